@@ -1,0 +1,3 @@
+embed_text(kleefsman_scene.cpp springtide kleefsman_scene ${PROJECT_SOURCE_DIR}/scenes/kleefsman.toml)
+add_library(springtide_benchmarks step_benchmark.cpp ${CMAKE_CURRENT_BINARY_DIR}/kleefsman_scene.cpp)
+target_link_libraries(springtide_benchmarks PUBLIC springtide_solvers)

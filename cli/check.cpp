@@ -1,0 +1,90 @@
+// springtide check: read a scene, and say what a run of it would take.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/commands.hpp"
+
+namespace springtide::cli {
+namespace {
+
+std::string shown(const Vector& point) {
+    return fmt::format("({:.6g}, {:.6g}, {:.6g})", point.x(), point.y(), point.z());
+}
+
+Json as_list(const Vector& point) { return {point.x(), point.y(), point.z()}; }
+
+}  // namespace
+
+Report check(const Options& options) {
+    const Model model = load_model(options);
+    const Scene& scene = model.scene;
+    const Numerics& numerics = model.numerics;
+    const double time_step = scene.simulation.time_step.value_or(numerics.stable_step_at_rest());
+    const auto steps = std::uint64_t(
+        std::min(std::ceil(scene.simulation.duration / time_step * (1 - 1e-9)), 1e19));
+    const auto frames =
+        std::size_t(std::ceil(scene.simulation.duration / scene.output.interval * (1 - 1e-9))) + 1;
+    const std::size_t device_bytes = estimate_device_bytes(model, options.solver.precision);
+    // Nine reals and two integers a particle.
+    const std::size_t output_bytes =
+        frames * model.particles.size() * (options.solver.precision == Precision::single ? 44 : 80);
+
+    Report report;
+    const auto line = [&](std::string_view label, const std::string& value) {
+        report.text += fmt::format("{:<16}{}\n", label, value);
+    };
+    line("scene", fmt::format("{}, {}-D, spacing {:g} m", options.input, model.dimensions(),
+                              scene.simulation.spacing));
+    Json fluids = Json::array();
+    for (std::uint32_t k = 0; k < scene.fluids.size(); ++k) {
+        const auto count = std::size_t(
+            std::count(model.particles.object.begin(), model.particles.object.end(), k));
+        const double volume = double(count) * model.rest_volumes[k];
+        line("fluid",
+             fmt::format("{}: {} particles, {:.5g} {}", scene.fluids[k].name, with_commas(count),
+                         volume, model.dimensions() == 2 ? "m²" : "m³"));
+        fluids.push_back(
+            {{"name", scene.fluids[k].name}, {"particles", count}, {"volume", volume}});
+    }
+    Json walls = Json::array();
+    for (std::uint32_t k = 0; k < scene.walls.size(); ++k) {
+        const auto count = std::size_t(
+            std::count_if(model.walls.begin(), model.walls.end(),
+                          [&](const WallParticle& particle) { return particle.wall == k; }));
+        line("wall", fmt::format("{}: {} particles", scene.walls[k].name, with_commas(count)));
+        walls.push_back({{"name", scene.walls[k].name}, {"particles", count}});
+    }
+    line("domain", fmt::format("{} to {} m", shown(model.domain.min()), shown(model.domain.max())));
+    line("numerics",
+         fmt::format(
+             "smoothing length {:.4g} m, sound speed {:.4g} m/s, artificial viscosity {:.2g}",
+             numerics.smoothing_length, numerics.sound_speed, numerics.artificial_viscosity));
+    line("time step", fmt::format("{:.3g} s {}: at least {} steps for {:g} s", time_step,
+                                  scene.simulation.time_step ? "(fixed)" : "at rest",
+                                  with_commas(steps), scene.simulation.duration));
+    line("device memory", fmt::format("about {}", in_bytes(device_bytes)));
+    line("output", fmt::format("{} frames, about {}; {} probes", with_commas(frames),
+                               in_bytes(output_bytes), scene.probes.size()));
+
+    report.json = {
+        {"dimensions", model.dimensions()},
+        {"particles", model.particles.size()},
+        {"wall_particles", model.walls.size()},
+        {"fluids", fluids},
+        {"walls", walls},
+        {"domain", {{"min", as_list(model.domain.min())}, {"max", as_list(model.domain.max())}}},
+        {"smoothing_length", numerics.smoothing_length},
+        {"sound_speed", numerics.sound_speed},
+        {"artificial_viscosity", numerics.artificial_viscosity},
+        {"time_step", time_step},
+        {"steps", steps},
+        {"frames", frames},
+        {"device_bytes", device_bytes},
+        {"output_bytes", output_bytes},
+        {"warnings", model.warnings}};
+    return report;
+}
+
+}  // namespace springtide::cli

@@ -1,0 +1,53 @@
+// springtide info: describe a run file.
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "engine/io/run_summary.hpp"
+
+namespace springtide::cli {
+
+Report info(const Options& options) {
+    const RunSummary run = summarise_run(options.input);
+    const auto& texts = run.texts;
+    Report report;
+    const auto line = [&](std::string_view label, const std::string& value) {
+        report.text += fmt::format("{:<11}{}\n", label, value);
+    };
+    line("status", texts.at("status"));
+    line("command", texts.at("command"));
+    line("made by", fmt::format("Springtide {} on {} ({}), {}, {} precision",
+                                texts.at("springtide_version"), texts.at("backend"),
+                                texts.at("device"), texts.at("accumulate"), texts.at("precision")));
+    line("frames", fmt::format("{}, up to t = {:g} s; {} steps", run.frames, run.time,
+                               with_commas(std::uint64_t(run.steps))));
+    line("particles", fmt::format("{}; {} lost", with_commas(run.particles),
+                                  with_commas(std::uint64_t(run.lost))));
+    line("objects", fmt::format("{}", fmt::join(run.objects, ", ")));
+    if (!run.walls.empty()) line("walls", fmt::format("{}", fmt::join(run.walls, ", ")));
+
+    Json probes = Json::array();
+    for (const ProbeSummary& probe : run.probes) {
+        line("probe",
+             fmt::format("{}: {}, {} samples, {:.4g} to {:.4g} {}", probe.name, probe.kind,
+                         with_commas(probe.samples), probe.least, probe.most, probe.units));
+        probes.push_back({{"name", probe.name},
+                          {"kind", probe.kind},
+                          {"units", probe.units},
+                          {"samples", probe.samples},
+                          {"min", probe.least},
+                          {"max", probe.most}});
+    }
+    report.json = texts;
+    report.json.update(Json{{"format_version", run.format_version},
+                            {"frames", run.frames},
+                            {"time", run.time},
+                            {"steps", run.steps},
+                            {"particles", run.particles},
+                            {"lost", run.lost},
+                            {"objects", run.objects},
+                            {"walls", run.walls},
+                            {"probes", probes}});
+    return report;
+}
+
+}  // namespace springtide::cli

@@ -1,0 +1,119 @@
+// springtide run: simulate a scene into a file.
+#include <fmt/core.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "engine/model/errors.hpp"
+
+namespace springtide::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::atomic<bool> interrupted = false;
+
+// The first signal ends the run cleanly; a second one kills it.
+void stop_on_signals() {
+    struct sigaction action {};
+    action.sa_handler = [](int) { interrupted = true; };
+    action.sa_flags = int(SA_RESETHAND | SA_RESTART);
+    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+fs::path output_path(const Options& options) {
+    fs::path path = options.output;
+    if (path.empty()) path = fs::path(options.input).filename().replace_extension(".h5");
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored))
+        throw InputError(path.string(), "this is a folder; give -o a file name.");
+    if (fs::equivalent(path, options.input, ignored))
+        throw InputError(path.string(), "the output would replace the scene.");
+    if (fs::exists(path, ignored) && !options.overwrite) {
+        throw InputError(
+            path.string(),
+            "it already exists. Add --overwrite to replace it, or name another file with -o.");
+    }
+    if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored)) {
+        throw InputError(path.string(),
+                         fmt::format("there is no folder {}.", path.parent_path().string()));
+    }
+    return path;
+}
+
+void tell_outcome(const RunResult& result, const Status& status, std::size_t lost,
+                  const fs::path& path, double seconds) {
+    if (lost > 0) {
+        say(
+            fmt::format("warning: {} of {} particles left the domain and were dropped. A larger "
+                        "simulation.domain "
+                        "keeps them longer.",
+                        with_commas(lost), with_commas(lost + status.particles)));
+    }
+    if (result.outcome == "failed") {
+        say(result.failure);
+    } else {
+        say(fmt::format("{} at t = {:g} s, after {} steps in {:.1f} s.",
+                        result.outcome == "finished" ? "Finished" : "Interrupted", status.time,
+                        with_commas(status.steps), seconds));
+    }
+    if (result.frames == 0) return;
+    say(result.frames == 1 ? fmt::format("The frame at t = 0 s is in {}.", path.string())
+                           : fmt::format("The {} frames up to t = {:g} s are in {}.", result.frames,
+                                         result.last_frame_time, path.string()));
+}
+
+}  // namespace
+
+Report run(const Options& options) {
+    const Stopwatch total;
+    const Model model = load_model(options);
+    const fs::path path = output_path(options);
+    const Engine engine(options.solver);
+    Report report;
+    announce(engine, report);
+    const Simulation simulation = start_simulation(model, engine);
+    say(fmt::format("{} fluid and {} wall particles; forces are summed by {}.",
+                    with_commas(model.particles.size()), with_commas(model.walls.size()),
+                    simulation.accumulate));
+
+    stop_on_signals();
+    RunFile file(path, options.overwrite, model,
+                 {options.command_line, engine.backend_name(), engine.device_name(),
+                  simulation.accumulate, engine.precision() == Precision::double_});
+    const double setup = total.seconds();
+    const RunLimits limits{options.until.value_or(model.scene.simulation.duration), options.steps};
+    const RunResult result = [&] {
+        Progress progress(limits);
+        return record_run(model, *simulation.solver, file, limits, [&](const Status& status) {
+            progress.show(status);
+            return !interrupted;
+        });
+    }();
+
+    const double seconds = total.seconds();
+    const Status& status = simulation.solver->status();
+    const std::size_t lost = model.particles.size() - status.particles;
+    tell_outcome(result, status, lost, path, seconds);
+    report.exit_status = result.outcome == "finished" ? 0 : 1;
+    report.json.update(Json{{"accumulate", simulation.accumulate},
+                            {"status", result.outcome},
+                            {"output", path.string()},
+                            {"particles", model.particles.size()},
+                            {"wall_particles", model.walls.size()},
+                            {"steps", status.steps},
+                            {"time", status.time},
+                            {"frames", result.frames},
+                            {"lost", lost},
+                            {"seconds",
+                             {{"setup", setup},
+                              {"stepping", seconds - setup - result.output_seconds},
+                              {"output", result.output_seconds},
+                              {"total", seconds}}}});
+    if (!result.failure.empty()) report.json["error"] = result.failure;
+    return report;
+}
+
+}  // namespace springtide::cli

@@ -1,0 +1,31 @@
+add_library(springtide_model
+    model/diagnostics.cpp model/hydrostatics.cpp model/model.cpp model/numerics.cpp
+    model/region.cpp model/sampling.cpp)
+target_include_directories(springtide_model PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(springtide_model PUBLIC Eigen3::Eigen fmt::fmt)
+
+add_library(springtide_compute compute/backends.cpp compute/device.cpp compute/cpu/cpu_device.cpp)
+target_link_libraries(springtide_compute PUBLIC springtide_kernels PRIVATE fmt::fmt TBB::tbb)
+target_compile_definitions(springtide_compute PRIVATE
+    SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}> SPRINGTIDE_WITH_OPENCL=$<BOOL:${with_opencl}>)
+if(with_cuda)
+    target_sources(springtide_compute PRIVATE compute/cuda/cuda_device.cpp compute/cuda/cub_scan.cu)
+    target_link_libraries(springtide_compute PRIVATE CUDA::cudart_static)
+endif()
+if(with_opencl)
+    target_sources(springtide_compute PRIVATE compute/opencl/opencl_device.cpp)
+    target_compile_definitions(springtide_compute PRIVATE CL_TARGET_OPENCL_VERSION=120)
+    target_link_libraries(springtide_compute PRIVATE OpenCL::OpenCL)
+endif()
+
+add_library(springtide_step
+    step/accumulate.cpp step/grid_layout.cpp step/particle_store.cpp step/probes.cpp
+    step/readout.cpp step/stepper.cpp)
+target_link_libraries(springtide_step PUBLIC springtide_compute springtide_model)
+
+add_library(springtide_io
+    io/hdf5.cpp io/overrides.cpp io/recorder.cpp io/run_file.cpp io/run_summary.cpp
+    io/scene_file.cpp io/text_file.cpp io/toml_table.cpp io/vtk_frames.cpp)
+target_compile_definitions(springtide_io PUBLIC SPRINGTIDE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(springtide_io
+    PUBLIC springtide_step HDF5::HDF5 Threads::Threads PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,35 @@
+// Finds and opens devices.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/compute/device.hpp"
+
+namespace springtide {
+
+struct DeviceList {
+    std::vector<DeviceInfo> devices;
+    std::string why_empty;
+};
+
+DeviceList list_devices(Backend backend);
+
+// With no back end named, takes CUDA, then an OpenCL GPU, then the CPU. With no index, takes the
+// back end's first GPU if it has one. Throws InputError if what was asked for is not there.
+DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> index = {});
+
+std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options = {});
+
+// The widths that this CPU can run, widest first.
+std::vector<int> cpu_vector_widths();
+
+// Each back end's own part of the above.
+DeviceList list_cuda_devices();
+DeviceList list_opencl_devices();
+DeviceList list_cpu_devices();
+std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info, const DeviceOptions& options);
+std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info);
+std::unique_ptr<Device> open_cpu_device(const DeviceOptions& options);
+
+}  // namespace springtide

@@ -1,0 +1,169 @@
+// The CPU back end: oneTBB shares out the items, and the kernels are built per instruction set.
+#include <fmt/core.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include "engine/compute/backends.hpp"
+#include "engine/compute/lookup.hpp"
+#include "engine/compute/stopwatch.hpp"
+#include "engine/model/errors.hpp"
+
+namespace springtide {
+namespace {
+
+std::string processor_name() {
+    std::ifstream file("/proc/cpuinfo");
+    for (std::string line; std::getline(file, line);) {
+        const std::size_t colon = line.find(": ");
+        if (line.starts_with("model name") && colon != std::string::npos)
+            return line.substr(colon + 2);
+    }
+    return "CPU";
+}
+
+DeviceInfo describe(int threads, int vector_bits) {
+    const char* vectors = vector_bits == 256 ? "AVX2" : "baseline vectors";
+    DeviceInfo info;
+    info.name = processor_name();
+    info.detail = fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s",
+                              vector_bits == 512 ? "AVX-512" : vectors);
+    info.memory = std::size_t(sysconf(_SC_PHYS_PAGES)) * std::size_t(sysconf(_SC_PAGE_SIZE));
+    return info;
+}
+
+template <int VectorBits>
+const kernels::CpuEntry& entry_for(std::string_view name, bool tuned) {
+    return look_up(name, tuned, kernels::tuned_cpu_kernels<VectorBits>(),
+                   kernels::portable_cpu_kernels<VectorBits>());
+}
+
+class CpuDevice final : public Device {
+  public:
+    explicit CpuDevice(const DeviceOptions& options)
+        : Device(describe(options.threads, options.vector_bits)),
+          options_(options),
+          arena_(options.threads) {
+        if (options.threads > tbb::info::default_concurrency()) {
+            more_threads_.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
+        }
+    }
+
+    Memory allocate_pinned(std::size_t bytes) override { return allocate_raw(bytes); }
+
+    void upload(void* to, const void* from, std::size_t bytes) override {
+        std::memcpy(to, from, bytes);
+    }
+
+    void download(void* to, const void* from, std::size_t offset, std::size_t bytes) override {
+        std::memcpy(to, static_cast<const char*>(from) + offset, bytes);
+    }
+
+    void finish() override {}
+
+    const void* find_kernel(std::string_view name, Precision precision) override {
+        const kernels::CpuEntry* entry = &entry_for<128>(name, options_.tuned);
+#ifdef __x86_64__
+        if (options_.vector_bits == 256) entry = &entry_for<256>(name, options_.tuned);
+        if (options_.vector_bits == 512) entry = &entry_for<512>(name, options_.tuned);
+#endif
+        return precision == Precision::single ? &entry->single_precision : &entry->double_precision;
+    }
+
+  private:
+    Memory allocate_raw(std::size_t bytes) override {
+        Memory memory(std::aligned_alloc(64, (bytes / 64 + 1) * 64), std::free);
+        if (!memory) {
+            throw RunError(
+                fmt::format("Out of memory: {:.3g} GB more were needed.", double(bytes) / 1e9));
+        }
+        return memory;
+    }
+
+    // Several pieces a thread, so that one that finishes early can take over another's.
+    template <class Body>
+    void share_out(std::size_t count, std::size_t smallest, Body body) {
+        const std::size_t pieces =
+            options_.threads == 1
+                ? 1
+                : std::clamp<std::size_t>(count / smallest, 1, 8 * std::size_t(options_.threads));
+        const auto run_piece = [&](std::size_t piece) {
+            body(count * piece / pieces, count * (piece + 1) / pieces);
+        };
+        if (pieces == 1) {
+            run_piece(0);
+            return;
+        }
+        arena_.execute([&] {
+            tbb::parallel_for(std::size_t{0}, pieces, run_piece, tbb::simple_partitioner());
+        });
+    }
+
+    void queue_clear(void* memory, std::size_t bytes) override {
+        share_out(bytes, 1U << 17U, [&](std::size_t begin, std::size_t end) {
+            std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
+        });
+    }
+
+    void queue_kernel(const void* kernel, Launch launch, std::span<Argument> arguments) override {
+        const kernels::CpuFunction function = *static_cast<const kernels::CpuFunction*>(kernel);
+        share_out(launch.items, 32, [&](std::size_t begin, std::size_t end) {
+            const std::array work{std::uint32_t(begin), std::uint32_t(end)};
+            std::array<const void*, kernels::most_arguments> values{work.data()};
+            for (std::size_t k = 1; k < arguments.size(); ++k) values.at(k) = arguments[k].value;
+            function(values.data());
+        });
+    }
+
+    double time(const std::function<void()>& queue) override {
+        const Stopwatch stopwatch;
+        queue();
+        return stopwatch.seconds();
+    }
+
+    DeviceOptions options_;
+    std::optional<tbb::global_control> more_threads_;
+    tbb::task_arena arena_;
+};
+
+}  // namespace
+
+std::vector<int> cpu_vector_widths() {
+    std::vector<int> widths;
+#ifdef __x86_64__
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    if (avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl")) {
+        widths.push_back(512);
+    }
+    if (avx2) widths.push_back(256);
+#endif
+    widths.push_back(128);
+    return widths;
+}
+
+DeviceList list_cpu_devices() {
+    return {{describe(tbb::info::default_concurrency(), cpu_vector_widths().front())}, ""};
+}
+
+std::unique_ptr<Device> open_cpu_device(const DeviceOptions& options) {
+    DeviceOptions chosen = options;
+    const std::vector<int> widths = cpu_vector_widths();
+    if (chosen.threads == 0) chosen.threads = tbb::info::default_concurrency();
+    if (chosen.vector_bits == 0) chosen.vector_bits = widths.front();
+    if (std::find(widths.begin(), widths.end(), chosen.vector_bits) == widths.end()) {
+        throw InputError(fmt::format("--vector-bits {}", chosen.vector_bits),
+                         fmt::format("this CPU's widest vectors have {} bits.", widths.front()));
+    }
+    return std::make_unique<CpuDevice>(chosen);
+}
+
+}  // namespace springtide

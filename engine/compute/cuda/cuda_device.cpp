@@ -1,0 +1,182 @@
+// The CUDA back end: one stream, with recorded work replayed as a graph.
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdio>
+
+#include "engine/compute/backends.hpp"
+#include "engine/compute/cuda/cub_scan.hpp"
+#include "engine/compute/lookup.hpp"
+#include "engine/model/errors.hpp"
+
+namespace springtide {
+namespace {
+
+void check(cudaError_t result, std::string_view doing) {
+    if (result == cudaSuccess) return;
+    throw RunError(fmt::format("CUDA failed while {}: {}.", doing, cudaGetErrorString(result)));
+}
+
+// A destructor cannot throw.
+void check_release(cudaError_t result) {
+    if (result != cudaSuccess)
+        std::fprintf(stderr, "CUDA failed while cleaning up: %s.\n", cudaGetErrorString(result));
+}
+
+template <class Object>
+std::shared_ptr<Object> own(Object* object, cudaError_t (*destroy)(Object*)) {
+    return {object, [destroy](Object* owned) { check_release(destroy(owned)); }};
+}
+
+class CudaDevice final : public Device {
+  public:
+    CudaDevice(const DeviceInfo& info, bool tuned) : Device(info), tuned_(tuned) {
+        check(cudaSetDevice(info.index), "choosing the device");
+        cudaStream_t stream = nullptr;
+        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
+        stream_ = own(stream, cudaStreamDestroy);
+        for (auto& owned : events_) {
+            cudaEvent_t event = nullptr;
+            check(cudaEventCreate(&event), "making a timer");
+            owned = own(event, cudaEventDestroy);
+        }
+    }
+
+    Memory allocate_pinned(std::size_t bytes) override {
+        void* memory = nullptr;
+        check(cudaMallocHost(&memory, bytes), "allocating pinned memory");
+        return {memory, [](void* pointer) { check_release(cudaFreeHost(pointer)); }};
+    }
+
+    void upload(void* to, const void* from, std::size_t bytes) override {
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_.get()), "uploading");
+        finish();
+    }
+
+    void download(void* to, const void* from, std::size_t offset, std::size_t bytes) override {
+        check(cudaMemcpyAsync(to, static_cast<const char*>(from) + offset, bytes,
+                              cudaMemcpyDeviceToHost, stream_.get()),
+              "downloading");
+        finish();
+    }
+
+    void finish() override { check(cudaStreamSynchronize(stream_.get()), "running kernels"); }
+
+    const void* find_kernel(std::string_view name, Precision precision) override {
+        const kernels::CudaEntry& entry =
+            look_up(name, tuned_, kernels::tuned_cuda_kernels(), kernels::portable_cuda_kernels());
+        return &found_.try_emplace({entry.name, precision}, Found{&entry, precision}).first->second;
+    }
+
+    std::size_t native_scan_bytes(std::uint32_t count) override {
+        std::size_t bytes = 0;
+        if (tuned_)
+            check(cub_scan(nullptr, bytes, nullptr, count, stream_.get()), "planning a scan");
+        return bytes;
+    }
+
+    std::function<void()> record(std::function<void()> work) override {
+        check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeThreadLocal),
+              "starting a graph");
+        cudaGraph_t graph = nullptr;
+        try {
+            work();
+        } catch (...) {
+            if (cudaStreamEndCapture(stream_.get(), &graph) == cudaSuccess)
+                own(graph, cudaGraphDestroy);
+            throw;
+        }
+        check(cudaStreamEndCapture(stream_.get(), &graph), "recording a graph");
+        const auto recorded = own(graph, cudaGraphDestroy);
+        cudaGraphExec_t ready = nullptr;
+        check(cudaGraphInstantiateWithFlags(&ready, graph, 0), "preparing a graph");
+        return [this, replay = own(ready, cudaGraphExecDestroy)] {
+            check(cudaGraphLaunch(replay.get(), stream_.get()), "launching a graph");
+        };
+    }
+
+  private:
+    struct Found {
+        const kernels::CudaEntry* entry;
+        Precision precision;
+    };
+
+    Memory allocate_raw(std::size_t bytes) override {
+        void* memory = nullptr;
+        check(cudaMalloc(&memory, bytes),
+              fmt::format("allocating {:.3g} GB on top of {:.3g} GB", double(bytes) / 1e9,
+                          double(bytes_in_use()) / 1e9));
+        return {memory, [](void* pointer) { check_release(cudaFree(pointer)); }};
+    }
+
+    void queue_clear(void* memory, std::size_t bytes) override {
+        check(cudaMemsetAsync(memory, 0, bytes, stream_.get()), "clearing memory");
+    }
+
+    void queue_kernel(const void* kernel, Launch launch, std::span<Argument> arguments) override {
+        const auto [entry, precision] = *static_cast<const Found*>(kernel);
+        std::array<std::uint32_t, 2> work{0, launch.items};
+        std::array<void*, kernels::most_arguments> values{work.data()};
+        for (std::size_t k = 1; k < arguments.size(); ++k)
+            values.at(k) = const_cast<void*>(arguments[k].value);
+        const std::size_t threads = launch.threads() * entry->threads_per_item;
+        const auto blocks = unsigned((threads + entry->block_size - 1) / entry->block_size);
+        const cudaError_t result = cudaLaunchKernel(
+            precision == Precision::single ? entry->single_precision : entry->double_precision,
+            blocks, entry->block_size, values.data(), 0, stream_.get());
+        if (result != cudaSuccess) check(result, fmt::format("launching {}", entry->name));
+    }
+
+    void queue_scan(void* values, std::uint32_t count, void* scratch, std::size_t bytes) override {
+        check(cub_scan(scratch, bytes, values, count, stream_.get()), "scanning");
+    }
+
+    double time(const std::function<void()>& queue) override {
+        check(cudaEventRecord(events_[0].get(), stream_.get()), "starting a timer");
+        queue();
+        check(cudaEventRecord(events_[1].get(), stream_.get()), "stopping a timer");
+        finish();
+        float milliseconds = 0;
+        check(cudaEventElapsedTime(&milliseconds, events_[0].get(), events_[1].get()),
+              "reading a timer");
+        return double(milliseconds) / 1e3;
+    }
+
+    bool tuned_;
+    std::shared_ptr<CUstream_st> stream_;
+    std::array<std::shared_ptr<CUevent_st>, 2> events_;
+    std::map<std::pair<std::string_view, Precision>, Found> found_;
+};
+
+}  // namespace
+
+DeviceList list_cuda_devices() {
+    int count = 0;
+    const cudaError_t result = cudaGetDeviceCount(&count);
+    if (result == cudaErrorInsufficientDriver)
+        return {{}, "no NVIDIA driver was found, or it is too old"};
+    if (result != cudaSuccess) return {{}, cudaGetErrorString(result)};
+
+    DeviceList list{{}, "no NVIDIA GPU was found"};
+    for (int index = 0; index < count; ++index) {
+        cudaDeviceProp properties{};
+        check(cudaGetDeviceProperties(&properties, index), "describing a device");
+        list.devices.push_back(
+            {.backend = Backend::cuda,
+             .index = index,
+             .name = properties.name,
+             .detail = fmt::format("compute capability {}.{}, {} multiprocessors", properties.major,
+                                   properties.minor, properties.multiProcessorCount),
+             .memory = properties.totalGlobalMem,
+             .gpu = true,
+             .float_atomics = true});
+    }
+    return list;
+}
+
+std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info, const DeviceOptions& options) {
+    return std::make_unique<CudaDevice>(info, options.tuned);
+}
+
+}  // namespace springtide

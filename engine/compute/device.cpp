@@ -1,0 +1,67 @@
+#include "engine/compute/device.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace springtide {
+
+std::string_view name_of(Backend backend) {
+    if (backend == Backend::cuda) return "cuda";
+    return backend == Backend::opencl ? "opencl" : "cpu";
+}
+
+std::string_view name_of(Precision precision) {
+    return precision == Precision::single ? "single" : "double";
+}
+
+Memory Device::allocate(std::size_t bytes) {
+    bytes = std::max<std::size_t>(bytes, 64);  // Some drivers refuse an empty buffer.
+    Memory memory = allocate_raw(bytes);
+    bytes_in_use_ += bytes;
+    auto free = [this, bytes, release = memory.get_deleter()](void* pointer) {
+        release(pointer);
+        bytes_in_use_ -= bytes;
+    };
+    return {memory.release(), std::move(free)};
+}
+
+template <class Queue>
+void Device::run(const char* name, Queue queue) {
+    if (times_ == nullptr) {
+        queue();
+        return;
+    }
+    KernelTime& total = (*times_)[name];
+    total.seconds += time(queue);
+    ++total.launches;
+}
+
+void Device::clear(void* memory, std::size_t bytes) {
+    if (bytes > 0) run("clear", [&] { queue_clear(memory, bytes); });
+}
+
+void Device::launch(const char* name, const void* kernel, Launch launch,
+                    std::span<Argument> arguments) {
+    if (launch.items > 0) run(name, [&] { queue_kernel(kernel, launch, arguments); });
+}
+
+void Device::native_scan(void* values, std::uint32_t count, void* scratch,
+                         std::size_t scratch_bytes) {
+    run("scan", [&] { queue_scan(values, count, scratch, scratch_bytes); });
+}
+
+void Device::queue_scan(void* /*values*/, std::uint32_t /*count*/, void* /*scratch*/,
+                        std::size_t /*bytes*/) {
+    throw std::logic_error("this back end has no scan of its own");
+}
+
+std::map<std::string, KernelTime> Device::profile(const std::function<void()>& work) {
+    std::map<std::string, KernelTime> times;
+    times_ = &times;
+    const std::unique_ptr<Device, void (*)(Device*)> stop(
+        this, [](Device* device) { device->times_ = nullptr; });
+    work();
+    return times;
+}
+
+}  // namespace springtide

@@ -1,0 +1,115 @@
+// A place to keep buffers and run kernels. Work is queued in order; downloads wait for it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace springtide {
+
+enum class Backend { cuda, opencl, cpu };
+enum class Precision { single, double_ };
+
+std::string_view name_of(Backend backend);
+std::string_view name_of(Precision precision);
+
+struct DeviceInfo {
+    Backend backend = Backend::cpu;
+    int index = 0;  // among the back end's devices
+    std::string name;
+    std::string detail;
+    std::size_t memory = 0;  // bytes
+    bool gpu = false;
+    bool double_precision = true;
+    bool float_atomics = false;
+    bool swaps_64_bits = true;
+};
+
+struct DeviceOptions {
+    int threads = 0;      // of the CPU; 0 takes them all
+    int vector_bits = 0;  // of the CPU: 128, 256 or 512; 0 takes the widest
+    bool tuned = true;    // false runs the portable twin of every tuned kernel
+};
+
+// Memory that frees itself. The pointer is whatever the back end's kernels take as an argument.
+using Memory = std::unique_ptr<void, std::function<void(void*)>>;
+
+struct Argument {
+    const void* value;
+    std::size_t size;
+};
+
+struct Launch {
+    // NOLINTNEXTLINE(google-explicit-constructor): most launches are just a count.
+    Launch(std::size_t count, std::uint32_t items_per_thread = 1)
+        : items(std::uint32_t(count)), per_thread(items_per_thread) {}
+    std::uint32_t items;
+    std::uint32_t per_thread;  // More than 1 suits a GPU kernel that ends with an atomic.
+    [[nodiscard]] std::size_t threads() const { return (items + per_thread - 1) / per_thread; }
+};
+
+struct KernelTime {
+    double seconds = 0;
+    std::uint64_t launches = 0;
+};
+
+class Device {
+  public:
+    explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
+    virtual ~Device() = default;
+
+    [[nodiscard]] const DeviceInfo& info() const { return info_; }
+
+    // Counted in bytes_in_use() until it is freed, which must be before the device closes.
+    Memory allocate(std::size_t bytes);
+    [[nodiscard]] std::size_t bytes_in_use() const { return bytes_in_use_; }
+    // Host memory that downloads reach at full speed.
+    virtual Memory allocate_pinned(std::size_t bytes) = 0;
+
+    virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
+    virtual void download(void* to, const void* from, std::size_t offset, std::size_t bytes) = 0;
+    virtual void finish() = 0;
+    void clear(void* memory, std::size_t bytes);
+
+    // The handle stays valid as long as the device. Launch it through Kernel, which checks types.
+    virtual const void* find_kernel(std::string_view name, Precision precision) = 0;
+    // The first argument is left for the back end, which fills in the work.
+    void launch(const char* name, const void* kernel, Launch launch, std::span<Argument> arguments);
+
+    // An exclusive prefix sum of 32-bit counts, in place, by the back end's own library. The first
+    // function gives the scratch memory that it needs, or 0 if there is no such library.
+    virtual std::size_t native_scan_bytes(std::uint32_t /*count*/) { return 0; }
+    void native_scan(void* values, std::uint32_t count, void* scratch, std::size_t scratch_bytes);
+
+    // Gives a function that queues the same work as `work`, at less cost where the back end can.
+    // `work` must queue the same launches each time, and must not wait for the device.
+    virtual std::function<void()> record(std::function<void()> work) { return work; }
+
+    // Runs `work` and gives the time on the device of each kernel that it launched.
+    std::map<std::string, KernelTime> profile(const std::function<void()>& work);
+    [[nodiscard]] bool profiling() const { return times_ != nullptr; }
+
+  protected:
+    virtual Memory allocate_raw(std::size_t bytes) = 0;
+    virtual void queue_clear(void* memory, std::size_t bytes) = 0;
+    virtual void queue_kernel(const void* kernel, Launch launch, std::span<Argument> arguments) = 0;
+    virtual void queue_scan(void* values, std::uint32_t count, void* scratch, std::size_t bytes);
+    // Runs a function that queues one piece of work, and gives the seconds that the work took.
+    virtual double time(const std::function<void()>& queue) = 0;
+
+  private:
+    template <class Queue>
+    void run(const char* name, Queue queue);
+
+    DeviceInfo info_;
+    std::size_t bytes_in_use_ = 0;
+    std::map<std::string, KernelTime>* times_ = nullptr;
+};
+
+}  // namespace springtide

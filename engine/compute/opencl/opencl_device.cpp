@@ -1,0 +1,239 @@
+// The OpenCL 1.2 back end. The kernels are built from the embedded source on first use.
+#include <CL/cl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "engine/compute/backends.hpp"
+#include "engine/model/errors.hpp"
+#include "kernels/table.hpp"
+
+namespace springtide {
+namespace {
+
+void check(cl_int result, std::string_view doing) {
+    if (result == CL_SUCCESS) return;
+    const bool memory = result == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+                        result == CL_OUT_OF_HOST_MEMORY || result == CL_INVALID_BUFFER_SIZE;
+    throw RunError(fmt::format("OpenCL failed while {}: {}error {}.", doing,
+                               memory ? "out of memory, " : "", result));
+}
+
+// A destructor cannot throw.
+void check_release(cl_int result) {
+    if (result != CL_SUCCESS)
+        std::fprintf(stderr, "OpenCL failed while cleaning up: error %d.\n", result);
+}
+
+// Calls a function that reports through its last argument, and owns what it makes.
+template <class Object, class Create, class... Arguments>
+std::shared_ptr<Object> make(std::string_view doing, cl_int (*release)(Object*), Create create,
+                             Arguments... arguments) {
+    cl_int result = CL_SUCCESS;
+    Object* const object = create(arguments..., &result);
+    check(result, doing);
+    return {object, [release](Object* owned) { check_release(release(owned)); }};
+}
+
+template <class Query, class... Arguments>
+std::string text_of(Query query, Arguments... arguments) {
+    std::size_t size = 0;
+    check(query(arguments..., 0, nullptr, &size), "asking for a description");
+    std::string text(size, '\0');
+    check(query(arguments..., size, text.data(), nullptr), "asking for a description");
+    return text.substr(0, text.find('\0'));
+}
+
+template <class Value, class Query, class... Arguments>
+Value value_of(Query query, Arguments... arguments) {
+    Value value{};
+    check(query(arguments..., sizeof value, &value, nullptr), "asking for a property");
+    return value;
+}
+
+// A platform whose driver finds no device, or fails to look, is passed over.
+std::vector<cl_device_id> all_devices() {
+    cl_uint count = 0;
+    if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+    std::vector<cl_platform_id> platforms(count);
+    check(clGetPlatformIDs(count, platforms.data(), nullptr), "listing platforms");
+    std::vector<cl_device_id> devices;
+    for (cl_platform_id platform : platforms) {
+        if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS)
+            continue;
+        devices.resize(devices.size() + count);
+        check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count,
+                             devices.data() + devices.size() - count, nullptr),
+              "listing devices");
+    }
+    return devices;
+}
+
+class OpenClDevice final : public Device {
+  public:
+    explicit OpenClDevice(const DeviceInfo& info)
+        : Device(info),
+          device_(all_devices().at(std::size_t(info.index))),
+          context_(make("opening the device", clReleaseContext, clCreateContext, nullptr, 1U,
+                        &device_, nullptr, nullptr)),
+          queue_(make("making a queue", clReleaseCommandQueue, clCreateCommandQueue, context_.get(),
+                      device_, cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})) {}
+
+    ~OpenClDevice() override { check_release(clFinish(queue_.get())); }
+
+    Memory allocate_pinned(std::size_t bytes) override {
+        const auto buffer =
+            make("allocating pinned memory", clReleaseMemObject, clCreateBuffer, context_.get(),
+                 cl_mem_flags{CL_MEM_ALLOC_HOST_PTR}, bytes, nullptr);
+        cl_int result = CL_SUCCESS;
+        void* const mapped =
+            clEnqueueMapBuffer(queue_.get(), buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                               bytes, 0, nullptr, nullptr, &result);
+        check(result, "mapping pinned memory");
+        return {mapped, [buffer, queue = queue_](void* pointer) {
+                    check_release(clEnqueueUnmapMemObject(queue.get(), buffer.get(), pointer, 0,
+                                                          nullptr, nullptr));
+                    check_release(clFinish(queue.get()));
+                }};
+    }
+
+    void upload(void* to, const void* from, std::size_t bytes) override {
+        check(clEnqueueWriteBuffer(queue_.get(), static_cast<cl_mem>(to), CL_TRUE, 0, bytes, from,
+                                   0, nullptr, nullptr),
+              "uploading");
+    }
+
+    void download(void* to, const void* from, std::size_t offset, std::size_t bytes) override {
+        check(clEnqueueReadBuffer(queue_.get(), static_cast<cl_mem>(const_cast<void*>(from)),
+                                  CL_TRUE, offset, bytes, to, 0, nullptr, nullptr),
+              "downloading");
+    }
+
+    void finish() override { check(clFinish(queue_.get()), "running kernels"); }
+
+    const void* find_kernel(std::string_view name, Precision precision) override {
+        Found& found = found_[{std::string(name), precision}];
+        if (found.kernel) return &found;
+        found.name = name;
+        found.kernel = make("finding " + found.name, clReleaseKernel, clCreateKernel,
+                            program(precision), found.name.c_str());
+        found.group_size = std::min<std::size_t>(
+            128, value_of<std::size_t>(clGetKernelWorkGroupInfo, found.kernel.get(), device_,
+                                       cl_uint{CL_KERNEL_WORK_GROUP_SIZE}));
+        return &found;
+    }
+
+  private:
+    struct Found {
+        std::string name;
+        std::shared_ptr<_cl_kernel> kernel;
+        std::size_t group_size = 0;
+    };
+
+    cl_program program(Precision precision) {
+        std::shared_ptr<_cl_program>& built = programs_[precision];
+        if (built) return built.get();
+        const char* source = kernels::opencl_source;
+        auto program = make("loading the kernels", clReleaseProgram, clCreateProgramWithSource,
+                            context_.get(), 1U, &source, nullptr);
+        const std::string options = fmt::format(
+            "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -w -DDOUBLE_PRECISION={}",
+            int(precision == Precision::double_));
+        const cl_int result =
+            clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+        if (result == CL_BUILD_PROGRAM_FAILURE) {
+            throw RunError("OpenCL could not build the kernels:\n" +
+                           text_of(clGetProgramBuildInfo, program.get(), device_,
+                                   cl_uint{CL_PROGRAM_BUILD_LOG}));
+        }
+        check(result, "building the kernels");
+        built = std::move(program);
+        return built.get();
+    }
+
+    Memory allocate_raw(std::size_t bytes) override {
+        cl_int result = CL_SUCCESS;
+        cl_mem buffer = clCreateBuffer(context_.get(), CL_MEM_READ_WRITE, bytes, nullptr, &result);
+        check(result, fmt::format("allocating {:.3g} GB", double(bytes) / 1e9));
+        return {buffer,
+                [](void* owned) { check_release(clReleaseMemObject(static_cast<cl_mem>(owned))); }};
+    }
+
+    void queue_clear(void* memory, std::size_t bytes) override {
+        const cl_uint zero = 0;
+        check(clEnqueueFillBuffer(queue_.get(), static_cast<cl_mem>(memory), &zero,
+                                  bytes % 4 == 0 ? 4 : 1, 0, bytes, 0, nullptr, timed_event_),
+              "clearing memory");
+    }
+
+    void queue_kernel(const void* kernel, Launch launch, std::span<Argument> arguments) override {
+        const Found& found = *static_cast<const Found*>(kernel);
+        const std::array<cl_uint, 2> work{0, launch.items};
+        arguments[0] = {work.data(), sizeof work};
+        cl_int result = CL_SUCCESS;
+        for (cl_uint k = 0; k < arguments.size() && result == CL_SUCCESS; ++k) {
+            result = clSetKernelArg(found.kernel.get(), k, arguments[k].size, arguments[k].value);
+        }
+        const std::size_t threads =
+            (launch.threads() + found.group_size - 1) / found.group_size * found.group_size;
+        if (result == CL_SUCCESS) {
+            result = clEnqueueNDRangeKernel(queue_.get(), found.kernel.get(), 1, nullptr, &threads,
+                                            &found.group_size, 0, nullptr, timed_event_);
+        }
+        if (result != CL_SUCCESS) check(result, "launching " + found.name);
+    }
+
+    double time(const std::function<void()>& queue) override {
+        timed_event_ = &last_event_;
+        queue();
+        timed_event_ = nullptr;
+        const std::shared_ptr<_cl_event> event(
+            last_event_, [](cl_event owned) { check_release(clReleaseEvent(owned)); });
+        finish();
+        const auto nanoseconds = [&](cl_uint which) {
+            return value_of<cl_ulong>(clGetEventProfilingInfo, event.get(), which);
+        };
+        return double(nanoseconds(CL_PROFILING_COMMAND_END) -
+                      nanoseconds(CL_PROFILING_COMMAND_START)) /
+               1e9;
+    }
+
+    cl_device_id device_;
+    std::shared_ptr<_cl_context> context_;
+    std::shared_ptr<_cl_command_queue> queue_;
+    std::map<Precision, std::shared_ptr<_cl_program>> programs_;
+    std::map<std::pair<std::string, Precision>, Found> found_;
+    cl_event last_event_ = nullptr;
+    cl_event* timed_event_ = nullptr;  // Set while the work being queued is timed.
+};
+
+}  // namespace
+
+DeviceList list_opencl_devices() {
+    DeviceList list{{}, "no OpenCL platform has a device"};
+    for (cl_device_id device : all_devices()) {
+        const auto text = [&](cl_uint which) { return text_of(clGetDeviceInfo, device, which); };
+        const auto number = [&](cl_uint which) {
+            return value_of<cl_ulong>(clGetDeviceInfo, device, which);
+        };
+        const std::string extensions = text(CL_DEVICE_EXTENSIONS);
+        list.devices.push_back(
+            {.backend = Backend::opencl,
+             .index = int(list.devices.size()),
+             .name = text(CL_DEVICE_NAME),
+             .detail = text(CL_DEVICE_VERSION),
+             .memory = number(CL_DEVICE_GLOBAL_MEM_SIZE),
+             .gpu = (number(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
+             .double_precision = extensions.find("cl_khr_fp64") != std::string::npos,
+             .swaps_64_bits = extensions.find("cl_khr_int64_base_atomics") != std::string::npos});
+    }
+    return list;
+}
+
+std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info) {
+    return std::make_unique<OpenClDevice>(info);
+}
+
+}  // namespace springtide

@@ -1,0 +1,248 @@
+#include "engine/io/scene_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "engine/io/overrides.hpp"
+#include "engine/io/text_file.hpp"
+#include "engine/io/toml_table.hpp"
+#include "engine/model/errors.hpp"
+
+namespace springtide {
+namespace {
+
+constexpr std::size_t longest_scene = 16U << 20U;  // bytes
+constexpr double most_samples = 1e9;
+
+const Words directions{"+x", "-x", "+y", "-y", "+z", "-z"};
+const Words probe_kinds{"pressure", "velocity", "height", "front", "force"};
+
+Direction direction_at(std::size_t index) { return {int(index / 2), index % 2 == 0 ? 1 : -1}; }
+
+bool is_printable(std::string_view name) {
+    return !name.empty() && std::none_of(name.begin(), name.end(),
+                                         [](unsigned char c) { return c < 0x20 || c == 0x7f; });
+}
+
+Box read_box(const TomlTable& table, int dimensions) {
+    table.allow({"min", "max"});
+    Box box{table.vector("min"), table.vector("max")};
+    for (int axis = 0; axis < 3; ++axis) {
+        if (box.max[axis] > box.min[axis] || (axis == 1 && dimensions == 2)) continue;
+        table.refuse("max",
+                     fmt::format("must be above \"min\", but along {} they are {:g} and {:g}.{}",
+                                 "xyz"[axis], box.max[axis], box.min[axis],
+                                 axis == 1 ? " For a 2-D scene, set dimensions = 2." : ""));
+    }
+    return box;
+}
+
+Shape read_shape(const TomlTable& owner, int dimensions) {
+    if (int(owner.has("box")) + int(owner.has("sphere")) + int(owner.has("cylinder")) != 1) {
+        throw InputError(owner.place(),
+                         owner.title() + " needs exactly one shape: box, sphere or cylinder.");
+    }
+    if (owner.has("box")) return read_box(owner.table("box"), dimensions);
+    if (owner.has("sphere")) {
+        const TomlTable table = owner.table("sphere");
+        table.allow({"center", "radius"});
+        return Sphere{table.vector("center"), table.number("radius", positive)};
+    }
+    const TomlTable table = owner.table("cylinder");
+    table.allow({"from", "to", "radius"});
+    Cylinder cylinder{table.vector("from"), table.vector("to"), table.number("radius", positive)};
+    if (dimensions == 3 && cylinder.from == cylinder.to)
+        table.refuse("to", "must differ from \"from\".");
+    return cylinder;
+}
+
+SimulationDefinition read_simulation(const TomlTable& table) {
+    table.allow(
+        {"duration", "spacing", "dimensions", "gravity", "time_step", "domain", "periodic"});
+    SimulationDefinition simulation;
+    simulation.duration = table.number("duration", not_negative);
+    simulation.spacing = table.number("spacing", {1e-9, 1e6});
+    simulation.place = table.place();
+    if (table.has("dimensions")) {
+        const double dimensions = table.number("dimensions", any_real);
+        if (dimensions != 2 && dimensions != 3) table.refuse("dimensions", "must be 2 or 3.");
+        simulation.dimensions = int(dimensions);
+    }
+    table.read("gravity", simulation.gravity);
+    table.read("time_step", simulation.time_step, {1e-20, 1e12});
+    if (table.has("domain")) {
+        const Box box = read_box(table.table("domain"), simulation.dimensions);
+        simulation.domain = Bounds(box.min, box.max);
+    }
+    for (const std::size_t axis : table.choices("periodic", {"x", "y", "z"}))
+        simulation.periodic[axis] = true;
+    return simulation;
+}
+
+OutputDefinition read_output(const TomlTable& table, double duration) {
+    table.allow({"interval", "probe_interval"});
+    const Range range{duration / most_samples, 1e12, false};
+    OutputDefinition output{duration > 0 ? duration / 100 : 1, 0};
+    table.read("interval", output.interval, range);
+    output.probe_interval = output.interval;
+    table.read("probe_interval", output.probe_interval, range);
+    return output;
+}
+
+SphDefinition read_sph(const TomlTable& table) {
+    table.allow({"smoothing_ratio", "sound_speed", "artificial_viscosity", "density_diffusion",
+                 "cfl", "shifting", "integrator"});
+    SphDefinition sph;
+    table.read("smoothing_ratio", sph.smoothing_ratio, {1, 4});
+    table.read("sound_speed", sph.sound_speed, positive);
+    table.read("artificial_viscosity", sph.artificial_viscosity, {0, 10});
+    table.read("density_diffusion", sph.density_diffusion, {0, 10});
+    table.read("cfl", sph.cfl, {1e-6, 10});
+    table.read("shifting", sph.shifting);
+    if (table.has("integrator")) static_cast<void>(table.choice("integrator", {"verlet"}));
+    return sph;
+}
+
+FluidDefinition read_fluid(const TomlTable& table, int dimensions) {
+    table.allow({"name", "box", "sphere", "cylinder", "density", "viscosity", "velocity"},
+                {"mesh"});
+    FluidDefinition fluid{table.place(), table.text("name"), read_shape(table, dimensions)};
+    table.read("density", fluid.density, {1e-6, 1e9});
+    table.read("viscosity", fluid.viscosity, not_negative);
+    table.read("velocity", fluid.velocity);
+    return fluid;
+}
+
+WallDefinition read_wall(const TomlTable& table, int dimensions) {
+    table.allow(
+        {"name", "box", "sphere", "cylinder", "container", "open", "slip", "friction", "velocity"},
+        {"mesh", "motion"});
+    WallDefinition wall;
+    wall.place = table.place();
+    wall.name = table.text("name");
+    wall.shape = read_shape(table, dimensions);
+    table.read("container", wall.container);
+    for (const std::size_t side : table.choices("open", directions))
+        wall.open.push_back(direction_at(side));
+    if (!wall.open.empty() && !wall.container) table.refuse("open", "needs container = true.");
+    table.read("slip", wall.slip);
+    table.read("friction", wall.friction, not_negative);
+    table.read("velocity", wall.velocity);
+    if (wall.slip && !wall.velocity.isZero(0))
+        table.refuse("velocity", "cannot drag the fluid while slip = true.");
+    return wall;
+}
+
+// Each table of [[key]], titled by its name. Names are unique across all lists.
+std::vector<TomlTable> entries_of(const TomlTable& root, std::string_view key,
+                                  std::set<std::string>& names) {
+    if (!root.has(key)) return {};
+    const toml::array* list = root.node(key).as_array();
+    if (list == nullptr)
+        root.refuse(key, fmt::format("is a list: head each entry with [[{}]].", key));
+    std::vector<TomlTable> entries;
+    for (const toml::node& node : *list) {
+        const TomlTable& entry = entries.emplace_back(node, fmt::format("[[{}]]", key));
+        if (!entry.has("name")) continue;  // Reported later, after any misspelt key.
+        const std::string name = entry.text("name");
+        if (!is_printable(name)) entry.refuse("name", "must be one line of text, and not empty.");
+        if (!names.insert(name).second)
+            entry.refuse("name", fmt::format("is \"{}\", which is already taken.", name));
+        entries.back() = {node, fmt::format("[[{}]] \"{}\"", key, name)};
+    }
+    return entries;
+}
+
+template <class Definition>
+Words names_of(const std::vector<Definition>& definitions) {
+    Words names;
+    for (const Definition& definition : definitions) names.push_back(definition.name);
+    return names;
+}
+
+ProbeDefinition read_probe(const TomlTable& probes, std::string_view name, const Scene& scene) {
+    if (!is_printable(name) || name == "time" || name == "." ||
+        name.find('/') != std::string_view::npos) {
+        probes.refuse(
+            name,
+            "cannot name a probe: a name is one line of text with no \"/\", other than \"time\".");
+    }
+    const TomlTable table(probes.node(name), fmt::format("probe \"{}\"", name));
+    table.allow({"kind", "at", "of", "direction"});
+    if (table.text("kind") == "position")
+        table.refuse("kind", "is \"position\", which is not supported by this version.");
+    ProbeDefinition probe;
+    probe.place = table.place();
+    probe.name = name;
+    probe.kind = ProbeKind(table.choice("kind", probe_kinds));
+    if (probe.kind == ProbeKind::front) {
+        table.allow({"kind", "of", "direction"});
+        probe.of = table.choice("of", names_of(scene.fluids));
+        probe.direction = direction_at(table.choice("direction", directions));
+    } else if (probe.kind == ProbeKind::force) {
+        table.allow({"kind", "of"});
+        probe.of = table.choice("of", names_of(scene.walls));
+    } else {
+        table.allow({"kind", "at"});
+        probe.at = table.vector("at");
+    }
+    return probe;
+}
+
+toml::table parse_toml(const std::string& text, const std::string& name) {
+    try {
+        return toml::parse(text, std::string_view(name));
+    } catch (const toml::parse_error& error) {
+        const toml::source_position at = error.source().begin;
+        throw InputError(fmt::format("{}:{}:{}", name, at.line, at.column),
+                         fmt::format("{}.", error.description()));
+    }
+}
+
+}  // namespace
+
+std::string_view name_of(ProbeKind kind) { return probe_kinds[std::size_t(kind)]; }
+
+Scene parse_scene(const std::string& text, const std::string& name,
+                  const std::vector<std::string>& overrides) {
+    toml::table document = parse_toml(text, name);
+    for (const std::string& assignment : overrides) apply_override(document, assignment);
+    const TomlTable root(document, "the scene");
+    root.allow({"simulation", "output", "sph", "fluid", "wall", "probes"},
+               {"body", "network", "render"});
+    const toml::table nothing;
+    const auto section = [&](std::string_view key) {
+        return TomlTable(root.has(key) ? root.node(key) : nothing, fmt::format("[{}]", key));
+    };
+    if (!root.has("simulation"))
+        throw InputError(root.place(), "the scene needs a [simulation] table.");
+
+    Scene scene;
+    scene.text = text;
+    scene.overrides = overrides;
+    scene.simulation = read_simulation(section("simulation"));
+    scene.output = read_output(section("output"), scene.simulation.duration);
+    scene.sph = read_sph(section("sph"));
+
+    const int dimensions = scene.simulation.dimensions;
+    std::set<std::string> names;
+    for (const TomlTable& table : entries_of(root, "fluid", names))
+        scene.fluids.push_back(read_fluid(table, dimensions));
+    for (const TomlTable& table : entries_of(root, "wall", names))
+        scene.walls.push_back(read_wall(table, dimensions));
+    if (scene.fluids.empty())
+        throw InputError(root.place(), "the scene has nothing that moves: add a [[fluid]].");
+
+    const TomlTable probes = section("probes");
+    for (const std::string_view probe : probes.keys())
+        scene.probes.push_back(read_probe(probes, probe, scene));
+    return scene;
+}
+
+Scene read_scene(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+    return parse_scene(read_text_file(path, longest_scene), path.string(), overrides);
+}
+
+}  // namespace springtide

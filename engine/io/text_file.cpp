@@ -1,0 +1,61 @@
+#include "engine/io/text_file.hpp"
+
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <optional>
+
+#include "engine/model/errors.hpp"
+
+namespace springtide {
+namespace {
+
+std::optional<std::string> to_utf8(std::string bytes, const char* encoding) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+    std::string text(3 * bytes.size(), '\0');
+    char* from = bytes.data();
+    char* to = text.data();
+    std::size_t unread = bytes.size();
+    std::size_t room = text.size();
+    iconv(converter, &from, &unread, &to, &room);
+    iconv_close(converter);
+    if (unread > 0) return std::nullopt;
+    text.resize(text.size() - room);
+    return text;
+}
+
+}  // namespace
+
+std::string read_text_file(const std::filesystem::path& path, std::size_t most_bytes) {
+    std::error_code ignored;
+    if (std::filesystem::is_directory(path, ignored))
+        throw InputError(path.string(), "this is a folder, not a file.");
+    std::ifstream file(path, std::ios::binary);
+    if (!file)
+        throw InputError(path.string(), fmt::format("cannot read it: {}.", std::strerror(errno)));
+    std::string bytes;
+    for (std::array<char, 65536> block{}; file && bytes.size() <= most_bytes;) {
+        file.read(block.data(), block.size());
+        bytes.append(block.data(), std::size_t(file.gcount()));
+    }
+    if (file.bad())
+        throw InputError(path.string(), fmt::format("cannot read it: {}.", std::strerror(errno)));
+
+    const bool wide = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+    std::optional<std::string> text = to_utf8(bytes, wide ? "UTF-16" : "UTF-8");
+    if (!text && !wide) text = to_utf8(bytes, "WINDOWS-1252");
+    if (!text || text->find('\0') != std::string::npos)
+        throw InputError(path.string(), "this is not a text file.");
+    if (bytes.size() > most_bytes) {
+        throw InputError(path.string(),
+                         fmt::format("it is longer than the limit of {} bytes.", most_bytes));
+    }
+    return text->starts_with("\xef\xbb\xbf") ? text->substr(3) : *text;
+}
+
+}  // namespace springtide

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace springtide {
+
+// The file's text in UTF-8, with no byte-order mark. It may have been saved as UTF-8, as UTF-16
+// with a byte-order mark, or as Windows-1252. Throws InputError if it is unreadable, binary or too
+// long.
+std::string read_text_file(const std::filesystem::path& path, std::size_t most_bytes);
+
+}  // namespace springtide

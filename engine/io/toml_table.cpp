@@ -1,0 +1,189 @@
+#include "engine/io/toml_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <sstream>
+
+#include "engine/model/errors.hpp"
+
+namespace springtide {
+namespace {
+
+// Levenshtein's distance, without regard to case.
+std::size_t edits_between(std::string_view a, std::string_view b) {
+    const auto lower = [](char letter) { return std::tolower(static_cast<unsigned char>(letter)); };
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t k = 1; k <= b.size(); ++k) {
+            const std::size_t changed = diagonal + (lower(letter) == lower(b[k - 1]) ? 0 : 1);
+            diagonal = row[k];
+            row[k] = std::min({changed, row[k] + 1, row[k - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+std::string shown(const toml::node& node) {
+    if (node.is_table()) return "a table";
+    if (const auto* list = node.as_array()) return fmt::format("a list of {}", list->size());
+    if (const auto* text = node.as_string()) return fmt::format("the text {:?}", text->get());
+    if (const auto* real = node.as_floating_point()) return fmt::format("{:g}", real->get());
+    std::ostringstream stream;
+    node.visit([&](const auto& value) { stream << value; });
+    return stream.str();
+}
+
+bool among(std::string_view word, const Words& words) {
+    return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+}  // namespace
+
+std::string place_of(const toml::source_region& source) {
+    if (!source.path) return "--set";
+    if (source.path->starts_with("--set ")) return *source.path;
+    return fmt::format("{}:{}:{}", *source.path, source.begin.line, source.begin.column);
+}
+
+std::string suggest(std::string_view word, const Words& known) {
+    if (known.empty()) return " There is none.";
+    const std::string_view nearest = *std::min_element(
+        known.begin(), known.end(),
+        [&](auto a, auto b) { return edits_between(word, a) < edits_between(word, b); });
+    const std::string guess = fmt::format(" Did you mean \"{}\"?", nearest);
+    if (edits_between(word, nearest) <= nearest.size() / 3) return guess;
+    return fmt::format("{} The choices are {}.", guess, fmt::join(known, ", "));
+}
+
+TomlTable::TomlTable(const toml::node& node, std::string title)
+    : table_(node.as_table()), title_(std::move(title)) {
+    if (table_ != nullptr) return;
+    throw InputError(place_of(node.source()),
+                     fmt::format("{} must be a table, not {}.", title_, shown(node)));
+}
+
+Words TomlTable::keys() const {
+    Words keys;
+    for (const auto& entry : *table_) keys.push_back(entry.first.str());
+    const auto position = [&](std::string_view key) {
+        const toml::source_region& source = node(key).source();
+        return std::tuple(source.path != table_->source().path, source.begin.line,
+                          source.begin.column);
+    };
+    std::stable_sort(keys.begin(), keys.end(),
+                     [&](auto a, auto b) { return position(a) < position(b); });
+    return keys;
+}
+
+void TomlTable::allow(const Words& keys, const Words& planned) const {
+    for (const std::string_view key : this->keys()) {
+        if (among(key, keys)) continue;
+        const std::string place = place_of(table_->find(key)->first.source());
+        if (among(key, planned)) {
+            throw InputError(
+                place, fmt::format("\"{}\" in {} is not supported by this version.", key, title_));
+        }
+        throw InputError(place,
+                         fmt::format("unknown key {:?} in {}.{}", key, title_, suggest(key, keys)));
+    }
+}
+
+void TomlTable::refuse(std::string_view key, std::string_view complaint) const {
+    throw InputError(place_of(node(key).source()),
+                     fmt::format("{:?} in {} {}", key, title_, complaint));
+}
+
+const toml::node& TomlTable::node(std::string_view key) const {
+    if (const toml::node* found = table_->get(key)) return *found;
+    throw InputError(place(), fmt::format("{} needs \"{}\".", title_, key));
+}
+
+TomlTable TomlTable::table(std::string_view key) const {
+    return {node(key), fmt::format("\"{}\" of {}", key, title_)};
+}
+
+double TomlTable::number_in(const toml::node& node, std::string_view key, Range range) const {
+    if (!node.is_number()) refuse(key, fmt::format("needs a number, not {}.", shown(node)));
+    const double value =
+        node.is_integer() ? double(node.as_integer()->get()) : node.as_floating_point()->get();
+    if (!std::isfinite(value)) refuse(key, fmt::format("must be finite, not {}.", value));
+    if (value > range.most)
+        refuse(key, fmt::format("must be at most {:g}, not {:g}.", range.most, value));
+    if (value < range.least || (value == range.least && !range.least_allowed)) {
+        refuse(key, fmt::format("must be {} {:g}, not {:g}.",
+                                range.least_allowed ? "at least" : "above", range.least, value));
+    }
+    return value;
+}
+
+double TomlTable::number(std::string_view key, Range range) const {
+    return number_in(node(key), key, range);
+}
+
+Vector TomlTable::vector(std::string_view key) const {
+    const toml::array* list = node(key).as_array();
+    if (list == nullptr || list->size() != 3) {
+        refuse(key,
+               fmt::format("needs three numbers [x, y, z], in 2-D too, not {}.", shown(node(key))));
+    }
+    Vector vector;
+    for (int axis = 0; axis < 3; ++axis)
+        vector[axis] = number_in((*list)[std::size_t(axis)], key, any_real);
+    return vector;
+}
+
+std::string TomlTable::text(std::string_view key) const {
+    if (const auto* text = node(key).as_string()) return text->get();
+    refuse(key, fmt::format("needs text in quotes, not {}.", shown(node(key))));
+}
+
+std::size_t TomlTable::choice_in(const toml::node& node, std::string_view key,
+                                 const Words& choices) const {
+    const auto* text = node.as_string();
+    if (text == nullptr) refuse(key, fmt::format("needs text in quotes, not {}.", shown(node)));
+    const auto found = std::find(choices.begin(), choices.end(), text->get());
+    if (found == choices.end())
+        refuse(key, fmt::format("cannot be {:?}.{}", text->get(), suggest(text->get(), choices)));
+    return std::size_t(found - choices.begin());
+}
+
+std::size_t TomlTable::choice(std::string_view key, const Words& choices) const {
+    return choice_in(node(key), key, choices);
+}
+
+std::vector<std::size_t> TomlTable::choices(std::string_view key, const Words& choices) const {
+    if (!has(key)) return {};
+    const toml::array* list = node(key).as_array();
+    if (list == nullptr)
+        refuse(key, fmt::format("needs a list such as [\"{}\"], not {}.", choices.front(),
+                                shown(node(key))));
+    std::vector<std::size_t> chosen;
+    for (const toml::node& entry : *list) chosen.push_back(choice_in(entry, key, choices));
+    return chosen;
+}
+
+void TomlTable::read(std::string_view key, double& value, Range range) const {
+    if (has(key)) value = number(key, range);
+}
+
+void TomlTable::read(std::string_view key, std::optional<double>& value, Range range) const {
+    if (has(key)) value = number(key, range);
+}
+
+void TomlTable::read(std::string_view key, Vector& value) const {
+    if (has(key)) value = vector(key);
+}
+
+void TomlTable::read(std::string_view key, bool& value) const {
+    if (!has(key)) return;
+    if (!node(key).is_boolean())
+        refuse(key, fmt::format("needs true or false, not {}.", shown(node(key))));
+    value = node(key).as_boolean()->get();
+}
+
+}  // namespace springtide

@@ -1,0 +1,106 @@
+#include "engine/io/vtk_frames.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace springtide {
+namespace {
+
+constexpr std::uint8_t poly_vertex = 2;
+constexpr std::array point_fields{"id", "object", "mass", "velocity", "density", "pressure"};
+
+}  // namespace
+
+hid_t point_type_for(const Model& model, bool double_precision) {
+    const double farthest =
+        model.domain.min().cwiseAbs().cwiseMax(model.domain.max().cwiseAbs()).maxCoeff();
+    // Within this distance, a float holds a point to about a ten-thousandth of the spacing.
+    const bool far = farthest > 2000 * model.scene.simulation.spacing;
+    return double_precision || far ? H5T_IEEE_F64LE : H5T_IEEE_F32LE;
+}
+
+std::string total_units(const Model& model, const std::string& units) {
+    return model.dimensions() == 2 ? units + " per m" : units;
+}
+
+VtkFrames::VtkFrames(hid_t file, const Model& model, bool double_precision)
+    : model_(model),
+      root_(hdf5::create_group(file, "VTKHDF")),
+      steps_(hdf5::create_group(root_, "Steps")) {
+    hdf5::set_integers(root_, "Version", std::array<std::int64_t, 2>{2, 0});
+    hdf5::set_ascii(root_, "Type", "UnstructuredGrid");
+    hdf5::set_integer(steps_, "NSteps", 0);
+    hdf5::create_group(root_, "PointData");
+    hdf5::create_group(steps_, "PointDataOffsets");
+
+    const auto add = [&](const std::string& path, auto... how) {
+        series_.try_emplace(path, root_, path, how...);
+    };
+    const hid_t real = double_precision ? H5T_IEEE_F64LE : H5T_IEEE_F32LE;
+    const hsize_t chunk = std::clamp<hsize_t>(model.particles.size(), 1024, 1U << 17U);
+    add("Points", point_type_for(model, double_precision), "m", 3U, chunk);
+    add("PointData/id", H5T_STD_U32LE, "1", 1U, chunk);
+    add("PointData/object", H5T_STD_U32LE, "1", 1U, chunk);
+    add("PointData/mass", real, total_units(model, "kg"), 1U, chunk);
+    add("PointData/velocity", real, "m/s", 3U, chunk);
+    add("PointData/density", real, "kg/m^3", 1U, chunk);
+    add("PointData/pressure", real, "Pa", 1U, chunk);
+    add("Connectivity", H5T_STD_I64LE, "1", 1U, chunk);
+    add("Types", H5T_STD_U8LE, "1");
+    add("Steps/Values", H5T_IEEE_F64LE, "s");
+    for (const char* path :
+         {"NumberOfPoints", "NumberOfCells", "NumberOfConnectivityIds", "Offsets",
+          "Steps/PartOffsets", "Steps/NumberOfParts", "Steps/PointOffsets", "Steps/CellOffsets",
+          "Steps/ConnectivityIdOffsets"}) {
+        add(path, H5T_STD_I64LE, "1");
+    }
+    for (const char* field : point_fields)
+        add(std::string("Steps/PointDataOffsets/") + field, H5T_STD_I64LE, "1");
+
+    // Every frame's cell is 0, 1, 2 and so on, so all frames read the start of one list.
+    std::vector<std::int64_t> indices(model.particles.size());
+    std::iota(indices.begin(), indices.end(), 0);
+    series_.at("Connectivity").append(indices.data(), indices.size());
+}
+
+void VtkFrames::append(double time, const Particles& state) {
+    const std::size_t count = state.size();
+    if (count > 0) {
+        std::vector<double> pressures(count);
+        for (std::size_t i = 0; i < count; ++i)
+            pressures[i] = model_.numerics.pressure_at(model_.compression_of(state, i));
+        series_.at("Points").append(state.position.front().data(), count);
+        series_.at("PointData/id").append(state.id.data(), count);
+        series_.at("PointData/object").append(state.object.data(), count);
+        series_.at("PointData/mass").append(state.mass.data(), count);
+        series_.at("PointData/velocity").append(state.velocity.front().data(), count);
+        series_.at("PointData/density").append(state.density.data(), count);
+        series_.at("PointData/pressure").append(pressures.data(), count);
+    }
+    append_step(time, std::int64_t(count));
+}
+
+void VtkFrames::append_step(double time, std::int64_t points) {
+    const auto push = [&](const std::string& path, std::int64_t value) {
+        series_.at(path).push(value);
+    };
+    const std::int64_t frame = series_.at("Steps/Values").rows();
+    const std::int64_t first_row = series_.at("Points").rows() - points;
+    series_.at("Types").push(poly_vertex);
+    push("Offsets", 0);
+    push("Offsets", points);
+    push("NumberOfPoints", points);
+    push("NumberOfCells", 1);
+    push("NumberOfConnectivityIds", points);
+    push("Steps/PartOffsets", frame);
+    push("Steps/NumberOfParts", 1);
+    push("Steps/PointOffsets", first_row);
+    push("Steps/CellOffsets", frame);
+    push("Steps/ConnectivityIdOffsets", 0);
+    for (const char* field : point_fields)
+        push(std::string("Steps/PointDataOffsets/") + field, first_row);
+    series_.at("Steps/Values").push(time);
+    hdf5::set_integer(steps_, "NSteps", frame + 1);
+}
+
+}  // namespace springtide

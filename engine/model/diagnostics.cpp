@@ -1,0 +1,60 @@
+#include "engine/model/diagnostics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace springtide {
+
+Diagnostics diagnose(const Model& model, const Particles& state) {
+    Diagnostics total;
+    for (std::size_t i = 0; i < state.size(); ++i) {
+        const double mass = state.mass[i];
+        total.kinetic_energy += mass * state.velocity[i].squaredNorm() / 2;
+        total.potential_energy -= mass * model.numerics.balanced_gravity.dot(state.position[i]);
+        total.momentum += mass * state.velocity[i];
+
+        // The integral of pressure over the change in volume, for Tait's equation.
+        const double ratio = 1 + model.compression_of(state, i);
+        const double cubed = ratio * ratio * ratio;
+        total.elastic_energy += model.rest_volumes[state.object[i]] * model.numerics.bulk_modulus /
+                                7 * ((cubed * cubed - 1) / 6 + 1 / ratio - 1);
+    }
+    return total;
+}
+
+std::string explain_fault(const Model& model, const Status& status, const Particles& state) {
+    const Fault fault = status.fault.value();
+    std::string who = fmt::format("particle {}", fault.particle);
+    const auto found = std::lower_bound(state.id.begin(), state.id.end(), fault.particle);
+    if (found != state.id.end() && *found == fault.particle) {
+        const auto i = std::size_t(found - state.id.begin());
+        const Vector& at = state.position[i];
+        who += fmt::format(" of \"{}\", near ({:.4g}, {:.4g}, {:.4g}),",
+                           model.scene.fluids[state.object[i]].name, at.x(), at.y(), at.z());
+    }
+
+    std::string what = "has a non-finite velocity";
+    if (fault.kind == Fault::Kind::speed) {
+        what = fmt::format("is faster than {:.3g} m/s", model.numerics.speed_limit);
+    } else if (fault.kind == Fault::Kind::density) {
+        what = "has a density outside half to twice its rest density";
+    }
+
+    const double stable = model.numerics.stable_step_at_rest();
+    const double fixed = model.scene.simulation.time_step.value_or(0);
+    const std::string cure =
+        fixed > stable
+            ? fmt::format(
+                  "time_step = {:g} s is above the stable {:.2g} s; remove it to let the "
+                  "step adapt.",
+                  fixed, stable)
+            : fmt::format(
+                  "Try a smaller {}, or a higher sph.sound_speed than {:.3g} m/s.",
+                  fixed > 0 ? "time_step" : fmt::format("sph.cfl than {:g}", model.scene.sph.cfl),
+                  model.numerics.sound_speed);
+    return fmt::format("The run diverged at t = {:.6g} s (step {}): {} {}. {}", status.time,
+                       status.steps, who, what, cure);
+}
+
+}  // namespace springtide

@@ -1,0 +1,25 @@
+// Totals over a state, and the explanation of a fault.
+#pragma once
+
+#include "engine/model/solver.hpp"
+
+namespace springtide {
+
+// In 2-D, per metre along y.
+struct Diagnostics {
+    double kinetic_energy = 0;         // J
+    double potential_energy = 0;       // J; zero at the origin
+    double elastic_energy = 0;         // J; stored in compression
+    Vector momentum = Vector::Zero();  // kg m/s
+
+    [[nodiscard]] double energy() const {
+        return kinetic_energy + potential_energy + elastic_energy;
+    }
+};
+
+Diagnostics diagnose(const Model& model, const Particles& state);
+
+// Says when and where a run diverged, and what may cure it. `status.fault` must be set.
+std::string explain_fault(const Model& model, const Status& status, const Particles& state);
+
+}  // namespace springtide

@@ -1,0 +1,152 @@
+#include "engine/model/model.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/model/errors.hpp"
+#include "engine/model/numerics.hpp"
+#include "engine/model/sampling.hpp"
+
+namespace springtide {
+namespace {
+
+// A fault report keeps a particle's id in 30 bits.
+constexpr double most_particles = 1e9;
+// The model, and the copy that is made for the device.
+constexpr double host_bytes_per_particle = 130;
+
+WallSolid solid_of(const WallDefinition& wall, int dimensions, double thickness) {
+    WallSolid solid{Region(wall.shape, dimensions), wall.container, thickness};
+    for (const Direction side : wall.open) {
+        if (solid.region.open_face(side.vector()) || (dimensions == 2 && side.axis == 1)) continue;
+        throw InputError(wall.place,
+                         fmt::format("\"{}\" has no flat face towards {}{} to leave open.",
+                                     wall.name, side.sign > 0 ? '+' : '-', "xyz"[side.axis]));
+    }
+    return solid;
+}
+
+void refuse_if_too_large(const Model& model, const std::vector<Region>& fluids) {
+    const SimulationDefinition& simulation = model.scene.simulation;
+    double count = 0;
+    for (const Region& fluid : fluids)
+        count += fluid.estimate(Region::Part::whole, simulation.spacing, 0);
+    for (const WallSolid& solid : model.solids) {
+        count += solid.region.estimate(solid.container ? Region::Part::shell : Region::Part::skin,
+                                       simulation.spacing, model.numerics.wall_layers);
+    }
+    const double memory = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGE_SIZE));
+    const double limit = std::min(most_particles, memory / host_bytes_per_particle);
+    if (count <= limit) return;
+    throw InputError(
+        simulation.place,
+        fmt::format("spacing = {:g} m needs about {:.3g} particles, and this machine can "
+                    "set up {:.3g}. Use a larger spacing; lengths are in metres.",
+                    simulation.spacing, count, limit));
+}
+
+void add_warnings(Model& model, const std::vector<Region>& fluids) {
+    const Scene& scene = model.scene;
+    const double stable = model.numerics.stable_step_at_rest();
+    if (scene.simulation.time_step.value_or(0) > stable) {
+        model.warnings.push_back(
+            fmt::format("{}: time_step = {:g} s is above the stable {:.2g} s; remove it to let the "
+                        "step adapt.",
+                        scene.simulation.place, *scene.simulation.time_step, stable));
+    }
+    const auto warn_if_thin = [&](const Region& region, const auto& definition) {
+        Vector sizes = region.bounds().sizes();
+        if (model.dimensions() == 2) sizes.y() = sizes.x();
+        if (sizes.minCoeff() >= scene.simulation.spacing * (1 - 1e-6)) return;
+        model.warnings.push_back(
+            fmt::format("{}: \"{}\" is {:.3g} m thick, less than the spacing, and is not resolved.",
+                        definition.place, definition.name, sizes.minCoeff()));
+    };
+    for (std::size_t k = 0; k < fluids.size(); ++k) warn_if_thin(fluids[k], scene.fluids[k]);
+    for (std::size_t k = 0; k < scene.walls.size(); ++k)
+        warn_if_thin(model.solids[k].region, scene.walls[k]);
+}
+
+void check_probes(const Model& model) {
+    for (const ProbeDefinition& probe : model.scene.probes) {
+        if (probe.kind == ProbeKind::front || probe.kind == ProbeKind::force) continue;
+        if (model.domain.exteriorDistance(probe.at) < 1e-6 * model.scene.simulation.spacing)
+            continue;
+        throw InputError(probe.place,
+                         fmt::format("probe \"{}\" at ({:g}, {:g}, {:g}) is outside the domain.",
+                                     probe.name, probe.at.x(), probe.at.y(), probe.at.z()));
+    }
+}
+
+// In 2-D, y is ignored.
+void flatten(Scene& scene) {
+    scene.simulation.gravity.y() = 0;
+    scene.simulation.periodic[1] = false;
+    for (FluidDefinition& fluid : scene.fluids) fluid.velocity.y() = 0;
+    for (WallDefinition& wall : scene.walls) wall.velocity.y() = 0;
+    for (ProbeDefinition& probe : scene.probes) probe.at.y() = 0;
+}
+
+}  // namespace
+
+void Particles::resize(std::size_t count) {
+    id.resize(count);
+    object.resize(count);
+    mass.resize(count);
+    position.resize(count);
+    velocity.resize(count);
+    density.resize(count);
+}
+
+bool WallSolid::contains(const Vector& point) const {
+    if (!container) return region.contains(point);
+    return region.contains(point, thickness) && !region.contains(point);
+}
+
+bool Model::inside_wall(const Vector& point) const {
+    return std::any_of(solids.begin(), solids.end(),
+                       [&](const WallSolid& solid) { return solid.contains(point); });
+}
+
+double Model::compression_of(const Particles& state, std::size_t index) const {
+    return state.density[index] / scene.fluids[state.object[index]].density - 1;
+}
+
+Model build_model(Scene scene) {
+    if (scene.simulation.dimensions == 2) flatten(scene);
+    Model model;
+    model.scene = std::move(scene);
+    const SimulationDefinition& simulation = model.scene.simulation;
+
+    // Enough layers to fill the support of a particle that rests half a spacing from the surface.
+    const int layers = int(std::lround(2 * model.scene.sph.smoothing_ratio));
+    std::vector<Region> fluids;
+    for (const FluidDefinition& fluid : model.scene.fluids)
+        fluids.emplace_back(fluid.shape, simulation.dimensions);
+    for (const WallDefinition& wall : model.scene.walls) {
+        model.solids.push_back(solid_of(wall, simulation.dimensions, layers * simulation.spacing));
+    }
+    model.numerics = choose_numerics(model.scene, fluids, model.solids);
+    model.numerics.wall_layers = layers;
+    model.domain = choose_domain(model.scene, model.numerics, fluids, model.solids);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!simulation.periodic[axis]) continue;
+        const double from = model.domain.min()[axis];
+        const double to = model.domain.max()[axis];
+        for (Region& fluid : fluids) fluid.join_ends(axis, from, to);
+        for (WallSolid& solid : model.solids) solid.region.join_ends(axis, from, to);
+    }
+    refuse_if_too_large(model, fluids);
+    check_probes(model);
+    add_warnings(model, fluids);
+
+    sample_walls(model);
+    sample_fluids(model, fluids);
+    balance_fluids(model, fluids);
+    return model;
+}
+
+}  // namespace springtide

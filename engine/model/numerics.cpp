@@ -1,0 +1,174 @@
+#include "engine/model/numerics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "engine/model/errors.hpp"
+
+namespace springtide {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+// The artificial viscosity that keeps an inviscid fluid quiet.
+constexpr double quieting_viscosity = 0.02;
+
+Bounds bounds_of(const std::vector<Region>& fluids, const std::vector<WallSolid>& walls = {}) {
+    Bounds bounds;
+    for (const Region& fluid : fluids) bounds.extend(fluid.bounds());
+    for (const WallSolid& wall : walls) bounds.extend(wall.region.bounds());
+    return bounds;
+}
+
+template <class Property>
+std::pair<double, double> range_of(const Scene& scene, Property property) {
+    std::pair range{infinity, -infinity};
+    for (const FluidDefinition& fluid : scene.fluids) {
+        range = {std::min(range.first, property(fluid)), std::max(range.second, property(fluid))};
+    }
+    return range;
+}
+
+// The speed that gravity along periodic axes builds up, until viscosity or the run's end stops it.
+double driven_speed(const Scene& scene, const Vector& drive, const Bounds& fluid) {
+    double width = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!scene.simulation.periodic[axis]) width = std::max(width, fluid.sizes()[axis]);
+    }
+    const double viscosity = range_of(scene, [](const auto& one) { return one.viscosity; }).first;
+    const bool held = width > 0 && viscosity > 0 &&
+                      std::any_of(scene.walls.begin(), scene.walls.end(),
+                                  [](const WallDefinition& wall) { return !wall.slip; });
+    return drive.norm() *
+           std::min(scene.simulation.duration, held ? width * width / (8 * viscosity) : infinity);
+}
+
+// The top speed to expect, from the fall to the lowest wall and from what is set in motion.
+double expected_speed(const Scene& scene, const Vector& gravity, const std::vector<Region>& fluids,
+                      const std::vector<WallSolid>& walls) {
+    double top = -infinity;  // Both are potentials, m²/s².
+    double bottom = infinity;
+    for (const Region& fluid : fluids) {
+        top = std::max(top, fluid.extent_along(-gravity));
+        bottom = std::min(bottom, -fluid.extent_along(gravity));
+    }
+    for (const WallSolid& wall : walls)
+        bottom = std::min(bottom, -wall.region.extent_along(gravity));
+
+    double speed = range_of(scene, [](const auto& fluid) { return fluid.velocity.norm(); }).second;
+    for (const WallDefinition& wall : scene.walls) speed = std::max(speed, wall.velocity.norm());
+    speed += driven_speed(scene, scene.simulation.gravity - gravity, bounds_of(fluids));
+    return std::sqrt(speed * speed + 2 * (top - bottom));
+}
+
+// Room for fluid to splash and fly: the scene's height again, and what its own speed adds.
+Bounds with_headroom(const Scene& scene, const Vector& gravity, const Bounds& everything) {
+    Bounds domain = everything;
+    const Vector rise = -gravity.normalized();
+    const Vector headroom = rise * rise.cwiseAbs().dot(everything.sizes());
+    domain.extend(everything.translated(headroom));
+
+    // Without a container the fluid may also spread, or fly off.
+    const bool contained = std::any_of(scene.walls.begin(), scene.walls.end(),
+                                       [](const WallDefinition& wall) { return wall.container; });
+    if (!contained) {
+        const Vector room = Vector::Constant(everything.sizes().maxCoeff() / 2);
+        domain.extend(everything.min() - room).extend(everything.max() + room);
+    }
+    for (const FluidDefinition& fluid : scene.fluids) {
+        const double upward = std::max(0.0, fluid.velocity.dot(rise));
+        const double flight = std::min(scene.simulation.duration,
+                                       gravity.norm() > 0 ? upward / gravity.norm() : infinity);
+        domain.extend(everything.translated(rise * upward * flight / 2));
+        if (!contained) {
+            const double duration = scene.simulation.duration;
+            domain.extend(everything.translated((fluid.velocity - rise * fluid.velocity.dot(rise)) *
+                                                duration));
+        }
+    }
+    return domain;
+}
+
+}  // namespace
+
+double Numerics::stable_step_at_rest() const {
+    return std::min(courant_length / fastest_sound, viscous_step);
+}
+
+double Numerics::pressure_at(double compression) const {
+    return bulk_modulus / 7 * std::expm1(7 * std::log1p(compression));
+}
+
+double Numerics::compression_at(double pressure) const {
+    return std::expm1(std::log1p(7 * pressure / bulk_modulus) / 7);
+}
+
+Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
+                         const std::vector<WallSolid>& walls) {
+    const SphDefinition& sph = scene.sph;
+    Numerics numerics;
+    const double h = sph.smoothing_ratio * scene.simulation.spacing;
+    numerics.smoothing_length = h;
+    numerics.balanced_gravity = scene.simulation.gravity;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (scene.simulation.periodic[axis]) numerics.balanced_gravity[axis] = 0;
+    }
+
+    // Ten times the top speed keeps the density within about 1%. Where nothing moves, any will do.
+    const double speed = expected_speed(scene, numerics.balanced_gravity, fluids, walls);
+    numerics.sound_speed = sph.sound_speed.value_or(speed > 0 ? 10 * speed : 1);
+    const auto [lightest, densest] =
+        range_of(scene, [](const auto& fluid) { return fluid.density; });
+    numerics.bulk_modulus = densest * numerics.sound_speed * numerics.sound_speed;
+
+    // Artificial viscosity acts like a kinematic one of alpha times this (Monaghan 2005). By
+    // default it only tops up what the fluid lacks, so it vanishes from a flow that is resolved.
+    const double per_alpha = h * numerics.sound_speed / (2 * (scene.simulation.dimensions + 2));
+    const auto [thinnest, thickest] =
+        range_of(scene, [](const auto& fluid) { return fluid.viscosity; });
+    numerics.artificial_viscosity =
+        sph.artificial_viscosity.value_or(std::max(0.0, quieting_viscosity - thinnest / per_alpha));
+
+    numerics.courant_length = sph.cfl * h;
+    numerics.fastest_sound = std::sqrt(numerics.bulk_modulus / lightest);
+    numerics.fall_length = sph.cfl * h / 4;
+    // At an interface, the harmonic mean gives the lighter fluid up to twice its own viscosity.
+    const double diffusivity = std::max(
+        (thickest + numerics.artificial_viscosity * per_alpha) * (lightest < densest ? 2 : 1),
+        sph.density_diffusion * h * numerics.sound_speed);
+    numerics.viscous_step = std::min(h * h / (8 * diffusivity), 1e30);
+    numerics.speed_limit = 10 * std::max(numerics.fastest_sound, speed);
+    return numerics;
+}
+
+Bounds choose_domain(const Scene& scene, const Numerics& numerics,
+                     const std::vector<Region>& fluids, const std::vector<WallSolid>& walls) {
+    const SimulationDefinition& simulation = scene.simulation;
+    const Bounds tight = simulation.domain.value_or(bounds_of(fluids, walls));
+    Bounds domain =
+        simulation.domain ? tight : with_headroom(scene, numerics.balanced_gravity, tight);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (axis == 1 && simulation.dimensions == 2) {
+            domain.min()[axis] = domain.max()[axis] = 0;
+        } else if (simulation.periodic[axis]) {
+            domain.min()[axis] = tight.min()[axis];
+            domain.max()[axis] = tight.max()[axis];
+            if (tight.sizes()[axis] >= 2 * numerics.support() * (1 - 1e-9)) continue;
+            throw InputError(simulation.place,
+                             fmt::format("the period along {} is {:.4g} m, but it must be at least "
+                                         "twice the support, {:.4g} m. Use a smaller spacing or a "
+                                         "longer domain.",
+                                         "xyz"[axis], tight.sizes()[axis], 2 * numerics.support()));
+        } else {
+            // A container that is as large as the domain has its sides just outside it.
+            domain.min()[axis] -= numerics.support();
+            domain.max()[axis] += numerics.support();
+        }
+    }
+    return domain;
+}
+
+}  // namespace springtide

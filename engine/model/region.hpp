@@ -1,0 +1,81 @@
+// The geometry of a shape: its faces, and the points that fill it or line it.
+#pragma once
+
+#include <functional>
+
+#include "engine/model/scene.hpp"
+
+namespace springtide {
+
+// A face as a point sees it.
+struct Face {
+    double distance;  // m; negative on the inner side
+    Vector outward;
+};
+
+struct Faces {
+    std::array<Face, 6> faces;
+    std::size_t count = 0;
+    [[nodiscard]] const Face* begin() const { return faces.data(); }
+    [[nodiscard]] const Face* end() const { return faces.data() + count; }
+};
+
+// Every shape is a product of slabs and at most one disc or ball: a box is three slabs, and a
+// cylinder a disc and a slab. Distances and sampling are written once, for the product.
+class Region {
+  public:
+    enum class Part {
+        whole,  // everything inside
+        skin,   // the layers just inside the faces
+        shell,  // the layers just outside the closed faces
+    };
+
+    Region(const Shape& shape, int dimensions);
+
+    // Removes the flat face that looks this way. False if there is none.
+    bool open_face(const Vector& outward);
+    // If the region spans a periodic axis, cuts it to the period and removes its ends.
+    void join_ends(int axis, double from, double to);
+
+    [[nodiscard]] Bounds bounds() const;
+    // The greatest value of direction · point in the region.
+    [[nodiscard]] double extent_along(const Vector& direction) const;
+    [[nodiscard]] Faces closed_faces(const Vector& point) const;
+    // The closed face with the greatest distance. The distance is -infinity if there is none.
+    [[nodiscard]] Face outermost_face(const Vector& point) const;
+    [[nodiscard]] bool beyond_open_face(const Vector& point) const;
+    [[nodiscard]] bool contains(const Vector& point, double margin = 0) const;
+
+    // About how many points sample() gives, found without sampling.
+    [[nodiscard]] double estimate(Part part, double spacing, int layers) const;
+    // Visits points with the volume that each stands for. The spacing stretches a little, so that
+    // whole cells meet the faces and the volumes add up exactly.
+    void sample(Part part, double spacing, int layers,
+                const std::function<void(const Vector&, double)>& visit) const;
+
+  private:
+    struct Slab {
+        Vector direction;
+        double half;
+        std::array<bool, 2> closed{true, true};  // the low and the high face
+    };
+    struct Cell {
+        Vector offset;
+        double measure;
+        bool lining;  // in the skin or the shell
+    };
+
+    [[nodiscard]] static std::vector<Cell> cells_of(const Slab& slab, Part part, double spacing,
+                                                    int layers);
+    [[nodiscard]] std::vector<Cell> round_cells(Part part, double spacing, int layers) const;
+    [[nodiscard]] Vector round_part_of(const Vector& vector) const;
+    [[nodiscard]] double round_measure(double radius) const;
+
+    Vector centre_;
+    std::vector<Slab> slabs_;
+    int round_dimensions_ = 0;
+    double radius_ = 0;
+    std::array<Vector, 2> disc_axes_{Vector::UnitX(), Vector::UnitZ()};
+};
+
+}  // namespace springtide

@@ -1,0 +1,17 @@
+// Turns a model's shapes into particles.
+#pragma once
+
+#include "engine/model/model.hpp"
+
+namespace springtide {
+
+// Fills `model.walls`.
+void sample_walls(Model& model);
+
+// Fills `model.particles`, at rest density, and the volumes.
+void sample_fluids(Model& model, const std::vector<Region>& fluids);
+
+// Compresses the fluid that rests on something, so that it carries its own weight.
+void balance_fluids(Model& model, const std::vector<Region>& fluids);
+
+}  // namespace springtide

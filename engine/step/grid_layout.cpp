@@ -1,0 +1,121 @@
+#include "engine/step/grid_layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/model/errors.hpp"
+
+namespace springtide {
+namespace {
+
+// Offsets of a few cells must fit in a signed count of ticks.
+constexpr double widest_cell = 8;  // radii
+constexpr double most_cells = 2e9;
+
+template <class Real>
+constexpr double radius_ticks() {
+    using real = Real;
+    using tick = typename kernels::Source<Real>::tick;
+    return double(RADIUS_TICKS);
+}
+
+}  // namespace
+
+Eigen::Vector3i choose_cells(const GridRequest& request) {
+    // Rows half a radius across waste few candidates. Along a row, finer cells trim it more closely
+    // but cost memory, so they hold two or three particles.
+    const Vector sizes = request.domain.sizes();
+    const double across = request.radius / 2;
+    const double per_metre =
+        std::pow(across / request.spacing, sizes.y() > 0 ? 2 : 1) / request.spacing;
+    Vector widths(std::clamp(2.5 / per_metre, request.radius / 4, across), across, across);
+
+    // In a domain that is mostly empty, sorting would spend its time on empty cells. Widen them.
+    const double comfortable = std::max(4e6, 32 * double(request.particles));
+    const auto cells = [&]() -> Vector {
+        return (sizes.cwiseQuotient(widths) * (1 + 1e-12)).array().floor().max(1);
+    };
+    while (cells().prod() > std::min(comfortable, most_cells) &&
+           widths.x() < widest_cell / 2 * request.radius) {
+        widths.x() = widths.x() < across ? across : 2 * widths.x();
+        widths.y() = widths.z() = widths.x();
+    }
+    if (cells().prod() > most_cells || cells().maxCoeff() > 1.6e7) {
+        throw InputError(
+            fmt::format("The domain of {:.3g} × {:.3g} × {:.3g} m is too large for a spacing of "
+                        "{:g} m. Set a smaller simulation.domain.",
+                        sizes.x(), sizes.y(), sizes.z(), request.spacing));
+    }
+    return cells().cast<int>();
+}
+
+template <class Real>
+GridLayout<Real>::GridLayout(const GridRequest& request)
+    : domain_(request.domain), ticks_per_metre_(radius_ticks<Real>() / request.radius) {
+    const Eigen::Vector3i cells = choose_cells(request);
+    const auto make_axis = [&](int index) {
+        typename K::Axis axis{};
+        const double size = domain_.sizes()[index];
+        // Rounding must not leave a cell a hair under half the radius, where it needs a wider
+        // reach.
+        const double exact =
+            size > 0 ? size * ticks_per_metre_ / cells[index] : radius_ticks<Real>();
+        const double reach = std::ceil(radius_ticks<Real>() / exact * (1 - 1e-9));
+        axis.width = typename K::tick_offset(std::llround(exact));
+        axis.inverse_width = Real(1 / exact);
+        axis.cells = cells[index];
+        axis.periodic = int(request.periodic[index]);
+        axis.reach = axis.periodic != 0 ? int(reach) : std::min(int(reach), axis.cells - 1);
+        return axis;
+    };
+    grid_ = {make_axis(0), make_axis(1), make_axis(2), Real(ticks_per_metre_),
+             std::uint32_t(cells.prod())};
+}
+
+template <class Real>
+auto GridLayout<Real>::axis_of(int axis) const -> const typename K::Axis& {
+    if (axis == 0) return grid_.x;
+    return axis == 1 ? grid_.y : grid_.z;
+}
+
+template <class Real>
+auto GridLayout<Real>::place_of(const Vector& point) const -> Place {
+    using Tick = typename K::tick;
+    std::array<int, 3> cell{};
+    std::array<Tick, 3> ticks{};
+    for (int index = 0; index < 3; ++index) {
+        const auto& axis = axis_of(index);
+        const double size = domain_.sizes()[index];
+        double along = point[index] - domain_.min()[index];
+        if (axis.periodic != 0) along -= size * std::floor(along / size);
+        if (axis.periodic == 0 && !(along >= 0 && along <= size)) return {{}, NO_CELL};
+
+        const auto width = double(axis.width);
+        const double total = along * ticks_per_metre_;
+        cell[index] = std::clamp(int(total / width), 0, axis.cells - 1);
+        const auto inside = std::llround(std::fma(-cell[index], width, total));
+        ticks[index] = Tick(cell[index]) * Tick(axis.width) +
+                       Tick(std::clamp<long long>(inside, 0, axis.width - 1));
+    }
+    return {{ticks[0], ticks[1], ticks[2], 0}, K::cell_at(grid_, cell[0], cell[1], cell[2])};
+}
+
+template <class Real>
+double GridLayout<Real>::coordinate(int axis, double cells, double ticks) const {
+    return domain_.min()[axis] + (cells * double(axis_of(axis).width) + ticks) / ticks_per_metre_;
+}
+
+template <class Real>
+Vector GridLayout<Real>::point_at(const typename K::Position& position, std::uint32_t cell) const {
+    const auto locus = K::locate(grid_, position, cell);
+    return {coordinate(0, locus.x, double(K::ticks_into(grid_.x, locus.x, position.x))),
+            coordinate(1, locus.y, double(K::ticks_into(grid_.y, locus.y, position.y))),
+            coordinate(2, locus.z, double(K::ticks_into(grid_.z, locus.z, position.z)))};
+}
+
+template class GridLayout<float>;
+template class GridLayout<double>;
+
+}  // namespace springtide

@@ -1,0 +1,57 @@
+// Lays the uniform grid over a domain, and converts between metres and its cells and ticks.
+#pragma once
+
+#include "engine/model/scene.hpp"
+#include "kernels/source.hpp"
+
+namespace springtide {
+
+struct GridRequest {
+    Bounds domain;                   // m; flat along y in 2-D
+    std::array<bool, 3> periodic{};  // A period is at least twice the radius.
+    double radius = 0;               // of a search, m
+    double spacing = 0;              // between particles, m; it only tunes the cells
+    std::size_t particles = 0;
+};
+
+// The number of cells along each axis. Throws InputError if no grid can cover the domain.
+Eigen::Vector3i choose_cells(const GridRequest& request);
+
+template <class Real>
+class GridLayout {
+  public:
+    using K = kernels::Source<Real>;
+
+    struct Place {
+        typename K::Position position;
+        std::uint32_t cell;  // NO_CELL outside the domain
+    };
+
+    explicit GridLayout(const GridRequest& request);
+
+    [[nodiscard]] const typename K::Grid& grid() const { return grid_; }
+    [[nodiscard]] double ticks_per_metre() const { return ticks_per_metre_; }
+
+    [[nodiscard]] Place place_of(const Vector& point) const;
+    [[nodiscard]] Vector point_at(const typename K::Position& position, std::uint32_t cell) const;
+    [[nodiscard]] double coordinate(int axis, double cells, double ticks) const;
+
+  private:
+    [[nodiscard]] const typename K::Axis& axis_of(int axis) const;
+
+    Bounds domain_;
+    double ticks_per_metre_;
+    typename K::Grid grid_{};
+};
+
+template <class Real>
+typename kernels::Source<Real>::Vec3 to_vec3(const Vector& vector) {
+    return {Real(vector.x()), Real(vector.y()), Real(vector.z())};
+}
+
+template <class Components>
+Vector to_vector(const Components& vector) {
+    return {double(vector.x), double(vector.y), double(vector.z)};
+}
+
+}  // namespace springtide

@@ -1,0 +1,82 @@
+#include "engine/step/particle_store.hpp"
+
+#include <numeric>
+
+namespace springtide {
+
+template <class Real>
+ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request,
+                                   const std::vector<Vector>& points,
+                                   const std::vector<Vec4>& motions, const std::vector<Tag>& tags)
+    : kernels{device},
+      layout(request),
+      sorted(device, points.size()),
+      moved(device, points.size()),
+      starts(device, grid().cell_count + 1),
+      forces(device, points.size()),
+      seats_(device, points.size()),
+      members_(device, points.size()),
+      scan_(kernels, grid().cell_count + 1) {
+    std::vector<std::uint32_t> cells(points.size());
+    std::vector<Position> positions(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        const auto place = layout.place_of(points[i]);
+        cells[i] = place.cell;
+        positions[i] = place.position;
+    }
+    moved.cells.upload(cells);
+    moved.positions.upload(positions);
+    moved.motions.upload(motions);
+    moved.tags.upload(tags);
+    forces.clear();
+    sort();
+}
+
+template <class Real>
+void ParticleStore<Real>::sort() {
+    starts.clear();
+    kernels.count_cells(capacity(), moved.cells, starts, seats_);
+    scan_(starts);
+    kernels.list_cell_members(capacity(), moved.cells, starts, seats_, moved.tags, members_);
+    kernels.reorder(capacity(), starts, members_, moved.cells, moved.positions, moved.motions,
+                    moved.tags, sorted.cells, sorted.positions, sorted.motions, sorted.tags);
+}
+
+template <class Real>
+auto ParticleStore<Real>::make_fixed_layer(const std::vector<Vector>& points,
+                                           const std::vector<Real>& values) -> FixedLayer {
+    std::vector<typename GridLayout<Real>::Place> places;
+    places.reserve(points.size());
+    std::vector<std::uint32_t> firsts(grid().cell_count + 1);
+    for (const Vector& point : points) {
+        places.push_back(layout.place_of(point));
+        if (places.back().cell != NO_CELL) ++firsts[places.back().cell];
+    }
+    // Filling each cell from its end leaves its start behind.
+    std::inclusive_scan(firsts.begin(), firsts.end(), firsts.begin());
+    std::vector<std::uint32_t> order(firsts.back());
+    std::vector<std::uint32_t> cells(order.size());
+    std::vector<Position> positions(order.size());
+    for (std::size_t i = points.size(); i-- > 0;) {
+        if (places[i].cell == NO_CELL) continue;
+        const std::uint32_t seat = --firsts[places[i].cell];
+        order[seat] = std::uint32_t(i);
+        cells[seat] = places[i].cell;
+        positions[seat] = places[i].position;
+        positions[seat].w = values[i];
+    }
+
+    Device& device = kernels.device;
+    FixedLayer layer{{device, firsts},
+                     {device, cells},
+                     {device, positions},
+                     {device, grid().cell_count},
+                     std::move(order)};
+    kernels.mark_near_cells(grid().cell_count, grid(), layer.starts, layer.near);
+    return layer;
+}
+
+template class ParticleStore<float>;
+template class ParticleStore<double>;
+
+}  // namespace springtide

@@ -1,0 +1,67 @@
+// The particles on a device, sorted by the cells of one grid. It knows nothing of any solver.
+#pragma once
+
+#include "engine/compute/scan.hpp"
+#include "engine/step/grid_layout.hpp"
+
+namespace springtide {
+
+template <class Real>
+class ParticleStore {
+  public:
+    using K = kernels::Source<Real>;
+    using Position = typename K::Position;
+    using Vec4 = typename K::Vec4;
+    using Tag = typename K::Tag;
+
+    // A motion is a velocity and one number that belongs to the particle's solver.
+    struct Arrays {
+        Arrays(Device& device, std::size_t count)
+            : cells(device, count),
+              positions(device, count),
+              motions(device, count),
+              tags(device, count) {}
+        Buffer<std::uint32_t> cells;
+        Buffer<Position> positions;
+        Buffer<Vec4> motions;
+        Buffer<Tag> tags;
+    };
+
+    // Particles that never move: a second layer on the same grid, sorted once.
+    struct FixedLayer {
+        Buffer<std::uint32_t> starts;
+        Buffer<std::uint32_t> cells;
+        Buffer<Position> positions;
+        Buffer<std::uint8_t> near;         // 1 for each cell within reach of one of them
+        std::vector<std::uint32_t> order;  // on the host: the index that each was given at
+    };
+
+    // Every id must be different. Points outside the domain are left out of the grid.
+    ParticleStore(Device& device, const GridRequest& request, const std::vector<Vector>& points,
+                  const std::vector<Vec4>& motions, const std::vector<Tag>& tags);
+
+    // Brings `moved` back into `sorted`, and fills `starts`.
+    void sort();
+
+    // `values` become the positions' w.
+    FixedLayer make_fixed_layer(const std::vector<Vector>& points, const std::vector<Real>& values);
+
+    [[nodiscard]] const typename K::Grid& grid() const { return layout.grid(); }
+    [[nodiscard]] std::size_t capacity() const { return forces.size(); }
+    // How many are still in the domain. They come first in `sorted`. This waits for the device.
+    [[nodiscard]] std::size_t count() const { return starts.at(grid().cell_count); }
+
+    const Kernels<Real> kernels;
+    const GridLayout<Real> layout;
+    Arrays sorted;
+    Arrays moved;  // Free for any use between a sort and the next drift.
+    Buffer<std::uint32_t> starts;
+    Buffer<Vec4> forces;  // The accumulator: a force, and the rate of the motion's w.
+
+  private:
+    Buffer<std::uint32_t> seats_;
+    Buffer<std::uint32_t> members_;
+    Scan<Real> scan_;
+};
+
+}  // namespace springtide

@@ -1,0 +1,128 @@
+#include "engine/step/readout.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+
+namespace springtide {
+
+template <class Real>
+struct Readout<Real>::Snapshot {
+    template <class Value>
+    class Column {
+      public:
+        Column(Device& device, std::size_t size)
+            : memory_(device.allocate_pinned((size + 1) * sizeof(Value))) {}
+        [[nodiscard]] Value* data() const { return static_cast<Value*>(memory_.get()); }
+
+      private:
+        Memory memory_;
+    };
+
+    Snapshot(Device& device, std::size_t size)
+        : cells(device, size), positions(device, size), motions(device, size), tags(device, size) {}
+
+    Column<std::uint32_t> cells;
+    Column<typename K::Position> positions;
+    Column<typename K::Vec4> motions;
+    Column<typename K::Tag> tags;
+    std::size_t count = 0;
+    std::atomic<bool> in_use = false;
+};
+
+template <class Real>
+Readout<Real>::Readout(const Model& model, const ParticleStore<Real>& store)
+    : model_(model),
+      store_(store),
+      partials_(store.kernels.device, std::clamp<std::size_t>(store.capacity() / 64, 1, 32768)),
+      fewer_partials_(store.kernels.device, std::min<std::size_t>(partials_.size(), 512)) {}
+
+template <class Real>
+std::function<Particles()> Readout<Real>::capture() {
+    auto free = std::find_if(snapshots_.begin(), snapshots_.end(),
+                             [](const auto& one) { return !one->in_use; });
+    if (free == snapshots_.end()) {
+        free = snapshots_.insert(
+            free, std::make_shared<Snapshot>(store_.kernels.device, store_.capacity()));
+    }
+    (*free)->in_use = true;
+    const std::shared_ptr<Snapshot> snapshot(free->get(),
+                                             [](Snapshot* done) { done->in_use = false; });
+    const std::size_t count = snapshot->count = store_.count();
+    store_.sorted.cells.download(snapshot->cells.data(), count);
+    store_.sorted.positions.download(snapshot->positions.data(), count);
+    store_.sorted.motions.download(snapshot->motions.data(), count);
+    store_.sorted.tags.download(snapshot->tags.data(), count);
+    return [this, snapshot] { return unpack(*snapshot); };
+}
+
+template <class Real>
+Particles Readout<Real>::unpack(const Snapshot& snapshot) const {
+    // Rows go in order of id, and close up over the particles that were lost.
+    const auto* tags = snapshot.tags.data();
+    std::vector<std::uint32_t> row_of(model_.particles.id.back() + 1);
+    for (std::size_t i = 0; i < snapshot.count; ++i) row_of[tags[i].id] = 1;
+    std::exclusive_scan(row_of.begin(), row_of.end(), row_of.begin(), 0U);
+
+    Particles state;
+    state.resize(snapshot.count);
+    for (std::size_t i = 0; i < snapshot.count; ++i) {
+        const std::uint32_t row = row_of[tags[i].id];
+        const auto& motion = snapshot.motions.data()[i];
+        state.id[row] = tags[i].id;
+        state.object[row] = tags[i].object;
+        state.mass[row] = double(tags[i].mass);
+        state.position[row] =
+            store_.layout.point_at(snapshot.positions.data()[i], snapshot.cells.data()[i]);
+        state.velocity[row] = to_vector(motion);
+        state.density[row] = model_.scene.fluids[tags[i].object].density * (1 + double(motion.w));
+    }
+    return state;
+}
+
+template <class Real>
+std::vector<Rates> Readout<Real>::rates() const {
+    const std::size_t count = store_.count();
+    const auto tags = store_.sorted.tags.download(count);
+    const auto forces = store_.forces.download(count);
+    std::vector<Rates> rates(model_.particles.id.back() + 1);
+    for (std::size_t i = 0; i < count; ++i)
+        rates[tags[i].id] = {to_vector(forces[i]), double(forces[i].w)};
+    return rates;
+}
+
+template <class Real>
+double Readout<Real>::front(std::size_t object, Direction direction) {
+    const auto& particles = store_.sorted;
+    store_.kernels.find_front(partials_.size(), std::uint32_t(partials_.size()), store_.grid(),
+                              std::uint32_t(object), to_vec3<Real>(direction.vector()),
+                              store_.starts, particles.cells, particles.positions, particles.tags,
+                              partials_);
+    const double sign = direction.sign;
+    double front = std::numeric_limits<double>::quiet_NaN();
+    for (const auto& partial : partials_.download()) {
+        if (partial.w == 0) continue;
+        const double coordinate = store_.layout.coordinate(direction.axis, sign * double(partial.x),
+                                                           sign * double(partial.y));
+        front = std::fmax(front, sign * coordinate);
+    }
+    return sign * front;
+}
+
+template <class Real>
+Vector Readout<Real>::sum(const Buffer<typename K::Vec4>& values) {
+    const auto fold = [&](const auto& from, auto& into) {
+        store_.kernels.sum_vectors(into.size(), std::uint32_t(into.size()),
+                                   std::uint32_t(from.size()), from, into);
+    };
+    fold(values, partials_);
+    fold(partials_, fewer_partials_);
+    Vector total = Vector::Zero();
+    for (const auto& partial : fewer_partials_.download()) total += to_vector(partial);
+    return total;
+}
+
+template class Readout<float>;
+template class Readout<double>;
+
+}  // namespace springtide

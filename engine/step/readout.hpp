@@ -1,0 +1,36 @@
+// Brings what is in the particle store back to the host.
+#pragma once
+
+#include "engine/model/solver.hpp"
+#include "engine/step/particle_store.hpp"
+
+namespace springtide {
+
+template <class Real>
+class Readout {
+  public:
+    using K = kernels::Source<Real>;
+
+    Readout(const Model& model, const ParticleStore<Real>& store);
+
+    // As in Solver.
+    std::function<Particles()> capture();
+    [[nodiscard]] std::vector<Rates> rates() const;
+    double front(std::size_t object, Direction direction);
+
+    // The sum of one vector for each particle, in a fixed order.
+    Vector sum(const Buffer<typename K::Vec4>& values);
+
+  private:
+    struct Snapshot;
+
+    [[nodiscard]] Particles unpack(const Snapshot& snapshot) const;
+
+    const Model& model_;
+    const ParticleStore<Real>& store_;
+    std::vector<std::shared_ptr<Snapshot>> snapshots_;  // Pinned, and reused once unpacked.
+    Buffer<typename K::Vec4> partials_;
+    Buffer<typename K::Vec4> fewer_partials_;
+};
+
+}  // namespace springtide

@@ -1,0 +1,37 @@
+// Makes table entries of kernels.
+#pragma once
+
+#include <utility>
+
+#include "kernels/source.hpp"
+#include "kernels/table.hpp"
+
+namespace springtide::kernels {
+inline namespace SPRINGTIDE_TARGET {
+
+template <class... Parameters, std::size_t... Index>
+[[gnu::always_inline]] inline void unpack(void (*kernel)(Parameters...),
+                                          const void* const* arguments,
+                                          std::index_sequence<Index...> /*unused*/) {
+    kernel(*static_cast<const Parameters*>(arguments[Index])...);
+}
+
+template <class... Parameters>
+constexpr auto indices_for(void (* /*kernel*/)(Parameters...)) {
+    return std::index_sequence_for<Parameters...>{};
+}
+
+// A twin whose signature differs from the portable kernel's does not compile.
+template <class Signature, Signature* kernel>
+void call(const void* const* arguments) {
+    unpack(kernel, arguments, indices_for(kernel));
+}
+
+}  // namespace SPRINGTIDE_TARGET
+}  // namespace springtide::kernels
+
+#define CPU_ENTRY(Kernels, name)                                                \
+    CpuEntry {                                                                  \
+#name, call < decltype(Source <float>::name), Kernels < float> ::name>, \
+            call < decltype(Source <double>::name), Kernels < double> ::name>   \
+    }

@@ -1,0 +1,27 @@
+// Makes table entries of kernels.
+#pragma once
+
+#include "kernels/source.hpp"
+#include "kernels/table.hpp"
+
+// Defines a __global__ function under the kernel's own name, which is what a profiler shows, and a
+// function that gives its address. The macro's last arguments are the launch bounds.
+#define CUDA_GLOBAL(Kernels, name, ...)                                            \
+    template <class Real, class... Parameters>                                     \
+    __global__ void __launch_bounds__(__VA_ARGS__) name(Parameters... arguments) { \
+        Kernels<Real>::name(arguments...);                                         \
+    }                                                                              \
+    template <class Real, class... Parameters>                                     \
+    const void* name##_address(void (*)(Parameters...)) {                          \
+        return reinterpret_cast<const void*>(name<Real, Parameters...>);           \
+    }
+
+// The parameters are always the portable kernel's, so a twin cannot differ from it.
+#define CUDA_FUNCTION(Real, name) \
+    name##_address<Real>(std::add_pointer_t<decltype(Source<Real>::name)>{})
+
+#define CUDA_ENTRY(name, block_size, threads_per_item)                              \
+    CudaEntry {                                                                     \
+#name, CUDA_FUNCTION(float, name), CUDA_FUNCTION(double, name), block_size, \
+            threads_per_item                                                        \
+    }

@@ -1,0 +1,21 @@
+// The portable kernels, compiled for CUDA.
+#include "kernels/cuda/entry.cuh"
+
+namespace springtide::kernels {
+namespace portable {
+
+constexpr unsigned block_size = 128;
+
+#define DEFINE(name) CUDA_GLOBAL(Source, name, block_size)
+SPRINGTIDE_KERNELS(DEFINE)
+
+#define ENTRY(name) CUDA_ENTRY(name, block_size, 1),
+const CudaEntry entries[] = {SPRINGTIDE_KERNELS(ENTRY)};
+
+}  // namespace portable
+
+Table<CudaEntry> portable_cuda_kernels() {
+    return {portable::entries, std::extent_v<decltype(portable::entries)>};
+}
+
+}  // namespace springtide::kernels

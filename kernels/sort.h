@@ -1,0 +1,40 @@
+// The counting sort by cell. Within a cell particles are ordered by id, so the order, and with it
+// every gathered sum, depends on the state alone and not on which thread came first.
+
+// Counts each cell's particles, and gives each particle an arbitrary seat in its cell.
+KERNEL void count_cells(Work work, GLOBAL const uint* cells, GLOBAL uint* counts,
+                        GLOBAL uint* seats) {
+    FOR_EACH(i) {
+        if (cells[i] != NO_CELL) seats[i] = fetch_increment(counts + cells[i]);
+    }
+}
+
+KERNEL void list_cell_members(Work work, GLOBAL const uint* cells, GLOBAL const uint* starts,
+                              GLOBAL const uint* seats, GLOBAL const Tag* tags,
+                              GLOBAL uint* members) {
+    FOR_EACH(i) {
+        if (cells[i] != NO_CELL) members[starts[cells[i]] + seats[i]] = tags[i].id;
+    }
+}
+
+// Moves each particle to its sorted place. Those outside the grid drop out.
+KERNEL void reorder(Work work, GLOBAL const uint* starts, GLOBAL const uint* members,
+                    GLOBAL const uint* cells, GLOBAL const Position* positions,
+                    GLOBAL const Vec4* motions, GLOBAL const Tag* tags, GLOBAL uint* sorted_cells,
+                    GLOBAL Position* sorted_positions, GLOBAL Vec4* sorted_motions,
+                    GLOBAL Tag* sorted_tags) {
+    FOR_EACH(i) {
+        const uint cell = cells[i];
+        if (cell == NO_CELL) continue;
+        const Position position = positions[i];
+        const Vec4 motion = motions[i];
+        const Tag tag = tags[i];
+        const uint end = starts[cell + 1];
+        uint place = starts[cell];
+        for (uint k = place; k < end; ++k) place += (uint)(members[k] < tag.id);
+        sorted_cells[place] = cell;
+        sorted_positions[place] = position;
+        sorted_motions[place] = motion;
+        sorted_tags[place] = tag;
+    }
+}

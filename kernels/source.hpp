@@ -1,0 +1,74 @@
+// The kernel source as C++ sees it: Source<float> and Source<double> hold every shared type and
+// kernel. The host takes launch signatures from it; the CPU and CUDA back ends compile it.
+#pragma once
+
+#ifdef __CUDACC__
+#include "kernels/cuda/dialect.cuh"
+#else
+#include "kernels/cpu/dialect.hpp"
+#endif
+
+// Each compilation with its own flags names its own namespace, so that the linker keeps them apart.
+#ifndef SPRINGTIDE_TARGET
+#define SPRINGTIDE_TARGET host
+#endif
+
+namespace springtide::kernels {
+inline namespace SPRINGTIDE_TARGET {
+
+template <class Real>
+struct Source {
+    using real = Real;
+    using tick = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+    using tick_offset = std::make_signed_t<tick>;
+
+    // The build joins these files, in this order, into the OpenCL program.
+    // clang-format off
+#include "kernels/basics.h"
+#include "kernels/scan.h"
+#include "kernels/grid.h"
+#include "kernels/sort.h"
+#include "kernels/sink.h"
+#include "kernels/clock.h"
+#include "kernels/integrate.h"
+#include "kernels/measure.h"
+#include "kernels/sph_laws.h"
+#include "kernels/sph_fluid.h"
+#include "kernels/sph_walls.h"
+#include "kernels/sph_fields.h"
+    // clang-format on
+};
+
+}  // namespace SPRINGTIDE_TARGET
+}  // namespace springtide::kernels
+
+// Every kernel, for the back ends' tables.
+// clang-format off
+#define SPRINGTIDE_KERNELS(X) \
+    X(sum_chunks) X(scan_chunks) \
+    X(list_neighbours) X(mark_near_cells) \
+    X(count_cells) X(list_cell_members) X(reorder) \
+    X(aim_clock) X(choose_time_step) \
+    X(kick_and_drift) X(finish_kick) \
+    X(find_front) X(sum_vectors) \
+    X(sph_exchange) X(sph_exchange_scatter) X(sph_compress) X(sph_push) X(sph_push_scatter) \
+    X(sph_wall_exchange) X(sph_wall_pressure) X(sph_wall_push) \
+    X(sph_crowding) X(sph_shift) X(sph_sample)
+// clang-format on
+
+// Brings the names that the SPH kernels' parameter lists use into a class of tuned twins.
+#define SPRINGTIDE_USING_SPH(Kernels)              \
+    using K = Kernels;                             \
+    using real = typename K::real;                 \
+    using Work = typename K::Work;                 \
+    using Vec3 = typename K::Vec3;                 \
+    using Vec4 = typename K::Vec4;                 \
+    using Position = typename K::Position;         \
+    using Tag = typename K::Tag;                   \
+    using Grid = typename K::Grid;                 \
+    using Clock = typename K::Clock;               \
+    using SphConstants = typename K::SphConstants; \
+    using Fluid = typename K::Fluid;               \
+    using FluidState = typename K::FluidState;     \
+    using Exchange = typename K::Exchange;         \
+    using WallSample = typename K::WallSample

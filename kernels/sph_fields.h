@@ -1,0 +1,74 @@
+// Fields interpolated from the particles: how crowded they are, and what a probe sees.
+
+// Adds the crowding by one layer, the fluid itself or the walls, to `away` and `centres`.
+#define SPH_CROWDING_PARAMETERS                                                                  \
+    Work work, Grid grid, SphConstants sph, GLOBAL const uint *starts, GLOBAL const uint *cells, \
+        GLOBAL const Position *positions, int walls, GLOBAL const uchar *near,                   \
+        GLOBAL const uint *layer_starts, GLOBAL const uint *layer_cells,                         \
+        GLOBAL const Position *layer_positions, GLOBAL Vec4 *away, GLOBAL Vec4 *centres
+
+KERNEL void sph_crowding(SPH_CROWDING_PARAMETERS) {
+    (void)layer_cells;  // The CPU's twin reads it.
+    FOR_EACH(i) {
+        if (i >= starts[grid.cell_count] || (walls && !near[cells[i]])) continue;
+        const Locus locus = locate(grid, positions[i], cells[i]);
+        Crowding sum = {away[i], centres[i]};
+        FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, layer_starts, locus)) {
+            const Position other = layer_positions[span.begin];
+            add_crowding(&sum, sph, offset_to(span.centre, other), walls ? other.w : 1);
+        }
+        away[i] = sum.away;
+        centres[i] = sum.centre;
+    }
+}
+
+// Turns `away` into the velocity of shifting.
+KERNEL void sph_shift(Work work, uint cell_count, SphConstants sph, GLOBAL const Clock* clock,
+                      GLOBAL const uint* starts, GLOBAL const Vec4* centres, GLOBAL Vec4* away) {
+    const real peak_speed = (real)bits_float(clock->peak_speed);
+    FOR_EACH(i) {
+        if (i >= starts[cell_count]) continue;
+        const Crowding sum = {away[i], centres[i]};
+        away[i] = vec4(scale(shift_of(sph, sum), peak_speed), 0);
+    }
+}
+
+typedef struct {
+    Vec3 velocity;
+    real pressure;
+    real fluid;  // the share of the point's surroundings that fluid fills
+    real wall;   // and that walls fill
+} PointSample;
+
+KERNEL void sph_sample(Work work, Grid grid, SphConstants sph, GLOBAL const Fluid* fluids,
+                       GLOBAL const uint* starts, GLOBAL const Position* positions,
+                       GLOBAL const Vec4* motions, GLOBAL const Tag* tags,
+                       GLOBAL const FluidState* states, GLOBAL const uint* wall_starts,
+                       GLOBAL const Position* wall_positions, GLOBAL const uint* point_cells,
+                       GLOBAL const Position* points, GLOBAL PointSample* samples) {
+    FOR_EACH(i) {
+        PointSample sample = {{0, 0, 0}, 0, 0, 0};
+        if (point_cells[i] != NO_CELL) {
+            const Locus locus = locate(grid, points[i], point_cells[i]);
+            Vec3 sum = vec3(0, 0, 0);
+            FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus)) {
+                const uint j = span.begin;
+                const Vec3 offset = offset_to(span.centre, positions[j]);
+                const real weight = wendland(separation_of(offset).falloff);
+                if (weight == 0) continue;
+                sum = add_extrapolation(sum, sph, offset, states[j]);
+                sample.velocity = plus_scaled(sample.velocity, xyz(motions[j]), weight);
+                sample.fluid +=
+                    sph.weight * weight * fluids[tags[j].object].size / (1 + motions[j].w);
+            }
+            FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, wall_starts, locus)) {
+                const Position wall = wall_positions[span.begin];
+                sample.wall += sph.weight * wall.w *
+                               wendland(separation_of(offset_to(span.centre, wall)).falloff);
+            }
+            sample.pressure = extrapolated_pressure(sum);
+            sample.velocity = scale(sample.velocity, 1 / greater(sum.y, REAL(1e-30)));
+        }
+        samples[i] = sample;
+    }
+}

@@ -1,0 +1,120 @@
+// SPH between fluid particles. A step makes two passes over the pairs: `exchange` reads velocities
+// and gives the new density, and `push` reads the pressure from that density. Each pass comes as a
+// gather, and as a scatter that meets every pair once.
+
+#define SPH_EXCHANGE_PARAMETERS                                                                    \
+    Work work, Grid grid, SphConstants sph, GLOBAL const Clock *clock, GLOBAL const Fluid *fluids, \
+        GLOBAL const uint *starts, GLOBAL const uint *cells, GLOBAL const Position *positions,     \
+        GLOBAL const Vec4 *motions, GLOBAL const Tag *tags, GLOBAL Vec4 *forces
+
+#define SPH_PUSH_PARAMETERS                                                                      \
+    Work work, Grid grid, SphConstants sph, GLOBAL const uint *starts, GLOBAL const uint *cells, \
+        GLOBAL const Position *positions, GLOBAL Vec4 *forces
+
+KERNEL void sph_exchange(SPH_EXCHANGE_PARAMETERS) {
+    const real half_step = sph.half_step * clock->time_step;
+    FOR_EACH(i) {
+        if (i >= starts[grid.cell_count]) continue;
+        const Locus locus = locate(grid, positions[i], cells[i]);
+        const Vec4 motion = motions[i];
+        const Fluid fluid = fluids[tags[i].object];
+        const Blend alike = blend_of(sph, fluid, fluid);
+        Exchange sum = no_exchange();
+        if (sph.mixture) {
+            FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus)) {
+                const uint j = span.begin;
+                add_exchange(&sum, offset_to(span.centre, positions[j]), motion, motions[j],
+                             blend_of(sph, fluid, fluids[tags[j].object]), half_step);
+            }
+        } else {
+            FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus)) {
+                add_exchange(&sum, offset_to(span.centre, positions[span.begin]), motion,
+                             motions[span.begin], alike, half_step);
+            }
+        }
+        forces[i] = plus4(forces[i], exchange_on(sph, sum, 1));
+    }
+}
+
+KERNEL void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, int sink) {
+    const real half_step = sph.half_step * clock->time_step;
+    FOR_EACH(i) {
+        if (i >= starts[grid.cell_count]) continue;
+        const Locus locus = locate(grid, positions[i], cells[i]);
+        const Vec4 motion = motions[i];
+        const Fluid fluid = fluids[tags[i].object];
+        Blend blend = blend_of(sph, fluid, fluid);
+        Vec4 sum = zero4();
+        FOR_EACH_NEIGHBOUR(span, grid, span_after(THIS_SPAN(grid, starts, locus), i)) {
+            const uint j = span.begin;
+            const Vec3 offset = offset_to(span.centre, positions[j]);
+            if (dot3(offset, offset) >= RADIUS_TICKS * RADIUS_TICKS) continue;
+            if (sph.mixture) blend = blend_of(sph, fluid, fluids[tags[j].object]);
+            Exchange pair = no_exchange();
+            add_exchange(&pair, offset, motion, motions[j], blend, half_step);
+            sum = plus4(sum, exchange_on(sph, pair, 1));
+            deposit(sink, forces + j, exchange_on(sph, pair, -1));
+        }
+        deposit(sink, forces + i, sum);
+    }
+}
+
+// Turns a particle's pressure into its load.
+KERNEL_FUNCTION real load_scale_of(Fluid fluid, real compression) {
+    const real volume = fluid.size / (1 + compression);
+    return volume * volume;
+}
+
+// Advances the density by a whole step and finds the pressure. `Position.w` becomes the load, and
+// the accumulator's w the rate of compression.
+KERNEL void sph_compress(Work work, uint cell_count, SphConstants sph, GLOBAL Clock* clock,
+                         GLOBAL const Fluid* fluids, GLOBAL const uint* starts,
+                         GLOBAL const Tag* tags, GLOBAL Vec4* forces, GLOBAL Position* positions,
+                         GLOBAL Vec4* motions, GLOBAL FluidState* states) {
+    const real time_step = clock->time_step;
+    FOR_EACH(i) {
+        if (i >= starts[cell_count]) continue;
+        const Fluid fluid = fluids[tags[i].object];
+        const real rate = sph.compression * fluid.size * forces[i].w;
+        const real compression = motions[i].w + time_step * rate;
+        if (compression < REAL(-0.5) || compression > 1) {
+            raise_fault(clock, tags[i].id, FAULT_DENSITY);
+        }
+        const FluidState state = {tait_pressure(sph.bulk_modulus, compression),
+                                  fluid.density * (1 + compression)};
+        forces[i].w = rate;
+        motions[i].w = compression;
+        positions[i].w = state.pressure * load_scale_of(fluid, compression);
+        states[i] = state;
+    }
+}
+
+KERNEL void sph_push(SPH_PUSH_PARAMETERS) {
+    FOR_EACH(i) {
+        if (i >= starts[grid.cell_count]) continue;
+        const Locus locus = locate(grid, positions[i], cells[i]);
+        Vec3 sum = vec3(0, 0, 0);
+        FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus)) {
+            const Position other = positions[span.begin];
+            sum = add_push(sum, offset_to(span.centre, other), locus.position.w + other.w);
+        }
+        forces[i] = plus4(forces[i], vec4(scale(sum, sph.push), 0));
+    }
+}
+
+KERNEL void sph_push_scatter(SPH_PUSH_PARAMETERS, int sink) {
+    FOR_EACH(i) {
+        if (i >= starts[grid.cell_count]) continue;
+        const Locus locus = locate(grid, positions[i], cells[i]);
+        Vec3 sum = vec3(0, 0, 0);
+        FOR_EACH_NEIGHBOUR(span, grid, span_after(THIS_SPAN(grid, starts, locus), i)) {
+            const Position other = positions[span.begin];
+            const Vec3 offset = offset_to(span.centre, other);
+            if (dot3(offset, offset) >= RADIUS_TICKS * RADIUS_TICKS) continue;
+            const Vec3 pair = add_push(vec3(0, 0, 0), offset, locus.position.w + other.w);
+            sum = plus(sum, pair);
+            deposit(sink, forces + span.begin, vec4(scale(pair, -sph.push), 0));
+        }
+        deposit(sink, forces + i, vec4(scale(sum, sph.push), 0));
+    }
+}

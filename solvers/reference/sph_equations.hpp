@@ -1,0 +1,55 @@
+// The SPH equations of docs/methods.md, in metres and one particle at a time.
+#pragma once
+
+#include "engine/model/solver.hpp"
+
+namespace springtide::reference {
+
+class SphEquations {
+  public:
+    // It reads `state` as it is at each call.
+    SphEquations(const Model& model, const Particles& state);
+
+    // What follows from the motion: the rate of compression at the middle of a step of this length,
+    // and the forces of viscosity and wall contact.
+    [[nodiscard]] Rates motion_rates(std::size_t i, double time_step) const;
+    [[nodiscard]] Vector pressure_force(std::size_t i) const;
+    // The part of both forces that comes from one wall.
+    [[nodiscard]] Vector force_from_wall(std::size_t i, std::size_t wall) const;
+    [[nodiscard]] Vector shifting_velocity(std::size_t i, double top_speed) const;
+    [[nodiscard]] FieldSample sample(const Vector& point) const;
+
+    // Wall pressures are worked out on demand and kept. Call this when the state has changed.
+    void forget_wall_pressures();
+
+  private:
+    // Both call meet(index, offset) for all within the support; the offset points at the other.
+    template <class Meet>
+    void meet_fluid(const Vector& point, Meet meet) const;
+    template <class Meet>
+    void meet_walls(const Vector& point, Meet meet) const;
+    [[nodiscard]] Vector nearest_image(Vector offset) const;
+
+    [[nodiscard]] double kernel(double distance) const;
+    // -W'(r) / r, so that the gradient of W at a particle is this times the offset.
+    [[nodiscard]] double slope(double distance) const;
+    [[nodiscard]] double convergence(const Vector& offset, const Vector& velocity,
+                                     double time_step) const;
+
+    [[nodiscard]] const FluidDefinition& fluid_of(std::size_t i) const;
+    [[nodiscard]] double compression(std::size_t i) const;
+    [[nodiscard]] double pressure(std::size_t i) const;
+    [[nodiscard]] double volume(std::size_t i) const;
+    [[nodiscard]] Vector wall_friction(std::size_t i, std::size_t w, const Vector& offset) const;
+    [[nodiscard]] Vector wall_push(std::size_t i, std::size_t w, const Vector& offset) const;
+
+    const Model& model_;
+    const Particles& state_;
+    double h_;
+    double c_;
+    double normalisation_;
+    bool any_periodic_;
+    mutable std::vector<std::optional<double>> wall_pressures_;
+};
+
+}  // namespace springtide::reference

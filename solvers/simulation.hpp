@@ -1,0 +1,54 @@
+// Puts a model on a device, or hands it to the reference solver.
+#pragma once
+
+#include "engine/compute/backends.hpp"
+#include "engine/model/solver.hpp"
+#include "engine/step/accumulate.hpp"
+
+namespace springtide {
+
+struct SolverOptions {
+    bool reference = false;          // Use the reference solver, and ignore the rest.
+    std::optional<Backend> backend;  // the best there is, if absent
+    std::optional<int> device;
+    DeviceOptions device_options;
+    Precision precision = Precision::single;
+    std::optional<Accumulate> accumulate;  // the fastest, if absent
+    bool deterministic = false;            // the same bits on every run
+};
+
+// A device that has been opened and can run what the options ask for. Opening one can be slow, so
+// it serves any number of simulations.
+class Engine {
+  public:
+    // Throws InputError if the options cannot be met.
+    explicit Engine(const SolverOptions& options);
+
+    // The same device with another strategy.
+    [[nodiscard]] Engine with(Accumulate accumulate) const;
+
+    [[nodiscard]] const SolverOptions& options() const { return options_; }
+    [[nodiscard]] Device* device() const { return device_.get(); }  // null for the reference
+    [[nodiscard]] std::string backend_name() const;
+    [[nodiscard]] std::string device_name() const;
+    [[nodiscard]] Precision precision() const;
+
+  private:
+    void check_strategy() const;
+
+    SolverOptions options_;
+    std::shared_ptr<Device> device_;
+};
+
+struct Simulation {
+    std::unique_ptr<Solver> solver;
+    std::string accumulate;  // the strategy in use
+};
+
+// The model and the engine must outlive the simulation.
+Simulation start_simulation(const Model& model, const Engine& engine);
+
+// About how much device memory the model takes, without allocating it.
+std::size_t estimate_device_bytes(const Model& model, Precision precision);
+
+}  // namespace springtide

@@ -1,0 +1,195 @@
+#include "solvers/sph/sph_term.hpp"
+
+#include "solvers/sph/constants.hpp"
+
+namespace springtide {
+namespace {
+
+template <class Real>
+auto fluids_of(const Model& model) {
+    std::vector<typename kernels::Source<Real>::Fluid> fluids;
+    for (std::size_t k = 0; k < model.scene.fluids.size(); ++k) {
+        const FluidDefinition& fluid = model.scene.fluids[k];
+        fluids.push_back({Real(fluid.density), Real(fluid.density * fluid.viscosity),
+                          Real(model.rest_volumes[k] / model.mean_volume)});
+    }
+    return fluids;
+}
+
+// The layer of one wall, or of them all.
+template <class Real>
+auto layer_of(const Model& model, ParticleStore<Real>& store,
+              std::optional<std::size_t> only = {}) {
+    std::vector<Vector> points;
+    std::vector<Real> volumes;
+    for (const WallParticle& particle : model.walls) {
+        if (only && particle.wall != *only) continue;
+        points.push_back(particle.position);
+        volumes.push_back(Real(particle.volume / model.mean_volume));
+    }
+    return store.make_fixed_layer(points, volumes);
+}
+
+template <class Real>
+auto samples_of(const Model& model, const std::vector<std::uint32_t>& order,
+                double ticks_per_metre) {
+    using K = kernels::Source<Real>;
+    std::vector<typename K::WallSample> samples;
+    samples.reserve(order.size());
+    for (const std::uint32_t index : order) {
+        const WallParticle& particle = model.walls[index];
+        const WallDefinition& wall = model.scene.walls[particle.wall];
+        const Vector along_surface =
+            wall.velocity - wall.velocity.dot(particle.normal) * particle.normal;
+        samples.push_back(
+            {K::vec4(to_vec3<Real>(particle.normal), Real(particle.depth * ticks_per_metre)),
+             K::vec4(to_vec3<Real>(along_surface), wall.slip ? 0 : 1)});
+    }
+    return samples;
+}
+
+int sink_of(Accumulate accumulate) {
+    return accumulate == Accumulate::atomic ? SINK_ATOMIC : SINK_CAS;
+}
+
+}  // namespace
+
+template <class Real>
+SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store)
+    : model_(model),
+      store_(store),
+      kernels_(store.kernels),
+      constants_(sph_constants<Real>(model, store.layout.ticks_per_metre())),
+      fluids_(kernels_.device, fluids_of<Real>(model)),
+      states_(kernels_.device, store.capacity()),
+      walls_(layer_of(model, store)),
+      wall_samples_(kernels_.device,
+                    samples_of<Real>(model, walls_.order, store.layout.ticks_per_metre())),
+      wall_pressures_(kernels_.device, walls_.order.size()) {
+    wall_pressures_.clear();
+}
+
+template <class Real>
+void SphTerm<Real>::add_forces(Accumulate accumulate, Clock& clock) {
+    auto& fluid = store_.sorted;
+    exchange(accumulate, clock);
+    exchange_with_walls(walls_.positions, walls_.near, clock, store_.forces);
+    kernels_.sph_compress(store_.capacity(), store_.grid().cell_count, constants_, clock, fluids_,
+                          store_.starts, fluid.tags, store_.forces, fluid.positions, fluid.motions,
+                          states_);
+    kernels_.sph_wall_pressure(wall_pressures_.size(), store_.grid(), constants_, store_.starts,
+                               fluid.cells, fluid.positions, states_, walls_.cells,
+                               walls_.positions, wall_pressures_);
+    push(accumulate);
+    push_off_walls(walls_.positions, walls_.near, store_.forces);
+}
+
+template <class Real>
+void SphTerm<Real>::exchange(Accumulate accumulate, const Clock& clock) {
+    const auto launch = [&](const auto& kernel, auto... sink) {
+        const auto& fluid = store_.sorted;
+        kernel(store_.capacity(), store_.grid(), constants_, clock, fluids_, store_.starts,
+               fluid.cells, fluid.positions, fluid.motions, fluid.tags, store_.forces, sink...);
+    };
+    if (accumulate == Accumulate::gather) return launch(kernels_.sph_exchange);
+    launch(kernels_.sph_exchange_scatter, sink_of(accumulate));
+}
+
+template <class Real>
+void SphTerm<Real>::push(Accumulate accumulate) {
+    const auto launch = [&](const auto& kernel, auto... sink) {
+        kernel(store_.capacity(), store_.grid(), constants_, store_.starts, store_.sorted.cells,
+               store_.sorted.positions, store_.forces, sink...);
+    };
+    if (accumulate == Accumulate::gather) return launch(kernels_.sph_push);
+    launch(kernels_.sph_push_scatter, sink_of(accumulate));
+}
+
+template <class Real>
+void SphTerm<Real>::exchange_with_walls(const Positions& walls, const Buffer<std::uint8_t>& near,
+                                        const Clock& clock, Vectors& forces) {
+    if (walls.size() == 0) return;
+    const auto& fluid = store_.sorted;
+    kernels_.sph_wall_exchange(store_.capacity(), store_.grid(), constants_, fluids_, store_.starts,
+                               fluid.cells, fluid.positions, fluid.motions, fluid.tags, near,
+                               walls_.starts, walls_.cells, walls, forces, clock, wall_samples_);
+}
+
+template <class Real>
+void SphTerm<Real>::push_off_walls(const Positions& walls, const Buffer<std::uint8_t>& near,
+                                   Vectors& forces) {
+    if (walls.size() == 0) return;
+    const auto& fluid = store_.sorted;
+    kernels_.sph_wall_push(store_.capacity(), store_.grid(), constants_, fluids_, store_.starts,
+                           fluid.cells, fluid.positions, fluid.motions, fluid.tags, near,
+                           walls_.starts, walls_.cells, walls, forces, wall_pressures_);
+}
+
+template <class Real>
+void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport) {
+    Vectors& centres = store_.moved.motions;
+    const auto add_crowding = [&](int walls, const auto& starts, const auto& layer) {
+        kernels_.sph_crowding(store_.capacity(), store_.grid(), constants_, store_.starts,
+                              store_.sorted.cells, store_.sorted.positions, walls, walls_.near,
+                              starts, layer.cells, layer.positions, transport, centres);
+    };
+    transport.clear();
+    centres.clear();
+    add_crowding(0, store_.starts, store_.sorted);
+    if (!walls_.order.empty()) add_crowding(1, walls_.starts, walls_);
+    kernels_.sph_shift(store_.capacity(), store_.grid().cell_count, constants_, clock,
+                       store_.starts, centres, transport);
+}
+
+template <class Real>
+auto SphTerm<Real>::only(std::size_t wall) -> const OneWall& {
+    if (const auto found = probed_walls_.find(wall); found != probed_walls_.end())
+        return found->second;
+    auto positions = walls_.positions.download();
+    for (std::size_t k = 0; k < positions.size(); ++k) {
+        if (model_.walls[walls_.order[k]].wall != wall) positions[k].w = 0;
+    }
+    OneWall one{{kernels_.device, positions}, std::move(layer_of(model_, store_, wall).near)};
+    return probed_walls_.emplace(wall, std::move(one)).first->second;
+}
+
+template <class Real>
+void SphTerm<Real>::find_forces_from(std::size_t wall, const Clock& clock, Vectors& forces) {
+    const OneWall& one = only(wall);
+    forces.clear();
+    exchange_with_walls(one.positions, one.near, clock, forces);
+    push_off_walls(one.positions, one.near, forces);
+}
+
+template <class Real>
+void SphTerm<Real>::watch(const std::vector<Vector>& points) {
+    std::vector<std::uint32_t> cells;
+    std::vector<typename K::Position> positions;
+    for (const Vector& point : points) {
+        const auto place = store_.layout.place_of(point);
+        cells.push_back(place.cell);
+        positions.push_back(place.position);
+    }
+    Device& device = kernels_.device;
+    points_ = Points{{device, cells}, {device, positions}, {device, points.size()}};
+}
+
+template <class Real>
+std::vector<FieldSample> SphTerm<Real>::sample() {
+    if (!points_) return {};
+    const auto& fluid = store_.sorted;
+    kernels_.sph_sample(points_->cells.size(), store_.grid(), constants_, fluids_, store_.starts,
+                        fluid.positions, fluid.motions, fluid.tags, states_, walls_.starts,
+                        walls_.positions, points_->cells, points_->positions, points_->samples);
+    std::vector<FieldSample> samples;
+    for (const auto& sample : points_->samples.download()) {
+        samples.push_back({to_vector(sample.velocity), double(sample.pressure),
+                           double(sample.fluid), double(sample.wall)});
+    }
+    return samples;
+}
+
+template class SphTerm<float>;
+template class SphTerm<double>;
+
+}  // namespace springtide

@@ -1,0 +1,95 @@
+#include "solvers/validation/agreement.hpp"
+
+#include <cmath>
+#include <random>
+
+#include "solvers/reference/reference_solver.hpp"
+
+namespace springtide {
+namespace {
+
+// The reference looks at about this many pairs in a check of rates, walls aside.
+constexpr double affordable_pairs = 1e8;
+constexpr std::size_t smallest_sample = 200;
+
+class RelativeError {
+  public:
+    void add(const Vector& value, const Vector& exact) {
+        error_ += (value - exact).squaredNorm();
+        size_ += exact.squaredNorm();
+    }
+    [[nodiscard]] double value() const { return error_ == 0 ? 0 : std::sqrt(error_ / size_); }
+
+  private:
+    double error_ = 0;
+    double size_ = 0;
+};
+
+}  // namespace
+
+void stir(Model& model) {
+    std::mt19937 generator(1);
+    const auto noise = [&] { return 2 * double(generator()) / double(std::mt19937::max()) - 1; };
+    const auto noisy_vector = [&] {
+        Vector vector = Vector::Zero();
+        for (int axis = 0; axis < 3; axis += model.dimensions() == 2 ? 2 : 1)
+            vector[axis] = noise();
+        return vector;
+    };
+    Particles& particles = model.particles;
+    for (std::size_t i = 0; i < particles.size(); ++i) {
+        // Far enough to bring some particles into contact with the walls.
+        const Vector moved =
+            particles.position[i] + 0.3 * model.scene.simulation.spacing * noisy_vector();
+        if (model.domain.contains(moved)) particles.position[i] = moved;
+        particles.velocity[i] += 0.02 * model.numerics.sound_speed * noisy_vector();
+        particles.density[i] *= 1 + 0.002 * noise();
+    }
+}
+
+RateComparison::RateComparison(Model model) : model_(std::move(model)) {
+    const std::size_t count = model_.particles.size();
+    const auto affordable = std::size_t(affordable_pairs / double(count + model_.walls.size()));
+    rows_.resize(std::min(count, std::max(affordable, smallest_sample)));
+    for (std::size_t k = 0; k < rows_.size(); ++k) rows_[k] = k * count / rows_.size();
+    exact_ = reference_rates(model_, rows_);
+}
+
+std::vector<Check> RateComparison::check(const Engine& engine) const {
+    const std::vector<Rates> found = start_simulation(model_, engine).solver->rates();
+    RelativeError forces;
+    RelativeError compression;
+    for (std::size_t k = 0; k < rows_.size(); ++k) {
+        const Rates& rates = found[model_.particles.id[rows_[k]]];
+        forces.add(rates.force, exact_[k].force);
+        compression.add({rates.compression, 0, 0}, {exact_[k].compression, 0, 0});
+    }
+    const double limit = engine.precision() == Precision::single ? 1e-4 : 1e-10;
+    return {{"forces", forces.value(), limit}, {"density rates", compression.value(), limit}};
+}
+
+TrajectoryComparison::TrajectoryComparison(Model model) : model_(std::move(model)) {
+    // The same steps for both: an adaptive one could round to a different count.
+    std::optional<double>& step = model_.scene.simulation.time_step;
+    step = step.value_or(0.75 * model_.numerics.stable_step_at_rest());
+    exact_ = end_state(*make_reference_solver(model_));
+}
+
+// Empty if the run diverges.
+Particles TrajectoryComparison::end_state(Solver& solver) const {
+    solver.run_to(100 * model_.scene.simulation.time_step.value());
+    return solver.status().fault ? Particles() : solver.capture()();
+}
+
+Check TrajectoryComparison::check(const Engine& engine) const {
+    const Particles found = end_state(*start_simulation(model_, engine).solver);
+    Check check{"velocities after 100 steps", std::numeric_limits<double>::infinity(), 1e-3};
+    if (found.id != exact_.id || exact_.size() == 0) return check;
+    RelativeError error;
+    for (std::size_t i = 0; i < exact_.size(); ++i)
+        error.add(found.velocity[i], exact_.velocity[i]);
+    check.error = error.value();
+    return check;
+}
+
+}  // namespace springtide

@@ -1,0 +1,144 @@
+#include "solvers/validation/cases.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "engine/io/scene_file.hpp"
+#include "engine/model/diagnostics.hpp"
+#include "engine/model/errors.hpp"
+#include "engine/step/probes.hpp"
+
+namespace springtide {
+namespace {
+
+Model model_of(const std::string& text) {
+    return build_model(parse_scene(text, "a built-in case"));
+}
+
+Particles final_state(const Model& model, Solver& solver) {
+    solver.run_to(model.scene.simulation.duration);
+    Particles state = solver.capture()();
+    if (solver.status().fault) throw RunError(explain_fault(model, solver.status(), state));
+    if (state.size() < model.particles.size()) throw RunError("A built-in case lost particles.");
+    return state;
+}
+
+}  // namespace
+
+std::vector<Check> check_still_water(const Engine& engine, int dimensions, int layers) {
+    constexpr double depth = 0.5;
+    constexpr double gravity = 9.81;
+    const Model model = model_of(fmt::format(R"(
+        simulation = {{ dimensions = {}, spacing = {}, duration = 2 }}
+        fluid = [{{ name = "water", box = {{ min = [0, 0, 0], max = [0.5, 0.25, {}] }} }}]
+        probes.floor = {{ kind = "pressure", at = [0.25, 0.125, 0] }}
+        [[wall]]
+        name = "tank"
+        box = {{ min = [0, 0, 0], max = [0.5, 0.25, 0.75] }}
+        container = true
+        open = ["+z"])",
+                                             dimensions, depth / layers, depth));
+    const Simulation simulation = start_simulation(model, engine);
+    Probes probes(model, *simulation.solver);
+    double top_speed = 0;
+    for (const Vector& velocity : final_state(model, *simulation.solver).velocity) {
+        top_speed = std::max(top_speed, velocity.norm());
+    }
+    const std::string name = fmt::format("still water in {}-D: ", dimensions);
+    return {
+        {name + "floor pressure", std::abs(probes.read()[0] / (1000 * gravity * depth) - 1), 0.02},
+        {name + "top speed / sqrt(gH)", top_speed / std::sqrt(gravity * depth), 0.02}};
+}
+
+Check check_poiseuille(const Engine& engine) {
+    // The exact profile is 4 z (1 - z). The slowest transient decays as exp(-π² ν t).
+    const Model model = model_of(R"(
+        simulation = { dimensions = 2, spacing = 0.04, duration = 8, gravity = [0.8, 0, 0], periodic = ["x"] }
+        fluid = [{ name = "oil", viscosity = 0.1, box = { min = [0, 0, 0], max = [0.4, 0, 1] } }]
+        wall = [{ name = "plates", container = true, box = { min = [0, 0, 0], max = [0.4, 0, 1] } }])");
+    const Particles state = final_state(model, *start_simulation(model, engine).solver);
+    double error = 0;
+    for (std::size_t i = 0; i < state.size(); ++i) {
+        const double z = state.position[i].z();
+        error = std::max(error, (state.velocity[i] - Vector(4 * z * (1 - z), 0, 0)).norm());
+    }
+    return {"Poiseuille flow: profile", error, 0.02};
+}
+
+double taylor_green_error(const Engine& engine, int across) {
+    constexpr double k = 2 * std::numbers::pi;
+    constexpr double viscosity = 0.01;
+    Model model = model_of(fmt::format(R"(
+        simulation = {{ dimensions = 2, spacing = {}, duration = 1, gravity = [0, 0, 0], periodic = ["x", "z"] }}
+        sph = {{ sound_speed = 10, shifting = true }}
+        fluid = [{{ name = "oil", viscosity = {}, box = {{ min = [0, 0, 0], max = [1, 0, 1] }} }}])",
+                                       1.0 / across, viscosity));
+    const auto vortices = [&](const Vector& at) {
+        return Vector(-std::cos(k * at.x()) * std::sin(k * at.z()), 0,
+                      std::sin(k * at.x()) * std::cos(k * at.z()));
+    };
+    Particles& start = model.particles;
+    for (std::size_t i = 0; i < start.size(); ++i) {
+        const Vector& at = start.position[i];
+        const double pressure =
+            -start.density[i] / 4 * (std::cos(2 * k * at.x()) + std::cos(2 * k * at.z()));
+        start.velocity[i] = vortices(at);
+        start.density[i] *= 1 + model.numerics.compression_at(pressure);
+    }
+
+    const Particles state = final_state(model, *start_simulation(model, engine).solver);
+    const double decay = std::exp(-2 * k * k * viscosity * model.scene.simulation.duration);
+    double error = 0;
+    double size = 0;
+    for (std::size_t i = 0; i < state.size(); ++i) {
+        const Vector exact = decay * vortices(state.position[i]);
+        error += (state.velocity[i] - exact).squaredNorm();
+        size += exact.squaredNorm();
+    }
+    return std::sqrt(error / size);
+}
+
+std::vector<Check> check_taylor_green(const Engine& engine) {
+    std::vector<Check> checks;
+    double coarser = taylor_green_error(engine, 16);
+    for (const int across : {32, 64}) {
+        const double error = taylor_green_error(engine, across);
+        checks.push_back(
+            {fmt::format("Taylor-Green: velocity at {} across", across), error, coarser / 2});
+        coarser = error;
+    }
+    return checks;
+}
+
+Scene every_term_scene(int dimensions) {
+    return parse_scene(fmt::format(R"(
+        simulation = {{ dimensions = {}, spacing = {}, duration = 1, gravity = [1, 0, -9.81], periodic = ["x"] }}
+        sph.shifting = true
+        [[fluid]]
+        name = "water"
+        box = {{ min = [0, 0, 0], max = [0.4, 0.21, 0.2] }}
+        [[fluid]]
+        name = "oil"
+        box = {{ min = [0.1, 0, 0.2], max = [0.4, 0.21, 0.33] }}
+        density = 800
+        viscosity = 1e-3
+        [[wall]]
+        name = "belt"
+        box = {{ min = [0, 0, 0], max = [0.4, 0.21, 0.4] }}
+        container = true
+        open = ["+z"]
+        velocity = [0.5, 0, 0]
+        [[wall]]
+        name = "ball"
+        sphere = {{ center = [0.12, 0.1, 0.05], radius = 0.08 }}
+        slip = true
+        [[wall]]
+        name = "rod"
+        cylinder = {{ from = [0.3, 0, 0.2], to = [0.3, 0.21, 0.2], radius = 0.06 }})",
+                                   dimensions, dimensions == 2 ? 0.02 : 0.04),
+                       "a built-in case");
+}
+
+}  // namespace springtide
