@@ -159,7 +159,7 @@ std::string quoted(const std::string& word) {
                std::string_view("-_./=+,:").find(char(c)) != std::string_view::npos;
     };
     if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return word;
-    std::string text = "'";
+    std::string text(1, '\'');
     for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
     return text + "'";
 }

@@ -5,6 +5,9 @@
 // Records that neighbours read are aligned so that a GPU fetches each with one 16-byte load.
 #define PACKED_FOR_LOADS __attribute__((aligned(16)))
 
+// Marks a parameter that only some of a kernel's tuned twins read.
+#define FOR_TWINS __attribute__((unused))
+
 // The items of a launch: every kernel's first argument, which FOR_EACH walks.
 typedef struct {
     uint begin, end;

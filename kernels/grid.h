@@ -68,6 +68,20 @@ KERNEL_FUNCTION Vec3 offset_to(Position from, Position to) {
                 (real)(tick_offset)(to.z - from.z));
 }
 
+// A position in 96ths of the radius, one byte an axis, wrapping around. The difference of two keys,
+// read as three signed bytes, is their offset to within 1 along x and 2 along y and z, which
+// borrow. So all neighbours' keys are less than KEY_REACH apart, and a search can sieve by them
+// cheaply.
+#define KEY_REACH 99
+
+KERNEL_FUNCTION uint key_byte(tick coordinate) {
+    return (uint)(3 * coordinate / ((tick)RADIUS_TICKS / 32)) & 0xffU;
+}
+
+KERNEL_FUNCTION uint key_of(Position position) {
+    return key_byte(position.x) << 8 | key_byte(position.y) << 16 | key_byte(position.z) << 24;
+}
+
 // Which periodic image a cell index falls in: -1, 0 or 1. Always 0 on an axis with ends.
 KERNEL_FUNCTION int image_of(Axis axis, int cell) {
     if (!axis.periodic) return 0;

@@ -22,7 +22,7 @@ KERNEL void reorder(Work work, GLOBAL const uint* starts, GLOBAL const uint* mem
                     GLOBAL const uint* cells, GLOBAL const Position* positions,
                     GLOBAL const Vec4* motions, GLOBAL const Tag* tags, GLOBAL uint* sorted_cells,
                     GLOBAL Position* sorted_positions, GLOBAL Vec4* sorted_motions,
-                    GLOBAL Tag* sorted_tags) {
+                    GLOBAL Tag* sorted_tags, GLOBAL uint* keys) {
     FOR_EACH(i) {
         const uint cell = cells[i];
         if (cell == NO_CELL) continue;
@@ -36,5 +36,6 @@ KERNEL void reorder(Work work, GLOBAL const uint* starts, GLOBAL const uint* mem
         sorted_positions[place] = position;
         sorted_motions[place] = motion;
         sorted_tags[place] = tag;
+        keys[place] = key_of(position);
     }
 }

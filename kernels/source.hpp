@@ -52,7 +52,7 @@ struct Source {
     X(kick_and_drift) X(finish_kick) \
     X(find_front) X(sum_vectors) \
     X(sph_exchange) X(sph_exchange_scatter) X(sph_compress) X(sph_push) X(sph_push_scatter) \
-    X(sph_wall_exchange) X(sph_wall_pressure) X(sph_wall_push) \
+    X(sph_wall_exchange) X(sph_wall_pressure) X(sph_wall_push) X(sph_add_wall_forces) \
     X(sph_crowding) X(sph_shift) X(sph_sample)
 // clang-format on
 

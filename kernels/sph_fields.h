@@ -4,11 +4,11 @@
 #define SPH_CROWDING_PARAMETERS                                                                  \
     Work work, Grid grid, SphConstants sph, GLOBAL const uint *starts, GLOBAL const uint *cells, \
         GLOBAL const Position *positions, int walls, GLOBAL const uchar *near,                   \
-        GLOBAL const uint *layer_starts, GLOBAL const uint *layer_cells,                         \
-        GLOBAL const Position *layer_positions, GLOBAL Vec4 *away, GLOBAL Vec4 *centres
+        GLOBAL const uint *layer_starts, GLOBAL const uint *layer_keys FOR_TWINS,                \
+        GLOBAL const uint *layer_cells FOR_TWINS, GLOBAL const Position *layer_positions,        \
+        GLOBAL Vec4 *away, GLOBAL Vec4 *centres
 
 KERNEL void sph_crowding(SPH_CROWDING_PARAMETERS) {
-    (void)layer_cells;  // The CPU's twin reads it.
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count] || (walls && !near[cells[i]])) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);

@@ -4,11 +4,13 @@
 
 #define SPH_EXCHANGE_PARAMETERS                                                                    \
     Work work, Grid grid, SphConstants sph, GLOBAL const Clock *clock, GLOBAL const Fluid *fluids, \
-        GLOBAL const uint *starts, GLOBAL const uint *cells, GLOBAL const Position *positions,     \
-        GLOBAL const Vec4 *motions, GLOBAL const Tag *tags, GLOBAL Vec4 *forces
+        GLOBAL const uint *starts, GLOBAL const uint *keys FOR_TWINS, GLOBAL const uint *cells,    \
+        GLOBAL const Position *positions, GLOBAL const Vec4 *motions, GLOBAL const Tag *tags,      \
+        GLOBAL Vec4 *forces
 
-#define SPH_PUSH_PARAMETERS                                                                      \
-    Work work, Grid grid, SphConstants sph, GLOBAL const uint *starts, GLOBAL const uint *cells, \
+#define SPH_PUSH_PARAMETERS                                            \
+    Work work, Grid grid, SphConstants sph, GLOBAL const uint *starts, \
+        GLOBAL const uint *keys FOR_TWINS, GLOBAL const uint *cells,   \
         GLOBAL const Position *positions, GLOBAL Vec4 *forces
 
 KERNEL void sph_exchange(SPH_EXCHANGE_PARAMETERS) {
@@ -69,17 +71,17 @@ KERNEL_FUNCTION real load_scale_of(Fluid fluid, real compression) {
 // the accumulator's w the rate of compression.
 KERNEL void sph_compress(Work work, uint cell_count, SphConstants sph, GLOBAL Clock* clock,
                          GLOBAL const Fluid* fluids, GLOBAL const uint* starts,
-                         GLOBAL const Tag* tags, GLOBAL Vec4* forces, GLOBAL Position* positions,
-                         GLOBAL Vec4* motions, GLOBAL FluidState* states) {
+                         GLOBAL const Tag* tags, GLOBAL const Vec4* wall_forces,
+                         GLOBAL Vec4* forces, GLOBAL Position* positions, GLOBAL Vec4* motions,
+                         GLOBAL FluidState* states) {
     const real time_step = clock->time_step;
     FOR_EACH(i) {
         if (i >= starts[cell_count]) continue;
         const Fluid fluid = fluids[tags[i].object];
-        const real rate = sph.compression * fluid.size * forces[i].w;
-        const real compression = motions[i].w + time_step * rate;
-        if (compression < REAL(-0.5) || compression > 1) {
-            raise_fault(clock, tags[i].id, FAULT_DENSITY);
-        }
+        const real rate = sph.compression * fluid.size * (forces[i].w + wall_forces[i].w);
+        // Spray that flies apart cavitates: it does not thin out without limit.
+        const real compression = greater(motions[i].w + time_step * rate, REAL(-0.1));
+        if (compression > 1) raise_fault(clock, tags[i].id, FAULT_DENSITY);
         const FluidState state = {tait_pressure(sph.bulk_modulus, compression),
                                   fluid.density * (1 + compression)};
         forces[i].w = rate;

@@ -7,17 +7,19 @@
     Work work, Grid grid, SphConstants sph, GLOBAL const Fluid *fluids, GLOBAL const uint *starts, \
         GLOBAL const uint *cells, GLOBAL const Position *positions, GLOBAL const Vec4 *motions,    \
         GLOBAL const Tag *tags, GLOBAL const uchar *near, GLOBAL const uint *wall_starts,          \
-        GLOBAL const uint *wall_cells, GLOBAL const Position *wall_positions, GLOBAL Vec4 *forces
+        GLOBAL const uint *wall_keys FOR_TWINS, GLOBAL const uint *wall_cells FOR_TWINS,           \
+        GLOBAL const Position *wall_positions, GLOBAL Vec4 *forces
 
 #define SPH_WALL_EXCHANGE_PARAMETERS \
     SPH_WALL_PARAMETERS, GLOBAL const Clock *clock, GLOBAL const WallSample *walls
 
 #define SPH_WALL_PUSH_PARAMETERS SPH_WALL_PARAMETERS, GLOBAL const real* wall_pressures
 
-#define SPH_WALL_PRESSURE_PARAMETERS                                                             \
-    Work work, Grid grid, SphConstants sph, GLOBAL const uint *starts, GLOBAL const uint *cells, \
-        GLOBAL const Position *positions, GLOBAL const FluidState *states,                       \
-        GLOBAL const uint *wall_cells, GLOBAL const Position *wall_positions,                    \
+#define SPH_WALL_PRESSURE_PARAMETERS                                           \
+    Work work, Grid grid, SphConstants sph, GLOBAL const uint *starts,         \
+        GLOBAL const uint *keys FOR_TWINS, GLOBAL const uint *cells FOR_TWINS, \
+        GLOBAL const Position *positions, GLOBAL const FluidState *states,     \
+        GLOBAL const uint *wall_cells, GLOBAL const Position *wall_positions,  \
         GLOBAL real *wall_pressures
 
 KERNEL_FUNCTION WallVisitor visitor_of(SphConstants sph, Fluid fluid, Tag tag, Vec4 motion,
@@ -29,7 +31,6 @@ KERNEL_FUNCTION WallVisitor visitor_of(SphConstants sph, Fluid fluid, Tag tag, V
 }
 
 KERNEL void sph_wall_exchange(SPH_WALL_EXCHANGE_PARAMETERS) {
-    (void)wall_cells;  // The CPU's twins read the cells of both layers.
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count] || !near[cells[i]]) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
@@ -46,7 +47,6 @@ KERNEL void sph_wall_exchange(SPH_WALL_EXCHANGE_PARAMETERS) {
 }
 
 KERNEL void sph_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS) {
-    (void)cells;
     FOR_EACH(i) {
         const Locus locus = locate(grid, wall_positions[i], wall_cells[i]);
         Vec3 sum = vec3(0, 0, 0);
@@ -59,7 +59,6 @@ KERNEL void sph_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS) {
 }
 
 KERNEL void sph_wall_push(SPH_WALL_PUSH_PARAMETERS) {
-    (void)wall_cells;
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count] || !near[cells[i]]) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
@@ -72,5 +71,15 @@ KERNEL void sph_wall_push(SPH_WALL_PUSH_PARAMETERS) {
                                 wall.w, wall_pressures[span.begin]);
         }
         forces[i] = plus4(forces[i], vec4(scale(sum, sph.push / fluid.size), 0));
+    }
+}
+
+// The walls' forces are summed apart, so that their kernels can run beside the fluid's.
+KERNEL void sph_add_wall_forces(Work work, uint cell_count, GLOBAL const uint* starts,
+                                GLOBAL const uint* cells, GLOBAL const uchar* near,
+                                GLOBAL const Vec4* wall_forces, GLOBAL Vec4* forces) {
+    FOR_EACH(i) {
+        if (i >= starts[cell_count] || !near[cells[i]]) continue;
+        forces[i] = plus4(forces[i], vec4(xyz(wall_forces[i]), 0));
     }
 }

@@ -27,7 +27,6 @@ struct CudaEntry {
     const void* single_precision;
     const void* double_precision;
     unsigned block_size;
-    unsigned threads_per_item;
 };
 
 // One pair of tables for each instruction set. A tuned kernel has its portable twin's name.

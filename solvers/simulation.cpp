@@ -80,10 +80,10 @@ std::size_t device_bytes(const Model& model) {
     constexpr std::size_t index = sizeof(std::uint32_t);
     constexpr std::size_t vector = sizeof(typename K::Vec4);
     const std::size_t per_particle = 2 * (index + 2 * vector + sizeof(typename K::Tag)) + vector +
-                                     2 * index + sizeof(typename K::FluidState) +
+                                     3 * index + sizeof(typename K::FluidState) +
                                      (model.scene.sph.shifting ? vector : 0);
     const std::size_t per_wall_particle =
-        index + vector + sizeof(typename K::WallSample) + sizeof(Real);
+        2 * index + vector + sizeof(typename K::WallSample) + sizeof(Real);
     const auto cells = std::size_t(choose_cells(grid_for(model)).prod());
     return per_particle * model.particles.size() + per_wall_particle * model.walls.size() +
            (2 * index + 1) * cells;

@@ -1,0 +1,39 @@
+add_executable(springtide_tests
+    support.cpp
+    compute_test.cpp grid_test.cpp model_test.cpp scene_test.cpp
+    reference_test.cpp flow_test.cpp probe_test.cpp stepping_test.cpp)
+target_link_libraries(springtide_tests PRIVATE springtide_solvers GTest::gmock_main)
+set_target_properties(springtide_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# One CTest test for each back end, since opening one can take seconds. Tests run in the source
+# folder, where the scenes are.
+function(add_suite name filter)
+    add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:springtide_tests> --gtest_filter=${filter}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests.\n.  SKIPPED [^F]*$")
+endfunction()
+
+add_suite(host "-*/*")
+add_suite(cpu "*/cpu*")
+add_suite(opencl "*/opencl*")
+add_suite(cuda "*/cuda*")
+
+# Oclgrind interprets every kernel and checks each access, so it gets the small tests alone.
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND)
+    add_suite(oclgrind "*Compute.Typed*/opencl:*EveryKernel*/opencl" ${OCLGRIND} --data-races --check-api)
+    set_tests_properties(oclgrind PROPERTIES
+        FAIL_REGULAR_EXPRESSION "Invalid (read|write)|data race|OpenCL runtime error|Unaligned|divergence|OCLGRIND FATAL")
+endif()
+
+# The program as users run it, with its files read by h5py and VTK.
+find_package(Python3 COMPONENTS Interpreter)
+if(Python3_FOUND)
+    execute_process(COMMAND ${Python3_EXECUTABLE} -c "import h5py, pytest" RESULT_VARIABLE missing ERROR_QUIET)
+endif()
+if(Python3_FOUND AND NOT missing)
+    add_test(NAME program COMMAND ${Python3_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(program PROPERTIES ENVIRONMENT SPRINGTIDE=$<TARGET_FILE:springtide>)
+else()
+    message(WARNING "The program's tests need Python with pytest and h5py, and are left out.")
+endif()

@@ -91,6 +91,13 @@ class Device {
     // `work` must queue the same launches each time, and must not wait for the device.
     virtual std::function<void()> record(std::function<void()> work) { return work; }
 
+    // Queues two pieces of work that do not depend on each other, side by side where the back end
+    // can. The aside goes first, so it should be the one that cannot fill the device.
+    virtual void overlap(const std::function<void()>& aside, const std::function<void()>& main) {
+        aside();
+        main();
+    }
+
     // Runs `work` and gives the time on the device of each kernel that it launched.
     std::map<std::string, KernelTime> profile(const std::function<void()>& work);
     [[nodiscard]] bool profiling() const { return times_ != nullptr; }

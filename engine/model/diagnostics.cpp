@@ -38,7 +38,7 @@ std::string explain_fault(const Model& model, const Status& status, const Partic
     if (fault.kind == Fault::Kind::speed) {
         what = fmt::format("is faster than {:.3g} m/s", model.numerics.speed_limit);
     } else if (fault.kind == Fault::Kind::density) {
-        what = "has a density outside half to twice its rest density";
+        what = "is squeezed to over twice its rest density";
     }
 
     const double stable = model.numerics.stable_step_at_rest();

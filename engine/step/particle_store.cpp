@@ -4,6 +4,9 @@
 
 namespace springtide {
 
+// Keys are read eight at a time, so a search may look a little past the last one.
+constexpr std::size_t spare_keys = 8;
+
 template <class Real>
 ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request,
                                    const std::vector<Vector>& points,
@@ -13,6 +16,7 @@ ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request,
       sorted(device, points.size()),
       moved(device, points.size()),
       starts(device, grid().cell_count + 1),
+      keys(device, points.size() + spare_keys),
       forces(device, points.size()),
       seats_(device, points.size()),
       members_(device, points.size()),
@@ -29,6 +33,7 @@ ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request,
     moved.motions.upload(motions);
     moved.tags.upload(tags);
     forces.clear();
+    keys.clear();
     sort();
 }
 
@@ -39,7 +44,7 @@ void ParticleStore<Real>::sort() {
     scan_(starts);
     kernels.list_cell_members(capacity(), moved.cells, starts, seats_, moved.tags, members_);
     kernels.reorder(capacity(), starts, members_, moved.cells, moved.positions, moved.motions,
-                    moved.tags, sorted.cells, sorted.positions, sorted.motions, sorted.tags);
+                    moved.tags, sorted.cells, sorted.positions, sorted.motions, sorted.tags, keys);
 }
 
 template <class Real>
@@ -56,6 +61,7 @@ auto ParticleStore<Real>::make_fixed_layer(const std::vector<Vector>& points,
     std::inclusive_scan(firsts.begin(), firsts.end(), firsts.begin());
     std::vector<std::uint32_t> order(firsts.back());
     std::vector<std::uint32_t> cells(order.size());
+    std::vector<std::uint32_t> fixed_keys(order.size() + spare_keys);
     std::vector<Position> positions(order.size());
     for (std::size_t i = points.size(); i-- > 0;) {
         if (places[i].cell == NO_CELL) continue;
@@ -64,14 +70,12 @@ auto ParticleStore<Real>::make_fixed_layer(const std::vector<Vector>& points,
         cells[seat] = places[i].cell;
         positions[seat] = places[i].position;
         positions[seat].w = values[i];
+        fixed_keys[seat] = K::key_of(positions[seat]);
     }
 
     Device& device = kernels.device;
-    FixedLayer layer{{device, firsts},
-                     {device, cells},
-                     {device, positions},
-                     {device, grid().cell_count},
-                     std::move(order)};
+    FixedLayer layer{{device, firsts},    {device, fixed_keys},        {device, cells},
+                     {device, positions}, {device, grid().cell_count}, std::move(order)};
     kernels.mark_near_cells(grid().cell_count, grid(), layer.starts, layer.near);
     return layer;
 }

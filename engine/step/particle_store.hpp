@@ -30,6 +30,7 @@ class ParticleStore {
     // Particles that never move: a second layer on the same grid, sorted once.
     struct FixedLayer {
         Buffer<std::uint32_t> starts;
+        Buffer<std::uint32_t> keys;
         Buffer<std::uint32_t> cells;
         Buffer<Position> positions;
         Buffer<std::uint8_t> near;         // 1 for each cell within reach of one of them
@@ -56,7 +57,8 @@ class ParticleStore {
     Arrays sorted;
     Arrays moved;  // Free for any use between a sort and the next drift.
     Buffer<std::uint32_t> starts;
-    Buffer<Vec4> forces;  // The accumulator: a force, and the rate of the motion's w.
+    Buffer<std::uint32_t> keys;  // of the sorted positions
+    Buffer<Vec4> forces;         // The accumulator: a force, and the rate of the motion's w.
 
   private:
     Buffer<std::uint32_t> seats_;

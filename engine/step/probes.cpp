@@ -45,12 +45,12 @@ Probes::Probes(const Model& model, Solver& solver)
     solver.watch(points);
 }
 
-// The wetted length, as a wire gauge measures it. A wall counts as wet as the point just over it.
+// The wetted length, as a wire gauge measures it. A wall counts if there is water on top of it.
 double Probes::height_of(Stretch column, const std::vector<FieldSample>& samples) const {
     double height = 0;
     double wet = 0;
     for (std::size_t k = column.first + column.count; k-- > column.first;) {
-        if (!in_wall_[k]) wet = wetness(samples[k]);
+        wet = in_wall_[k] ? std::round(wet) : wetness(samples[k]);
         height += wet * rung_;
     }
     return height;

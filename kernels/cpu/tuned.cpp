@@ -52,7 +52,8 @@ struct Tuned {
 
     static void sph_exchange(SPH_EXCHANGE_PARAMETERS) {
         (sph.mixture ? exchange<true> : exchange<false>)(work, grid, sph, clock, fluids, starts,
-                                                         cells, positions, motions, tags, forces);
+                                                         keys, cells, positions, motions, tags,
+                                                         forces);
     }
 
     static void sph_push(SPH_PUSH_PARAMETERS) {

@@ -20,8 +20,5 @@
 #define CUDA_FUNCTION(Real, name) \
     name##_address<Real>(std::add_pointer_t<decltype(Source<Real>::name)>{})
 
-#define CUDA_ENTRY(name, block_size, threads_per_item)                              \
-    CudaEntry {                                                                     \
-#name, CUDA_FUNCTION(float, name), CUDA_FUNCTION(double, name), block_size, \
-            threads_per_item                                                        \
-    }
+#define CUDA_ENTRY(name, block_size) \
+    CudaEntry { #name, CUDA_FUNCTION(float, name), CUDA_FUNCTION(double, name), block_size }

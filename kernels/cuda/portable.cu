@@ -9,7 +9,7 @@ constexpr unsigned block_size = 128;
 #define DEFINE(name) CUDA_GLOBAL(Source, name, block_size)
 SPRINGTIDE_KERNELS(DEFINE)
 
-#define ENTRY(name) CUDA_ENTRY(name, block_size, 1),
+#define ENTRY(name) CUDA_ENTRY(name, block_size),
 const CudaEntry entries[] = {SPRINGTIDE_KERNELS(ENTRY)};
 
 }  // namespace portable

@@ -1,8 +1,150 @@
-// CUDA twins of portable kernels.
+// CUDA twins of the SPH gathers. They differ from the portable kernels in the walk alone: see
+// sieve.cuh.
 #include "kernels/cuda/entry.cuh"
+#include "kernels/cuda/sieve.cuh"
 
 namespace springtide::kernels {
+namespace tuned {
 
-Table<CudaEntry> tuned_cuda_kernels() { return {nullptr, 0}; }
+constexpr unsigned fluid_block = 128;
+// Most warps of a wall kernel leave at once, and a small block gives their place back sooner.
+constexpr unsigned wall_block = 64;
+
+template <class Real>
+struct Tuned {
+    SPRINGTIDE_USING_SPH(Source<Real>);
+    using Walk = Sieve<Real, fluid_block>;
+    using WallWalk = Sieve<Real, wall_block>;
+
+    // A thread's particle. A thread past the end stands in for the first one, and wants nothing.
+    struct Item {
+        uint index;
+        bool wanted;
+    };
+
+    KERNEL_FUNCTION Item item_below(uint end) {
+        const uint index = blockIdx.x * blockDim.x + threadIdx.x;
+        return {index < end ? index : 0, index < end};
+    }
+
+    KERNEL void sph_exchange(SPH_EXCHANGE_PARAMETERS) {
+        const Item item = item_below(starts[grid.cell_count]);
+        if (!Walk::any(item.wanted)) return;
+        const uint i = item.index;
+        const real half_step = sph.half_step * clock->time_step;
+        const Vec4 motion = motions[i];
+        const Fluid fluid = fluids[tags[i].object];
+        Exchange sum = K::no_exchange();
+        const auto walk = [&](auto blend_with) {
+            Walk::walk(grid, {starts, keys}, item.wanted, positions[i], cells[i],
+                       [&](uint j, Position centre) {
+                           K::add_exchange(&sum, K::offset_to(centre, positions[j]), motion,
+                                           motions[j], blend_with(j), half_step);
+                       });
+        };
+        if (sph.mixture) {
+            walk([&](uint j) { return K::blend_of(sph, fluid, fluids[tags[j].object]); });
+        } else {
+            walk([alike = K::blend_of(sph, fluid, fluid)](uint) { return alike; });
+        }
+        if (item.wanted) forces[i] = K::plus4(forces[i], K::exchange_on(sph, sum, 1));
+    }
+
+    KERNEL void sph_push(SPH_PUSH_PARAMETERS) {
+        const Item item = item_below(starts[grid.cell_count]);
+        if (!Walk::any(item.wanted)) return;
+        const uint i = item.index;
+        const Position own = positions[i];
+        Vec3 sum{};
+        Walk::walk(grid, {starts, keys}, item.wanted, own, cells[i], [&](uint j, Position centre) {
+            const Position other = positions[j];
+            sum = K::add_push(sum, K::offset_to(centre, other), own.w + other.w);
+        });
+        if (item.wanted) forces[i] = K::plus4(forces[i], K::vec4(K::scale(sum, sph.push), 0));
+    }
+
+    KERNEL void sph_wall_exchange(SPH_WALL_EXCHANGE_PARAMETERS) {
+        const Item item = item_below(starts[grid.cell_count]);
+        const uint i = item.index;
+        const bool wanted = item.wanted && near[cells[i]];
+        if (!WallWalk::any(wanted)) return;
+        const auto own =
+            K::visitor_of(sph, fluids[tags[i].object], tags[i], motions[i], clock->time_step);
+        Exchange sum = K::no_exchange();
+        WallWalk::walk(grid, {wall_starts, wall_keys}, wanted, positions[i], cells[i],
+                       [&](uint j, Position centre) {
+                           const Position wall = wall_positions[j];
+                           K::add_wall_exchange(&sum, sph, own, K::offset_to(centre, wall), wall.w,
+                                                walls[j]);
+                       });
+        if (wanted) forces[i] = K::plus4(forces[i], K::exchange_on(sph, sum, 1));
+    }
+
+    KERNEL void sph_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS) {
+        const Item item = item_below(work.end);
+        const uint i = item.index;
+        Vec3 sum{};
+        WallWalk::walk(grid, {starts, keys}, item.wanted, wall_positions[i], wall_cells[i],
+                       [&](uint j, Position centre) {
+                           sum = K::add_extrapolation(sum, sph, K::offset_to(centre, positions[j]),
+                                                      states[j]);
+                       });
+        if (item.wanted) wall_pressures[i] = K::wall_pressure_of(sum);
+    }
+
+    KERNEL void sph_wall_push(SPH_WALL_PUSH_PARAMETERS) {
+        const Item item = item_below(starts[grid.cell_count]);
+        const uint i = item.index;
+        const bool wanted = item.wanted && near[cells[i]];
+        if (!WallWalk::any(wanted)) return;
+        const Position own = positions[i];
+        const Fluid fluid = fluids[tags[i].object];
+        const real load_scale = K::load_scale_of(fluid, motions[i].w);
+        Vec3 sum{};
+        WallWalk::walk(grid, {wall_starts, wall_keys}, wanted, own, cells[i],
+                       [&](uint j, Position centre) {
+                           const Position wall = wall_positions[j];
+                           sum = K::add_wall_push(sum, K::offset_to(centre, wall), own.w,
+                                                  load_scale, wall.w, wall_pressures[j]);
+                       });
+        if (wanted)
+            forces[i] = K::plus4(forces[i], K::vec4(K::scale(sum, sph.push / fluid.size), 0));
+    }
+
+    KERNEL void sph_crowding(SPH_CROWDING_PARAMETERS) {
+        const Item item = item_below(starts[grid.cell_count]);
+        const uint i = item.index;
+        const bool wanted = item.wanted && (!walls || near[cells[i]]);
+        if (!Walk::any(wanted)) return;
+        typename K::Crowding sum{};
+        Walk::walk(grid, {layer_starts, layer_keys}, wanted, positions[i], cells[i],
+                   [&](uint j, Position centre) {
+                       const Position other = layer_positions[j];
+                       K::add_crowding(&sum, sph, K::offset_to(centre, other), walls ? other.w : 1);
+                   });
+        if (!wanted) return;
+        away[i] = K::plus4(away[i], sum.away);
+        centres[i] = K::plus4(centres[i], sum.centre);
+    }
+};
+
+// Bounded to 64 registers, so that half of a multiprocessor's threads are resident.
+CUDA_GLOBAL(Tuned, sph_exchange, fluid_block, 1024 / fluid_block)
+CUDA_GLOBAL(Tuned, sph_push, fluid_block, 1024 / fluid_block)
+CUDA_GLOBAL(Tuned, sph_crowding, fluid_block, 1024 / fluid_block)
+CUDA_GLOBAL(Tuned, sph_wall_exchange, wall_block, 768 / wall_block)
+CUDA_GLOBAL(Tuned, sph_wall_pressure, wall_block, 1024 / wall_block)
+CUDA_GLOBAL(Tuned, sph_wall_push, wall_block, 1024 / wall_block)
+
+const CudaEntry entries[] = {
+    CUDA_ENTRY(sph_exchange, fluid_block),     CUDA_ENTRY(sph_push, fluid_block),
+    CUDA_ENTRY(sph_crowding, fluid_block),     CUDA_ENTRY(sph_wall_exchange, wall_block),
+    CUDA_ENTRY(sph_wall_pressure, wall_block), CUDA_ENTRY(sph_wall_push, wall_block)};
+
+}  // namespace tuned
+
+Table<CudaEntry> tuned_cuda_kernels() {
+    return {tuned::entries, std::extent_v<decltype(tuned::entries)>};
+}
 
 }  // namespace springtide::kernels

@@ -119,8 +119,9 @@ class ReferenceSolver final : public Solver {
         for (std::size_t i = 0; i < state_.size(); ++i)
             rates_[i] = equations_.motion_rates(i, time_step);
         for (std::size_t i = 0; i < state_.size(); ++i) {
-            state_.density[i] +=
-                time_step * rates_[i].compression * model_.scene.fluids[state_.object[i]].density;
+            const double rest = model_.scene.fluids[state_.object[i]].density;
+            state_.density[i] =
+                std::max(0.9 * rest, state_.density[i] + time_step * rates_[i].compression * rest);
         }
         equations_.forget_wall_pressures();
         for (std::size_t i = 0; i < state_.size(); ++i)
@@ -131,7 +132,7 @@ class ReferenceSolver final : public Solver {
         if (!state_.velocity[i].allFinite()) return Fault::Kind::not_finite;
         if (state_.velocity[i].norm() > model_.numerics.speed_limit) return Fault::Kind::speed;
         const double ratio = state_.density[i] / model_.scene.fluids[state_.object[i]].density;
-        if (ratio < 0.5 || ratio > 2) return Fault::Kind::density;
+        if (ratio > 2) return Fault::Kind::density;
         return std::nullopt;
     }
 

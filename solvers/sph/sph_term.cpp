@@ -72,16 +72,32 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store)
 template <class Real>
 void SphTerm<Real>::add_forces(Accumulate accumulate, Clock& clock) {
     auto& fluid = store_.sorted;
-    exchange(accumulate, clock);
-    exchange_with_walls(walls_.positions, walls_.near, clock, store_.forces);
-    kernels_.sph_compress(store_.capacity(), store_.grid().cell_count, constants_, clock, fluids_,
-                          store_.starts, fluid.tags, store_.forces, fluid.positions, fluid.motions,
+    Vectors& wall_forces = store_.moved.motions;
+    const std::uint32_t cell_count = store_.grid().cell_count;
+    kernels_.device.overlap(
+        [&] {
+            wall_forces.clear();
+            exchange_with_walls(walls_.positions, walls_.near, clock, wall_forces);
+        },
+        [&] { exchange(accumulate, clock); });
+    kernels_.sph_compress(store_.capacity(), cell_count, constants_, clock, fluids_, store_.starts,
+                          fluid.tags, wall_forces, store_.forces, fluid.positions, fluid.motions,
                           states_);
+    kernels_.device.overlap(
+        [&] {
+            find_wall_pressures();
+            push_off_walls(walls_.positions, walls_.near, wall_forces);
+        },
+        [&] { push(accumulate); });
+    kernels_.sph_add_wall_forces(store_.capacity(), cell_count, store_.starts, fluid.cells,
+                                 walls_.near, wall_forces, store_.forces);
+}
+
+template <class Real>
+void SphTerm<Real>::find_wall_pressures() {
     kernels_.sph_wall_pressure(wall_pressures_.size(), store_.grid(), constants_, store_.starts,
-                               fluid.cells, fluid.positions, states_, walls_.cells,
-                               walls_.positions, wall_pressures_);
-    push(accumulate);
-    push_off_walls(walls_.positions, walls_.near, store_.forces);
+                               store_.keys, store_.sorted.cells, store_.sorted.positions, states_,
+                               walls_.cells, walls_.positions, wall_pressures_);
 }
 
 template <class Real>
@@ -89,7 +105,8 @@ void SphTerm<Real>::exchange(Accumulate accumulate, const Clock& clock) {
     const auto launch = [&](const auto& kernel, auto... sink) {
         const auto& fluid = store_.sorted;
         kernel(store_.capacity(), store_.grid(), constants_, clock, fluids_, store_.starts,
-               fluid.cells, fluid.positions, fluid.motions, fluid.tags, store_.forces, sink...);
+               store_.keys, fluid.cells, fluid.positions, fluid.motions, fluid.tags, store_.forces,
+               sink...);
     };
     if (accumulate == Accumulate::gather) return launch(kernels_.sph_exchange);
     launch(kernels_.sph_exchange_scatter, sink_of(accumulate));
@@ -98,8 +115,8 @@ void SphTerm<Real>::exchange(Accumulate accumulate, const Clock& clock) {
 template <class Real>
 void SphTerm<Real>::push(Accumulate accumulate) {
     const auto launch = [&](const auto& kernel, auto... sink) {
-        kernel(store_.capacity(), store_.grid(), constants_, store_.starts, store_.sorted.cells,
-               store_.sorted.positions, store_.forces, sink...);
+        kernel(store_.capacity(), store_.grid(), constants_, store_.starts, store_.keys,
+               store_.sorted.cells, store_.sorted.positions, store_.forces, sink...);
     };
     if (accumulate == Accumulate::gather) return launch(kernels_.sph_push);
     launch(kernels_.sph_push_scatter, sink_of(accumulate));
@@ -112,7 +129,8 @@ void SphTerm<Real>::exchange_with_walls(const Positions& walls, const Buffer<std
     const auto& fluid = store_.sorted;
     kernels_.sph_wall_exchange(store_.capacity(), store_.grid(), constants_, fluids_, store_.starts,
                                fluid.cells, fluid.positions, fluid.motions, fluid.tags, near,
-                               walls_.starts, walls_.cells, walls, forces, clock, wall_samples_);
+                               walls_.starts, walls_.keys, walls_.cells, walls, forces, clock,
+                               wall_samples_);
 }
 
 template <class Real>
@@ -122,21 +140,23 @@ void SphTerm<Real>::push_off_walls(const Positions& walls, const Buffer<std::uin
     const auto& fluid = store_.sorted;
     kernels_.sph_wall_push(store_.capacity(), store_.grid(), constants_, fluids_, store_.starts,
                            fluid.cells, fluid.positions, fluid.motions, fluid.tags, near,
-                           walls_.starts, walls_.cells, walls, forces, wall_pressures_);
+                           walls_.starts, walls_.keys, walls_.cells, walls, forces,
+                           wall_pressures_);
 }
 
 template <class Real>
 void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport) {
     Vectors& centres = store_.moved.motions;
-    const auto add_crowding = [&](int walls, const auto& starts, const auto& layer) {
+    const auto add_crowding = [&](int walls, const auto& starts, const auto& keys,
+                                  const auto& layer) {
         kernels_.sph_crowding(store_.capacity(), store_.grid(), constants_, store_.starts,
                               store_.sorted.cells, store_.sorted.positions, walls, walls_.near,
-                              starts, layer.cells, layer.positions, transport, centres);
+                              starts, keys, layer.cells, layer.positions, transport, centres);
     };
     transport.clear();
     centres.clear();
-    add_crowding(0, store_.starts, store_.sorted);
-    if (!walls_.order.empty()) add_crowding(1, walls_.starts, walls_);
+    add_crowding(0, store_.starts, store_.keys, store_.sorted);
+    if (!walls_.order.empty()) add_crowding(1, walls_.starts, walls_.keys, walls_);
     kernels_.sph_shift(store_.capacity(), store_.grid().cell_count, constants_, clock,
                        store_.starts, centres, transport);
 }

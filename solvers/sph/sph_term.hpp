@@ -44,6 +44,7 @@ class SphTerm final : public Term<Real> {
 
     void exchange(Accumulate accumulate, const Clock& clock);
     void push(Accumulate accumulate);
+    void find_wall_pressures();
     void exchange_with_walls(const Positions& walls, const Buffer<std::uint8_t>& near,
                              const Clock& clock, Vectors& forces);
     void push_off_walls(const Positions& walls, const Buffer<std::uint8_t>& near, Vectors& forces);

@@ -102,8 +102,8 @@ double taylor_green_error(const Engine& engine, int across) {
 
 std::vector<Check> check_taylor_green(const Engine& engine) {
     std::vector<Check> checks;
-    double coarser = taylor_green_error(engine, 16);
-    for (const int across : {32, 64}) {
+    double coarser = taylor_green_error(engine, 20);
+    for (const int across : {40, 80}) {
         const double error = taylor_green_error(engine, across);
         checks.push_back(
             {fmt::format("Taylor-Green: velocity at {} across", across), error, coarser / 2});

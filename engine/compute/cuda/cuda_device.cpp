@@ -1,4 +1,4 @@
-// The CUDA back end: one stream, with recorded work replayed as a graph.
+// The CUDA back end: recorded work is replayed as a graph.
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
 
@@ -29,18 +29,28 @@ std::shared_ptr<Object> own(Object* object, cudaError_t (*destroy)(Object*)) {
     return {object, [destroy](Object* owned) { check_release(destroy(owned)); }};
 }
 
+// A lower number is a higher priority.
+std::shared_ptr<CUstream_st> make_stream(int priority) {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority),
+          "making a stream");
+    return own(stream, cudaStreamDestroy);
+}
+
+std::shared_ptr<CUevent_st> make_event(unsigned flags) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, flags), "making an event");
+    return own(event, cudaEventDestroy);
+}
+
 class CudaDevice final : public Device {
   public:
     CudaDevice(const DeviceInfo& info, bool tuned) : Device(info), tuned_(tuned) {
         check(cudaSetDevice(info.index), "choosing the device");
-        cudaStream_t stream = nullptr;
-        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
-        stream_ = own(stream, cudaStreamDestroy);
-        for (auto& owned : events_) {
-            cudaEvent_t event = nullptr;
-            check(cudaEventCreate(&event), "making a timer");
-            owned = own(event, cudaEventDestroy);
-        }
+        stream_ = make_stream(0);
+        side_stream_ = make_stream(-1);
+        events_ = {make_event(cudaEventDefault), make_event(cudaEventDefault)};
+        handover_ = make_event(cudaEventDisableTiming);
     }
 
     Memory allocate_pinned(std::size_t bytes) override {
@@ -90,13 +100,28 @@ class CudaDevice final : public Device {
         check(cudaStreamEndCapture(stream_.get(), &graph), "recording a graph");
         const auto recorded = own(graph, cudaGraphDestroy);
         cudaGraphExec_t ready = nullptr;
-        check(cudaGraphInstantiateWithFlags(&ready, graph, 0), "preparing a graph");
+        check(cudaGraphInstantiateWithFlags(&ready, graph, cudaGraphInstantiateFlagUseNodePriority),
+              "preparing a graph");
         return [this, replay = own(ready, cudaGraphExecDestroy)] {
             check(cudaGraphLaunch(replay.get(), stream_.get()), "launching a graph");
         };
     }
 
+    void overlap(const std::function<void()>& aside, const std::function<void()>& main) override {
+        follow(side_stream_.get(), stream_.get());
+        std::swap(stream_, side_stream_);
+        aside();
+        std::swap(stream_, side_stream_);
+        main();
+        follow(stream_.get(), side_stream_.get());
+    }
+
   private:
+    void follow(cudaStream_t follower, cudaStream_t leader) {
+        check(cudaEventRecord(handover_.get(), leader), "marking a stream");
+        check(cudaStreamWaitEvent(follower, handover_.get(), 0), "joining streams");
+    }
+
     struct Found {
         const kernels::CudaEntry* entry;
         Precision precision;
@@ -120,8 +145,9 @@ class CudaDevice final : public Device {
         std::array<void*, kernels::most_arguments> values{work.data()};
         for (std::size_t k = 1; k < arguments.size(); ++k)
             values.at(k) = const_cast<void*>(arguments[k].value);
-        const std::size_t threads = launch.threads() * entry->threads_per_item;
-        const auto blocks = unsigned((threads + entry->block_size - 1) / entry->block_size);
+
+        const auto blocks =
+            unsigned((launch.threads() + entry->block_size - 1) / entry->block_size);
         const cudaError_t result = cudaLaunchKernel(
             precision == Precision::single ? entry->single_precision : entry->double_precision,
             blocks, entry->block_size, values.data(), 0, stream_.get());
@@ -145,6 +171,8 @@ class CudaDevice final : public Device {
 
     bool tuned_;
     std::shared_ptr<CUstream_st> stream_;
+    std::shared_ptr<CUstream_st> side_stream_;
+    std::shared_ptr<CUevent_st> handover_;
     std::array<std::shared_ptr<CUevent_st>, 2> events_;
     std::map<std::pair<std::string_view, Precision>, Found> found_;
 };

@@ -1,0 +1,43 @@
+"""Runs the built program as a user would. SPRINGTIDE names it; the default is build/springtide."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Program:
+    def __init__(self, folder):
+        self.folder = folder
+        self.path = str(Path(os.environ.get("SPRINGTIDE", ROOT / "build/springtide")).resolve())
+        self.scenes = ROOT / "scenes"
+        # A dam break of 200 particles.
+        self.dam = [str(self.scenes / "dam_break_2d.toml"), "--set", "simulation.spacing=0.0146"]
+
+    def __call__(self, *words, status=0, **options):
+        command = [self.path, *map(str, words)]
+        result = subprocess.run(
+            command, cwd=self.folder, capture_output=True, text=True, check=False, **options
+        )
+        assert result.returncode == status, result.stderr
+        return result
+
+    def json(self, *words, status=0):
+        return json.loads(self(*words, "--json", status=status).stdout)
+
+
+@pytest.fixture
+def springtide(tmp_path):
+    return Program(tmp_path)
+
+
+@pytest.fixture(params=["cpu", "opencl", "cuda", "reference"])
+def backend(request, springtide):
+    reason = springtide.json("devices")["unavailable"].get(request.param)
+    if reason:
+        pytest.skip(reason)
+    return request.param

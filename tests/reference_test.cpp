@@ -1,0 +1,120 @@
+// Every back end, precision and strategy against the reference solver. A tuned kernel and its
+// portable twin are both held to it, and so to each other.
+#include "engine/step/probes.hpp"
+#include "solvers/reference/reference_solver.hpp"
+#include "solvers/validation/agreement.hpp"
+#include "solvers/validation/cases.hpp"
+#include "tests/point_clouds.hpp"
+#include "tests/support.hpp"
+
+namespace springtide {
+namespace {
+
+Model stirred(Model model) {
+    stir(model);
+    return model;
+}
+
+std::vector<Model> mixed_models() {
+    return {stirred(build_model(every_term_scene(2))), stirred(build_model(every_term_scene(3))),
+            stirred(shipped_model("kleefsman.toml", {"simulation.spacing=0.11"}))};
+}
+
+// A fluid whose particles are the cloud's points.
+Model model_on(const Cloud& cloud) {
+    const bool flat = cloud.request.domain.sizes().y() == 0;
+    Model model = model_of(R"(simulation = { duration = 1, spacing = 0.01 }
+                              fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.5, 0.01, 0.5] } }])",
+                           {flat ? "simulation.dimensions=2" : "simulation.dimensions=3"});
+    model.domain = cloud.request.domain;
+    model.scene.simulation.periodic = cloud.request.periodic;
+    model.particles.resize(cloud.points.size());
+    stir(model);
+    model.particles.position = cloud.points;
+    return model;
+}
+
+class AgainstReference : public OnTarget {};
+RUN_ON(AgainstReference, variants());
+
+TEST_P(AgainstReference, ForcesAgree) {
+    static const auto comparisons = [] {
+        const std::vector<Model> models = mixed_models();
+        return std::vector<RateComparison>(models.begin(), models.end());
+    }();
+    for (const Engine& one : every_engine()) {
+        SCOPED_TRACE(describe(one));
+        for (const RateComparison& comparison : comparisons) expect_all_hold(comparison.check(one));
+    }
+}
+
+TEST_P(AgainstReference, ForcesAgreeOnAwkwardClouds) {
+    for (const Cloud& cloud : point_clouds(0.03)) {
+        // The reference's own doubles are too coarse for the last digits far from the origin.
+        const bool far = cloud.request.domain.max().norm() > 100;
+        if (cloud.points.size() < 2) continue;
+        const RateComparison comparison(model_on(cloud));
+        for (const Engine& one : every_engine()) {
+            SCOPED_TRACE(cloud.name + ", " + describe(one));
+            if (!far || one.precision() == Precision::single)
+                expect_all_hold(comparison.check(one));
+        }
+    }
+}
+
+TEST_P(AgainstReference, VelocitiesAgreeAfter100Steps) {
+    static const auto comparisons = [] {
+        const std::vector<Model> models = mixed_models();
+        return std::vector<TrajectoryComparison>(models.begin(), models.end());
+    }();
+    for (const Engine& one : every_engine()) {
+        SCOPED_TRACE(describe(one));
+        for (const TrajectoryComparison& comparison : comparisons)
+            expect_all_hold({comparison.check(one)});
+    }
+}
+
+// Small enough for Oclgrind. It runs every kernel of a simulation, with the adaptive step.
+TEST_P(AgainstReference, EveryKernelAgreesOverAFewSteps) {
+    Scene scene = every_term_scene(2);
+    scene.simulation.spacing = 0.04;
+    scene.probes = {{"", "p", ProbeKind::pressure, {0.25, 0, 0}, 0, {}},
+                    {"", "v", ProbeKind::velocity, {0.3, 0, 0.1}, 0, {}},
+                    {"", "h", ProbeKind::height, {0.3, 0, 0}, 0, {}},
+                    {"", "top", ProbeKind::front, {0, 0, 0}, 0, {2, 1}},
+                    {"", "low", ProbeKind::front, {0, 0, 0}, 1, {2, -1}},
+                    {"", "belt", ProbeKind::force, {0, 0, 0}, 0, {}},
+                    {"", "ball", ProbeKind::force, {0, 0, 0}, 1, {}}};
+    const Model model = stirred(build_model(scene));
+    const auto reading = [&](Solver& solver) {
+        Probes probes(model, solver);
+        solver.run_to(2.5 * model.numerics.stable_step_at_rest());
+        std::vector<double> values = probes.read();
+        values.push_back(double(solver.status().steps));
+        return values;
+    };
+    const std::vector<double> expected = reading(*make_reference_solver(model));
+    for (const Engine& one : every_engine()) {
+        const std::vector<double> found = reading(*start_simulation(model, one).solver);
+        ASSERT_EQ(found.size(), expected.size());
+        const double tolerance =
+            one.precision() == Precision::single ? 1e-4 : 1e-7;  // Peaks are kept as floats.
+        for (std::size_t k = 0; k < found.size(); ++k) {
+            EXPECT_NEAR(found[k], expected[k], tolerance * std::abs(expected[k]))
+                << describe(one) << ", value " << k;
+        }
+    }
+}
+
+TEST(Comparison, CatchesALawThatIsSlightlyWrong) {
+    const Model model = stirred(build_model(every_term_scene(2)));
+    Model changed = model;
+    changed.numerics.bulk_modulus *= 1.001;
+    const std::vector<Rates> rates = reference_rates(model, {100});
+    const std::vector<Rates> others = reference_rates(changed, {100});
+    EXPECT_GT((others[0].force - rates[0].force).norm(), 1e-4 * rates[0].force.norm());
+    EXPECT_FALSE((Check{"", NAN, 1}.holds()));
+}
+
+}  // namespace
+}  // namespace springtide
