@@ -1,8 +1,8 @@
 add_executable(springtide_tests
-    support.cpp
+    main.cpp support.cpp
     compute_test.cpp grid_test.cpp model_test.cpp scene_test.cpp
     reference_test.cpp flow_test.cpp probe_test.cpp stepping_test.cpp)
-target_link_libraries(springtide_tests PRIVATE springtide_solvers GTest::gmock_main)
+target_link_libraries(springtide_tests PRIVATE springtide_solvers GTest::gmock)
 set_target_properties(springtide_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # One CTest test for each back end, since opening one can take seconds. Tests run in the source
@@ -10,7 +10,7 @@ set_target_properties(springtide_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PRO
 function(add_suite name filter)
     add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:springtide_tests> --gtest_filter=${filter}
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests.\n.  SKIPPED [^F]*$")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
 add_suite(host "-*/*")
