@@ -39,9 +39,13 @@ Report check(const Options& options) {
                               scene.simulation.spacing));
     Json fluids = Json::array();
     for (std::uint32_t k = 0; k < scene.fluids.size(); ++k) {
-        const auto count = std::size_t(
-            std::count(model.particles.object.begin(), model.particles.object.end(), k));
-        const double volume = double(count) * model.rest_volumes[k];
+        std::size_t count = 0;
+        double volume = 0;
+        for (std::size_t i = 0; i < model.particles.size(); ++i) {
+            if (model.particles.object[i] != k) continue;
+            ++count;
+            volume += model.particles.mass[i] / model.particles.density[i];
+        }
         line("fluid",
              fmt::format("{}: {} particles, {:.5g} {}", scene.fluids[k].name, with_commas(count),
                          volume, model.dimensions() == 2 ? "m²" : "m³"));

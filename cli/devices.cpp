@@ -1,5 +1,5 @@
 // springtide devices: list what this machine can run on.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
 

@@ -1,5 +1,5 @@
 // springtide info: describe a run file.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
 #include "engine/io/run_summary.hpp"

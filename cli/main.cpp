@@ -1,5 +1,5 @@
 // Parses the command line, runs one command, and turns its end into an exit status.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>

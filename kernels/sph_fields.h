@@ -59,7 +59,7 @@ KERNEL void sph_sample(Work work, Grid grid, SphConstants sph, GLOBAL const Flui
                 sum = add_extrapolation(sum, sph, offset, states[j]);
                 sample.velocity = plus_scaled(sample.velocity, xyz(motions[j]), weight);
                 sample.fluid +=
-                    sph.weight * weight * fluids[tags[j].object].size / (1 + motions[j].w);
+                    sph.weight * weight * volume_of(fluids[tags[j].object], tags[j], motions[j].w);
             }
             FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, wall_starts, locus)) {
                 const Position wall = wall_positions[span.begin];

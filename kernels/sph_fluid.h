@@ -61,12 +61,6 @@ KERNEL void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, int sink) {
     }
 }
 
-// Turns a particle's pressure into its load.
-KERNEL_FUNCTION real load_scale_of(Fluid fluid, real compression) {
-    const real volume = fluid.size / (1 + compression);
-    return volume * volume;
-}
-
 // Advances the density by a whole step and finds the pressure. `Position.w` becomes the load, and
 // the accumulator's w the rate of compression.
 KERNEL void sph_compress(Work work, uint cell_count, SphConstants sph, GLOBAL Clock* clock,
@@ -78,7 +72,8 @@ KERNEL void sph_compress(Work work, uint cell_count, SphConstants sph, GLOBAL Cl
     FOR_EACH(i) {
         if (i >= starts[cell_count]) continue;
         const Fluid fluid = fluids[tags[i].object];
-        const real rate = sph.compression * fluid.size * (forces[i].w + wall_forces[i].w);
+        const real rate =
+            sph.compression * size_of(fluid, tags[i]) * (forces[i].w + wall_forces[i].w);
         // Spray that flies apart cavitates: it does not thin out without limit.
         const real compression = greater(motions[i].w + time_step * rate, REAL(-0.1));
         if (compression > 1) raise_fault(clock, tags[i].id, FAULT_DENSITY);
@@ -86,7 +81,8 @@ KERNEL void sph_compress(Work work, uint cell_count, SphConstants sph, GLOBAL Cl
                                   fluid.density * (1 + compression)};
         forces[i].w = rate;
         motions[i].w = compression;
-        positions[i].w = state.pressure * load_scale_of(fluid, compression);
+        const real volume = volume_of(fluid, tags[i], compression);
+        positions[i].w = state.pressure * volume * volume;
         states[i] = state;
     }
 }

@@ -25,10 +25,18 @@ typedef struct {
 } SphConstants;
 
 typedef struct {
-    real density;    // kg/m³, at rest
-    real viscosity;  // dynamic, Pa s
-    real size;       // a particle's rest volume over the mean of all fluids
+    real density;       // kg/m³, at rest
+    real viscosity;     // dynamic, Pa s
+    real inverse_mass;  // 1 / (density × the mean particle's volume)
 } Fluid;
+
+// A particle's rest volume over the mean particle's volume.
+KERNEL_FUNCTION real size_of(Fluid fluid, Tag tag) { return tag.mass * fluid.inverse_mass; }
+
+// And its present volume.
+KERNEL_FUNCTION real volume_of(Fluid fluid, Tag tag, real compression) {
+    return size_of(fluid, tag) / (1 + compression);
+}
 
 // The coefficients between two fluids.
 typedef struct {
@@ -194,10 +202,10 @@ KERNEL_FUNCTION real wall_pressure_of(Vec3 sum) {
     return greater(extrapolated_pressure(sum), REAL(0));
 }
 
-// `load_scale` turns a pressure into a load for this particle.
-KERNEL_FUNCTION Vec3 add_wall_push(Vec3 sum, Vec3 offset, real load, real load_scale, real volume,
+// The sum is still to be multiplied by the particle's own volume.
+KERNEL_FUNCTION Vec3 add_wall_push(Vec3 sum, Vec3 offset, real pressure, real wall_volume,
                                    real wall_pressure) {
-    return add_push(sum, offset, volume * (load + load_scale * wall_pressure));
+    return add_push(sum, offset, wall_volume * (pressure + wall_pressure));
 }
 
 // How a particle's neighbours lie around it.

@@ -24,9 +24,12 @@
 
 KERNEL_FUNCTION WallVisitor visitor_of(SphConstants sph, Fluid fluid, Tag tag, Vec4 motion,
                                        real time_step) {
-    const WallVisitor visitor = {
-        xyz(motion),    sph.laminar * fluid.viscosity, sph.wall_damping * fluid.density,
-        1 / fluid.size, sph.contact * tag.mass,        sph.half_step * time_step};
+    const WallVisitor visitor = {xyz(motion),
+                                 sph.laminar * fluid.viscosity,
+                                 sph.wall_damping * fluid.density,
+                                 1 / size_of(fluid, tag),
+                                 sph.contact * tag.mass,
+                                 sph.half_step * time_step};
     return visitor;
 }
 
@@ -62,15 +65,15 @@ KERNEL void sph_wall_push(SPH_WALL_PUSH_PARAMETERS) {
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count] || !near[cells[i]]) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
-        const Fluid fluid = fluids[tags[i].object];
-        const real load_scale = load_scale_of(fluid, motions[i].w);
+        const real volume = volume_of(fluids[tags[i].object], tags[i], motions[i].w);
+        const real pressure = positions[i].w / (volume * volume);
         Vec3 sum = vec3(0, 0, 0);
         FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, wall_starts, locus)) {
             const Position wall = wall_positions[span.begin];
-            sum = add_wall_push(sum, offset_to(span.centre, wall), locus.position.w, load_scale,
-                                wall.w, wall_pressures[span.begin]);
+            sum = add_wall_push(sum, offset_to(span.centre, wall), pressure, wall.w,
+                                wall_pressures[span.begin]);
         }
-        forces[i] = plus4(forces[i], vec4(scale(sum, sph.push / fluid.size), 0));
+        forces[i] = plus4(forces[i], vec4(scale(sum, sph.push * volume), 0));
     }
 }
 

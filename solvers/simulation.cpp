@@ -15,7 +15,8 @@ GridRequest grid_for(const Model& model) {
             .periodic = model.scene.simulation.periodic,
             .radius = model.numerics.support(),
             .spacing = model.scene.simulation.spacing,
-            .particles = model.particles.size() + model.walls.size()};
+            .particles = model.particles.size() + model.walls.size(),
+            .place = model.scene.simulation.place};
 }
 
 template <class Real>

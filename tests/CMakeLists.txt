@@ -20,6 +20,9 @@ add_suite(cuda "*/cuda*")
 
 # Oclgrind interprets every kernel and checks each access, so it gets the small tests alone.
 find_program(OCLGRIND oclgrind)
+if(SPRINGTIDE_REQUIRE_ALL AND NOT OCLGRIND)
+    message(FATAL_ERROR "Oclgrind was not found.")
+endif()
 if(OCLGRIND)
     add_suite(oclgrind "*Compute.Typed*/opencl:*EveryKernel*/opencl" ${OCLGRIND} --data-races --check-api)
     set_tests_properties(oclgrind PROPERTIES

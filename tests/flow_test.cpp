@@ -93,6 +93,18 @@ TEST_P(Flow, NoParticleEscapesARoundTank) {
     }
 }
 
+TEST_P(Flow, AWallThinnerThanTheSpacingStillHoldsBackAWave) {
+    const Model model = model_of(R"(
+        simulation = { dimensions = 2, spacing = 0.025, duration = 1 }
+        fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.5, 0, 0.6] } }]
+        wall = [{ name = "tank", box = { min = [0, 0, 0], max = [2, 0, 1] }, container = true },
+                { name = "sheet", box = { min = [1.2, 0, 0], max = [1.205, 0, 1] } }])");
+    EXPECT_THAT(model.warnings, testing::ElementsAre(testing::HasSubstr("is made 0.05 m thick")));
+    const Particles state = state_at(*start_simulation(model, engine()).solver, 1);
+    ASSERT_EQ(state.size(), model.particles.size());
+    for (const Vector& point : state.position) ASSERT_LT(point.x(), 1.2);
+}
+
 const char* const colliding_drops = R"(
     simulation = { dimensions = 2, spacing = 0.01, duration = 0.1, gravity = [0, 0, 0] }
     fluid = [{ name = "water", sphere = { center = [-0.09, 0, 0], radius = 0.08 }, velocity = [1, 0, 0] },

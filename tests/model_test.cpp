@@ -79,8 +79,7 @@ TEST(Model, WallsAndLaterFluidsDisplaceFluid) {
     std::array<double, 2> volumes{};
     for (std::size_t i = 0; i < model.particles.size(); ++i) {
         ASSERT_FALSE(model.inside_wall(model.particles.position[i]));
-        volumes[model.particles.object[i]] +=
-            model.particles.mass[i] / model.scene.fluids[model.particles.object[i]].density;
+        volumes[model.particles.object[i]] += model.particles.mass[i] / model.particles.density[i];
     }
     const double oil = 4 * pi / 3 * 1e-3;
     EXPECT_NEAR(volumes[1], oil, 1e-12);

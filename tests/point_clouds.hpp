@@ -27,7 +27,7 @@ inline std::vector<Cloud> point_clouds(double radius) {
             const double y = unit(random);
             return Vector(x, y, unit(random));
         };
-        Cloud cloud{name, {domain, periodic, radius, radius / 3, count}, {}};
+        Cloud cloud{name, {domain, periodic, radius, radius / 3, count, name}, {}};
         for (std::size_t i = 0; i < count; ++i) {
             Vector point = corner + domain.sizes().cwiseProduct(anywhere());
             if (clusters > 0 && i >= clusters)

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "engine/model/diagnostics.hpp"
 #include "engine/step/probes.hpp"
 #include "tests/support.hpp"
@@ -54,7 +56,8 @@ TEST_P(Probe, TheForcesOnTheWallsAreBuoyancyAndWeight) {
         mean += Eigen::Matrix<double, 6, 1>(probes.read().data()) / 100;
     }
     const double buoyancy = 9810 * M_PI * 0.1 * 0.1;
-    const double weight = 9.81 * model.particles.mass[0] * double(model.particles.size());
+    const double weight =
+        9.81 * std::reduce(model.particles.mass.begin(), model.particles.mass.end());
     EXPECT_NEAR(mean[2], buoyancy, 0.03 * buoyancy);
     EXPECT_NEAR(mean[0], 0, 0.03 * buoyancy);
     EXPECT_NEAR(mean[2] + mean[5], -weight, 0.01 * weight);

@@ -129,6 +129,17 @@ TEST_P(Stepping, ADivergedRunStopsAndSaysWhereWhenAndWhy) {
     }
 }
 
+TEST_P(Stepping, FluidThatFliesApartCavitatesInsteadOfDiverging) {
+    Model model = model_of(R"(
+        simulation = { dimensions = 2, spacing = 0.1, duration = 1, gravity = [0, 0, 0], domain = { min = [-9, 0, -9], max = [9, 0, 9] } }
+        sph.sound_speed = 1
+        fluid = [{ name = "water", sphere = { center = [0, 0, 0], radius = 0.5 } }])");
+    for (std::size_t i = 0; i < model.particles.size(); ++i)
+        model.particles.velocity[i] = 8 * model.particles.position[i];
+    const Particles state = state_at(*start_simulation(model, engine()).solver, 1);
+    EXPECT_NEAR(*std::min_element(state.density.begin(), state.density.end()), 900, 1e-3);
+}
+
 TEST_P(Stepping, ANotANumberIsCaughtAndHangsNoStrategy) {
     Model model = small_dam();
     model.particles.velocity[77].x() = NAN;

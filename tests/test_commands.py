@@ -3,6 +3,7 @@
 import os
 import pty
 import subprocess
+import sys
 
 import h5py
 import pytest
@@ -124,3 +125,15 @@ def test_bench_reports_each_size_and_kernel(springtide):
     report = springtide.json("bench", "--spacing", 0.1, 0.08, "--steps", 3, "--deterministic")
     assert [row["particles"] for row in report["sph_step"]] == [600, 1260]
     assert all(row["steps"] == 3 and "sph_push" in row["kernel_ms"] for row in report["sph_step"])
+
+
+def test_the_examples_in_the_docs_work(springtide):
+    def example(page, language):
+        text = (springtide.scenes.parent / "docs" / page).read_text()
+        return text.split(f"```{language}\n")[1].split("```")[0]
+
+    (springtide.folder / "example.toml").write_text(example("scenes.md", "toml"))
+    assert springtide.json("run", "example.toml", "--steps", 2)["lost"] == 0
+    springtide("run", *springtide.dam, "--steps", 2)
+    script = [sys.executable, "-c", example("output.md", "python")]
+    assert "(200, 3)" in subprocess.check_output(script, cwd=springtide.folder, text=True)

@@ -49,7 +49,8 @@ def test_a_run_holds_what_the_format_promises(springtide, backend):
         assert list(frame(file, 4, "PointData/id")) == list(range(200))
         mass = frame(file, 4, "PointData/mass")
         velocity = frame(file, 4, "PointData/velocity")
-        assert mass.sum() == pytest.approx(1000 * 0.146 * 0.292, rel=1e-5)
+        volume = (mass / frame(file, 0, "PointData/density")).sum()
+        assert volume == pytest.approx(0.146 * 0.292, rel=1e-5)
         np.testing.assert_allclose(file["diagnostics/momentum"][4], mass @ velocity, rtol=1e-5)
         kinetic = (mass @ velocity**2).sum() / 2
         assert file["diagnostics/kinetic_energy"][4] == pytest.approx(kinetic, rel=1e-5)

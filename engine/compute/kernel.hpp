@@ -51,11 +51,12 @@ struct Kernels {
 
     Device& device;
 
-    // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
+    // NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define SPRINGTIDE_MEMBER(name) \
     Kernel<decltype(kernels::Source<Real>::name)> name{device, #name, precision};
     SPRINGTIDE_KERNELS(SPRINGTIDE_MEMBER)
 #undef SPRINGTIDE_MEMBER
+    // NOLINTEND(bugprone-macro-parentheses)
 };
 
 }  // namespace springtide

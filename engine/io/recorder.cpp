@@ -82,9 +82,15 @@ class Recorder {
     void write_frame() {
         const Stopwatch waiting;
         writer_.wait_for_room();
+        // This frame is unpacked while the one before is still being written.
+        auto unpack_once = [unpack = solver_.capture()]() mutable {
+            return std::exchange(unpack, nullptr)();
+        };
+        const auto state = std::async(std::launch::async, std::move(unpack_once)).share();
         writer_.add(
-            [this, status = solver_.status(), unpack = solver_.capture(),
-             samples = std::exchange(samples_, {})] { file_.append(status, unpack(), samples); });
+            [this, status = solver_.status(), state, samples = std::exchange(samples_, {})] {
+                file_.append(status, state.get(), samples);
+            });
         ++result_.frames;
         result_.last_frame_time = solver_.status().time;
         result_.output_seconds += waiting.seconds();

@@ -1,6 +1,6 @@
 #include "engine/io/run_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/io/scene_file.hpp"
 #include "engine/model/diagnostics.hpp"

@@ -1,6 +1,6 @@
 #include "engine/io/toml_table.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -55,7 +55,7 @@ std::string suggest(std::string_view word, const Words& known) {
     const std::string_view nearest = *std::min_element(
         known.begin(), known.end(),
         [&](auto a, auto b) { return edits_between(word, a) < edits_between(word, b); });
-    const std::string guess = fmt::format(" Did you mean \"{}\"?", nearest);
+    std::string guess = fmt::format(" Did you mean \"{}\"?", nearest);
     if (edits_between(word, nearest) <= nearest.size() / 3) return guess;
     return fmt::format("{} The choices are {}.", guess, fmt::join(known, ", "));
 }

@@ -17,8 +17,8 @@ Diagnostics diagnose(const Model& model, const Particles& state) {
         // The integral of pressure over the change in volume, for Tait's equation.
         const double ratio = 1 + model.compression_of(state, i);
         const double cubed = ratio * ratio * ratio;
-        total.elastic_energy += model.rest_volumes[state.object[i]] * model.numerics.bulk_modulus /
-                                7 * ((cubed * cubed - 1) / 6 + 1 / ratio - 1);
+        total.elastic_energy += mass * ratio / state.density[i] * model.numerics.bulk_modulus / 7 *
+                                ((cubed * cubed - 1) / 6 + 1 / ratio - 1);
     }
     return total;
 }

@@ -86,7 +86,10 @@ void balance_fluids(Model& model, const std::vector<Region>& fluids) {
     Particles& particles = model.particles;
     for (std::size_t i = 0; i < particles.size(); ++i) {
         const double pressure = columns.pressure_at(particles.position[i], particles.object[i]);
-        particles.density[i] *= 1 + model.numerics.compression_at(pressure);
+        // The particle keeps its volume, and so its place in the lattice.
+        const double ratio = 1 + model.numerics.compression_at(pressure);
+        particles.density[i] *= ratio;
+        particles.mass[i] *= ratio;
     }
 }
 

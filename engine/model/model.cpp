@@ -128,6 +128,12 @@ Model build_model(Scene scene) {
         fluids.emplace_back(fluid.shape, simulation.dimensions);
     for (const WallDefinition& wall : model.scene.walls) {
         model.solids.push_back(solid_of(wall, simulation.dimensions, layers * simulation.spacing));
+        // Each face needs a layer of particles of its own, or fluid passes through.
+        if (!wall.container && model.solids.back().region.thicken_to(2 * simulation.spacing)) {
+            model.warnings.push_back(fmt::format(
+                "{}: \"{}\" is made {:.3g} m thick, twice the spacing, so that it holds fluid.",
+                wall.place, wall.name, 2 * simulation.spacing));
+        }
     }
     model.numerics = choose_numerics(model.scene, fluids, model.solids);
     model.numerics.wall_layers = layers;

@@ -24,7 +24,7 @@ struct Particles {
 // A point inside a wall, within the support of its surface.
 struct WallParticle {
     Vector position;
-    Vector normal;  // towards the fluid; zero in a wall that is one particle thick
+    Vector normal;  // towards the fluid; zero where no one face is nearest
     double depth;   // m below the surface
     double volume;  // m³
     std::uint32_t wall;
@@ -70,8 +70,8 @@ struct Model {
     std::vector<WallSolid> solids;
     std::vector<WallParticle> walls;
     Particles particles;
-    std::vector<double> rest_volumes;  // of one particle of each fluid, m³
-    double mean_volume = 0;            // of all fluid particles, m³
+
+    double mean_volume = 0;  // of the fluid particles at the start, m³
     std::vector<std::string> warnings;
 
     [[nodiscard]] int dimensions() const { return scene.simulation.dimensions; }

@@ -42,8 +42,8 @@ double driven_speed(const Scene& scene, const Vector& drive, const Bounds& fluid
     const bool held = width > 0 && viscosity > 0 &&
                       std::any_of(scene.walls.begin(), scene.walls.end(),
                                   [](const WallDefinition& wall) { return !wall.slip; });
-    return drive.norm() *
-           std::min(scene.simulation.duration, held ? width * width / (8 * viscosity) : infinity);
+    const double duration = scene.simulation.duration;
+    return drive.norm() * (held ? std::min(duration, width * width / (8 * viscosity)) : duration);
 }
 
 // The top speed to expect, from the fall to the lowest wall and from what is set in motion.
@@ -80,11 +80,11 @@ Bounds with_headroom(const Scene& scene, const Vector& gravity, const Bounds& ev
     }
     for (const FluidDefinition& fluid : scene.fluids) {
         const double upward = std::max(0.0, fluid.velocity.dot(rise));
-        const double flight = std::min(scene.simulation.duration,
-                                       gravity.norm() > 0 ? upward / gravity.norm() : infinity);
+        const double duration = scene.simulation.duration;
+        const double flight =
+            gravity.norm() > 0 ? std::min(duration, upward / gravity.norm()) : duration;
         domain.extend(everything.translated(rise * upward * flight / 2));
         if (!contained) {
-            const double duration = scene.simulation.duration;
             domain.extend(everything.translated((fluid.velocity - rise * fluid.velocity.dot(rise)) *
                                                 duration));
         }

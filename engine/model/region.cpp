@@ -65,6 +65,16 @@ bool Region::open_face(const Vector& outward) {
     return false;
 }
 
+bool Region::thicken_to(double thickness) {
+    bool grown = false;
+    for (Slab& slab : slabs_) {
+        if (2 * slab.half >= thickness * (1 - 1e-6)) continue;
+        slab.half = thickness / 2;
+        grown = true;
+    }
+    return grown;
+}
+
 void Region::join_ends(int axis, double from, double to) {
     const double slack = 1e-6 * (to - from);
     for (Slab& slab : slabs_) {

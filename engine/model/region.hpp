@@ -34,6 +34,8 @@ class Region {
 
     // Removes the flat face that looks this way. False if there is none.
     bool open_face(const Vector& outward);
+    // Grows any slab that is thinner than this about its middle. False if none was.
+    bool thicken_to(double thickness);
     // If the region spans a periodic axis, cuts it to the period and removes its ends.
     void join_ends(int axis, double from, double to);
 

@@ -131,7 +131,7 @@ void sample_fluids(Model& model, const std::vector<Region>& fluids) {
             particles.velocity[i] = fluid.velocity;
             particles.density[i] = fluid.density;
         }
-        model.rest_volumes.push_back(volume);
+
         total_volume += volume * double(particles.size() - first);
     }
     model.mean_volume = total_volume / double(particles.size());

@@ -44,7 +44,8 @@ Eigen::Vector3i choose_cells(const GridRequest& request) {
     }
     if (cells().prod() > most_cells || cells().maxCoeff() > 1.6e7) {
         throw InputError(
-            fmt::format("The domain of {:.3g} × {:.3g} × {:.3g} m is too large for a spacing of "
+            request.place,
+            fmt::format("a domain of {:.3g} × {:.3g} × {:.3g} m is too large for a spacing of "
                         "{:g} m. Set a smaller simulation.domain.",
                         sizes.x(), sizes.y(), sizes.z(), request.spacing));
     }

@@ -12,6 +12,7 @@ struct GridRequest {
     double radius = 0;               // of a search, m
     double spacing = 0;              // between particles, m; it only tunes the cells
     std::size_t particles = 0;
+    std::string place;  // for messages
 };
 
 // The number of cells along each axis. Throws InputError if no grid can cover the domain.

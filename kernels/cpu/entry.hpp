@@ -30,8 +30,10 @@ void call(const void* const* arguments) {
 }  // namespace SPRINGTIDE_TARGET
 }  // namespace springtide::kernels
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 #define CPU_ENTRY(Kernels, name)                                                \
     CpuEntry {                                                                  \
 #name, call < decltype(Source <float>::name), Kernels < float> ::name>, \
             call < decltype(Source <double>::name), Kernels < double> ::name>   \
     }
+// NOLINTEND(bugprone-macro-parentheses)

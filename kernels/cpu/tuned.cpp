@@ -116,14 +116,13 @@ struct Tuned {
         const auto wanted = [&](uint i) { return near[cells[i]] != 0; };
         const uint end = lesser(work.end, starts[grid.cell_count]);
         strip.walk({cells, positions}, work.begin, end, wanted, fill, [&](uint i) {
-            const Fluid fluid = fluids[tags[i].object];
-            const real load = positions[i].w;
-            const real load_scale = K::load_scale_of(fluid, motions[i].w);
+            const real volume = K::volume_of(fluids[tags[i].object], tags[i], motions[i].w);
+            const real pressure = positions[i].w / (volume * volume);
             Vec3 sum{};
             strip.neighbours(i, [&](Vec3 offset, auto record) {
-                sum = K::add_wall_push(sum, offset, load, load_scale, record[0], record[1]);
+                sum = K::add_wall_push(sum, offset, pressure, record[0], record[1]);
             });
-            forces[i] = K::plus4(forces[i], K::vec4(K::scale(sum, sph.push / fluid.size), 0));
+            forces[i] = K::plus4(forces[i], K::vec4(K::scale(sum, sph.push * volume), 0));
         });
     }
 

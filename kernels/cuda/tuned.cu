@@ -98,17 +98,16 @@ struct Tuned {
         const bool wanted = item.wanted && near[cells[i]];
         if (!WallWalk::any(wanted)) return;
         const Position own = positions[i];
-        const Fluid fluid = fluids[tags[i].object];
-        const real load_scale = K::load_scale_of(fluid, motions[i].w);
+        const real volume = K::volume_of(fluids[tags[i].object], tags[i], motions[i].w);
+        const real pressure = positions[i].w / (volume * volume);
         Vec3 sum{};
         WallWalk::walk(grid, {wall_starts, wall_keys}, wanted, own, cells[i],
                        [&](uint j, Position centre) {
                            const Position wall = wall_positions[j];
-                           sum = K::add_wall_push(sum, K::offset_to(centre, wall), own.w,
-                                                  load_scale, wall.w, wall_pressures[j]);
+                           sum = K::add_wall_push(sum, K::offset_to(centre, wall), pressure, wall.w,
+                                                  wall_pressures[j]);
                        });
-        if (wanted)
-            forces[i] = K::plus4(forces[i], K::vec4(K::scale(sum, sph.push / fluid.size), 0));
+        if (wanted) forces[i] = K::plus4(forces[i], K::vec4(K::scale(sum, sph.push * volume), 0));
     }
 
     KERNEL void sph_crowding(SPH_CROWDING_PARAMETERS) {

@@ -86,13 +86,11 @@ double SphEquations::pressure(std::size_t i) const {
            (std::pow(state_.density[i] / fluid_of(i).density, 7) - 1);
 }
 
-double SphEquations::volume(std::size_t i) const {
-    return model_.rest_volumes[state_.object[i]] / (1 + compression(i));
-}
+double SphEquations::volume(std::size_t i) const { return state_.mass[i] / state_.density[i]; }
 
 Rates SphEquations::motion_rates(std::size_t i, double time_step) const {
     const FluidDefinition& own = fluid_of(i);
-    const double rest_volume = model_.rest_volumes[state_.object[i]];
+    const double rest_volume = state_.mass[i] / own.density;
     const double pair_volume = model_.mean_volume * model_.mean_volume;
     Rates rates;
     meet_fluid(state_.position[i], [&](std::size_t j, const Vector& offset) {
@@ -131,7 +129,7 @@ Vector SphEquations::wall_friction(std::size_t i, std::size_t w, const Vector& o
     const Vector& normal = sample.normal;
     const Vector& velocity = state_.velocity[i];
     const double spacing = model_.scene.simulation.spacing;
-    const double count = sample.volume / model_.rest_volumes[state_.object[i]];
+    const double count = sample.volume * fluid.density / state_.mass[i];
     const double weight = count * model_.mean_volume * model_.mean_volume * slope(offset.norm());
     const double clearance = -offset.dot(normal) - sample.depth;
 
@@ -154,8 +152,8 @@ Vector SphEquations::wall_push(std::size_t i, std::size_t w, const Vector& offse
     const WallParticle& wall = model_.walls[w];
     std::optional<double>& wall_pressure = wall_pressures_[w];
     if (!wall_pressure) wall_pressure = std::max(0.0, sample(wall.position).pressure);
-    const double count = wall.volume / model_.rest_volumes[state_.object[i]];
-    return -count * (pressure(i) + *wall_pressure) * volume(i) * volume(i) * slope(offset.norm()) *
+
+    return -(pressure(i) + *wall_pressure) * volume(i) * wall.volume * slope(offset.norm()) *
            offset;
 }
 

@@ -8,10 +8,9 @@ namespace {
 template <class Real>
 auto fluids_of(const Model& model) {
     std::vector<typename kernels::Source<Real>::Fluid> fluids;
-    for (std::size_t k = 0; k < model.scene.fluids.size(); ++k) {
-        const FluidDefinition& fluid = model.scene.fluids[k];
+    for (const FluidDefinition& fluid : model.scene.fluids) {
         fluids.push_back({Real(fluid.density), Real(fluid.density * fluid.viscosity),
-                          Real(model.rest_volumes[k] / model.mean_volume)});
+                          Real(1 / (fluid.density * model.mean_volume))});
     }
     return fluids;
 }
