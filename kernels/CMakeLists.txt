@@ -1,6 +1,6 @@
 # The OpenCL program is the dialect and then the files that source.hpp includes, in its order.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS source.hpp)
-file(STRINGS source.hpp shared REGEX "^#include \"kernels/[a-z_]+\\.h\"")
+file(STRINGS source.hpp shared REGEX "^#include \"kernels/[a-z_/]+\\.h\"")
 list(TRANSFORM shared REPLACE "^#include \"kernels/(.*)\"" "${CMAKE_CURRENT_SOURCE_DIR}/\\1")
 embed_text(opencl_source.cpp springtide::kernels opencl_source ${CMAKE_CURRENT_SOURCE_DIR}/opencl/dialect.h ${shared})
 

@@ -147,16 +147,20 @@ KERNEL_FUNCTION Span span_after(Span span, uint particle) {
     FOR_EACH_SPAN(grid)                            \
         for (Span span = first_span; (span).begin < (span).end; ++(span).begin)
 
+// The same for a gather, which may be spared candidates beyond the radius.
+#define FOR_EACH_NEAR(span, grid, starts, keys, locus) \
+    FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus))
+
 // Writes the ids of up to `capacity` neighbours of each particle, and how many it has in all.
 KERNEL void list_neighbours(Work work, Grid grid, GLOBAL const uint* starts,
-                            GLOBAL const uint* cells, GLOBAL const Position* positions,
-                            GLOBAL const Tag* tags, uint capacity, GLOBAL uint* counts,
-                            GLOBAL uint* lists) {
+                            GLOBAL const uint* keys FOR_TWINS, GLOBAL const uint* cells,
+                            GLOBAL const Position* positions, GLOBAL const Tag* tags, uint capacity,
+                            GLOBAL uint* counts, GLOBAL uint* lists) {
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count]) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
         uint count = 0;
-        FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus)) {
+        FOR_EACH_NEAR(span, grid, starts, keys, locus) {
             const Vec3 offset = offset_to(span.centre, positions[span.begin]);
             if (span.begin == i || dot3(offset, offset) >= RADIUS_TICKS * RADIUS_TICKS) continue;
             if (count < capacity) lists[tags[i].id * capacity + count] = tags[span.begin].id;

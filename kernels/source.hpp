@@ -27,6 +27,8 @@ struct Source {
 #include "kernels/basics.h"
 #include "kernels/scan.h"
 #include "kernels/grid.h"
+#include "kernels/sieve.h"
+#include "kernels/opencl/sieve.h"
 #include "kernels/sort.h"
 #include "kernels/sink.h"
 #include "kernels/clock.h"

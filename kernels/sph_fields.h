@@ -13,7 +13,7 @@ KERNEL void sph_crowding(SPH_CROWDING_PARAMETERS) {
         if (i >= starts[grid.cell_count] || (walls && !near[cells[i]])) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
         Crowding sum = {away[i], centres[i]};
-        FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, layer_starts, locus)) {
+        FOR_EACH_NEAR(span, grid, layer_starts, layer_keys, locus) {
             const Position other = layer_positions[span.begin];
             add_crowding(&sum, sph, offset_to(span.centre, other), walls ? other.w : 1);
         }

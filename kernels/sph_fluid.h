@@ -23,13 +23,13 @@ KERNEL void sph_exchange(SPH_EXCHANGE_PARAMETERS) {
         const Blend alike = blend_of(sph, fluid, fluid);
         Exchange sum = no_exchange();
         if (sph.mixture) {
-            FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus)) {
+            FOR_EACH_NEAR(span, grid, starts, keys, locus) {
                 const uint j = span.begin;
                 add_exchange(&sum, offset_to(span.centre, positions[j]), motion, motions[j],
                              blend_of(sph, fluid, fluids[tags[j].object]), half_step);
             }
         } else {
-            FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus)) {
+            FOR_EACH_NEAR(span, grid, starts, keys, locus) {
                 add_exchange(&sum, offset_to(span.centre, positions[span.begin]), motion,
                              motions[span.begin], alike, half_step);
             }
@@ -92,7 +92,7 @@ KERNEL void sph_push(SPH_PUSH_PARAMETERS) {
         if (i >= starts[grid.cell_count]) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
         Vec3 sum = vec3(0, 0, 0);
-        FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus)) {
+        FOR_EACH_NEAR(span, grid, starts, keys, locus) {
             const Position other = positions[span.begin];
             sum = add_push(sum, offset_to(span.centre, other), locus.position.w + other.w);
         }

@@ -40,7 +40,7 @@ KERNEL void sph_wall_exchange(SPH_WALL_EXCHANGE_PARAMETERS) {
         const WallVisitor own =
             visitor_of(sph, fluids[tags[i].object], tags[i], motions[i], clock->time_step);
         Exchange sum = no_exchange();
-        FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, wall_starts, locus)) {
+        FOR_EACH_NEAR(span, grid, wall_starts, wall_keys, locus) {
             const Position wall = wall_positions[span.begin];
             add_wall_exchange(&sum, sph, own, offset_to(span.centre, wall), wall.w,
                               walls[span.begin]);
@@ -53,7 +53,7 @@ KERNEL void sph_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS) {
     FOR_EACH(i) {
         const Locus locus = locate(grid, wall_positions[i], wall_cells[i]);
         Vec3 sum = vec3(0, 0, 0);
-        FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus)) {
+        FOR_EACH_NEAR(span, grid, starts, keys, locus) {
             sum = add_extrapolation(sum, sph, offset_to(span.centre, positions[span.begin]),
                                     states[span.begin]);
         }
@@ -68,7 +68,7 @@ KERNEL void sph_wall_push(SPH_WALL_PUSH_PARAMETERS) {
         const real volume = volume_of(fluids[tags[i].object], tags[i], motions[i].w);
         const real pressure = positions[i].w / (volume * volume);
         Vec3 sum = vec3(0, 0, 0);
-        FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, wall_starts, locus)) {
+        FOR_EACH_NEAR(span, grid, wall_starts, wall_keys, locus) {
             const Position wall = wall_positions[span.begin];
             sum = add_wall_push(sum, offset_to(span.centre, wall), pressure, wall.w,
                                 wall_pressures[span.begin]);

@@ -44,7 +44,7 @@ Lists grid_pairs(Device& device, const Cloud& cloud) {
     Buffer<std::uint32_t> lengths(device, count);
     Buffer<std::uint32_t> found(device, std::size_t(count) * count);
     lengths.clear();
-    store.kernels.list_neighbours(count, store.grid(), store.starts, store.sorted.cells,
+    store.kernels.list_neighbours(count, store.grid(), store.starts, store.keys, store.sorted.cells,
                                   store.sorted.positions, store.sorted.tags, count, lengths, found);
     const std::vector<std::uint32_t> ids = found.download();
     Lists lists;
@@ -96,7 +96,7 @@ TEST_P(Grid, LeavesOutPointsBeyondTheDomain) {
     EXPECT_EQ(store_of<float>(*engine().device(), cloud).count(), cloud.points.size() - 3);
 }
 
-// The tuned CUDA walk drops a candidate on the strength of this.
+// The tuned GPU walks drop a candidate on the strength of this.
 template <class Real>
 void expect_neighbours_keys_within_reach() {
     using K = kernels::Source<Real>;

@@ -21,6 +21,7 @@ std::vector<Target> variants() {
             {"cpu_512", Backend::cpu, {.vector_bits = 512}},
             {"cpu_portable", Backend::cpu, {.tuned = false}},
             {"opencl", Backend::opencl, {}},
+            {"opencl_portable", Backend::opencl, {.tuned = false}},
             {"cuda", Backend::cuda, {}},
             {"cuda_portable", Backend::cuda, {.tuned = false}}};
 }

@@ -59,7 +59,7 @@ std::unique_ptr<Device> open_device([[maybe_unused]] const DeviceInfo& info,
     if (info.backend == Backend::cuda) return open_cuda_device(info, options);
 #endif
 #if SPRINGTIDE_WITH_OPENCL
-    if (info.backend == Backend::opencl) return open_opencl_device(info);
+    if (info.backend == Backend::opencl) return open_opencl_device(info, options);
 #endif
     return open_cpu_device(options);
 }

@@ -29,7 +29,7 @@ DeviceList list_cuda_devices();
 DeviceList list_opencl_devices();
 DeviceList list_cpu_devices();
 std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info, const DeviceOptions& options);
-std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info);
+std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info, const DeviceOptions& options);
 std::unique_ptr<Device> open_cpu_device(const DeviceOptions& options);
 
 }  // namespace springtide

@@ -25,6 +25,7 @@ KERNEL_FUNCTION float round_up(float value) { return __builtin_ceilf(value); }
 KERNEL_FUNCTION double round_up(double value) { return __builtin_ceil(value); }
 KERNEL_FUNCTION float round_nearest(float value) { return __builtin_rintf(value); }
 KERNEL_FUNCTION double round_nearest(double value) { return __builtin_rint(value); }
+KERNEL_FUNCTION int leading_zeros(uint bits) { return __builtin_clz(bits); }
 KERNEL_FUNCTION uint float_bits(float value) { return __builtin_bit_cast(uint, value); }
 KERNEL_FUNCTION float bits_float(uint bits) { return __builtin_bit_cast(float, bits); }
 

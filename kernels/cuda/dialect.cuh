@@ -20,6 +20,7 @@
 #define greater fmax
 #define float_bits __float_as_uint
 #define bits_float __uint_as_float
+#define leading_zeros __clz
 #define lower_to atomicMin
 #define raise_to atomicMax
 #define add_natively atomicAdd

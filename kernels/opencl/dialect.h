@@ -25,6 +25,7 @@ typedef int tick_offset;
 #define greater fmax
 #define float_bits as_uint
 #define bits_float as_float
+#define leading_zeros clz
 #define fetch_increment atomic_inc
 #define lower_to atomic_min
 #define raise_to atomic_max

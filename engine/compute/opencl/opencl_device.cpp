@@ -1,5 +1,6 @@
 // The OpenCL 1.2 back end. The kernels are built from the embedded source on first use.
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -71,10 +72,19 @@ std::vector<cl_device_id> all_devices() {
     return devices;
 }
 
+// NVIDIA's compiler takes inline PTX, and its GPUs since Volta have a dot product of bytes.
+bool has_dp4a(cl_device_id device) {
+    const std::string extensions = text_of(clGetDeviceInfo, device, cl_uint{CL_DEVICE_EXTENSIONS});
+    return extensions.find("cl_nv_device_attribute_query") != std::string::npos &&
+           value_of<cl_uint>(clGetDeviceInfo, device,
+                             cl_uint{CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV}) >= 7;
+}
+
 class OpenClDevice final : public Device {
   public:
-    explicit OpenClDevice(const DeviceInfo& info)
+    OpenClDevice(const DeviceInfo& info, bool tuned)
         : Device(info),
+          tuned_(tuned),
           device_(all_devices().at(std::size_t(info.index))),
           context_(make("opening the device", clReleaseContext, clCreateContext, nullptr, 1U,
                         &device_, nullptr, nullptr)),
@@ -139,8 +149,10 @@ class OpenClDevice final : public Device {
         auto program = make("loading the kernels", clReleaseProgram, clCreateProgramWithSource,
                             context_.get(), 1U, &source, nullptr);
         const std::string options = fmt::format(
-            "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -w -DDOUBLE_PRECISION={}",
-            int(precision == Precision::double_));
+            "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -w -DDOUBLE_PRECISION={} "
+            "-DTUNED={}{}",
+            int(precision == Precision::double_), int(tuned_),
+            has_dp4a(device_) ? " -DNVIDIA_DP4A" : "");
         const cl_int result =
             clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
         if (result == CL_BUILD_PROGRAM_FAILURE) {
@@ -200,6 +212,7 @@ class OpenClDevice final : public Device {
                1e9;
     }
 
+    bool tuned_;
     cl_device_id device_;
     std::shared_ptr<_cl_context> context_;
     std::shared_ptr<_cl_command_queue> queue_;
@@ -232,8 +245,8 @@ DeviceList list_opencl_devices() {
     return list;
 }
 
-std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info) {
-    return std::make_unique<OpenClDevice>(info);
+std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info, const DeviceOptions& options) {
+    return std::make_unique<OpenClDevice>(info, options.tuned);
 }
 
 }  // namespace springtide

@@ -1,0 +1,99 @@
+// The parts of the GPUs' tuned walk over neighbours.
+//
+// The plain walk applies the law to every candidate, and two in three of those are out of range.
+// Here each thread first sieves its candidates by their keys into a queue of bit masks. It then
+// applies the law to the survivors in one flat loop, in which the threads of a warp stay busy
+// although their rows differ in length. cuda/sieve.cuh and opencl/sieve.h put the parts together.
+
+// Bit b of `mask` stands for the particle `last - b`.
+typedef struct __attribute__((aligned(8))) {
+    uint last, mask;
+} Survivors;
+
+typedef struct PACKED_FOR_LOADS {
+    uint a, b, c, d;
+} FourKeys;
+
+// The rows from the centre outwards, each beside its opposite. What a particle lacks in one it has
+// in the other, so a queue that is drained early is still about as long for all threads.
+typedef struct {
+    int y, z, side, image;
+} Rows;
+
+KERNEL_FUNCTION Rows first_row(void) {
+    const Rows rows = {0, 0, -1, 0};
+    return rows;
+}
+
+KERNEL_FUNCTION bool rows_left(Grid grid, Rows rows) { return rows.z <= grid.z.reach; }
+
+KERNEL_FUNCTION Rows next_row(Grid grid, Rows rows) {
+    if (grid.x.periodic) {
+        rows.image = rows.image == 0 ? 1 : -(int)(rows.image > 0);
+        if (rows.image != 0) return rows;
+    }
+    rows.side = -rows.side;
+    if (rows.side < 0 || ++rows.y <= grid.y.reach) return rows;
+    rows.y = -grid.y.reach;
+    ++rows.z;
+    return rows;
+}
+
+KERNEL_FUNCTION Span span_in(Grid grid, GLOBAL const uint* starts, Locus locus, Rows rows) {
+    return span_of(grid, starts, locus, rows.side * rows.y, rows.side * rows.z, rows.image);
+}
+
+KERNEL_FUNCTION bool same_image(Position a, Position b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+// Shifts a 1 into the mask if two keys that differ by `offset` are within reach, and else a 0. On
+// NVIDIA's GPUs this is two instructions.
+KERNEL_FUNCTION uint sieve_one(uint mask, uint offset) {
+    int excess = -KEY_REACH * KEY_REACH;
+#if defined(__CUDA_ARCH__) || defined(NVIDIA_DP4A)
+    __asm__("dp4a.s32.s32 %0, %1, %1, %0;" : "+r"(excess) : "r"(offset));
+    __asm__("shf.l.wrap.b32 %0, %1, %0, 1;" : "+r"(mask) : "r"(excess));
+    return mask;
+#else
+    const int x = (int)(offset << 16) >> 24;
+    const int y = (int)(offset << 8) >> 24;
+    const int z = (int)offset >> 24;
+    excess += x * x + y * y + z * z;
+    return mask << 1 | (uint)excess >> 31;
+#endif
+}
+
+KERNEL_FUNCTION uint sieve_four(uint mask, FourKeys keys, uint centre) {
+    mask = sieve_one(sieve_one(mask, keys.a - centre), keys.b - centre);
+    return sieve_one(sieve_one(mask, keys.c - centre), keys.d - centre);
+}
+
+KERNEL_FUNCTION uint sieve_eight(uint mask, GLOBAL const FourKeys* keys, uint centre) {
+    return sieve_four(sieve_four(mask, keys[0], centre), keys[1], centre);
+}
+
+// Takes up to 32 candidates off the front of a span that is not empty.
+KERNEL_FUNCTION Survivors sieve_span(Span* span, GLOBAL const uint* keys) {
+    const uint first = span->begin & ~3U;
+    const uint count = span->end - first < 32 ? span->end - first : 32;
+    const uint centre = key_of(span->centre);
+    GLOBAL const FourKeys* const fours = (GLOBAL const FourKeys*)keys + first / 4;
+    uint mask = sieve_eight(0, fours, centre);
+    if (count > 8) mask = sieve_eight(mask, fours + 2, centre);
+    if (count > 16) mask = sieve_eight(mask, fours + 4, centre);
+    if (count > 24) mask = sieve_eight(mask, fours + 6, centre);
+
+    const uint end = first + count;
+    const uint in_span = 0xffffffffU >> (32 - (end - span->begin));
+    const Survivors survivors = {end - 1, mask >> (-count & 7U) & in_span};
+    span->begin = end;
+    return survivors;
+}
+
+// The mask must not be empty.
+KERNEL_FUNCTION uint take_survivor(Survivors* survivors) {
+    const uint bit = 31 - (uint)leading_zeros(survivors->mask);
+    survivors->mask ^= 1U << bit;
+    return survivors->last - bit;
+}
