@@ -60,7 +60,8 @@ KERNEL_FUNCTION uint sieve_one(uint mask, uint offset) {
     const int y = (int)(offset << 8) >> 24;
     const int z = (int)offset >> 24;
     excess += x * x + y * y + z * z;
-    return mask << 1 | (uint)excess >> 31;
+    // A plain test of the sign would compile to a funnel shift, which Oclgrind cannot run.
+    return 2 * mask + (uint)(leading_zeros((uint)excess | 1U) == 0);
 #endif
 }
 
