@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/io/scene_file.hpp"
+#include "engine/model/errors.hpp"
 
 namespace springtide::cli {
 
@@ -12,6 +13,23 @@ Model load_model(const Options& options) {
     Model model = build_model(read_scene(options.input, options.overrides));
     for (const std::string& warning : model.warnings) say("warning: " + warning);
     return model;
+}
+
+void check_output(const std::filesystem::path& path, const Options& options) {
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored))
+        throw InputError(path.string(), "this is a folder; name a file.");
+    if (fs::equivalent(path, options.input, ignored))
+        throw InputError(path.string(), "the output would replace the input.");
+    if (fs::exists(path, ignored) && !options.overwrite) {
+        throw InputError(path.string(),
+                         "it already exists. Add --overwrite to replace it, or name another file.");
+    }
+    if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored)) {
+        throw InputError(path.string(),
+                         fmt::format("there is no folder {}.", path.parent_path().string()));
+    }
 }
 
 void announce(const Engine& engine, Report& report) {

@@ -1,6 +1,7 @@
 // What the commands share. Each lives in a file of its own.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <nlohmann/json.hpp>
 
@@ -20,6 +21,8 @@ struct Options {
     std::optional<double> until;
     std::uint64_t steps = Solver::any_number;
     std::vector<double> spacings;
+    int dimensions = 2;      // of a drawing
+    std::uint32_t seed = 1;  // of a drawing
     bool overwrite = false;
     bool json = false;
 };
@@ -37,12 +40,17 @@ Report info(const Options& options);
 Report devices(const Options& options);
 Report validate(const Options& options);
 Report bench(const Options& options);
+Report layout(const Options& options);
 
 // Prints a line on standard error.
 void say(std::string_view message);
 
 // Reads the scene with its overrides, builds it, and prints its warnings.
 Model load_model(const Options& options);
+
+// Refuses an output that is a folder, is the input, has no folder to go in, or exists and may not
+// be replaced.
+void check_output(const std::filesystem::path& path, const Options& options);
 
 // Says which back end and device were chosen, and puts them in the report.
 void announce(const Engine& engine, Report& report);

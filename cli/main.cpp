@@ -146,6 +146,23 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
         ->check(between(1, 1e18))
         ->type_name("N");
 
+    CLI::App& drawing = add("layout", layout, "Draw a graph, with springs for its edges");
+    drawing.add_option("graph", options.input, "An edge list or a Matrix Market file")
+        ->required()
+        ->type_name("GRAPH");
+    drawing
+        .add_option(
+            "-o,--output", options.output,
+            "An .svg, .csv or .h5 file. Default: the graph's name with .svg, in this folder")
+        ->type_name("OUT");
+    drawing.add_flag("--overwrite", options.overwrite, "Replace an existing output");
+    add_choice<int>(drawing, "--dimensions", "Default: 2", {{"2", 2}, {"3", 3}},
+                    [&](int dimensions) { options.dimensions = dimensions; });
+    drawing.add_option("--seed", options.seed, "Another seed gives another drawing")
+        ->check(between(0, 4294967295))
+        ->type_name("N");
+    add_solver_options(drawing, options.solver);
+
     for (CLI::App* command : {&running, &validating, &benching}) {
         add_overrides(*command, options);
         add_solver_options(*command, options.solver);

@@ -26,20 +26,7 @@ void stop_on_signals() {
 fs::path output_path(const Options& options) {
     fs::path path = options.output;
     if (path.empty()) path = fs::path(options.input).filename().replace_extension(".h5");
-    std::error_code ignored;
-    if (fs::is_directory(path, ignored))
-        throw InputError(path.string(), "this is a folder; give -o a file name.");
-    if (fs::equivalent(path, options.input, ignored))
-        throw InputError(path.string(), "the output would replace the scene.");
-    if (fs::exists(path, ignored) && !options.overwrite) {
-        throw InputError(
-            path.string(),
-            "it already exists. Add --overwrite to replace it, or name another file with -o.");
-    }
-    if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored)) {
-        throw InputError(path.string(),
-                         fmt::format("there is no folder {}.", path.parent_path().string()));
-    }
+    check_output(path, options);
     return path;
 }
 

@@ -38,6 +38,8 @@ struct Source {
 #include "kernels/sph_fluid.h"
 #include "kernels/sph_walls.h"
 #include "kernels/sph_fields.h"
+#include "kernels/far_field.h"
+#include "kernels/layout.h"
     // clang-format on
 };
 
@@ -55,7 +57,8 @@ struct Source {
     X(find_front) X(sum_vectors) \
     X(sph_exchange) X(sph_exchange_scatter) X(sph_compress) X(sph_push) X(sph_push_scatter) \
     X(sph_wall_exchange) X(sph_wall_pressure) X(sph_wall_push) X(sph_add_wall_forces) \
-    X(sph_crowding) X(sph_shift) X(sph_sample)
+    X(sph_crowding) X(sph_shift) X(sph_sample) \
+    SPRINGTIDE_LAYOUT_KERNELS(X)
 // clang-format on
 
 // Brings the names that the SPH kernels' parameter lists use into a class of tuned twins.

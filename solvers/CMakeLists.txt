@@ -3,3 +3,5 @@ target_link_libraries(springtide_reference PUBLIC springtide_model)
 
 add_library(springtide_solvers simulation.cpp sph/sph_term.cpp validation/agreement.cpp validation/cases.cpp)
 target_link_libraries(springtide_solvers PUBLIC springtide_io springtide_reference)
+
+add_subdirectory(layout)

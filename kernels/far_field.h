@@ -1,0 +1,1 @@
+// The repulsion between distant nodes of a drawing.

@@ -1,0 +1,3 @@
+// Force-directed graph drawing.
+
+#define SPRINGTIDE_LAYOUT_KERNELS(X)

@@ -1,0 +1,2 @@
+add_library(springtide_layout INTERFACE)
+target_link_libraries(springtide_layout INTERFACE springtide_solvers)

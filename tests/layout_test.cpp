@@ -1,0 +1,1 @@
+// Graph drawing on every back end.
