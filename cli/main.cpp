@@ -71,7 +71,8 @@ void add_solver_options(CLI::App& command, SolverOptions& solver) {
         {{"auto", {}},
          {"gather", Accumulate::gather},
          {"atomic", Accumulate::atomic},
-         {"cas", Accumulate::cas}},
+         {"cas", Accumulate::cas},
+         {"fixed", Accumulate::fixed}},
         [&](std::optional<Accumulate> accumulate) { solver.accumulate = accumulate; });
     add_precision(command, solver);
     command.add_flag("--deterministic", solver.deterministic,
@@ -79,6 +80,9 @@ void add_solver_options(CLI::App& command, SolverOptions& solver) {
     command.add_flag_callback(
         "--portable", [&] { solver.device_options.tuned = false; },
         "Run the portable twin of every tuned kernel");
+    command.add_flag_callback(
+        "--no-fast-maths", [&] { solver.device_options.fast_maths = false; },
+        "Divide and take roots exactly, and keep denormal numbers");
 }
 
 void add_overrides(CLI::App& command, Options& options) {

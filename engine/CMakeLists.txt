@@ -19,12 +19,12 @@ if(with_opencl)
 endif()
 
 add_library(springtide_step
-    step/accumulate.cpp step/grid_layout.cpp step/particle_store.cpp step/probes.cpp
-    step/readout.cpp step/stepper.cpp)
+    step/accumulate.cpp step/accumulator.cpp step/grid_layout.cpp step/link_rows.cpp
+    step/particle_store.cpp step/probes.cpp step/readout.cpp step/stepper.cpp)
 target_link_libraries(springtide_step PUBLIC springtide_compute springtide_model)
 
 add_library(springtide_io
-    io/hdf5.cpp io/overrides.cpp io/recorder.cpp io/run_file.cpp io/run_summary.cpp
+    io/fields.cpp io/hdf5.cpp io/markup.cpp io/overrides.cpp io/recorder.cpp io/run_file.cpp io/run_summary.cpp
     io/scene_file.cpp io/text_file.cpp io/toml_table.cpp io/vtk_frames.cpp)
 target_compile_definitions(springtide_io PUBLIC SPRINGTIDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(springtide_io

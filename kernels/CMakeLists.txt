@@ -2,15 +2,16 @@
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS source.hpp)
 file(STRINGS source.hpp shared REGEX "^#include \"kernels/[a-z_/]+\\.h\"")
 list(TRANSFORM shared REPLACE "^#include \"kernels/(.*)\"" "${CMAKE_CURRENT_SOURCE_DIR}/\\1")
-embed_text(opencl_source.cpp springtide::kernels opencl_source ${CMAKE_CURRENT_SOURCE_DIR}/opencl/dialect.h ${shared})
+embed_text(opencl_source.cpp springtide::kernels opencl_source
+    ${CMAKE_CURRENT_SOURCE_DIR}/opencl/dialect.h ${CMAKE_CURRENT_SOURCE_DIR}/opencl/atomics.h ${shared})
 
 add_library(springtide_kernels cpu/scratch.cpp ${CMAKE_CURRENT_BINARY_DIR}/opencl_source.cpp)
 target_include_directories(springtide_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 
 # The CPU kernels, once for each instruction set.
 set(flags_128 "")
-set(flags_256 -mavx2 -mfma)
-set(flags_512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl -mprefer-vector-width=512)
+set(flags_256 -mavx2 -mfma -mcx16)
+set(flags_512 ${flags_256} -mavx512f -mavx512dq -mavx512vl -mprefer-vector-width=512)
 set(widths 128)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     list(APPEND widths 256 512)
@@ -30,9 +31,14 @@ foreach(bits IN LISTS widths)
     endforeach()
 endforeach()
 
+# The CUDA kernels, with fast maths and without.
 if(with_cuda)
-    target_sources(springtide_kernels PRIVATE cuda/portable.cu cuda/tuned.cu)
-    target_compile_definitions(springtide_kernels PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:SPRINGTIDE_TARGET=cuda>)
-    target_compile_options(springtide_kernels PRIVATE
-        "$<$<COMPILE_LANGUAGE:CUDA>:--ftz=true;--prec-div=false;--prec-sqrt=false>")
+    foreach(fast 0 1)
+        set(part springtide_cuda_${fast})
+        add_library(${part} OBJECT cuda/portable.cu cuda/tuned.cu)
+        target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR})
+        target_compile_definitions(${part} PRIVATE SPRINGTIDE_TARGET=cuda_${fast} FAST_MATHS=${fast})
+        target_sources(springtide_kernels PRIVATE $<TARGET_OBJECTS:${part}>)
+    endforeach()
+    target_compile_options(springtide_cuda_1 PRIVATE --ftz=true --prec-div=false --prec-sqrt=false)
 endif()

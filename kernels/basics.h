@@ -56,5 +56,19 @@ KERNEL_FUNCTION Vec3 plus_scaled(Vec3 a, Vec3 b, real by) {
     return vec3(a.x + b.x * by, a.y + b.y * by, a.z + b.z * by);
 }
 
+KERNEL_FUNCTION Vec3 cross3(Vec3 a, Vec3 b) {
+    return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+// Zero stays zero.
+KERNEL_FUNCTION Vec3 unit(Vec3 a) {
+    return scale(a, inverse_root(greater(dot3(a, a), REAL(1e-36))));
+}
+
+// The part of a vector that is not along a unit vector.
+KERNEL_FUNCTION Vec3 across(Vec3 a, Vec3 direction) {
+    return plus_scaled(a, direction, -dot3(a, direction));
+}
+
 KERNEL_FUNCTION Vec4 plus4(Vec4 a, Vec4 b) { return vec4(plus(xyz(a), xyz(b)), a.w + b.w); }
 KERNEL_FUNCTION Vec4 zero4(void) { return vec4(vec3(0, 0, 0), 0); }

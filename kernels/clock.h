@@ -3,9 +3,13 @@
 // Why a particle stopped the run. A fault is stored as id * FAULT_KINDS + kind.
 #define FAULT_NOT_FINITE 0U
 #define FAULT_SPEED 1U
-#define FAULT_DENSITY 2U
+#define FAULT_DEFORMED 2U  // fluid squeezed, or a spring stretched, beyond reason
+#define FAULT_OVERFLOW 3U  // of a fixed-point sum
 #define FAULT_KINDS 4U
 #define NO_FAULT 0xffffffffU
+
+// The solids' step has this much in hand, so elements report only what is more.
+#define HARMLESS_STIFFENING REAL(1.5)
 
 typedef struct {
     real fixed;        // s; above zero, it replaces the adaptive step
@@ -13,6 +17,8 @@ typedef struct {
     real length;       // m; how far a signal may travel in a step
     real signal;       // m/s; the speed of a signal in matter at rest
     real fall;         // m; the step is at most sqrt(fall / acceleration)
+    real elastic;      // s; the limit for solids that have not stiffened
+    real travel;       // m; how far a solid may move in a step
     real speed_limit;  // m/s; anything faster has diverged
 } StepLimits;
 
@@ -25,8 +31,10 @@ typedef struct {
     // The bits of non-negative floats order as the floats do, so integer atomics find the peaks.
     uint peak_speed;
     uint peak_acceleration;
-    uint fault;   // the lowest one raised; it is never cleared
-    uint halted;  // set once the step that raised a fault is over
+    uint peak_stiffening;
+    uint lost_solids;  // points that have left the domain
+    uint fault;        // the lowest one raised; it is never cleared
+    uint halted;       // set once the step that raised a fault is over
 } Clock;
 
 KERNEL_FUNCTION void raise_fault(GLOBAL Clock* clock, uint id, uint kind) {
@@ -41,6 +49,9 @@ KERNEL_FUNCTION real steps_to_cover(StepLimits limits, Clock clock, real remaini
         const real acceleration = greater((real)bits_float(clock.peak_acceleration), REAL(1e-20));
         longest = lesser(limits.length / (limits.signal + speed), limits.ceiling);
         longest = lesser(square_root(limits.fall / acceleration), longest);
+        const real stiffening = (real)bits_float(clock.peak_stiffening) / HARMLESS_STIFFENING;
+        longest = lesser(limits.elastic / greater(stiffening, REAL(1)), longest);
+        longest = lesser(limits.travel / greater(speed, REAL(1e-6)), longest);
     }
     // The slack stops rounding from adding a step when the step divides the interval.
     return greater(round_up(remaining / longest * REAL(1 - 1e-5)), REAL(1));
@@ -72,6 +83,7 @@ KERNEL void choose_time_step(Work work, StepLimits limits, GLOBAL Clock* clock) 
             next.steps += 1;
             next.peak_speed = 0;
             next.peak_acceleration = 0;
+            next.peak_stiffening = 0;
         }
         *clock = next;
     }

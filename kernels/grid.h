@@ -151,6 +151,10 @@ KERNEL_FUNCTION Span span_after(Span span, uint particle) {
 #define FOR_EACH_NEAR(span, grid, starts, keys, locus) \
     FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus))
 
+// And for a scatter, which meets only the particles that come after its own.
+#define FOR_EACH_LATER(span, grid, starts, keys, locus, particle) \
+    FOR_EACH_NEIGHBOUR(span, grid, span_after(THIS_SPAN(grid, starts, locus), particle))
+
 // Writes the ids of up to `capacity` neighbours of each particle, and how many it has in all.
 KERNEL void list_neighbours(Work work, Grid grid, GLOBAL const uint* starts,
                             GLOBAL const uint* keys FOR_TWINS, GLOBAL const uint* cells,

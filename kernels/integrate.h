@@ -57,29 +57,40 @@ KERNEL void kick_and_drift(Work work, Grid grid, Vec3 gravity, GLOBAL const Cloc
     }
 }
 
-// Also finds the peaks that set the next step, and the particles that have diverged.
+// Both are squared.
+typedef struct {
+    real speed, acceleration;
+} Peaks;
+
+// The second half of the kick. It also finds the peaks that set the next step, and the particles
+// that have diverged.
+KERNEL_FUNCTION Vec4 kicked(Vec4 motion, Vec3 acceleration, real time_step, real speed_limit,
+                            uint id, GLOBAL Clock* clock, Peaks* peaks) {
+    const Vec3 velocity = plus_scaled(xyz(motion), acceleration, time_step / 2);
+    const real speed = dot3(velocity, velocity);
+    if (!(speed <= speed_limit * speed_limit))
+        raise_fault(clock, id, speed < REAL(1e37) ? FAULT_SPEED : FAULT_NOT_FINITE);
+    peaks->speed = greater(speed, peaks->speed);
+    peaks->acceleration = greater(dot3(acceleration, acceleration), peaks->acceleration);
+    return vec4(velocity, motion.w);
+}
+
+KERNEL_FUNCTION void report_peaks(GLOBAL Clock* clock, Peaks peaks) {
+    raise_to(&clock->peak_speed, float_bits((float)square_root(peaks.speed)));
+    raise_to(&clock->peak_acceleration, float_bits((float)square_root(peaks.acceleration)));
+}
+
 KERNEL void finish_kick(Work work, uint cell_count, Vec3 gravity, real speed_limit,
                         GLOBAL Clock* clock, GLOBAL const uint* starts, GLOBAL const Tag* tags,
                         GLOBAL const Vec4* forces, GLOBAL Vec4* motions) {
     const real time_step = clock->time_step;
     const uint live = starts[cell_count];
-    real peak_speed = 0;  // Both are squared until the end.
-    real peak_acceleration = 0;
+    Peaks peaks = {0, 0};
     FOR_EACH(i) {
         if (i >= live) continue;
         const Tag tag = tags[i];
-        const Vec4 motion = motions[i];
-        const Vec3 acceleration = acceleration_of(forces[i], tag, gravity);
-        const Vec3 velocity = plus_scaled(xyz(motion), acceleration, time_step / 2);
-        motions[i] = vec4(velocity, motion.w);
-
-        const real speed = dot3(velocity, velocity);
-        if (!(speed <= speed_limit * speed_limit)) {
-            raise_fault(clock, tag.id, speed < REAL(1e37) ? FAULT_SPEED : FAULT_NOT_FINITE);
-        }
-        peak_speed = greater(speed, peak_speed);
-        peak_acceleration = greater(dot3(acceleration, acceleration), peak_acceleration);
+        motions[i] = kicked(motions[i], acceleration_of(forces[i], tag, gravity), time_step,
+                            speed_limit, tag.id, clock, &peaks);
     }
-    raise_to(&clock->peak_speed, float_bits((float)square_root(peak_speed)));
-    raise_to(&clock->peak_acceleration, float_bits((float)square_root(peak_acceleration)));
+    report_peaks(clock, peaks);
 }

@@ -43,6 +43,17 @@ KERNEL_FUNCTION Span span_in(Grid grid, GLOBAL const uint* starts, Locus locus, 
     return span_of(grid, starts, locus, rows.side * rows.y, rows.side * rows.z, rows.image);
 }
 
+// The part of a row from particle `first` on. A gather has 0 for that, and a scatter the particle
+// after its own; without periodic rows, none of those lies in an earlier row.
+KERNEL_FUNCTION Span span_from(Grid grid, GLOBAL const uint* starts, Locus locus, Rows rows,
+                               uint first) {
+    if (first == 0) return span_in(grid, starts, locus, rows);
+    const bool earlier = rows.side * (rows.z != 0 ? rows.z : rows.y) < 0;
+    const Span nothing = {0, 0, locus.position};
+    if (earlier && !(grid.y.periodic | grid.z.periodic)) return nothing;
+    return span_after(span_in(grid, starts, locus, rows), first - 1);
+}
+
 KERNEL_FUNCTION bool same_image(Position a, Position b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
@@ -51,7 +62,7 @@ KERNEL_FUNCTION bool same_image(Position a, Position b) {
 // NVIDIA's GPUs this is two instructions.
 KERNEL_FUNCTION uint sieve_one(uint mask, uint offset) {
     int excess = -KEY_REACH * KEY_REACH;
-#if defined(__CUDA_ARCH__) || defined(NVIDIA_DP4A)
+#if defined(__CUDA_ARCH__) || (defined(NVIDIA) && NVIDIA >= 7)
     __asm__("dp4a.s32.s32 %0, %1, %1, %0;" : "+r"(excess) : "r"(offset));
     __asm__("shf.l.wrap.b32 %0, %1, %0, 1;" : "+r"(mask) : "r"(excess));
     return mask;

@@ -2,28 +2,74 @@
 
 #define SINK_ATOMIC 0
 #define SINK_CAS 1
+#define SINK_FIXED 2
 
-KERNEL_FUNCTION void deposit_real(int sink, GLOBAL real* sum, real value) {
-    if (value == 0) return;
-    if (sink == SINK_ATOMIC) {
-        add_natively(sum, value);
-        return;
-    }
-    add_by_swapping(sum, value);
+// Fixed-point totals lie in planes, x first, so that neighbouring threads share a cache line. One
+// more total follows the planes: 1 + the highest index that has overflowed.
+typedef struct {
+    real force_scale;  // counts per unit of x, y and z
+    real rate_scale;   // and of w; 0 if there is no plane for it
+    real most;         // counts in one term, which leaves room for a sum of many
+    uint count;        // of sums
+    int kind;
+} Sink;
+
+#define SINK_PARAMETERS Sink sink, GLOBAL whole *totals
+
+KERNEL_FUNCTION whole total_at(Sink sink, int plane, uint index) {
+    return (whole)plane * sink.count + index;
 }
 
-KERNEL_FUNCTION void deposit(int sink, GLOBAL Vec4* sum, Vec4 value) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    // Compute capability 9.0 adds four floats in one atomic operation.
-    if constexpr (sizeof(real) == 4) {
-        if (sink == SINK_ATOMIC) {
-            atomicAdd((float4*)sum, make_float4(value.x, value.y, value.z, value.w));
-            return;
-        }
+KERNEL_FUNCTION GLOBAL uint* overflow_of(SINK_PARAMETERS) {
+    return (GLOBAL uint*)(totals + total_at(sink, sink.rate_scale > 0 ? 4 : 3, 0));
+}
+
+KERNEL_FUNCTION void deposit_fixed(SINK_PARAMETERS, uint index, Vec4 value) {
+    const Vec3 force = scale(xyz(value), sink.force_scale);
+    const real rate = value.w * sink.rate_scale;
+    if (!(magnitude(force.x) + magnitude(force.y) + magnitude(force.z) + magnitude(rate) <=
+          sink.most)) {
+        raise_to(overflow_of(sink, totals), index + 1);
+        return;
     }
-#endif
-    deposit_real(sink, &sum->x, value.x);
-    deposit_real(sink, &sum->y, value.y);
-    deposit_real(sink, &sum->z, value.z);
-    deposit_real(sink, &sum->w, value.w);
+    if (force.x != 0) add_whole(totals + total_at(sink, 0, index), nearest_whole(force.x));
+    if (force.y != 0) add_whole(totals + total_at(sink, 1, index), nearest_whole(force.y));
+    if (force.z != 0) add_whole(totals + total_at(sink, 2, index), nearest_whole(force.z));
+    if (rate != 0) add_whole(totals + total_at(sink, 3, index), nearest_whole(rate));
+}
+
+// Each back end adds the four numbers with as few operations as it can.
+KERNEL_FUNCTION void deposit(SINK_PARAMETERS, GLOBAL Vec4* sums, uint index, Vec4 value) {
+    if (sink.kind == SINK_FIXED) {
+        deposit_fixed(sink, totals, index, value);
+    } else if (sink.kind == SINK_ATOMIC) {
+        add_four_natively(&sums[index].x, value.x, value.y, value.z, value.w);
+    } else {
+        add_four_by_swapping(&sums[index].x, value.x, value.y, value.z, value.w);
+    }
+}
+
+// Reads a total and leaves it empty. One in the top half of the range counts as an overflow.
+KERNEL_FUNCTION real take_total(GLOBAL whole* total, real counts_per_unit, bool* overflowed) {
+    const real counts = (real)*total;
+    *total = 0;
+    *overflowed |= magnitude(counts) >= (real)((whole)1 << 62);
+    return counts / counts_per_unit;
+}
+
+// Moves the fixed-point totals into the sums.
+KERNEL void settle_totals(Work work, SINK_PARAMETERS, GLOBAL Clock* clock, GLOBAL const Tag* tags,
+                          GLOBAL Vec4* sums) {
+    const uint overflow = *overflow_of(sink, totals);
+    FOR_EACH(i) {
+        bool overflowed = overflow == i + 1;
+        Vec4 total = zero4();
+        total.x = take_total(totals + total_at(sink, 0, i), sink.force_scale, &overflowed);
+        total.y = take_total(totals + total_at(sink, 1, i), sink.force_scale, &overflowed);
+        total.z = take_total(totals + total_at(sink, 2, i), sink.force_scale, &overflowed);
+        if (sink.rate_scale > 0)
+            total.w = take_total(totals + total_at(sink, 3, i), sink.rate_scale, &overflowed);
+        sums[i] = plus4(sums[i], total);
+        if (overflowed) raise_fault(clock, tags[i].id, FAULT_OVERFLOW);
+    }
 }

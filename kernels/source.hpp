@@ -30,14 +30,22 @@ struct Source {
 #include "kernels/sieve.h"
 #include "kernels/opencl/sieve.h"
 #include "kernels/sort.h"
-#include "kernels/sink.h"
 #include "kernels/clock.h"
+#include "kernels/sink.h"
 #include "kernels/integrate.h"
 #include "kernels/measure.h"
 #include "kernels/sph_laws.h"
 #include "kernels/sph_fluid.h"
 #include "kernels/sph_walls.h"
 #include "kernels/sph_fields.h"
+#include "kernels/solids.h"
+#include "kernels/springs.h"
+#include "kernels/element_laws.h"
+#include "kernels/elements.h"
+#include "kernels/contact_laws.h"
+#include "kernels/contact_walls.h"
+#include "kernels/contact_bodies.h"
+#include "kernels/histogram.h"
 #include "kernels/far_field.h"
 #include "kernels/layout.h"
     // clang-format on
@@ -58,6 +66,11 @@ struct Source {
     X(sph_exchange) X(sph_exchange_scatter) X(sph_compress) X(sph_push) X(sph_push_scatter) \
     X(sph_wall_exchange) X(sph_wall_pressure) X(sph_wall_push) X(sph_add_wall_forces) \
     X(sph_crowding) X(sph_shift) X(sph_sample) \
+    X(settle_totals) X(drift_solids) X(kick_solids) X(weigh_solids) \
+    X(interleave_points) X(gather_springs) X(scatter_springs) X(fold_partials) \
+    X(load_corners) X(gather_corners) X(scatter_elements) \
+    X(touch_walls) X(pose_faces) X(list_faces) X(touch_bodies) X(gather_touches) \
+    X(scatter_bins) X(gather_bins) \
     SPRINGTIDE_LAYOUT_KERNELS(X)
 // clang-format on
 
@@ -73,6 +86,7 @@ struct Source {
     using Grid = typename K::Grid;                 \
     using Clock = typename K::Clock;               \
     using SphConstants = typename K::SphConstants; \
+    using Sink = typename K::Sink;                 \
     using Fluid = typename K::Fluid;               \
     using FluidState = typename K::FluidState;     \
     using Exchange = typename K::Exchange;         \

@@ -38,7 +38,7 @@ KERNEL void sph_exchange(SPH_EXCHANGE_PARAMETERS) {
     }
 }
 
-KERNEL void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, int sink) {
+KERNEL void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, SINK_PARAMETERS) {
     const real half_step = sph.half_step * clock->time_step;
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count]) continue;
@@ -47,7 +47,7 @@ KERNEL void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, int sink) {
         const Fluid fluid = fluids[tags[i].object];
         Blend blend = blend_of(sph, fluid, fluid);
         Vec4 sum = zero4();
-        FOR_EACH_NEIGHBOUR(span, grid, span_after(THIS_SPAN(grid, starts, locus), i)) {
+        FOR_EACH_LATER(span, grid, starts, keys, locus, i) {
             const uint j = span.begin;
             const Vec3 offset = offset_to(span.centre, positions[j]);
             if (dot3(offset, offset) >= RADIUS_TICKS * RADIUS_TICKS) continue;
@@ -55,9 +55,9 @@ KERNEL void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, int sink) {
             Exchange pair = no_exchange();
             add_exchange(&pair, offset, motion, motions[j], blend, half_step);
             sum = plus4(sum, exchange_on(sph, pair, 1));
-            deposit(sink, forces + j, exchange_on(sph, pair, -1));
+            deposit(sink, totals, forces, j, exchange_on(sph, pair, -1));
         }
-        deposit(sink, forces + i, sum);
+        deposit(sink, totals, forces, i, sum);
     }
 }
 
@@ -65,18 +65,18 @@ KERNEL void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, int sink) {
 // the accumulator's w the rate of compression.
 KERNEL void sph_compress(Work work, uint cell_count, SphConstants sph, GLOBAL Clock* clock,
                          GLOBAL const Fluid* fluids, GLOBAL const uint* starts,
-                         GLOBAL const Tag* tags, GLOBAL const Vec4* wall_forces,
+                         GLOBAL const Tag* tags, int walled, GLOBAL const Vec4* wall_forces,
                          GLOBAL Vec4* forces, GLOBAL Position* positions, GLOBAL Vec4* motions,
                          GLOBAL FluidState* states) {
     const real time_step = clock->time_step;
     FOR_EACH(i) {
         if (i >= starts[cell_count]) continue;
         const Fluid fluid = fluids[tags[i].object];
-        const real rate =
-            sph.compression * size_of(fluid, tags[i]) * (forces[i].w + wall_forces[i].w);
+        const real rate = sph.compression * size_of(fluid, tags[i]) *
+                          (forces[i].w + (walled ? wall_forces[i].w : 0));
         // Spray that flies apart cavitates: it does not thin out without limit.
         const real compression = greater(motions[i].w + time_step * rate, REAL(-0.1));
-        if (compression > 1) raise_fault(clock, tags[i].id, FAULT_DENSITY);
+        if (compression > 1) raise_fault(clock, tags[i].id, FAULT_DEFORMED);
         const FluidState state = {tait_pressure(sph.bulk_modulus, compression),
                                   fluid.density * (1 + compression)};
         forces[i].w = rate;
@@ -100,19 +100,19 @@ KERNEL void sph_push(SPH_PUSH_PARAMETERS) {
     }
 }
 
-KERNEL void sph_push_scatter(SPH_PUSH_PARAMETERS, int sink) {
+KERNEL void sph_push_scatter(SPH_PUSH_PARAMETERS, SINK_PARAMETERS) {
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count]) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
         Vec3 sum = vec3(0, 0, 0);
-        FOR_EACH_NEIGHBOUR(span, grid, span_after(THIS_SPAN(grid, starts, locus), i)) {
+        FOR_EACH_LATER(span, grid, starts, keys, locus, i) {
             const Position other = positions[span.begin];
             const Vec3 offset = offset_to(span.centre, other);
             if (dot3(offset, offset) >= RADIUS_TICKS * RADIUS_TICKS) continue;
             const Vec3 pair = add_push(vec3(0, 0, 0), offset, locus.position.w + other.w);
             sum = plus(sum, pair);
-            deposit(sink, forces + span.begin, vec4(scale(pair, -sph.push), 0));
+            deposit(sink, totals, forces, span.begin, vec4(scale(pair, -sph.push), 0));
         }
-        deposit(sink, forces + i, vec4(scale(sum, sph.push), 0));
+        deposit(sink, totals, forces, i, vec4(scale(sum, sph.push), 0));
     }
 }

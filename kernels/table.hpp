@@ -35,7 +35,10 @@ Table<CpuEntry> portable_cpu_kernels();
 template <int VectorBits>
 Table<CpuEntry> tuned_cpu_kernels();
 
+// Without fast maths there is single precision alone.
+template <bool FastMaths>
 Table<CudaEntry> portable_cuda_kernels();
+template <bool FastMaths>
 Table<CudaEntry> tuned_cuda_kernels();
 
 // The OpenCL dialect and the shared kernels, as one program.

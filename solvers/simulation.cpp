@@ -117,7 +117,7 @@ void Engine::check_strategy() const {
     if (!device_) throw InputError(place, "the reference solver only gathers.");
     if (const auto obstacle = obstacle_to(accumulate, device_->info(), options_.precision))
         throw InputError(place, *obstacle + ".");
-    if (options_.deterministic)
+    if (options_.deterministic && !repeatable(accumulate))
         throw InputError(place,
                          "its sums come in no fixed order, so it cannot be --deterministic.");
 }

@@ -64,7 +64,7 @@ TEST_P(Compute, MemoryIsCountedUntilItIsFreed) {
 }
 
 TEST_P(Compute, AStrategyThatTheDeviceLacksIsRefusedByName) {
-    if (GetParam().backend == Backend::cuda) {
+    if (engine().device()->info().float_atomics) {
         EXPECT_EQ(engine().with(Accumulate::atomic).options().accumulate, Accumulate::atomic);
         return;
     }

@@ -30,9 +30,10 @@ struct DeviceInfo {
 };
 
 struct DeviceOptions {
-    int threads = 0;      // of the CPU; 0 takes them all
-    int vector_bits = 0;  // of the CPU: 128, 256 or 512; 0 takes the widest
-    bool tuned = true;    // false runs the portable twin of every tuned kernel
+    int threads = 0;         // of the CPU; 0 takes them all
+    int vector_bits = 0;     // of the CPU: 128, 256 or 512; 0 takes the widest
+    bool tuned = true;       // false runs the portable twin of every tuned kernel
+    bool fast_maths = true;  // false keeps to IEEE 754 in division, roots and denormal numbers
 };
 
 // Memory that frees itself. The pointer is whatever the back end's kernels take as an argument.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/io/fields.hpp"
 #include "engine/io/toml_table.hpp"
 #include "engine/model/errors.hpp"
 
@@ -56,11 +57,6 @@ toml::table& entry_named(toml::array& list, std::string_view list_name, std::str
     }
     path.remove_prefix(length + 1);
     return *found;
-}
-
-std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return text.substr(0, text.find_last_not_of(' ') + 1);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <iconv.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -57,6 +58,27 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t most_b
                          fmt::format("it is longer than the limit of {} bytes.", most_bytes));
     }
     return text->starts_with("\xef\xbb\xbf") ? text->substr(3) : *text;
+}
+
+void write_text_file(const std::filesystem::path& path, std::string_view text) {
+    namespace fs = std::filesystem;
+    std::error_code error;
+    // A link, a pipe or a device is written through, and not replaced.
+    const fs::file_status status = fs::symlink_status(path, error);
+    const bool direct = fs::exists(status) && !fs::is_regular_file(status);
+    const fs::path draft =
+        direct ? path : fs::path(fmt::format("{}.{}.part", path.string(), getpid()));
+    std::ofstream file(draft, std::ios::binary);
+    if (!file)
+        throw InputError(path.string(), fmt::format("cannot create it: {}.", std::strerror(errno)));
+    file.write(text.data(), std::streamsize(text.size()));
+    file.close();
+    error = file ? std::error_code() : std::error_code(errno, std::generic_category());
+    if (!error && !direct) fs::rename(draft, path, error);
+    if (!error) return;
+    const std::string reason = error.message();
+    if (!direct) fs::remove(draft, error);
+    throw RunError(fmt::format("{}: cannot write to it: {}.", path.string(), reason));
 }
 
 }  // namespace springtide

@@ -10,4 +10,8 @@ namespace springtide {
 // long.
 std::string read_text_file(const std::filesystem::path& path, std::size_t most_bytes);
 
+// Replaces the file in one move, so that a failure leaves the old one whole. Throws InputError if
+// it cannot be created, and RunError if it cannot be written.
+void write_text_file(const std::filesystem::path& path, std::string_view text);
+
 }  // namespace springtide

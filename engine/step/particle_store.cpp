@@ -17,7 +17,7 @@ ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request,
       moved(device, points.size()),
       starts(device, grid().cell_count + 1),
       keys(device, points.size() + spare_keys),
-      forces(device, points.size()),
+      forces(kernels, points.size()),
       seats_(device, points.size()),
       members_(device, points.size()),
       scan_(kernels, grid().cell_count + 1) {
@@ -32,7 +32,7 @@ ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request,
     moved.positions.upload(positions);
     moved.motions.upload(motions);
     moved.tags.upload(tags);
-    forces.clear();
+
     keys.clear();
     sort();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/compute/scan.hpp"
+#include "engine/step/accumulator.hpp"
 #include "engine/step/grid_layout.hpp"
 
 namespace springtide {
@@ -48,7 +49,7 @@ class ParticleStore {
     FixedLayer make_fixed_layer(const std::vector<Vector>& points, const std::vector<Real>& values);
 
     [[nodiscard]] const typename K::Grid& grid() const { return layout.grid(); }
-    [[nodiscard]] std::size_t capacity() const { return forces.size(); }
+    [[nodiscard]] std::size_t capacity() const { return sorted.tags.size(); }
     // How many are still in the domain. They come first in `sorted`. This waits for the device.
     [[nodiscard]] std::size_t count() const { return starts.at(grid().cell_count); }
 
@@ -58,7 +59,7 @@ class ParticleStore {
     Arrays moved;  // Free for any use between a sort and the next drift.
     Buffer<std::uint32_t> starts;
     Buffer<std::uint32_t> keys;  // of the sorted positions
-    Buffer<Vec4> forces;         // The accumulator: a force, and the rate of the motion's w.
+    Accumulator<Real> forces;    // a force, and the rate of the motion's w.
 
   private:
     Buffer<std::uint32_t> seats_;

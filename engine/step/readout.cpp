@@ -84,7 +84,7 @@ template <class Real>
 std::vector<Rates> Readout<Real>::rates() const {
     const std::size_t count = store_.count();
     const auto tags = store_.sorted.tags.download(count);
-    const auto forces = store_.forces.download(count);
+    const auto forces = store_.forces.sums.download(count);
     std::vector<Rates> rates(model_.particles.id.back() + 1);
     for (std::size_t i = 0; i < count; ++i)
         rates[tags[i].id] = {to_vector(forces[i]), double(forces[i].w)};

@@ -18,6 +18,8 @@ typename kernels::Source<Real>::StepLimits limits_of(const Model& model) {
             .length = Real(numerics.courant_length),
             .signal = Real(numerics.fastest_sound),
             .fall = Real(numerics.fall_length),
+            .elastic = Real(1e30),
+            .travel = Real(1e30),
             .speed_limit = Real(numerics.speed_limit)};
 }
 
@@ -41,11 +43,17 @@ Stepper<Real>::Stepper(const Model& model, ParticleStore<Real>& store,
     // With a time step of zero, finding the forces leaves the state as it is.
     seen_.fault = NO_FAULT;
     clock_.upload({seen_});
-    accumulate_ = accumulate ? *accumulate : fastest_strategy();
+    use(accumulate ? *accumulate : fastest_strategy());
     find_forces();
     finish_kick();
     read_clock();
     recorded_step_ = store.kernels.device.record([this] { step(); });
+}
+
+template <class Real>
+void Stepper<Real>::use(Accumulate accumulate) {
+    accumulate_ = accumulate;
+    for (Term<Real>* term : terms_) term->use(accumulate);
 }
 
 template <class Real>
@@ -62,22 +70,22 @@ void Stepper<Real>::kick_and_drift() {
     const auto& now = store_.sorted;
     auto& next = store_.moved;
     store_.kernels.kick_and_drift(store_.capacity(), store_.grid(), gravity_, clock_, store_.starts,
-                                  now.cells, now.positions, now.motions, now.tags, store_.forces,
-                                  int(transport_.size() > 0), transport_, next.cells,
-                                  next.positions, next.motions, next.tags);
+                                  now.cells, now.positions, now.motions, now.tags,
+                                  store_.forces.sums, int(transport_.size() > 0), transport_,
+                                  next.cells, next.positions, next.motions, next.tags);
 }
 
 template <class Real>
 void Stepper<Real>::find_forces() {
-    store_.forces.clear();
-    for (Term<Real>* term : terms_) term->add_forces(accumulate_, clock_);
+    store_.forces.sums.clear();
+    for (Term<Real>* term : terms_) term->add_forces(clock_);
 }
 
 template <class Real>
 void Stepper<Real>::finish_kick() {
     const Launch launch(store_.capacity(), store_.capacity() > 500'000 ? 8 : 1);
     store_.kernels.finish_kick(launch, store_.grid().cell_count, gravity_, limits_.speed_limit,
-                               clock_, store_.starts, store_.sorted.tags, store_.forces,
+                               clock_, store_.starts, store_.sorted.tags, store_.forces.sums,
                                store_.sorted.motions);
     for (Term<Real>* term : terms_) {
         if (term->transports()) term->find_transport(clock_, transport_);
@@ -97,7 +105,7 @@ Accumulate Stepper<Real>::fastest_strategy() {
     Accumulate fastest = Accumulate::gather;
     double to_beat = std::numeric_limits<double>::infinity();
     for (const Accumulate candidate : strategies_of(device.info(), Kernels<Real>::precision)) {
-        accumulate_ = candidate;
+        use(candidate);
         // The first try may include loading the kernels. A slow scene is not tried a third time.
         double seconds = std::min(seconds_for_forces(), seconds_for_forces());
         for (int more = 0; more < 3 && seconds < 0.01; ++more)
@@ -137,7 +145,7 @@ void Stepper<Real>::read_clock() {
     status_.particles = store_.count();
     if (seen_.fault == NO_FAULT) return;
     static_assert(unsigned(Fault::Kind::speed) == FAULT_SPEED &&
-                  unsigned(Fault::Kind::density) == FAULT_DENSITY);
+                  unsigned(Fault::Kind::density) == FAULT_DEFORMED);
     status_.fault = Fault{Fault::Kind(seen_.fault % FAULT_KINDS), seen_.fault / FAULT_KINDS};
 }
 

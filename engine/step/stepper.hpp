@@ -20,7 +20,10 @@ class Term {
 
     // Adds to the store's accumulator. Positions are those of the step's end, and velocities those
     // of its middle.
-    virtual void add_forces(Accumulate accumulate, Buffer<typename K::Clock>& clock) = 0;
+    virtual void add_forces(Buffer<typename K::Clock>& clock) = 0;
+
+    // Gets ready for a strategy. This may allocate, and is not part of a step.
+    virtual void use(Accumulate accumulate) = 0;
 
     // A term may move particles without accelerating them: it writes that velocity for the next
     // step.
@@ -45,6 +48,7 @@ class Stepper {
     void advance(double time, std::uint64_t most_steps);
 
   private:
+    void use(Accumulate accumulate);
     void step();
     void kick_and_drift();
     void find_forces();

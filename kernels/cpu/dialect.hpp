@@ -12,8 +12,16 @@
 #define GLOBAL
 #define FOR_EACH(item) for (uint item = work.begin; (item) < work.end; ++(item))
 
+#define UNROLL_BY_FOUR
+
+// A work group is one thread's piece of the work, so its memory needs no atomics.
+#define GROUP_MEMORY
+#define GROUP_INDEX (work.begin / (work.end - work.begin))
+#define FOR_EACH_IN_GROUP(item, count) for (uint item = 0; (item) < (count); ++(item))
+
 namespace springtide::kernels {
 
+using whole = std::int64_t;
 using uint = std::uint32_t;
 using uchar = std::uint8_t;
 
@@ -25,6 +33,10 @@ KERNEL_FUNCTION float round_up(float value) { return __builtin_ceilf(value); }
 KERNEL_FUNCTION double round_up(double value) { return __builtin_ceil(value); }
 KERNEL_FUNCTION float round_nearest(float value) { return __builtin_rintf(value); }
 KERNEL_FUNCTION double round_nearest(double value) { return __builtin_rint(value); }
+KERNEL_FUNCTION float magnitude(float value) { return __builtin_fabsf(value); }
+KERNEL_FUNCTION double magnitude(double value) { return __builtin_fabs(value); }
+KERNEL_FUNCTION whole nearest_whole(float value) { return __builtin_llrintf(value); }
+KERNEL_FUNCTION whole nearest_whole(double value) { return __builtin_llrint(value); }
 KERNEL_FUNCTION int leading_zeros(uint bits) { return __builtin_clz(bits); }
 KERNEL_FUNCTION uint float_bits(float value) { return __builtin_bit_cast(uint, value); }
 KERNEL_FUNCTION float bits_float(uint bits) { return __builtin_bit_cast(float, bits); }
@@ -75,12 +87,56 @@ KERNEL_FUNCTION void raise_to(uint* most, uint value) {
     swap_in(most, [value](uint found) { return greater(found, value); });
 }
 
+template <class Value>
+KERNEL_FUNCTION Value exchange_with(Value* target, Value value) {
+    return __atomic_exchange_n(target, value, __ATOMIC_RELAXED);
+}
+
+template <class Total>
+KERNEL_FUNCTION void add_whole(Total* total, Total value) {
+    __atomic_fetch_add(total, value, __ATOMIC_RELAXED);
+}
+
+// Sixteen bytes at once where the instruction set allows it, and else eight.
 template <class Real>
-KERNEL_FUNCTION void add_by_swapping(Real* sum, Real value) {
-    swap_in(sum, [value](Real found) { return found + value; });
+KERNEL_FUNCTION void add_four_by_swapping(Real* sums, Real x, Real y, Real z, Real w) {
+#ifdef __GCC_HAVE_SYNC_COMPARE_AND_SWAP_16
+    __extension__ using Bits [[gnu::may_alias]] = unsigned __int128;
+#else
+    using Bits [[gnu::may_alias]] = std::uint64_t;
+#endif
+    constexpr unsigned at_once = sizeof(Bits) / sizeof(Real);
+    struct Piece {
+        Real values[at_once];
+    };
+    const Real added[] = {x, y, z, w};
+    for (unsigned first = 0; first < 4; first += at_once) {
+        Bits* const target = reinterpret_cast<Bits*>(sums + first);
+        // The first read is only a guess, so it may be torn.
+        for (Bits expected = *static_cast<volatile Bits*>(target);;) {
+            auto wanted = __builtin_bit_cast(Piece, expected);
+            for (unsigned k = 0; k < at_once; ++k) wanted.values[k] += added[first + k];
+            const Bits found =
+                __sync_val_compare_and_swap(target, expected, __builtin_bit_cast(Bits, wanted));
+            if (found == expected) break;
+            expected = found;
+        }
+    }
 }
 
 // CPUs have no float atomics, and the host refuses `atomic` here.
-#define add_natively add_by_swapping
+#define add_four_natively add_four_by_swapping
+
+KERNEL_FUNCTION void wait_for_group() {}
+KERNEL_FUNCTION void group_increment(uint* count) { ++*count; }
+KERNEL_FUNCTION void group_add_whole(whole* total, whole value) { *total += value; }
+
+// Gives the sum as it was before.
+template <class Real>
+KERNEL_FUNCTION Real group_add(Real* sum, Real value, bool /*natively*/) {
+    const Real before = *sum;
+    *sum += value;
+    return before;
+}
 
 }  // namespace springtide::kernels

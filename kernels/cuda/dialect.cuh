@@ -11,8 +11,24 @@
     for (uint item = work.begin + blockIdx.x * blockDim.x + threadIdx.x; item < work.end; \
          item += gridDim.x * blockDim.x)
 
-#define square_root sqrt
+#define UNROLL_BY_FOUR _Pragma("unroll 4")
+
+#define GROUP_MEMORY __shared__
+#define GROUP_INDEX blockIdx.x
+#define FOR_EACH_IN_GROUP(item, count) \
+    for (uint item = threadIdx.x; item < (count); item += blockDim.x)
+#define wait_for_group __syncthreads
+#define group_increment fetch_increment
+#define group_add_whole add_whole
+
+#if FAST_MATHS
 #define inverse_root rsqrt
+#else
+#define inverse_root(value) (1 / sqrt(value))
+#endif
+#define square_root sqrt
+#define magnitude fabs
+#define nearest_whole llrint
 #define round_down floor
 #define round_up ceil
 #define round_nearest rint
@@ -23,10 +39,11 @@
 #define leading_zeros __clz
 #define lower_to atomicMin
 #define raise_to atomicMax
-#define add_natively atomicAdd
+#define exchange_with atomicExch
 
 namespace springtide::kernels {
 
+using whole = std::int64_t;
 using uint = std::uint32_t;
 using uchar = std::uint8_t;
 
@@ -34,17 +51,70 @@ KERNEL_FUNCTION float saturate(float value) { return __saturatef(value); }
 KERNEL_FUNCTION double saturate(double value) { return fmin(fmax(value, 0.0), 1.0); }
 KERNEL_FUNCTION uint fetch_increment(uint* counter) { return atomicAdd(counter, 1U); }
 
-// Compares bit patterns: a NaN never equals itself, so comparing reals could spin for ever.
-template <class Real>
-KERNEL_FUNCTION void add_by_swapping(Real* sum, Real value) {
-    using Bits = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long long>;
-    Bits* const target = reinterpret_cast<Bits*>(sum);
+KERNEL_FUNCTION void add_whole(whole* total, whole value) {
+    atomicAdd(reinterpret_cast<unsigned long long*>(total), static_cast<unsigned long long>(value));
+}
+
+struct __align__(16) SixteenBytes {
+    unsigned long long low, high;
+    __device__ bool operator==(SixteenBytes other) const {
+        return low == other.low && high == other.high;
+    }
+};
+
+// Adds as many reals as fill `Bits`, and gives the first as it was before. It compares bit
+// patterns: a NaN never equals itself, so comparing reals could spin for ever.
+template <class Bits, class Real>
+KERNEL_FUNCTION Real add_by_swapping(Real* sums, const Real* added) {
+    constexpr int at_once = sizeof(Bits) / sizeof(Real);
+    struct Piece {
+        Real values[at_once];
+    };
+    Bits* const target = reinterpret_cast<Bits*>(sums);
     for (Bits expected = *target;;) {
-        const Real wanted = __builtin_bit_cast(Real, expected) + value;
+        auto wanted = __builtin_bit_cast(Piece, expected);
+        for (int k = 0; k < at_once; ++k) wanted.values[k] += added[k];
         const Bits found = atomicCAS(target, expected, __builtin_bit_cast(Bits, wanted));
-        if (found == expected) return;
+        if (found == expected) return __builtin_bit_cast(Piece, found).values[0];
         expected = found;
     }
+}
+
+// Compute capability 9.0 swaps sixteen bytes at once, and adds four floats at once.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12030
+#define WIDE_ATOMICS 1
+#else
+#define WIDE_ATOMICS 0
+#endif
+
+template <class Real>
+KERNEL_FUNCTION void add_four_by_swapping(Real* sums, Real x, Real y, Real z, Real w) {
+    using Bits = std::conditional_t<WIDE_ATOMICS, SixteenBytes, unsigned long long>;
+    const Real added[] = {x, y, z, w};
+#pragma unroll
+    for (int first = 0; first < 4; first += sizeof(Bits) / sizeof(Real))
+        add_by_swapping<Bits>(sums + first, added + first);
+}
+
+template <class Real>
+KERNEL_FUNCTION void add_four_natively(Real* sums, Real x, Real y, Real z, Real w) {
+    if constexpr (WIDE_ATOMICS && sizeof(Real) == 4) {
+#if WIDE_ATOMICS
+        atomicAdd(reinterpret_cast<float4*>(sums), make_float4(x, y, z, w));
+#endif
+    } else {
+        atomicAdd(sums, x);
+        if (y != 0) atomicAdd(sums + 1, y);
+        atomicAdd(sums + 2, z);
+        if (w != 0) atomicAdd(sums + 3, w);
+    }
+}
+
+// Gives the sum as it was before.
+template <class Real>
+KERNEL_FUNCTION Real group_add(Real* sum, Real value, bool natively) {
+    using Bits = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long long>;
+    return natively ? atomicAdd(sum, value) : add_by_swapping<Bits>(sum, &value);
 }
 
 }  // namespace springtide::kernels

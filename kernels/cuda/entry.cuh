@@ -20,5 +20,10 @@
 #define CUDA_FUNCTION(Real, name) \
     name##_address<Real>(std::add_pointer_t<decltype(Source<Real>::name)>{})
 
+#if FAST_MATHS
 #define CUDA_ENTRY(name, block_size) \
     CudaEntry { #name, CUDA_FUNCTION(float, name), CUDA_FUNCTION(double, name), block_size }
+#else
+#define CUDA_ENTRY(name, block_size) \
+    CudaEntry { #name, CUDA_FUNCTION(float, name), nullptr, block_size }
+#endif

@@ -2,6 +2,7 @@
 #include "kernels/cuda/entry.cuh"
 
 namespace springtide::kernels {
+inline namespace SPRINGTIDE_TARGET {
 namespace portable {
 
 constexpr unsigned block_size = 128;
@@ -13,8 +14,10 @@ SPRINGTIDE_KERNELS(DEFINE)
 const CudaEntry entries[] = {SPRINGTIDE_KERNELS(ENTRY)};
 
 }  // namespace portable
+}  // namespace SPRINGTIDE_TARGET
 
-Table<CudaEntry> portable_cuda_kernels() {
+template <>
+Table<CudaEntry> portable_cuda_kernels<FAST_MATHS != 0>() {
     return {portable::entries, std::extent_v<decltype(portable::entries)>};
 }
 

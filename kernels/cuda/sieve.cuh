@@ -20,6 +20,7 @@ class Sieve {
     struct Layer {
         const uint* starts;
         const uint* keys;
+        uint first = 0;  // Those before it are left out.
     };
 
     // Calls meet(j, centre) for every neighbour j of a point and for a few others, in an order that
@@ -76,7 +77,7 @@ class Sieve {
                 if (!any(span.begin < span.end)) {
                     more = K::rows_left(grid, rows);
                     if (!more) break;
-                    if (wanted) span = K::span_in(grid, layer.starts, locus, rows);
+                    if (wanted) span = K::span_from(grid, layer.starts, locus, rows, layer.first);
                     rows = K::next_row(grid, rows);
                 }
                 const bool waiting = span.begin < span.end;

@@ -1,9 +1,10 @@
-// CUDA twins of the SPH gathers. They differ from the portable kernels in the walk alone: see
+// CUDA twins of the SPH kernels. They differ from the portable kernels in the walk alone: see
 // sieve.cuh.
 #include "kernels/cuda/entry.cuh"
 #include "kernels/cuda/sieve.cuh"
 
 namespace springtide::kernels {
+inline namespace SPRINGTIDE_TARGET {
 namespace tuned {
 
 constexpr unsigned fluid_block = 128;
@@ -61,6 +62,44 @@ struct Tuned {
             sum = K::add_push(sum, K::offset_to(centre, other), own.w + other.w);
         });
         if (item.wanted) forces[i] = K::plus4(forces[i], K::vec4(K::scale(sum, sph.push), 0));
+    }
+
+    KERNEL void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, SINK_PARAMETERS) {
+        const Item item = item_below(starts[grid.cell_count]);
+        if (!Walk::any(item.wanted)) return;
+        const uint i = item.index;
+        const real half_step = sph.half_step * clock->time_step;
+        const Vec4 motion = motions[i];
+        const Fluid fluid = fluids[tags[i].object];
+        auto blend = K::blend_of(sph, fluid, fluid);
+        Vec4 sum{};
+        Walk::walk(grid, {starts, keys, i + 1}, item.wanted, positions[i], cells[i],
+                   [&](uint j, Position centre) {
+                       if (sph.mixture) blend = K::blend_of(sph, fluid, fluids[tags[j].object]);
+                       Exchange pair = K::no_exchange();
+                       K::add_exchange(&pair, K::offset_to(centre, positions[j]), motion,
+                                       motions[j], blend, half_step);
+                       sum = K::plus4(sum, K::exchange_on(sph, pair, 1));
+                       K::deposit(sink, totals, forces, j, K::exchange_on(sph, pair, -1));
+                   });
+        if (item.wanted) K::deposit(sink, totals, forces, i, sum);
+    }
+
+    KERNEL void sph_push_scatter(SPH_PUSH_PARAMETERS, SINK_PARAMETERS) {
+        const Item item = item_below(starts[grid.cell_count]);
+        if (!Walk::any(item.wanted)) return;
+        const uint i = item.index;
+        const Position own = positions[i];
+        Vec3 sum{};
+        Walk::walk(
+            grid, {starts, keys, i + 1}, item.wanted, own, cells[i], [&](uint j, Position centre) {
+                const Position other = positions[j];
+                const Vec3 pair =
+                    K::add_push({}, K::offset_to(centre, other), sph.push * (own.w + other.w));
+                sum = K::plus(sum, pair);
+                K::deposit(sink, totals, forces, j, K::vec4(K::scale(pair, -1), 0));
+            });
+        if (item.wanted) K::deposit(sink, totals, forces, i, K::vec4(sum, 0));
     }
 
     KERNEL void sph_wall_exchange(SPH_WALL_EXCHANGE_PARAMETERS) {
@@ -130,19 +169,24 @@ struct Tuned {
 // Bounded to 64 registers, so that half of a multiprocessor's threads are resident.
 CUDA_GLOBAL(Tuned, sph_exchange, fluid_block, 1024 / fluid_block)
 CUDA_GLOBAL(Tuned, sph_push, fluid_block, 1024 / fluid_block)
+CUDA_GLOBAL(Tuned, sph_exchange_scatter, fluid_block, 1024 / fluid_block)
+CUDA_GLOBAL(Tuned, sph_push_scatter, fluid_block, 1024 / fluid_block)
 CUDA_GLOBAL(Tuned, sph_crowding, fluid_block, 1024 / fluid_block)
 CUDA_GLOBAL(Tuned, sph_wall_exchange, wall_block, 768 / wall_block)
 CUDA_GLOBAL(Tuned, sph_wall_pressure, wall_block, 1024 / wall_block)
 CUDA_GLOBAL(Tuned, sph_wall_push, wall_block, 1024 / wall_block)
 
 const CudaEntry entries[] = {
-    CUDA_ENTRY(sph_exchange, fluid_block),     CUDA_ENTRY(sph_push, fluid_block),
-    CUDA_ENTRY(sph_crowding, fluid_block),     CUDA_ENTRY(sph_wall_exchange, wall_block),
-    CUDA_ENTRY(sph_wall_pressure, wall_block), CUDA_ENTRY(sph_wall_push, wall_block)};
+    CUDA_ENTRY(sph_exchange, fluid_block),         CUDA_ENTRY(sph_push, fluid_block),
+    CUDA_ENTRY(sph_exchange_scatter, fluid_block), CUDA_ENTRY(sph_push_scatter, fluid_block),
+    CUDA_ENTRY(sph_crowding, fluid_block),         CUDA_ENTRY(sph_wall_exchange, wall_block),
+    CUDA_ENTRY(sph_wall_pressure, wall_block),     CUDA_ENTRY(sph_wall_push, wall_block)};
 
 }  // namespace tuned
+}  // namespace SPRINGTIDE_TARGET
 
-Table<CudaEntry> tuned_cuda_kernels() {
+template <>
+Table<CudaEntry> tuned_cuda_kernels<FAST_MATHS != 0>() {
     return {tuned::entries, std::extent_v<decltype(tuned::entries)>};
 }
 

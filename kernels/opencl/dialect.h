@@ -1,4 +1,7 @@
-// The kernel dialect in OpenCL C 1.2. The host defines DOUBLE_PRECISION as 0 or 1.
+// The kernel dialect in OpenCL C 1.2. The host defines DOUBLE_PRECISION and FAST_MATHS as 0 or 1,
+// and NVIDIA as the major compute capability of an NVIDIA GPU, whose compiler takes inline PTX, or
+// else 0.
+typedef long whole;
 #if DOUBLE_PRECISION
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;
@@ -16,8 +19,23 @@ typedef int tick_offset;
 #define FOR_EACH(item) \
     for (uint item = work.begin + get_global_id(0); item < work.end; item += get_global_size(0))
 
-#define square_root sqrt
+#define UNROLL_BY_FOUR _Pragma("unroll 4")
+
+#define GROUP_MEMORY __local
+#define GROUP_INDEX ((uint)get_group_id(0))
+#define FOR_EACH_IN_GROUP(item, count) \
+    for (uint item = get_local_id(0); item < (count); item += get_local_size(0))
+#define wait_for_group() barrier(CLK_LOCAL_MEM_FENCE)
+#define group_increment atomic_inc
+
+#if FAST_MATHS
 #define inverse_root rsqrt
+#else
+#define inverse_root(value) (1 / sqrt(value))
+#endif
+#define square_root sqrt
+#define magnitude fabs
+#define nearest_whole convert_long_rte
 #define round_down floor
 #define round_up ceil
 #define round_nearest rint
@@ -29,34 +47,6 @@ typedef int tick_offset;
 #define fetch_increment atomic_inc
 #define lower_to atomic_min
 #define raise_to atomic_max
+#define exchange_with atomic_xchg
 
 KERNEL_FUNCTION real saturate(real value) { return clamp(value, (real)0, (real)1); }
-
-// The loops compare bit patterns: a NaN never equals itself, so comparing reals could spin for
-// ever. They start from a guess of zero, since a plain read would race with the other writers.
-#if !DOUBLE_PRECISION
-KERNEL_FUNCTION void add_by_swapping(GLOBAL real* sum, real value) {
-    for (uint expected = 0;;) {
-        const uint found = atomic_cmpxchg((volatile GLOBAL uint*)sum, expected,
-                                          as_uint(as_float(expected) + value));
-        if (found == expected) return;
-        expected = found;
-    }
-}
-#elif defined(cl_khr_int64_base_atomics)
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-KERNEL_FUNCTION void add_by_swapping(GLOBAL real* sum, real value) {
-    for (ulong expected = 0;;) {
-        const ulong found = atom_cmpxchg((volatile GLOBAL ulong*)sum, expected,
-                                         as_ulong(as_double(expected) + value));
-        if (found == expected) return;
-        expected = found;
-    }
-}
-#else
-// The host refuses `cas` on this device. Were it run, the NaN would stop the simulation.
-KERNEL_FUNCTION void add_by_swapping(GLOBAL real* sum, real value) { *sum = NAN; }
-#endif
-
-// OpenCL 1.2 has no float atomics, and the host refuses `atomic` here.
-#define add_natively add_by_swapping

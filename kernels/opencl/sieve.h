@@ -1,4 +1,4 @@
-// OpenCL's tuned walk over neighbours: it replaces FOR_EACH_NEAR with the sieve of ../sieve.h.
+// OpenCL's tuned walk over neighbours: it replaces the plain loops with the sieve of ../sieve.h.
 // It takes about a quarter off a step on a GPU. The host defines TUNED as 0 or 1.
 #if defined(__OPENCL_VERSION__) && TUNED
 
@@ -22,14 +22,14 @@ KERNEL_FUNCTION Sieve start_sieve(Locus locus) {
 
 // False when there is nothing more to sieve.
 KERNEL_FUNCTION bool refill(Sieve* sieve, Survivors* queue, Grid grid, GLOBAL const uint* starts,
-                            GLOBAL const uint* keys, Locus locus) {
+                            GLOBAL const uint* keys, Locus locus, uint first) {
     if (sieve->pending.begin >= sieve->pending.end && !rows_left(grid, sieve->rows)) return false;
     sieve->next = 0;
     uint used = 0;
     for (uint taken = 0; used < SIEVE_DEPTH;) {
         if (sieve->pending.begin >= sieve->pending.end) {
             if (taken++ == SIEVE_ROWS || !rows_left(grid, sieve->rows)) break;
-            sieve->pending = span_in(grid, starts, locus, sieve->rows);
+            sieve->pending = span_from(grid, starts, locus, sieve->rows, first);
             sieve->rows = next_row(grid, sieve->rows);
         }
         if (sieve->pending.begin < sieve->pending.end) {
@@ -52,9 +52,15 @@ KERNEL_FUNCTION bool next_survivor(Sieve* sieve, const Survivors* queue, Span* s
 }
 
 // The queue is a variable of its own, so that the rest can stay in registers.
-#undef FOR_EACH_NEAR
-#define FOR_EACH_NEAR(span, grid, starts, keys, locus)                                            \
-    for (Survivors queue[SIEVE_DEPTH], once = {0, 1}; once.mask != 0; once.mask = 0)              \
-        for (Sieve sieve = start_sieve(locus); refill(&sieve, queue, grid, starts, keys, locus);) \
+#define FOR_EACH_FROM(span, grid, starts, keys, locus, first)                        \
+    for (Survivors queue[SIEVE_DEPTH], once = {0, 1}; once.mask != 0; once.mask = 0) \
+        for (Sieve sieve = start_sieve(locus);                                       \
+             refill(&sieve, queue, grid, starts, keys, locus, first);)               \
     _Pragma("unroll 2") for (Span span = {0, 0, sieve.centre}; next_survivor(&sieve, queue, &span);)
+#undef FOR_EACH_NEAR
+#define FOR_EACH_NEAR(span, grid, starts, keys, locus) \
+    FOR_EACH_FROM(span, grid, starts, keys, locus, 0)
+#undef FOR_EACH_LATER
+#define FOR_EACH_LATER(span, grid, starts, keys, locus, particle) \
+    FOR_EACH_FROM(span, grid, starts, keys, locus, (particle) + 1)
 #endif

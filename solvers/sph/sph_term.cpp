@@ -47,10 +47,6 @@ auto samples_of(const Model& model, const std::vector<std::uint32_t>& order,
     return samples;
 }
 
-int sink_of(Accumulate accumulate) {
-    return accumulate == Accumulate::atomic ? SINK_ATOMIC : SINK_CAS;
-}
-
 }  // namespace
 
 template <class Real>
@@ -69,27 +65,43 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store)
 }
 
 template <class Real>
-void SphTerm<Real>::add_forces(Accumulate accumulate, Clock& clock) {
+void SphTerm<Real>::use(Accumulate accumulate) {
+    // A term that could take a particle past the speed limit, or squeeze it tenfold, within the
+    // time that sound takes to cross it, belongs to a run that has diverged.
+    const Numerics& numerics = model_.numerics;
+    const double crossing = numerics.smoothing_length / numerics.fastest_sound;
+    double heaviest = 0;
+    for (const FluidDefinition& fluid : model_.scene.fluids)
+        heaviest = std::max(heaviest, fluid.density * model_.mean_volume);
+    store_.forces.use(accumulate, {.force = heaviest * numerics.speed_limit / crossing,
+                                   .rate = 10 / (crossing * double(constants_.compression)),
+                                   .terms = 2000});
+}
+
+template <class Real>
+void SphTerm<Real>::add_forces(Clock& clock) {
     auto& fluid = store_.sorted;
     Vectors& wall_forces = store_.moved.motions;
     const std::uint32_t cell_count = store_.grid().cell_count;
+    const bool walled = !walls_.order.empty();
     kernels_.device.overlap(
         [&] {
-            wall_forces.clear();
+            if (walled) wall_forces.clear();
             exchange_with_walls(walls_.positions, walls_.near, clock, wall_forces);
         },
-        [&] { exchange(accumulate, clock); });
+        [&] { exchange(clock); });
     kernels_.sph_compress(store_.capacity(), cell_count, constants_, clock, fluids_, store_.starts,
-                          fluid.tags, wall_forces, store_.forces, fluid.positions, fluid.motions,
-                          states_);
+                          fluid.tags, int(walled), wall_forces, store_.forces.sums, fluid.positions,
+                          fluid.motions, states_);
     kernels_.device.overlap(
         [&] {
             find_wall_pressures();
             push_off_walls(walls_.positions, walls_.near, wall_forces);
         },
-        [&] { push(accumulate); });
+        [&] { push(clock); });
+    if (!walled) return;
     kernels_.sph_add_wall_forces(store_.capacity(), cell_count, store_.starts, fluid.cells,
-                                 walls_.near, wall_forces, store_.forces);
+                                 walls_.near, wall_forces, store_.forces.sums);
 }
 
 template <class Real>
@@ -100,25 +112,27 @@ void SphTerm<Real>::find_wall_pressures() {
 }
 
 template <class Real>
-void SphTerm<Real>::exchange(Accumulate accumulate, const Clock& clock) {
-    const auto launch = [&](const auto& kernel, auto... sink) {
+void SphTerm<Real>::exchange(Clock& clock) {
+    const auto launch = [&](const auto& kernel, auto&... sink) {
         const auto& fluid = store_.sorted;
         kernel(store_.capacity(), store_.grid(), constants_, clock, fluids_, store_.starts,
-               store_.keys, fluid.cells, fluid.positions, fluid.motions, fluid.tags, store_.forces,
-               sink...);
+               store_.keys, fluid.cells, fluid.positions, fluid.motions, fluid.tags,
+               store_.forces.sums, sink...);
     };
-    if (accumulate == Accumulate::gather) return launch(kernels_.sph_exchange);
-    launch(kernels_.sph_exchange_scatter, sink_of(accumulate));
+    if (!store_.forces.scatters()) return launch(kernels_.sph_exchange);
+    launch(kernels_.sph_exchange_scatter, store_.forces.sink, store_.forces.totals);
+    store_.forces.settle(clock, store_.sorted.tags);
 }
 
 template <class Real>
-void SphTerm<Real>::push(Accumulate accumulate) {
-    const auto launch = [&](const auto& kernel, auto... sink) {
+void SphTerm<Real>::push(Clock& clock) {
+    const auto launch = [&](const auto& kernel, auto&... sink) {
         kernel(store_.capacity(), store_.grid(), constants_, store_.starts, store_.keys,
-               store_.sorted.cells, store_.sorted.positions, store_.forces, sink...);
+               store_.sorted.cells, store_.sorted.positions, store_.forces.sums, sink...);
     };
-    if (accumulate == Accumulate::gather) return launch(kernels_.sph_push);
-    launch(kernels_.sph_push_scatter, sink_of(accumulate));
+    if (!store_.forces.scatters()) return launch(kernels_.sph_push);
+    launch(kernels_.sph_push_scatter, store_.forces.sink, store_.forces.totals);
+    store_.forces.settle(clock, store_.sorted.tags);
 }
 
 template <class Real>

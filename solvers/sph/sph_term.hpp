@@ -16,7 +16,8 @@ class SphTerm final : public Term<Real> {
 
     SphTerm(const Model& model, ParticleStore<Real>& store);
 
-    void add_forces(Accumulate accumulate, Clock& clock) override;
+    void add_forces(Clock& clock) override;
+    void use(Accumulate accumulate) override;
     [[nodiscard]] bool transports() const override { return model_.scene.sph.shifting; }
     void find_transport(const Clock& clock, Vectors& transport) override;
 
@@ -42,8 +43,8 @@ class SphTerm final : public Term<Real> {
         Buffer<typename K::PointSample> samples;
     };
 
-    void exchange(Accumulate accumulate, const Clock& clock);
-    void push(Accumulate accumulate);
+    void exchange(Clock& clock);
+    void push(Clock& clock);
     void find_wall_pressures();
     void exchange_with_walls(const Positions& walls, const Buffer<std::uint8_t>& near,
                              const Clock& clock, Vectors& forces);

@@ -157,6 +157,8 @@ DeviceList list_cpu_devices() {
 std::unique_ptr<Device> open_cpu_device(const DeviceOptions& options) {
     DeviceOptions chosen = options;
     const std::vector<int> widths = cpu_vector_widths();
+    // The tuned twins vectorise only with fast maths.
+    if (!chosen.fast_maths) chosen.tuned = false;
     if (chosen.threads == 0) chosen.threads = tbb::info::default_concurrency();
     if (chosen.vector_bits == 0) chosen.vector_bits = widths.front();
     if (std::find(widths.begin(), widths.end(), chosen.vector_bits) == widths.end()) {

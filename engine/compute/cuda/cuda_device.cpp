@@ -43,9 +43,16 @@ std::shared_ptr<CUevent_st> make_event(unsigned flags) {
     return own(event, cudaEventDestroy);
 }
 
+template <bool FastMaths>
+const kernels::CudaEntry& entry_for(std::string_view name, bool tuned) {
+    return look_up(name, tuned, kernels::tuned_cuda_kernels<FastMaths>(),
+                   kernels::portable_cuda_kernels<FastMaths>());
+}
+
 class CudaDevice final : public Device {
   public:
-    CudaDevice(const DeviceInfo& info, bool tuned) : Device(info), tuned_(tuned) {
+    CudaDevice(const DeviceInfo& info, const DeviceOptions& options)
+        : Device(info), options_(options) {
         check(cudaSetDevice(info.index), "choosing the device");
         stream_ = make_stream(0);
         side_stream_ = make_stream(-1);
@@ -74,14 +81,16 @@ class CudaDevice final : public Device {
     void finish() override { check(cudaStreamSynchronize(stream_.get()), "running kernels"); }
 
     const void* find_kernel(std::string_view name, Precision precision) override {
-        const kernels::CudaEntry& entry =
-            look_up(name, tuned_, kernels::tuned_cuda_kernels(), kernels::portable_cuda_kernels());
+        // Double precision has no fast maths to turn off.
+        const kernels::CudaEntry& entry = options_.fast_maths || precision == Precision::double_
+                                              ? entry_for<true>(name, options_.tuned)
+                                              : entry_for<false>(name, options_.tuned);
         return &found_.try_emplace({entry.name, precision}, Found{&entry, precision}).first->second;
     }
 
     std::size_t native_scan_bytes(std::uint32_t count) override {
         std::size_t bytes = 0;
-        if (tuned_)
+        if (options_.tuned)
             check(cub_scan(nullptr, bytes, nullptr, count, stream_.get()), "planning a scan");
         return bytes;
     }
@@ -110,7 +119,12 @@ class CudaDevice final : public Device {
     void overlap(const std::function<void()>& aside, const std::function<void()>& main) override {
         follow(side_stream_.get(), stream_.get());
         std::swap(stream_, side_stream_);
-        aside();
+        try {
+            aside();
+        } catch (...) {
+            std::swap(stream_, side_stream_);
+            throw;
+        }
         std::swap(stream_, side_stream_);
         main();
         follow(stream_.get(), side_stream_.get());
@@ -169,7 +183,7 @@ class CudaDevice final : public Device {
         return double(milliseconds) / 1e3;
     }
 
-    bool tuned_;
+    DeviceOptions options_;
     std::shared_ptr<CUstream_st> stream_;
     std::shared_ptr<CUstream_st> side_stream_;
     std::shared_ptr<CUevent_st> handover_;
@@ -204,7 +218,7 @@ DeviceList list_cuda_devices() {
 }
 
 std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info, const DeviceOptions& options) {
-    return std::make_unique<CudaDevice>(info, options.tuned);
+    return std::make_unique<CudaDevice>(info, options);
 }
 
 }  // namespace springtide

@@ -72,19 +72,28 @@ std::vector<cl_device_id> all_devices() {
     return devices;
 }
 
-// NVIDIA's compiler takes inline PTX, and its GPUs since Volta have a dot product of bytes.
-bool has_dp4a(cl_device_id device) {
+// The major compute capability of an NVIDIA GPU, whose compiler takes inline PTX, or else 0.
+cl_uint nvidia_generation(cl_device_id device) {
     const std::string extensions = text_of(clGetDeviceInfo, device, cl_uint{CL_DEVICE_EXTENSIONS});
-    return extensions.find("cl_nv_device_attribute_query") != std::string::npos &&
-           value_of<cl_uint>(clGetDeviceInfo, device,
-                             cl_uint{CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV}) >= 7;
+    if (extensions.find("cl_nv_device_attribute_query") == std::string::npos) return 0;
+    return value_of<cl_uint>(clGetDeviceInfo, device,
+                             cl_uint{CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV});
+}
+
+const char* maths_options(cl_device_id device, bool fast) {
+    if (fast) return "-cl-mad-enable -cl-denorms-are-zero -DFAST_MATHS=1";
+    const auto abilities =
+        value_of<cl_device_fp_config>(clGetDeviceInfo, device, cl_uint{CL_DEVICE_SINGLE_FP_CONFIG});
+    return (abilities & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0
+               ? "-cl-fp32-correctly-rounded-divide-sqrt -DFAST_MATHS=0"
+               : "-DFAST_MATHS=0";
 }
 
 class OpenClDevice final : public Device {
   public:
-    OpenClDevice(const DeviceInfo& info, bool tuned)
+    OpenClDevice(const DeviceInfo& info, const DeviceOptions& options)
         : Device(info),
-          tuned_(tuned),
+          options_(options),
           device_(all_devices().at(std::size_t(info.index))),
           context_(make("opening the device", clReleaseContext, clCreateContext, nullptr, 1U,
                         &device_, nullptr, nullptr)),
@@ -149,10 +158,9 @@ class OpenClDevice final : public Device {
         auto program = make("loading the kernels", clReleaseProgram, clCreateProgramWithSource,
                             context_.get(), 1U, &source, nullptr);
         const std::string options = fmt::format(
-            "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -w -DDOUBLE_PRECISION={} "
-            "-DTUNED={}{}",
-            int(precision == Precision::double_), int(tuned_),
-            has_dp4a(device_) ? " -DNVIDIA_DP4A" : "");
+            "-cl-std=CL1.2 -w {} -DDOUBLE_PRECISION={} -DTUNED={} -DNVIDIA={}",
+            maths_options(device_, options_.fast_maths), int(precision == Precision::double_),
+            int(options_.tuned), nvidia_generation(device_));
         const cl_int result =
             clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
         if (result == CL_BUILD_PROGRAM_FAILURE) {
@@ -212,7 +220,7 @@ class OpenClDevice final : public Device {
                1e9;
     }
 
-    bool tuned_;
+    DeviceOptions options_;
     cl_device_id device_;
     std::shared_ptr<_cl_context> context_;
     std::shared_ptr<_cl_command_queue> queue_;
@@ -240,13 +248,14 @@ DeviceList list_opencl_devices() {
              .memory = number(CL_DEVICE_GLOBAL_MEM_SIZE),
              .gpu = (number(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
              .double_precision = extensions.find("cl_khr_fp64") != std::string::npos,
+             .float_atomics = nvidia_generation(device) >= 6,
              .swaps_64_bits = extensions.find("cl_khr_int64_base_atomics") != std::string::npos});
     }
     return list;
 }
 
 std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info, const DeviceOptions& options) {
-    return std::make_unique<OpenClDevice>(info, options.tuned);
+    return std::make_unique<OpenClDevice>(info, options);
 }
 
 }  // namespace springtide

@@ -1,0 +1,46 @@
+// Splits delimited text into rows of fields, and reads numbers as people write them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace springtide {
+
+std::string_view trimmed(std::string_view text);
+
+// The whole text as a number, which may have a plus sign or a typeset minus. With `decimal_comma`,
+// "1,5" is one and a half.
+std::optional<double> parse_number(std::string_view text, bool decimal_comma = false);
+
+class RowReader {
+  public:
+    // A space as the delimiter stands for any run of spaces and tabs. `name` is for messages.
+    RowReader(std::string_view text, char delimiter, std::string name);
+
+    // Moves to the next row that has any text, or gives false at the end. Lines may end in LF, CRLF
+    // or CR, and one that starts with # or % is a comment. A field in double quotes may hold
+    // anything.
+    bool next();
+
+    // Trimmed, and without the empty ones at the end of the row.
+    [[nodiscard]] const std::vector<std::string>& fields() const { return fields_; }
+    [[nodiscard]] std::size_t line() const { return row_line_; }
+    [[nodiscard]] std::string place() const;  // "name:line"
+
+  private:
+    [[nodiscard]] bool at_line_end() const;
+    [[nodiscard]] bool at_delimiter() const;
+    void skip_blanks();
+    void read_field();
+
+    std::string_view rest_;
+    char delimiter_;
+    std::string name_;
+    std::vector<std::string> fields_;
+    std::size_t line_ = 1;
+    std::size_t row_line_ = 0;
+};
+
+}  // namespace springtide

@@ -1,0 +1,39 @@
+// Linear springs between numbered points.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace springtide {
+
+struct SpringMaterial {
+    double stiffness = 0;        // N/m
+    double damping = 0;          // N s/m
+    double breaking_strain = 0;  // 0: it never breaks
+
+    auto operator<=>(const SpringMaterial&) const = default;
+};
+
+struct Spring {
+    std::uint32_t a = 0;
+    std::uint32_t b = 0;
+    std::uint32_t material = 0;
+    double rest_length = 0;  // m
+};
+
+struct Springs {
+    std::vector<Spring> list;
+    std::vector<SpringMaterial> materials;
+
+    // How many springs each point has.
+    [[nodiscard]] std::vector<std::uint32_t> degrees(std::size_t points) const {
+        std::vector<std::uint32_t> counts(points);
+        for (const Spring& spring : list) {
+            ++counts[spring.a];
+            ++counts[spring.b];
+        }
+        return counts;
+    }
+};
+
+}  // namespace springtide

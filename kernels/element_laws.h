@@ -1,0 +1,130 @@
+// The laws of elastic elements. docs/methods.md has the equations.
+//
+// A law takes the three edges that leave an element's first corner, in metres, and their rates of
+// change. It gives the forces on the other three corners; the first takes the balance. In 2-D the
+// third edge is a metre along y that never changes, which makes the same laws plane strain.
+
+#define LAW_VOLUME 0
+#define LAW_MEMBRANE 1
+#define LAW_HINGE 2
+
+// Three vectors: a matrix by columns, or one vector for each of three edges or corners.
+typedef struct {
+    Vec3 a, b, c;
+} Triple;
+
+// What elements of one shape and material share.
+typedef struct PACKED_FOR_LOADS {
+    Triple gradients;  // of the three corners' shape functions at rest, 1/m
+    real shear;        // Lamé's second constant times the volume, J. A hinge's stiffness.
+    real lame;         // Lamé's first constant times the volume, J
+    real retardation;  // viscosity over stiffness, s
+    real rest_sine;    // of a hinge's angle
+    real rest_cosine;
+    real padding;
+    int law;
+} ElementKind;
+
+typedef struct {
+    Triple forces;
+    real stiffening;  // about how many times stiffer it is than at rest
+} ElementResponse;
+
+KERNEL_FUNCTION Vec3 times(Triple matrix, Vec3 vector) {
+    return plus_scaled(plus_scaled(scale(matrix.a, vector.x), matrix.b, vector.y), matrix.c,
+                       vector.z);
+}
+
+KERNEL_FUNCTION Triple product(Triple left, Triple right) {
+    const Triple result = {times(left, right.a), times(left, right.b), times(left, right.c)};
+    return result;
+}
+
+KERNEL_FUNCTION Triple transposed(Triple m) {
+    const Triple result = {{m.a.x, m.b.x, m.c.x}, {m.a.y, m.b.y, m.c.y}, {m.a.z, m.b.z, m.c.z}};
+    return result;
+}
+
+KERNEL_FUNCTION Triple combined(Triple left, real left_by, Triple right, real right_by) {
+    const Triple result = {plus_scaled(scale(left.a, left_by), right.a, right_by),
+                           plus_scaled(scale(left.b, left_by), right.b, right_by),
+                           plus_scaled(scale(left.c, left_by), right.c, right_by)};
+    return result;
+}
+
+KERNEL_FUNCTION real squared_norm(Triple m) {
+    return dot3(m.a, m.a) + dot3(m.b, m.b) + dot3(m.c, m.c);
+}
+
+// Hooke's law on the symmetric part of `strain`, times the volume.
+KERNEL_FUNCTION Triple hooke(ElementKind kind, Triple strain) {
+    const real swelling = kind.lame * (strain.a.x + strain.b.y + strain.c.z);
+    Triple stress = combined(strain, kind.shear, transposed(strain), kind.shear);
+    stress.a.x += swelling;
+    stress.b.y += swelling;
+    stress.c.z += swelling;
+    return stress;
+}
+
+// Stable Neo-Hookean (Smith, de Goes and Kim 2018), which is finite through inversion. Viscosity
+// acts on the rate of Green's strain, so it does not resist rotation.
+KERNEL_FUNCTION ElementResponse volume_response(ElementKind kind, Triple edges, Triple rates) {
+    const Triple f = product(edges, transposed(kind.gradients));
+    const Triple cofactor = {cross3(f.b, f.c), cross3(f.c, f.a), cross3(f.a, f.b)};
+    const real stretch = squared_norm(f);
+    const real swelling = dot3(f.a, cofactor.a) - 1;
+    // The stress is negated, to give forces.
+    Triple stress = combined(f, REAL(-4.0 / 3) * kind.shear * stretch / (stretch + 1), cofactor,
+                             kind.shear - (kind.lame + REAL(5.0 / 6) * kind.shear) * swelling);
+    if (kind.retardation > 0) {
+        const Triple flow = product(transposed(f), product(rates, transposed(kind.gradients)));
+        stress = combined(stress, 1, product(f, hooke(kind, flow)), -kind.retardation);
+    }
+    const ElementResponse response = {product(stress, kind.gradients),
+                                      greater(squared_norm(cofactor), stretch) - 2};
+    return response;
+}
+
+// A triangle of cloth: St Venant-Kirchhoff in plane stress. Its gradients have no z.
+KERNEL_FUNCTION ElementResponse membrane_response(ElementKind kind, Triple edges, Triple rates) {
+    const Triple f = product(edges, transposed(kind.gradients));
+    const Triple flow = product(rates, transposed(kind.gradients));
+    Triple strain = product(transposed(f), combined(f, REAL(-0.5), flow, -kind.retardation));
+    strain.a.x += REAL(0.5);
+    strain.b.y += REAL(0.5);
+    const ElementResponse response = {product(product(f, hooke(kind, strain)), kind.gradients),
+                                      REAL(1.5) * squared_norm(f) - 2};
+    return response;
+}
+
+// Bending between two triangles. The third edge is the one that they share, and the first two lead
+// to their tips. The energy is stiffness × (1 - cos(angle - rest angle)).
+KERNEL_FUNCTION ElementResponse hinge_response(ElementKind kind, Triple edges, Triple rates) {
+    const real least = REAL(1e-36);  // A collapsed triangle has no normal, and gets no force.
+    const real inverse_length = inverse_root(greater(dot3(edges.c, edges.c), least));
+    const Vec3 axis = scale(edges.c, inverse_length);
+    const Vec3 first = cross3(axis, edges.a);
+    const Vec3 second = cross3(edges.b, axis);
+    const real inverse_first = inverse_root(greater(dot3(first, first), least));
+    const real inverse_second = inverse_root(greater(dot3(second, second), least));
+    const real cosine = dot3(first, second) * inverse_first * inverse_second;
+    const real sine = dot3(cross3(second, first), axis) * inverse_first * inverse_second;
+
+    Triple turn;  // The gradient of the angle.
+    turn.a = scale(first, inverse_first * inverse_first);
+    turn.b = scale(second, inverse_second * inverse_second);
+    turn.c = plus_scaled(scale(turn.a, -dot3(edges.a, axis) * inverse_length), turn.b,
+                         -dot3(edges.b, axis) * inverse_length);
+    const real turning = dot3(turn.a, rates.a) + dot3(turn.b, rates.b) + dot3(turn.c, rates.c);
+    const real moment = -kind.shear * (sine * kind.rest_cosine - cosine * kind.rest_sine +
+                                       kind.retardation * turning);
+    const ElementResponse response = {
+        {scale(turn.a, moment), scale(turn.b, moment), scale(turn.c, moment)}, 1};
+    return response;
+}
+
+KERNEL_FUNCTION ElementResponse element_response(ElementKind kind, Triple edges, Triple rates) {
+    if (kind.law == LAW_VOLUME) return volume_response(kind, edges, rates);
+    if (kind.law == LAW_MEMBRANE) return membrane_response(kind, edges, rates);
+    return hinge_response(kind, edges, rates);
+}

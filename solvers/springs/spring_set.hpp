@@ -1,0 +1,67 @@
+// A list of springs on a device, laid out for gathering or for scattering.
+#pragma once
+
+#include <optional>
+
+#include "engine/model/springs.hpp"
+#include "engine/step/accumulator.hpp"
+
+namespace springtide {
+
+// How the spring kernel reads its points.
+enum class PointLayout {
+    arrays,   // a structure of arrays: best when springs join points that are close in memory
+    records,  // an array of structures: best when they join points at random
+};
+
+struct SpringSetOptions {
+    bool scatter = false;
+    std::optional<PointLayout> layout;  // from the springs, if absent
+    // Whether a spring may grow beyond LONGEST_NEAR_SPRING, 48 search radii. If it does and this is
+    // false, FAULT_DEFORMED is raised. If it is true, the points' homes are read.
+    bool far = false;
+    std::uint32_t first_id = 0;  // of point 0, for faults
+};
+
+template <class Real>
+class SpringSet {
+  public:
+    using K = kernels::Source<Real>;
+
+    // Points in order of index. A position's w is 1, or 0 to take the point's springs away. Buffers
+    // that are not read may be empty: motions without damping, and homes without `far`.
+    struct Points {
+        const Buffer<typename K::Position>& positions;
+        const Buffer<typename K::Vec4>& motions;
+        const Buffer<typename K::Home>& homes;
+    };
+
+    // The grid gives the length of a tick.
+    SpringSet(const Kernels<Real>& kernels, const typename K::Grid& grid, double ticks_per_metre,
+              std::size_t points, const Springs& springs, const SpringSetOptions& options);
+
+    [[nodiscard]] bool scatters() const { return scatter_; }
+
+    // A spring that is overstretched pulls no more, and breaks for good if the clock's step is not
+    // 0.
+    void add_forces(Points points, Buffer<typename K::Clock>& clock, Accumulator<Real>& forces);
+
+    // The indices of the springs that have broken, in order. This waits for the device.
+    [[nodiscard]] std::vector<std::uint32_t> broken() const;
+
+  private:
+    const Kernels<Real>& kernels_;
+    typename K::Grid grid_;
+    bool scatter_;
+    typename K::SpringConstants constants_{};
+    std::vector<std::uint32_t> places_;  // of one link of each spring, if any can break
+    Buffer<std::uint32_t> slice_starts_{kernels_.device, 0};
+    Buffer<typename K::LinkRow> rows_{kernels_.device, 0};
+    Buffer<typename K::Link> links_{kernels_.device, 0};
+    Buffer<typename K::SpringMaterial> materials_{kernels_.device, 0};
+    Buffer<typename K::PointRecord> records_{kernels_.device, 0};
+    Buffer<typename K::Vec4> partials_{kernels_.device, 0};
+    std::vector<Buffer<typename K::Fold>> folds_;
+};
+
+}  // namespace springtide
