@@ -1,3 +1,4 @@
 embed_text(kleefsman_scene.cpp springtide kleefsman_scene ${PROJECT_SOURCE_DIR}/scenes/kleefsman.toml)
-add_library(springtide_benchmarks step_benchmark.cpp ${CMAKE_CURRENT_BINARY_DIR}/kleefsman_scene.cpp)
+add_library(springtide_benchmarks
+    spring_benchmark.cpp step_benchmark.cpp ${CMAKE_CURRENT_BINARY_DIR}/kleefsman_scene.cpp)
 target_link_libraries(springtide_benchmarks PUBLIC springtide_solvers)

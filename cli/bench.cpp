@@ -1,11 +1,13 @@
-// springtide bench: time a step at several sizes.
+// springtide bench: time an SPH step at several sizes, and the forces of springs.
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "benchmarks/spring_benchmark.hpp"
 #include "benchmarks/step_benchmark.hpp"
 #include "cli/commands.hpp"
 #include "engine/model/errors.hpp"
+#include "solvers/ab/study.hpp"
 
 namespace springtide::cli {
 namespace {
@@ -32,15 +34,7 @@ std::string kernel_table(const std::vector<StepBenchmark>& results) {
     return table + "\n";
 }
 
-}  // namespace
-
-Report bench(const Options& options) {
-    if (options.solver.reference)
-        throw InputError("--backend reference",
-                         "the reference is not built for speed; choose another back end.");
-    const Engine engine(options.solver);
-    Report report;
-    announce(engine, report);
+void bench_sph(const Options& options, const Engine& engine, Report& report) {
     report.text =
         "spacing       fluid       walls  accumulate   steps  ms/step  ns/particle    memory  "
         "bytes/particle  set-up\n";
@@ -73,6 +67,54 @@ Report bench(const Options& options) {
                                            {"kernel_ms", result.kernel_ms}});
     }
     report.text += kernel_table(results);
+}
+
+void bench_springs(const Options& options, const Engine& engine, Report& report) {
+    for (Scene& scene : spring_benchmark_scenes(
+             options.lattice.value_or(spring_benchmark_side(engine.device()->info())))) {
+        say(fmt::format("Timing the {}.", scene.object_names().front()));
+        const SpringBenchmark result = benchmark_springs(std::move(scene), engine);
+        double milliseconds = 0;
+        for (const StrategyResult& one : result.comparison.strategies) {
+            if (one.accumulate == result.chosen) milliseconds = one.forces.median;
+            if (one.failure) report.exit_status = 1;
+        }
+        const double bandwidth = double(result.least_bytes) / milliseconds / 1e6;
+        report.text += fmt::format(
+            "{}{}: {} points, {} springs, largest degree {}\n{}{} {}: {:.3g} ms for the forces, or "
+            "{:.0f} GB/s of links and points.\n",
+            report.text.empty() ? "" : "\n", result.name, with_commas(result.points),
+            with_commas(result.springs), with_commas(result.largest_degree),
+            text_table(table_of(result.comparison)),
+            engine.options().accumulate ? "With" : "auto takes", name_of(result.chosen),
+            milliseconds, bandwidth);
+        report.json["springs"].push_back(
+            {{"name", result.name},
+             {"points", result.points},
+             {"springs", result.springs},
+             {"largest_degree", result.largest_degree},
+             {"accumulate", name_of(result.chosen)},
+             {"ms_forces", milliseconds},
+             {"gb_per_second", bandwidth},
+             {"strategies", json_of(result.comparison)["strategies"]}});
+    }
+}
+
+}  // namespace
+
+Report bench(const Options& options) {
+    if (options.solver.reference)
+        throw InputError("--backend reference",
+                         "the reference is not built for speed; choose another back end.");
+    const Engine engine(options.solver);
+    Report report;
+    announce(engine, report);
+    // An option of one benchmark asks for that one.
+    const bool sph = options.suite == "sph" || !options.spacings.empty() ||
+                     !options.overrides.empty() || options.steps != Solver::any_number;
+    const bool springs = options.suite == "springs" || options.lattice;
+    if (sph || !springs) bench_sph(options, engine, report);
+    if (springs || !sph) bench_springs(options, engine, report);
     return report;
 }
 

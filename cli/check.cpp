@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "cli/commands.hpp"
+#include "engine/io/scene_file.hpp"
 
 namespace springtide::cli {
 namespace {
@@ -15,21 +16,51 @@ std::string shown(const Vector& point) {
 
 Json as_list(const Vector& point) { return {point.x(), point.y(), point.z()}; }
 
+std::string describe_solid(const Model& model, std::size_t index, Json& json) {
+    const Structure& structure = *model.structure;
+    const SolidObject& object = structure.objects[index];
+    const std::string name = model.scene.object_names()[model.scene.fluids.size() + index];
+    double mass = 0;
+    std::size_t pinned = 0;
+    for (std::size_t i = object.first; i < object.first + object.count; ++i) {
+        mass += structure.mass[i];
+        pinned += std::size_t(structure.pinned[i]);
+    }
+    json = {{"name", name},     {"model", "network"},        {"particles", object.count},
+            {"pinned", pinned}, {"springs", object.springs}, {"elements", object.elements},
+            {"mass", mass}};
+    std::string text =
+        fmt::format("{}: {} points ({} pinned), {} springs, {} elements, {:.5g} kg{}", name,
+                    with_commas(object.count), with_commas(pinned), with_commas(object.springs),
+                    with_commas(object.elements), mass,
+                    model.dimensions() == 2 && index < model.scene.bodies.size() ? " per m" : "");
+    if (index >= model.scene.bodies.size()) return text;
+    const BodyDefinition& body = model.scene.bodies[index];
+    json.update(Json{{"model", name_of(body.model)},
+                     {"youngs_modulus", body.youngs_modulus},
+                     {"poisson_ratio", body.poisson_ratio}});
+    return text + fmt::format("; {}, Young's modulus {:g} Pa, Poisson ratio {:g}",
+                              name_of(body.model), body.youngs_modulus, body.poisson_ratio);
+}
+
 }  // namespace
 
 Report check(const Options& options) {
     const Model model = load_model(options);
     const Scene& scene = model.scene;
     const Numerics& numerics = model.numerics;
-    const double time_step = scene.simulation.time_step.value_or(numerics.stable_step_at_rest());
+    const double time_step = scene.simulation.time_step.value_or(
+        scene.fluids.empty() ? std::min(numerics.step_at_rest(), scene.output.interval)
+                             : numerics.step_at_rest());
     const auto steps = std::uint64_t(
         std::min(std::ceil(scene.simulation.duration / time_step * (1 - 1e-9)), 1e19));
     const auto frames =
         std::size_t(std::ceil(scene.simulation.duration / scene.output.interval * (1 - 1e-9))) + 1;
     const std::size_t device_bytes = estimate_device_bytes(model, options.solver.precision);
-    // Nine reals and two integers a particle.
+    // Seven reals and two integers a particle, and two more reals where there is fluid.
+    const std::size_t real = options.solver.precision == Precision::single ? 4 : 8;
     const std::size_t output_bytes =
-        frames * model.particles.size() * (options.solver.precision == Precision::single ? 44 : 80);
+        frames * model.particles.size() * (8 + real * (scene.fluids.empty() ? 7 : 9));
 
     Report report;
     const auto line = [&](std::string_view label, const std::string& value) {
@@ -52,6 +83,11 @@ Report check(const Options& options) {
         fluids.push_back(
             {{"name", scene.fluids[k].name}, {"particles", count}, {"volume", volume}});
     }
+    Json solids = Json::array();
+    for (std::size_t k = 0; k < model.structure->objects.size(); ++k) {
+        line(k < scene.bodies.size() ? "body" : "network",
+             describe_solid(model, k, solids.emplace_back()));
+    }
     Json walls = Json::array();
     for (std::uint32_t k = 0; k < scene.walls.size(); ++k) {
         const auto count = std::size_t(
@@ -61,10 +97,11 @@ Report check(const Options& options) {
         walls.push_back({{"name", scene.walls[k].name}, {"particles", count}});
     }
     line("domain", fmt::format("{} to {} m", shown(model.domain.min()), shown(model.domain.max())));
-    line("numerics",
-         fmt::format(
-             "smoothing length {:.4g} m, sound speed {:.4g} m/s, artificial viscosity {:.2g}",
-             numerics.smoothing_length, numerics.sound_speed, numerics.artificial_viscosity));
+    if (!scene.fluids.empty())
+        line("numerics",
+             fmt::format(
+                 "smoothing length {:.4g} m, sound speed {:.4g} m/s, artificial viscosity {:.2g}",
+                 numerics.smoothing_length, numerics.sound_speed, numerics.artificial_viscosity));
     line("time step", fmt::format("{:.3g} s {}: at least {} steps for {:g} s", time_step,
                                   scene.simulation.time_step ? "(fixed)" : "at rest",
                                   with_commas(steps), scene.simulation.duration));
@@ -77,6 +114,7 @@ Report check(const Options& options) {
         {"particles", model.particles.size()},
         {"wall_particles", model.walls.size()},
         {"fluids", fluids},
+        {"solids", solids},
         {"walls", walls},
         {"domain", {{"min", as_list(model.domain.min())}, {"max", as_list(model.domain.max())}}},
         {"smoothing_length", numerics.smoothing_length},

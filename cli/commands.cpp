@@ -42,17 +42,4 @@ void announce(const Engine& engine, Report& report) {
     report.json["precision"] = name_of(engine.precision());
 }
 
-std::string with_commas(std::uint64_t number) {
-    std::string digits = std::to_string(number);
-    for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-    return digits;
-}
-
-std::string in_bytes(std::size_t bytes) {
-    const auto size = double(bytes);
-    if (size < 999.5e3) return fmt::format("{:.3g} kB", size / 1e3);
-    return size < 999.5e6 ? fmt::format("{:.3g} MB", size / 1e6)
-                          : fmt::format("{:.3g} GB", size / 1e9);
-}
-
 }  // namespace springtide::cli

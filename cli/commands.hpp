@@ -5,11 +5,26 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 
+#include "engine/io/readable.hpp"
+#include "solvers/ab/axis.hpp"
 #include "solvers/simulation.hpp"
+
+namespace springtide {
+struct Comparison;
+}
 
 namespace springtide::cli {
 
 using Json = nlohmann::ordered_json;
+
+struct HistogramOptions {
+    std::string by;
+    std::optional<std::string> weight;
+    std::size_t bins = 10;
+    std::vector<double> range;  // of the values, if empty
+    std::optional<std::string> frame;
+    std::optional<std::string> object;
+};
 
 // Everything that the command line can say. Each command reads its part.
 struct Options {
@@ -21,6 +36,10 @@ struct Options {
     std::optional<double> until;
     std::uint64_t steps = Solver::any_number;
     std::vector<double> spacings;
+    std::optional<std::string> suite;  // the one benchmark to run
+    std::optional<int> lattice;
+    std::vector<StudyAxis> axes;
+    HistogramOptions histogram;
     int dimensions = 2;      // of a drawing
     std::uint32_t seed = 1;  // of a drawing
     bool overwrite = false;
@@ -40,6 +59,8 @@ Report info(const Options& options);
 Report devices(const Options& options);
 Report validate(const Options& options);
 Report bench(const Options& options);
+Report ab(const Options& options);
+Report histogram(const Options& options);
 Report layout(const Options& options);
 
 // Prints a line on standard error.
@@ -55,8 +76,6 @@ void check_output(const std::filesystem::path& path, const Options& options);
 // Says which back end and device were chosen, and puts them in the report.
 void announce(const Engine& engine, Report& report);
 
-// 1234567 as "1,234,567", and as "1.23 MB".
-std::string with_commas(std::uint64_t number);
-std::string in_bytes(std::size_t bytes);
+Json json_of(const Comparison& comparison);
 
 }  // namespace springtide::cli

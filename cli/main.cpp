@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "engine/model/errors.hpp"
+#include "solvers/histogram/histogram.hpp"
 
 namespace springtide::cli {
 namespace {
@@ -94,6 +95,64 @@ void add_overrides(CLI::App& command, Options& options) {
         ->allow_extra_args(false);
 }
 
+void add_ab_options(CLI::App& command, Options& options) {
+    command.add_option("scene", options.input, "A scene file")->required()->type_name("SCENE.toml");
+    command.add_option("--report", options.output, "Write a report with charts")
+        ->type_name("OUT.html");
+    command.add_flag("--overwrite", options.overwrite, "Replace an existing report");
+    command
+        .add_option("--until", options.until,
+                    "Measure on the state at this simulated time (default: 0)")
+        ->check(between(0, 1e12))
+        ->type_name("SECONDS");
+    const std::vector<std::string> axes{"backend", "precision", "maths", "layout", "size", "all"};
+    const auto choose = [&options, axes](const std::vector<std::string>& words) {
+        for (std::size_t k = 0; k + 1 < axes.size(); ++k) {
+            const auto names_it = [&](const std::string& word) {
+                return word == axes[k] || word == "all";
+            };
+            if (std::any_of(words.begin(), words.end(), names_it))
+                options.axes.push_back(StudyAxis(k));
+        }
+    };
+    command
+        .add_option_function<std::vector<std::string>>(
+            "--vary", choose, "Compare along more axes, separated by commas")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember(axes))
+        ->type_name("AXES");
+}
+
+void add_histogram_options(CLI::App& command, Options& options) {
+    HistogramOptions& histogram = options.histogram;
+    command.add_option("file", options.input, "A table, such as CSV, or a run file")
+        ->required()
+        ->type_name("FILE");
+    command
+        .add_option("--by", histogram.by, "The column to bin by; in a run x, y, z, speed and so on")
+        ->required()
+        ->type_name("COLUMN");
+    command.add_option("--weight", histogram.weight, "The column to sum (default: 1 for each row)")
+        ->type_name("COLUMN");
+    command.add_option("--bins", histogram.bins, "Default: 10")
+        ->check(between(1, most_bins))
+        ->type_name("N");
+    command.add_option("--range", histogram.range, "Default: from the least value to the greatest")
+        ->expected(2)
+        ->allow_extra_args(false)
+        ->check(between(-1e300, 1e300))
+        ->type_name("LO HI");
+    command
+        .add_option("--frame", histogram.frame,
+                    "Of a run: its number, from the end if negative (default: -1)")
+        ->type_name("N|all");
+    command
+        .add_option("--object", histogram.object, "Of a run: take this object's particles alone")
+        ->type_name("NAME");
+    add_solver_options(command, options.solver);
+}
+
 using Command = Report (*)(const Options&);
 
 void define_commands(CLI::App& app, Options& options, Command& chosen) {
@@ -140,7 +199,15 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
         ->type_name("SCENE.toml");
 
     CLI::App& benching =
-        add("bench", bench, "Time a step of the Kleefsman dam break at several sizes");
+        add("bench", bench, "Time an SPH step at several sizes, and the forces of springs");
+    add_choice<std::string>(benching, "--only", "Run one benchmark",
+                            {{"sph", "sph"}, {"springs", "springs"}},
+                            [&](const std::string& suite) { options.suite = suite; });
+    benching
+        .add_option("--lattice", options.lattice,
+                    "Points along the lattice's side; the network grows with it")
+        ->check(between(4, 280))
+        ->type_name("N");
     benching
         .add_option("--spacing", options.spacings,
                     "The sizes to time (default: those that suit the device)")
@@ -149,6 +216,12 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
     benching.add_option("--steps", options.steps, "Time at most this many steps")
         ->check(between(1, 1e18))
         ->type_name("N");
+
+    CLI::App& comparing =
+        add("ab", ab, "Compare the accumulation strategies on a scene and device");
+    add_ab_options(comparing, options);
+    add_histogram_options(
+        add("histogram", histogram, "Count, sum and mean per bin, over a table or a run"), options);
 
     CLI::App& drawing = add("layout", layout, "Draw a graph, with springs for its edges");
     drawing.add_option("graph", options.input, "An edge list or a Matrix Market file")
@@ -167,7 +240,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
         ->type_name("N");
     add_solver_options(drawing, options.solver);
 
-    for (CLI::App* command : {&running, &validating, &benching}) {
+    for (CLI::App* command : {&running, &validating, &benching, &comparing}) {
         add_overrides(*command, options);
         add_solver_options(*command, options.solver);
     }

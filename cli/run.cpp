@@ -1,5 +1,5 @@
 // springtide run: simulate a scene into a file.
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <atomic>
 #include <csignal>
@@ -28,6 +28,23 @@ fs::path output_path(const Options& options) {
     if (path.empty()) path = fs::path(options.input).filename().replace_extension(".h5");
     check_output(path, options);
     return path;
+}
+
+std::string contents_of(const Model& model) {
+    const Structure& structure = *model.structure;
+    std::vector<std::string> parts;
+    if (!model.scene.fluids.empty()) {
+        parts.push_back(fmt::format("{} fluid and {} wall particles",
+                                    with_commas(structure.first_id),
+                                    with_commas(model.walls.size())));
+    }
+    if (structure.size() > 0)
+        parts.push_back(fmt::format("{} solid points", with_commas(structure.size())));
+    if (!structure.springs.list.empty())
+        parts.push_back(fmt::format("{} springs", with_commas(structure.springs.list.size())));
+    if (!structure.elements.empty())
+        parts.push_back(fmt::format("{} elements", with_commas(structure.elements.size())));
+    return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 void tell_outcome(const RunResult& result, const Status& status, std::size_t lost,
@@ -62,9 +79,7 @@ Report run(const Options& options) {
     Report report;
     announce(engine, report);
     const Simulation simulation = start_simulation(model, engine);
-    say(fmt::format("{} fluid and {} wall particles; forces are summed by {}.",
-                    with_commas(model.particles.size()), with_commas(model.walls.size()),
-                    simulation.accumulate));
+    say(fmt::format("{}; forces are summed by {}.", contents_of(model), simulation.accumulate));
 
     stop_on_signals();
     RunFile file(path, options.overwrite, model,

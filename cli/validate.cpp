@@ -7,6 +7,7 @@
 #include "engine/model/errors.hpp"
 #include "solvers/validation/agreement.hpp"
 #include "solvers/validation/cases.hpp"
+#include "solvers/validation/solid_cases.hpp"
 
 namespace springtide::cli {
 namespace {
@@ -17,8 +18,14 @@ constexpr double affordable_pairs = 1.5e7;
 // The same scene at a spacing that the reference can follow, as far as the scene allows.
 Model coarsened(Model model) {
     while (true) {
-        const auto fluid = double(model.particles.size());
-        const double excess = fluid * (fluid + double(model.walls.size())) / affordable_pairs;
+        const auto fluid = double(model.fluid_count(model.particles));
+        const Structure& solids = *model.structure;
+        // A surface has about half as many points as facets, and an element costs as much as 30
+        // pairs.
+        const double pairs = fluid * (fluid + double(model.walls.size())) +
+                             std::pow(solids.facets.size(), 2) / 2 +
+                             30 * double(solids.elements.size());
+        const double excess = pairs / affordable_pairs;
         if (excess <= 1) return model;
         Scene scene = model.scene;
         scene.simulation.spacing *= excess > 100 ? 1.5 : 1.1;
@@ -97,12 +104,15 @@ Report validate(const Options& options) {
             if (options.solver.reference) break;
             list.compare(build_model(every_term_scene(dimensions)), engine,
                          fmt::format("every term in {}-D, ", dimensions));
+            list.compare(build_model(every_solid_scene(dimensions)), engine,
+                         fmt::format("every solid in {}-D, ", dimensions));
         }
         say("Running the cases with exact solutions.");
         list.add(check_still_water(engine, 2, 25));
         list.add(check_still_water(engine, 3, 16));
         list.add({check_poiseuille(engine)});
         list.add(check_taylor_green(engine));
+        list.add(check_solids(engine));
     }
     report.json["passed"] = report.exit_status == 0;
     return report;

@@ -1,10 +1,13 @@
 add_library(springtide_model
-    model/diagnostics.cpp model/hydrostatics.cpp model/model.cpp model/numerics.cpp
-    model/region.cpp model/sampling.cpp)
+    model/bodies.cpp model/cell_mesh.cpp model/cloth.cpp model/diagnostics.cpp model/elements.cpp
+    model/hydrostatics.cpp model/model.cpp model/network_growth.cpp model/numerics.cpp
+    model/region.cpp model/sampling.cpp model/solid_numerics.cpp model/stir.cpp
+    model/volume_bodies.cpp)
 target_include_directories(springtide_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(springtide_model PUBLIC Eigen3::Eigen fmt::fmt)
 
-add_library(springtide_compute compute/backends.cpp compute/device.cpp compute/cpu/cpu_device.cpp)
+add_library(springtide_compute
+    compute/backends.cpp compute/device.cpp compute/timing.cpp compute/cpu/cpu_device.cpp)
 target_link_libraries(springtide_compute PUBLIC springtide_kernels PRIVATE fmt::fmt TBB::tbb)
 target_compile_definitions(springtide_compute PRIVATE
     SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}> SPRINGTIDE_WITH_OPENCL=$<BOOL:${with_opencl}>)
@@ -24,8 +27,10 @@ add_library(springtide_step
 target_link_libraries(springtide_step PUBLIC springtide_compute springtide_model)
 
 add_library(springtide_io
-    io/fields.cpp io/hdf5.cpp io/markup.cpp io/overrides.cpp io/recorder.cpp io/run_file.cpp io/run_summary.cpp
-    io/scene_file.cpp io/text_file.cpp io/toml_table.cpp io/vtk_frames.cpp)
+    io/body_table.cpp io/charts.cpp io/fields.cpp io/hdf5.cpp io/markup.cpp io/network_table.cpp
+    io/overrides.cpp io/readable.cpp io/recorder.cpp io/run_columns.cpp io/run_file.cpp
+    io/run_summary.cpp io/scene_file.cpp io/shape_table.cpp io/suggest.cpp io/table_file.cpp
+    io/text_file.cpp io/toml_table.cpp io/vtk_frames.cpp)
 target_compile_definitions(springtide_io PUBLIC SPRINGTIDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(springtide_io
     PUBLIC springtide_step HDF5::HDF5 Threads::Threads PRIVATE tomlplusplus::tomlplusplus)

@@ -76,13 +76,13 @@ KERNEL_FUNCTION void meet_wall(WallPushes* sum, ContactConstants contact, Contac
 
 // Bit k of a cell's `nearby` stands for walls k, k + 32 and so on. Walls do not move, so every
 // strategy gathers here.
-KERNEL void touch_walls(Work work, Grid grid, ContactConstants contact, uint wall_count,
-                        real thickness, GLOBAL const Clock* clock, GLOBAL const uint* nearby,
-                        GLOBAL const ContactWall* walls, GLOBAL const WallFace* faces,
-                        GLOBAL const Surface* surfaces, GLOBAL const SurfacePoint* points,
-                        GLOBAL const Home* homes, GLOBAL const Position* positions,
-                        GLOBAL const Vec4* motions, GLOBAL const Tag* tags, GLOBAL Vec4* slips,
-                        GLOBAL Vec4* forces) {
+KERNEL void touch_walls(Work work, Grid grid, ContactConstants contact, uint first_wall,
+                        uint end_wall, real thickness, GLOBAL const Clock* clock,
+                        GLOBAL const uint* nearby, GLOBAL const ContactWall* walls,
+                        GLOBAL const WallFace* faces, GLOBAL const Surface* surfaces,
+                        GLOBAL const SurfacePoint* points, GLOBAL const Home* homes,
+                        GLOBAL const Position* positions, GLOBAL const Vec4* motions,
+                        GLOBAL const Tag* tags, GLOBAL Vec4* slips, GLOBAL Vec4* forces) {
     const real time_step = clock->time_step;
     FOR_EACH(s) {
         const uint i = points[s].point;
@@ -94,11 +94,11 @@ KERNEL void touch_walls(Work work, Grid grid, ContactConstants contact, uint wal
                              on_axis(grid.z, spot.cell.z);
         const uint near =
             on_grid ? nearby[cell_at(grid, spot.cell.x, spot.cell.y, spot.cell.z)] : 0xffffffffU;
-        if (near == 0) continue;
+        if (near == 0 || positions[i].w == 0) continue;
 
         const Vec3 velocity = xyz(motions[i]);
         WallPushes sum = {{0, 0, 0}, {0, 0, 0}, 0};
-        for (uint k = 0; k < wall_count; ++k) {
+        for (uint k = first_wall; k < end_wall; ++k) {
             if ((near >> (k % 32) & 1U) == 0) continue;
             meet_wall(&sum, contact, walls[k], thickness, faces, surfaces[points[s].object], spot,
                       velocity);

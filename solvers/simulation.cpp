@@ -3,94 +3,36 @@
 #include <fmt/core.h>
 
 #include "engine/model/errors.hpp"
-#include "engine/step/readout.hpp"
+#include "engine/model/stir.hpp"
 #include "solvers/reference/reference_solver.hpp"
-#include "solvers/sph/sph_term.hpp"
 
 namespace springtide {
 namespace {
 
-GridRequest grid_for(const Model& model) {
-    return {.domain = model.domain,
-            .periodic = model.scene.simulation.periodic,
-            .radius = model.numerics.support(),
-            .spacing = model.scene.simulation.spacing,
-            .particles = model.particles.size() + model.walls.size(),
-            .place = model.scene.simulation.place};
-}
-
-template <class Real>
-ParticleStore<Real> store_for(const Model& model, Device& device) {
-    using K = kernels::Source<Real>;
-    const Particles& particles = model.particles;
-    std::vector<typename K::Vec4> motions(particles.size());
-    std::vector<typename K::Tag> tags(particles.size());
-    for (std::size_t i = 0; i < particles.size(); ++i) {
-        motions[i] =
-            K::vec4(to_vec3<Real>(particles.velocity[i]), Real(model.compression_of(particles, i)));
-        tags[i] = {Real(particles.mass[i]), particles.id[i], particles.object[i]};
+// The short form of what `ab` measures: the forces alone, on the same disturbed state.
+Accumulate fastest_strategy(const Model& model, const Engine& engine, DeviceSolver& solver) {
+    const std::vector<Accumulate> strategies =
+        strategies_of(engine.device()->info(), engine.precision());
+    solver.load(stirred(model));
+    // Gather is first and repeatable, so it keeps a near tie. It is tried last, as it most often
+    // stays.
+    std::vector<Timing> timings(strategies.size());
+    for (std::size_t k = strategies.size(); k-- > 0;) {
+        solver.start(strategies[k]);
+        timings[k] =
+            time_in_turns({repeated_forces(solver, *engine.device())}, quick_timing).front();
     }
-    return {device, grid_for(model), particles.position, motions, tags};
-}
-
-template <class Real>
-class DeviceSolver final : public Solver {
-  public:
-    DeviceSolver(const Model& model, Device& device, std::optional<Accumulate> accumulate)
-        : store_(store_for<Real>(model, device)),
-          sph_(model, store_),
-          stepper_(model, store_, {&sph_}, accumulate),
-          readout_(model, store_) {}
-
-    [[nodiscard]] Accumulate accumulate() const { return stepper_.accumulate(); }
-    [[nodiscard]] const Status& status() const override { return stepper_.status(); }
-    void advance(double time, std::uint64_t most_steps) override {
-        stepper_.advance(time, most_steps);
-    }
-    std::function<Particles()> capture() override { return readout_.capture(); }
-    std::vector<Rates> rates() override { return readout_.rates(); }
-    void watch(const std::vector<Vector>& points) override { sph_.watch(points); }
-    std::vector<FieldSample> sample() override { return sph_.sample(); }
-    double front(std::size_t fluid, Direction direction) override {
-        return readout_.front(fluid, direction);
-    }
-
-    Vector force_on(std::size_t wall) override {
-        sph_.find_forces_from(wall, stepper_.clock(), store_.moved.motions);
-        return -readout_.sum(store_.moved.motions);
-    }
-
-  private:
-    ParticleStore<Real> store_;
-    SphTerm<Real> sph_;
-    Stepper<Real> stepper_;
-    Readout<Real> readout_;
-};
-
-template <class Real>
-Simulation start_on_device(const Model& model, const Engine& engine) {
-    auto solver =
-        std::make_unique<DeviceSolver<Real>>(model, *engine.device(), engine.options().accumulate);
-    std::string accumulate(name_of(solver->accumulate()));
-    return {std::move(solver), std::move(accumulate)};
-}
-
-template <class Real>
-std::size_t device_bytes(const Model& model) {
-    using K = kernels::Source<Real>;
-    constexpr std::size_t index = sizeof(std::uint32_t);
-    constexpr std::size_t vector = sizeof(typename K::Vec4);
-    const std::size_t per_particle = 2 * (index + 2 * vector + sizeof(typename K::Tag)) + vector +
-                                     3 * index + sizeof(typename K::FluidState) +
-                                     (model.scene.sph.shifting ? vector : 0);
-    const std::size_t per_wall_particle =
-        2 * index + vector + sizeof(typename K::WallSample) + sizeof(Real);
-    const auto cells = std::size_t(choose_cells(grid_for(model)).prod());
-    return per_particle * model.particles.size() + per_wall_particle * model.walls.size() +
-           (2 * index + 1) * cells;
+    return strategies[clear_winner(timings)];
 }
 
 }  // namespace
+
+Repeatable repeated_forces(DeviceSolver& solver, Device& device) {
+    return [&solver, &device](int times) {
+        for (int k = 0; k < times; ++k) solver.repeat_forces();
+        device.finish();
+    };
+}
 
 Engine::Engine(const SolverOptions& options) : options_(options) {
     if (!options.reference)
@@ -101,6 +43,12 @@ Engine::Engine(const SolverOptions& options) : options_(options) {
     }
     if (options.deterministic && !options.accumulate) options_.accumulate = Accumulate::gather;
     check_strategy();
+}
+
+Engine Engine::with(PointLayout layout) const {
+    Engine other = *this;
+    other.options_.point_layout = layout;
+    return other;
 }
 
 Engine Engine::with(Accumulate accumulate) const {
@@ -130,8 +78,7 @@ std::string Engine::device_name() const { return device_ ? device_->info().name 
 
 Precision Engine::precision() const { return device_ ? options_.precision : Precision::double_; }
 
-Simulation start_simulation(const Model& model, const Engine& engine) {
-    if (engine.device() == nullptr) return {make_reference_solver(model), "gather"};
+StartedSolver start_on_device(const Model& model, const Engine& engine) {
     const std::size_t needed = estimate_device_bytes(model, engine.precision());
     if (const DeviceInfo& info = engine.device()->info(); needed > info.memory) {
         throw InputError(
@@ -141,13 +88,19 @@ Simulation start_simulation(const Model& model, const Engine& engine) {
                 "smaller domain.",
                 double(needed) / 1e9, info.name, double(info.memory) / 1e9));
     }
-    return engine.precision() == Precision::single ? start_on_device<float>(model, engine)
-                                                   : start_on_device<double>(model, engine);
+    auto solver = make_device_solver(model, *engine.device(), engine.precision(),
+                                     engine.options().point_layout);
+    const std::optional<Accumulate> asked = engine.options().accumulate;
+    const Accumulate accumulate = asked ? *asked : fastest_strategy(model, engine, *solver);
+    solver->load(model.particles);
+    solver->start(accumulate);
+    return {std::move(solver), accumulate};
 }
 
-std::size_t estimate_device_bytes(const Model& model, Precision precision) {
-    return precision == Precision::single ? device_bytes<float>(model)
-                                          : device_bytes<double>(model);
+Simulation start_simulation(const Model& model, const Engine& engine) {
+    if (engine.device() == nullptr) return {make_reference_solver(model), "gather"};
+    StartedSolver started = start_on_device(model, engine);
+    return {std::move(started.solver), std::string(name_of(started.accumulate))};
 }
 
 }  // namespace springtide

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/compute/backends.hpp"
-#include "engine/model/solver.hpp"
-#include "engine/step/accumulate.hpp"
+#include "engine/compute/timing.hpp"
+#include "solvers/device_solver.hpp"
 
 namespace springtide {
 
@@ -13,8 +13,9 @@ struct SolverOptions {
     std::optional<int> device;
     DeviceOptions device_options;
     Precision precision = Precision::single;
-    std::optional<Accumulate> accumulate;  // the fastest, if absent
-    bool deterministic = false;            // the same bits on every run
+    std::optional<Accumulate> accumulate;     // the fastest, if absent
+    std::optional<PointLayout> point_layout;  // from the springs, if absent
+    bool deterministic = false;               // the same bits on every run
 };
 
 // A device that has been opened and can run what the options ask for. Opening one can be slow, so
@@ -24,8 +25,9 @@ class Engine {
     // Throws InputError if the options cannot be met.
     explicit Engine(const SolverOptions& options);
 
-    // The same device with another strategy.
+    // The same device with another strategy, or another layout.
     [[nodiscard]] Engine with(Accumulate accumulate) const;
+    [[nodiscard]] Engine with(PointLayout layout) const;
 
     [[nodiscard]] const SolverOptions& options() const { return options_; }
     [[nodiscard]] Device* device() const { return device_.get(); }  // null for the reference
@@ -48,7 +50,12 @@ struct Simulation {
 // The model and the engine must outlive the simulation.
 Simulation start_simulation(const Model& model, const Engine& engine);
 
-// About how much device memory the model takes, without allocating it.
-std::size_t estimate_device_bytes(const Model& model, Precision precision);
+// The same, for what is to be timed. The engine must have a device.
+struct StartedSolver {
+    std::unique_ptr<DeviceSolver> solver;
+    Accumulate accumulate;
+};
+StartedSolver start_on_device(const Model& model, const Engine& engine);
+Repeatable repeated_forces(DeviceSolver& solver, Device& device);
 
 }  // namespace springtide

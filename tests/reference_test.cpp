@@ -4,20 +4,23 @@
 #include "solvers/reference/reference_solver.hpp"
 #include "solvers/validation/agreement.hpp"
 #include "solvers/validation/cases.hpp"
+#include "solvers/validation/solid_cases.hpp"
 #include "tests/point_clouds.hpp"
 #include "tests/support.hpp"
 
 namespace springtide {
 namespace {
 
-Model stirred(Model model) {
+Model disturbed(Model model) {
     stir(model);
     return model;
 }
 
 std::vector<Model> mixed_models() {
-    return {stirred(build_model(every_term_scene(2))), stirred(build_model(every_term_scene(3))),
-            stirred(shipped_model("kleefsman.toml", {"simulation.spacing=0.11"}))};
+    return {
+        disturbed(build_model(every_term_scene(2))), disturbed(build_model(every_term_scene(3))),
+        disturbed(shipped_model("kleefsman.toml", {"simulation.spacing=0.11"})),
+        disturbed(build_model(every_solid_scene(2))), disturbed(build_model(every_solid_scene(3)))};
 }
 
 // A fluid whose particles are the cloud's points.
@@ -32,6 +35,28 @@ Model model_on(const Cloud& cloud) {
     stir(model);
     model.particles.position = cloud.points;
     return model;
+}
+
+void expect_same_readings(const Scene& scene, const std::vector<Engine>& engines) {
+    const Model model = disturbed(build_model(scene));
+    const auto reading = [&](Solver& solver) {
+        Probes probes(model, solver);
+        solver.run_to(2.5 * model.numerics.step_at_rest());
+        std::vector<double> values = probes.read();
+        values.push_back(double(solver.status().steps));
+        return values;
+    };
+    const std::vector<double> expected = reading(*make_reference_solver(model));
+    for (const Engine& one : engines) {
+        const std::vector<double> found = reading(*start_simulation(model, one).solver);
+        ASSERT_EQ(found.size(), expected.size());
+        const double tolerance =
+            one.precision() == Precision::single ? 1e-4 : 1e-7;  // Peaks are kept as floats.
+        for (std::size_t k = 0; k < found.size(); ++k) {
+            EXPECT_NEAR(found[k], expected[k], tolerance * std::abs(expected[k]))
+                << describe(one) << ", value " << k;
+        }
+    }
 }
 
 class AgainstReference : public OnTarget {};
@@ -74,8 +99,26 @@ TEST_P(AgainstReference, VelocitiesAgreeAfter100Steps) {
     }
 }
 
-// Small enough for Oclgrind. It runs every kernel of a simulation, with the adaptive step.
-TEST_P(AgainstReference, EveryKernelAgreesOverAFewSteps) {
+// These are small enough for Oclgrind. They run every kernel of a simulation, with the adaptive
+// step.
+TEST_P(AgainstReference, EveryKernelOfSolidsAgreesOverAFewSteps) {
+    Scene scene = every_solid_scene(2);
+    scene.probes = {{"", "centre", ProbeKind::position, {0, 0, 0}, 1, {}},
+                    {"", "point", ProbeKind::position, {0.03, 0, 0.05}, 0, {}, true},
+                    {"", "knot", ProbeKind::position, {0.35, 0, 0.2}, 4, {}, true},
+                    {"", "top", ProbeKind::front, {0, 0, 0}, 3, {2, 1}},
+                    {"", "belt", ProbeKind::force, {0, 0, 0}, 0, {}}};
+    // A hub, whose springs take several rows.
+    NetworkDefinition& hub = scene.networks.emplace_back();
+    for (std::uint32_t k = 0; k < 40; ++k) {
+        hub.points.emplace_back(0.01 * k, 0, 0.2 + 0.02 * (k % 3));
+        if (k > 0) hub.springs.push_back({0, k});
+    }
+    expect_same_readings(scene, every_engine());
+    expect_same_readings(scene, {engine().with(PointLayout::records)});
+}
+
+TEST_P(AgainstReference, EveryKernelOfFluidAgreesOverAFewSteps) {
     Scene scene = every_term_scene(2);
     scene.simulation.spacing = 0.04;
     scene.probes = {{"", "p", ProbeKind::pressure, {0.25, 0, 0}, 0, {}},
@@ -85,29 +128,11 @@ TEST_P(AgainstReference, EveryKernelAgreesOverAFewSteps) {
                     {"", "low", ProbeKind::front, {0, 0, 0}, 1, {2, -1}},
                     {"", "belt", ProbeKind::force, {0, 0, 0}, 0, {}},
                     {"", "ball", ProbeKind::force, {0, 0, 0}, 1, {}}};
-    const Model model = stirred(build_model(scene));
-    const auto reading = [&](Solver& solver) {
-        Probes probes(model, solver);
-        solver.run_to(2.5 * model.numerics.stable_step_at_rest());
-        std::vector<double> values = probes.read();
-        values.push_back(double(solver.status().steps));
-        return values;
-    };
-    const std::vector<double> expected = reading(*make_reference_solver(model));
-    for (const Engine& one : every_engine()) {
-        const std::vector<double> found = reading(*start_simulation(model, one).solver);
-        ASSERT_EQ(found.size(), expected.size());
-        const double tolerance =
-            one.precision() == Precision::single ? 1e-4 : 1e-7;  // Peaks are kept as floats.
-        for (std::size_t k = 0; k < found.size(); ++k) {
-            EXPECT_NEAR(found[k], expected[k], tolerance * std::abs(expected[k]))
-                << describe(one) << ", value " << k;
-        }
-    }
+    expect_same_readings(scene, every_engine());
 }
 
 TEST(Comparison, CatchesALawThatIsSlightlyWrong) {
-    const Model model = stirred(build_model(every_term_scene(2)));
+    const Model model = disturbed(build_model(every_term_scene(2)));
     Model changed = model;
     changed.numerics.bulk_modulus *= 1.001;
     const std::vector<Rates> rates = reference_rates(model, {100});

@@ -55,6 +55,13 @@ std::vector<Engine> OnTarget::every_engine() {
     return engines;
 }
 
+std::vector<Engine> OnTarget::every_strategy_engine() {
+    std::vector<Engine> engines;
+    for (const Accumulate strategy : strategies_of(engine().device()->info(), Precision::single))
+        engines.push_back(engine().with(strategy));
+    return engines;
+}
+
 std::string describe(const Engine& engine) {
     return std::string(name_of(engine.precision()))
         .append(", ")

@@ -30,6 +30,8 @@ class OnTarget : public testing::TestWithParam<Target> {
     [[nodiscard]] static const Engine& engine(Precision precision = Precision::single);
     // One for each precision and strategy that the device has.
     [[nodiscard]] static std::vector<Engine> every_engine();
+    // The same in single precision alone, for long runs.
+    [[nodiscard]] static std::vector<Engine> every_strategy_engine();
 };
 
 std::string describe(const Engine& engine);

@@ -206,6 +206,23 @@ std::vector<double> read_reals(hid_t dataset) {
     return values;
 }
 
+std::vector<double> read_rows(hid_t dataset, hsize_t first, hsize_t rows) {
+    std::vector<hsize_t> shape = shape_of(dataset);
+    if (shape.empty() || shape.size() > 2 || first > shape[0] || rows > shape[0] - first)
+        throw Error("a dataset is too short");
+    shape[0] = rows;
+    std::vector<double> values(rows * (shape.size() == 2 ? shape[1] : 1));
+    if (values.empty()) return values;
+    const std::array<hsize_t, 2> start{first, 0};
+    const Handle stored(H5Dget_space(dataset));
+    check(
+        H5Sselect_hyperslab(stored, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr));
+    check(H5Dread(dataset, H5T_NATIVE_DOUBLE,
+                  Handle(H5Screate_simple(int(shape.size()), shape.data(), nullptr)), stored,
+                  H5P_DEFAULT, values.data()));
+    return values;
+}
+
 Series::Series(hid_t parent, const std::string& name, hid_t stored_type, const std::string& units,
                hsize_t columns, hsize_t chunk_rows)
     : dataset_(create_growing(parent, name, stored_type, columns, chunk_rows)), columns_(columns) {

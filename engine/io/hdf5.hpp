@@ -67,6 +67,7 @@ void write_names(hid_t parent, const char* name, const std::vector<std::string>&
 std::vector<std::string> read_names(hid_t dataset);
 std::vector<hsize_t> shape_of(hid_t dataset);
 std::vector<double> read_reals(hid_t dataset);
+std::vector<double> read_rows(hid_t dataset, hsize_t first, hsize_t rows);
 
 // A dataset that grows by rows: [rows] with one column, and [rows, columns] otherwise.
 class Series {

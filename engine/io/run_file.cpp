@@ -76,7 +76,7 @@ void RunFile::describe(const Provenance& provenance) {
 
 void RunFile::write_objects(bool double_precision) {
     const hdf5::Handle objects = hdf5::create_group(file_, "objects");
-    write_names(objects, model_.scene.fluids);
+    hdf5::write_names(objects, "name", model_.scene.object_names());
     const hdf5::Handle walls = hdf5::create_group(objects, "walls");
     write_names(walls, model_.scene.walls);
 
@@ -85,7 +85,7 @@ void RunFile::write_objects(bool double_precision) {
     std::vector<double> normals;
     std::vector<std::uint32_t> owners;
     for (const WallParticle& particle : model_.walls) {
-        if (particle.depth > model_.scene.simulation.spacing) continue;
+        if (particle.depth > model_.numerics.wall_spacing) continue;
         const Vector point = particle.position + particle.depth * particle.normal;
         points.insert(points.end(), point.begin(), point.end());
         normals.insert(normals.end(), particle.normal.begin(), particle.normal.end());
@@ -115,6 +115,7 @@ void RunFile::prepare_series() {
     add("time", "s", 1);
     for (const char* name : {"kinetic_energy", "potential_energy", "elastic_energy"})
         add(name, total_units(model_, "J"), 1);
+    if (model_.structure->size() > 0) add("broken_springs", "1", 1);
     add("momentum", total_units(model_, "kg m/s"), 3);
 }
 
@@ -141,6 +142,8 @@ void RunFile::append(const Status& status, const Particles& state, const ProbeSa
         diagnostics_.at("kinetic_energy").push(totals.kinetic_energy);
         diagnostics_.at("potential_energy").push(totals.potential_energy);
         diagnostics_.at("elastic_energy").push(totals.elastic_energy);
+        if (model_.structure->size() > 0)
+            diagnostics_.at("broken_springs").push(double(state.broken_springs.size()));
         diagnostics_.at("momentum").append(totals.momentum.data(), 1);
         save_progress(status, samples);
     });

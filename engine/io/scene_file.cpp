@@ -6,8 +6,9 @@
 #include <set>
 
 #include "engine/io/overrides.hpp"
+#include "engine/io/shape_table.hpp"
+#include "engine/io/solid_tables.hpp"
 #include "engine/io/text_file.hpp"
-#include "engine/io/toml_table.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
@@ -17,7 +18,7 @@ constexpr std::size_t longest_scene = 16U << 20U;  // bytes
 constexpr double most_samples = 1e9;
 
 const Words directions{"+x", "-x", "+y", "-y", "+z", "-z"};
-const Words probe_kinds{"pressure", "velocity", "height", "front", "force"};
+const Words probe_kinds{"pressure", "velocity", "height", "front", "force", "position"};
 
 Direction direction_at(std::size_t index) { return {int(index / 2), index % 2 == 0 ? 1 : -1}; }
 
@@ -26,44 +27,13 @@ bool is_printable(std::string_view name) {
                                          [](unsigned char c) { return c < 0x20 || c == 0x7f; });
 }
 
-Box read_box(const TomlTable& table, int dimensions) {
-    table.allow({"min", "max"});
-    Box box{table.vector("min"), table.vector("max")};
-    for (int axis = 0; axis < 3; ++axis) {
-        if (box.max[axis] > box.min[axis] || (axis == 1 && dimensions == 2)) continue;
-        table.refuse("max",
-                     fmt::format("must be above \"min\", but along {} they are {:g} and {:g}.{}",
-                                 "xyz"[axis], box.max[axis], box.min[axis],
-                                 axis == 1 ? " For a 2-D scene, set dimensions = 2." : ""));
-    }
-    return box;
-}
-
-Shape read_shape(const TomlTable& owner, int dimensions) {
-    if (int(owner.has("box")) + int(owner.has("sphere")) + int(owner.has("cylinder")) != 1) {
-        throw InputError(owner.place(),
-                         owner.title() + " needs exactly one shape: box, sphere or cylinder.");
-    }
-    if (owner.has("box")) return read_box(owner.table("box"), dimensions);
-    if (owner.has("sphere")) {
-        const TomlTable table = owner.table("sphere");
-        table.allow({"center", "radius"});
-        return Sphere{table.vector("center"), table.number("radius", positive)};
-    }
-    const TomlTable table = owner.table("cylinder");
-    table.allow({"from", "to", "radius"});
-    Cylinder cylinder{table.vector("from"), table.vector("to"), table.number("radius", positive)};
-    if (dimensions == 3 && cylinder.from == cylinder.to)
-        table.refuse("to", "must differ from \"from\".");
-    return cylinder;
-}
-
-SimulationDefinition read_simulation(const TomlTable& table) {
+SimulationDefinition read_simulation(const TomlTable& table, bool needs_spacing) {
     table.allow(
         {"duration", "spacing", "dimensions", "gravity", "time_step", "domain", "periodic"});
     SimulationDefinition simulation;
     simulation.duration = table.number("duration", not_negative);
-    simulation.spacing = table.number("spacing", {1e-9, 1e6});
+    if (needs_spacing || table.has("spacing"))
+        simulation.spacing = table.number("spacing", {1e-9, 1e6});
     simulation.place = table.place();
     if (table.has("dimensions")) {
         const double dimensions = table.number("dimensions", any_real);
@@ -171,16 +141,20 @@ ProbeDefinition read_probe(const TomlTable& probes, std::string_view name, const
     }
     const TomlTable table(probes.node(name), fmt::format("probe \"{}\"", name));
     table.allow({"kind", "at", "of", "direction"});
-    if (table.text("kind") == "position")
-        table.refuse("kind", "is \"position\", which is not supported by this version.");
+    const std::vector<std::string> objects = scene.object_names();
     ProbeDefinition probe;
     probe.place = table.place();
     probe.name = name;
     probe.kind = ProbeKind(table.choice("kind", probe_kinds));
     if (probe.kind == ProbeKind::front) {
         table.allow({"kind", "of", "direction"});
-        probe.of = table.choice("of", names_of(scene.fluids));
+        probe.of = table.choice("of", Words(objects.begin(), objects.end()));
         probe.direction = direction_at(table.choice("direction", directions));
+    } else if (probe.kind == ProbeKind::position) {
+        table.allow({"kind", "of", "at"});
+        probe.of = table.choice("of", Words(objects.begin(), objects.end()));
+        probe.follows_point = table.has("at");
+        table.read("at", probe.at);
     } else if (probe.kind == ProbeKind::force) {
         table.allow({"kind", "of"});
         probe.of = table.choice("of", names_of(scene.walls));
@@ -210,8 +184,8 @@ Scene parse_scene(const std::string& text, const std::string& name,
     toml::table document = parse_toml(text, name);
     for (const std::string& assignment : overrides) apply_override(document, assignment);
     const TomlTable root(document, "the scene");
-    root.allow({"simulation", "output", "sph", "fluid", "wall", "probes"},
-               {"body", "network", "render"});
+    root.allow({"simulation", "output", "sph", "fluid", "wall", "body", "network", "probes"},
+               {"render"});
     const toml::table nothing;
     const auto section = [&](std::string_view key) {
         return TomlTable(root.has(key) ? root.node(key) : nothing, fmt::format("[{}]", key));
@@ -222,7 +196,8 @@ Scene parse_scene(const std::string& text, const std::string& name,
     Scene scene;
     scene.text = text;
     scene.overrides = overrides;
-    scene.simulation = read_simulation(section("simulation"));
+    scene.simulation =
+        read_simulation(section("simulation"), root.has("fluid") || root.has("body"));
     scene.output = read_output(section("output"), scene.simulation.duration);
     scene.sph = read_sph(section("sph"));
 
@@ -232,8 +207,15 @@ Scene parse_scene(const std::string& text, const std::string& name,
         scene.fluids.push_back(read_fluid(table, dimensions));
     for (const TomlTable& table : entries_of(root, "wall", names))
         scene.walls.push_back(read_wall(table, dimensions));
-    if (scene.fluids.empty())
-        throw InputError(root.place(), "the scene has nothing that moves: add a [[fluid]].");
+    for (const TomlTable& table : entries_of(root, "body", names))
+        scene.bodies.push_back(read_body(table, dimensions));
+    const std::filesystem::path folder = std::filesystem::path(name).parent_path();
+    for (const TomlTable& table : entries_of(root, "network", names))
+        scene.networks.push_back(read_network(table, dimensions, folder));
+    if (scene.object_names().empty())
+        throw InputError(
+            root.place(),
+            "the scene has nothing that moves: add a [[fluid]], [[body]] or [[network]].");
 
     const TomlTable probes = section("probes");
     for (const std::string_view probe : probes.keys())

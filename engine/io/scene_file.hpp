@@ -14,5 +14,6 @@ Scene parse_scene(const std::string& text, const std::string& name,
 Scene read_scene(const std::filesystem::path& path, const std::vector<std::string>& overrides = {});
 
 std::string_view name_of(ProbeKind kind);
+std::string_view name_of(BodyModel model);
 
 }  // namespace springtide

@@ -4,6 +4,7 @@
 #include <iconv.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdint>
@@ -48,6 +49,8 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t most_b
     if (file.bad())
         throw InputError(path.string(), fmt::format("cannot read it: {}.", std::strerror(errno)));
 
+    const auto plain = [](char byte) { return byte > 0 && byte < 0x7f; };
+    if (bytes.size() <= most_bytes && std::all_of(bytes.begin(), bytes.end(), plain)) return bytes;
     const bool wide = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
     std::optional<std::string> text = to_utf8(bytes, wide ? "UTF-16" : "UTF-8");
     if (!text && !wide) text = to_utf8(bytes, "WINDOWS-1252");

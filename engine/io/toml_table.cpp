@@ -3,30 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
-#include <numeric>
+
 #include <sstream>
 
 #include "engine/model/errors.hpp"
 
 namespace springtide {
 namespace {
-
-// Levenshtein's distance, without regard to case.
-std::size_t edits_between(std::string_view a, std::string_view b) {
-    const auto lower = [](char letter) { return std::tolower(static_cast<unsigned char>(letter)); };
-    std::vector<std::size_t> row(b.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : a) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t k = 1; k <= b.size(); ++k) {
-            const std::size_t changed = diagonal + (lower(letter) == lower(b[k - 1]) ? 0 : 1);
-            diagonal = row[k];
-            row[k] = std::min({changed, row[k] + 1, row[k - 1] + 1});
-        }
-    }
-    return row.back();
-}
 
 std::string shown(const toml::node& node) {
     if (node.is_table()) return "a table";
@@ -50,14 +33,13 @@ std::string place_of(const toml::source_region& source) {
     return fmt::format("{}:{}:{}", *source.path, source.begin.line, source.begin.column);
 }
 
-std::string suggest(std::string_view word, const Words& known) {
-    if (known.empty()) return " There is none.";
-    const std::string_view nearest = *std::min_element(
-        known.begin(), known.end(),
-        [&](auto a, auto b) { return edits_between(word, a) < edits_between(word, b); });
-    std::string guess = fmt::format(" Did you mean \"{}\"?", nearest);
-    if (edits_between(word, nearest) <= nearest.size() / 3) return guess;
-    return fmt::format("{} The choices are {}.", guess, fmt::join(known, ", "));
+std::optional<std::string> objection_to(double value, Range range) {
+    if (!std::isfinite(value)) return fmt::format("must be finite, not {}.", value);
+    if (value > range.most)
+        return fmt::format("must be at most {:g}, not {:g}.", range.most, value);
+    if (value > range.least || (value == range.least && range.least_allowed)) return std::nullopt;
+    return fmt::format("must be {} {:g}, not {:g}.", range.least_allowed ? "at least" : "above",
+                       range.least, value);
 }
 
 TomlTable::TomlTable(const toml::node& node, std::string title)
@@ -111,13 +93,7 @@ double TomlTable::number_in(const toml::node& node, std::string_view key, Range 
     if (!node.is_number()) refuse(key, fmt::format("needs a number, not {}.", shown(node)));
     const double value =
         node.is_integer() ? double(node.as_integer()->get()) : node.as_floating_point()->get();
-    if (!std::isfinite(value)) refuse(key, fmt::format("must be finite, not {}.", value));
-    if (value > range.most)
-        refuse(key, fmt::format("must be at most {:g}, not {:g}.", range.most, value));
-    if (value < range.least || (value == range.least && !range.least_allowed)) {
-        refuse(key, fmt::format("must be {} {:g}, not {:g}.",
-                                range.least_allowed ? "at least" : "above", range.least, value));
-    }
+    if (const auto objection = objection_to(value, range)) refuse(key, *objection);
     return value;
 }
 

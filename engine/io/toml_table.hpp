@@ -6,17 +6,13 @@
 #include <limits>
 #include <span>
 
+#include "engine/io/suggest.hpp"
 #include "engine/model/scene.hpp"
 
 namespace springtide {
 
-using Words = std::vector<std::string_view>;
-
 // "tank.toml:14:1", or the --set option that a value came from.
 std::string place_of(const toml::source_region& source);
-
-// ` Did you mean "x"?` if one of the known words is close, or else a list of them.
-std::string suggest(std::string_view word, const Words& known);
 
 struct Range {
     double least;
@@ -28,6 +24,9 @@ struct Range {
 constexpr Range any_real{-1e12, 1e12};
 constexpr Range positive{0, 1e12, false};
 constexpr Range not_negative{0, 1e12};
+
+// What is wrong with a value, such as "must be above 0, not -1."
+std::optional<std::string> objection_to(double value, Range range);
 
 class TomlTable {
   public:

@@ -7,7 +7,12 @@ namespace springtide {
 namespace {
 
 constexpr std::uint8_t poly_vertex = 2;
-constexpr std::array point_fields{"id", "object", "mass", "velocity", "density", "pressure"};
+
+std::vector<const char*> point_fields(const Model& model) {
+    std::vector fields{"id", "object", "mass", "velocity"};
+    if (!model.scene.fluids.empty()) fields.insert(fields.end(), {"density", "pressure"});
+    return fields;
+}
 
 }  // namespace
 
@@ -43,8 +48,10 @@ VtkFrames::VtkFrames(hid_t file, const Model& model, bool double_precision)
     add("PointData/object", H5T_STD_U32LE, "1", 1U, chunk);
     add("PointData/mass", real, total_units(model, "kg"), 1U, chunk);
     add("PointData/velocity", real, "m/s", 3U, chunk);
-    add("PointData/density", real, "kg/m^3", 1U, chunk);
-    add("PointData/pressure", real, "Pa", 1U, chunk);
+    if (!model.scene.fluids.empty()) {
+        add("PointData/density", real, "kg/m^3", 1U, chunk);
+        add("PointData/pressure", real, "Pa", 1U, chunk);
+    }
     add("Connectivity", H5T_STD_I64LE, "1", 1U, chunk);
     add("Types", H5T_STD_U8LE, "1");
     add("Steps/Values", H5T_IEEE_F64LE, "s");
@@ -54,7 +61,7 @@ VtkFrames::VtkFrames(hid_t file, const Model& model, bool double_precision)
           "Steps/ConnectivityIdOffsets"}) {
         add(path, H5T_STD_I64LE, "1");
     }
-    for (const char* field : point_fields)
+    for (const char* field : point_fields(model))
         add(std::string("Steps/PointDataOffsets/") + field, H5T_STD_I64LE, "1");
 
     // Every frame's cell is 0, 1, 2 and so on, so all frames read the start of one list.
@@ -66,14 +73,16 @@ VtkFrames::VtkFrames(hid_t file, const Model& model, bool double_precision)
 void VtkFrames::append(double time, const Particles& state) {
     const std::size_t count = state.size();
     if (count > 0) {
-        std::vector<double> pressures(count);
-        for (std::size_t i = 0; i < count; ++i)
-            pressures[i] = model_.numerics.pressure_at(model_.compression_of(state, i));
         series_.at("Points").append(state.position.front().data(), count);
         series_.at("PointData/id").append(state.id.data(), count);
         series_.at("PointData/object").append(state.object.data(), count);
         series_.at("PointData/mass").append(state.mass.data(), count);
         series_.at("PointData/velocity").append(state.velocity.front().data(), count);
+    }
+    if (count > 0 && !model_.scene.fluids.empty()) {
+        std::vector<double> pressures(count);
+        for (std::size_t i = model_.fluid_count(state); i-- > 0;)
+            pressures[i] = model_.numerics.pressure_at(model_.compression_of(state, i));
         series_.at("PointData/density").append(state.density.data(), count);
         series_.at("PointData/pressure").append(pressures.data(), count);
     }
@@ -97,7 +106,7 @@ void VtkFrames::append_step(double time, std::int64_t points) {
     push("Steps/PointOffsets", first_row);
     push("Steps/CellOffsets", frame);
     push("Steps/ConnectivityIdOffsets", 0);
-    for (const char* field : point_fields)
+    for (const char* field : point_fields(model_))
         push(std::string("Steps/PointDataOffsets/") + field, first_row);
     series_.at("Steps/Values").push(time);
     hdf5::set_integer(steps_, "NSteps", frame + 1);

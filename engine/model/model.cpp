@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/bodies.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/model/numerics.hpp"
 #include "engine/model/sampling.hpp"
@@ -36,10 +37,13 @@ void refuse_if_too_large(const Model& model, const std::vector<Region>& fluids) 
         count += fluid.estimate(Region::Part::whole, simulation.spacing, 0);
     for (const WallSolid& solid : model.solids) {
         count += solid.region.estimate(solid.container ? Region::Part::shell : Region::Part::skin,
-                                       simulation.spacing, model.numerics.wall_layers);
+                                       model.numerics.wall_spacing, model.numerics.wall_layers);
     }
     const double memory = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGE_SIZE));
-    const double limit = std::min(most_particles, memory / host_bytes_per_particle);
+    const BodyEstimate bodies = estimate_bodies(model.scene);
+    const double bytes = count * host_bytes_per_particle + bodies.bytes;
+    count += bodies.points;
+    const double limit = std::min(most_particles, bytes > 0 ? memory / bytes * count : 0);
     if (count <= limit) return;
     throw InputError(
         simulation.place,
@@ -65,14 +69,34 @@ void add_warnings(Model& model, const std::vector<Region>& fluids) {
             fmt::format("{}: \"{}\" is {:.3g} m thick, less than the spacing, and is not resolved.",
                         definition.place, definition.name, sizes.minCoeff()));
     };
+    if (!fluids.empty() && model.structure->size() > 0) {
+        model.warnings.push_back(fmt::format(
+            "{}: fluid and solids do not yet feel each other, and will pass through each other.",
+            scene.simulation.place));
+    }
     for (std::size_t k = 0; k < fluids.size(); ++k) warn_if_thin(fluids[k], scene.fluids[k]);
     for (std::size_t k = 0; k < scene.walls.size(); ++k)
         warn_if_thin(model.solids[k].region, scene.walls[k]);
 }
 
+void check_followed_point(const Model& model, const ProbeDefinition& probe) {
+    double nearest = never;
+    for (std::size_t i = 0; i < model.particles.size(); ++i) {
+        if (model.particles.object[i] == probe.of)
+            nearest = std::min(nearest, (model.particles.position[i] - probe.at).norm());
+    }
+    if (nearest <= 1.5 * model.scene.simulation.spacing) return;
+    throw InputError(
+        probe.place,
+        fmt::format("probe \"{}\" is not on \"{}\": the nearest point of it is {:.3g} m away.",
+                    probe.name, model.scene.object_names()[probe.of], nearest));
+}
+
 void check_probes(const Model& model) {
     for (const ProbeDefinition& probe : model.scene.probes) {
-        if (probe.kind == ProbeKind::front || probe.kind == ProbeKind::force) continue;
+        if (probe.kind == ProbeKind::position && probe.follows_point)
+            check_followed_point(model, probe);
+        if (probe.kind >= ProbeKind::front) continue;
         if (model.domain.exteriorDistance(probe.at) < 1e-6 * model.scene.simulation.spacing)
             continue;
         throw InputError(probe.place,
@@ -88,6 +112,24 @@ void flatten(Scene& scene) {
     for (FluidDefinition& fluid : scene.fluids) fluid.velocity.y() = 0;
     for (WallDefinition& wall : scene.walls) wall.velocity.y() = 0;
     for (ProbeDefinition& probe : scene.probes) probe.at.y() = 0;
+    for (BodyDefinition& body : scene.bodies) body.velocity.y() = 0;
+    for (NetworkDefinition& network : scene.networks) {
+        for (Vector& point : network.points) point.y() = 0;
+        for (Vector& velocity : network.velocity) velocity.y() = 0;
+    }
+}
+
+// Networks need a spacing only as the scale of their contact with walls.
+double spacing_for_networks(const Scene& scene) {
+    Bounds bounds = bounds_of_solids(scene);
+    double spacing = never;
+    for (const WallDefinition& wall : scene.walls) {
+        const Region region(wall.shape, scene.simulation.dimensions);
+        if (bounds.sizes().isZero(0)) bounds.extend(region.bounds());
+        spacing =
+            std::min(spacing, 2 * region.frame().half.head(scene.simulation.dimensions).minCoeff());
+    }
+    return std::min(spacing, (bounds.sizes().isZero(0) ? 1 : bounds.sizes().maxCoeff()) / 50);
 }
 
 }  // namespace
@@ -101,14 +143,43 @@ void Particles::resize(std::size_t count) {
     density.resize(count);
 }
 
-bool WallSolid::contains(const Vector& point) const {
-    if (!container) return region.contains(point);
-    return region.contains(point, thickness) && !region.contains(point);
+void Particles::append(const Particles& other, std::size_t row) {
+    id.push_back(other.id[row]);
+    object.push_back(other.object[row]);
+    mass.push_back(other.mass[row]);
+    position.push_back(other.position[row]);
+    velocity.push_back(other.velocity[row]);
+    density.push_back(other.density[row]);
 }
 
-bool Model::inside_wall(const Vector& point) const {
+bool WallSolid::contains(const Vector& point, double depth) const {
+    const double distance = region.outermost_face(point).distance;
+    if (region.beyond_open_face(point, -depth)) return false;
+    return container ? distance >= depth && distance < thickness - depth : distance < -depth;
+}
+
+bool Model::inside_wall(const Vector& point, double depth) const {
     return std::any_of(solids.begin(), solids.end(),
-                       [&](const WallSolid& solid) { return solid.contains(point); });
+                       [&](const WallSolid& solid) { return solid.contains(point, depth); });
+}
+
+bool Model::holds_solid(const Vector& point) const {
+    for (int axis = 0; scene.simulation.domain && axis < 3; ++axis) {
+        if (!scene.simulation.periodic[axis] &&
+            !(point[axis] >= domain.min()[axis] && point[axis] <= domain.max()[axis]))
+            return false;
+    }
+    return true;
+}
+
+std::size_t Model::fluid_count(const Particles& state) const {
+    const auto fluid = [&](std::uint32_t object) { return is_fluid(object); };
+    return std::size_t(std::partition_point(state.object.begin(), state.object.end(), fluid) -
+                       state.object.begin());
+}
+
+double Model::margin_of(std::size_t body) const {
+    return std::min(structure->objects[body].thickness / 2, scene.simulation.spacing / 4);
 }
 
 double Model::compression_of(const Particles& state, std::size_t index) const {
@@ -117,26 +188,27 @@ double Model::compression_of(const Particles& state, std::size_t index) const {
 
 Model build_model(Scene scene) {
     if (scene.simulation.dimensions == 2) flatten(scene);
+    if (scene.simulation.spacing == 0) scene.simulation.spacing = spacing_for_networks(scene);
     Model model;
     model.scene = std::move(scene);
     const SimulationDefinition& simulation = model.scene.simulation;
 
-    // Enough layers to fill the support of a particle that rests half a spacing from the surface.
-    const int layers = int(std::lround(2 * model.scene.sph.smoothing_ratio));
+    const int layers = wall_layers_of(model.scene);
     std::vector<Region> fluids;
     for (const FluidDefinition& fluid : model.scene.fluids)
         fluids.emplace_back(fluid.shape, simulation.dimensions);
     for (const WallDefinition& wall : model.scene.walls) {
         model.solids.push_back(solid_of(wall, simulation.dimensions, layers * simulation.spacing));
         // Each face needs a layer of particles of its own, or fluid passes through.
-        if (!wall.container && model.solids.back().region.thicken_to(2 * simulation.spacing)) {
+        if (!wall.container && !fluids.empty() &&
+            model.solids.back().region.thicken_to(2 * simulation.spacing)) {
             model.warnings.push_back(fmt::format(
                 "{}: \"{}\" is made {:.3g} m thick, twice the spacing, so that it holds fluid.",
                 wall.place, wall.name, 2 * simulation.spacing));
         }
     }
     model.numerics = choose_numerics(model.scene, fluids, model.solids);
-    model.numerics.wall_layers = layers;
+
     model.domain = choose_domain(model.scene, model.numerics, fluids, model.solids);
     for (int axis = 0; axis < 3; ++axis) {
         if (!simulation.periodic[axis]) continue;
@@ -146,12 +218,16 @@ Model build_model(Scene scene) {
         for (WallSolid& solid : model.solids) solid.region.join_ends(axis, from, to);
     }
     refuse_if_too_large(model, fluids);
-    check_probes(model);
-    add_warnings(model, fluids);
 
     sample_walls(model);
-    sample_fluids(model, fluids);
-    balance_fluids(model, fluids);
+    if (!fluids.empty()) {
+        sample_fluids(model, fluids);
+        balance_fluids(model, fluids);
+    }
+    sample_solids(model);
+    if (model.structure->size() > 0) choose_solid_numerics(model);
+    check_probes(model);
+    add_warnings(model, fluids);
     return model;
 }
 

@@ -2,23 +2,28 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "engine/model/region.hpp"
-#include "engine/model/scene.hpp"
+#include "engine/model/structure.hpp"
 
 namespace springtide {
 
-// Moving particles, in order of id. In 2-D, masses and volumes are per metre along y.
+// Moving particles, in order of id: the fluid's, then the points of solids. In 2-D, masses and
+// volumes are per metre along y.
 struct Particles {
     std::vector<std::uint32_t> id;
-    std::vector<std::uint32_t> object;  // an index into Scene::fluids
-    std::vector<double> mass;           // kg
-    std::vector<Vector> position;       // m
-    std::vector<Vector> velocity;       // m/s
-    std::vector<double> density;        // kg/m³
+    std::vector<std::uint32_t> object;          // an index into Scene::object_names()
+    std::vector<double> mass;                   // kg
+    std::vector<Vector> position;               // m
+    std::vector<Vector> velocity;               // m/s
+    std::vector<double> density;                // kg/m³, of fluid; 0 in a solid
+    std::vector<std::uint32_t> broken_springs;  // in order
 
     [[nodiscard]] std::size_t size() const { return id.size(); }
     void resize(std::size_t count);
+    // Copies a row of another state onto the end.
+    void append(const Particles& other, std::size_t row);
 };
 
 // A point inside a wall, within the support of its surface.
@@ -30,7 +35,30 @@ struct WallParticle {
     std::uint32_t wall;
 };
 
+// A limit that is never reached, and that single precision holds.
+constexpr double never = 1e30;
+
+// Lengths of contact between solids, in spacings. kernels/contact_laws.h says what each is.
+constexpr double contact_reach = 1.5;
+constexpr double contact_depth = 0.5;
+constexpr double contact_sheet_gap = 1.0 / 3;
+constexpr double contact_kinship = 1.6;
+constexpr double contact_damping_ratio = 0.2;
+// A face whose cell is thinner than this share of its rest thickness touches nothing.
+constexpr double contact_crushed = 0.2;
+
+struct SolidNumerics {
+    double stable_step = never;      // s, at rest
+    double step = never;             // s; shorter still where accuracy needs it
+    double travel = never;           // m that a point may move in a step
+    double contact_frequency = 0;    // rad/s of a point on a contact spring
+    double largest_force = 0;        // N in one term of a sum, short of divergence
+    bool far_springs = false;        // whether a spring may grow to 40 search radii
+    std::optional<Bounds> grid_box;  // what the grid covers, if not the domain
+};
+
 struct Numerics {
+    double search_radius = 0;     // of the grid, m
     double smoothing_length = 0;  // m
     double sound_speed = 0;       // m/s, in the densest fluid
     double bulk_modulus = 0;      // Pa, in every fluid
@@ -38,17 +66,21 @@ struct Numerics {
     // Gravity less its parts along periodic axes, which no pressure can balance.
     Vector balanced_gravity = Vector::Zero();
     int wall_layers = 0;
+    double wall_spacing = 0;  // m between wall particles
 
     // The adaptive step is the least of courant_length / (fastest_sound + top speed),
-    // sqrt(fall_length / top acceleration) and viscous_step.
-    double courant_length = 0;
-    double fastest_sound = 0;
+    // sqrt(fall_length / top acceleration), viscous_step and what the solids allow.
+    double courant_length = never;
+    double fastest_sound = 1;
     double fall_length = 0;
-    double viscous_step = 0;
+    double viscous_step = never;
     double speed_limit = 0;  // m/s; a faster particle has diverged
+    SolidNumerics solid;
 
     [[nodiscard]] double support() const { return 2 * smoothing_length; }
     [[nodiscard]] double stable_step_at_rest() const;
+    // The adaptive step there, which may be shorter.
+    [[nodiscard]] double step_at_rest() const;
     // Tait's equation and its inverse. Compression is density / rest density - 1.
     [[nodiscard]] double pressure_at(double compression) const;
     [[nodiscard]] double compression_at(double pressure) const;
@@ -60,22 +92,37 @@ struct WallSolid {
     bool container;
     double thickness;  // of a container's sides
 
-    [[nodiscard]] bool contains(const Vector& point) const;
+    // Whether a point is more than `depth` inside it.
+    [[nodiscard]] bool contains(const Vector& point, double depth = 0) const;
 };
 
 struct Model {
     Scene scene;
     Numerics numerics;
-    Bounds domain;  // a particle that leaves it is lost
+    Bounds domain;  // Fluid that leaves it is lost, and so are solids if the scene gives it.
     std::vector<WallSolid> solids;
     std::vector<WallParticle> walls;
     Particles particles;
+    // It can be large and never changes, so copies of a model share it.
+    std::shared_ptr<const Structure> structure = std::make_shared<Structure>();
 
     double mean_volume = 0;  // of the fluid particles at the start, m³
     std::vector<std::string> warnings;
 
     [[nodiscard]] int dimensions() const { return scene.simulation.dimensions; }
-    [[nodiscard]] bool inside_wall(const Vector& point) const;
+    [[nodiscard]] bool inside_wall(const Vector& point, double depth = 0) const;
+    // Whether a solid's point there is still in the scene. Solids do not wrap around periodic axes.
+    [[nodiscard]] bool holds_solid(const Vector& point) const;
+    [[nodiscard]] bool is_fluid(std::size_t object) const { return object < scene.fluids.size(); }
+    // One more than the highest id.
+    [[nodiscard]] std::size_t id_count() const {
+        return structure->size() > 0 ? structure->first_id + structure->size()
+                                     : particles.id.back() + 1;
+    }
+    // The rows at the start of a state that are fluid.
+    [[nodiscard]] std::size_t fluid_count(const Particles& state) const;
+    // How far beyond its faces a body touches things: half of the thickness of cloth, m.
+    [[nodiscard]] double margin_of(std::size_t body) const;
     [[nodiscard]] double compression_of(const Particles& state, std::size_t index) const;
 };
 

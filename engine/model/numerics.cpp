@@ -95,8 +95,10 @@ Bounds with_headroom(const Scene& scene, const Vector& gravity, const Bounds& ev
 }  // namespace
 
 double Numerics::stable_step_at_rest() const {
-    return std::min(courant_length / fastest_sound, viscous_step);
+    return std::min({courant_length / fastest_sound, viscous_step, solid.stable_step});
 }
+
+double Numerics::step_at_rest() const { return std::min(stable_step_at_rest(), solid.step); }
 
 double Numerics::pressure_at(double compression) const {
     return bulk_modulus / 7 * std::expm1(7 * std::log1p(compression));
@@ -106,16 +108,41 @@ double Numerics::compression_at(double pressure) const {
     return std::expm1(std::log1p(7 * pressure / bulk_modulus) / 7);
 }
 
+Bounds bounds_of_solids(const Scene& scene) {
+    Bounds bounds;
+    for (const BodyDefinition& body : scene.bodies)
+        bounds.extend(Region(body.shape, scene.simulation.dimensions).bounds());
+    for (const NetworkDefinition& network : scene.networks) {
+        for (const Vector& point : network.points) bounds.extend(point);
+    }
+    return bounds;
+}
+
+int wall_layers_of(const Scene& scene) { return int(std::lround(2 * scene.sph.smoothing_ratio)); }
+
 Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
                          const std::vector<WallSolid>& walls) {
     const SphDefinition& sph = scene.sph;
     Numerics numerics;
-    const double h = sph.smoothing_ratio * scene.simulation.spacing;
-    numerics.smoothing_length = h;
     numerics.balanced_gravity = scene.simulation.gravity;
     for (int axis = 0; axis < 3; ++axis) {
         if (scene.simulation.periodic[axis]) numerics.balanced_gravity[axis] = 0;
     }
+
+    numerics.wall_spacing = scene.simulation.spacing;
+    if (fluids.empty()) {
+        // Solids meet the walls' true faces. Their particles then serve only to show them.
+        numerics.search_radius = contact_reach * scene.simulation.spacing;
+        numerics.wall_layers = 1;
+        if (!walls.empty())
+            numerics.wall_spacing =
+                std::max(numerics.wall_spacing, bounds_of({}, walls).sizes().maxCoeff() / 200);
+        return numerics;
+    }
+    const double h = sph.smoothing_ratio * scene.simulation.spacing;
+    numerics.smoothing_length = h;
+    numerics.search_radius = numerics.support();
+    numerics.wall_layers = wall_layers_of(scene);
 
     // Ten times the top speed keeps the density within about 1%. Where nothing moves, any will do.
     const double speed = expected_speed(scene, numerics.balanced_gravity, fluids, walls);
@@ -139,7 +166,7 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
     const double diffusivity = std::max(
         (thickest + numerics.artificial_viscosity * per_alpha) * (lightest < densest ? 2 : 1),
         sph.density_diffusion * h * numerics.sound_speed);
-    numerics.viscous_step = std::min(h * h / (8 * diffusivity), 1e30);
+    numerics.viscous_step = std::min(h * h / (8 * diffusivity), never);
     numerics.speed_limit = 10 * std::max(numerics.fastest_sound, speed);
     return numerics;
 }
@@ -147,7 +174,9 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
 Bounds choose_domain(const Scene& scene, const Numerics& numerics,
                      const std::vector<Region>& fluids, const std::vector<WallSolid>& walls) {
     const SimulationDefinition& simulation = scene.simulation;
-    const Bounds tight = simulation.domain.value_or(bounds_of(fluids, walls));
+    const Bounds tight =
+        simulation.domain.value_or(bounds_of(fluids, walls).extend(bounds_of_solids(scene)));
+    const double margin = std::max(numerics.search_radius, numerics.wall_spacing);
     Bounds domain =
         simulation.domain ? tight : with_headroom(scene, numerics.balanced_gravity, tight);
     for (int axis = 0; axis < 3; ++axis) {
@@ -156,16 +185,17 @@ Bounds choose_domain(const Scene& scene, const Numerics& numerics,
         } else if (simulation.periodic[axis]) {
             domain.min()[axis] = tight.min()[axis];
             domain.max()[axis] = tight.max()[axis];
-            if (tight.sizes()[axis] >= 2 * numerics.support() * (1 - 1e-9)) continue;
-            throw InputError(simulation.place,
-                             fmt::format("the period along {} is {:.4g} m, but it must be at least "
-                                         "twice the support, {:.4g} m. Use a smaller spacing or a "
-                                         "longer domain.",
-                                         "xyz"[axis], tight.sizes()[axis], 2 * numerics.support()));
+            if (tight.sizes()[axis] >= 2 * numerics.search_radius * (1 - 1e-9)) continue;
+            throw InputError(
+                simulation.place,
+                fmt::format("the period along {} is {:.4g} m, but it must be at least "
+                            "twice the support, {:.4g} m. Use a smaller spacing or a "
+                            "longer domain.",
+                            "xyz"[axis], tight.sizes()[axis], 2 * numerics.search_radius));
         } else {
             // A container that is as large as the domain has its sides just outside it.
-            domain.min()[axis] -= numerics.support();
-            domain.max()[axis] += numerics.support();
+            domain.min()[axis] -= margin;
+            domain.max()[axis] += margin;
         }
     }
     return domain;

@@ -5,8 +5,17 @@
 
 namespace springtide {
 
+Bounds bounds_of_solids(const Scene& scene);
+
+// Enough to fill the support of a particle that rests half a spacing from the surface. A
+// container's sides are this many spacings thick.
+int wall_layers_of(const Scene& scene);
+
 Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
                          const std::vector<WallSolid>& walls);
+
+// Completes `model.numerics` once the solids are sampled.
+void choose_solid_numerics(Model& model);
 
 Bounds choose_domain(const Scene& scene, const Numerics& numerics,
                      const std::vector<Region>& fluids, const std::vector<WallSolid>& walls);

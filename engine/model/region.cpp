@@ -10,10 +10,7 @@ namespace {
 
 using std::numbers::pi;
 
-// Halves round down whatever the last bits say, so a shape has the same count anywhere in space.
-double cells_across(double length, double spacing) {
-    return std::max(1.0, std::ceil(length / spacing - 0.5 - 1e-5));
-}
+const Face no_face{-std::numeric_limits<double>::infinity(), Vector::Zero()};
 
 // Point `index` of `count` spread evenly over the unit sphere, on a Fibonacci spiral.
 Vector spiral_point(long index, long count) {
@@ -24,6 +21,11 @@ Vector spiral_point(long index, long count) {
 }
 
 }  // namespace
+
+// Halves round down whatever the last bits say, so a shape has the same count anywhere in space.
+double cells_across(double length, double spacing) {
+    return std::max(1.0, std::ceil(length / spacing - 0.5 - 1e-5));
+}
 
 Region::Region(const Shape& shape, int dimensions) {
     if (const auto* box = std::get_if<Box>(&shape)) {
@@ -112,6 +114,42 @@ Bounds Region::bounds() const {
     return bounds;
 }
 
+Frame Region::frame() const {
+    Frame frame{centre_, Eigen::Matrix3d::Identity(), Vector::Zero(), {}};
+    int axis = 0;
+    for (; axis < round_dimensions_; ++axis) {
+        if (round_dimensions_ == 2) frame.axes.col(axis) = disc_axes_[axis];
+        frame.half[axis] = radius_;
+    }
+    for (auto slab = slabs_.rbegin(); slab != slabs_.rend(); ++slab, ++axis) {
+        frame.axes.col(axis) = slab->direction;
+        frame.half[axis] = slab->half;
+        frame.flat[axis] = true;
+    }
+    if (axis == 2) frame.axes.col(2) = Vector::UnitY();
+    return frame;
+}
+
+double Region::volume() const {
+    double volume = round_measure(radius_);
+    for (const Slab& slab : slabs_) volume *= 2 * slab.half;
+    return volume;
+}
+
+void Region::for_each_plane(
+    const std::function<void(const Vector&, const Vector&, bool)>& visit) const {
+    for (const Slab& slab : slabs_) {
+        visit(centre_ - slab.half * slab.direction, -slab.direction, slab.closed[0]);
+        visit(centre_ + slab.half * slab.direction, slab.direction, slab.closed[1]);
+    }
+}
+
+Face Region::round_face(const Vector& point) const {
+    if (round_dimensions_ == 0) return no_face;
+    const Vector radial = round_part_of(point - centre_);
+    return {radial.norm() - radius_, radial.normalized()};
+}
+
 Faces Region::closed_faces(const Vector& point) const {
     Faces found;
     const Vector offset = point - centre_;
@@ -120,25 +158,22 @@ Faces Region::closed_faces(const Vector& point) const {
         if (slab.closed[0]) found.faces[found.count++] = {-along - slab.half, -slab.direction};
         if (slab.closed[1]) found.faces[found.count++] = {along - slab.half, slab.direction};
     }
-    if (round_dimensions_ > 0) {
-        const Vector radial = round_part_of(offset);
-        found.faces[found.count++] = {radial.norm() - radius_, radial.normalized()};
-    }
+    if (round_dimensions_ > 0) found.faces[found.count++] = round_face(point);
     return found;
 }
 
 Face Region::outermost_face(const Vector& point) const {
-    Face outermost{-std::numeric_limits<double>::infinity(), Vector::Zero()};
+    Face outermost = no_face;
     for (const Face& face : closed_faces(point)) {
         if (face.distance > outermost.distance) outermost = face;
     }
     return outermost;
 }
 
-bool Region::beyond_open_face(const Vector& point) const {
+bool Region::beyond_open_face(const Vector& point, double margin) const {
     return std::any_of(slabs_.begin(), slabs_.end(), [&](const Slab& slab) {
         const double along = slab.direction.dot(point - centre_);
-        return std::abs(along) > slab.half && !slab.closed[along > 0 ? 1 : 0];
+        return std::abs(along) > slab.half + margin && !slab.closed[along > 0 ? 1 : 0];
     });
 }
 

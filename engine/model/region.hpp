@@ -20,6 +20,17 @@ struct Faces {
     [[nodiscard]] const Face* end() const { return faces.data() + count; }
 };
 
+// The box that a shape fits in, along the shape's own axes. In 2-D the last is y, with no size.
+struct Frame {
+    Vector centre;
+    Eigen::Matrix3d axes;  // by columns; the round ones come first
+    Vector half;
+    std::array<bool, 3> flat;  // whether the shape's faces lie in the box's there
+};
+
+// How many cells of about the spacing fit a length. It is the same anywhere in space.
+double cells_across(double length, double spacing);
+
 // Every shape is a product of slabs and at most one disc or ball: a box is three slabs, and a
 // cylinder a disc and a slab. Distances and sampling are written once, for the product.
 class Region {
@@ -40,12 +51,20 @@ class Region {
     void join_ends(int axis, double from, double to);
 
     [[nodiscard]] Bounds bounds() const;
+    [[nodiscard]] Frame frame() const;
+    [[nodiscard]] double volume() const;
     // The greatest value of direction · point in the region.
     [[nodiscard]] double extent_along(const Vector& direction) const;
     [[nodiscard]] Faces closed_faces(const Vector& point) const;
     // The closed face with the greatest distance. The distance is -infinity if there is none.
     [[nodiscard]] Face outermost_face(const Vector& point) const;
-    [[nodiscard]] bool beyond_open_face(const Vector& point) const;
+    // The distance is -infinity if there is no such face.
+    [[nodiscard]] Face round_face(const Vector& point) const;
+
+    // Calls visit(a point in the plane, the outward normal, whether it is closed) for each flat
+    // face.
+    void for_each_plane(const std::function<void(const Vector&, const Vector&, bool)>& visit) const;
+    [[nodiscard]] bool beyond_open_face(const Vector& point, double margin = 0) const;
     [[nodiscard]] bool contains(const Vector& point, double margin = 0) const;
 
     // About how many points sample() gives, found without sampling.

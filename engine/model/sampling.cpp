@@ -14,7 +14,7 @@ namespace {
 // The surface that a point in a wall lies under. Faces that are buried in another wall, such as the
 // underside of a block on a floor, are not surface. Along an edge, the normals are averaged.
 Face surface_over(const Model& model, const WallSolid& solid, const Vector& point) {
-    const double spacing = model.scene.simulation.spacing;
+    const double spacing = model.numerics.wall_spacing;
     if (solid.container) {
         // Outside a concave edge, the nearest surface is the edge itself.
         Vector inward = Vector::Zero();
@@ -99,7 +99,7 @@ double sample_fluid(Model& model, const std::vector<Region>& fluids, std::size_t
 }  // namespace
 
 void sample_walls(Model& model) {
-    const double spacing = model.scene.simulation.spacing;
+    const double spacing = model.numerics.wall_spacing;
     for (std::uint32_t index = 0; index < model.solids.size(); ++index) {
         const WallSolid& solid = model.solids[index];
         const auto earlier = std::span(model.solids).first(index);

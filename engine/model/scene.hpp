@@ -3,6 +3,7 @@
 
 #include <Eigen/Geometry>
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
@@ -43,7 +44,7 @@ struct Direction {
 struct SimulationDefinition {
     std::string place = "[simulation]";
     double duration = 0;  // s
-    double spacing = 0;   // m
+    double spacing = 0;   // m; a scene of networks alone may leave it 0, for the model to choose
     int dimensions = 3;
     Vector gravity{0, 0, -9.81};      // m/s²
     std::optional<double> time_step;  // s; adaptive if absent
@@ -85,15 +86,58 @@ struct WallDefinition {
     Vector velocity = Vector::Zero();  // of the surface, m/s
 };
 
-enum class ProbeKind { pressure, velocity, height, front, force };
+enum class BodyModel { springs, elastic, cloth };
+
+// Forces along the lines between points can give no other.
+constexpr double lattice_poisson_ratio = 0.25;
+
+struct BodyDefinition {
+    std::string place;
+    std::string name;
+    Shape shape;
+    BodyModel model = BodyModel::elastic;
+    double density = 1000;        // kg/m³
+    double youngs_modulus = 1e5;  // Pa
+    double poisson_ratio = 0.3;
+    double damping = 0;               // viscosity, Pa s
+    double friction = 0;              // Coulomb's coefficient
+    std::optional<double> thickness;  // of cloth, m; from its shape if absent
+    bool self_contact = true;
+    Vector velocity = Vector::Zero();  // m/s
+    std::vector<Shape> pins;
+};
+
+// A list of values has one for each point or spring, or else one for all.
+struct NetworkDefinition {
+    std::string place;
+    std::string name;
+    std::vector<Vector> points;  // m
+    std::vector<std::array<std::uint32_t, 2>> springs;
+    std::vector<double> mass{1};                   // kg
+    std::vector<Vector> velocity{Vector::Zero()};  // m/s
+    std::vector<double> stiffness{1};              // N/m
+    std::vector<double> rest_length;               // m; as placed if empty
+    std::vector<double> damping{0};                // N s/m
+    std::vector<double> breaking_strain{0};        // 0: it never breaks
+    std::vector<std::uint32_t> pinned;
+};
+
+template <class Value>
+const Value& each(const std::vector<Value>& values, std::size_t index) {
+    return values[values.size() == 1 ? 0 : index];
+}
+
+enum class ProbeKind { pressure, velocity, height, front, force, position };
 
 struct ProbeDefinition {
     std::string place;
     std::string name;
     ProbeKind kind = ProbeKind::pressure;
     Vector at = Vector::Zero();  // m
-    std::size_t of = 0;          // the index of a fluid (front) or a wall (force)
+    std::size_t of = 0;          // the index of an object (front, position) or a wall (force)
     Direction direction;
+    bool follows_point =
+        false;  // a position: of the point that starts `at`, and not the centre of mass
 };
 
 struct Scene {
@@ -104,7 +148,19 @@ struct Scene {
     SphDefinition sph;
     std::vector<FluidDefinition> fluids;
     std::vector<WallDefinition> walls;
+    std::vector<BodyDefinition> bodies;
+    std::vector<NetworkDefinition> networks;
     std::vector<ProbeDefinition> probes;
+
+    // Objects are what moves: the fluids, then the bodies, then the networks.
+    [[nodiscard]] std::vector<std::string> object_names() const {
+        std::vector<std::string> names;
+        names.reserve(fluids.size() + bodies.size() + networks.size());
+        for (const auto& fluid : fluids) names.push_back(fluid.name);
+        for (const auto& body : bodies) names.push_back(body.name);
+        for (const auto& network : networks) names.push_back(network.name);
+        return names;
+    }
 };
 
 }  // namespace springtide

@@ -9,7 +9,7 @@
 namespace springtide {
 
 struct Fault {
-    enum class Kind { not_finite, speed, density };
+    enum class Kind { not_finite, speed, deformed, overflow };
     Kind kind;
     std::uint32_t particle;  // its id
 };
@@ -64,7 +64,11 @@ class Solver {
     // The coordinate of the fluid's particle that is furthest this way; NaN if all are lost.
     virtual double front(std::size_t fluid, Direction direction) = 0;
 
-    // The force of the fluid on a wall, N.
+    // The centre of mass of a body or network, and where one of its points is; NaN if lost.
+    virtual Vector centre_of(std::size_t object) = 0;
+    virtual Vector position_of(std::uint32_t id) = 0;
+
+    // The force of the fluid and the solids on a wall, N.
     virtual Vector force_on(std::size_t wall) = 0;
 
     // Runs until `time`, a fault, or `steps` steps in all.

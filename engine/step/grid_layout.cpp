@@ -32,6 +32,8 @@ Eigen::Vector3i choose_cells(const GridRequest& request) {
         std::pow(across / request.spacing, sizes.y() > 0 ? 2 : 1) / request.spacing;
     Vector widths(std::clamp(2.5 / per_metre, request.radius / 4, across), across, across);
 
+    if (request.coarse) widths.setConstant(request.radius);
+
     // In a domain that is mostly empty, sorting would spend its time on empty cells. Widen them.
     const double comfortable = std::max(4e6, 32 * double(request.particles));
     const auto cells = [&]() -> Vector {
@@ -111,9 +113,40 @@ double GridLayout<Real>::coordinate(int axis, double cells, double ticks) const 
 template <class Real>
 Vector GridLayout<Real>::point_at(const typename K::Position& position, std::uint32_t cell) const {
     const auto locus = K::locate(grid_, position, cell);
-    return {coordinate(0, locus.x, double(K::ticks_into(grid_.x, locus.x, position.x))),
-            coordinate(1, locus.y, double(K::ticks_into(grid_.y, locus.y, position.y))),
-            coordinate(2, locus.z, double(K::ticks_into(grid_.z, locus.z, position.z)))};
+    return point_at(position, typename K::Home{locus.x, locus.y, locus.z, 0});
+}
+
+template <class Real>
+Vector GridLayout<Real>::point_at(const typename K::Position& position,
+                                  const typename K::Home& home) const {
+    return {coordinate(0, home.x, double(K::ticks_into(grid_.x, home.x, position.x))),
+            coordinate(1, home.y, double(K::ticks_into(grid_.y, home.y, position.y))),
+            coordinate(2, home.z, double(K::ticks_into(grid_.z, home.z, position.z)))};
+}
+
+template <class Real>
+auto GridLayout<Real>::home_of(const Vector& point) const
+    -> std::pair<typename K::Home, typename K::Position> {
+    using Tick = typename K::tick;
+    std::array<int, 3> cell{};
+    std::array<Tick, 3> ticks{};
+    for (int index = 0; index < 3; ++index) {
+        const auto width = axis_of(index).width;
+        const double total = (point[index] - domain_.min()[index]) * ticks_per_metre_;
+        if (!(std::abs(total) < 1e9 * double(width)))
+            throw InputError("the scene is over a billion spacings across. Use a larger spacing.");
+        cell[index] = int(std::floor(total / double(width)));
+        const auto inside = std::llround(std::fma(-cell[index], double(width), total));
+        ticks[index] =
+            Tick(cell[index]) * Tick(width) + Tick(std::clamp<long long>(inside, 0, width - 1));
+    }
+    return {{cell[0], cell[1], cell[2], 0}, {ticks[0], ticks[1], ticks[2], 0}};
+}
+
+template <class Real>
+Vector GridLayout<Real>::cell_widths() const {
+    return Vector(double(grid_.x.width), double(grid_.y.width), double(grid_.z.width)) /
+           ticks_per_metre_;
 }
 
 template class GridLayout<float>;

@@ -12,7 +12,8 @@ struct GridRequest {
     double radius = 0;               // of a search, m
     double spacing = 0;              // between particles, m; it only tunes the cells
     std::size_t particles = 0;
-    std::string place;  // for messages
+    std::string place;    // for messages
+    bool coarse = false;  // cells a whole radius wide, for a search among surfaces alone
 };
 
 // The number of cells along each axis. Throws InputError if no grid can cover the domain.
@@ -35,6 +36,12 @@ class GridLayout {
 
     [[nodiscard]] Place place_of(const Vector& point) const;
     [[nodiscard]] Vector point_at(const typename K::Position& position, std::uint32_t cell) const;
+    // The same for solids, whose cells go on beyond the grid's ends.
+    [[nodiscard]] std::pair<typename K::Home, typename K::Position> home_of(
+        const Vector& point) const;
+    [[nodiscard]] Vector point_at(const typename K::Position& position,
+                                  const typename K::Home& home) const;
+    [[nodiscard]] Vector cell_widths() const;  // m
     [[nodiscard]] double coordinate(int axis, double cells, double ticks) const;
 
   private:

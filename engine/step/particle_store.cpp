@@ -8,20 +8,35 @@ namespace springtide {
 constexpr std::size_t spare_keys = 8;
 
 template <class Real>
+ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request, std::size_t count,
+                                   std::size_t solid_count)
+    : kernels{device},
+      layout(request),
+      sorted(device, count),
+      moved(device, count),
+      starts(device, count > 0 || solid_count == 0 ? grid().cell_count + 1 : 1),
+      keys(device, count + spare_keys),
+      forces(kernels, count),
+      solids(kernels, solid_count),
+      seats_(device, count),
+      members_(device, count),
+      scan_(kernels, std::uint32_t(starts.size())) {
+    starts.clear();
+    keys.clear();
+}
+
+template <class Real>
 ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request,
                                    const std::vector<Vector>& points,
                                    const std::vector<Vec4>& motions, const std::vector<Tag>& tags)
-    : kernels{device},
-      layout(request),
-      sorted(device, points.size()),
-      moved(device, points.size()),
-      starts(device, grid().cell_count + 1),
-      keys(device, points.size() + spare_keys),
-      forces(kernels, points.size()),
-      seats_(device, points.size()),
-      members_(device, points.size()),
-      scan_(kernels, grid().cell_count + 1) {
-    std::vector<std::uint32_t> cells(points.size());
+    : ParticleStore(device, request, points.size(), 0) {
+    load(points, motions, tags);
+}
+
+template <class Real>
+void ParticleStore<Real>::load(std::span<const Vector> points, const std::vector<Vec4>& motions,
+                               const std::vector<Tag>& tags) {
+    std::vector<std::uint32_t> cells(capacity(), NO_CELL);
     std::vector<Position> positions(points.size());
     for (std::size_t i = 0; i < points.size(); ++i) {
         const auto place = layout.place_of(points[i]);
@@ -33,12 +48,12 @@ ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request,
     moved.motions.upload(motions);
     moved.tags.upload(tags);
 
-    keys.clear();
     sort();
 }
 
 template <class Real>
 void ParticleStore<Real>::sort() {
+    if (capacity() == 0) return;
     starts.clear();
     kernels.count_cells(capacity(), moved.cells, starts, seats_);
     scan_(starts);

@@ -1,9 +1,8 @@
-// The particles on a device, sorted by the cells of one grid. It knows nothing of any solver.
+// The particles on a device, and the one grid that they share. It knows nothing of any solver.
 #pragma once
 
 #include "engine/compute/scan.hpp"
-#include "engine/step/accumulator.hpp"
-#include "engine/step/grid_layout.hpp"
+#include "engine/step/solid_points.hpp"
 
 namespace springtide {
 
@@ -38,9 +37,16 @@ class ParticleStore {
         std::vector<std::uint32_t> order;  // on the host: the index that each was given at
     };
 
-    // Every id must be different. Points outside the domain are left out of the grid.
+    // With room for so many particles that are sorted, and so many points of solids.
+    ParticleStore(Device& device, const GridRequest& request, std::size_t count,
+                  std::size_t solid_count);
+    // With these particles loaded, and no solids.
     ParticleStore(Device& device, const GridRequest& request, const std::vector<Vector>& points,
                   const std::vector<Vec4>& motions, const std::vector<Tag>& tags);
+
+    // Fills and sorts it. Every id must be different. Points outside the domain are left out.
+    void load(std::span<const Vector> points, const std::vector<Vec4>& motions,
+              const std::vector<Tag>& tags);
 
     // Brings `moved` back into `sorted`, and fills `starts`.
     void sort();
@@ -51,7 +57,9 @@ class ParticleStore {
     [[nodiscard]] const typename K::Grid& grid() const { return layout.grid(); }
     [[nodiscard]] std::size_t capacity() const { return sorted.tags.size(); }
     // How many are still in the domain. They come first in `sorted`. This waits for the device.
-    [[nodiscard]] std::size_t count() const { return starts.at(grid().cell_count); }
+    [[nodiscard]] std::size_t count() const {
+        return capacity() == 0 ? 0 : starts.at(grid().cell_count);
+    }
 
     const Kernels<Real> kernels;
     const GridLayout<Real> layout;
@@ -59,7 +67,8 @@ class ParticleStore {
     Arrays moved;  // Free for any use between a sort and the next drift.
     Buffer<std::uint32_t> starts;
     Buffer<std::uint32_t> keys;  // of the sorted positions
-    Accumulator<Real> forces;    // a force, and the rate of the motion's w.
+    Accumulator<Real> forces;    // a force, and the rate of the motion's w
+    SolidPoints<Real> solids;
 
   private:
     Buffer<std::uint32_t> seats_;

@@ -1,5 +1,6 @@
 #include "engine/step/probes.hpp"
 
+#include <Eigen/QR>
 #include <algorithm>
 
 namespace springtide {
@@ -18,7 +19,9 @@ double presence(const FieldSample& sample) { return std::min(1.0, 2.5 * wetness(
 }  // namespace
 
 int components_of(ProbeKind kind) {
-    return kind == ProbeKind::velocity || kind == ProbeKind::force ? 3 : 1;
+    return kind == ProbeKind::velocity || kind == ProbeKind::force || kind == ProbeKind::position
+               ? 3
+               : 1;
 }
 
 Probes::Probes(const Model& model, Solver& solver)
@@ -35,6 +38,7 @@ Probes::Probes(const Model& model, Solver& solver)
                 points.emplace_back(at + (double(k) + 0.5) * rung_ * Vector::UnitZ());
         }
         points_.push_back({first, points.size() - first});
+        shares_.push_back(probe.follows_point ? shares_of(probe) : std::vector<Share>());
     }
     // A gauge that stands against a wall is not inside it.
     for (const Vector& point : points) {
@@ -43,6 +47,69 @@ Probes::Probes(const Model& model, Solver& solver)
             model.inside_wall(point - Vector(1, model.dimensions() - 2, 0) * rung_ / 8));
     }
     solver.watch(points);
+}
+
+// In a body, the weights that reproduce any uniform deformation and favour the nearest points. In a
+// fluid or a network, the nearest particle alone.
+auto Probes::shares_of(const ProbeDefinition& probe) const -> std::vector<Share> {
+    const Particles& start = model_.particles;
+    const double spacing = model_.scene.simulation.spacing;
+    std::vector<std::pair<double, std::size_t>> near;
+    for (std::size_t i = 0; i < start.size(); ++i) {
+        const double distance = (start.position[i] - probe.at).norm() / spacing;
+        if (start.object[i] == probe.of && distance < 3) near.emplace_back(distance, i);
+    }
+    std::sort(near.begin(), near.end());
+    const bool body = !model_.is_fluid(probe.of) &&
+                      probe.of < model_.scene.fluids.size() + model_.scene.bodies.size();
+    if (!body || near[0].first < 1e-6) return {{start.id[near[0].second], 1}};
+
+    near.resize(std::min<std::size_t>(near.size(), model_.dimensions() == 2 ? 5 : 10));
+    Eigen::MatrixXd basis(4, near.size());
+    for (std::size_t k = 0; k < near.size(); ++k) {
+        basis.col(Eigen::Index(k)) << 1,
+            (start.position[near[k].second] - start.position[near[0].second]) / spacing;
+        basis.col(Eigen::Index(k)) /= near[k].first;
+    }
+    Eigen::Vector4d wanted;
+    wanted << 1, (probe.at - start.position[near[0].second]) / spacing;
+    const Eigen::VectorXd scaled = basis.completeOrthogonalDecomposition().solve(wanted);
+    std::vector<Share> shares(near.size());
+    for (std::size_t k = 0; k < near.size(); ++k)
+        shares[k] = {start.id[near[k].second], scaled[Eigen::Index(k)] / near[k].first};
+    return shares;
+}
+
+Vector Probes::position_of(const ProbeDefinition& probe, const std::vector<Share>& shares) {
+    Vector sum = Vector::Zero();
+    if (!model_.is_fluid(probe.of)) {
+        if (shares.empty()) return solver_.centre_of(probe.of);
+        for (const Share& share : shares) sum += share.weight * solver_.position_of(share.id);
+        return sum;
+    }
+    const Particles state = solver_.capture()();
+    double mass = 0;
+    for (std::size_t i = 0; i < state.size(); ++i) {
+        if (shares.empty() ? state.object[i] != probe.of : state.id[i] != shares[0].id) continue;
+        sum += state.mass[i] * state.position[i];
+        mass += state.mass[i];
+    }
+    return sum / mass;
+}
+
+double Probes::front_of(const ProbeDefinition& probe) {
+    // A particle stands for the fluid up to half a spacing ahead of it.
+    const int sign = probe.direction.sign;
+    if (model_.is_fluid(probe.of))
+        return solver_.front(probe.of, probe.direction) +
+               sign * model_.scene.simulation.spacing / 2;
+    const Particles state = solver_.capture()();
+    double furthest = NAN;
+    for (std::size_t i = 0; i < state.size(); ++i) {
+        if (state.object[i] == probe.of)
+            furthest = std::fmax(furthest, probe.direction.vector().dot(state.position[i]));
+    }
+    return sign * furthest;
 }
 
 // The wetted length, as a wire gauge measures it. A wall counts if there is water on top of it.
@@ -76,9 +143,10 @@ std::vector<double> Probes::read() {
                 values.push_back(height_of(points_[k], samples));
                 break;
             case ProbeKind::front:
-                // A particle stands for the fluid up to half a spacing ahead of it.
-                values.push_back(solver_.front(probe.of, probe.direction) +
-                                 probe.direction.sign * model_.scene.simulation.spacing / 2);
+                values.push_back(front_of(probe));
+                break;
+            case ProbeKind::position:
+                add_vector(position_of(probe, shares_[k]));
                 break;
             case ProbeKind::force:
                 add_vector(solver_.force_on(probe.of));

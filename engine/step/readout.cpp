@@ -19,10 +19,17 @@ struct Readout<Real>::Snapshot {
         Memory memory_;
     };
 
-    Snapshot(Device& device, std::size_t size)
-        : cells(device, size), positions(device, size), motions(device, size), tags(device, size) {}
+    Snapshot(Device& device, std::size_t size, std::size_t solids)
+        : cells(device, size),
+          homes(device, solids),
+          positions(device, size + solids),
+          motions(device, size + solids),
+          tags(device, size + solids) {}
+
+    // The solids follow the `count` particles of fluid.
 
     Column<std::uint32_t> cells;
+    Column<typename K::Home> homes;
     Column<typename K::Position> positions;
     Column<typename K::Vec4> motions;
     Column<typename K::Tag> tags;
@@ -34,7 +41,8 @@ template <class Real>
 Readout<Real>::Readout(const Model& model, const ParticleStore<Real>& store)
     : model_(model),
       store_(store),
-      partials_(store.kernels.device, std::clamp<std::size_t>(store.capacity() / 64, 1, 32768)),
+      partials_(store.kernels.device,
+                std::clamp<std::size_t>((store.capacity() + store.solids.size()) / 64, 1, 32768)),
       fewer_partials_(store.kernels.device, std::min<std::size_t>(partials_.size(), 512)) {}
 
 template <class Real>
@@ -43,7 +51,8 @@ std::function<Particles()> Readout<Real>::capture() {
                              [](const auto& one) { return !one->in_use; });
     if (free == snapshots_.end()) {
         free = snapshots_.insert(
-            free, std::make_shared<Snapshot>(store_.kernels.device, store_.capacity()));
+            free, std::make_shared<Snapshot>(store_.kernels.device, store_.capacity(),
+                                             store_.solids.size()));
     }
     (*free)->in_use = true;
     const std::shared_ptr<Snapshot> snapshot(free->get(),
@@ -53,6 +62,11 @@ std::function<Particles()> Readout<Real>::capture() {
     store_.sorted.positions.download(snapshot->positions.data(), count);
     store_.sorted.motions.download(snapshot->motions.data(), count);
     store_.sorted.tags.download(snapshot->tags.data(), count);
+    const SolidPoints<Real>& solids = store_.solids;
+    solids.homes.download(snapshot->homes.data(), solids.size());
+    solids.positions.download(snapshot->positions.data() + count, solids.size());
+    solids.motions.download(snapshot->motions.data() + count, solids.size());
+    solids.tags.download(snapshot->tags.data() + count, solids.size());
     return [this, snapshot] { return unpack(*snapshot); };
 }
 
@@ -60,21 +74,29 @@ template <class Real>
 Particles Readout<Real>::unpack(const Snapshot& snapshot) const {
     // Rows go in order of id, and close up over the particles that were lost.
     const auto* tags = snapshot.tags.data();
-    std::vector<std::uint32_t> row_of(model_.particles.id.back() + 1);
-    for (std::size_t i = 0; i < snapshot.count; ++i) row_of[tags[i].id] = 1;
+    const auto* positions = snapshot.positions.data();
+    const std::size_t count = snapshot.count + store_.solids.size();
+    const auto lost = [&](std::size_t i) { return i >= snapshot.count && positions[i].w == 0; };
+    std::vector<std::uint32_t> row_of(model_.id_count() + 1);
+    for (std::size_t i = 0; i < count; ++i) row_of[tags[i].id] = lost(i) ? 0 : 1;
     std::exclusive_scan(row_of.begin(), row_of.end(), row_of.begin(), 0U);
 
     Particles state;
-    state.resize(snapshot.count);
-    for (std::size_t i = 0; i < snapshot.count; ++i) {
+    state.resize(row_of.back());
+    for (std::size_t i = 0; i < count; ++i) {
+        if (lost(i)) continue;
         const std::uint32_t row = row_of[tags[i].id];
         const auto& motion = snapshot.motions.data()[i];
         state.id[row] = tags[i].id;
         state.object[row] = tags[i].object;
         state.mass[row] = double(tags[i].mass);
-        state.position[row] =
-            store_.layout.point_at(snapshot.positions.data()[i], snapshot.cells.data()[i]);
         state.velocity[row] = to_vector(motion);
+        if (i >= snapshot.count) {
+            state.position[row] =
+                store_.layout.point_at(positions[i], snapshot.homes.data()[i - snapshot.count]);
+            continue;
+        }
+        state.position[row] = store_.layout.point_at(positions[i], snapshot.cells.data()[i]);
         state.density[row] = model_.scene.fluids[tags[i].object].density * (1 + double(motion.w));
     }
     return state;
@@ -85,17 +107,48 @@ std::vector<Rates> Readout<Real>::rates() const {
     const std::size_t count = store_.count();
     const auto tags = store_.sorted.tags.download(count);
     const auto forces = store_.forces.sums.download(count);
-    std::vector<Rates> rates(model_.particles.id.back() + 1);
+    std::vector<Rates> rates(model_.id_count());
     for (std::size_t i = 0; i < count; ++i)
         rates[tags[i].id] = {to_vector(forces[i]), double(forces[i].w)};
+    std::size_t id = model_.structure->first_id;
+    for (const auto& force : store_.solids.forces.sums.download())
+        rates[id++].force = to_vector(force);
     return rates;
 }
 
 template <class Real>
-double Readout<Real>::front(std::size_t object, Direction direction) {
+Vector Readout<Real>::position_of(std::uint32_t id) const {
+    const std::size_t point = id - model_.structure->first_id;
+    const auto position = store_.solids.positions.at(point);
+    if (position.w == 0) return Vector::Constant(NAN);
+    return store_.layout.point_at(position, store_.solids.homes.at(point));
+}
+
+template <class Real>
+Vector Readout<Real>::centre_of(std::size_t object) {
+    const SolidObject& points = model_.structure->objects[object - model_.scene.fluids.size()];
+    const SolidPoints<Real>& solids = store_.solids;
+    // Offsets from a cell in the body keep their digits wherever it has gone.
+    const auto origin = solids.homes.at(points.first + points.count / 2);
+    store_.kernels.weigh_solids(partials_.size(), std::uint32_t(partials_.size()), store_.grid(),
+                                origin, points.first, points.count, solids.homes, solids.positions,
+                                solids.tags, partials_);
+    Vector moment = Vector::Zero();
+    double mass = 0;
+    for (const auto& partial : partials_.download()) {
+        moment += to_vector(partial);
+        mass += double(partial.w);
+    }
+    return {store_.layout.coordinate(0, origin.x, moment.x() / mass),
+            store_.layout.coordinate(1, origin.y, moment.y() / mass),
+            store_.layout.coordinate(2, origin.z, moment.z() / mass)};
+}
+
+template <class Real>
+double Readout<Real>::front(std::size_t fluid, Direction direction) {
     const auto& particles = store_.sorted;
     store_.kernels.find_front(partials_.size(), std::uint32_t(partials_.size()), store_.grid(),
-                              std::uint32_t(object), to_vec3<Real>(direction.vector()),
+                              std::uint32_t(fluid), to_vec3<Real>(direction.vector()),
                               store_.starts, particles.cells, particles.positions, particles.tags,
                               partials_);
     const double sign = direction.sign;

@@ -16,7 +16,9 @@ class Readout {
     // As in Solver.
     std::function<Particles()> capture();
     [[nodiscard]] std::vector<Rates> rates() const;
-    double front(std::size_t object, Direction direction);
+    double front(std::size_t fluid, Direction direction);
+    Vector centre_of(std::size_t object);
+    [[nodiscard]] Vector position_of(std::uint32_t id) const;
 
     // The sum of one vector for each particle, in a fixed order.
     Vector sum(const Buffer<typename K::Vec4>& values);

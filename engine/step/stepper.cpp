@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/compute/stopwatch.hpp"
-
 namespace springtide {
 namespace {
 
@@ -18,9 +16,18 @@ typename kernels::Source<Real>::StepLimits limits_of(const Model& model) {
             .length = Real(numerics.courant_length),
             .signal = Real(numerics.fastest_sound),
             .fall = Real(numerics.fall_length),
-            .elastic = Real(1e30),
-            .travel = Real(1e30),
+            .elastic = Real(numerics.solid.step),
+            .travel = Real(numerics.solid.travel),
             .speed_limit = Real(numerics.speed_limit)};
+}
+
+// A term may be the sum of a row of 32 springs, and the bound allows for that.
+SumRange solid_range_of(const Model& model) {
+    const std::vector<std::uint32_t> degrees =
+        model.structure->springs.degrees(model.structure->size());
+    const std::size_t most =
+        degrees.empty() ? 0 : *std::max_element(degrees.begin(), degrees.end());
+    return {.force = model.numerics.solid.largest_force, .rate = 0, .terms = 200 + most / 16};
 }
 
 template <class Real>
@@ -33,27 +40,30 @@ bool any_transports(const std::vector<Term<Real>*>& terms) {
 
 template <class Real>
 Stepper<Real>::Stepper(const Model& model, ParticleStore<Real>& store,
-                       std::vector<Term<Real>*> terms, std::optional<Accumulate> accumulate)
-    : store_(store),
+                       std::vector<Term<Real>*> terms)
+    : model_(model),
+      store_(store),
       terms_(std::move(terms)),
       gravity_(to_vec3<Real>(model.scene.simulation.gravity)),
       limits_(limits_of<Real>(model)),
       clock_(store.kernels.device, 1),
-      transport_(store.kernels.device, any_transports(terms_) ? store.capacity() : 0) {
-    // With a time step of zero, finding the forces leaves the state as it is.
+      transport_(store.kernels.device, any_transports(terms_) ? store.capacity() : 0),
+      solid_range_(solid_range_of(model)) {}
+
+template <class Real>
+void Stepper<Real>::start(Accumulate accumulate) {
+    recorded_step_ = recorded_forces_ = nullptr;
+    store_.solids.forces.use(accumulate, solid_range_);
+    for (Term<Real>* term : terms_) term->use(accumulate);
+    status_ = {};
+    seen_ = {};
     seen_.fault = NO_FAULT;
+    seen_.lost_solids = std::uint32_t(store_.solids.size() + model_.fluid_count(model_.particles) -
+                                      model_.particles.size());
     clock_.upload({seen_});
-    use(accumulate ? *accumulate : fastest_strategy());
     find_forces();
     finish_kick();
     read_clock();
-    recorded_step_ = store.kernels.device.record([this] { step(); });
-}
-
-template <class Real>
-void Stepper<Real>::use(Accumulate accumulate) {
-    accumulate_ = accumulate;
-    for (Term<Real>* term : terms_) term->use(accumulate);
 }
 
 template <class Real>
@@ -73,48 +83,40 @@ void Stepper<Real>::kick_and_drift() {
                                   now.cells, now.positions, now.motions, now.tags,
                                   store_.forces.sums, int(transport_.size() > 0), transport_,
                                   next.cells, next.positions, next.motions, next.tags);
+    SolidPoints<Real>& solids = store_.solids;
+    store_.kernels.drift_solids(
+        solids.size(), store_.grid(), gravity_, int(model_.scene.simulation.domain.has_value()),
+        clock_, solids.tags, solids.forces.sums, solids.homes, solids.positions, solids.motions);
 }
 
 template <class Real>
 void Stepper<Real>::find_forces() {
     store_.forces.sums.clear();
+    store_.solids.forces.sums.clear();
     for (Term<Real>* term : terms_) term->add_forces(clock_);
+    store_.solids.forces.settle(clock_, store_.solids.tags);
+}
+
+template <class Real>
+void Stepper<Real>::repeat_forces() {
+    if (store_.kernels.device.profiling()) return find_forces();
+    if (!recorded_forces_)
+        recorded_forces_ = store_.kernels.device.record([this] { find_forces(); });
+    recorded_forces_();
 }
 
 template <class Real>
 void Stepper<Real>::finish_kick() {
-    const Launch launch(store_.capacity(), store_.capacity() > 500'000 ? 8 : 1);
-    store_.kernels.finish_kick(launch, store_.grid().cell_count, gravity_, limits_.speed_limit,
-                               clock_, store_.starts, store_.sorted.tags, store_.forces.sums,
-                               store_.sorted.motions);
+    const auto launch = [](std::size_t count) { return Launch(count, count > 500'000 ? 8 : 1); };
+    store_.kernels.finish_kick(launch(store_.capacity()), store_.grid().cell_count, gravity_,
+                               limits_.speed_limit, clock_, store_.starts, store_.sorted.tags,
+                               store_.forces.sums, store_.sorted.motions);
+    SolidPoints<Real>& solids = store_.solids;
+    store_.kernels.kick_solids(launch(solids.size()), gravity_, limits_.speed_limit, clock_,
+                               solids.tags, solids.forces.sums, solids.motions);
     for (Term<Real>* term : terms_) {
         if (term->transports()) term->find_transport(clock_, transport_);
     }
-}
-
-template <class Real>
-Accumulate Stepper<Real>::fastest_strategy() {
-    Device& device = store_.kernels.device;
-    const auto seconds_for_forces = [&] {
-        device.finish();
-        const Stopwatch stopwatch;
-        find_forces();
-        device.finish();
-        return stopwatch.seconds();
-    };
-    Accumulate fastest = Accumulate::gather;
-    double to_beat = std::numeric_limits<double>::infinity();
-    for (const Accumulate candidate : strategies_of(device.info(), Kernels<Real>::precision)) {
-        use(candidate);
-        // The first try may include loading the kernels. A slow scene is not tried a third time.
-        double seconds = std::min(seconds_for_forces(), seconds_for_forces());
-        for (int more = 0; more < 3 && seconds < 0.01; ++more)
-            seconds = std::min(seconds, seconds_for_forces());
-        if (seconds >= to_beat) continue;
-        fastest = candidate;
-        to_beat = 0.9 * seconds;  // Gather comes first and is repeatable, so it keeps a near tie.
-    }
-    return fastest;
 }
 
 template <class Real>
@@ -124,6 +126,7 @@ void Stepper<Real>::advance(double time, std::uint64_t most_steps) {
     const auto needed = double(K::steps_to_cover(limits_, seen_, remaining));
     const auto steps = std::uint32_t(std::min(needed, double(std::min(most_steps, longest_batch))));
 
+    if (!recorded_step_) recorded_step_ = store_.kernels.device.record([this] { step(); });
     store_.kernels.aim_clock(1, remaining, steps, clock_);
     for (std::uint32_t k = 0; k < steps; ++k) {
         if (store_.kernels.device.profiling()) {
@@ -142,10 +145,11 @@ template <class Real>
 void Stepper<Real>::read_clock() {
     seen_ = clock_.at(0);
     status_.time_step = double(seen_.time_step);
-    status_.particles = store_.count();
+    status_.particles = store_.count() + store_.solids.size() - seen_.lost_solids;
     if (seen_.fault == NO_FAULT) return;
     static_assert(unsigned(Fault::Kind::speed) == FAULT_SPEED &&
-                  unsigned(Fault::Kind::density) == FAULT_DEFORMED);
+                  unsigned(Fault::Kind::deformed) == FAULT_DEFORMED &&
+                  unsigned(Fault::Kind::overflow) == FAULT_OVERFLOW);
     status_.fault = Fault{Fault::Kind(seen_.fault % FAULT_KINDS), seen_.fault / FAULT_KINDS};
 }
 

@@ -3,15 +3,28 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solvers/reference/contact_equations.hpp"
+#include "solvers/reference/elastic_equations.hpp"
 #include "solvers/reference/sph_equations.hpp"
 
 namespace springtide {
 namespace {
 
+Particles fluid_of(const Model& model) {
+    Particles fluid = model.particles;
+    fluid.resize(model.fluid_count(fluid));
+    return fluid;
+}
+
 class ReferenceSolver final : public Solver {
   public:
     explicit ReferenceSolver(const Model& model)
-        : model_(model), state_(model.particles), equations_(model, state_) {
+        : model_(model),
+          state_(fluid_of(model)),
+          equations_(model, state_),
+          solids_(model, model.particles),
+          elastic_(model, solids_),
+          contact_(model, solids_) {
         find_forces(0);
         look_over_state();
     }
@@ -36,11 +49,23 @@ class ReferenceSolver final : public Solver {
     }
 
     std::function<Particles()> capture() override {
-        return [state = state_] { return state; };
+        Particles state = state_;
+        for (std::size_t row = model_.fluid_count(model_.particles); row < model_.particles.size();
+             ++row) {
+            const std::size_t i = model_.particles.id[row] - structure_.first_id;
+            if (!solids_.present[i]) continue;
+            state.append(model_.particles, row);
+            state.position.back() = solids_.position[i];
+            state.velocity.back() = solids_.velocity[i];
+        }
+        state.broken_springs = elastic_.broken_springs();
+        return [state] { return state; };
     }
 
     std::vector<Rates> rates() override {
-        std::vector<Rates> by_id(model_.particles.id.back() + 1);
+        std::vector<Rates> by_id(model_.id_count());
+        for (std::size_t i = 0; i < structure_.size(); ++i)
+            by_id[structure_.first_id + i].force = solid_forces_[i];
         for (std::size_t i = 0; i < state_.size(); ++i) by_id[state_.id[i]] = rates_[i];
         return by_id;
     }
@@ -49,7 +74,9 @@ class ReferenceSolver final : public Solver {
 
     std::vector<FieldSample> sample() override {
         std::vector<FieldSample> samples;
-        for (const Vector& point : points_) samples.push_back(equations_.sample(point));
+        for (const Vector& point : points_)
+            samples.push_back(model_.scene.fluids.empty() ? FieldSample()
+                                                          : equations_.sample(point));
         return samples;
     }
 
@@ -62,8 +89,25 @@ class ReferenceSolver final : public Solver {
         return direction.sign * furthest;
     }
 
+    Vector centre_of(std::size_t object) override {
+        const SolidObject& points = structure_.objects[object - model_.scene.fluids.size()];
+        Vector moment = Vector::Zero();
+        double mass = 0;
+        for (std::size_t i = points.first; i < points.first + points.count; ++i) {
+            if (!solids_.present[i]) continue;
+            moment += structure_.mass[i] * solids_.position[i];
+            mass += structure_.mass[i];
+        }
+        return moment / mass;
+    }
+
+    Vector position_of(std::uint32_t id) override {
+        const std::size_t i = id - structure_.first_id;
+        return solids_.present[i] ? solids_.position[i] : Vector::Constant(NAN);
+    }
+
     Vector force_on(std::size_t wall) override {
-        Vector force = Vector::Zero();
+        Vector force = contact_.force_on(wall);
         for (std::size_t i = 0; i < state_.size(); ++i)
             force -= equations_.force_from_wall(i, wall);
         return force;
@@ -74,6 +118,16 @@ class ReferenceSolver final : public Solver {
         return rates_[i].force / state_.mass[i] + model_.scene.simulation.gravity;
     }
 
+    // Calls visit(point, acceleration) for each point of a solid that is free to move.
+    template <class Visit>
+    void for_each_free_point(Visit visit) const {
+        for (std::size_t i = 0; i < structure_.size(); ++i) {
+            if (solids_.present[i] && !structure_.pinned[i])
+                visit(i, Vector(solid_forces_[i] / structure_.mass[i] +
+                                model_.scene.simulation.gravity));
+        }
+    }
+
     [[nodiscard]] double longest_step() const {
         if (model_.scene.simulation.time_step) return *model_.scene.simulation.time_step;
         const Numerics& numerics = model_.numerics;
@@ -82,12 +136,18 @@ class ReferenceSolver final : public Solver {
         for (std::size_t i = 0; i < state_.size(); ++i) {
             step = std::min(step, std::sqrt(numerics.fall_length / acceleration(i).norm()));
         }
-        return step;
+        for_each_free_point([&](std::size_t /*point*/, const Vector& rate) {
+            step = std::min(step, std::sqrt(numerics.fall_length / rate.norm()));
+        });
+        return std::min({step, numerics.solid.step / std::max(1.0, elastic_.stiffening() / 1.5),
+                         numerics.solid.travel / top_speed_});
     }
 
     void kick(double duration) {
         for (std::size_t i = 0; i < state_.size(); ++i)
             state_.velocity[i] += duration * acceleration(i);
+        for_each_free_point(
+            [&](std::size_t i, const Vector& rate) { solids_.velocity[i] += duration * rate; });
     }
 
     // Moves the particles, wraps them around periodic axes, and drops those that leave the domain.
@@ -112,9 +172,18 @@ class ReferenceSolver final : public Solver {
             state_.position[kept++] = position;
         }
         state_.resize(kept);
+        for_each_free_point([&](std::size_t i, const Vector& /*rate*/) {
+            solids_.position[i] += duration * solids_.velocity[i];
+            solids_.present[i] = model_.holds_solid(solids_.position[i]);
+        });
     }
 
     void find_forces(double time_step) {
+        const std::vector<bool> all(structure_.size(), true);
+        solid_forces_.assign(structure_.size(), Vector::Zero());
+        elastic_.add_forces(all, time_step, solid_forces_);
+        contact_.add_forces(all, time_step, solid_forces_);
+
         rates_.resize(state_.size());
         for (std::size_t i = 0; i < state_.size(); ++i)
             rates_[i] = equations_.motion_rates(i, time_step);
@@ -128,21 +197,25 @@ class ReferenceSolver final : public Solver {
             rates_[i].force += equations_.pressure_force(i);
     }
 
-    [[nodiscard]] std::optional<Fault::Kind> fault_of(std::size_t i) const {
-        if (!state_.velocity[i].allFinite()) return Fault::Kind::not_finite;
-        if (state_.velocity[i].norm() > model_.numerics.speed_limit) return Fault::Kind::speed;
-        const double ratio = state_.density[i] / model_.scene.fluids[state_.object[i]].density;
-        if (ratio > 2) return Fault::Kind::density;
-        return std::nullopt;
+    // Particles come in order of id, and the first fault stands.
+    void look_at(std::uint32_t id, const Vector& velocity, double squeeze) {
+        top_speed_ = std::max(top_speed_, velocity.norm());
+        if (status_.fault) return;
+        if (squeeze > 2) status_.fault = Fault{Fault::Kind::deformed, id};
+        if (velocity.norm() > model_.numerics.speed_limit)
+            status_.fault = Fault{Fault::Kind::speed, id};
+        if (!velocity.allFinite()) status_.fault = Fault{Fault::Kind::not_finite, id};
     }
 
     void look_over_state() {
-        status_.particles = state_.size();
+        status_.particles = state_.size() + std::size_t(std::count(solids_.present.begin(),
+                                                                   solids_.present.end(), true));
         top_speed_ = 0;
-        for (std::size_t i = state_.size(); i-- > 0;) {
-            top_speed_ = std::max(top_speed_, state_.velocity[i].norm());
-            if (const auto kind = fault_of(i)) status_.fault = Fault{*kind, state_.id[i]};
-        }
+        for (std::size_t i = 0; i < state_.size(); ++i)
+            look_at(state_.id[i], state_.velocity[i], 1 + model_.compression_of(state_, i));
+        for_each_free_point([&](std::size_t i, const Vector& /*rate*/) {
+            look_at(structure_.first_id + std::uint32_t(i), solids_.velocity[i], 1);
+        });
         shifts_.assign(state_.size(), Vector::Zero());
         for (std::size_t i = 0; model_.scene.sph.shifting && i < state_.size(); ++i) {
             shifts_[i] = equations_.shifting_velocity(i, top_speed_);
@@ -150,8 +223,13 @@ class ReferenceSolver final : public Solver {
     }
 
     const Model& model_;
-    Particles state_;
+    const Structure& structure_ = *model_.structure;
+    Particles state_;  // of the fluid
     reference::SphEquations equations_;
+    reference::SolidState solids_;
+    reference::ElasticEquations elastic_;
+    reference::ContactEquations contact_;
+    std::vector<Vector> solid_forces_;
     std::vector<Rates> rates_;
     std::vector<Vector> shifts_;
     std::vector<Vector> points_;
@@ -166,9 +244,26 @@ std::unique_ptr<Solver> make_reference_solver(const Model& model) {
 }
 
 std::vector<Rates> reference_rates(const Model& model, const std::vector<std::size_t>& rows) {
-    const reference::SphEquations equations(model, model.particles);
+    const Particles fluid = fluid_of(model);
+    const reference::SphEquations equations(model, fluid);
+    const reference::SolidState solids(model, model.particles);
+    const auto point_of = [&](std::size_t row) {
+        return model.particles.id[row] - model.structure->first_id;
+    };
+    std::vector<bool> wanted(model.structure->size());
+    for (const std::size_t row : rows) {
+        if (row >= fluid.size()) wanted[point_of(row)] = true;
+    }
+    std::vector<Vector> forces(wanted.size(), Vector::Zero());
+    reference::ElasticEquations(model, solids).add_forces(wanted, 0, forces);
+    reference::ContactEquations(model, solids).add_forces(wanted, 0, forces);
+
     std::vector<Rates> rates;
     for (const std::size_t row : rows) {
+        if (row >= fluid.size()) {
+            rates.push_back({forces[point_of(row)], 0});
+            continue;
+        }
         rates.push_back(equations.motion_rates(row, 0));
         rates.back().force += equations.pressure_force(row);
     }

@@ -3,7 +3,8 @@
 
 #include <map>
 
-#include "engine/step/stepper.hpp"
+#include "engine/model/solver.hpp"
+#include "engine/step/term.hpp"
 
 namespace springtide {
 

@@ -5,14 +5,9 @@
 
 #include "engine/model/springs.hpp"
 #include "engine/step/accumulator.hpp"
+#include "solvers/springs/point_layout.hpp"
 
 namespace springtide {
-
-// How the spring kernel reads its points.
-enum class PointLayout {
-    arrays,   // a structure of arrays: best when springs join points that are close in memory
-    records,  // an array of structures: best when they join points at random
-};
 
 struct SpringSetOptions {
     bool scatter = false;

@@ -1,7 +1,6 @@
 #include "solvers/validation/agreement.hpp"
 
 #include <cmath>
-#include <random>
 
 #include "solvers/reference/reference_solver.hpp"
 
@@ -27,26 +26,6 @@ class RelativeError {
 
 }  // namespace
 
-void stir(Model& model) {
-    std::mt19937 generator(1);
-    const auto noise = [&] { return 2 * double(generator()) / double(std::mt19937::max()) - 1; };
-    const auto noisy_vector = [&] {
-        Vector vector = Vector::Zero();
-        for (int axis = 0; axis < 3; axis += model.dimensions() == 2 ? 2 : 1)
-            vector[axis] = noise();
-        return vector;
-    };
-    Particles& particles = model.particles;
-    for (std::size_t i = 0; i < particles.size(); ++i) {
-        // Far enough to bring some particles into contact with the walls.
-        const Vector moved =
-            particles.position[i] + 0.3 * model.scene.simulation.spacing * noisy_vector();
-        if (model.domain.contains(moved)) particles.position[i] = moved;
-        particles.velocity[i] += 0.02 * model.numerics.sound_speed * noisy_vector();
-        particles.density[i] *= 1 + 0.002 * noise();
-    }
-}
-
 RateComparison::RateComparison(Model model) : model_(std::move(model)) {
     const std::size_t count = model_.particles.size();
     const auto affordable = std::size_t(affordable_pairs / double(count + model_.walls.size()));
@@ -56,7 +35,11 @@ RateComparison::RateComparison(Model model) : model_(std::move(model)) {
 }
 
 std::vector<Check> RateComparison::check(const Engine& engine) const {
-    const std::vector<Rates> found = start_simulation(model_, engine).solver->rates();
+    return check(start_simulation(model_, engine).solver->rates(), engine.precision());
+}
+
+std::vector<Check> RateComparison::check(const std::vector<Rates>& found,
+                                         Precision precision) const {
     RelativeError forces;
     RelativeError compression;
     for (std::size_t k = 0; k < rows_.size(); ++k) {
@@ -64,14 +47,15 @@ std::vector<Check> RateComparison::check(const Engine& engine) const {
         forces.add(rates.force, exact_[k].force);
         compression.add({rates.compression, 0, 0}, {exact_[k].compression, 0, 0});
     }
-    const double limit = engine.precision() == Precision::single ? 1e-4 : 1e-10;
+    const double limit = precision == Precision::single ? 1e-4 : 1e-10;
+    if (model_.scene.fluids.empty()) return {{"forces", forces.value(), limit}};
     return {{"forces", forces.value(), limit}, {"density rates", compression.value(), limit}};
 }
 
 TrajectoryComparison::TrajectoryComparison(Model model) : model_(std::move(model)) {
     // The same steps for both: an adaptive one could round to a different count.
     std::optional<double>& step = model_.scene.simulation.time_step;
-    step = step.value_or(0.75 * model_.numerics.stable_step_at_rest());
+    step = step.value_or(std::min(0.75 * model_.numerics.step_at_rest(), 0.01));
     exact_ = end_state(*make_reference_solver(model_));
 }
 

@@ -1,14 +1,11 @@
 // Compares a back end with the reference solver.
 #pragma once
 
+#include "engine/model/stir.hpp"
 #include "solvers/simulation.hpp"
 #include "solvers/validation/check.hpp"
 
 namespace springtide {
-
-// Disturbs positions, velocities and densities, always in the same way. On a lattice at rest most
-// terms vanish or cancel, and a wrong one would go unseen.
-void stir(Model& model);
 
 // Each of these runs the reference once, and then checks any number of engines against it.
 
@@ -18,6 +15,12 @@ class RateComparison {
   public:
     explicit RateComparison(Model model);
     [[nodiscard]] std::vector<Check> check(const Engine& engine) const;
+    // The first check is always that of the forces.
+    [[nodiscard]] std::vector<Check> check(const std::vector<Rates>& found,
+                                           Precision precision) const;
+
+    [[nodiscard]] const Model& model() const { return model_; }
+    [[nodiscard]] std::size_t sample_size() const { return rows_.size(); }
 
   private:
     Model model_;

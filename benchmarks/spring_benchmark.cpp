@@ -1,0 +1,57 @@
+#include "benchmarks/spring_benchmark.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/io/scene_file.hpp"
+
+namespace springtide {
+
+std::vector<Scene> spring_benchmark_scenes(int side) {
+    const auto scene_of = [](const std::string& object) {
+        return parse_scene(
+            fmt::format("simulation = {{ spacing = 0.01, duration = 1, gravity = [0, 0, 0] }}\n{}",
+                        object),
+            "a benchmark");
+    };
+    // 160 gives 2²¹.
+    const long hub_points = std::lround(0.512 * side * side * side);
+    return {scene_of(fmt::format(R"([[body]]
+                                    name = "lattice"
+                                    model = "springs"
+                                    box = {{ min = [0, 0, 0], max = [{0}, {0}, {0}] }}
+                                    damping = 10
+                                    self_contact = false)",
+                                 0.01 * (side - 1))),
+            scene_of(fmt::format(R"([[network]]
+                                    name = "hubs"
+                                    hubs = {{ points = {}, links = 16, box = {{ min = [0, 0, 0], max = [1, 1, 1] }} }}
+                                    mass = 1
+                                    stiffness = 100
+                                    damping = 0.01)",
+                                 hub_points))};
+}
+
+int spring_benchmark_side(const DeviceInfo& device) {
+    return device.gpu && device.memory > 6'000'000'000 ? 160 : 48;
+}
+
+SpringBenchmark benchmark_springs(Scene scene, const Engine& engine) {
+    Model model = build_model(std::move(scene));
+    const Structure& structure = *model.structure;
+    const std::vector<std::uint32_t> degrees = structure.springs.degrees(structure.size());
+    const std::size_t real = engine.precision() == Precision::single ? 4 : 8;
+    SpringBenchmark result;
+    result.name = model.scene.object_names().front();
+    result.points = structure.size();
+    result.springs = structure.springs.list.size();
+    result.largest_degree = *std::max_element(degrees.begin(), degrees.end());
+    result.least_bytes = real * (4 * result.springs + 12 * result.points);
+    result.chosen = start_on_device(model, engine).accumulate;
+    stir(model);
+    result.comparison = compare_strategies(RateComparison(std::move(model)), engine, {9, 0.01, 1});
+    return result;
+}
+
+}  // namespace springtide

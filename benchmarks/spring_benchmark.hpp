@@ -1,0 +1,27 @@
+// The time for the forces of springs, with each strategy. docs/accumulation.md gives the method.
+#pragma once
+
+#include "solvers/ab/comparison.hpp"
+
+namespace springtide {
+
+struct SpringBenchmark {
+    std::string name;
+    std::size_t points = 0;
+    std::size_t springs = 0;
+    std::uint32_t largest_degree = 0;
+    // What a gather must move: each link, and each point's position, velocity and force once.
+    std::size_t least_bytes = 0;
+    Accumulate chosen = Accumulate::gather;  // by `auto`, unless the engine names one
+    Comparison comparison;
+};
+
+// A damped cube of `side`³ points with 26 neighbours each, and a damped network with hubs that has
+// half as many points, with 16 springs for each.
+std::vector<Scene> spring_benchmark_scenes(int side);
+int spring_benchmark_side(const DeviceInfo& device);
+
+// The engine must have a device.
+SpringBenchmark benchmark_springs(Scene scene, const Engine& engine);
+
+}  // namespace springtide

@@ -1,0 +1,200 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/io/shape_table.hpp"
+#include "engine/io/solid_tables.hpp"
+#include "engine/io/table_file.hpp"
+#include "engine/model/errors.hpp"
+#include "engine/model/network_growth.hpp"
+
+namespace springtide {
+namespace {
+
+constexpr double most_grown_springs = 2e8;
+
+// The value of a key as rows of numbers, whether it is one row, a list of them, or a file's name.
+class Rows {
+  public:
+    // A file's columns go by these headings if it has them all, and else by their order.
+    Rows(const TomlTable& table, std::string_view key, const Words& headings,
+         const std::filesystem::path& folder)
+        : table_(table), key_(key), width_(headings.size()) {
+        const toml::node& node = table.node(key);
+        const toml::array* list = node.as_array();
+        if (node.is_string()) {
+            load(folder / table.text(key), headings);
+        } else if (list == nullptr || (width_ > 1 && !list->empty() && list->front().is_number())) {
+            for_all_ = true;
+            add_row(node);
+        } else {
+            for (const toml::node& row : *list) add_row(row);
+        }
+    }
+
+    [[nodiscard]] std::size_t size() const { return values_.size() / width_; }
+
+    // Refuses any number of rows but `count`, unless one is given for all.
+    void expect(std::size_t count, std::string_view things) const {
+        if (for_all_ || size() == count) return;
+        table_.refuse(key_, fmt::format("has {} entries, and there are {} {}. Give one for each, "
+                                        "or one for all with no list round it.",
+                                        size(), count, things));
+    }
+
+    [[nodiscard]] double number(std::size_t row, std::size_t column, Range range) const {
+        const double value = values_[row * width_ + column];
+        if (const auto objection = objection_to(value, range)) refuse(row, *objection);
+        return value;
+    }
+
+    [[nodiscard]] std::uint32_t index(std::size_t row, std::size_t column,
+                                      std::size_t points) const {
+        const double value = values_[row * width_ + column];
+        if (!(value >= 0 && value < double(points) && value == std::floor(value))) {
+            refuse(row, fmt::format("names point {}, but the {} points are numbered from 0 to {}.",
+                                    value, points, points - 1));
+        }
+        return std::uint32_t(value);
+    }
+
+    [[nodiscard]] std::vector<Vector> vectors() const {
+        std::vector<Vector> all(size());
+        for (std::size_t row = 0; row < size(); ++row) {
+            for (int axis = 0; axis < 3; ++axis) all[row][axis] = number(row, axis, any_real);
+        }
+        return all;
+    }
+
+    [[noreturn]] void refuse(std::size_t row, std::string_view complaint) const {
+        throw InputError(
+            file_.empty() ? place_of(nodes_[row]->source())
+                          : fmt::format("{}:{}", file_, lines_[row]),
+            fmt::format("{}{:?} in {} {}", for_all_ ? "" : fmt::format("entry {} of ", row), key_,
+                        table_.title(), complaint));
+    }
+
+  private:
+    void add_row(const toml::node& node) {
+        nodes_.push_back(&node);
+        const toml::array* list = node.as_array();
+        const bool fits = width_ == 1 ? list == nullptr : list != nullptr && list->size() == width_;
+        for (std::size_t k = 0; k < width_; ++k) {
+            const toml::node& entry = fits && width_ > 1 ? (*list)[k] : node;
+            if (!fits || !entry.is_number())
+                refuse(nodes_.size() - 1, width_ == 1
+                                              ? "needs a number."
+                                              : fmt::format("needs a list of {} numbers.", width_));
+            values_.push_back(entry.is_integer() ? double(entry.as_integer()->get())
+                                                 : entry.as_floating_point()->get());
+        }
+    }
+
+    void load(const std::filesystem::path& path, const Words& headings) {
+        file_ = path.string();
+        const TableFile file(path);
+        const bool named = std::all_of(headings.begin(), headings.end(),
+                                       [&](auto one) { return file.has_column(one); });
+        if (!named && file.width() != width_) {
+            throw InputError(
+                file_,
+                fmt::format("for {:?} in {} it needs {} column{}, or a header with {}; it has {}.",
+                            key_, table_.title(), width_, width_ == 1 ? "" : "s",
+                            fmt::join(headings, ", "), file.width()));
+        }
+        std::vector<std::size_t> columns(width_);
+        for (std::size_t k = 0; k < width_; ++k) columns[k] = named ? file.column(headings[k]) : k;
+        TableFile::Columns found = file.read(columns);
+        lines_ = std::move(found.lines);
+        for (std::size_t row = 0; row < lines_.size(); ++row) {
+            for (const auto& column : found.values) {
+                if (std::isnan(column[row])) refuse(row, "is missing a number.");
+                values_.push_back(column[row]);
+            }
+        }
+    }
+
+    const TomlTable& table_;
+    std::string_view key_;
+    std::size_t width_;
+    bool for_all_ = false;
+    std::vector<double> values_;
+    std::vector<const toml::node*> nodes_;
+    std::string file_;
+    std::vector<std::uint32_t> lines_;
+};
+
+void read_hubs(const TomlTable& owner, int dimensions, NetworkDefinition& network) {
+    for (const char* key : {"points", "springs"}) {
+        if (owner.has(key))
+            owner.refuse(key, "cannot be given along with \"hubs\", which makes them.");
+    }
+    const TomlTable table = owner.table("hubs");
+    table.allow({"points", "links", "box", "seed"});
+    const auto whole = [&](std::string_view key, Range range) {
+        const double value = table.number(key, range);
+        if (value != std::floor(value)) table.refuse(key, "must be a whole number.");
+        return std::uint32_t(value);
+    };
+    const std::uint32_t links = whole("links", {1, 1000});
+    grow_hubs(network, whole("points", {2, most_grown_springs / links}), links,
+              read_box(table.table("box"), dimensions, 1),
+              table.has("seed") ? whole("seed", {0, 4294967295}) : 1);
+}
+
+}  // namespace
+
+NetworkDefinition read_network(const TomlTable& table, int dimensions,
+                               const std::filesystem::path& folder) {
+    table.allow({"name", "points", "springs", "hubs", "mass", "velocity", "stiffness",
+                 "rest_length", "damping", "breaking_strain", "pinned"});
+    NetworkDefinition network;
+    network.place = table.place();
+    network.name = table.text("name");
+    if (table.has("hubs")) {
+        read_hubs(table, dimensions, network);
+    } else {
+        network.points = Rows(table, "points", {"x", "y", "z"}, folder).vectors();
+        if (network.points.empty()) table.refuse("points", "needs at least one point.");
+    }
+    const std::size_t points = network.points.size();
+    if (table.has("springs")) {
+        const Rows rows(table, "springs", {"a", "b"}, folder);
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            const std::array ends{rows.index(row, 0, points), rows.index(row, 1, points)};
+            if (ends[0] == ends[1])
+                rows.refuse(row, fmt::format("joins point {} to itself.", ends[0]));
+            network.springs.push_back(ends);
+        }
+    }
+
+    const auto read = [&](std::string_view key, bool of_points, Range range,
+                          std::vector<double>& values) {
+        const Rows rows(table, key, {key}, folder);
+        rows.expect(of_points ? points : network.springs.size(), of_points ? "points" : "springs");
+        values.resize(rows.size());
+        for (std::size_t row = 0; row < rows.size(); ++row)
+            values[row] = rows.number(row, 0, range);
+    };
+    read("mass", true, positive, network.mass);
+    if (table.has("stiffness") || !network.springs.empty())
+        read("stiffness", false, not_negative, network.stiffness);
+    if (table.has("rest_length")) read("rest_length", false, not_negative, network.rest_length);
+    if (table.has("damping")) read("damping", false, not_negative, network.damping);
+    if (table.has("breaking_strain"))
+        read("breaking_strain", false, positive, network.breaking_strain);
+    if (table.has("velocity")) {
+        const Rows rows(table, "velocity", {"vx", "vy", "vz"}, folder);
+        rows.expect(points, "points");
+        network.velocity = rows.vectors();
+    }
+    if (table.has("pinned")) {
+        const Rows rows(table, "pinned", {"pinned"}, folder);
+        for (std::size_t row = 0; row < rows.size(); ++row)
+            network.pinned.push_back(rows.index(row, 0, points));
+    }
+    return network;
+}
+
+}  // namespace springtide

@@ -1,0 +1,14 @@
+// Reads the shapes of a scene.
+#pragma once
+
+#include "engine/io/toml_table.hpp"
+
+namespace springtide {
+
+// A box may have no size along `flat_axes` of its axes.
+Box read_box(const TomlTable& table, int dimensions, int flat_axes = 0);
+
+// The one shape that a table has.
+Shape read_shape(const TomlTable& owner, int dimensions, int flat_axes = 0);
+
+}  // namespace springtide

@@ -1,0 +1,213 @@
+#include "engine/io/table_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "engine/io/fields.hpp"
+#include "engine/io/suggest.hpp"
+#include "engine/io/text_file.hpp"
+#include "engine/model/errors.hpp"
+
+namespace springtide {
+namespace {
+
+constexpr std::size_t longest_table = std::size_t{8} << 30U;  // bytes
+constexpr std::size_t rows_to_judge_by = 200;
+
+struct Row {
+    std::vector<std::string> fields;
+    std::size_t line;
+};
+
+bool is_missing(std::string_view field) {
+    const auto says = [&](std::string_view word) { return same_ignoring_case(field, word); };
+    return field.empty() || says("NA") || says("N/A") || says("#N/A") || says("NaN") ||
+           says("null") || says("None") || says("-");
+}
+
+bool is_number(std::string_view field, char delimiter) {
+    return parse_number(field, delimiter != ',').has_value();
+}
+
+std::vector<Row> first_rows(std::string_view text, char delimiter, const std::string& name) {
+    std::vector<Row> rows;
+    for (RowReader reader(text, delimiter, name); rows.size() < rows_to_judge_by && reader.next();)
+        rows.push_back({reader.fields(), reader.line()});
+    return rows;
+}
+
+// The delimiter that shows the most numbers. In a tie, the one that is least often anything else.
+char delimiter_of(std::string_view text, const std::string& name) {
+    char best = ',';
+    double most = 0;
+    for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
+        std::vector<Row> rows;
+        try {
+            rows = first_rows(text, delimiter, name);
+        } catch (const InputError&) {
+            continue;  // Its quotes make no sense this way.
+        }
+        double score = 0;
+        std::size_t widest_text = 0;
+        for (const Row& row : rows) {
+            const auto numbers =
+                std::count_if(row.fields.begin(), row.fields.end(),
+                              [&](const auto& field) { return is_number(field, delimiter); });
+            if (numbers == 0) widest_text = std::max(widest_text, row.fields.size());
+            // Where a comma splits rows but not their header, it is a decimal comma.
+            const bool decimal =
+                delimiter == ',' && widest_text == 1 && row.fields.size() == 2 && numbers == 2;
+            // Text has spaces in it, so they count for less.
+            score += decimal ? 0.5 : double(numbers) * (delimiter == ' ' ? 0.3 : 1);
+        }
+        if (score > most) best = delimiter;
+        most = std::max(most, score);
+    }
+    return best;
+}
+
+// Whether a comma in a column's numbers is a decimal point, which a single number may not show.
+class CommaUse {
+  public:
+    void see(std::string_view field, const RowReader& reader) {
+        const std::size_t comma = field.find(',');
+        point_ = point_ || field.find('.') != std::string_view::npos;
+        if (comma == std::string_view::npos) return;
+        if (place_.empty())
+            std::tie(place_, example_) = std::pair(reader.place(), std::string(field));
+        decimal_ = decimal_ || field.size() != comma + 4 || comma > 3 || field.starts_with("0,");
+    }
+
+    void check(char delimiter) const {
+        if (place_.empty() || (!point_ && (decimal_ || delimiter == ';'))) return;
+        throw InputError(place_,
+                         fmt::format("the comma in {:?} may be a decimal point or may group "
+                                     "thousands. Save the column with decimal points alone.",
+                                     example_));
+    }
+
+  private:
+    bool point_ = false;
+    bool decimal_ = false;
+    std::string place_;
+    std::string example_;
+};
+
+}  // namespace
+
+TableFile::TableFile(const std::filesystem::path& path)
+    : name_(path.string()),
+      text_(read_text_file(path, longest_table)),
+      delimiter_(delimiter_of(text_, name_)) {
+    find_header();
+}
+
+// Titles are narrower than the table, and a header has text over a column of numbers. Rows like
+// that under the header, such as units, are passed over.
+void TableFile::find_header() {
+    const std::vector<Row> rows = first_rows(text_, delimiter_, name_);
+    if (rows.empty()) throw InputError(name_, "the table is empty.");
+    std::map<std::size_t, std::size_t> widths;
+    std::map<std::size_t, std::size_t> numbers;  // in each column
+    for (const Row& row : rows) {
+        bool any = false;
+        for (std::size_t k = 0; k < row.fields.size(); ++k) {
+            if (!is_number(row.fields[k], delimiter_)) continue;
+            ++numbers[k];
+            any = true;
+        }
+        widths[row.fields.size()] += any ? rows.size() : 1;
+    }
+    for (const auto& [width, weight] : widths) {
+        if (width_ == 0 || weight >= widths.at(width_)) width_ = width;
+    }
+    const auto is_data = [&](const Row& row) {
+        std::size_t found = 0;
+        std::size_t words = 0;
+        for (const auto& [column, count] : numbers) {
+            if (column >= row.fields.size() || is_missing(row.fields[column])) continue;
+            if (is_number(row.fields[column], delimiter_)) {
+                ++found;
+            } else {
+                words += std::size_t(2 * count >= rows.size() - 1 || count == rows.size() / 2);
+            }
+        }
+        return found > 0 && (words == 0 || (!headings_.empty() && found >= words));
+    };
+    for (const Row& row : rows) {
+        if (is_data(row) && (!headings_.empty() || row.fields.size() >= width_)) {
+            first_line_ = row.line;
+            break;
+        }
+        first_line_ = row.line + 1;
+        if (row.fields.size() >= width_ && (headings_.empty() || width_ == 1))
+            headings_ = row.fields;
+    }
+    width_ = std::max(width_, headings_.size());
+}
+
+bool TableFile::has_column(std::string_view name) const {
+    return std::any_of(headings_.begin(), headings_.end(), [&](const std::string& heading) {
+        return same_ignoring_case(heading, name);
+    });
+}
+
+std::size_t TableFile::column(std::string_view name) const {
+    for (const bool exact : {true, false}) {
+        const auto matches = [&](const std::string& heading) {
+            return exact ? heading == name : same_ignoring_case(heading, name);
+        };
+        const auto found = std::find_if(headings_.begin(), headings_.end(), matches);
+        if (found == headings_.end()) continue;
+        if (std::any_of(found + 1, headings_.end(), matches))
+            throw InputError(
+                name_, fmt::format("two columns are named {:?}. Give its number instead.", name));
+        return std::size_t(found - headings_.begin());
+    }
+    const double number = parse_number(name).value_or(0);
+    if (number >= 1 && number <= double(width_) && number == std::floor(number))
+        return std::size_t(number) - 1;
+    throw InputError(
+        name_,
+        fmt::format(
+            "there is no column {:?}.{}", name,
+            headings_.empty()
+                ? fmt::format(" The table has no header, so give a number from 1 to {}.", width_)
+                : suggest(name, Words(headings_.begin(), headings_.end()))));
+}
+
+TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) const {
+    Columns found{std::vector<std::vector<double>>(columns.size()), {}};
+    std::vector<CommaUse> commas(columns.size());
+    for (RowReader reader(text_, delimiter_, name_); reader.next();) {
+        const std::vector<std::string>& fields = reader.fields();
+        if (reader.line() < first_line_ || fields == headings_) continue;
+        if (fields.size() > width_ && !headings_.empty()) {
+            throw InputError(reader.place(),
+                             fmt::format("this row has {} fields, and the header has {}.",
+                                         fields.size(), width_));
+        }
+        found.lines.push_back(std::uint32_t(reader.line()));
+        for (std::size_t k = 0; k < columns.size(); ++k) {
+            const std::string_view field =
+                columns[k] < fields.size() ? std::string_view(fields[columns[k]]) : "";
+            const double value = parse_number(field, true).value_or(NAN);
+            if (!std::isfinite(value) && !is_missing(field)) {
+                throw InputError(reader.place(),
+                                 fmt::format("{:?} in column {} is not a finite number.", field,
+                                             columns[k] < headings_.size()
+                                                 ? fmt::format("{:?}", headings_[columns[k]])
+                                                 : std::to_string(columns[k] + 1)));
+            }
+            commas[k].see(field, reader);
+            found.values[k].push_back(value);
+        }
+    }
+    for (const CommaUse& use : commas) use.check(delimiter_);
+    return found;
+}
+
+}  // namespace springtide

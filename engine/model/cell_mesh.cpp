@@ -1,0 +1,166 @@
+#include "engine/model/cell_mesh.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace springtide {
+namespace {
+
+// No corner of a cell is squeezed to less than this share, since flat cells need short time steps.
+constexpr double least_fullness = 0.3;
+
+// The boundary that cuts across the lattice nearest to a point, or that the point is furthest
+// beyond.
+Face rough_boundary(const Model& model, const Region& region, const std::vector<Region>& others,
+                    const Vector& point) {
+    Face nearest = region.round_face(point);
+    const auto consider = [&](const Face& face) {
+        if (face.distance > nearest.distance) nearest = face;
+    };
+    for (const Region& other : others) {
+        const Face face = other.outermost_face(point);
+        consider({-face.distance, -face.outward});
+    }
+    for (const WallSolid& wall : model.solids) {
+        const Face face = wall.region.outermost_face(point);
+        if (!wall.container) {
+            consider({-face.distance, -face.outward});
+        } else if (!wall.region.beyond_open_face(point)) {
+            consider(face.distance < wall.thickness / 2
+                         ? face
+                         : Face{wall.thickness - face.distance, -face.outward});
+        }
+    }
+    return nearest;
+}
+
+template <class Visit>
+void for_each_site(const CellMesh::Site& counts, Visit visit) {
+    for (int z = 0; z < counts.z(); ++z) {
+        for (int y = 0; y < counts.y(); ++y) {
+            for (int x = 0; x < counts.x(); ++x) visit(CellMesh::Site(x, y, z));
+        }
+    }
+}
+
+}  // namespace
+
+CellMesh::CellMesh(const Model& model, const Region& region, const std::vector<Region>& others)
+    : dimensions(model.dimensions()), cell_size(Vector::Ones()), counts_(Site::Ones()) {
+    const double spacing = model.scene.simulation.spacing;
+    const Frame frame = region.frame();
+    Eigen::Matrix3d steps = Eigen::Matrix3d::Zero();
+    for (int axis = 0; axis < dimensions; ++axis) {
+        counts_[axis] = int(cells_across(2 * frame.half[axis], spacing));
+        cell_size[axis] = 2 * frame.half[axis] / counts_[axis];
+        steps.col(axis) = frame.axes.col(axis) * cell_size[axis];
+    }
+    handedness_ = frame.axes.determinant();
+    const auto place_of = [&](const Vector& site) -> Vector {
+        return frame.centre + steps * (site - counts_.cast<double>() / 2);
+    };
+
+    filled_.resize(index_of(counts_) + 1);
+    indices_.assign(filled_.size(), no_point);
+    bool displaced = false;
+    for_each_site(counts_, [&](const Site& cell) {
+        const Vector centre = place_of(cell.cast<double>() + Vector::Constant(0.5));
+        if (region.round_face(centre).distance >= 0) return;
+        const auto covers = [&](const Region& other) { return other.contains(centre); };
+        if (model.inside_wall(centre) || std::any_of(others.begin(), others.end(), covers)) {
+            displaced = true;
+            return;
+        }
+        cells.push_back(cell);
+        filled_[index_of(cell)] = true;
+        for (int k = 0; k < corners(); ++k) indices_[index_of(cell + step_of(k))] = 0;
+    });
+
+    std::vector<std::pair<std::uint32_t, Vector>> targets;
+    for_each_site(counts_ + Site::Ones(), [&](const Site& site) {
+        std::uint32_t& index = indices_[index_of(site)];
+        if (index == no_point) return;
+        index = std::uint32_t(points.size());
+        sites.push_back(site);
+        const Vector& point = points.emplace_back(place_of(site.cast<double>()));
+        const Face face = rough_boundary(model, region, others, point);
+        const bool beyond = face.distance > 1e-9 * spacing;
+        if (!beyond && !(face.distance > -spacing && on_rough_face(site, frame))) return;
+        targets.emplace_back(index, point - face.distance * face.outward);
+        displaced |= face.distance > region.round_face(point).distance;
+    });
+    move_towards(targets);
+
+    volume = displaced ? 0 : region.volume();
+    for (std::size_t k = 0; displaced && k < cells.size(); ++k)
+        volume += cell_size.prod() * fullness_of(cells[k]).second;
+}
+
+std::size_t CellMesh::index_of(const Site& site) const {
+    return (std::size_t(site.z()) * (counts_.y() + 1) + site.y()) * (counts_.x() + 1) + site.x();
+}
+
+bool CellMesh::on_lattice(const Site& site) const {
+    return site.minCoeff() >= 0 && (counts_ - site).minCoeff() >= 0;
+}
+
+bool CellMesh::has_cell(const Site& site) const {
+    return on_lattice(site) && filled_[index_of(site)];
+}
+
+std::uint32_t CellMesh::point_at(const Site& site) const {
+    return on_lattice(site) ? indices_[index_of(site)] : no_point;
+}
+
+// Whether a cell is missing beside the point, other than beyond one of the shape's flat faces.
+bool CellMesh::on_rough_face(const Site& site, const Frame& frame) const {
+    for (int k = 0; k < corners(); ++k) {
+        const Site cell = site - step_of(k);
+        bool flush = false;
+        for (int axis = 0; axis < dimensions; ++axis)
+            flush |= frame.flat[axis] && (cell[axis] < 0 || cell[axis] == counts_[axis]);
+        if (!flush && !has_cell(cell)) return true;
+    }
+    return false;
+}
+
+std::pair<double, double> CellMesh::fullness_of(const Site& cell) const {
+    double least = std::numeric_limits<double>::infinity();
+    double sum = 0;
+    for (int k = 0; k < corners(); ++k) {
+        Eigen::Matrix3d edges;
+        edges.col(2) = Vector::UnitY();
+        for (int axis = 0; axis < dimensions; ++axis) {
+            edges.col(axis) =
+                points[corner_of(cell, k | 1 << axis)] - points[corner_of(cell, k & ~(1 << axis))];
+        }
+        const double fullness = handedness_ * edges.determinant() / cell_size.prod();
+        least = std::min(least, fullness);
+        sum += fullness;
+    }
+    return {least, sum / corners()};
+}
+
+bool CellMesh::well_shaped_around(const Site& site) const {
+    for (int k = 0; k < corners(); ++k) {
+        const Site cell = site - step_of(k);
+        if (has_cell(cell) && fullness_of(cell).first < least_fullness) return false;
+    }
+    return true;
+}
+
+// In small moves, so that no point uses up the room that its neighbours need.
+void CellMesh::move_towards(const std::vector<std::pair<std::uint32_t, Vector>>& targets) {
+    constexpr int rounds = 12;
+    for (int round = 0; round < 2 * rounds; ++round) {
+        for (const auto& [index, target] : targets) {
+            const Vector was = points[index];
+            points[index] += (target - was) / std::max(1, rounds - round);
+            if (round >= rounds && !well_shaped_around(sites[index]))
+                points[index] = was + (target - was) / 4;
+            if (!well_shaped_around(sites[index])) points[index] = was;
+        }
+    }
+}
+
+}  // namespace springtide

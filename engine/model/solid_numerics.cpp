@@ -1,0 +1,199 @@
+// What follows from a model's solids: the stable step, the stiffness of contact, and the grid's
+// scale.
+#include <algorithm>
+#include <cmath>
+
+#include "engine/model/elements.hpp"
+#include "engine/model/numerics.hpp"
+
+namespace springtide {
+namespace {
+
+// The share of the stable step that is taken. The rest is left for contact.
+constexpr double safety = 0.85;
+
+// Bounds the highest frequency of each point, by Cauchy and Schwarz: a term whose energy is at most
+// K (Σ g |u|)² / 2 adds K (g / √m) Σ g / √m to the squared frequency of each of its points.
+class Frequencies {
+  public:
+    explicit Frequencies(const Structure& structure)
+        : lightness_(structure.size()), squared_(structure.size()), decay_(structure.size()) {
+        for (std::size_t i = 0; i < structure.size(); ++i)
+            lightness_[i] = structure.pinned[i] ? 0 : 1 / std::sqrt(structure.mass[i]);
+    }
+
+    template <std::size_t Count>
+    void add(const std::array<std::uint32_t, Count>& points, std::array<double, Count> gradients,
+             double stiffness, double damping) {
+        double sum = 0;
+        for (std::size_t k = 0; k < Count; ++k) sum += gradients[k] *= lightness_[points[k]];
+        for (std::size_t k = 0; k < Count; ++k) {
+            squared_[points[k]] += stiffness * gradients[k] * sum;
+            decay_[points[k]] += damping * gradients[k] * sum;
+        }
+    }
+
+    // The highest frequency among some points, and that which damping makes it seem to have.
+    [[nodiscard]] std::pair<double, double> highest(const SolidObject& object) const {
+        const auto most = [&](const std::vector<double>& values) {
+            return *std::max_element(values.begin() + object.first,
+                                     values.begin() + object.first + object.count);
+        };
+        const double decay = most(decay_) / 2;
+        return {std::sqrt(most(squared_)), decay + std::sqrt(decay * decay + most(squared_))};
+    }
+
+  private:
+    std::vector<double> lightness_;
+    std::vector<double> squared_;
+    std::vector<double> decay_;
+};
+
+// What one pass over the springs and elements finds.
+struct Survey {
+    Frequencies frequencies;
+    double longest = 0;  // spring, m
+    double softest = never;
+    double stiffest = 0;  // N/m, of one spring or one corner of an element
+    double most_damping = 0;
+    double energy = 0;  // J, in the springs at the start
+};
+
+Survey survey(const Model& model) {
+    const Structure& structure = *model.structure;
+    Survey found{Frequencies(structure)};
+    for (const Spring& spring : structure.springs.list) {
+        const SpringMaterial& material = structure.springs.materials[spring.material];
+        found.frequencies.add<2>({spring.a, spring.b}, {1, 1}, material.stiffness,
+                                 material.damping);
+        const double length = (structure.rest[spring.b] - structure.rest[spring.a]).norm();
+        found.longest = std::max({found.longest, length, spring.rest_length});
+        found.energy += material.stiffness * std::pow(length - spring.rest_length, 2) / 2;
+    }
+    for (const SpringMaterial& material : structure.springs.materials) {
+        found.softest = std::min(found.softest, material.stiffness);
+        found.stiffest = std::max(found.stiffest, material.stiffness);
+        found.most_damping = std::max(found.most_damping, material.damping);
+    }
+    for (const Element& element : structure.elements) {
+        ElementRest rest = rest_of(model.scene, structure, element);
+        if (element.corners[3] == element.corners[0]) rest.gradients.col(2).setZero();
+        const Vector sizes = rest.gradients.colwise().norm();
+        const double stiffness =
+            element.law == ElementLaw::hinge ? rest.shear : rest.lame + 2 * rest.shear;
+        found.frequencies.add<4>(
+            element.corners, {rest.gradients.rowwise().sum().norm(), sizes[0], sizes[1], sizes[2]},
+            stiffness, stiffness * rest.retardation);
+        const double corner = stiffness * sizes.squaredNorm();
+        found.stiffest = std::max(found.stiffest, corner);
+        found.most_damping = std::max(found.most_damping, corner * rest.retardation);
+    }
+    return found;
+}
+
+// The speed to expect: what is set in motion, a fall through the scene, and a swing about a pin.
+double expected_speed(const Model& model, const Bounds& solids, double stored_energy) {
+    const Structure& structure = *model.structure;
+    double speed = 0;
+    double mass = 0;
+    for (std::size_t i = structure.first_id; i < model.particles.size(); ++i) {
+        speed = std::max(speed, model.particles.velocity[i].norm());
+        mass += model.particles.mass[i];
+    }
+    for (const WallDefinition& wall : model.scene.walls)
+        speed = std::max(speed, wall.velocity.norm());
+    const Vector& gravity = model.scene.simulation.gravity;
+    const double top = gravity.cwiseAbs().dot(solids.sizes()) / 2 - gravity.dot(solids.center());
+    double fall = gravity.cwiseAbs().dot(solids.sizes());
+    for (const WallSolid& wall : model.solids)
+        fall = std::max(fall, top + wall.region.extent_along(gravity));
+    if (std::find(structure.pinned.begin(), structure.pinned.end(), true) != structure.pinned.end())
+        fall += gravity.norm() * solids.diagonal().norm();
+    return std::sqrt(speed * speed + 2 * fall + 2 * stored_energy / mass);
+}
+
+// The grid need not hold the solids, since cells beyond its ends fold back into it. It is made
+// large enough that few do, and small enough to be quick to sort.
+Bounds grid_box_for(const Model& model, const Bounds& solids, double radius) {
+    Vector half = solids.sizes() / 2 + Vector::Constant(solids.sizes().maxCoeff() / 4 + radius);
+    if (model.dimensions() == 2) half.y() = 0;
+    const double most_cells = std::max(512.0, 16 * double(model.structure->facets.size()));
+    while ((2 * half / radius).cwiseMax(1).prod() > most_cells) {
+        Eigen::Index axis = 0;
+        half.maxCoeff(&axis);
+        half[axis] *= 0.9;
+    }
+    Bounds box(solids.center() - half, solids.center() + half);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!model.scene.simulation.periodic[axis]) continue;
+        box.min()[axis] = model.domain.min()[axis];
+        box.max()[axis] = model.domain.max()[axis];
+    }
+    return box;
+}
+
+}  // namespace
+
+void choose_solid_numerics(Model& model) {
+    const Scene& scene = model.scene;
+    const Structure& structure = *model.structure;
+    Numerics& numerics = model.numerics;
+    SolidNumerics& solid = numerics.solid;
+    const double spacing = scene.simulation.spacing;
+    const double duration = scene.simulation.duration;
+    const Survey found = survey(model);
+    Bounds bounds;
+    for (const Vector& point : structure.rest) bounds.extend(point);
+    const double speed = expected_speed(model, bounds, found.energy);
+    const double top_speed = speed + scene.simulation.gravity.norm() * duration;
+    const double length = std::max(found.longest, spacing);
+
+    for (const SolidObject& object : structure.objects) {
+        const auto [frequency, damped] = found.frequencies.highest(object);
+        if (damped > 0) solid.stable_step = std::min(solid.stable_step, safety * 2 / damped);
+        // In a few points the fastest vibration is the motion itself, and must be followed closely.
+        if (frequency > 0)
+            solid.step = std::min(solid.step, 0.05 * std::sqrt(object.count) / frequency);
+    }
+    const bool contact = !scene.walls.empty() || !structure.facets.empty();
+    if (contact) {
+        // Contact is as stiff as the step allows, and the step short enough to stop what is
+        // expected.
+        solid.stable_step =
+            std::min({solid.stable_step, speed > 0 ? 0.08 * spacing / speed : never, 1.0});
+        solid.contact_frequency = 0.5 / solid.stable_step;
+        solid.travel = spacing / 4;
+    }
+    solid.step = std::min(solid.step, solid.stable_step);
+    const double signal = length / solid.stable_step;
+    numerics.speed_limit = std::max({numerics.speed_limit, 10 * signal, 10 * top_speed, 1.0});
+
+    // A lattice that stretches much has diverged. The softest spring of a network may carry it all.
+    double stretch = 4 * length;
+    if (!scene.networks.empty() && found.longest > 0) {
+        double mass = 0;
+        for (const double one : structure.mass) mass += one;
+        const double softest = std::max(found.softest, 1e-30);
+        const double sag = 2 * mass * scene.simulation.gravity.norm() / softest;
+        stretch += std::min(sag + 2 * speed * std::sqrt(mass / softest), 4 * top_speed * duration);
+    }
+    solid.largest_force = std::max(
+        32 * (found.stiffest * 2 * stretch + found.most_damping * (10 * top_speed + signal / 8)),
+        8 * *std::max_element(structure.mass.begin(), structure.mass.end()) *
+            std::pow(solid.contact_frequency, 2) * spacing);
+
+    if (scene.fluids.empty() && scene.bodies.empty()) {
+        const double jump = top_speed * scene.simulation.time_step.value_or(0);
+        const double domain = scene.simulation.domain ? model.domain.sizes().maxCoeff() : 0;
+        numerics.search_radius =
+            std::max({std::clamp(stretch / 40, length / 2, 4 * length), jump / 8, domain / 64});
+    }
+    solid.far_springs = stretch > 40 * numerics.search_radius;
+    solid.travel = std::min(solid.travel, 4 * numerics.search_radius);
+    if (!scene.fluids.empty()) return;
+    numerics.fall_length = solid.travel;
+    if (!scene.simulation.domain)
+        solid.grid_box = grid_box_for(model, bounds, numerics.search_radius);
+}
+
+}  // namespace springtide

@@ -1,0 +1,205 @@
+// Bodies that fill their shape: a lattice of springs, or elastic elements, on the same cells.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "engine/model/bodies.hpp"
+#include "engine/model/cell_mesh.hpp"
+#include "engine/model/elements.hpp"
+
+namespace springtide {
+namespace {
+
+using Site = CellMesh::Site;
+
+// Neighbouring cells are cut along opposite diagonals, so that their faces match.
+bool on_main_diagonals(const Site& cell, int corner) {
+    return (cell.sum() + std::popcount(unsigned(corner))) % 2 == 0;
+}
+
+// For the springs along each kind of step through a cell (bit a: along axis a), stiffness × length²
+// summed over the cell, over its volume and the shear modulus. With these the lattice is isotropic
+// with equal Lamé constants, whatever the proportions of the cell; docs/methods.md derives them.
+std::array<double, 8> spring_weights(const CellMesh& mesh) {
+    const Vector s = mesh.cell_size.cwiseAbs2();
+    const double through =
+        mesh.dimensions == 2 ? 0 : 0.5 / std::max({s[0] * s[1], s[0] * s[2], s[1] * s[2]});
+    std::array<double, 8> weights{};
+    weights[7] = through * s.sum() * s.sum();
+    for (int a = 0; a < mesh.dimensions; ++a) {
+        weights[1 << a] = 3 - through * s[a] * s[a];
+        for (int b = 0; b < mesh.dimensions; ++b) {
+            if (b == a) continue;
+            const double across = 1 - through * s[a] * s[b];
+            weights[1 << a | 1 << b] = across * std::pow(s[a] + s[b], 2) / (s[a] * s[b]);
+            weights[1 << a] -= across * s[a] / s[b];
+        }
+    }
+    return weights;
+}
+
+// Four materials for each kind of step, for the springs that lie in one to four cells.
+void add_lattice_materials(Model& model, const BodyDefinition& body, const CellMesh& mesh,
+                           std::vector<SpringMaterial>& materials) {
+    const std::array<double, 8> weights = spring_weights(mesh);
+    if (*std::min_element(weights.begin(), weights.end()) < -0.01) {
+        model.warnings.push_back(fmt::format(
+            "{}: the cells of \"{}\" are too oblong for a lattice to have its modulus. Use a "
+            "spacing that divides its sides more evenly.",
+            body.place, body.name));
+    }
+    const double shear = body.youngs_modulus / (2 * (1 + lattice_poisson_ratio));
+    const double per_spring = mesh.volume / double(mesh.cells.size()) / (mesh.corners() / 2.0);
+    for (int kind = 1; kind < mesh.corners(); ++kind) {
+        const double squared =
+            mesh.cell_size.cwiseAbs2().dot(CellMesh::step_of(kind).cast<double>());
+        for (int cells = 1; cells <= 4; ++cells) {
+            const double stiffness =
+                shear * std::max(0.0, weights[kind]) * cells * per_spring / squared;
+            materials.push_back({stiffness, stiffness * body.damping / body.youngs_modulus, 0});
+        }
+    }
+}
+
+// A step from a point to a later one, and which of the cells around the first hold both.
+struct LatticeStep {
+    Site step;
+    int kind;
+    unsigned cells;  // bit k: the cell whose corner k the first point is
+};
+
+std::vector<LatticeStep> lattice_steps(const CellMesh& mesh) {
+    std::vector<LatticeStep> steps;
+    for (int code = 14; code < (mesh.dimensions == 2 ? 18 : 27); ++code) {
+        const Site step(code % 3 - 1, code / 3 % 3 - 1, code / 9 - 1);
+        LatticeStep& added =
+            steps.emplace_back(LatticeStep{step, step.cwiseAbs().dot(Site(1, 2, 4)), 0});
+        for (int k = 0; k < mesh.corners(); ++k) {
+            const Site end = CellMesh::step_of(k) + step;
+            if (end.minCoeff() >= 0 && end.maxCoeff() <= 1) added.cells |= 1U << k;
+        }
+    }
+    return steps;
+}
+
+void add_lattice(Model& model, const BodyDefinition& body, const CellMesh& mesh,
+                 Structure& structure) {
+    Springs& springs = structure.springs;
+    const std::uint32_t first = structure.objects.back().first;
+    const auto first_material = std::uint32_t(springs.materials.size());
+    add_lattice_materials(model, body, mesh, springs.materials);
+    const std::vector<LatticeStep> steps = lattice_steps(mesh);
+    if (springs.list.empty()) springs.list.reserve(mesh.points.size() * steps.size());
+    const double corner_mass =
+        body.density * mesh.volume / double(mesh.cells.size()) / mesh.corners();
+    for (std::uint32_t a = 0; a < mesh.points.size(); ++a) {
+        unsigned around = 0;
+        for (int k = 0; k < mesh.corners(); ++k)
+            around |= unsigned(mesh.has_cell(mesh.sites[a] - CellMesh::step_of(k))) << k;
+        structure.mass[first + a] = corner_mass * std::popcount(around);
+        for (const LatticeStep& step : steps) {
+            const int cells = std::popcount(around & step.cells);
+            if (cells == 0) continue;
+            const std::uint32_t b = mesh.point_at(mesh.sites[a] + step.step);
+            springs.list.push_back({first + a, first + b,
+                                    first_material + 4 * (step.kind - 1) + cells - 1,
+                                    (mesh.points[b] - mesh.points[a]).norm()});
+        }
+    }
+}
+
+// Five tetrahedra to a cell. In 2-D, four triangles round a point at its centre: unlike two, they
+// do not lock when the material is nearly incompressible.
+void add_elements(const Model& model, std::uint32_t body, const CellMesh& mesh,
+                  Structure& structure) {
+    const std::uint32_t first = structure.objects.back().first;
+    const std::size_t first_element = structure.elements.size();
+    const auto add = [&](const Corners& corners) {
+        structure.elements.push_back({corners, body, ElementLaw::volume});
+    };
+    for (const Site& cell : mesh.cells) {
+        const auto at = [&](int corner) { return first + mesh.corner_of(cell, corner); };
+        if (mesh.dimensions == 2) {
+            const auto centre = std::uint32_t(structure.size());
+            Vector sum = Vector::Zero();
+            for (int k = 0; k < 4; ++k) sum += structure.rest[at(k)];
+            structure.rest.emplace_back(sum / 4);
+            for (const auto& [from, to] : {std::pair{0, 1}, {1, 3}, {3, 2}, {2, 0}})
+                add({centre, at(from), at(to), centre});
+            continue;
+        }
+        const int main = on_main_diagonals(cell, 0) ? 0 : 1;
+        add({at(main), at(main ^ 3), at(main ^ 5), at(main ^ 6)});
+        for (const int k : {main ^ 1, main ^ 2, main ^ 4, main ^ 7})
+            add({at(k), at(k ^ 1), at(k ^ 2), at(k ^ 4)});
+    }
+
+    structure.mass.resize(structure.size());
+    double total = 0;
+    for (std::size_t k = first_element; k < structure.elements.size(); ++k) {
+        const Corners& corners = structure.elements[k].corners;
+        const double size =
+            std::abs(edges_of(corners, structure.rest, mesh.dimensions).determinant());
+        for (int corner = 0; corner <= mesh.dimensions; ++corner)
+            structure.mass[corners[corner]] += size;
+        total += size * (mesh.dimensions + 1);
+    }
+    const double scale = model.scene.bodies[body].density * mesh.volume / total;
+    for (std::size_t i = first; i < structure.size(); ++i) structure.mass[i] *= scale;
+}
+
+void add_facets(std::uint32_t body, const CellMesh& mesh, Structure& structure) {
+    const std::uint32_t first = structure.objects.back().first;
+    for (const Site& cell : mesh.cells) {
+        const auto at = [&](int corner) { return first + mesh.corner_of(cell, corner); };
+        const auto add = [&](Corners corners) {
+            const Eigen::Matrix3d edges = edges_of(corners, structure.rest, 3);
+            const Vector side = mesh.dimensions == 2 ? Vector::UnitY() : Vector(edges.col(1));
+            if (edges.col(0).cross(side).dot(edges.col(2)) > 0) std::swap(corners[0], corners[1]);
+            if (mesh.dimensions == 2) corners[2] = corners[0];
+            structure.facets.push_back({corners, body});
+        };
+        for (int side = 0; side < 2 * mesh.dimensions; ++side) {
+            const int axis = side / 2;
+            if (mesh.has_cell(cell + (side % 2 == 0 ? -1 : 1) * Site::Unit(axis))) continue;
+            const int normal = 1 << axis;
+            const int u = 1 << (axis + 1) % mesh.dimensions;
+            const int v = 1 << (axis + 2) % 3;
+            int corner = side % 2 * normal;
+            if (mesh.dimensions == 2) {
+                add({at(corner), at(corner ^ u), at(corner), at(corner ^ normal)});
+                continue;
+            }
+            if (on_main_diagonals(cell, corner)) corner ^= u;
+            for (const int k : {corner, corner ^ u ^ v})
+                add({at(k), at(k ^ u), at(k ^ v), at(k ^ normal)});
+        }
+    }
+}
+
+}  // namespace
+
+void add_volume_body(Model& model, std::uint32_t body, Structure& structure) {
+    const std::vector<BodyDefinition>& bodies = model.scene.bodies;
+    const Region region(bodies[body].shape, model.dimensions());
+    std::vector<Region> later;
+    for (std::size_t k = body + 1; k < bodies.size(); ++k) {
+        const Region other(bodies[k].shape, model.dimensions());
+        if (bodies[k].model != BodyModel::cloth && other.bounds().intersects(region.bounds()))
+            later.push_back(other);
+    }
+    const CellMesh mesh(model, region, later);
+    if (mesh.cells.empty()) return;
+    structure.rest.insert(structure.rest.end(), mesh.points.begin(), mesh.points.end());
+    structure.mass.resize(structure.size());
+    if (bodies[body].model == BodyModel::springs) {
+        add_lattice(model, bodies[body], mesh, structure);
+    } else {
+        add_elements(model, body, mesh, structure);
+    }
+    add_facets(body, mesh, structure);
+}
+
+}  // namespace springtide

@@ -1,0 +1,40 @@
+// Contact between bodies, and of a body with itself, as a force term.
+#pragma once
+
+#include "engine/step/term.hpp"
+#include "solvers/contact/surfaces.hpp"
+
+namespace springtide {
+
+template <class Real>
+class BodyContact final : public Term<Real> {
+  public:
+    using K = kernels::Source<Real>;
+
+    BodyContact(const Model& model, ParticleStore<Real>& store, const Surfaces<Real>& surfaces);
+
+    void use(Accumulate accumulate) override;
+    void add_forces(Buffer<typename K::Clock>& clock) override;
+
+  private:
+    using Indices = Buffer<std::uint32_t>;
+
+    ParticleStore<Real>& store_;
+    const Surfaces<Real>& surfaces_;
+    Device& device_;
+    Buffer<typename K::ContactFace> faces_;
+    Buffer<typename K::FacePose> poses_{device_, faces_.size()};
+    Buffer<typename K::Spot> centres_{device_, faces_.size()};
+    // The faces as a layer of the grid.
+    Indices cells_{device_, faces_.size()};
+    Indices seats_{device_, faces_.size()};
+    Indices starts_{device_, store_.grid().cell_count + 1};
+    Scan<Real> scan_{store_.kernels, store_.grid().cell_count + 1};
+    Buffer<typename K::ListedFace> listed_{device_, faces_.size()};
+
+    Indices touchers_{device_, faces_.size()};
+    Buffer<typename K::Touch> touches_{device_, 0};
+    Buffer<typename K::Vec4> slips_{device_, surfaces_.body_points};
+};
+
+}  // namespace springtide

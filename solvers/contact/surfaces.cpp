@@ -1,0 +1,63 @@
+#include "solvers/contact/surfaces.hpp"
+
+#include <numeric>
+
+namespace springtide {
+
+template <class Real>
+Surfaces<Real>::Surfaces(const Model& model, const ParticleStore<Real>& store)
+    : objects(store.kernels.device, model.structure->objects.size()),
+      points(store.kernels.device, 0),
+      around(store.kernels.device, 0) {
+    const Structure& structure = *model.structure;
+    const double spacing = model.scene.simulation.spacing;
+    const double frequency = model.numerics.solid.contact_frequency;
+    constants = {.widths = to_vec3<Real>(store.layout.cell_widths()),
+                 .metres_per_tick = Real(1 / store.layout.ticks_per_metre()),
+                 .frequency = Real(frequency),
+                 .damping = Real(2 * contact_damping_ratio * frequency),
+                 .reach = Real(contact_reach * spacing),
+                 .deepest = Real(contact_depth * spacing),
+                 .sheet_gap = Real(contact_sheet_gap * spacing),
+                 .kinship = Real(contact_kinship * spacing),
+                 .flat = int(model.dimensions() == 2),
+                 .padding = 0};
+
+    // A counting sort of the faces' corners by point. Filling from the ends leaves the starts
+    // behind.
+    std::vector<std::uint32_t> starts(structure.size() + 1);
+    for (const Facet& facet : structure.facets) {
+        for (int k = 0; k < model.dimensions(); ++k) ++starts[facet.corners[k]];
+    }
+    std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
+    std::vector<std::uint32_t> faces(starts.back());
+    for (auto f = std::uint32_t(structure.facets.size()); f-- > 0;) {
+        for (int k = 0; k < model.dimensions(); ++k)
+            faces[--starts[structure.facets[f].corners[k]]] = 4 * f + k;
+    }
+
+    std::vector<typename K::Surface> surfaces(structure.objects.size());
+    std::vector<typename K::SurfacePoint> listed;
+    for (std::uint32_t k = 0; k < structure.objects.size(); ++k) {
+        const SolidObject& object = structure.objects[k];
+        const bool is_body = k < model.scene.bodies.size();
+        for (std::uint32_t i = object.first; i < object.first + object.count; ++i) {
+            if (is_body ? starts[i] == starts[i + 1] : model.scene.walls.empty()) continue;
+            const Vector rest = structure.rest[i] - structure.rest[object.first];
+            listed.push_back({K::vec4(to_vec3<Real>(rest), 0), i, k, starts[i], starts[i + 1]});
+        }
+        if (!is_body) continue;
+        const BodyDefinition& body = model.scene.bodies[k];
+        surfaces[k] = {Real(body.friction), Real(model.margin_of(k)),
+                       int(body.model == BodyModel::cloth), int(body.self_contact)};
+        body_points = std::uint32_t(listed.size());
+    }
+    objects.upload(surfaces);
+    points = {store.kernels.device, listed};
+    around = {store.kernels.device, faces};
+}
+
+template struct Surfaces<float>;
+template struct Surfaces<double>;
+
+}  // namespace springtide

@@ -1,0 +1,169 @@
+#include "solvers/device_solver.hpp"
+
+#include "engine/step/readout.hpp"
+#include "engine/step/stepper.hpp"
+#include "solvers/contact/body_contact.hpp"
+#include "solvers/contact/wall_contact.hpp"
+#include "solvers/elements/element_term.hpp"
+#include "solvers/sph/sph_term.hpp"
+#include "solvers/springs/spring_term.hpp"
+
+namespace springtide {
+namespace {
+
+bool bodies_can_touch(const Scene& scene) {
+    return scene.bodies.size() > 1 || (scene.bodies.size() == 1 && scene.bodies[0].self_contact);
+}
+
+template <class Real>
+class SolverIn final : public DeviceSolver {
+  public:
+    using K = kernels::Source<Real>;
+
+    SolverIn(const Model& model, Device& device, std::optional<PointLayout> layout)
+        : model_(model),
+          store_(device, grid_for(model), model.fluid_count(model.particles),
+                 model.structure->size()),
+          stepper_(model, store_, make_terms(layout)),
+          readout_(model, store_) {}
+
+    void load(const Particles& state) override {
+        const std::size_t count = model_.fluid_count(state);
+        std::vector<typename K::Vec4> motions(count);
+        std::vector<typename K::Tag> tags(count);
+        for (std::size_t i = 0; i < count; ++i) {
+            motions[i] =
+                K::vec4(to_vec3<Real>(state.velocity[i]), Real(model_.compression_of(state, i)));
+            tags[i] = {Real(state.mass[i]), state.id[i], state.object[i]};
+        }
+        store_.load(std::span(state.position).first(count), motions, tags);
+        store_.solids.load(model_, store_.layout, state);
+    }
+
+    void start(Accumulate accumulate) override { stepper_.start(accumulate); }
+    void repeat_forces() override { stepper_.repeat_forces(); }
+    [[nodiscard]] const Status& status() const override { return stepper_.status(); }
+    void advance(double time, std::uint64_t most_steps) override {
+        stepper_.advance(time, most_steps);
+    }
+
+    std::function<Particles()> capture() override {
+        return [unpack = readout_.capture(),
+                broken = springs_ ? springs_->broken() : std::vector<std::uint32_t>()] {
+            Particles state = unpack();
+            state.broken_springs = broken;
+            return state;
+        };
+    }
+
+    std::vector<Rates> rates() override { return readout_.rates(); }
+
+    void watch(const std::vector<Vector>& points) override {
+        watched_ = points.size();
+        if (sph_) sph_->watch(points);
+    }
+
+    std::vector<FieldSample> sample() override {
+        return sph_ ? sph_->sample() : std::vector<FieldSample>(watched_);
+    }
+
+    double front(std::size_t fluid, Direction direction) override {
+        return readout_.front(fluid, direction);
+    }
+    Vector centre_of(std::size_t object) override { return readout_.centre_of(object); }
+    Vector position_of(std::uint32_t id) override { return readout_.position_of(id); }
+
+    Vector force_on(std::size_t wall) override {
+        Vector force = Vector::Zero();
+        if (sph_) {
+            sph_->find_forces_from(wall, stepper_.clock(), store_.moved.motions);
+            force -= readout_.sum(store_.moved.motions);
+        }
+        if (wall_contact_) force -= readout_.sum(wall_contact_->forces_from(std::uint32_t(wall)));
+        return force;
+    }
+
+  private:
+    std::vector<Term<Real>*> make_terms(std::optional<PointLayout> layout) {
+        const Scene& scene = model_.scene;
+        const Structure& structure = *model_.structure;
+        const bool walls = structure.size() > 0 && !scene.walls.empty();
+        std::vector<Term<Real>*> terms;
+        if (!scene.fluids.empty()) terms.push_back(&sph_.emplace(model_, store_));
+        if (!structure.springs.list.empty())
+            terms.push_back(&springs_.emplace(model_, store_, layout));
+        if (!structure.elements.empty()) terms.push_back(&elements_.emplace(model_, store_));
+        if (walls || bodies_can_touch(scene)) surfaces_.emplace(model_, store_);
+        if (walls) terms.push_back(&wall_contact_.emplace(model_, store_, *surfaces_));
+        if (bodies_can_touch(scene))
+            terms.push_back(&body_contact_.emplace(model_, store_, *surfaces_));
+        return terms;
+    }
+
+    const Model& model_;
+    ParticleStore<Real> store_;
+    std::optional<SphTerm<Real>> sph_;
+    std::optional<SpringTerm<Real>> springs_;
+    std::optional<ElementTerm<Real>> elements_;
+    std::optional<Surfaces<Real>> surfaces_;
+    std::optional<WallContact<Real>> wall_contact_;
+    std::optional<BodyContact<Real>> body_contact_;
+    Stepper<Real> stepper_;
+    Readout<Real> readout_;
+    std::size_t watched_ = 0;
+};
+
+template <class Real>
+std::size_t device_bytes(const Model& model) {
+    using K = kernels::Source<Real>;
+    constexpr std::size_t index = sizeof(std::uint32_t);
+    constexpr std::size_t vector = sizeof(typename K::Vec4);
+    const Structure& structure = *model.structure;
+    const auto cells = std::size_t(choose_cells(grid_for(model)).prod());
+    std::size_t bytes = structure.size() * (sizeof(typename K::Home) + 3 * vector +
+                                            sizeof(typename K::Tag) + sizeof(typename K::LinkRow)) +
+                        structure.springs.list.size() * 2 * sizeof(typename K::Link) +
+                        structure.elements.size() * (9 * index + 4 * vector);
+    if (bodies_can_touch(model.scene)) {
+        bytes += index * cells + structure.facets.size() *
+                                     (sizeof(typename K::ContactFace) +
+                                      sizeof(typename K::ListedFace) + 7 * vector + 12 * index);
+    }
+    if (structure.size() > 0 && !model.scene.walls.empty()) bytes += index * cells;
+    if (model.scene.fluids.empty()) return bytes;
+
+    const std::size_t per_particle = 2 * (index + 2 * vector + sizeof(typename K::Tag)) + vector +
+                                     3 * index + sizeof(typename K::FluidState) +
+                                     (model.scene.sph.shifting ? vector : 0);
+    const std::size_t per_wall_particle =
+        2 * index + vector + sizeof(typename K::WallSample) + sizeof(Real);
+    return bytes + per_particle * model.fluid_count(model.particles) +
+           per_wall_particle * model.walls.size() + (2 * index + 1) * cells;
+}
+
+}  // namespace
+
+GridRequest grid_for(const Model& model) {
+    return {.domain = model.numerics.solid.grid_box.value_or(model.domain),
+            .periodic = model.scene.simulation.periodic,
+            .radius = model.numerics.search_radius,
+            .spacing = model.scene.simulation.spacing,
+            .particles = model.particles.size() + model.walls.size(),
+            .place = model.scene.simulation.place,
+            .coarse = model.scene.fluids.empty()};
+}
+
+std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& device,
+                                                 Precision precision,
+                                                 std::optional<PointLayout> layout) {
+    if (precision == Precision::single)
+        return std::make_unique<SolverIn<float>>(model, device, layout);
+    return std::make_unique<SolverIn<double>>(model, device, layout);
+}
+
+std::size_t estimate_device_bytes(const Model& model, Precision precision) {
+    return precision == Precision::single ? device_bytes<float>(model)
+                                          : device_bytes<double>(model);
+}
+
+}  // namespace springtide

@@ -1,0 +1,32 @@
+// Joins the store, a scene's force terms and the stepper into a solver.
+#pragma once
+
+#include "engine/model/solver.hpp"
+#include "engine/step/accumulate.hpp"
+#include "solvers/springs/point_layout.hpp"
+
+namespace springtide {
+
+struct GridRequest;
+
+class DeviceSolver : public Solver {
+  public:
+    // Puts a state on the device. It must have the same solid points as the model's own.
+    virtual void load(const Particles& state) = 0;
+    // Sets the time to zero, and finds the forces with this strategy.
+    virtual void start(Accumulate accumulate) = 0;
+    // Queues the finding of the forces again. Before the first step, that changes nothing.
+    virtual void repeat_forces() = 0;
+};
+
+GridRequest grid_for(const Model& model);
+
+// It is still to be loaded and started.
+std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& device,
+                                                 Precision precision,
+                                                 std::optional<PointLayout> layout);
+
+// About how much device memory the model takes when it gathers, without allocating it.
+std::size_t estimate_device_bytes(const Model& model, Precision precision);
+
+}  // namespace springtide

@@ -1,0 +1,37 @@
+// The elements of elastic bodies and cloth, as a force term.
+#pragma once
+
+#include "engine/step/term.hpp"
+
+namespace springtide {
+
+template <class Real>
+class ElementTerm final : public Term<Real> {
+  public:
+    using K = kernels::Source<Real>;
+
+    ElementTerm(const Model& model, ParticleStore<Real>& store);
+
+    void use(Accumulate accumulate) override;
+    void add_forces(Buffer<typename K::Clock>& clock) override;
+
+  private:
+    // What a gather needs: a slot for each corner's force, and each point's list of slots.
+    struct Slots {
+        Buffer<typename K::Vec4> loads;
+        Buffer<std::uint32_t> slice_starts;
+        Buffer<typename K::LinkRow> rows;
+        Buffer<std::uint32_t> lists;
+    };
+
+    const Structure& structure_;
+    const Kernels<Real>& kernels_;
+    SolidPoints<Real>& solids_;
+    typename K::ElementConstants constants_;
+    Buffer<typename K::Corners> corners_;
+    Buffer<std::uint32_t> kind_indices_;
+    Buffer<typename K::ElementKind> kinds_;
+    std::optional<Slots> slots_;
+};
+
+}  // namespace springtide

@@ -1,0 +1,57 @@
+// The forces of contact, from docs/methods.md: every point against every wall and every face.
+#pragma once
+
+#include "solvers/reference/solid_state.hpp"
+
+namespace springtide::reference {
+
+class ContactEquations {
+  public:
+    // It reads `state` as it is at each call.
+    ContactEquations(const Model& model, const SolidState& state);
+
+    // Only the forces on the `wanted` points come out whole.
+    void add_forces(const std::vector<bool>& wanted, double time_step, std::vector<Vector>& forces);
+
+    [[nodiscard]] Vector force_on(std::size_t wall) const;
+
+  private:
+    // A facet as it lies now.
+    struct Pose {
+        Vector centre;
+        Vector normal;
+        bool usable;
+    };
+
+    struct Touch {
+        std::size_t facet;
+        Vector normal;
+        double overlap;
+        Vector shares;
+    };
+
+    [[nodiscard]] Pose pose_of(const Facet& facet, const std::vector<Vector>& points) const;
+    [[nodiscard]] Vector nearest_image(Vector offset) const;
+    [[nodiscard]] bool within_reach(std::size_t i, const Pose& pose) const;
+    [[nodiscard]] bool is_cloth(std::size_t body) const;
+    [[nodiscard]] double push(double overlap, double receding) const;
+    [[nodiscard]] Vector friction(const Vector& normal, const Vector& velocity, double limit,
+                                  double time_step, Vector& slip) const;
+    [[nodiscard]] Vector wall_force(std::size_t i, std::size_t first_wall, std::size_t end_wall,
+                                    double time_step, Vector& slip) const;
+    [[nodiscard]] std::optional<Touch> touch_of(std::size_t i, const Vector& outward,
+                                                const std::vector<Pose>& poses) const;
+    void add_touch(std::size_t i, const Touch& touch, double time_step, Vector& slip,
+                   std::vector<Vector>& forces) const;
+
+    const Model& model_;
+    const Structure& structure_;
+    const SolidState& state_;
+    double spacing_;
+    std::vector<std::size_t> object_;    // of each point
+    std::vector<std::size_t> touchers_;  // the points on a surface or in a network
+    std::vector<Vector> wall_slips_;
+    std::vector<Vector> body_slips_;
+};
+
+}  // namespace springtide::reference

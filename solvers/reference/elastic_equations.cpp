@@ -1,0 +1,195 @@
+#include "solvers/reference/elastic_equations.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace springtide::reference {
+namespace {
+
+using Eigen::Matrix2d;
+using Eigen::Matrix3d;
+
+// The vectors from the first corner to the next `Count`.
+template <int Count>
+Eigen::Matrix<double, 3, Count> spans(const Corners& corners, const std::vector<Vector>& values) {
+    Eigen::Matrix<double, 3, Count> result;
+    for (int k = 0; k < Count; ++k) result.col(k) = values[corners[k + 1]] - values[corners[0]];
+    return result;
+}
+
+// The derivative of the determinant, from the minors, so that it holds for a flat element too.
+Matrix3d cofactors(const Matrix3d& m) {
+    Matrix3d result;
+    for (int i = 0; i < 3; ++i) {
+        for (int j = 0; j < 3; ++j) {
+            result(i, j) = m((i + 1) % 3, (j + 1) % 3) * m((i + 2) % 3, (j + 2) % 3) -
+                           m((i + 1) % 3, (j + 2) % 3) * m((i + 2) % 3, (j + 1) % 3);
+        }
+    }
+    return result;
+}
+
+template <class Matrix>
+Matrix hooke(double mu, double lambda, const Matrix& strain) {
+    return 2 * mu * strain + lambda * strain.trace() * Matrix::Identity();
+}
+
+// Two triangles on an edge, by their heights over it.
+struct Hinge {
+    Hinge(const Corners& corners, const std::vector<Vector>& points, int dimensions) {
+        const Vector edge =
+            dimensions == 2 ? Vector::UnitY() : Vector(points[corners[3]] - points[corners[0]]);
+        length = edge.norm();
+        axis = edge / length;
+        for (int k = 0; k < 2; ++k) {
+            const Vector tip = points[corners[k + 1]] - points[corners[0]];
+            along[k] = tip.dot(axis) / length;
+            height[k] = tip - tip.dot(axis) * axis;
+        }
+    }
+
+    // Zero when flat.
+    [[nodiscard]] double angle() const {
+        return std::atan2(height[0].cross(height[1]).dot(axis), -height[0].dot(height[1]));
+    }
+
+    double length;
+    Vector axis;
+    std::array<double, 2> along{};
+    std::array<Vector, 2> height;
+};
+
+}  // namespace
+
+ElasticEquations::ElasticEquations(const Model& model, const SolidState& state)
+    : model_(model),
+      structure_(*model.structure),
+      state_(state),
+      broken_(structure_.springs.list.size()) {}
+
+void ElasticEquations::add_forces(const std::vector<bool>& wanted, double time_step,
+                                  std::vector<Vector>& forces) {
+    for (std::size_t k = 0; k < broken_.size(); ++k) {
+        const Spring& spring = structure_.springs.list[k];
+        if ((wanted[spring.a] || wanted[spring.b]) && state_.present[spring.a] &&
+            state_.present[spring.b] && !broken_[k])
+            add_spring(k, time_step, forces);
+    }
+    stiffening_ = 0;
+    for (const Element& element : structure_.elements) {
+        const Corners& corners = element.corners;
+        if (std::none_of(corners.begin(), corners.end(), [&](auto i) { return wanted[i]; }) ||
+            !std::all_of(corners.begin(), corners.end(), [&](auto i) { return state_.present[i]; }))
+            continue;
+        if (element.law == ElementLaw::volume) add_volume(element, forces);
+        if (element.law == ElementLaw::membrane) add_membrane(element, forces);
+        if (element.law == ElementLaw::hinge) add_hinge(element, forces);
+    }
+}
+
+std::vector<std::uint32_t> ElasticEquations::broken_springs() const {
+    std::vector<std::uint32_t> indices;
+    for (std::uint32_t k = 0; k < broken_.size(); ++k) {
+        if (broken_[k]) indices.push_back(k);
+    }
+    return indices;
+}
+
+void ElasticEquations::add_spring(std::size_t index, double time_step,
+                                  std::vector<Vector>& forces) {
+    const Spring& spring = structure_.springs.list[index];
+    const SpringMaterial& material = structure_.springs.materials[spring.material];
+    const Vector offset = state_.position[spring.b] - state_.position[spring.a];
+    const double stretch = offset.norm() - spring.rest_length;
+    if (material.breaking_strain > 0 && stretch > material.breaking_strain * spring.rest_length) {
+        broken_[index] = time_step > 0;
+        return;
+    }
+    const Vector direction = offset.normalized();
+    const double rate = direction.dot(state_.velocity[spring.b] - state_.velocity[spring.a]);
+    const Vector force = (material.stiffness * stretch + material.damping * rate) * direction;
+    forces[spring.a] += force;
+    forces[spring.b] -= force;
+}
+
+void ElasticEquations::add_volume(const Element& element, std::vector<Vector>& forces) {
+    const BodyDefinition& body = model_.scene.bodies[element.body];
+    const int dimensions = model_.dimensions();
+    Matrix3d rest = spans<3>(element.corners, structure_.rest);
+    Matrix3d now = spans<3>(element.corners, state_.position);
+    if (dimensions == 2) rest.col(2) = now.col(2) = Vector::UnitY();
+    const Matrix3d f = now * rest.inverse();
+    const Matrix3d rate = spans<3>(element.corners, state_.velocity) * rest.inverse();
+
+    const double nu = body.poisson_ratio;
+    const double mu = body.youngs_modulus / (2 * (1 + nu));
+    const double lambda = body.youngs_modulus * nu / ((1 + nu) * (1 - 2 * nu));
+    const double stable_mu = 4 * mu / 3;
+    const double stable_lambda = lambda + 5 * mu / 6;
+    const double alpha = 1 + 3 * stable_mu / (4 * stable_lambda);
+    const Matrix3d strain_rate = (f.transpose() * rate + rate.transpose() * f) / 2;
+    const Matrix3d stress = stable_mu * (1 - 1 / (f.squaredNorm() + 1)) * f +
+                            stable_lambda * (f.determinant() - alpha) * cofactors(f) +
+                            body.damping / body.youngs_modulus * f * hooke(mu, lambda, strain_rate);
+
+    const double volume = std::abs(rest.determinant()) / (dimensions == 2 ? 2 : 6);
+    const Matrix3d corner_forces = -volume * stress * rest.inverse().transpose();
+    for (int k = 0; k < dimensions; ++k) {
+        forces[element.corners[k + 1]] += corner_forces.col(k);
+        forces[element.corners[0]] -= corner_forces.col(k);
+    }
+    stiffening_ = std::max({stiffening_, f.squaredNorm() - 2, cofactors(f).squaredNorm() - 2});
+}
+
+// In the triangle's own coordinates, which run along two of its edges.
+void ElasticEquations::add_membrane(const Element& element, std::vector<Vector>& forces) {
+    const BodyDefinition& body = model_.scene.bodies[element.body];
+    const auto rest = spans<2>(element.corners, structure_.rest);
+    const auto now = spans<2>(element.corners, state_.position);
+    const auto rate = spans<2>(element.corners, state_.velocity);
+    const Matrix2d metric = rest.transpose() * rest;
+    const Matrix2d change =
+        now.transpose() * now - metric +
+        body.damping / body.youngs_modulus * (now.transpose() * rate + rate.transpose() * now);
+
+    const double nu = body.poisson_ratio;
+    const Matrix2d stress =
+        hooke<Matrix2d>(body.youngs_modulus / (2 * (1 + nu)),
+                        body.youngs_modulus * nu / (1 - nu * nu), metric.inverse() * change / 2) *
+        metric.inverse();
+    const double volume =
+        structure_.objects[element.body].thickness * std::sqrt(metric.determinant()) / 2;
+    for (int k = 0; k < 2; ++k) {
+        forces[element.corners[k + 1]] -= volume * now * stress.col(k);
+        forces[element.corners[0]] += volume * now * stress.col(k);
+    }
+    stiffening_ =
+        std::max(stiffening_, 1.5 * (metric.inverse() * now.transpose() * now).trace() - 2);
+}
+
+void ElasticEquations::add_hinge(const Element& element, std::vector<Vector>& forces) const {
+    const BodyDefinition& body = model_.scene.bodies[element.body];
+    const Hinge rest(element.corners, structure_.rest, model_.dimensions());
+    const Hinge now(element.corners, state_.position, model_.dimensions());
+    const double rigidity = body.youngs_modulus *
+                            std::pow(structure_.objects[element.body].thickness, 3) /
+                            (12 * (1 - std::pow(body.poisson_ratio, 2)));
+    const double stiffness =
+        rigidity * 2 * rest.length / (rest.height[0].norm() + rest.height[1].norm());
+
+    std::array<Vector, 4> gradients;
+    gradients.fill(Vector::Zero());
+    for (int k = 0; k < 2; ++k) {
+        gradients[k + 1] =
+            (k == 0 ? 1 : -1) * now.axis.cross(now.height[k]) / now.height[k].squaredNorm();
+        gradients[0] -= (1 - now.along[k]) * gradients[k + 1];
+        gradients[3] -= now.along[k] * gradients[k + 1];
+    }
+    double turning = 0;
+    for (int k = 0; k < 4; ++k) turning += gradients[k].dot(state_.velocity[element.corners[k]]);
+    const double moment = stiffness * (std::sin(now.angle() - rest.angle()) +
+                                       body.damping / body.youngs_modulus * turning);
+    for (int k = 0; k < 4; ++k) forces[element.corners[k]] -= moment * gradients[k];
+}
+
+}  // namespace springtide::reference
