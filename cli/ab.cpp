@@ -38,7 +38,8 @@ Json json_of(const Comparison& comparison) {
                    {"ms_forces_spread", measured(result.forces.spread)},
                    {"error", measured(result.error)},
                    {"repeatable", measured(result.repeatable)},
-                   {"bytes", measured(result.bytes)}};
+                   {"bytes", measured(result.bytes)},
+                   {"kernel_ms", measured(result.kernel_ms)}};
         if (!result.counts())
             entry["reason"] = result.obstacle ? *result.obstacle : *result.failure;
         strategies.push_back(entry);

@@ -82,6 +82,8 @@ KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact,
 typedef struct {
     Spot centre;
     Vec4 normal;  // w: 1 for cloth
+    Vec3 rest;
+    uint object;
 } ListedFace;
 
 // The order within a cell is arbitrary; the search's result does not depend on it.
@@ -92,7 +94,8 @@ KERNEL void list_faces(Work work, GLOBAL const Surface* surfaces, GLOBAL const C
     FOR_EACH(f) {
         if (cells[f] == NO_CELL) continue;
         const ListedFace face = {centres[f],
-                                 vec4(xyz(poses[f].normal), (real)surfaces[faces[f].object].sheet)};
+                                 vec4(xyz(poses[f].normal), (real)surfaces[faces[f].object].sheet),
+                                 xyz(faces[f].rest), faces[f].object};
         listed[starts[cells[f]] + seats[f]] = face;
     }
 }
@@ -119,7 +122,7 @@ KERNEL_FUNCTION real nearest_along(Axis axis, real width, int cells, real inside
 
 KERNEL_FUNCTION void consider_face(Seeker* seeker, Grid grid, ContactConstants contact,
                                    GLOBAL const ListedFace* listed, GLOBAL const Surface* surfaces,
-                                   GLOBAL const ContactFace* faces, GLOBAL const FacePose* poses) {
+                                   GLOBAL const FacePose* poses) {
     // Most candidates are the point's own neighbours, which face the way that it does.
     const bool sheet = listed->normal.w != 0;
     Vec3 normal = xyz(listed->normal);
@@ -129,15 +132,18 @@ KERNEL_FUNCTION void consider_face(Seeker* seeker, Grid grid, ContactConstants c
     const Home cell = listed->centre.cell;
     const Home own = seeker->spot.cell;
     const Vec3 inside = minus(xyz(seeker->spot.inside), xyz(listed->centre.inside));
-    const Vec3 offset = vec3(nearest_along(grid.x, contact.widths.x, own.x - cell.x, inside.x),
-                             nearest_along(grid.y, contact.widths.y, own.y - cell.y, inside.y),
-                             nearest_along(grid.z, contact.widths.z, own.z - cell.z, inside.z));
+    const Vec3 offset =
+        !(grid.x.periodic | grid.y.periodic | grid.z.periodic)
+            ? spot_to(contact, listed->centre, seeker->spot)
+            : vec3(nearest_along(grid.x, contact.widths.x, own.x - cell.x, inside.x),
+                   nearest_along(grid.y, contact.widths.y, own.y - cell.y, inside.y),
+                   nearest_along(grid.z, contact.widths.z, own.z - cell.z, inside.z));
     if (dot3(offset, offset) >= contact.reach * contact.reach) return;
 
     const uint f = cell.label;
-    const uint object = faces[f].object;
+    const uint object = listed->object;
     if (object == seeker->self.object) {
-        const Vec3 at_rest = minus(xyz(faces[f].rest), xyz(seeker->self.rest));
+        const Vec3 at_rest = minus(listed->rest, xyz(seeker->self.rest));
         if (!seeker->surface.touches_itself ||
             dot3(at_rest, at_rest) < contact.kinship * contact.kinship)
             return;
@@ -178,8 +184,7 @@ KERNEL_FUNCTION CellRange cells_around(Axis axis, real width, int cell, real ins
 
 KERNEL_FUNCTION void seek_face(Seeker* seeker, Grid grid, ContactConstants contact,
                                GLOBAL const uint* starts, GLOBAL const ListedFace* listed,
-                               GLOBAL const Surface* surfaces, GLOBAL const ContactFace* faces,
-                               GLOBAL const FacePose* poses) {
+                               GLOBAL const Surface* surfaces, GLOBAL const FacePose* poses) {
     const Spot spot = seeker->spot;
     const Vec3 widths = contact.widths;
     const CellRange x = cells_around(grid.x, widths.x, spot.cell.x, spot.inside.x, contact.reach);
@@ -193,13 +198,14 @@ KERNEL_FUNCTION void seek_face(Seeker* seeker, Grid grid, ContactConstants conta
             for (int wrapped = 0; wrapped <= (spill > 0 ? 1 : 0); ++wrapped) {
                 const uint end = row[wrapped ? spill : grid.x.cells + (spill < 0 ? spill : 0)];
                 for (uint at = row[wrapped ? 0 : x.first]; at < end; ++at)
-                    consider_face(seeker, grid, contact, listed + at, surfaces, faces, poses);
+                    consider_face(seeker, grid, contact, listed + at, surfaces, poses);
             }
         }
     }
 }
 
-// `around` lists the faces around each point, as 4 × the face + the corner that the point is.
+// `around` lists the faces around each point, as 4 × the face + the corner that the point is. A
+// slip's w is the overlap that was felt.
 KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, GLOBAL const Clock* clock,
                          GLOBAL const Surface* surfaces, GLOBAL const SurfacePoint* points,
                          GLOBAL const uint* around, GLOBAL const ContactFace* faces,
@@ -224,7 +230,7 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, GLOBAL 
                          REAL(1e30),
                          {0, 0, 0, 0},
                          {0, 0, 0}};
-        seek_face(&seeker, grid, contact, starts, listed, surfaces, faces, poses);
+        seek_face(&seeker, grid, contact, starts, listed, surfaces, poses);
         if (seeker.face == NO_TOUCH) {
             if (time_step > 0) slips[s] = zero4();
             continue;
@@ -235,11 +241,16 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, GLOBAL 
                                 xyz(motions[face.corners.c])};
         const Vec3 velocity = minus(xyz(motions[i]), times(corners, seeker.shares));
         const Vec3 normal = xyz(seeker.exit);
-        const real push = contact_push(contact, seeker.exit.w, dot3(velocity, normal));
+        // A point can come in from the side, already deep. Were it to feel all of that, it would be
+        // shot out.
+        const real receding = dot3(velocity, normal);
+        const real earned = greater(slips[s].w - time_step * receding, REAL(0)) + contact.easing;
+        const real overlap = time_step > 0 ? lesser(seeker.exit.w, earned) : seeker.exit.w;
+        const real push = contact_push(contact, overlap, receding);
         const real limit = push * greater(seeker.surface.friction, surfaces[face.object].friction);
         Vec3 slip = xyz(slips[s]);
         const Vec3 friction = contact_friction(contact, normal, velocity, limit, time_step, &slip);
-        if (time_step > 0) slips[s] = vec4(slip, 0);
+        if (time_step > 0) slips[s] = vec4(slip, overlap);
         const real mass = tags[i].mass * (face.mass / (tags[i].mass + face.mass));
         const Vec3 force = scale(plus_scaled(friction, normal, push), mass);
 

@@ -9,8 +9,8 @@ typedef struct {
     real deepest;    // A point that is further behind a face does not touch it.
     real sheet_gap;  // between two layers of cloth, at least
     real kinship;    // A point ignores faces of its own body that were nearer than this at rest.
-    int flat;        // 1 in 2-D
-    int padding;
+    real easing;  // how much of an overlap that it came in with a point starts to feel, each step
+    int flat;     // 1 in 2-D
 } ContactConstants;
 
 // An object's surface.

@@ -68,7 +68,8 @@ KERNEL_FUNCTION Triple hooke(ElementKind kind, Triple strain) {
 
 // Stable Neo-Hookean (Smith, de Goes and Kim 2018), which is finite through inversion. Viscosity
 // acts on the rate of Green's strain, so it does not resist rotation.
-KERNEL_FUNCTION ElementResponse volume_response(ElementKind kind, Triple edges, Triple rates) {
+KERNEL_FUNCTION ElementResponse volume_response(ElementKind kind, Triple edges, Triple rates,
+                                                bool damped) {
     const Triple f = product(edges, transposed(kind.gradients));
     const Triple cofactor = {cross3(f.b, f.c), cross3(f.c, f.a), cross3(f.a, f.b)};
     const real stretch = squared_norm(f);
@@ -76,7 +77,7 @@ KERNEL_FUNCTION ElementResponse volume_response(ElementKind kind, Triple edges, 
     // The stress is negated, to give forces.
     Triple stress = combined(f, REAL(-4.0 / 3) * kind.shear * stretch / (stretch + 1), cofactor,
                              kind.shear - (kind.lame + REAL(5.0 / 6) * kind.shear) * swelling);
-    if (kind.retardation > 0) {
+    if (damped) {
         const Triple flow = product(transposed(f), product(rates, transposed(kind.gradients)));
         stress = combined(stress, 1, product(f, hooke(kind, flow)), -kind.retardation);
     }
@@ -123,8 +124,9 @@ KERNEL_FUNCTION ElementResponse hinge_response(ElementKind kind, Triple edges, T
     return response;
 }
 
-KERNEL_FUNCTION ElementResponse element_response(ElementKind kind, Triple edges, Triple rates) {
-    if (kind.law == LAW_VOLUME) return volume_response(kind, edges, rates);
+KERNEL_FUNCTION ElementResponse element_response(ElementKind kind, Triple edges, Triple rates,
+                                                 bool damped) {
+    if (kind.law == LAW_VOLUME) return volume_response(kind, edges, rates, damped);
     if (kind.law == LAW_MEMBRANE) return membrane_response(kind, edges, rates);
     return hinge_response(kind, edges, rates);
 }

@@ -19,36 +19,61 @@ typedef struct {
         GLOBAL const uint *kind_indices, GLOBAL const ElementKind *kinds,                         \
         GLOBAL const Position *positions, GLOBAL const Vec4 *motions, GLOBAL Vec4 *forces
 
+KERNEL_FUNCTION Triple edges_of(ElementConstants elements, Corners corners,
+                                GLOBAL const Position* positions) {
+    const Position a = positions[corners.a];
+    Triple edges = {scale(offset_to(a, positions[corners.b]), elements.metres_per_tick),
+                    scale(offset_to(a, positions[corners.c]), elements.metres_per_tick),
+                    scale(offset_to(a, positions[corners.d]), elements.metres_per_tick)};
+    if (elements.flat) edges.c.y = 1;
+    return edges;
+}
+
+KERNEL_FUNCTION Triple rates_of(Corners corners, GLOBAL const Vec4* motions) {
+    const Vec3 a = xyz(motions[corners.a]);
+    const Triple rates = {minus(xyz(motions[corners.b]), a), minus(xyz(motions[corners.c]), a),
+                          minus(xyz(motions[corners.d]), a)};
+    return rates;
+}
+
+// A corner that is not there takes no force, and an element that has lost one gives none.
+KERNEL_FUNCTION ElementResponse as_felt(ElementResponse response, Corners corners,
+                                        GLOBAL const Position* positions) {
+    const ElementResponse none = {{{0, 0, 0}, {0, 0, 0}, {0, 0, 0}}, 1};
+    if (corners.d == corners.a) response.forces.c = none.forces.c;
+    const real present = positions[corners.a].w * positions[corners.b].w * positions[corners.c].w *
+                         positions[corners.d].w;
+    return present == 0 ? none : response;
+}
+
 KERNEL_FUNCTION ElementResponse respond(ElementConstants elements, Corners corners,
                                         ElementKind kind, GLOBAL const Position* positions,
                                         GLOBAL const Vec4* motions) {
-    const Position a = positions[corners.a];
-    const Position b = positions[corners.b];
-    const Position c = positions[corners.c];
-    const Position d = positions[corners.d];
-    Triple edges = {scale(offset_to(a, b), elements.metres_per_tick),
-                    scale(offset_to(a, c), elements.metres_per_tick),
-                    scale(offset_to(a, d), elements.metres_per_tick)};
-    if (elements.flat) edges.c.y = 1;
-    const Triple nothing = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
-    Triple rates = nothing;
-    if (elements.damped) {
-        const Vec3 velocity = xyz(motions[corners.a]);
-        rates.a = minus(xyz(motions[corners.b]), velocity);
-        rates.b = minus(xyz(motions[corners.c]), velocity);
-        rates.c = minus(xyz(motions[corners.d]), velocity);
-    }
-    ElementResponse response = element_response(kind, edges, rates);
-    if (corners.d == corners.a) response.forces.c = nothing.c;
-    if (a.w * b.w * c.w * d.w == 0) {
-        response.forces = nothing;
-        response.stiffening = 1;
-    }
-    return response;
+    Triple rates = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
+    if (elements.damped) rates = rates_of(corners, motions);
+    return as_felt(
+        element_response(kind, edges_of(elements, corners, positions), rates, elements.damped),
+        corners, positions);
 }
 
 KERNEL_FUNCTION Vec4 balance_of(Triple forces) {
     return vec4(scale(plus(plus(forces.a, forces.b), forces.c), -1), 0);
+}
+
+KERNEL_FUNCTION void fill_slots(ElementConstants elements, uint e, Corners corners, Triple loads,
+                                GLOBAL Vec4* slots) {
+    slots[e] = balance_of(loads);
+    slots[elements.count + e] = vec4(loads.a, 0);
+    slots[2 * elements.count + e] = vec4(loads.b, 0);
+    if (corners.d != corners.a) slots[3 * elements.count + e] = vec4(loads.c, 0);
+}
+
+KERNEL_FUNCTION void deposit_corners(SINK_PARAMETERS, Corners corners, Triple loads,
+                                     GLOBAL Vec4* forces) {
+    deposit(sink, totals, forces, corners.a, balance_of(loads));
+    deposit(sink, totals, forces, corners.b, vec4(loads.a, 0));
+    deposit(sink, totals, forces, corners.c, vec4(loads.b, 0));
+    if (corners.d != corners.a) deposit(sink, totals, forces, corners.d, vec4(loads.c, 0));
 }
 
 KERNEL_FUNCTION void report_stiffening(GLOBAL Clock* clock, real stiffening) {
@@ -63,10 +88,7 @@ KERNEL void load_corners(ELEMENT_PARAMETERS) {
         const Corners corners = all_corners[e];
         const ElementResponse response =
             respond(elements, corners, kinds[kind_indices[e]], positions, motions);
-        forces[e] = balance_of(response.forces);
-        forces[elements.count + e] = vec4(response.forces.a, 0);
-        forces[2 * elements.count + e] = vec4(response.forces.b, 0);
-        if (corners.d != corners.a) forces[3 * elements.count + e] = vec4(response.forces.c, 0);
+        fill_slots(elements, e, corners, response.forces, forces);
         stiffening = greater(response.stiffening, stiffening);
     }
     report_stiffening(clock, stiffening);
@@ -93,11 +115,7 @@ KERNEL void scatter_elements(ELEMENT_PARAMETERS, SINK_PARAMETERS) {
         const Corners corners = all_corners[e];
         const ElementResponse response =
             respond(elements, corners, kinds[kind_indices[e]], positions, motions);
-        deposit(sink, totals, forces, corners.a, balance_of(response.forces));
-        deposit(sink, totals, forces, corners.b, vec4(response.forces.a, 0));
-        deposit(sink, totals, forces, corners.c, vec4(response.forces.b, 0));
-        if (corners.d != corners.a)
-            deposit(sink, totals, forces, corners.d, vec4(response.forces.c, 0));
+        deposit_corners(sink, totals, corners, response.forces, forces);
         stiffening = greater(response.stiffening, stiffening);
     }
     report_stiffening(clock, stiffening);

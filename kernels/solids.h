@@ -23,11 +23,11 @@ KERNEL_FUNCTION real laps_between(Axis axis, int from, int to, real wrapped) {
     return lap * round_nearest(((real)(to - from) * (real)axis.width - wrapped) * (1 / lap));
 }
 
-// offset_to() for points that may be any distance apart.
-KERNEL_FUNCTION Vec3 unwrapped(Grid grid, Home from, Home to, Vec3 offset) {
-    return plus(offset, vec3(laps_between(grid.x, from.x, to.x, offset.x),
-                             laps_between(grid.y, from.y, to.y, offset.y),
-                             laps_between(grid.z, from.z, to.z, offset.z)));
+// What offset_to() lacks for points that may be any distance apart.
+KERNEL_FUNCTION Vec3 laps_in(Grid grid, Home from, Home to, Vec3 offset) {
+    return vec3(laps_between(grid.x, from.x, to.x, offset.x),
+                laps_between(grid.y, from.y, to.y, offset.y),
+                laps_between(grid.z, from.z, to.z, offset.z));
 }
 
 // Half a kick and the drift. If `bounded`, a point that leaves the grid is lost, and stops there.

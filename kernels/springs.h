@@ -54,6 +54,12 @@ KERNEL_FUNCTION Vec4 spring_force(Vec3 offset, Vec3 relative_velocity, real rest
     return vec4(scale(offset, tension * inverse), distance);
 }
 
+// 0 for a spring that has broken or is too long, and else 1.
+KERNEL_FUNCTION real holding(SpringMaterial material, real rest, real distance) {
+    const real longest = material.breaking > 0 ? material.breaking * rest : distance;
+    return distance > longest ? 0 : 1;
+}
+
 KERNEL void interleave_points(Work work, GLOBAL const Position* positions,
                               GLOBAL const Vec4* motions, GLOBAL PointRecord* records) {
     FOR_EACH(i) {
@@ -112,18 +118,15 @@ KERNEL_FUNCTION void sum_row(SPRING_PARAMETERS, uint row, bool scatter, bool dam
             materials[!plain && springs.material_a_link ? at : link.key >> springs.point_bits];
         const Position end = places[stride * other];
         Vec3 offset = offset_to(own, end);
-        if (!plain && springs.far) offset = unwrapped(grid, homes[point], homes[other], offset);
+        if (!plain && springs.far)
+            offset = plus(offset, laps_in(grid, homes[point], homes[other], offset));
         const Vec4 pull =
             spring_force(offset, damped ? minus(xyz(speeds[stride * other]), velocity) : velocity,
                          link.rest, material);
 
-        real intact = own.w * end.w;
-        if (!plain && link.rest < 0) intact = 0;
-        if (!plain && intact > 0 && material.breaking > 0 &&
-            pull.w > material.breaking * link.rest) {
-            intact = 0;
-            if (clock->time_step > 0) links[at].rest = -1;
-        }
+        const real present = own.w * end.w;
+        const real intact = plain ? present : present * holding(material, link.rest, pull.w);
+        if (!plain && intact < present && clock->time_step > 0) links[at].rest = -1;
         sum = vec4(plus_scaled(xyz(sum), xyz(pull), intact), greater(intact * pull.w, sum.w));
         if (scatter) deposit(sink, totals, forces, other, vec4(scale(xyz(pull), -intact), 0));
     }

@@ -116,7 +116,7 @@ TEST_P(Bodies, AnElasticBodyRecoversFromInversion) {
     }
 }
 
-TEST_P(Bodies, AStripOfClothSagsAsAPlateOfItsThickness) {
+TEST_P(Bodies, AWideStripOfClothSagsAsAPlateOfItsThickness) {
     for (const int dimensions : {2, 3}) {
         // Two rows of pins clamp it half-way between them.
         const Model model = model_of(fmt::format(R"(
@@ -124,20 +124,20 @@ TEST_P(Bodies, AStripOfClothSagsAsAPlateOfItsThickness) {
             [[body]]
             name = "strip"
             model = "cloth"
-            box = {{ min = [-0.005, 0, 0], max = [0.095, 0.02, 0.01] }}
+            box = {{ min = [-0.005, 0, 0], max = [0.095, 0.4, 0.01] }}
             youngs_modulus = 1e5
             poisson_ratio = 0
             self_contact = false
-            pin = {{ box = {{ min = [-1, -1, -1], max = [0.005, 1, 1] }} }})",
+            pin = {{ box = {{ min = [-1, -1, -1], max = [0.005, 1, 1] }} }}
+            [probes]
+            tip = {{ kind = "position", of = "strip", at = [0.095, 0.2, 0.005] }})",
                                                  dimensions));
         const Simulation simulation = start_simulation(model, engine());
+        Probes probes(model, *simulation.solver);
         double lowest = 0;
         for (int k = 1; k <= 40; ++k) {
             simulation.solver->run_to(0.01 * k);
-            lowest = std::min(
-                lowest,
-                simulation.solver->position_of(std::uint32_t(model.particles.size() - 1)).z() -
-                    0.005);
+            lowest = std::min(lowest, probes.read()[2] - 0.005);
         }
         // Let go from rest, it swings to twice the static q L⁴ / 8 D, give or take the higher
         // modes.

@@ -73,6 +73,20 @@ TEST_P(Contact, ABodyCannotPassThroughItself) {
     EXPECT_NEAR(top_of(true), 0.0005 + 0.02 / 3, 0.001);
 }
 
+TEST_P(Contact, ATumbleOfBodiesNeverGainsEnergy) {
+    const Model model = shipped_model("pile.toml", {"simulation.dimensions=2"});
+    const Simulation simulation = start_simulation(model, engine());
+    const double start = diagnose(model, model.particles).energy();
+    double least = start;
+    for (int k = 1; k <= 100; ++k) {
+        const double energy = diagnose(model, state_at(*simulation.solver, 0.006 * k)).energy();
+        // What the contact springs hold is not counted, and comes back.
+        ASSERT_LT(energy, least + 0.002 * start) << "at frame " << k;
+        least = std::min(least, energy);
+    }
+    EXPECT_LT(least, 0.9 * start);
+}
+
 TEST_P(Contact, ABeltDragsABlockUpToItsOwnSpeed) {
     const Model model = model_of(R"(
         simulation = { dimensions = 2, spacing = 0.05, duration = 1, periodic = ["x"] }

@@ -10,26 +10,35 @@ namespace {
 constexpr double least_fullness = 0.3;
 
 // The boundary that cuts across the lattice nearest to a point, or that the point is furthest
-// beyond.
+// beyond. A point in an obstacle leaves it on the side of `inner`, which lies in the body.
 Face rough_boundary(const Model& model, const Region& region, const std::vector<Region>& others,
-                    const Vector& point) {
+                    const Vector& point, const Vector& inner) {
     Face nearest = region.round_face(point);
     const auto consider = [&](const Face& face) {
         if (face.distance > nearest.distance) nearest = face;
     };
-    for (const Region& other : others) {
-        const Face face = other.outermost_face(point);
-        consider({-face.distance, -face.outward});
-    }
-    for (const WallSolid& wall : model.solids) {
-        const Face face = wall.region.outermost_face(point);
-        if (!wall.container) {
-            consider({-face.distance, -face.outward});
-        } else if (!wall.region.beyond_open_face(point)) {
-            consider(face.distance < wall.thickness / 2
-                         ? face
-                         : Face{wall.thickness - face.distance, -face.outward});
+    const auto avoid = [&](const Region& obstacle) {
+        Face face = obstacle.outermost_face(point);
+        if (face.distance < 1e-9 * model.scene.simulation.spacing) {
+            const Faces seen = obstacle.closed_faces(inner);
+            const auto nearer = [](const Face& a, const Face& b) {
+                return a.distance < b.distance;
+            };
+            if (seen.count > 0)
+                face =
+                    obstacle.closed_faces(point)
+                        .faces[std::max_element(seen.begin(), seen.end(), nearer) - seen.begin()];
         }
+        consider({-face.distance, -face.outward});
+    };
+    for (const Region& other : others) avoid(other);
+    for (const WallSolid& wall : model.solids) {
+        if (!wall.container) avoid(wall.region);
+        if (!wall.container || wall.region.beyond_open_face(point)) continue;
+        const Face face = wall.region.outermost_face(point);
+        consider(face.distance < wall.thickness / 2
+                     ? face
+                     : Face{wall.thickness - face.distance, -face.outward});
     }
     return nearest;
 }
@@ -83,11 +92,21 @@ CellMesh::CellMesh(const Model& model, const Region& region, const std::vector<R
         index = std::uint32_t(points.size());
         sites.push_back(site);
         const Vector& point = points.emplace_back(place_of(site.cast<double>()));
-        const Face face = rough_boundary(model, region, others, point);
-        const bool beyond = face.distance > 1e-9 * spacing;
-        if (!beyond && !(face.distance > -spacing && on_rough_face(site, frame))) return;
-        targets.emplace_back(index, point - face.distance * face.outward);
-        displaced |= face.distance > region.round_face(point).distance;
+        int corner = 0;
+        while (!has_cell(site - step_of(corner))) ++corner;
+        const Vector inner =
+            place_of((site - step_of(corner)).cast<double>() + Vector::Constant(0.5));
+        Vector target = point;
+        // In a corner it is beyond up to three boundaries.
+        for (int round = 0; round < 3; ++round) {
+            const Face face = rough_boundary(model, region, others, target, inner);
+            const bool beyond = face.distance > 1e-9 * spacing;
+            if (!beyond && !(round == 0 && face.distance > -spacing && on_rough_face(site, frame)))
+                break;
+            displaced |= face.distance > region.round_face(target).distance;
+            target -= face.distance * face.outward;
+        }
+        if (target != point) targets.emplace_back(index, target);
     });
     move_towards(targets);
 

@@ -95,6 +95,7 @@ class Weaver {
         add_triangle(quad[from + 2], quad[(from + 3) % 4], quad[from]);
     }
 
+    // Its last edge is the diagonal.
     void add_triangle(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
         structure_.elements.push_back({{a, b, c, a}, body_, ElementLaw::membrane});
         structure_.facets.push_back({{a, b, c, a}, body_});
@@ -102,14 +103,15 @@ class Weaver {
             structure_.mass[corner] += definition_.density * thickness_ * area_of(a, b, c) / 3;
         add_hinge(a, b, c);
         add_hinge(b, c, a);
-        add_hinge(c, a, b);
+        add_hinge(c, a, b, true);
     }
 
     // An edge gets its hinge when the second piece beside it comes.
-    void add_hinge(std::uint32_t from, std::uint32_t to, std::uint32_t tip) {
+    void add_hinge(std::uint32_t from, std::uint32_t to, std::uint32_t tip, bool diagonal = false) {
         const auto [entry, added] = tips_.try_emplace(std::minmax(from, to), tip);
         if (added) return;
-        structure_.elements.push_back({{from, tip, entry->second, to}, body_, ElementLaw::hinge});
+        structure_.elements.push_back(
+            {{from, tip, entry->second, to}, body_, ElementLaw::hinge, diagonal});
         tips_.erase(entry);
     }
 
@@ -174,6 +176,7 @@ void add_cloth(const Model& model, std::uint32_t body, Structure& structure) {
         return at({std::cos(2 * pi * step / round), std::sin(2 * pi * step / round), height});
     };
 
+    const auto first_element = std::ptrdiff_t(structure.elements.size());
     Weaver weaver(model, body, structure);
     if (last == 1 && sheet) {
         weaver.add_line(across, false, [&](Key key) {
@@ -196,6 +199,10 @@ void add_cloth(const Model& model, std::uint32_t body, Structure& structure) {
     } else {
         weave_sphere(weaver, (round + 3) / 4, at);
     }
+    // Elements that are worked out side by side should follow one law.
+    std::stable_partition(
+        structure.elements.begin() + first_element, structure.elements.end(),
+        [](const Element& element) { return element.law == ElementLaw::membrane; });
 }
 
 }  // namespace springtide

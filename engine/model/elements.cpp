@@ -64,7 +64,9 @@ ElementRest rest_of(const Scene& scene, const Structure& structure, const Elemen
     rest.retardation = body.damping / body.youngs_modulus;
     if (element.law == ElementLaw::hinge) {
         const double rigidity = body.youngs_modulus * std::pow(thickness, 3) / (12 * (1 - nu * nu));
-        shape_hinge(rest, edges, rigidity, dimensions);
+        // With these shares, a sheet is as stiff along its diagonals as along its sides.
+        const double share = dimensions == 2 ? 1 : (element.diagonal ? 2.0 : 4.0) / 3;
+        shape_hinge(rest, edges, share * rigidity, dimensions);
         return rest;
     }
     if (element.law == ElementLaw::membrane) {

@@ -43,6 +43,7 @@ constexpr double contact_reach = 1.5;
 constexpr double contact_depth = 0.5;
 constexpr double contact_sheet_gap = 1.0 / 3;
 constexpr double contact_kinship = 1.6;
+constexpr double contact_easing = 2e-4;
 constexpr double contact_damping_ratio = 0.2;
 // A face whose cell is thinner than this share of its rest thickness touches nothing.
 constexpr double contact_crushed = 0.2;

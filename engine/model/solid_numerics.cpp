@@ -148,12 +148,14 @@ void choose_solid_numerics(Model& model) {
     const double top_speed = speed + scene.simulation.gravity.norm() * duration;
     const double length = std::max(found.longest, spacing);
 
-    for (const SolidObject& object : structure.objects) {
+    for (std::size_t k = 0; k < structure.objects.size(); ++k) {
+        const SolidObject& object = structure.objects[k];
         const auto [frequency, damped] = found.frequencies.highest(object);
         if (damped > 0) solid.stable_step = std::min(solid.stable_step, safety * 2 / damped);
-        // In a few points the fastest vibration is the motion itself, and must be followed closely.
-        if (frequency > 0)
-            solid.step = std::min(solid.step, 0.05 * std::sqrt(object.count) / frequency);
+        // In a small network the fastest vibration is the motion itself, and must be followed
+        // closely.
+        if (frequency > 0 && k >= scene.bodies.size())
+            solid.step = std::min(solid.step, 0.02 * std::sqrt(object.count) / frequency);
     }
     const bool contact = !scene.walls.empty() || !structure.facets.empty();
     if (contact) {

@@ -22,6 +22,7 @@ struct Element {
     Corners corners;
     std::uint32_t body;
     ElementLaw law;
+    bool diagonal = false;  // of a hinge: whether its edge cuts a quadrilateral in two
 };
 
 // A piece of a body's surface: three corners, anticlockwise from outside, and a point behind them.

@@ -92,6 +92,8 @@ void add_lattice(Model& model, const BodyDefinition& body, const CellMesh& mesh,
     add_lattice_materials(model, body, mesh, springs.materials);
     const std::vector<LatticeStep> steps = lattice_steps(mesh);
     if (springs.list.empty()) springs.list.reserve(mesh.points.size() * steps.size());
+    double meant = 0;  // Both are sums of stiffness × length².
+    double made = 0;
     const double corner_mass =
         body.density * mesh.volume / double(mesh.cells.size()) / mesh.corners();
     for (std::uint32_t a = 0; a < mesh.points.size(); ++a) {
@@ -106,7 +108,17 @@ void add_lattice(Model& model, const BodyDefinition& body, const CellMesh& mesh,
             springs.list.push_back({first + a, first + b,
                                     first_material + 4 * (step.kind - 1) + cells - 1,
                                     (mesh.points[b] - mesh.points[a]).norm()});
+            const double stiffness = springs.materials[springs.list.back().material].stiffness;
+            meant +=
+                stiffness * mesh.cell_size.cwiseProduct(step.step.cast<double>()).squaredNorm();
+            made += stiffness * std::pow(springs.list.back().rest_length, 2);
         }
+    }
+    // Points that moved to a curved surface changed their springs' lengths. The mean modulus is put
+    // back.
+    for (std::size_t k = first_material; k < springs.materials.size(); ++k) {
+        springs.materials[k].stiffness *= meant / made;
+        springs.materials[k].damping *= meant / made;
     }
 }
 

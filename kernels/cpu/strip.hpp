@@ -44,21 +44,35 @@ class Strip {
     template <class Wanted, class Fill, class Visit>
     void walk(Layer own, uint begin, uint end, Wanted wanted, Fill fill, Visit visit) {
         own_ = own;
-        // Strips are cut at fixed cells, so the sums do not depend on how threads share the work.
-        const int length = greater(1, static_cast<int>(8 * RADIUS_TICKS * grid_.x.inverse_width));
+
         while (begin < end) {
             if (!wanted(begin)) {
                 ++begin;
                 continue;
             }
-            const auto locus = K::locate(grid_, own.positions[begin], own.cells[begin]);
-            const int first = locus.x - locus.x % length;
-            const int cells = lesser(length, grid_.x.cells - first);
-            first_cell_ = K::cell_at(grid_, first, locus.y, locus.z);
-            const bool any = stage(first, cells, locus.y, locus.z, fill);
-            for (; begin < end && own.cells[begin] - first_cell_ < uint(cells); ++begin) {
+            const Extent strip = strip_of(begin);
+            const bool any = stage(strip, false, fill);
+            for (; begin < end && own.cells[begin] - first_cell_ < uint(strip.cells); ++begin) {
                 if (any && wanted(begin)) visit(begin);
             }
+        }
+    }
+
+    // The same for a scatter among the candidates themselves, which leaves out the earlier rows. It
+    // takes whole strips, those that start in [begin, end), and ends each with flush(record) for
+    // every candidate.
+    template <class Fill, class Visit, class Flush>
+    void scatter(uint begin, uint end, Fill fill, Visit visit, Flush flush) {
+        own_ = candidates_;
+        while (begin < end) {
+            const Extent strip = strip_of(begin);
+            const uint after = starts_[first_cell_ + strip.cells];
+            if (begin == starts_[first_cell_] && stage(strip, true, fill)) {
+                for (uint i = begin; i < after; ++i) visit(i);
+                for (uint k = 0; k < column_starts_[strip.cells + 2 * grid_.x.reach]; ++k)
+                    flush(Record{planes_ + k + 3 * stride_, stride_});
+            }
+            begin = after;
         }
     }
 
@@ -73,6 +87,9 @@ class Strip {
         const std::size_t stride = stride_;
         // Whole vectors only: what follows the run is further along x, and so out of range.
         const std::size_t padded = (count + lanes - 1) / lanes * lanes;
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
         for (std::size_t k = 0; k < padded; ++k) {
             meet(K::minus(K::vec3(x[k], x[k + stride], x[k + 2 * stride]), centre),
                  Record{x + k + 3 * stride, stride});
@@ -92,7 +109,20 @@ class Strip {
         Position origin;
     };
 
-    int find_runs(int first, int columns, int own_y, int own_z, Run* runs) const {
+    struct Extent {
+        int first, cells, y, z;
+    };
+
+    // Strips are cut at fixed cells, so the sums do not depend on how threads share the work.
+    Extent strip_of(uint i) {
+        const int length = greater(1, static_cast<int>(8 * RADIUS_TICKS * grid_.x.inverse_width));
+        const auto locus = K::locate(grid_, own_.positions[i], own_.cells[i]);
+        const int first = locus.x - locus.x % length;
+        first_cell_ = K::cell_at(grid_, first, locus.y, locus.z);
+        return {first, lesser(length, grid_.x.cells - first), locus.y, locus.z};
+    }
+
+    int find_runs(int first, int columns, int own_y, int own_z, bool later, Run* runs) const {
         int count = 0;
         FOR_EACH_SPAN(grid_) {
             const int image_y = K::image_of(grid_.y, own_y + away_y);
@@ -105,6 +135,7 @@ class Strip {
             if (from >= to || !K::on_axis(grid_.y, y) || !K::on_axis(grid_.z, z)) continue;
             const uint cell = K::cell_at(grid_, from, y, z);
             if (starts_[cell] == starts_[cell + to - from]) continue;
+            if (later && cell + to - from <= first_cell_) continue;
             runs[count++] = {cell,
                              from - x,
                              to - from,
@@ -116,12 +147,13 @@ class Strip {
     }
 
     template <class Fill>
-    bool stage(int first, int cells, int y, int z, Fill fill) {
+    bool stage(Extent strip, bool later, Fill fill) {
+        const auto [first, cells, y, z] = strip;
         origin_ = {tick(first + cells / 2) * tick(grid_.x.width), tick(y) * tick(grid_.y.width),
                    tick(z) * tick(grid_.z.width), 0};
         const int columns = cells + 2 * grid_.x.reach;
         Run runs[most_runs];
-        const int run_count = find_runs(first - grid_.x.reach, columns, y, z, runs);
+        const int run_count = find_runs(first - grid_.x.reach, columns, y, z, later, runs);
         if (run_count == 0) return false;
 
         // A counting sort by column.

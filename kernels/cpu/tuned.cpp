@@ -1,7 +1,8 @@
-// Vectorised twins of the SPH gathers, for the instruction set with SPRINGTIDE_VECTOR_BITS.
+// Vectorised twins of the SPH kernels, for the instruction set with SPRINGTIDE_VECTOR_BITS.
 // They differ from the portable kernels in the walk alone: see strip.hpp.
 #include "kernels/cpu/entry.hpp"
 #include "kernels/cpu/strip.hpp"
+#include "kernels/cpu/tuned_solids.hpp"
 
 namespace springtide::kernels {
 namespace {
@@ -67,6 +68,88 @@ struct Tuned {
                 sum = K::add_push(sum, offset, load + record[0]);
             });
             forces[i] = K::plus4(forces[i], K::vec4(K::scale(sum, sph.push), 0));
+        });
+    }
+
+    // A scatter's records start with the candidate's index and the reactions on it. They are summed
+    // there,
+    // and go through the sink once for each strip and not once for each pair.
+    using tick = typename K::tick;
+    static constexpr int scatter_fields = 5;
+
+    template <int Fields, class Fill, class Pair>
+    static void scatter(Work work, Grid grid, const uint* starts, const uint* cells,
+                        const Position* positions, Vec4* forces, SINK_PARAMETERS, Fill fill,
+                        Pair law_for) {
+        Strip<Real, scatter_fields + Fields> strip(grid, starts, {cells, positions});
+        const auto start = [&](uint j, auto record) {
+            record[0] = __builtin_bit_cast(real, tick(j));
+            put(record, 1, K::zero4());
+            fill(j, record);
+        };
+        const auto visit = [&](uint i) {
+            const auto law = law_for(i);
+            Vec4 sum{};
+            strip.neighbours(i, [&](Vec3 offset, auto record) {
+                // One that comes earlier is put out of range.
+                offset.x =
+                    __builtin_bit_cast(tick, real(record[0])) > i ? offset.x : 2 * RADIUS_TICKS;
+                Vec4 reaction;
+                sum = K::plus4(sum, law(offset, record, reaction));
+                put(record, 1, K::plus4(get(record, 1), reaction));
+            });
+            K::deposit(sink, totals, forces, i, sum);
+        };
+        strip.scatter(work.begin, lesser(work.end, starts[grid.cell_count]), start, visit,
+                      [&](auto record) {
+                          const Vec4 sum = get(record, 1);
+                          if (sum.x != 0 || sum.y != 0 || sum.z != 0 || sum.w != 0)
+                              K::deposit(sink, totals, forces,
+                                         uint(__builtin_bit_cast(tick, real(record[0]))), sum);
+                      });
+    }
+
+    template <bool Mixture>
+    static void exchange_scatter(SPH_EXCHANGE_PARAMETERS, SINK_PARAMETERS) {
+        const real half_step = sph.half_step * clock->time_step;
+        const auto fill = [&](uint j, auto record) {
+            put(record, scatter_fields, motions[j]);
+            if constexpr (Mixture) {
+                record[scatter_fields + 4] = fluids[tags[j].object].density;
+                record[scatter_fields + 5] = fluids[tags[j].object].viscosity;
+            }
+        };
+        scatter<Mixture ? 6 : 4>(
+            work, grid, starts, cells, positions, forces, sink, totals, fill, [&](uint i) {
+                return [sph, half_step, motion = motions[i], fluid = fluids[tags[i].object]](
+                           Vec3 offset, auto record, Vec4& reaction) {
+                    const Fluid other =
+                        Mixture ? Fluid{record[scatter_fields + 4], record[scatter_fields + 5], 0}
+                                : fluid;
+                    Exchange pair = K::no_exchange();
+                    K::add_exchange(&pair, offset, motion, get(record, scatter_fields),
+                                    K::blend_of(sph, fluid, other), half_step);
+                    reaction = K::exchange_on(sph, pair, -1);
+                    return K::exchange_on(sph, pair, 1);
+                };
+            });
+    }
+
+    static void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, SINK_PARAMETERS) {
+        (sph.mixture ? exchange_scatter<true>
+                     : exchange_scatter<false>)(work, grid, sph, clock, fluids, starts, keys, cells,
+                                                positions, motions, tags, forces, sink, totals);
+    }
+
+    static void sph_push_scatter(SPH_PUSH_PARAMETERS, SINK_PARAMETERS) {
+        const auto fill = [&](uint j, auto record) { record[scatter_fields] = positions[j].w; };
+        scatter<1>(work, grid, starts, cells, positions, forces, sink, totals, fill, [&](uint i) {
+            return [push = sph.push, load = positions[i].w](Vec3 offset, auto record,
+                                                            Vec4& reaction) {
+                const Vec3 pair = K::add_push({}, offset, push * (load + record[scatter_fields]));
+                reaction = K::vec4(K::scale(pair, -1), 0);
+                return K::vec4(pair, 0);
+            };
         });
     }
 
@@ -149,9 +232,12 @@ struct Tuned {
 template <>
 Table<CpuEntry> tuned_cpu_kernels<SPRINGTIDE_VECTOR_BITS>() {
     static constexpr CpuEntry entries[] = {
-        CPU_ENTRY(Tuned, sph_exchange),      CPU_ENTRY(Tuned, sph_push),
-        CPU_ENTRY(Tuned, sph_wall_exchange), CPU_ENTRY(Tuned, sph_wall_pressure),
-        CPU_ENTRY(Tuned, sph_wall_push),     CPU_ENTRY(Tuned, sph_crowding)};
+        CPU_ENTRY(Tuned, sph_exchange),         CPU_ENTRY(Tuned, sph_push),
+        CPU_ENTRY(Tuned, sph_wall_exchange),    CPU_ENTRY(Tuned, sph_wall_pressure),
+        CPU_ENTRY(Tuned, sph_wall_push),        CPU_ENTRY(Tuned, sph_crowding),
+        CPU_ENTRY(Tuned, sph_exchange_scatter), CPU_ENTRY(Tuned, sph_push_scatter),
+        CPU_ENTRY(TunedSolids, gather_springs), CPU_ENTRY(TunedSolids, scatter_springs),
+        CPU_ENTRY(TunedSolids, load_corners),   CPU_ENTRY(TunedSolids, scatter_elements)};
     return {entries, std::extent_v<decltype(entries)>};
 }
 

@@ -134,6 +134,8 @@ Comparison compare_strategies(const RateComparison& reference, const Engine& eng
         Solver& solver = *solvers[k].second;
         result.forces = force_times[k];
         result.step = step_times[k];
+        for (const auto& [name, time] : device.profile([&] { steps[k](steps_to_repeat); }))
+            result.kernel_ms[name] = 1e3 * time.seconds / steps_to_repeat;
         if (solver.status().fault)
             result.failure = explain_fault(model, solver.status(), solver.capture()());
     }

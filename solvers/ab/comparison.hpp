@@ -15,6 +15,7 @@ struct StrategyResult {
     double error = 0;  // of the forces against the reference, relative L2
     bool repeatable = false;
     std::size_t bytes = 0;
+    std::map<std::string, double> kernel_ms;  // in one step, each timed alone
 
     [[nodiscard]] bool counts() const { return !obstacle && !failure; }
 };

@@ -1,6 +1,9 @@
 // A study as tables, and as a page with charts.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "engine/io/charts.hpp"
 #include "solvers/ab/study.hpp"
 
@@ -8,7 +11,9 @@ namespace springtide {
 namespace {
 
 std::string shown(Timing timing) {
-    return fmt::format("{:#.3g} ± {:.1g}", timing.median, timing.spread / 2);
+    const int decimals =
+        std::max(0, 2 - int(std::floor(std::log10(std::max(timing.median, 1e-9)))));
+    return fmt::format("{0:.{2}f} ± {1:.{2}f}", timing.median, timing.spread / 2, decimals);
 }
 
 std::string chart_of(const Comparison& comparison, const std::string& title,
@@ -28,6 +33,19 @@ std::string section_of(const Comparison& comparison) {
            html_table(table_of(comparison)) +
            chart_of(comparison, "A whole step", &StrategyResult::step) +
            chart_of(comparison, "The forces alone", &StrategyResult::forces);
+}
+
+std::string kernel_section(const StrategyResult& result) {
+    std::vector<Bar> bars;
+    for (const auto& [name, milliseconds] : result.kernel_ms)
+        bars.push_back({name, milliseconds, 0, fmt::format("{:.3g} ms", milliseconds),
+                        int(result.accumulate)});
+    std::sort(bars.begin(), bars.end(),
+              [](const Bar& a, const Bar& b) { return a.value > b.value; });
+    return html_text("h2", "Where the time goes") +
+           bar_chart(fmt::format("The kernels of a step with {}, each timed alone",
+                                 name_of(result.accumulate)),
+                     bars);
 }
 
 std::string degree_section(const Study& study) {
@@ -141,6 +159,7 @@ std::string report_page(const Study& study) {
     for (const Comparison& comparison : study.comparisons)
         body += html_text("h2", comparison.label) + section_of(comparison);
     if (study.sweep) body += sweep_section(*study.sweep);
+    if (const StrategyResult* fastest = main.ranked()) body += kernel_section(*fastest);
     body +=
         degree_section(study) + transfer_section(main) + html_text("h2", "Method") +
         html_text("p",

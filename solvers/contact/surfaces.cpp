@@ -20,8 +20,8 @@ Surfaces<Real>::Surfaces(const Model& model, const ParticleStore<Real>& store)
                  .deepest = Real(contact_depth * spacing),
                  .sheet_gap = Real(contact_sheet_gap * spacing),
                  .kinship = Real(contact_kinship * spacing),
-                 .flat = int(model.dimensions() == 2),
-                 .padding = 0};
+                 .easing = Real(contact_easing * spacing),
+                 .flat = int(model.dimensions() == 2)};
 
     // A counting sort of the faces' corners by point. Filling from the ends leaves the starts
     // behind.

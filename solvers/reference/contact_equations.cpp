@@ -36,7 +36,8 @@ ContactEquations::ContactEquations(const Model& model, const SolidState& state)
       state_(state),
       spacing_(model.scene.simulation.spacing),
       wall_slips_(structure_.size(), Vector::Zero()),
-      body_slips_(wall_slips_) {
+      body_slips_(wall_slips_),
+      felt_overlaps_(structure_.size()) {
     for (std::size_t k = 0; k < structure_.objects.size(); ++k)
         object_.insert(object_.end(), structure_.objects[k].count, k);
     std::vector<bool> on_surface(structure_.size());
@@ -174,8 +175,8 @@ auto ContactEquations::touch_of(std::size_t i, const Vector& outward,
     return nearest;
 }
 
-void ContactEquations::add_touch(std::size_t i, const Touch& touch, double time_step, Vector& slip,
-                                 std::vector<Vector>& forces) const {
+double ContactEquations::add_touch(std::size_t i, const Touch& touch, double time_step,
+                                   Vector& slip, std::vector<Vector>& forces) const {
     const Facet& facet = structure_.facets[touch.facet];
     Vector velocity = state_.velocity[i];
     double lightest = never;
@@ -183,7 +184,13 @@ void ContactEquations::add_touch(std::size_t i, const Touch& touch, double time_
         velocity -= touch.shares[k] * state_.velocity[facet.corners[k]];
         lightest = std::min(lightest, structure_.mass[facet.corners[k]]);
     }
-    const double size = push(touch.overlap, velocity.dot(touch.normal));
+    double overlap = touch.overlap;
+    if (time_step > 0) {
+        overlap = std::min(
+            overlap, contact_easing * spacing_ +
+                         std::max(0.0, felt_overlaps_[i] - time_step * velocity.dot(touch.normal)));
+    }
+    const double size = push(overlap, velocity.dot(touch.normal));
     const double coefficient = std::max(model_.scene.bodies[object_[i]].friction,
                                         model_.scene.bodies[facet.body].friction);
     const Vector force = (size * touch.normal +
@@ -191,6 +198,7 @@ void ContactEquations::add_touch(std::size_t i, const Touch& touch, double time_
                          (1 / structure_.mass[i] + 1 / lightest);
     forces[i] += force;
     for (int k = 0; k < 3; ++k) forces[facet.corners[k]] -= touch.shares[k] * force;
+    return overlap;
 }
 
 void ContactEquations::add_forces(const std::vector<bool>& wanted, double time_step,
@@ -227,8 +235,8 @@ void ContactEquations::add_forces(const std::vector<bool>& wanted, double time_s
             continue;
         const std::optional<Touch> touch = touch_of(i, outward[i].normalized(), poses);
         Vector slip = touch ? body_slips_[i] : Vector::Zero();
-        if (touch) add_touch(i, *touch, time_step, slip, forces);
-        if (time_step > 0) body_slips_[i] = slip;
+        const double felt = touch ? add_touch(i, *touch, time_step, slip, forces) : 0;
+        if (time_step > 0) std::tie(body_slips_[i], felt_overlaps_[i]) = std::pair(slip, felt);
     }
 }
 

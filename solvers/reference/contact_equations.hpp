@@ -41,8 +41,9 @@ class ContactEquations {
                                     double time_step, Vector& slip) const;
     [[nodiscard]] std::optional<Touch> touch_of(std::size_t i, const Vector& outward,
                                                 const std::vector<Pose>& poses) const;
-    void add_touch(std::size_t i, const Touch& touch, double time_step, Vector& slip,
-                   std::vector<Vector>& forces) const;
+    // Gives the overlap that is felt.
+    double add_touch(std::size_t i, const Touch& touch, double time_step, Vector& slip,
+                     std::vector<Vector>& forces) const;
 
     const Model& model_;
     const Structure& structure_;
@@ -52,6 +53,7 @@ class ContactEquations {
     std::vector<std::size_t> touchers_;  // the points on a surface or in a network
     std::vector<Vector> wall_slips_;
     std::vector<Vector> body_slips_;
+    std::vector<double> felt_overlaps_;
 };
 
 }  // namespace springtide::reference

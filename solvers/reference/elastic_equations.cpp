@@ -174,8 +174,9 @@ void ElasticEquations::add_hinge(const Element& element, std::vector<Vector>& fo
     const double rigidity = body.youngs_modulus *
                             std::pow(structure_.objects[element.body].thickness, 3) /
                             (12 * (1 - std::pow(body.poisson_ratio, 2)));
-    const double stiffness =
-        rigidity * 2 * rest.length / (rest.height[0].norm() + rest.height[1].norm());
+    const double sheet_weight = element.diagonal ? 2.0 / 3 : 4.0 / 3;
+    const double stiffness = (model_.dimensions() == 2 ? 1 : sheet_weight) * rigidity * 2 *
+                             rest.length / (rest.height[0].norm() + rest.height[1].norm());
 
     std::array<Vector, 4> gradients;
     gradients.fill(Vector::Zero());

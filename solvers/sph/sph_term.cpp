@@ -66,16 +66,17 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store)
 
 template <class Real>
 void SphTerm<Real>::use(Accumulate accumulate) {
-    // A term that could take a particle past the speed limit, or squeeze it tenfold, within the
-    // time that sound takes to cross it, belongs to a run that has diverged.
+    // A term that could take a particle to a quarter of the speed limit, or squeeze it tenfold, in
+    // the time that sound takes to cross it, belongs to a run that has diverged. Long before dozens
+    // of terms are that large, the density has raised a fault.
     const Numerics& numerics = model_.numerics;
     const double crossing = numerics.smoothing_length / numerics.fastest_sound;
     double heaviest = 0;
     for (const FluidDefinition& fluid : model_.scene.fluids)
         heaviest = std::max(heaviest, fluid.density * model_.mean_volume);
-    store_.forces.use(accumulate, {.force = heaviest * numerics.speed_limit / crossing,
+    store_.forces.use(accumulate, {.force = heaviest * numerics.speed_limit / (4 * crossing),
                                    .rate = 10 / (crossing * double(constants_.compression)),
-                                   .terms = 2000});
+                                   .terms = 63});
 }
 
 template <class Real>

@@ -52,12 +52,12 @@ Check check_spring_period(const Engine& engine) {
 double bar_modulus_ratio(const Engine& engine, const std::string& model_name, int dimensions,
                          bool round, std::optional<double> poisson_ratio) {
     constexpr double strain = 0.005;
-    constexpr double length = 0.4;
+    constexpr double length = 0.12;
     const double nu = poisson_ratio.value_or(0.25);
     const double thickness = model_name == "cloth" && dimensions == 3 ? 0.001 : 0.036;
     const std::string shape =
-        round ? "cylinder = { from = [0, 0, 0], to = [0.4, 0, 0], radius = 0.03 }"
-              : fmt::format("box = {{ min = [0, 0, 0], max = [0.4, 0.04, {}] }}", thickness);
+        round ? "cylinder = { from = [0, 0, 0], to = [0.12, 0, 0], radius = 0.03 }"
+              : fmt::format("box = {{ min = [0, 0, 0], max = [0.12, 0.04, {}] }}", thickness);
     Model model = model_from(fmt::format(R"(
         simulation = {{ dimensions = {}, spacing = 0.01, duration = 1, gravity = [0, 0, 0] }}
         [[body]]
@@ -68,7 +68,7 @@ double bar_modulus_ratio(const Engine& engine, const std::string& model_name, in
         poisson_ratio = {}
         damping = 60
         self_contact = false
-        pin = [{{ box = {{ min = [0, -1, -1], max = [0, 1, 1] }} }}, {{ box = {{ min = [0.4, -1, -1], max = [0.4, 1, 1] }} }}])",
+        pin = [{{ box = {{ min = [0, -1, -1], max = [0, 1, 1] }} }}, {{ box = {{ min = [0.12, -1, -1], max = [0.12, 1, 1] }} }}])",
                                          dimensions, model_name, shape, nu));
     // It starts as theory says that it ends, so that the pins hold its ends at their narrowed size.
     // If its Poisson ratio were another, its middle would move away from that.
@@ -76,7 +76,7 @@ double bar_modulus_ratio(const Engine& engine, const std::string& model_name, in
     for (Vector& point : model.particles.position)
         point = point.cwiseProduct(Vector(1 + strain, 1 - narrowing, 1 - narrowing));
     const Simulation simulation = start_simulation(model, engine);
-    simulation.solver->run_to(0.03);
+    simulation.solver->run_to(0.01);
 
     double tension = 0;
     const std::vector<Rates> rates = simulation.solver->rates();
