@@ -1,26 +1,11 @@
-// Contact between bodies, and of a body with itself. The faces of their surfaces are sorted into
-// the grid, and each surface point is pushed out of the nearest face that it has passed. The face's
-// corners share the reaction: through the sink, or by gathering from a list that the face keeps.
+// Contact between bodies, and of a body with itself. Each surface point is pushed out of the
+// nearest face that it has passed. The face's corners share the reaction: through the sink, or by
+// gathering from a list that the face keeps.
 
-#define NO_TOUCH 0xffffffffU
 // How far beyond a face's edges a point still touches it, as a share of the face.
 #define FACE_OVERHANG REAL(0.1)
 // Two solids touch only where the cosine between their normals is below minus this.
 #define FACING REAL(0.2)
-
-// A triangle, or in 2-D a segment whose last corner repeats the first.
-typedef struct {
-    Corners corners;  // d: a point behind it
-    Vec4 rest;        // its centre, from its body's first point; w: the least that d may lie behind
-    real mass;        // of its lightest corner
-    uint object;
-} ContactFace;
-
-// How a face lies now.
-typedef struct {
-    Vec4 normal;
-    Vec4 towards_b, towards_c;  // the gradients of those corners' shares
-} FacePose;
 
 // What a face's corners gather.
 typedef struct {
@@ -28,77 +13,6 @@ typedef struct {
     Vec3 shares;  // of the corners
     uint next;    // another point that touches the same face
 } Touch;
-
-KERNEL_FUNCTION int cell_along(int cell, real inside, real width) {
-    return cell + (int)round_down(inside / width);
-}
-
-// Also counts the faces of each cell, as count_cells does. A face of a crushed or inverted cell
-// stays out of the grid, or contact would hold its body inside out.
-KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact,
-                       GLOBAL const ContactFace* faces, GLOBAL const Home* homes,
-                       GLOBAL const Position* positions, GLOBAL FacePose* poses,
-                       GLOBAL Spot* centres, GLOBAL uint* cells, GLOBAL uint* counts,
-                       GLOBAL uint* seats, GLOBAL uint* touchers) {
-    FOR_EACH(f) {
-        const Corners corners = faces[f].corners;
-        const Position a = positions[corners.a];
-        const Position b = positions[corners.b];
-        const Position c = positions[corners.c];
-        const Vec3 to_b = scale(offset_to(a, b), contact.metres_per_tick);
-        const Vec3 to_c = scale(offset_to(a, c), contact.metres_per_tick);
-        const Vec3 side = contact.flat ? vec3(0, 1, 0) : to_c;
-        const Vec3 area = cross3(to_b, side);
-        const Vec3 normal = unit(area);
-        const real size = dot3(area, normal);
-        const real inverse = 1 / greater(size, REAL(1e-30));
-        const FacePose pose = {vec4(normal, 0), vec4(scale(cross3(side, normal), inverse), 0),
-                               vec4(scale(cross3(normal, to_b), inverse), 0)};
-        poses[f] = pose;
-        touchers[f] = NO_TOUCH;
-
-        Spot centre = spot_of(grid, contact, homes[corners.a], a);
-        centre.cell.label = f;
-        centre.inside = vec4(plus_scaled(xyz(centre.inside), plus(to_b, to_c),
-                                         contact.flat ? REAL(0.5) : REAL(1.0 / 3)),
-                             0);
-        centres[f] = centre;
-
-        const real behind = -dot3(offset_to(a, positions[corners.d]), normal);
-        uint cell = NO_CELL;
-        if (a.w * b.w * c.w * size > 0 && behind * contact.metres_per_tick >= faces[f].rest.w) {
-            const Vec3 widths = contact.widths;
-            cell =
-                cell_at(grid, folded(grid.x, cell_along(centre.cell.x, centre.inside.x, widths.x)),
-                        folded(grid.y, cell_along(centre.cell.y, centre.inside.y, widths.y)),
-                        folded(grid.z, cell_along(centre.cell.z, centre.inside.z, widths.z)));
-            seats[f] = fetch_increment(counts + cell);
-        }
-        cells[f] = cell;
-    }
-}
-
-// A face as the search meets it.
-typedef struct {
-    Spot centre;
-    Vec4 normal;  // w: 1 for cloth
-    Vec3 rest;
-    uint object;
-} ListedFace;
-
-// The order within a cell is arbitrary; the search's result does not depend on it.
-KERNEL void list_faces(Work work, GLOBAL const Surface* surfaces, GLOBAL const ContactFace* faces,
-                       GLOBAL const FacePose* poses, GLOBAL const Spot* centres,
-                       GLOBAL const uint* cells, GLOBAL const uint* starts,
-                       GLOBAL const uint* seats, GLOBAL ListedFace* listed) {
-    FOR_EACH(f) {
-        if (cells[f] == NO_CELL) continue;
-        const ListedFace face = {centres[f],
-                                 vec4(xyz(poses[f].normal), (real)surfaces[faces[f].object].sheet),
-                                 xyz(faces[f].rest), faces[f].object};
-        listed[starts[cells[f]] + seats[f]] = face;
-    }
-}
 
 // A surface point in search of a face.
 typedef struct {
@@ -123,7 +37,13 @@ KERNEL_FUNCTION real nearest_along(Axis axis, real width, int cells, real inside
 KERNEL_FUNCTION void consider_face(Seeker* seeker, Grid grid, ContactConstants contact,
                                    GLOBAL const ListedFace* listed, GLOBAL const Surface* surfaces,
                                    GLOBAL const FacePose* poses) {
-    // Most candidates are the point's own neighbours, which face the way that it does.
+    const uint object = listed->object;
+    const Vec3 at_rest = minus(listed->rest, xyz(seeker->self.rest));
+    if (object == seeker->self.object &&
+        (!seeker->surface.touches_itself ||
+         dot3(at_rest, at_rest) < contact.kinship * contact.kinship))
+        return;
+
     const bool sheet = listed->normal.w != 0;
     Vec3 normal = xyz(listed->normal);
     const real cosine = dot3(normal, seeker->normal);
@@ -141,13 +61,6 @@ KERNEL_FUNCTION void consider_face(Seeker* seeker, Grid grid, ContactConstants c
     if (dot3(offset, offset) >= contact.reach * contact.reach) return;
 
     const uint f = cell.label;
-    const uint object = listed->object;
-    if (object == seeker->self.object) {
-        const Vec3 at_rest = minus(listed->rest, xyz(seeker->self.rest));
-        if (!seeker->surface.touches_itself ||
-            dot3(at_rest, at_rest) < contact.kinship * contact.kinship)
-            return;
-    }
 
     // Cloth turns its face to a solid's normal, and to other cloth wherever that is.
     const bool layers = sheet && seeker->surface.sheet;
@@ -182,10 +95,25 @@ KERNEL_FUNCTION CellRange cells_around(Axis axis, real width, int cell, real ins
     return range;
 }
 
+KERNEL_FUNCTION Survivors sieve_faces(FaceKey own, GLOBAL const FaceKey* keys, uint begin,
+                                      uint end) {
+    Survivors survivors = {end - 1, 0};
+    UNROLL_BY_FOUR for (uint at = begin; at < end; ++at) {
+        const FaceKey key = keys[at];
+        const uint apart = key.place - own.place;
+        const uint passes = (uint)(dot_bytes(apart, apart) < KEY_REACH * KEY_REACH) &
+                            (uint)(dot_bytes(key.normal, own.normal) <= 0);
+        survivors.mask |= passes << (end - 1 - at);
+    }
+    return survivors;
+}
+
 KERNEL_FUNCTION void seek_face(Seeker* seeker, Grid grid, ContactConstants contact,
-                               GLOBAL const uint* starts, GLOBAL const ListedFace* listed,
-                               GLOBAL const Surface* surfaces, GLOBAL const FacePose* poses) {
+                               GLOBAL const uint* starts, GLOBAL const FaceKey* keys,
+                               GLOBAL const ListedFace* listed, GLOBAL const Surface* surfaces,
+                               GLOBAL const FacePose* poses) {
     const Spot spot = seeker->spot;
+    const FaceKey own = face_key_of(contact, spot, seeker->normal, seeker->surface.sheet);
     const Vec3 widths = contact.widths;
     const CellRange x = cells_around(grid.x, widths.x, spot.cell.x, spot.inside.x, contact.reach);
     const CellRange y = cells_around(grid.y, widths.y, spot.cell.y, spot.inside.y, contact.reach);
@@ -197,8 +125,12 @@ KERNEL_FUNCTION void seek_face(Seeker* seeker, Grid grid, ContactConstants conta
                 starts + cell_at(grid, 0, folded(grid.y, y.first + j), folded(grid.z, z.first + k));
             for (int wrapped = 0; wrapped <= (spill > 0 ? 1 : 0); ++wrapped) {
                 const uint end = row[wrapped ? spill : grid.x.cells + (spill < 0 ? spill : 0)];
-                for (uint at = row[wrapped ? 0 : x.first]; at < end; ++at)
-                    consider_face(seeker, grid, contact, listed + at, surfaces, poses);
+                for (uint at = row[wrapped ? 0 : x.first]; at < end; at += 32) {
+                    Survivors survivors = sieve_faces(own, keys, at, end - at < 32 ? end : at + 32);
+                    while (survivors.mask != 0)
+                        consider_face(seeker, grid, contact, listed + take_survivor(&survivors),
+                                      surfaces, poses);
+                }
             }
         }
     }
@@ -210,10 +142,11 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, GLOBAL 
                          GLOBAL const Surface* surfaces, GLOBAL const SurfacePoint* points,
                          GLOBAL const uint* around, GLOBAL const ContactFace* faces,
                          GLOBAL const FacePose* poses, GLOBAL const uint* starts,
-                         GLOBAL const ListedFace* listed, GLOBAL const Home* homes,
-                         GLOBAL const Position* positions, GLOBAL const Vec4* motions,
-                         GLOBAL const Tag* tags, GLOBAL Vec4* slips, GLOBAL uint* touchers,
-                         GLOBAL Touch* touches, GLOBAL Vec4* forces, int scatter, SINK_PARAMETERS) {
+                         GLOBAL const FaceKey* keys, GLOBAL const ListedFace* listed,
+                         GLOBAL const Home* homes, GLOBAL const Position* positions,
+                         GLOBAL const Vec4* motions, GLOBAL const Tag* tags, GLOBAL Vec4* slips,
+                         GLOBAL uint* touchers, GLOBAL Touch* touches, GLOBAL Vec4* forces,
+                         int scatter, SINK_PARAMETERS) {
     const real time_step = clock->time_step;
     FOR_EACH(s) {
         const SurfacePoint self = points[s];
@@ -230,7 +163,7 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, GLOBAL 
                          REAL(1e30),
                          {0, 0, 0, 0},
                          {0, 0, 0}};
-        seek_face(&seeker, grid, contact, starts, listed, surfaces, poses);
+        seek_face(&seeker, grid, contact, starts, keys, listed, surfaces, poses);
         if (seeker.face == NO_TOUCH) {
             if (time_step > 0) slips[s] = zero4();
             continue;

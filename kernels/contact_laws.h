@@ -1,7 +1,9 @@
 // What the two kinds of contact share: the law, and places in the grid. All lengths are in metres.
 
 typedef struct {
-    Vec3 widths;  // of a cell
+    Vec3 widths;     // of a cell
+    Vec3 key_steps;  // whole steps of a key in a cell: at most 96 in the reach, and 0 along a
+                     // periodic axis
     real metres_per_tick;
     real frequency;  // rad/s of a point on a contact spring
     real damping;    // 1/s

@@ -25,7 +25,7 @@ KERNEL_FUNCTION Triple edges_of(ElementConstants elements, Corners corners,
     Triple edges = {scale(offset_to(a, positions[corners.b]), elements.metres_per_tick),
                     scale(offset_to(a, positions[corners.c]), elements.metres_per_tick),
                     scale(offset_to(a, positions[corners.d]), elements.metres_per_tick)};
-    if (elements.flat) edges.c.y = 1;
+    edges.c.y += (real)elements.flat;
     return edges;
 }
 
@@ -36,14 +36,20 @@ KERNEL_FUNCTION Triple rates_of(Corners corners, GLOBAL const Vec4* motions) {
     return rates;
 }
 
-// A corner that is not there takes no force, and an element that has lost one gives none.
-KERNEL_FUNCTION ElementResponse as_felt(ElementResponse response, Corners corners,
-                                        GLOBAL const Position* positions) {
-    const ElementResponse none = {{{0, 0, 0}, {0, 0, 0}, {0, 0, 0}}, 1};
-    if (corners.d == corners.a) response.forces.c = none.forces.c;
-    const real present = positions[corners.a].w * positions[corners.b].w * positions[corners.c].w *
-                         positions[corners.d].w;
-    return present == 0 ? none : response;
+KERNEL_FUNCTION real presence_of(Corners corners, GLOBAL const Position* positions) {
+    return positions[corners.a].w * positions[corners.b].w * positions[corners.c].w *
+           positions[corners.d].w;
+}
+
+// An element that has lost a point gives no force, and a corner that is not there takes none. Both
+// numbers are 0 or 1.
+KERNEL_FUNCTION ElementResponse as_felt(ElementResponse response, real presence,
+                                        real fourth_corner) {
+    const ElementResponse felt = {
+        {scale(response.forces.a, presence), scale(response.forces.b, presence),
+         scale(response.forces.c, presence * fourth_corner)},
+        response.stiffening * presence};
+    return felt;
 }
 
 KERNEL_FUNCTION ElementResponse respond(ElementConstants elements, Corners corners,
@@ -53,7 +59,7 @@ KERNEL_FUNCTION ElementResponse respond(ElementConstants elements, Corners corne
     if (elements.damped) rates = rates_of(corners, motions);
     return as_felt(
         element_response(kind, edges_of(elements, corners, positions), rates, elements.damped),
-        corners, positions);
+        presence_of(corners, positions), (real)(corners.d != corners.a));
 }
 
 KERNEL_FUNCTION Vec4 balance_of(Triple forces) {

@@ -76,6 +76,18 @@ KERNEL_FUNCTION uint sieve_one(uint mask, uint offset) {
 #endif
 }
 
+// The dot product of two vectors of four signed bytes.
+KERNEL_FUNCTION int dot_bytes(uint a, uint b) {
+    int sum = 0;
+#if defined(__CUDA_ARCH__) || (defined(NVIDIA) && NVIDIA >= 7)
+    __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+#else
+    for (int shift = 0; shift < 32; shift += 8)
+        sum += ((int)(a << shift) >> 24) * ((int)(b << shift) >> 24);
+#endif
+    return sum;
+}
+
 KERNEL_FUNCTION uint sieve_four(uint mask, FourKeys keys, uint centre) {
     mask = sieve_one(sieve_one(mask, keys.a - centre), keys.b - centre);
     return sieve_one(sieve_one(mask, keys.c - centre), keys.d - centre);

@@ -44,6 +44,7 @@ struct Source {
 #include "kernels/elements.h"
 #include "kernels/contact_laws.h"
 #include "kernels/contact_walls.h"
+#include "kernels/contact_faces.h"
 #include "kernels/contact_bodies.h"
 #include "kernels/histogram.h"
 #include "kernels/far_field.h"

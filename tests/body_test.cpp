@@ -120,17 +120,17 @@ TEST_P(Bodies, AWideStripOfClothSagsAsAPlateOfItsThickness) {
     for (const int dimensions : {2, 3}) {
         // Two rows of pins clamp it half-way between them.
         const Model model = model_of(fmt::format(R"(
-            simulation = {{ dimensions = {}, spacing = 0.01, duration = 1, gravity = [0, 0, -0.1] }}
+            simulation = {{ dimensions = {}, spacing = 0.005, duration = 1, gravity = [0, 0, -0.1] }}
             [[body]]
             name = "strip"
             model = "cloth"
-            box = {{ min = [-0.005, 0, 0], max = [0.095, 0.4, 0.01] }}
+            box = {{ min = [-0.0025, 0, 0], max = [0.0975, 0.3, 0.01] }}
             youngs_modulus = 1e5
             poisson_ratio = 0
             self_contact = false
-            pin = {{ box = {{ min = [-1, -1, -1], max = [0.005, 1, 1] }} }}
+            pin = {{ box = {{ min = [-1, -1, -1], max = [0.0025, 1, 1] }} }}
             [probes]
-            tip = {{ kind = "position", of = "strip", at = [0.095, 0.2, 0.005] }})",
+            tip = {{ kind = "position", of = "strip", at = [0.0975, 0.15, 0.005] }})",
                                                  dimensions));
         const Simulation simulation = start_simulation(model, engine());
         Probes probes(model, *simulation.solver);
@@ -141,7 +141,7 @@ TEST_P(Bodies, AWideStripOfClothSagsAsAPlateOfItsThickness) {
         }
         // Let go from rest, it swings to twice the static q L⁴ / 8 D, give or take the higher
         // modes.
-        EXPECT_NEAR(-lowest / 2 / (10 * 0.1 * std::pow(0.095, 4) / (8 * 1e5 * 1e-6 / 12)), 1, 0.05)
+        EXPECT_NEAR(-lowest / 2 / (10 * 0.1 * std::pow(0.0975, 4) / (8 * 1e5 * 1e-6 / 12)), 1, 0.05)
             << dimensions;
     }
 }

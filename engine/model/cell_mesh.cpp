@@ -64,6 +64,7 @@ CellMesh::CellMesh(const Model& model, const Region& region, const std::vector<R
         cell_size[axis] = 2 * frame.half[axis] / counts_[axis];
         steps.col(axis) = frame.axes.col(axis) * cell_size[axis];
     }
+    axes = frame.axes;
     handedness_ = frame.axes.determinant();
     const auto place_of = [&](const Vector& site) -> Vector {
         return frame.centre + steps * (site - counts_.cast<double>() / 2);
@@ -109,6 +110,7 @@ CellMesh::CellMesh(const Model& model, const Region& region, const std::vector<R
         if (target != point) targets.emplace_back(index, target);
     });
     move_towards(targets);
+    moved = !targets.empty();
 
     volume = displaced ? 0 : region.volume();
     for (std::size_t k = 0; displaced && k < cells.size(); ++k)

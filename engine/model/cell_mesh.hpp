@@ -26,8 +26,10 @@ class CellMesh {
     }
 
     int dimensions;
-    Vector cell_size;   // m, before any corner is moved; in 2-D the last is 1
-    double volume = 0;  // m³
+    Eigen::Matrix3d axes;  // by columns
+    bool moved = false;    // whether any corner has left its place in the lattice
+    Vector cell_size;      // m, before any corner is moved; in 2-D the last is 1
+    double volume = 0;     // m³
     std::vector<Vector> points;
     std::vector<Site> sites;  // of the points
     std::vector<Site> cells;

@@ -1,6 +1,7 @@
 // Bodies that fill their shape: a lattice of springs, or elastic elements, on the same cells.
 #include <fmt/core.h>
 
+#include <Eigen/QR>
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -40,6 +41,10 @@ std::array<double, 8> spring_weights(const CellMesh& mesh) {
     return weights;
 }
 
+double shear_of(const BodyDefinition& body) {
+    return body.youngs_modulus / (2 * (1 + lattice_poisson_ratio));
+}
+
 // Four materials for each kind of step, for the springs that lie in one to four cells.
 void add_lattice_materials(Model& model, const BodyDefinition& body, const CellMesh& mesh,
                            std::vector<SpringMaterial>& materials) {
@@ -50,7 +55,7 @@ void add_lattice_materials(Model& model, const BodyDefinition& body, const CellM
             "spacing that divides its sides more evenly.",
             body.place, body.name));
     }
-    const double shear = body.youngs_modulus / (2 * (1 + lattice_poisson_ratio));
+    const double shear = shear_of(body);
     const double per_spring = mesh.volume / double(mesh.cells.size()) / (mesh.corners() / 2.0);
     for (int kind = 1; kind < mesh.corners(); ++kind) {
         const double squared =
@@ -60,6 +65,31 @@ void add_lattice_materials(Model& model, const BodyDefinition& body, const CellM
                 shear * std::max(0.0, weights[kind]) * cells * per_spring / squared;
             materials.push_back({stiffness, stiffness * body.damping / body.youngs_modulus, 0});
         }
+    }
+}
+
+// Points that have moved to a surface have turned their springs. This scales each kind of spring,
+// as little as it can, so that the body as a whole has the isotropic constants again.
+void restore_modulus(const CellMesh& mesh, std::uint32_t first_point, double shear,
+                     std::size_t first_spring, std::size_t first_material, Springs& springs) {
+    Eigen::MatrixXd constants = Eigen::MatrixXd::Zero(9, 7);
+    for (std::size_t k = first_spring; k < springs.list.size(); ++k) {
+        const Spring& spring = springs.list[k];
+        const Vector squares = (mesh.axes.transpose() * (mesh.points[spring.b - first_point] -
+                                                         mesh.points[spring.a - first_point]))
+                                   .cwiseAbs2();
+        const Eigen::Matrix3d part = squares * squares.transpose() *
+                                     springs.materials[spring.material].stiffness / squares.sum();
+        constants.col(Eigen::Index(spring.material - first_material) / 4) +=
+            part.reshaped() / (shear * mesh.volume);
+    }
+    const Eigen::Matrix3d wanted = Eigen::Matrix3d::Ones() + 2 * Eigen::Matrix3d::Identity();
+    const Eigen::VectorXd change = constants.completeOrthogonalDecomposition().solve(
+        wanted.reshaped() - constants.rowwise().sum());
+    for (std::size_t k = first_material; k < springs.materials.size(); ++k) {
+        const double factor = std::max(0.1, 1 + change[Eigen::Index(k - first_material) / 4]);
+        springs.materials[k].stiffness *= factor;
+        springs.materials[k].damping *= factor;
     }
 }
 
@@ -92,8 +122,7 @@ void add_lattice(Model& model, const BodyDefinition& body, const CellMesh& mesh,
     add_lattice_materials(model, body, mesh, springs.materials);
     const std::vector<LatticeStep> steps = lattice_steps(mesh);
     if (springs.list.empty()) springs.list.reserve(mesh.points.size() * steps.size());
-    double meant = 0;  // Both are sums of stiffness × length².
-    double made = 0;
+    const std::size_t first_spring = springs.list.size();
     const double corner_mass =
         body.density * mesh.volume / double(mesh.cells.size()) / mesh.corners();
     for (std::uint32_t a = 0; a < mesh.points.size(); ++a) {
@@ -108,18 +137,10 @@ void add_lattice(Model& model, const BodyDefinition& body, const CellMesh& mesh,
             springs.list.push_back({first + a, first + b,
                                     first_material + 4 * (step.kind - 1) + cells - 1,
                                     (mesh.points[b] - mesh.points[a]).norm()});
-            const double stiffness = springs.materials[springs.list.back().material].stiffness;
-            meant +=
-                stiffness * mesh.cell_size.cwiseProduct(step.step.cast<double>()).squaredNorm();
-            made += stiffness * std::pow(springs.list.back().rest_length, 2);
         }
     }
-    // Points that moved to a curved surface changed their springs' lengths. The mean modulus is put
-    // back.
-    for (std::size_t k = first_material; k < springs.materials.size(); ++k) {
-        springs.materials[k].stiffness *= meant / made;
-        springs.materials[k].damping *= meant / made;
-    }
+    if (mesh.moved)
+        restore_modulus(mesh, first, shear_of(body), first_spring, first_material, springs);
 }
 
 // Five tetrahedra to a cell. In 2-D, four triangles round a point at its centre: unlike two, they

@@ -3,7 +3,7 @@
 // A batch is always whole, so no result depends on how threads share the work.
 #pragma once
 
-#include "kernels/source.hpp"
+#include "kernels/cpu/planes.hpp"
 
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
@@ -31,102 +31,77 @@ struct TunedSolids {
     using ElementKind = typename K::ElementKind;
     using Triple = typename K::Triple;
 
-    static constexpr uint lanes = SLICE_ROWS;
+    static constexpr uint lanes = batch_lanes;
 
-    struct alignas(64) Vectors {
-        real x[lanes], y[lanes], z[lanes];
-        [[gnu::always_inline]] Vec3 operator[](uint k) const { return {x[k], y[k], z[k]}; }
-        [[gnu::always_inline]] void set(uint k, Vec3 value) {
-            x[k] = value.x;
-            y[k] = value.y;
-            z[k] = value.z;
-        }
-    };
-
-    struct Triples {
-        Vectors a, b, c;
-        [[gnu::always_inline]] Triple operator[](uint k) const { return {a[k], b[k], c[k]}; }
-        [[gnu::always_inline]] void set(uint k, Triple value) {
-            a.set(k, value.a);
-            b.set(k, value.b);
-            c.set(k, value.c);
-        }
-    };
-
-    // One link of each row of a slice, or the rows' own points.
-    struct alignas(64) Ends {
-        Position places[lanes];
-        Vec4 speeds[lanes];
-    };
-
+    // The rows of one slice, a link of each at a time.
     template <bool Scatter, bool Plain>
     static void sum_slice(SPRING_PARAMETERS, uint begin, uint end) {
-        const uint stride = springs.interleaved ? 2 : 1;
+        const std::size_t stride = springs.interleaved ? 2 : 1;
         const Position* const places = springs.interleaved ? &records->position : positions;
         const Vec4* const speeds = springs.interleaved ? &records->motion : motions;
-        const uint count = end - begin;
-        Ends own{};
+        const uint slice = begin - begin % lanes;
+        alignas(64) uint points[lanes]{};
+        alignas(64) real counts[lanes]{};
         uint longest = 0;
-        for (uint k = 0; k < count; ++k) {
-            own.places[k] = places[stride * rows[begin + k].point];
-            if (springs.damped) own.speeds[k] = speeds[stride * rows[begin + k].point];
-            longest = greater(longest, rows[begin + k].links);
+        for (uint row = begin; row < end; ++row) {
+            points[row - slice] = rows[row].point;
+            counts[row - slice] = real(rows[row].links);
+            longest = greater(longest, rows[row].links);
         }
-        Ends others{};
-        Vectors laps{};
-        Vectors sums{};
-        Vectors pulls;
-        alignas(64) real rests[lanes]{}, stiffnesses[lanes]{}, dampings[lanes]{},
-            breakings[lanes]{};
-        alignas(64) real lengths[lanes]{}, intacts[lanes];
-        const uint mask = (1U << springs.point_bits) - 1;
+        Planes<Real> own, own_speeds{}, others, other_speeds{}, kinds, laps{}, pulls, sums{};
+        for (uint k = 0; k < lanes; k += 4) {
+            own.load(k, [&](uint j) { return places + stride * points[k + j]; });
+            if (springs.damped)
+                own_speeds.load(k, [&](uint j) { return speeds + stride * points[k + j]; });
+        }
+        const uint bits = springs.point_bits;
         for (uint column = 0; column < longest; ++column) {
             // The gaps in a slice hold links to point 0, which count for nothing.
-            const uint first = slice_starts[begin / lanes] + begin % lanes + column * lanes;
-            for (uint k = 0; k < count; ++k) {
-                const Link link = links[first + k];
-                const uint other = link.key & mask;
-                const SpringMaterial& material =
-                    materials[!Plain && springs.material_a_link ? first + k
-                                                                : link.key >> springs.point_bits];
-                others.places[k] = places[stride * other];
-                if (column >= rows[begin + k].links) others.places[k].w = 0;
-                if (springs.damped) others.speeds[k] = speeds[stride * other];
-                rests[k] = link.rest;
-                stiffnesses[k] = material.stiffness;
-                dampings[k] = material.damping;
-                if (Plain) continue;
-                breakings[k] = material.breaking;
-                if (!springs.far) continue;
-                laps.set(k, K::laps_in(grid, homes[rows[begin + k].point], homes[other],
-                                       K::offset_to(own.places[k], others.places[k])));
+            const uint first = slice_starts[slice / lanes] + column * lanes;
+            Link* const link = links + first;
+            const auto other = [&](uint k) { return link[k].key & ((1U << bits) - 1); };
+            alignas(64) real rests[lanes]{};
+            for (uint k = begin - slice; k < end - slice; ++k) rests[k] = link[k].rest;
+            for (uint k = 0; k < lanes; k += 4) {
+                const std::size_t ends[] = {stride * other(k), stride * other(k + 1),
+                                            stride * other(k + 2), stride * other(k + 3)};
+                const uint keys[] = {link[k].key, link[k + 1].key, link[k + 2].key,
+                                     link[k + 3].key};
+                others.load(k, [&](uint j) { return places + ends[j]; });
+                if (springs.damped) other_speeds.load(k, [&](uint j) { return speeds + ends[j]; });
+                kinds.load(k, [&](uint j) {
+                    return materials +
+                           (!Plain && springs.material_a_link ? first + k + j : keys[j] >> bits);
+                });
+            }
+            for (uint k = 0; !Plain && springs.far && k < lanes; ++k) {
+                laps.set(k, K::laps_in(grid, homes[points[k]], homes[other(k)],
+                                       K::offset_to(own.position(k), others.position(k))));
             }
             for (uint k = 0; k < lanes; ++k) {
-                const SpringMaterial material{stiffnesses[k], dampings[k], Plain ? 0 : breakings[k],
-                                              0};
-                const Vec3 offset = K::offset_to(own.places[k], others.places[k]);
+                const SpringMaterial material{kinds.x[k], kinds.y[k], kinds.z[k], 0};
+                const Vec3 offset = K::offset_to(own.position(k), others.position(k));
                 const Vec4 pull = K::spring_force(
-                    Plain ? offset : K::plus(offset, laps[k]),
-                    K::minus(K::xyz(others.speeds[k]), K::xyz(own.speeds[k])), rests[k], material);
-                const real present = own.places[k].w * others.places[k].w;
+                    Plain ? offset : K::plus(offset, laps.vector(k)),
+                    K::minus(other_speeds.vector(k), own_speeds.vector(k)), rests[k], material);
+                const real present = saturate(counts[k] - real(column)) * own.w[k] * others.w[k];
                 const real intact =
                     Plain ? present : present * K::holding(material, rests[k], pull.w);
-                if (!Plain) intacts[k] = intact - present;
+                if (!Plain) pulls.w[k] = intact - present;
                 if (Scatter) pulls.set(k, K::scale(K::xyz(pull), -intact));
-                sums.set(k, K::plus_scaled(sums[k], K::xyz(pull), intact));
-                lengths[k] = greater(intact * pull.w, lengths[k]);
+                sums.set(k, K::plus_scaled(sums.vector(k), K::xyz(pull), intact));
+                sums.w[k] = greater(intact * pull.w, sums.w[k]);
             }
-            for (uint k = 0; (Scatter || !Plain) && k < count; ++k) {
-                if (column >= rows[begin + k].links) continue;
-                if (!Plain && intacts[k] < 0 && clock->time_step > 0) links[first + k].rest = -1;
+            for (uint k = 0; (Scatter || !Plain) && k < lanes; ++k) {
+                if (real(column) >= counts[k]) continue;
+                if (!Plain && pulls.w[k] < 0 && clock->time_step > 0) link[k].rest = -1;
                 if (Scatter)
-                    K::deposit(sink, totals, forces, links[first + k].key & mask,
-                               K::vec4(pulls[k], 0));
+                    K::deposit(sink, totals, forces, other(k), K::vec4(pulls.vector(k), 0));
             }
         }
-        for (uint k = 0; k < count; ++k) {
-            K::finish_row(springs, clock, partials, forces, sink, totals, begin + k,
-                          rows[begin + k].point, K::vec4(sums[k], lengths[k]), Scatter);
+        for (uint row = begin; row < end; ++row) {
+            K::finish_row(springs, clock, partials, forces, sink, totals, row, rows[row].point,
+                          sums.four(row - slice), Scatter);
         }
     }
 
@@ -149,21 +124,40 @@ struct TunedSolids {
 
     // Elements of one law.
     struct Batch {
-        Triples edges, rates, gradients, forces;
-        alignas(64) real shear[lanes], lame[lanes], retardation[lanes], sine[lanes], cosine[lanes],
-            stiffening[lanes];
+        Planes<Real> places[4], speeds[4], kinds[4];
+        Planes<Real> forces[3];  // The first's w is the stiffening.
+        alignas(64) real four_corners[lanes];
 
         template <int Law, bool Damped>
-        void respond() {
+        void respond(ElementConstants elements) {
             for (uint k = 0; k < lanes; ++k) {
-                const ElementKind kind{gradients[k], shear[k],  lame[k], retardation[k],
-                                       sine[k],      cosine[k], 0,       Law};
-                const auto response = K::element_response(kind, edges[k], rates[k], Damped);
-                forces.set(k, response.forces);
-                stiffening[k] = response.stiffening;
+                const Vec4 a = kinds[0].four(k), b = kinds[1].four(k), c = kinds[2].four(k),
+                           d = kinds[3].four(k);
+                const ElementKind kind{{{a.x, a.y, a.z}, {a.w, b.x, b.y}, {b.z, b.w, c.x}},
+                                       c.y,
+                                       c.z,
+                                       c.w,
+                                       d.x,
+                                       d.y,
+                                       0,
+                                       Law};
+                const Position at[] = {places[0].position(k), places[1].position(k),
+                                       places[2].position(k), places[3].position(k)};
+                const Vec4 moving[] = {speeds[0].four(k), speeds[1].four(k), speeds[2].four(k),
+                                       speeds[3].four(k)};
+                constexpr Corners in_order{0, 1, 2, 3};
+                const auto response =
+                    K::as_felt(K::element_response(kind, K::edges_of(elements, in_order, at),
+                                                   K::rates_of(in_order, moving), Damped),
+                               K::presence_of(in_order, at), four_corners[k]);
+                forces[0].set(k, response.forces.a);
+                forces[1].set(k, response.forces.b);
+                forces[2].set(k, response.forces.c);
+                forces[0].w[k] = response.stiffening;
             }
         }
     };
+    static_assert(sizeof(ElementKind) == 4 * sizeof(Vec4));
 
     // Calls take(element, corners, forces on the last three).
     template <class Take>
@@ -176,29 +170,40 @@ struct TunedSolids {
         for (uint first = work.begin, count = 0; first < work.end; first += count) {
             const int law = kinds[kind_indices[first]].law;
             for (count = 0; count < lanes && first + count < work.end; ++count) {
-                const ElementKind& kind = kinds[kind_indices[first + count]];
-                if (kind.law != law) break;
-                const Corners corners = all_corners[first + count];
-                batch.edges.set(count, K::edges_of(elements, corners, positions));
-                if (elements.damped) batch.rates.set(count, K::rates_of(corners, motions));
-                batch.gradients.set(count, kind.gradients);
-                batch.shear[count] = kind.shear;
-                batch.lame[count] = kind.lame;
-                batch.retardation[count] = kind.retardation;
-                if (law != LAW_HINGE) continue;
-                batch.sine[count] = kind.rest_sine;
-                batch.cosine[count] = kind.rest_cosine;
+                if (kinds[kind_indices[first + count]].law != law) break;
+                batch.four_corners[count] =
+                    real(all_corners[first + count].d != all_corners[first + count].a);
             }
-            if (law == LAW_HINGE) batch.template respond<LAW_HINGE, true>();
-            if (law == LAW_MEMBRANE) batch.template respond<LAW_MEMBRANE, true>();
-            if (law == LAW_VOLUME && elements.damped) batch.template respond<LAW_VOLUME, true>();
-            if (law == LAW_VOLUME && !elements.damped) batch.template respond<LAW_VOLUME, false>();
+            for (uint k = 0; k < count; k += 4) {
+                const auto element = [&](uint j) { return first + lesser(k + j, count - 1); };
+                const Corners corners[] = {all_corners[element(0)], all_corners[element(1)],
+                                           all_corners[element(2)], all_corners[element(3)]};
+                const ElementKind* const shared[] = {
+                    kinds + kind_indices[element(0)], kinds + kind_indices[element(1)],
+                    kinds + kind_indices[element(2)], kinds + kind_indices[element(3)]};
+                constexpr uint Corners::*members[] = {&Corners::a, &Corners::b, &Corners::c,
+                                                      &Corners::d};
+                for (uint part = 0; part < 4; ++part) {
+                    batch.places[part].load(
+                        k, [&](uint j) { return positions + corners[j].*members[part]; });
+                    if (elements.damped)
+                        batch.speeds[part].load(
+                            k, [&](uint j) { return motions + corners[j].*members[part]; });
+                    batch.kinds[part].load(
+                        k, [&](uint j) { return reinterpret_cast<const Vec4*>(shared[j]) + part; });
+                }
+            }
+            if (law == LAW_HINGE) batch.template respond<LAW_HINGE, true>(elements);
+            if (law == LAW_MEMBRANE) batch.template respond<LAW_MEMBRANE, true>(elements);
+            if (law == LAW_VOLUME && elements.damped)
+                batch.template respond<LAW_VOLUME, true>(elements);
+            if (law == LAW_VOLUME && !elements.damped)
+                batch.template respond<LAW_VOLUME, false>(elements);
             for (uint k = 0; k < count; ++k) {
-                const Corners corners = all_corners[first + k];
-                const auto response =
-                    K::as_felt({batch.forces[k], batch.stiffening[k]}, corners, positions);
-                take(first + k, corners, response.forces);
-                stiffening = greater(response.stiffening, stiffening);
+                take(first + k, all_corners[first + k],
+                     Triple{batch.forces[0].vector(k), batch.forces[1].vector(k),
+                            batch.forces[2].vector(k)});
+                stiffening = greater(batch.forces[0].w[k], stiffening);
             }
         }
         K::report_stiffening(clock, stiffening);

@@ -56,11 +56,11 @@ void BodyContact<Real>::add_forces(Buffer<typename K::Clock>& clock) {
     kernels.pose_faces(faces_.size(), store_.grid(), surfaces_.constants, faces_, solids.homes,
                        solids.positions, poses_, centres_, cells_, starts_, seats_, touchers_);
     scan_(starts_);
-    kernels.list_faces(faces_.size(), surfaces_.objects, faces_, poses_, centres_, cells_, starts_,
-                       seats_, listed_);
+    kernels.list_faces(faces_.size(), surfaces_.constants, surfaces_.objects, faces_, poses_,
+                       centres_, cells_, starts_, seats_, listed_, keys_);
     kernels.touch_bodies(surfaces_.body_points, store_.grid(), surfaces_.constants, clock,
                          surfaces_.objects, surfaces_.points, surfaces_.around, faces_, poses_,
-                         starts_, listed_, solids.homes, solids.positions, solids.motions,
+                         starts_, keys_, listed_, solids.homes, solids.positions, solids.motions,
                          solids.tags, slips_, touchers_, touches_, forces.sums,
                          int(forces.scatters()), forces.sink, forces.totals);
     kernels.gather_touches(touches_.size(), surfaces_.points, surfaces_.around, touchers_, touches_,

@@ -12,7 +12,13 @@ Surfaces<Real>::Surfaces(const Model& model, const ParticleStore<Real>& store)
     const Structure& structure = *model.structure;
     const double spacing = model.scene.simulation.spacing;
     const double frequency = model.numerics.solid.contact_frequency;
+    Vector key_steps =
+        (96 / (contact_reach * spacing) * store.layout.cell_widths()).array().floor();
+    for (int axis = 0; axis < 3; ++axis) {
+        if (model.scene.simulation.periodic[axis]) key_steps[axis] = 0;
+    }
     constants = {.widths = to_vec3<Real>(store.layout.cell_widths()),
+                 .key_steps = to_vec3<Real>(key_steps),
                  .metres_per_tick = Real(1 / store.layout.ticks_per_metre()),
                  .frequency = Real(frequency),
                  .damping = Real(2 * contact_damping_ratio * frequency),

@@ -40,6 +40,8 @@ ContactEquations::ContactEquations(const Model& model, const SolidState& state)
       felt_overlaps_(structure_.size()) {
     for (std::size_t k = 0; k < structure_.objects.size(); ++k)
         object_.insert(object_.end(), structure_.objects[k].count, k);
+    for (int axis = 0; axis < 3; ++axis)
+        periods_[axis] = model.scene.simulation.periodic[axis] ? model.domain.sizes()[axis] : 0;
     std::vector<bool> on_surface(structure_.size());
     for (const Facet& facet : structure_.facets) {
         for (int k = 0; k < 3; ++k) on_surface[facet.corners[k]] = true;
@@ -120,17 +122,17 @@ auto ContactEquations::pose_of(const Facet& facet, const std::vector<Vector>& po
     return {(a + b + c) / 3, (b - a).cross(c - a).normalized(), true};
 }
 
-Vector ContactEquations::nearest_image(Vector offset) const {
+inline Vector ContactEquations::nearest_image(Vector offset) const {
     for (int axis = 0; axis < 3; ++axis) {
-        if (model_.scene.simulation.periodic[axis])
-            offset[axis] = std::remainder(offset[axis], model_.domain.sizes()[axis]);
+        if (periods_[axis] > 0 && std::abs(offset[axis]) > periods_[axis] / 2)
+            offset[axis] -= periods_[axis] * std::round(offset[axis] / periods_[axis]);
     }
     return offset;
 }
 
-bool ContactEquations::within_reach(std::size_t i, const Pose& pose) const {
+inline bool ContactEquations::within_reach(std::size_t i, const Pose& pose) const {
     return nearest_image(state_.position[i] - pose.centre).squaredNorm() <
-           std::pow(contact_reach * spacing_, 2);
+           contact_reach * contact_reach * spacing_ * spacing_;
 }
 
 auto ContactEquations::touch_of(std::size_t i, const Vector& outward,
@@ -230,7 +232,8 @@ void ContactEquations::add_forces(const std::vector<bool>& wanted, double time_s
         if (time_step > 0) wall_slips_[i] = wall_slip;
 
         const auto reaches = [&](const Pose& pose) { return within_reach(i, pose); };
-        if (object_[i] >= model_.scene.bodies.size() ||
+        const bool alone = model_.scene.bodies.size() == 1 && !model_.scene.bodies[0].self_contact;
+        if (object_[i] >= model_.scene.bodies.size() || alone ||
             !(wanted[i] || std::any_of(wanted_poses.begin(), wanted_poses.end(), reaches)))
             continue;
         const std::optional<Touch> touch = touch_of(i, outward[i].normalized(), poses);

@@ -49,6 +49,7 @@ class ContactEquations {
     const Structure& structure_;
     const SolidState& state_;
     double spacing_;
+    std::array<double, 3> periods_{};    // 0 along an axis that has none
     std::vector<std::size_t> object_;    // of each point
     std::vector<std::size_t> touchers_;  // the points on a surface or in a network
     std::vector<Vector> wall_slips_;

@@ -30,7 +30,11 @@ RateComparison::RateComparison(Model model) : model_(std::move(model)) {
     const std::size_t count = model_.particles.size();
     const auto affordable = std::size_t(affordable_pairs / double(count + model_.walls.size()));
     rows_.resize(std::min(count, std::max(affordable, smallest_sample)));
-    for (std::size_t k = 0; k < rows_.size(); ++k) rows_[k] = k * count / rows_.size();
+    // One from each stretch. An even stride could fall on one face of a lattice.
+    for (std::size_t k = 0; k < rows_.size(); ++k) {
+        const std::size_t first = k * count / rows_.size();
+        rows_[k] = first + k * 2654435761U % ((k + 1) * count / rows_.size() - first);
+    }
     exact_ = reference_rates(model_, rows_);
 }
 

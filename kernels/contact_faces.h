@@ -1,0 +1,120 @@
+// The faces of bodies' surfaces, sorted into the grid at every step.
+
+#define NO_TOUCH 0xffffffffU
+
+// A triangle, or in 2-D a segment whose last corner repeats the first.
+typedef struct {
+    Corners corners;  // d: a point behind it
+    Vec4 rest;        // its centre, from its body's first point; w: the least that d may lie behind
+    real mass;        // of its lightest corner
+    uint object;
+} ContactFace;
+
+// How a face lies now.
+typedef struct {
+    Vec4 normal;
+    Vec4 towards_b, towards_c;  // the gradients of those corners' shares
+} FacePose;
+
+KERNEL_FUNCTION int cell_along(int cell, real inside, real width) {
+    return cell + (int)round_down(inside / width);
+}
+
+// Also counts the faces of each cell, as count_cells does. A face of a crushed or inverted cell
+// stays out of the grid, or contact would hold its body inside out.
+KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact,
+                       GLOBAL const ContactFace* faces, GLOBAL const Home* homes,
+                       GLOBAL const Position* positions, GLOBAL FacePose* poses,
+                       GLOBAL Spot* centres, GLOBAL uint* cells, GLOBAL uint* counts,
+                       GLOBAL uint* seats, GLOBAL uint* touchers) {
+    FOR_EACH(f) {
+        const Corners corners = faces[f].corners;
+        const Position a = positions[corners.a];
+        const Position b = positions[corners.b];
+        const Position c = positions[corners.c];
+        const Vec3 to_b = scale(offset_to(a, b), contact.metres_per_tick);
+        const Vec3 to_c = scale(offset_to(a, c), contact.metres_per_tick);
+        const Vec3 side = contact.flat ? vec3(0, 1, 0) : to_c;
+        const Vec3 area = cross3(to_b, side);
+        const Vec3 normal = unit(area);
+        const real size = dot3(area, normal);
+        const real inverse = 1 / greater(size, REAL(1e-30));
+        const FacePose pose = {vec4(normal, 0), vec4(scale(cross3(side, normal), inverse), 0),
+                               vec4(scale(cross3(normal, to_b), inverse), 0)};
+        poses[f] = pose;
+        touchers[f] = NO_TOUCH;
+
+        Spot centre = spot_of(grid, contact, homes[corners.a], a);
+        centre.cell.label = f;
+        centre.inside = vec4(plus_scaled(xyz(centre.inside), plus(to_b, to_c),
+                                         contact.flat ? REAL(0.5) : REAL(1.0 / 3)),
+                             0);
+        centres[f] = centre;
+
+        const real behind = -dot3(offset_to(a, positions[corners.d]), normal);
+        uint cell = NO_CELL;
+        if (a.w * b.w * c.w * size > 0 && behind * contact.metres_per_tick >= faces[f].rest.w) {
+            const Vec3 widths = contact.widths;
+            cell =
+                cell_at(grid, folded(grid.x, cell_along(centre.cell.x, centre.inside.x, widths.x)),
+                        folded(grid.y, cell_along(centre.cell.y, centre.inside.y, widths.y)),
+                        folded(grid.z, cell_along(centre.cell.z, centre.inside.z, widths.z)));
+            seats[f] = fetch_increment(counts + cell);
+        }
+        cells[f] = cell;
+    }
+}
+
+// A face as the search meets it.
+typedef struct {
+    Spot centre;
+    Vec4 normal;  // w: 1 for cloth
+    Vec3 rest;
+    uint object;
+} ListedFace;
+
+// A place and a normal in a byte for each axis, by which a search sieves out nearly all faces:
+// those out of reach, and the point's own neighbours, which face the way that it does. The place is
+// as in key_of().
+typedef struct __attribute__((aligned(8))) {
+    uint place, normal;
+} FaceKey;
+
+KERNEL_FUNCTION uint place_byte(int cell, real inside, real width, real steps) {
+    return ((uint)cell * (uint)steps + (uint)(int)round_down(inside / width * steps)) & 0xffU;
+}
+
+KERNEL_FUNCTION uint normal_byte(real component) {
+    return (uint)(int)round_nearest(100 * component) & 0xffU;
+}
+
+// The dot product of two normals' keys is above 0 only if both are of solids and their cosine is
+// well above -FACING.
+KERNEL_FUNCTION FaceKey face_key_of(ContactConstants contact, Spot spot, Vec3 normal, int sheet) {
+    const Vec3 widths = contact.widths;
+    const Vec3 steps = contact.key_steps;
+    const FaceKey key = {place_byte(spot.cell.x, spot.inside.x, widths.x, steps.x) << 8 |
+                             place_byte(spot.cell.y, spot.inside.y, widths.y, steps.y) << 16 |
+                             place_byte(spot.cell.z, spot.inside.z, widths.z, steps.z) << 24,
+                         sheet ? 0
+                               : 40U | normal_byte(normal.x) << 8 | normal_byte(normal.y) << 16 |
+                                     normal_byte(normal.z) << 24};
+    return key;
+}
+
+// The order within a cell is arbitrary; the search's result does not depend on it.
+KERNEL void list_faces(Work work, ContactConstants contact, GLOBAL const Surface* surfaces,
+                       GLOBAL const ContactFace* faces, GLOBAL const FacePose* poses,
+                       GLOBAL const Spot* centres, GLOBAL const uint* cells,
+                       GLOBAL const uint* starts, GLOBAL const uint* seats,
+                       GLOBAL ListedFace* listed, GLOBAL FaceKey* keys) {
+    FOR_EACH(f) {
+        if (cells[f] == NO_CELL) continue;
+        const uint place = starts[cells[f]] + seats[f];
+        const int sheet = surfaces[faces[f].object].sheet;
+        const ListedFace face = {centres[f], vec4(xyz(poses[f].normal), (real)sheet),
+                                 xyz(faces[f].rest), faces[f].object};
+        listed[place] = face;
+        keys[place] = face_key_of(contact, face.centre, xyz(face.normal), sheet);
+    }
+}
