@@ -68,7 +68,7 @@ void add_solver_options(CLI::App& command, SolverOptions& solver) {
                     {{"128", 128}, {"256", 256}, {"512", 512}},
                     [&](int bits) { solver.device_options.vector_bits = bits; });
     add_choice<std::optional<Accumulate>>(
-        command, "--accumulate", "How forces are summed; auto times them and takes the fastest",
+        command, "--accumulate", "How forces are summed; auto takes the fastest",
         {{"auto", {}},
          {"gather", Accumulate::gather},
          {"atomic", Accumulate::atomic},
@@ -281,7 +281,7 @@ Report dispatch(int count, char** words, Options& options) {
     } catch (const InputError& error) {
         return failure(error.what(), 2);
     } catch (const std::bad_alloc&) {
-        return failure("Out of memory. Use a larger spacing or a smaller domain.", 1);
+        return failure("Out of memory. For a scene, use a larger spacing or a smaller domain.", 1);
     } catch (const std::exception& error) {
         return failure(error.what(), 1);
     }

@@ -42,7 +42,7 @@ KERNEL_FUNCTION void deposit_fixed(SINK_PARAMETERS, uint index, Vec4 value) {
 KERNEL_FUNCTION void deposit(SINK_PARAMETERS, GLOBAL Vec4* sums, uint index, Vec4 value) {
     if (sink.kind == SINK_FIXED) {
         deposit_fixed(sink, totals, index, value);
-    } else if (sink.kind == SINK_ATOMIC) {
+    } else if (sink.kind == SINK_ATOMIC) {  // NOLINT(bugprone-branch-clone): the same on the CPU
         add_four_natively(&sums[index].x, value.x, value.y, value.z, value.w);
     } else {
         add_four_by_swapping(&sums[index].x, value.x, value.y, value.z, value.w);

@@ -13,16 +13,13 @@ typedef struct __attribute__((aligned(8))) {
     uint links;
 } LinkRow;
 
-typedef struct __attribute__((aligned(2 * sizeof(real)))) {
-    uint key;   // the other end, and in the bits above it the material
-    real rest;  // ticks; negative once the spring has broken
-} Link;
-
+// A link is a key: its other end, and in the bits above that its material. It may have a rest
+// length of its own, which is negative once the spring has broken.
 typedef struct PACKED_FOR_LOADS {
     real stiffness;  // N per tick
     real damping;    // N s/m
     real breaking;   // length over rest length; 0 if it never breaks
-    real padding;
+    real rest;       // ticks, for links that have none of their own
 } SpringMaterial;
 
 // A point as one record. Ends that lie at random then cost one memory sector each, and not two.
@@ -31,15 +28,18 @@ typedef struct {
     Vec4 motion;
 } PointRecord;
 
+// One launch takes the links whose other ends lie in one range of points, which the cache can hold.
 typedef struct {
+    uint first_end;       // of that range; keys and records count from it
     uint point_bits;      // of a key
     uint split_rows;      // The first rows belong to points that have several.
     uint first_id;        // of point 0
     int damped;           // 0 spares the reading of velocities
-    int interleaved;      // 1: read PointRecords
+    int interleaved;      // 1: the other ends are PointRecords
+    int rest_a_link;      // 0 halves the links of a lattice, which has few rest lengths
+    int material_a_link;  // 1: too many for a key's bits, so they lie in the order of the links
     int breakable;        // 1 if any spring can break
     int far;              // 1: springs may be too long for an offset of wrapping ticks
-    int material_a_link;  // 1: too many for a key's bits, so they lie in the order of the links
 } SpringConstants;
 
 // The force on the end that `offset` leads from; the other end gets the opposite. Damping acts
@@ -60,98 +60,112 @@ KERNEL_FUNCTION real holding(SpringMaterial material, real rest, real distance) 
     return distance > longest ? 0 : 1;
 }
 
-KERNEL void interleave_points(Work work, GLOBAL const Position* positions,
+KERNEL void interleave_points(Work work, uint first, GLOBAL const Position* positions,
                               GLOBAL const Vec4* motions, GLOBAL PointRecord* records) {
     FOR_EACH(i) {
-        const PointRecord record = {positions[i], motions[i]};
+        const PointRecord record = {read_once(positions + first + i),
+                                    read_once(motions + first + i)};
         records[i] = record;
     }
 }
 
 #define SPRING_PARAMETERS                                                                         \
     Grid grid, SpringConstants springs, GLOBAL Clock *clock, GLOBAL const uint *slice_starts,     \
-        GLOBAL const LinkRow *rows, GLOBAL Link *links, GLOBAL const SpringMaterial *materials,   \
-        GLOBAL const Home *homes, GLOBAL const Position *positions, GLOBAL const Vec4 *motions,   \
+        GLOBAL const LinkRow *rows, GLOBAL const uint *keys, GLOBAL real *rests,                  \
+        GLOBAL const SpringMaterial *materials, GLOBAL const Home *homes,                         \
+        GLOBAL const Position *positions, GLOBAL const Vec4 *motions,                             \
         GLOBAL const PointRecord *records, GLOBAL Vec4 *partials, GLOBAL Vec4 *forces, Sink sink, \
         GLOBAL whole *totals
 
-#define SPRING_ARGUMENTS                                                                   \
-    grid, springs, clock, slice_starts, rows, links, materials, homes, positions, motions, \
+#define SPRING_ARGUMENTS                                                                         \
+    grid, springs, clock, slice_starts, rows, keys, rests, materials, homes, positions, motions, \
         records, partials, forces, sink, totals
 
 // Beyond this an offset of wrapping ticks is about to go wrong.
 #define LONGEST_NEAR_SPRING (48 * RADIUS_TICKS)
 
-// Puts a row's sum where it belongs. In w is its longest spring.
-KERNEL_FUNCTION void finish_row(SpringConstants springs, GLOBAL Clock* clock, GLOBAL Vec4* partials,
-                                GLOBAL Vec4* forces, SINK_PARAMETERS, uint row, uint point,
-                                Vec4 sum, bool scatter) {
-    if (sum.w > LONGEST_NEAR_SPRING && !springs.far)
+KERNEL_FUNCTION void check_longest(SpringConstants springs, GLOBAL Clock* clock, uint point,
+                                   real longest) {
+    if (longest > LONGEST_NEAR_SPRING && !springs.far)
         raise_fault(clock, springs.first_id + point, FAULT_DEFORMED);
-    sum.w = 0;
-    if (scatter) {
-        deposit(sink, totals, forces, point, sum);
-    } else if (row < springs.split_rows) {
-        partials[row] = sum;
-    } else {
-        forces[point] = plus4(forces[point], sum);
-    }
-}
-
-// The flags are constants at each call, so the common cases get loops with no branch in them.
-KERNEL_FUNCTION void sum_row(SPRING_PARAMETERS, uint row, bool scatter, bool damped, bool plain) {
-    const uint stride = springs.interleaved ? 2 : 1;
-    GLOBAL const Position* const places = springs.interleaved ? &records->position : positions;
-    GLOBAL const Vec4* const speeds = springs.interleaved ? &records->motion : motions;
-    const uint point = rows[row].point;
-    const Position own = places[stride * point];
-    const Vec3 velocity = damped ? xyz(speeds[stride * point]) : vec3(0, 0, 0);
-
-    const uint first = slice_starts[row / SLICE_ROWS] + row % SLICE_ROWS;
-    const uint count = rows[row].links;
-    Vec4 sum = zero4();
-    UNROLL_BY_FOUR for (uint k = 0; k < count; ++k) {
-        const uint at = first + k * SLICE_ROWS;
-        const Link link = links[at];
-        const uint other = link.key & ((1U << springs.point_bits) - 1);
-        const SpringMaterial material =
-            materials[!plain && springs.material_a_link ? at : link.key >> springs.point_bits];
-        const Position end = places[stride * other];
-        Vec3 offset = offset_to(own, end);
-        if (!plain && springs.far)
-            offset = plus(offset, laps_in(grid, homes[point], homes[other], offset));
-        const Vec4 pull =
-            spring_force(offset, damped ? minus(xyz(speeds[stride * other]), velocity) : velocity,
-                         link.rest, material);
-
-        const real present = own.w * end.w;
-        const real intact = plain ? present : present * holding(material, link.rest, pull.w);
-        if (!plain && intact < present && clock->time_step > 0) links[at].rest = -1;
-        sum = vec4(plus_scaled(xyz(sum), xyz(pull), intact), greater(intact * pull.w, sum.w));
-        if (scatter) deposit(sink, totals, forces, other, vec4(scale(xyz(pull), -intact), 0));
-    }
-    finish_row(springs, clock, partials, forces, sink, totals, row, point, sum, scatter);
 }
 
 KERNEL_FUNCTION bool plain_springs(SpringConstants springs) {
     return !(springs.breakable | springs.far | springs.material_a_link);
 }
 
+// With records, all else streams past them and leaves them in the cache.
+#define READ_BESIDE(records, source) ((records) ? read_once(source) : *(source))
+
+// Where a flag is a constant at the call, the loop has no branch for it.
+KERNEL_FUNCTION void sum_row(SPRING_PARAMETERS, uint row, bool scatter, bool plain, bool damped,
+                             bool interleaved, bool rest_a_link) {
+    const LinkRow own_row = READ_BESIDE(interleaved, rows + row);
+    const uint point = own_row.point;
+    const Position own = READ_BESIDE(interleaved, positions + point);
+    const Vec3 velocity = damped ? xyz(READ_BESIDE(interleaved, motions + point)) : vec3(0, 0, 0);
+    // The sum so far is read first, so that the wait for it overlaps the others.
+    const bool whole_point = !scatter && row >= springs.split_rows;
+    Vec3 sum = whole_point ? xyz(READ_BESIDE(interleaved, forces + point)) : vec3(0, 0, 0);
+    real longest = 0;
+
+    const uint first = slice_starts[row / SLICE_ROWS] + row % SLICE_ROWS;
+    UNROLL_BY_FOUR for (uint k = 0; k < own_row.links; ++k) {
+        const uint at = first + k * SLICE_ROWS;
+        const uint key = READ_BESIDE(interleaved, keys + at);
+        const uint in_range = key & ((1U << springs.point_bits) - 1);
+        const uint other = springs.first_end + in_range;
+        const SpringMaterial material =
+            materials[!plain && springs.material_a_link ? at : key >> springs.point_bits];
+        const real rest = rest_a_link ? READ_BESIDE(interleaved, rests + at) : material.rest;
+        const Position end = interleaved ? records[in_range].position : positions[other];
+        Vec3 receding = vec3(0, 0, 0);
+        if (damped)
+            receding =
+                minus(xyz(interleaved ? records[in_range].motion : motions[other]), velocity);
+        Vec3 offset = offset_to(own, end);
+        if (!plain && springs.far)
+            offset = plus(offset, laps_in(grid, homes[point], homes[other], offset));
+        const Vec4 pull = spring_force(offset, receding, rest, material);
+
+        const real present = own.w * end.w;
+        const real intact = plain ? present : present * holding(material, rest, pull.w);
+        if (!plain && intact < present && clock->time_step > 0) rests[at] = -1;
+        sum = plus_scaled(sum, xyz(pull), intact);
+        longest = greater(intact * pull.w, longest);
+        if (scatter) deposit(sink, totals, forces, other, vec4(scale(xyz(pull), -intact), 0));
+    }
+    check_longest(springs, clock, point, longest);
+    if (scatter) {
+        deposit(sink, totals, forces, point, vec4(sum, 0));
+    } else if (interleaved) {
+        write_once(whole_point ? forces + point : partials + row, vec4(sum, 0));
+    } else {
+        *(whole_point ? forces + point : partials + row) = vec4(sum, 0);
+    }
+}
+
 KERNEL void gather_springs(Work work, SPRING_PARAMETERS) {
+    const bool plain = plain_springs(springs);
     FOR_EACH(row) {
-        if (!plain_springs(springs)) {
-            sum_row(SPRING_ARGUMENTS, row, false, true, false);
-        } else if (springs.damped) {
-            sum_row(SPRING_ARGUMENTS, row, false, true, true);
+        if (plain && springs.interleaved && springs.rest_a_link && springs.damped) {
+            sum_row(SPRING_ARGUMENTS, row, false, true, true, true, true);
+        } else if (plain && !springs.interleaved && !springs.rest_a_link && springs.damped) {
+            sum_row(SPRING_ARGUMENTS, row, false, true, true, false, false);
+        } else if (plain) {
+            sum_row(SPRING_ARGUMENTS, row, false, true, springs.damped, springs.interleaved,
+                    springs.rest_a_link);
         } else {
-            sum_row(SPRING_ARGUMENTS, row, false, false, true);
+            sum_row(SPRING_ARGUMENTS, row, false, false, springs.damped, springs.interleaved,
+                    springs.rest_a_link);
         }
     }
 }
 
 KERNEL void scatter_springs(Work work, SPRING_PARAMETERS) {
     FOR_EACH(row) {
-        sum_row(SPRING_ARGUMENTS, row, true, springs.damped, plain_springs(springs));
+        sum_row(SPRING_ARGUMENTS, row, true, plain_springs(springs), springs.damped,
+                springs.interleaved, springs.rest_a_link);
     }
 }
 

@@ -5,6 +5,9 @@
 #include <random>
 
 #include "engine/model/diagnostics.hpp"
+#include "engine/step/particle_store.hpp"
+#include "solvers/reference/reference_solver.hpp"
+#include "solvers/springs/spring_set.hpp"
 #include "solvers/validation/agreement.hpp"
 #include "solvers/validation/solid_cases.hpp"
 #include "tests/support.hpp"
@@ -70,6 +73,40 @@ TEST_P(Networks, OnePointWith100000SpringsAgreesWithTheReference) {
         expect_all_hold(comparison.check(one));
         expect_all_hold(comparison.check(one.with(PointLayout::arrays)));
         expect_all_hold(comparison.check(one.with(PointLayout::records)));
+    }
+}
+
+TEST_P(Networks, ForcesAgreeWhenTheCacheHoldsAQuarterOfThePoints) {
+    Model model = network_of(
+        "hubs = { points = 2000, links = 20, box = { min = [0, 0, 0], max = [1, 1, 1] } }\n"
+        "mass = 1\nstiffness = 1\ndamping = 0.1");
+    stir(model);
+    std::vector<std::size_t> rows(2000);
+    std::iota(rows.begin(), rows.end(), 0);
+    const std::vector<Rates> exact = reference_rates(model, rows);
+    for (const Engine& one : every_strategy_engine()) {
+        ParticleStore<float> store(*one.device(), grid_for(model), 0, rows.size());
+        SolidPoints<float>& points = store.solids;
+        points.load(model, store.layout, model.particles);
+        points.forces.use(one.options().accumulate.value(), {.force = 100, .terms = 200});
+        Buffer<kernels::Source<float>::Clock> clock(*one.device(), 1);
+        clock.clear();
+        SpringSet<float> springs(store.kernels, store.grid(), store.layout.ticks_per_metre(),
+                                 rows.size(), model.structure->springs,
+                                 {.scatter = points.forces.scatters(),
+                                  .layout = PointLayout::records,
+                                  .cache_bytes = 17000});
+        const auto times = one.device()->profile([&] {
+            springs.add_forces({points.positions, points.motions, points.homes}, clock,
+                               points.forces);
+        });
+        EXPECT_EQ(times.at("interleave_points").launches, 4U);
+        points.forces.settle(clock, points.tags);
+        const auto sums = points.forces.sums.download();
+        for (const std::size_t row : rows)
+            ASSERT_LT((to_vector(sums[row]) - exact[row].force).norm(),
+                      1e-4 * exact[row].force.norm())
+                << describe(one);
     }
 }
 

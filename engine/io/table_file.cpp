@@ -60,6 +60,7 @@ char delimiter_of(std::string_view text, const std::string& name) {
             // Where a comma splits rows but not their header, it is a decimal comma.
             const bool decimal =
                 delimiter == ',' && widest_text == 1 && row.fields.size() == 2 && numbers == 2;
+            if (delimiter != ' ') score += 1e-6 * double(row.fields.size());  // for a header alone
             // Text has spaces in it, so they count for less.
             score += decimal ? 0.5 : double(numbers) * (delimiter == ' ' ? 0.3 : 1);
         }

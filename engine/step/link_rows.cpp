@@ -1,7 +1,6 @@
 #include "engine/step/link_rows.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "engine/model/errors.hpp"
@@ -10,6 +9,7 @@ namespace springtide {
 namespace {
 
 constexpr std::uint32_t longest_fold = 32;
+constexpr std::size_t window = 8192;
 
 std::uint32_t pieces_of(std::uint32_t count, std::uint32_t longest) {
     return count == 0 ? 0 : (count - 1) / longest + 1;
@@ -20,24 +20,27 @@ std::uint32_t pieces_of(std::uint32_t count, std::uint32_t longest) {
 template <class Real>
 LinkRows<Real>::LinkRows(const std::vector<std::uint32_t>& degrees, std::uint32_t longest)
     : cursors_(degrees.size()) {
-    // Rows of a length go together, so that slices have few gaps. Within a length the points keep
-    // their order, and with it whatever locality they had.
-    std::array<std::vector<std::vector<std::uint32_t>>, 2> by_length;
-    for (std::uint32_t point = 0; point < degrees.size(); ++point) {
-        if (degrees[point] == 0) continue;
-        const std::uint32_t pieces = pieces_of(degrees[point], longest);
-        const std::uint32_t length = cursors_[point].length = pieces_of(degrees[point], pieces);
-        auto& lists = by_length[pieces > 1 ? 0 : 1];
-        if (lists.size() <= length) lists.resize(length + 1);
-        lists[length].push_back(point);
-    }
-    for (const auto& lists : by_length) {
+    // Within a window of points, rows of a length go together, so that slices have few gaps. Beyond
+    // that the points keep their order, and with it whatever locality they had.
+    std::vector<std::vector<std::uint32_t>> by_length;
+    for (const bool split : {true, false}) {
         split_rows = partials = std::uint32_t(rows.size());
-        for (auto length = std::uint32_t(lists.size()); length-- > 1;) {
-            for (const std::uint32_t point : lists[length]) {
-                cursors_[point].row = std::uint32_t(rows.size());
-                for (std::uint32_t done = 0; done < degrees[point]; done += length)
-                    rows.push_back({point, std::min(length, degrees[point] - done)});
+        for (std::size_t first = 0; first < degrees.size(); first += window) {
+            for (auto point = std::uint32_t(first);
+                 point < std::min(first + window, degrees.size()); ++point) {
+                if (degrees[point] == 0 || (degrees[point] > longest) != split) continue;
+                const std::uint32_t length = cursors_[point].length =
+                    pieces_of(degrees[point], pieces_of(degrees[point], longest));
+                if (by_length.size() <= length) by_length.resize(length + 1);
+                by_length[length].push_back(point);
+            }
+            for (auto length = std::uint32_t(by_length.size()); length-- > 1;) {
+                for (const std::uint32_t point : by_length[length]) {
+                    cursors_[point].row = std::uint32_t(rows.size());
+                    for (std::uint32_t done = 0; done < degrees[point]; done += length)
+                        rows.push_back({point, std::min(length, degrees[point] - done)});
+                }
+                by_length[length].clear();
             }
         }
     }

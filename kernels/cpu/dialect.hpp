@@ -13,6 +13,8 @@
 #define FOR_EACH(item) for (uint item = work.begin; (item) < work.end; ++(item))
 
 #define UNROLL_BY_FOUR
+#define read_once(source) (*(source))
+#define write_once(target, value) (*(target) = (value))
 
 // A work group is one thread's piece of the work, so its memory needs no atomics.
 #define GROUP_MEMORY

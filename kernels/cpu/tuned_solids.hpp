@@ -23,7 +23,7 @@ struct TunedSolids {
     using Home = typename K::Home;
     using SpringConstants = typename K::SpringConstants;
     using LinkRow = typename K::LinkRow;
-    using Link = typename K::Link;
+
     using SpringMaterial = typename K::SpringMaterial;
     using PointRecord = typename K::PointRecord;
     using ElementConstants = typename K::ElementConstants;
@@ -37,8 +37,10 @@ struct TunedSolids {
     template <bool Scatter, bool Plain>
     static void sum_slice(SPRING_PARAMETERS, uint begin, uint end) {
         const std::size_t stride = springs.interleaved ? 2 : 1;
-        const Position* const places = springs.interleaved ? &records->position : positions;
-        const Vec4* const speeds = springs.interleaved ? &records->motion : motions;
+        const Position* const places =
+            springs.interleaved ? &records->position : positions + springs.first_end;
+        const Vec4* const speeds =
+            springs.interleaved ? &records->motion : motions + springs.first_end;
         const uint slice = begin - begin % lanes;
         alignas(64) uint points[lanes]{};
         alignas(64) real counts[lanes]{};
@@ -50,32 +52,31 @@ struct TunedSolids {
         }
         Planes<Real> own, own_speeds{}, others, other_speeds{}, kinds, laps{}, pulls, sums{};
         for (uint k = 0; k < lanes; k += 4) {
-            own.load(k, [&](uint j) { return places + stride * points[k + j]; });
-            if (springs.damped)
-                own_speeds.load(k, [&](uint j) { return speeds + stride * points[k + j]; });
+            own.load(k, [&](uint j) { return positions + points[k + j]; });
+            if (springs.damped) own_speeds.load(k, [&](uint j) { return motions + points[k + j]; });
         }
         const uint bits = springs.point_bits;
         for (uint column = 0; column < longest; ++column) {
-            // The gaps in a slice hold links to point 0, which count for nothing.
+            // The gaps in a slice hold links to the first end, which count for nothing.
             const uint first = slice_starts[slice / lanes] + column * lanes;
-            Link* const link = links + first;
-            const auto other = [&](uint k) { return link[k].key & ((1U << bits) - 1); };
-            alignas(64) real rests[lanes]{};
-            for (uint k = begin - slice; k < end - slice; ++k) rests[k] = link[k].rest;
+            const uint* const key = keys + first;
+            const auto other = [&](uint k) { return key[k] & ((1U << bits) - 1); };
+
             for (uint k = 0; k < lanes; k += 4) {
                 const std::size_t ends[] = {stride * other(k), stride * other(k + 1),
                                             stride * other(k + 2), stride * other(k + 3)};
-                const uint keys[] = {link[k].key, link[k + 1].key, link[k + 2].key,
-                                     link[k + 3].key};
+                const uint four[] = {key[k], key[k + 1], key[k + 2], key[k + 3]};
                 others.load(k, [&](uint j) { return places + ends[j]; });
                 if (springs.damped) other_speeds.load(k, [&](uint j) { return speeds + ends[j]; });
                 kinds.load(k, [&](uint j) {
                     return materials +
-                           (!Plain && springs.material_a_link ? first + k + j : keys[j] >> bits);
+                           (!Plain && springs.material_a_link ? first + k + j : four[j] >> bits);
                 });
             }
+            for (uint k = begin - slice; springs.rest_a_link && k < end - slice; ++k)
+                kinds.w[k] = rests[first + k];
             for (uint k = 0; !Plain && springs.far && k < lanes; ++k) {
-                laps.set(k, K::laps_in(grid, homes[points[k]], homes[other(k)],
+                laps.set(k, K::laps_in(grid, homes[points[k]], homes[springs.first_end + other(k)],
                                        K::offset_to(own.position(k), others.position(k))));
             }
             for (uint k = 0; k < lanes; ++k) {
@@ -83,10 +84,10 @@ struct TunedSolids {
                 const Vec3 offset = K::offset_to(own.position(k), others.position(k));
                 const Vec4 pull = K::spring_force(
                     Plain ? offset : K::plus(offset, laps.vector(k)),
-                    K::minus(other_speeds.vector(k), own_speeds.vector(k)), rests[k], material);
+                    K::minus(other_speeds.vector(k), own_speeds.vector(k)), kinds.w[k], material);
                 const real present = saturate(counts[k] - real(column)) * own.w[k] * others.w[k];
                 const real intact =
-                    Plain ? present : present * K::holding(material, rests[k], pull.w);
+                    Plain ? present : present * K::holding(material, kinds.w[k], pull.w);
                 if (!Plain) pulls.w[k] = intact - present;
                 if (Scatter) pulls.set(k, K::scale(K::xyz(pull), -intact));
                 sums.set(k, K::plus_scaled(sums.vector(k), K::xyz(pull), intact));
@@ -94,14 +95,23 @@ struct TunedSolids {
             }
             for (uint k = 0; (Scatter || !Plain) && k < lanes; ++k) {
                 if (real(column) >= counts[k]) continue;
-                if (!Plain && pulls.w[k] < 0 && clock->time_step > 0) link[k].rest = -1;
+                if (!Plain && pulls.w[k] < 0 && clock->time_step > 0) rests[first + k] = -1;
                 if (Scatter)
-                    K::deposit(sink, totals, forces, other(k), K::vec4(pulls.vector(k), 0));
+                    K::deposit(sink, totals, forces, springs.first_end + other(k),
+                               K::vec4(pulls.vector(k), 0));
             }
         }
         for (uint row = begin; row < end; ++row) {
-            K::finish_row(springs, clock, partials, forces, sink, totals, row, rows[row].point,
-                          sums.four(row - slice), Scatter);
+            const uint point = rows[row].point;
+            const Vec4 sum = K::vec4(sums.vector(row - slice), 0);
+            K::check_longest(springs, clock, point, sums.w[row - slice]);
+            if (Scatter) {
+                K::deposit(sink, totals, forces, point, sum);
+            } else if (row < springs.split_rows) {
+                partials[row] = sum;
+            } else {
+                forces[point] = K::plus4(forces[point], sum);
+            }
         }
     }
 

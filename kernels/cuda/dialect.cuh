@@ -51,6 +51,30 @@ KERNEL_FUNCTION float saturate(float value) { return __saturatef(value); }
 KERNEL_FUNCTION double saturate(double value) { return fmin(fmax(value, 0.0), 1.0); }
 KERNEL_FUNCTION uint fetch_increment(uint* counter) { return atomicAdd(counter, 1U); }
 
+template <class Value>
+struct Words {
+    using Word = std::conditional_t<sizeof(Value) == 4, unsigned,
+                                    std::conditional_t<sizeof(Value) == 8, uint2, uint4>>;
+    static constexpr int count = sizeof(Value) / sizeof(Word);
+    Word words[count];
+};
+
+// For what is used once, and should be the first to leave the cache.
+template <class Value>
+KERNEL_FUNCTION Value read_once(const Value* source) {
+    Words<Value> value;
+    for (int k = 0; k < value.count; ++k)
+        value.words[k] = __ldcs(reinterpret_cast<const Words<Value>*>(source)->words + k);
+    return __builtin_bit_cast(Value, value);
+}
+
+template <class Value>
+KERNEL_FUNCTION void write_once(Value* target, Value value) {
+    const auto parts = __builtin_bit_cast(Words<Value>, value);
+    for (int k = 0; k < parts.count; ++k)
+        __stcs(reinterpret_cast<Words<Value>*>(target)->words + k, parts.words[k]);
+}
+
 KERNEL_FUNCTION void add_whole(whole* total, whole value) {
     atomicAdd(reinterpret_cast<unsigned long long*>(total), static_cast<unsigned long long>(value));
 }

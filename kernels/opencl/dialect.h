@@ -21,6 +21,9 @@ typedef int tick_offset;
 
 #define UNROLL_BY_FOUR _Pragma("unroll 4")
 
+#define read_once(source) (*(source))
+#define write_once(target, value) (*(target) = (value))
+
 #define GROUP_MEMORY __local
 #define GROUP_INDEX ((uint)get_group_id(0))
 #define FOR_EACH_IN_GROUP(item, count) \

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 #include "engine/step/link_rows.hpp"
 
@@ -21,98 +20,188 @@ bool ends_lie_at_random(const std::vector<Spring>& springs) {
     for (std::size_t k = (springs.size() - count) / 2; spans.size() < count; ++k)
         spans.push_back(springs[k].b - springs[k].a);
     std::sort(spans.begin(), spans.end());
-    return 4 * std::size_t(std::unique(spans.begin(), spans.end()) - spans.begin()) > count;
-}
-
-// A scatter's link lies with the end that has more springs, so that the sink never adds to a hub.
-Spring owner_first(Spring spring, const std::vector<std::uint32_t>& degrees) {
-    const bool hub = degrees[spring.b] > std::max(degrees[spring.a], longest_row);
-    if (hub) std::swap(spring.a, spring.b);
-    return spring;
+    return 8 * std::size_t(std::unique(spans.begin(), spans.end()) - spans.begin()) > count;
 }
 
 }  // namespace
+
+template <class Real>
+class SpringSet<Real>::Builder {
+  public:
+    Builder(double ticks_per_metre, std::size_t points, const Springs& springs,
+            const SpringSetOptions& options)
+        : ticks_per_metre_(ticks_per_metre),
+          springs_(springs),
+          scatter_(options.scatter),
+          degrees_(springs.degrees(points)) {
+        for (const SpringMaterial& material : springs.materials) {
+            const bool breaks = material.breaking_strain > 0;
+            materials_.push_back({Real(material.stiffness / ticks_per_metre),
+                                  Real(material.damping),
+                                  breaks ? Real(1 + material.breaking_strain) : 0, 0});
+            constants.damped |= int(material.damping > 0);
+            constants.breakable |= int(breaks);
+        }
+        const bool random = ends_lie_at_random(springs.list);
+        constants.interleaved = int(options.layout ? options.layout == PointLayout::records
+                                                   : constants.damped != 0 && random);
+        constants.first_id = options.first_id;
+        constants.far = int(options.far);
+
+        // Each pass reads every point once more, so it must have several links for each.
+        const std::size_t bytes =
+            points * sizeof(typename K::Vec4) * (1 + constants.damped + int(scatter_));
+        const std::size_t affordable = springs.list.size() / (4 * std::max<std::size_t>(points, 1));
+        const std::size_t passes =
+            random ? std::max<std::size_t>(1, std::min(bytes / options.cache_bytes + 1, affordable))
+                   : 1;
+        range = std::uint32_t((points + passes - 1) / passes);
+        constants.point_bits = std::uint32_t(std::bit_width(range));
+        const std::size_t most_materials = std::size_t{1} << (32 - constants.point_bits);
+        constants.material_a_link = int(materials_.size() > most_materials);
+        constants.rest_a_link = int(constants.breakable != 0 || constants.material_a_link != 0 ||
+                                    !fold_rests_in(most_materials));
+    }
+
+    Pass make_pass(Device& device, std::uint32_t first_end) const {
+        const std::uint32_t ends = std::min(range, std::uint32_t(degrees_.size()) - first_end);
+        std::vector<std::uint32_t> counts(degrees_.size());
+        for_each_link(first_end, [&](std::uint32_t from, std::uint32_t /*to*/,
+                                     std::uint32_t /*index*/) { ++counts[from]; });
+        LinkRows<Real> plan(counts, longest_row);
+
+        std::vector<std::uint32_t> keys(plan.places());
+        std::vector<Real> rests(constants.rest_a_link != 0 ? keys.size() : 0);
+        std::vector<typename K::SpringMaterial> materials(
+            constants.material_a_link != 0 ? keys.size() : 0);
+        std::vector<std::array<std::uint32_t, 2>> places;
+        for_each_link(first_end, [&](std::uint32_t from, std::uint32_t to, std::uint32_t index) {
+            const Spring& spring = springs_.list[index];
+            const std::uint32_t place = plan.take_place(from);
+            const std::uint32_t material = rests.empty() ? folded_[index] : spring.material;
+            keys[place] =
+                (to - first_end) | (materials.empty() ? material << constants.point_bits : 0);
+            if (!rests.empty()) rests[place] = rest_of(spring);
+            if (!materials.empty()) materials[place] = materials_[material];
+            if (constants.breakable != 0 && (scatter_ || from < to))
+                places.push_back({index, place});
+        });
+
+        Pass pass{constants,
+                  ends,
+                  {device, plan.slice_starts},
+                  {device, plan.rows},
+                  {device, keys},
+                  {device, rests},
+                  {device, materials.empty() ? materials_ : materials},
+                  {device, scatter_ ? 0 : plan.partials},
+                  {},
+                  std::move(places)};
+        pass.constants.first_end = first_end;
+        pass.constants.split_rows = plan.split_rows;
+        for (std::size_t k = 0; !scatter_ && k < plan.folds.size(); ++k)
+            pass.folds.emplace_back(device, plan.folds[k]);
+        return pass;
+    }
+
+    typename K::SpringConstants constants{};
+    std::uint32_t range = 0;  // of the other ends in one pass
+
+  private:
+    [[nodiscard]] Real rest_of(const Spring& spring) const {
+        return Real(spring.rest_length * ticks_per_metre_);
+    }
+
+    // Calls visit(from, to, the spring's index). A scatter's one link lies with a hub if the spring
+    // has one, so that the sink never adds to a hub.
+    template <class Visit>
+    void for_each_link(std::uint32_t first_end, Visit visit) const {
+        for (std::uint32_t k = 0; k < springs_.list.size(); ++k) {
+            const Spring& spring = springs_.list[k];
+            const bool turned =
+                scatter_ && degrees_[spring.b] > std::max(degrees_[spring.a], longest_row);
+            if (!turned && spring.b - first_end < range) visit(spring.a, spring.b, k);
+            if ((turned || !scatter_) && spring.a - first_end < range) visit(spring.b, spring.a, k);
+        }
+    }
+
+    // Makes a material of each pair of material and rest length, if there are few.
+    bool fold_rests_in(std::size_t most_materials) {
+        std::vector<typename K::SpringMaterial> made;
+        std::vector<std::vector<std::uint16_t>> made_from(materials_.size());
+        for (const Spring& spring : springs_.list) {
+            std::vector<std::uint16_t>& known = made_from[spring.material];
+            auto found = std::find_if(known.begin(), known.end(), [&](std::uint16_t k) {
+                return made[k].rest == rest_of(spring);
+            });
+            if (found == known.end()) {
+                if (known.size() == 16 ||
+                    made.size() == std::min<std::size_t>(most_materials, 1024))
+                    return false;
+                found = known.insert(found, std::uint16_t(made.size()));
+                made.emplace_back(materials_[spring.material]).rest = rest_of(spring);
+            }
+            folded_.push_back(*found);
+        }
+        materials_ = std::move(made);
+        return true;
+    }
+
+    double ticks_per_metre_;
+    const Springs& springs_;
+    bool scatter_;
+    std::vector<std::uint32_t> degrees_;
+    std::vector<typename K::SpringMaterial> materials_;
+    std::vector<std::uint16_t> folded_;  // the new material of each spring
+};
 
 template <class Real>
 SpringSet<Real>::SpringSet(const Kernels<Real>& kernels, const typename K::Grid& grid,
                            double ticks_per_metre, std::size_t points, const Springs& springs,
                            const SpringSetOptions& options)
     : kernels_(kernels), grid_(grid), scatter_(options.scatter) {
-    std::vector<typename K::SpringMaterial> materials;
-    for (const SpringMaterial& material : springs.materials) {
-        const bool breaks = material.breaking_strain > 0;
-        materials.push_back({Real(material.stiffness / ticks_per_metre), Real(material.damping),
-                             breaks ? Real(1 + material.breaking_strain) : 0, 0});
-        constants_.damped |= int(material.damping > 0);
-        constants_.breakable |= int(breaks);
-    }
-    constants_.point_bits = std::uint32_t(std::bit_width(points));
-    constants_.material_a_link = int(materials.size() > (1ULL << (32 - constants_.point_bits)));
-    constants_.first_id = options.first_id;
-    constants_.far = int(options.far);
-    constants_.interleaved =
-        int(options.layout ? options.layout == PointLayout::records
-                           : constants_.damped != 0 && ends_lie_at_random(springs.list));
-
-    const std::vector<std::uint32_t> degrees = springs.degrees(points);
-    std::vector<std::uint32_t> owned(scatter_ ? points : 0);
-    for (std::size_t k = 0; scatter_ && k < springs.list.size(); ++k)
-        ++owned[owner_first(springs.list[k], degrees).a];
-    const char* tuning = std::getenv("TUNE_ROW");
-    LinkRows<Real> plan(scatter_ ? owned : degrees, tuning ? std::atoi(tuning) : longest_row);
-    constants_.split_rows = plan.split_rows;
-
-    std::vector<typename K::Link> links(plan.places());
-    std::vector<typename K::SpringMaterial> link_materials(
-        constants_.material_a_link != 0 ? links.size() : 0);
-    const auto link = [&](std::uint32_t from, std::uint32_t to, const Spring& spring) {
-        const std::uint32_t place = plan.take_place(from);
-        links[place] = {to, Real(spring.rest_length * ticks_per_metre)};
-        if (link_materials.empty()) {
-            links[place].key |= spring.material << constants_.point_bits;
-        } else {
-            link_materials[place] = materials[spring.material];
-        }
-        return place;
-    };
-    for (const Spring& given : springs.list) {
-        const Spring spring = scatter_ ? owner_first(given, degrees) : given;
-        const std::uint32_t place = link(spring.a, spring.b, spring);
-        if (!scatter_) link(spring.b, spring.a, spring);
-        if (constants_.breakable != 0) places_.push_back(place);
-    }
-
-    Device& device = kernels.device;
-    slice_starts_ = {device, plan.slice_starts};
-    rows_ = {device, plan.rows};
-    links_ = {device, links};
-    materials_ = {device, link_materials.empty() ? materials : link_materials};
-    if (constants_.interleaved != 0) records_ = {device, points};
-    if (scatter_) return;
-    partials_ = {device, plan.partials};
-    for (const auto& round : plan.folds) folds_.emplace_back(device, round);
+    const Builder builder(ticks_per_metre, points, springs, options);
+    for (std::uint32_t first = 0; first < points; first += builder.range)
+        passes_.push_back(builder.make_pass(kernels.device, first));
+    if (builder.constants.interleaved != 0) records_ = {kernels.device, builder.range};
 }
 
 template <class Real>
 void SpringSet<Real>::add_forces(Points points, Buffer<typename K::Clock>& clock,
                                  Accumulator<Real>& forces) {
-    kernels_.interleave_points(records_.size(), points.positions, points.motions, records_);
-    (scatter_ ? kernels_.scatter_springs : kernels_.gather_springs)(
-        rows_.size(), grid_, constants_, clock, slice_starts_, rows_, links_, materials_,
-        points.homes, points.positions, points.motions, records_, partials_, forces.sums,
-        forces.sink, forces.totals);
-    for (const auto& round : folds_)
-        kernels_.fold_partials(round.size(), round, partials_, forces.sums);
+    const auto interleave = [&](const Pass& pass) {
+        if (records_.size() > 0)
+            kernels_.interleave_points(pass.ends, pass.constants.first_end, points.positions,
+                                       points.motions, records_);
+    };
+    const auto fold = [&](Pass& pass) {
+        for (const auto& round : pass.folds)
+            kernels_.fold_partials(round.size(), round, pass.partials, forces.sums);
+    };
+    for (std::size_t k = 0; k < passes_.size(); ++k) {
+        Pass& pass = passes_[k];
+        if (k == 0) interleave(pass);
+        if (k > 0)
+            kernels_.device.overlap([&] { fold(passes_[k - 1]); }, [&] { interleave(pass); });
+        (scatter_ ? kernels_.scatter_springs : kernels_.gather_springs)(
+            pass.rows.size(), grid_, pass.constants, clock, pass.slice_starts, pass.rows, pass.keys,
+            pass.rests, pass.materials, points.homes, points.positions, points.motions, records_,
+            pass.partials, forces.sums, forces.sink, forces.totals);
+    }
+    if (!passes_.empty()) fold(passes_.back());
 }
 
 template <class Real>
 std::vector<std::uint32_t> SpringSet<Real>::broken() const {
     std::vector<std::uint32_t> indices;
-    if (places_.empty()) return indices;
-    const auto links = links_.download();
-    for (std::uint32_t k = 0; k < places_.size(); ++k) {
-        if (links[places_[k]].rest < 0) indices.push_back(k);
+    for (const Pass& pass : passes_) {
+        const std::vector<Real> rests =
+            pass.rests.download(pass.places.empty() ? 0 : pass.rests.size());
+        for (const auto& [index, place] : pass.places) {
+            if (rests[place] < 0) indices.push_back(index);
+        }
     }
+    std::sort(indices.begin(), indices.end());
     return indices;
 }
 

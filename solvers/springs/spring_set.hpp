@@ -1,6 +1,7 @@
 // A list of springs on a device, laid out for gathering or for scattering.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "engine/model/springs.hpp"
@@ -16,6 +17,10 @@ struct SpringSetOptions {
     // false, FAULT_DEFORMED is raised. If it is true, the points' homes are read.
     bool far = false;
     std::uint32_t first_id = 0;  // of point 0, for faults
+    // Ends that lie at random are taken in ranges of about this size: the half of an H100's L2
+    // cache that each multiprocessor is near. That takes over a quarter off a graph of two million
+    // points.
+    std::size_t cache_bytes = 24'000'000;
 };
 
 template <class Real>
@@ -45,18 +50,28 @@ class SpringSet {
     [[nodiscard]] std::vector<std::uint32_t> broken() const;
 
   private:
+    // The links whose other ends lie in one range of points.
+    struct Pass {
+        typename K::SpringConstants constants;
+        std::uint32_t ends;  // in the range
+        Buffer<std::uint32_t> slice_starts;
+        Buffer<typename K::LinkRow> rows;
+        Buffer<std::uint32_t> keys;
+        Buffer<Real> rests;
+        Buffer<typename K::SpringMaterial> materials;
+        Buffer<typename K::Vec4> partials;
+        std::vector<Buffer<typename K::Fold>> folds;
+        // If any can break: the index and the place of each spring that has a link here.
+        std::vector<std::array<std::uint32_t, 2>> places;
+    };
+
+    class Builder;
+
     const Kernels<Real>& kernels_;
     typename K::Grid grid_;
     bool scatter_;
-    typename K::SpringConstants constants_{};
-    std::vector<std::uint32_t> places_;  // of one link of each spring, if any can break
-    Buffer<std::uint32_t> slice_starts_{kernels_.device, 0};
-    Buffer<typename K::LinkRow> rows_{kernels_.device, 0};
-    Buffer<typename K::Link> links_{kernels_.device, 0};
-    Buffer<typename K::SpringMaterial> materials_{kernels_.device, 0};
+    std::vector<Pass> passes_;
     Buffer<typename K::PointRecord> records_{kernels_.device, 0};
-    Buffer<typename K::Vec4> partials_{kernels_.device, 0};
-    std::vector<Buffer<typename K::Fold>> folds_;
 };
 
 }  // namespace springtide

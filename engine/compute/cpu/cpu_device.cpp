@@ -95,8 +95,12 @@ class CpuDevice final : public Device {
             options_.threads == 1
                 ? 1
                 : std::clamp<std::size_t>(count / smallest, 1, 8 * std::size_t(options_.threads));
+        // Cuts fall between batches, which vectorised kernels work through whole.
+        const auto cut = [&](std::size_t piece) {
+            return count / smallest * piece / pieces * smallest;
+        };
         const auto run_piece = [&](std::size_t piece) {
-            body(count * piece / pieces, count * (piece + 1) / pieces);
+            body(cut(piece), piece + 1 == pieces ? count : cut(piece + 1));
         };
         if (pieces == 1) {
             run_piece(0);
