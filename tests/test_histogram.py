@@ -14,7 +14,9 @@ def assert_matches(report, values, weights, **options):
     assert report["edges"] == edges.tolist()
     assert report["count"] == count.tolist()
     assert report["sum"] == pytest.approx(total, rel=1e-6)
-    means = [pytest.approx(s / n, rel=1e-6) if n else None for s, n in zip(total, count, strict=True)]
+    means = [
+        pytest.approx(s / n, rel=1e-6) if n else None for s, n in zip(total, count, strict=True)
+    ]
     assert report["mean"] == means
 
 

@@ -102,7 +102,12 @@ def test_ab_writes_a_page_that_stands_alone_and_keeps_names_as_text(springtide):
     words = ["ab", scene, "--backend", "cpu", "--accumulate", "gather", "--report", "ab.html"]
     report = springtide.json(*words, "--vary", "precision,maths,layout", "--until", 0.01)
     labels = [one["label"] for one in report["variations"]]
-    assert labels == ["double precision", "fast maths off", "structure of arrays", "array of structures"]
+    assert labels == [
+        "double precision",
+        "fast maths off",
+        "structure of arrays",
+        "array of structures",
+    ]
     assert report["variations"][0]["strategies"][0]["error"] < 1e-10
 
     text = (springtide.folder / "ab.html").read_text()

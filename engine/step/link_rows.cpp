@@ -9,7 +9,6 @@ namespace springtide {
 namespace {
 
 constexpr std::uint32_t longest_fold = 32;
-constexpr std::size_t window = 8192;
 
 std::uint32_t pieces_of(std::uint32_t count, std::uint32_t longest) {
     return count == 0 ? 0 : (count - 1) / longest + 1;
@@ -25,6 +24,9 @@ LinkRows<Real>::LinkRows(const std::vector<std::uint32_t>& degrees, std::uint32_
     std::vector<std::vector<std::uint32_t>> by_length;
     for (const bool split : {true, false}) {
         split_rows = partials = std::uint32_t(rows.size());
+        // A block's own points then share their cache lines. Split rows are too few for that to
+        // matter.
+        const std::size_t window = split ? degrees.size() : 256;
         for (std::size_t first = 0; first < degrees.size(); first += window) {
             for (auto point = std::uint32_t(first);
                  point < std::min(first + window, degrees.size()); ++point) {

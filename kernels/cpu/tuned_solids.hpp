@@ -4,32 +4,14 @@
 #pragma once
 
 #include "kernels/cpu/planes.hpp"
+#include "kernels/solid_names.hpp"
 
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
 template <class Real>
 struct TunedSolids {
-    using K = Source<Real>;
-    using real = Real;
-    using tick = typename K::tick;
-    using Work = typename K::Work;
-    using Vec3 = typename K::Vec3;
-    using Vec4 = typename K::Vec4;
-    using Position = typename K::Position;
-    using Grid = typename K::Grid;
-    using Clock = typename K::Clock;
-    using Sink = typename K::Sink;
-    using Home = typename K::Home;
-    using SpringConstants = typename K::SpringConstants;
-    using LinkRow = typename K::LinkRow;
-
-    using SpringMaterial = typename K::SpringMaterial;
-    using PointRecord = typename K::PointRecord;
-    using ElementConstants = typename K::ElementConstants;
-    using Corners = typename K::Corners;
-    using ElementKind = typename K::ElementKind;
-    using Triple = typename K::Triple;
+    SPRINGTIDE_USING_SOLIDS(Source<Real>);
 
     static constexpr uint lanes = batch_lanes;
 
