@@ -85,13 +85,14 @@ def test_ab_measures_every_strategy_that_the_device_has(springtide, backend):
     report = springtide.json(*words, "--backend", backend)
     strategies = {one["name"]: one for one in report["strategies"]}
     assert list(strategies) == ["gather", "atomic", "cas", "fixed"]
-    assert all(KEYS <= set(one) for one in strategies.values())
+    assert all(set(one) >= KEYS for one in strategies.values())
     ran = [one for one in strategies.values() if one["supported"]]
     listed = [one for one in springtide.json("devices")["devices"] if one["backend"] == backend]
     assert [one["name"] for one in ran] in [one["accumulate"] for one in listed]
     # An error of zero would mean a state at rest, with no forces to get wrong.
     assert all(0 < one["error"] < 1e-4 and one["bytes"] > 0 for one in ran)
-    assert strategies["gather"]["repeatable"] and strategies["fixed"]["repeatable"]
+    assert strategies["gather"]["repeatable"]
+    assert strategies["fixed"]["repeatable"]
     assert report["fastest"] == min(ran, key=lambda one: one["ms_per_step"])["name"]
     assert sum(one["particles"] for one in report["degrees"]) == 500
 
@@ -112,7 +113,8 @@ def test_ab_writes_a_page_that_stands_alone_and_keeps_names_as_text(springtide):
 
     text = (springtide.folder / "ab.html").read_text()
     page = Page(text)
-    assert "script" not in page.tags and not page.attributes & {"src", "href"}
+    assert "script" not in page.tags
+    assert not page.attributes & {"src", "href"}
     assert page.tags.count("svg") >= 4
     assert all(part in page.text for part in [scene.name, "Degree", "transfers", *labels])
     assert "already exists" in springtide(*words, status=2).stderr
@@ -123,7 +125,9 @@ def test_ab_sweeps_a_fluid_over_sizes(springtide):
     words = ["--backend", "cpu", "--accumulate", "gather", "--vary", "size"]
     report = springtide.json("ab", *springtide.dam, *words)
     sizes = [one["particles"] for one in report["sweep"]["sizes"]]
-    assert sizes == sorted(sizes) and 200 in sizes and len(sizes) >= 3
+    assert sizes == sorted(sizes)
+    assert 200 in sizes
+    assert len(sizes) >= 3
     assert max(one["to"] for one in report["degrees"]) > 20
 
 
