@@ -9,7 +9,7 @@ typedef struct PACKED_FOR_LOADS {
 
 typedef struct {
     real metres_per_tick;
-    uint count;  // of elements; corner k of element e has slot k × count + e
+
     int damped;
     int flat;  // 1 in 2-D
 } ElementConstants;
@@ -66,12 +66,11 @@ KERNEL_FUNCTION Vec4 balance_of(Triple forces) {
     return vec4(scale(plus(plus(forces.a, forces.b), forces.c), -1), 0);
 }
 
-KERNEL_FUNCTION void fill_slots(ElementConstants elements, uint e, Corners corners, Triple loads,
-                                GLOBAL Vec4* slots) {
-    slots[e] = balance_of(loads);
-    slots[elements.count + e] = vec4(loads.a, 0);
-    slots[2 * elements.count + e] = vec4(loads.b, 0);
-    if (corners.d != corners.a) slots[3 * elements.count + e] = vec4(loads.c, 0);
+KERNEL_FUNCTION void fill_slots(Corners slots, Corners corners, Triple loads, GLOBAL Vec4* forces) {
+    forces[slots.a] = balance_of(loads);
+    forces[slots.b] = vec4(loads.a, 0);
+    forces[slots.c] = vec4(loads.b, 0);
+    if (corners.d != corners.a) forces[slots.d] = vec4(loads.c, 0);
 }
 
 KERNEL_FUNCTION void deposit_corners(SINK_PARAMETERS, Corners corners, Triple loads,
@@ -87,14 +86,14 @@ KERNEL_FUNCTION void report_stiffening(GLOBAL Clock* clock, real stiffening) {
         raise_to(&clock->peak_stiffening, float_bits((float)stiffening));
 }
 
-// Here `forces` are the slots.
-KERNEL void load_corners(ELEMENT_PARAMETERS) {
+// Here `forces` are the slots, and `slots` says which each corner has.
+KERNEL void load_corners(ELEMENT_PARAMETERS, GLOBAL const Corners* slots) {
     real stiffening = 0;
     FOR_EACH(e) {
         const Corners corners = all_corners[e];
         const ElementResponse response =
             respond(elements, corners, kinds[kind_indices[e]], positions, motions);
-        fill_slots(elements, e, corners, response.forces, forces);
+        fill_slots(slots[e], corners, response.forces, forces);
         stiffening = greater(response.stiffening, stiffening);
     }
     report_stiffening(clock, stiffening);
@@ -102,14 +101,13 @@ KERNEL void load_corners(ELEMENT_PARAMETERS) {
 
 // The slots of a point are a row, laid out in slices as the links of springs are.
 KERNEL void gather_corners(Work work, GLOBAL const uint* slice_starts, GLOBAL const LinkRow* rows,
-                           GLOBAL const uint* slots, GLOBAL const Vec4* loads,
-                           GLOBAL Vec4* forces) {
+                           GLOBAL const Vec4* loads, GLOBAL Vec4* forces) {
     FOR_EACH(i) {
         const LinkRow row = rows[i];
         const uint first = slice_starts[i / SLICE_ROWS] + i % SLICE_ROWS;
         Vec4 sum = forces[row.point];
         UNROLL_BY_FOUR for (uint k = 0; k < row.links; ++k) {
-            sum = plus4(sum, loads[slots[first + k * SLICE_ROWS]]);
+            sum = plus4(sum, loads[first + k * SLICE_ROWS]);
         }
         forces[row.point] = sum;
     }

@@ -49,27 +49,25 @@ KERNEL_FUNCTION void deposit(SINK_PARAMETERS, GLOBAL Vec4* sums, uint index, Vec
     }
 }
 
-// Reads a total and leaves it empty. One in the top half of the range counts as an overflow.
-KERNEL_FUNCTION real take_total(GLOBAL whole* total, real counts_per_unit, bool* overflowed) {
-    const real counts = (real)*total;
-    *total = 0;
-    *overflowed |= magnitude(counts) >= (real)((whole)1 << 62);
-    return counts / counts_per_unit;
-}
-
-// Moves the fixed-point totals into the sums.
+// Moves the fixed-point totals into the sums. One in the top half of the range counts as an
+// overflow.
 KERNEL void settle_totals(Work work, SINK_PARAMETERS, GLOBAL Clock* clock, GLOBAL const Tag* tags,
                           GLOBAL Vec4* sums) {
     const uint overflow = *overflow_of(sink, totals);
+    const bool rated = sink.rate_scale > 0;
     FOR_EACH(i) {
-        bool overflowed = overflow == i + 1;
-        Vec4 total = zero4();
-        total.x = take_total(totals + total_at(sink, 0, i), sink.force_scale, &overflowed);
-        total.y = take_total(totals + total_at(sink, 1, i), sink.force_scale, &overflowed);
-        total.z = take_total(totals + total_at(sink, 2, i), sink.force_scale, &overflowed);
-        if (sink.rate_scale > 0)
-            total.w = take_total(totals + total_at(sink, 3, i), sink.rate_scale, &overflowed);
-        sums[i] = plus4(sums[i], total);
-        if (overflowed) raise_fault(clock, tags[i].id, FAULT_OVERFLOW);
+        // Every read comes before the first write, or each would wait for the last.
+        const Vec3 force =
+            vec3((real)totals[total_at(sink, 0, i)], (real)totals[total_at(sink, 1, i)],
+                 (real)totals[total_at(sink, 2, i)]);
+        const real rate = rated ? (real)totals[total_at(sink, 3, i)] : 0;
+        sums[i] = plus4(
+            sums[i], vec4(scale(force, 1 / sink.force_scale), rated ? rate / sink.rate_scale : 0));
+        for (int plane = 0; plane < (rated ? 4 : 3); ++plane) totals[total_at(sink, plane, i)] = 0;
+
+        const real largest = greater(greater(magnitude(force.x), magnitude(force.y)),
+                                     greater(magnitude(force.z), magnitude(rate)));
+        if (overflow == i + 1 || largest >= (real)((whole)1 << 62))
+            raise_fault(clock, tags[i].id, FAULT_OVERFLOW);
     }
 }

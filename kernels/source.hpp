@@ -68,8 +68,8 @@ struct Source {
     X(sph_wall_exchange) X(sph_wall_pressure) X(sph_wall_push) X(sph_add_wall_forces) \
     X(sph_crowding) X(sph_shift) X(sph_sample) \
     X(settle_totals) X(drift_solids) X(kick_solids) X(weigh_solids) \
-    X(interleave_points) X(gather_springs) X(scatter_springs) X(fold_partials) \
-    X(load_corners) X(gather_corners) X(scatter_elements) \
+    X(interleave_points) X(gather_springs) X(gather_records) X(scatter_springs) \
+    X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \
     X(touch_walls) X(pose_faces) X(list_faces) X(touch_bodies) X(gather_touches) \
     X(scatter_bins) X(gather_bins) \
     SPRINGTIDE_LAYOUT_KERNELS(X)

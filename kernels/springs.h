@@ -148,9 +148,7 @@ KERNEL_FUNCTION void sum_row(SPRING_PARAMETERS, uint row, bool scatter, bool pla
 KERNEL void gather_springs(Work work, SPRING_PARAMETERS) {
     const bool plain = plain_springs(springs);
     FOR_EACH(row) {
-        if (plain && springs.interleaved && springs.rest_a_link && springs.damped) {
-            sum_row(SPRING_ARGUMENTS, row, false, true, true, true, true);
-        } else if (plain && !springs.interleaved && !springs.rest_a_link && springs.damped) {
+        if (plain && !springs.interleaved && !springs.rest_a_link && springs.damped) {
             sum_row(SPRING_ARGUMENTS, row, false, true, true, false, false);
         } else if (plain) {
             sum_row(SPRING_ARGUMENTS, row, false, true, springs.damped, springs.interleaved,
@@ -159,6 +157,18 @@ KERNEL void gather_springs(Work work, SPRING_PARAMETERS) {
             sum_row(SPRING_ARGUMENTS, row, false, false, springs.damped, springs.interleaved,
                     springs.rest_a_link);
         }
+    }
+}
+
+KERNEL_FUNCTION bool suits_records(SpringConstants springs) {
+    return plain_springs(springs) && springs.damped && springs.interleaved && springs.rest_a_link;
+}
+
+// The gather for the common large graph, for which suits_records() must hold. It is apart so that a
+// lattice does not pay for its registers.
+KERNEL void gather_records(Work work, SPRING_PARAMETERS) {
+    FOR_EACH(row) {
+        sum_row(SPRING_ARGUMENTS, row, false, true, true, true, true);
     }
 }
 

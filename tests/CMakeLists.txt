@@ -17,7 +17,10 @@ endfunction()
 
 add_suite(host "-*/*")
 add_suite(cpu "*/cpu*")
-add_suite(opencl "*/opencl*")
+# PoCL compiles each kernel on one core, so its two builds of them run side by side.
+add_suite(opencl "*/opencl")
+add_suite(opencl_portable "*/opencl_portable")
+set_tests_properties(opencl PROPERTIES COST 1000)
 add_suite(cuda "*/cuda*")
 
 # Oclgrind interprets every kernel and checks each access, so it gets the small tests alone.

@@ -17,16 +17,15 @@ std::uint32_t pieces_of(std::uint32_t count, std::uint32_t longest) {
 }  // namespace
 
 template <class Real>
-LinkRows<Real>::LinkRows(const std::vector<std::uint32_t>& degrees, std::uint32_t longest)
+LinkRows<Real>::LinkRows(const std::vector<std::uint32_t>& degrees, std::uint32_t longest,
+                         RowOrder order)
     : cursors_(degrees.size()) {
     // Within a window of points, rows of a length go together, so that slices have few gaps. Beyond
     // that the points keep their order, and with it whatever locality they had.
     std::vector<std::vector<std::uint32_t>> by_length;
     for (const bool split : {true, false}) {
         split_rows = partials = std::uint32_t(rows.size());
-        // A block's own points then share their cache lines. Split rows are too few for that to
-        // matter.
-        const std::size_t window = split ? degrees.size() : 256;
+        const std::size_t window = split ? degrees.size() : std::size_t(order);
         for (std::size_t first = 0; first < degrees.size(); first += window) {
             for (auto point = std::uint32_t(first);
                  point < std::min(first + window, degrees.size()); ++point) {

@@ -7,13 +7,18 @@
 
 namespace springtide {
 
+// Rows are sorted by length among neighbouring points. Among few, a block's own points share their
+// cache lines, which counts when rows are short. Among many, slices have fewer gaps.
+enum class RowOrder : std::uint32_t { close = 256, even = 8192 };
+
 template <class Real>
 class LinkRows {
   public:
     using K = kernels::Source<Real>;
 
     // A point with more than `longest` links gets several rows, and one with none gets no row.
-    LinkRows(const std::vector<std::uint32_t>& degrees, std::uint32_t longest);
+    LinkRows(const std::vector<std::uint32_t>& degrees, std::uint32_t longest,
+             RowOrder order = RowOrder::even);
 
     // Where a point's next link goes.
     std::uint32_t take_place(std::uint32_t point) {

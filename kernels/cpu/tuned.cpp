@@ -232,12 +232,13 @@ struct Tuned {
 template <>
 Table<CpuEntry> tuned_cpu_kernels<SPRINGTIDE_VECTOR_BITS>() {
     static constexpr CpuEntry entries[] = {
-        CPU_ENTRY(Tuned, sph_exchange),         CPU_ENTRY(Tuned, sph_push),
-        CPU_ENTRY(Tuned, sph_wall_exchange),    CPU_ENTRY(Tuned, sph_wall_pressure),
-        CPU_ENTRY(Tuned, sph_wall_push),        CPU_ENTRY(Tuned, sph_crowding),
-        CPU_ENTRY(Tuned, sph_exchange_scatter), CPU_ENTRY(Tuned, sph_push_scatter),
-        CPU_ENTRY(TunedSolids, gather_springs), CPU_ENTRY(TunedSolids, scatter_springs),
-        CPU_ENTRY(TunedSolids, load_corners),   CPU_ENTRY(TunedSolids, scatter_elements)};
+        CPU_ENTRY(Tuned, sph_exchange),          CPU_ENTRY(Tuned, sph_push),
+        CPU_ENTRY(Tuned, sph_wall_exchange),     CPU_ENTRY(Tuned, sph_wall_pressure),
+        CPU_ENTRY(Tuned, sph_wall_push),         CPU_ENTRY(Tuned, sph_crowding),
+        CPU_ENTRY(Tuned, sph_exchange_scatter),  CPU_ENTRY(Tuned, sph_push_scatter),
+        CPU_ENTRY(TunedSolids, gather_springs),  CPU_ENTRY(TunedSolids, gather_records),
+        CPU_ENTRY(TunedSolids, scatter_springs), CPU_ENTRY(TunedSolids, load_corners),
+        CPU_ENTRY(TunedSolids, scatter_elements)};
     return {entries, std::extent_v<decltype(entries)>};
 }
 

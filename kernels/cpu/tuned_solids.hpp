@@ -110,6 +110,9 @@ struct TunedSolids {
     static void gather_springs(Work work, SPRING_PARAMETERS) {
         sum_slices<false>(work, SPRING_ARGUMENTS);
     }
+    static void gather_records(Work work, SPRING_PARAMETERS) {
+        sum_slices<false>(work, SPRING_ARGUMENTS);
+    }
     static void scatter_springs(Work work, SPRING_PARAMETERS) {
         sum_slices<true>(work, SPRING_ARGUMENTS);
     }
@@ -201,10 +204,10 @@ struct TunedSolids {
         K::report_stiffening(clock, stiffening);
     }
 
-    static void load_corners(ELEMENT_PARAMETERS) {
+    static void load_corners(ELEMENT_PARAMETERS, const Corners* slots) {
         respond_in_batches(work, elements, clock, all_corners, kind_indices, kinds, positions,
                            motions, [&](uint e, Corners corners, Triple loads) {
-                               K::fill_slots(elements, e, corners, loads, forces);
+                               K::fill_slots(slots[e], corners, loads, forces);
                            });
     }
 

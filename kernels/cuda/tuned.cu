@@ -177,12 +177,11 @@ CUDA_GLOBAL(Tuned, sph_wall_exchange, wall_block, 768 / wall_block)
 CUDA_GLOBAL(Tuned, sph_wall_pressure, wall_block, 1024 / wall_block)
 CUDA_GLOBAL(Tuned, sph_wall_push, wall_block, 1024 / wall_block)
 
-// It waits on memory, so it is bounded to 48 registers to keep more threads resident.
 constexpr unsigned spring_block = 256;
-CUDA_GLOBAL(TunedSprings, gather_springs, spring_block, sizeof(Real) == 4 ? 5 : 1)
+CUDA_GLOBAL(TunedSprings, gather_records, spring_block)
 
 const CudaEntry entries[] = {
-    CUDA_ENTRY(gather_springs, spring_block),  CUDA_ENTRY(sph_exchange, fluid_block),
+    CUDA_ENTRY(gather_records, spring_block),  CUDA_ENTRY(sph_exchange, fluid_block),
     CUDA_ENTRY(sph_push, fluid_block),         CUDA_ENTRY(sph_exchange_scatter, fluid_block),
     CUDA_ENTRY(sph_push_scatter, fluid_block), CUDA_ENTRY(sph_crowding, fluid_block),
     CUDA_ENTRY(sph_wall_exchange, wall_block), CUDA_ENTRY(sph_wall_pressure, wall_block),

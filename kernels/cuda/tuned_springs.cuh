@@ -17,12 +17,15 @@ struct TunedSprings {
 
     static constexpr unsigned warp = 0xffffffffU;
 
-    KERNEL void gather_springs(Work work, SPRING_PARAMETERS) {
-        if (!(sizeof(Real) == 4 && K::plain_springs(springs) && springs.interleaved &&
-              springs.damped && springs.rest_a_link)) {
-            K::gather_springs(work, SPRING_ARGUMENTS);
-            return;
+    KERNEL void gather_records(Work work, SPRING_PARAMETERS) {
+        if constexpr (sizeof(Real) == 4) {
+            gather_in_pairs(work, SPRING_ARGUMENTS);
+        } else {
+            K::gather_records(work, SPRING_ARGUMENTS);
         }
+    }
+
+    KERNEL_FUNCTION void gather_in_pairs(Work work, SPRING_PARAMETERS) {
         const uint row = blockIdx.x * blockDim.x + threadIdx.x;
         if (row - row % SLICE_ROWS >= work.end) return;
         const LinkRow own_row = row < work.end ? read_once(rows + row) : LinkRow{0, 0};

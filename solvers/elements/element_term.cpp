@@ -60,10 +60,9 @@ ElementTerm<Real>::ElementTerm(const Model& model, ParticleStore<Real>& store)
     : structure_(*model.structure),
       kernels_(store.kernels),
       solids_(store.solids),
-      constants_{Real(1 / store.layout.ticks_per_metre()),
-                 std::uint32_t(structure_.elements.size()), 0, int(model.dimensions() == 2)},
-      corners_(kernels_.device, constants_.count),
-      kind_indices_(kernels_.device, constants_.count),
+      constants_{Real(1 / store.layout.ticks_per_metre()), 0, int(model.dimensions() == 2)},
+      corners_(kernels_.device, structure_.elements.size()),
+      kind_indices_(kernels_.device, structure_.elements.size()),
       kinds_(kernels_.device, 0) {
     std::vector<typename K::Corners> corners;
     std::vector<std::uint32_t> indices;
@@ -91,32 +90,34 @@ void ElementTerm<Real>::use(Accumulate accumulate) {
         for (std::uint32_t k = 0; k < corner_count(element); ++k) ++degrees[element.corners[k]];
     }
     LinkRows<Real> plan(degrees, std::numeric_limits<std::uint32_t>::max());
-    std::vector<std::uint32_t> lists(plan.places());
-    for (std::uint32_t e = 0; e < constants_.count; ++e) {
-        const Element& element = structure_.elements[e];
+    std::vector<typename K::Corners> places;
+    places.reserve(corners_.size());
+    for (const Element& element : structure_.elements) {
+        Corners taken{};
         for (std::uint32_t k = 0; k < corner_count(element); ++k)
-            lists[plan.take_place(element.corners[k])] = k * constants_.count + e;
+            taken[k] = plan.take_place(element.corners[k]);
+        places.push_back(std::bit_cast<typename K::Corners>(taken));
     }
     Device& device = kernels_.device;
-    slots_ = Slots{{device, 4 * std::size_t(constants_.count)},
+    slots_ = Slots{{device, plan.places()},
                    {device, plan.slice_starts},
                    {device, plan.rows},
-                   {device, lists}};
+                   {device, places}};
 }
 
 template <class Real>
 void ElementTerm<Real>::add_forces(Buffer<typename K::Clock>& clock) {
     Accumulator<Real>& forces = solids_.forces;
     if (!slots_) {
-        kernels_.scatter_elements(constants_.count, constants_, clock, corners_, kind_indices_,
+        kernels_.scatter_elements(corners_.size(), constants_, clock, corners_, kind_indices_,
                                   kinds_, solids_.positions, solids_.motions, forces.sums,
                                   forces.sink, forces.totals);
         return;
     }
-    kernels_.load_corners(constants_.count, constants_, clock, corners_, kind_indices_, kinds_,
-                          solids_.positions, solids_.motions, slots_->loads);
-    kernels_.gather_corners(slots_->rows.size(), slots_->slice_starts, slots_->rows, slots_->lists,
-                            slots_->loads, forces.sums);
+    kernels_.load_corners(corners_.size(), constants_, clock, corners_, kind_indices_, kinds_,
+                          solids_.positions, solids_.motions, slots_->loads, slots_->places);
+    kernels_.gather_corners(slots_->rows.size(), slots_->slice_starts, slots_->rows, slots_->loads,
+                            forces.sums);
 }
 
 template class ElementTerm<float>;

@@ -16,12 +16,12 @@ class ElementTerm final : public Term<Real> {
     void add_forces(Buffer<typename K::Clock>& clock) override;
 
   private:
-    // What a gather needs: a slot for each corner's force, and each point's list of slots.
+    // What a gather needs: a slot for each corner's force, in its point's row.
     struct Slots {
         Buffer<typename K::Vec4> loads;
         Buffer<std::uint32_t> slice_starts;
         Buffer<typename K::LinkRow> rows;
-        Buffer<std::uint32_t> lists;
+        Buffer<typename K::Corners> places;
     };
 
     const Structure& structure_;

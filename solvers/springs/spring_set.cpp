@@ -68,7 +68,8 @@ class SpringSet<Real>::Builder {
         std::vector<std::uint32_t> counts(degrees_.size());
         for_each_link(first_end, [&](std::uint32_t from, std::uint32_t /*to*/,
                                      std::uint32_t /*index*/) { ++counts[from]; });
-        LinkRows<Real> plan(counts, longest_row);
+        LinkRows<Real> plan(counts, longest_row,
+                            range < counts.size() ? RowOrder::close : RowOrder::even);
 
         std::vector<std::uint32_t> keys(plan.places());
         std::vector<Real> rests(constants.rest_a_link != 0 ? keys.size() : 0);
@@ -183,7 +184,9 @@ void SpringSet<Real>::add_forces(Points points, Buffer<typename K::Clock>& clock
         if (k == 0) interleave(pass);
         if (k > 0)
             kernels_.device.overlap([&] { fold(passes_[k - 1]); }, [&] { interleave(pass); });
-        (scatter_ ? kernels_.scatter_springs : kernels_.gather_springs)(
+        const auto& gather =
+            K::suits_records(pass.constants) ? kernels_.gather_records : kernels_.gather_springs;
+        (scatter_ ? kernels_.scatter_springs : gather)(
             pass.rows.size(), grid_, pass.constants, clock, pass.slice_starts, pass.rows, pass.keys,
             pass.rests, pass.materials, points.homes, points.positions, points.motions, records_,
             pass.partials, forces.sums, forces.sink, forces.totals);
