@@ -95,16 +95,22 @@ KERNEL_FUNCTION CellRange cells_around(Axis axis, real width, int cell, real ins
     return range;
 }
 
+// Up to 32 faces, eight at a time, which may read a little past the last key.
 KERNEL_FUNCTION Survivors sieve_faces(FaceKey own, GLOBAL const FaceKey* keys, uint begin,
                                       uint end) {
-    Survivors survivors = {end - 1, 0};
-    UNROLL_BY_FOUR for (uint at = begin; at < end; ++at) {
-        const FaceKey key = keys[at];
-        const uint apart = key.place - own.place;
-        const uint passes = (uint)(dot_bytes(apart, apart) < KEY_REACH * KEY_REACH) &
-                            (uint)(dot_bytes(key.normal, own.normal) <= 0);
-        survivors.mask |= passes << (end - 1 - at);
+    uint mask = 0;
+    for (uint at = begin; at < end; at += 8) {
+        GLOBAL const FaceKey* const eight = keys + at;
+        uint passed = 0;
+        IN_LANES for (int k = 0; k < 8; ++k) {
+            const uint apart = eight[k].place - own.place;
+            const uint passes = (uint)(dot_bytes(apart, apart) < KEY_REACH * KEY_REACH) &
+                                (uint)(dot_bytes(eight[k].normal, own.normal) <= 0);
+            passed |= passes << (7 - k);
+        }
+        mask = 256 * mask + passed;
     }
+    const Survivors survivors = {end - 1, mask >> ((begin - end) & 7U)};
     return survivors;
 }
 

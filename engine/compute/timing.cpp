@@ -61,8 +61,9 @@ std::vector<Timing> time_in_turns(const std::vector<Repeatable>& contenders,
 std::size_t clear_winner(const std::vector<Timing>& timings) {
     const auto fastest = std::min_element(timings.begin(), timings.end(),
                                           [](Timing a, Timing b) { return a.median < b.median; });
-    return fastest->median < 0.9 * timings.front().median ? std::size_t(fastest - timings.begin())
-                                                          : 0;
+    const Timing first = timings.front();
+    const bool clear = fastest->median + fastest->spread < 0.9 * (first.median - first.spread);
+    return clear ? std::size_t(fastest - timings.begin()) : 0;
 }
 
 }  // namespace springtide

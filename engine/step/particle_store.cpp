@@ -4,9 +4,6 @@
 
 namespace springtide {
 
-// Keys are read eight at a time, so a search may look a little past the last one.
-constexpr std::size_t spare_keys = 8;
-
 template <class Real>
 ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request, std::size_t count,
                                    std::size_t solid_count)

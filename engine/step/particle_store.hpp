@@ -6,6 +6,9 @@
 
 namespace springtide {
 
+// Keys are read eight at a time, so a search may look a little past the last one.
+constexpr std::size_t spare_keys = 8;
+
 template <class Real>
 class ParticleStore {
   public:

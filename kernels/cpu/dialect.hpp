@@ -13,6 +13,8 @@
 #define FOR_EACH(item) for (uint item = work.begin; (item) < work.end; ++(item))
 
 #define UNROLL_BY_FOUR
+// For a short loop of known length. Unrolled, it would no longer vectorise.
+#define IN_LANES _Pragma("GCC unroll 1")
 #define read_once(source) (*(source))
 #define write_once(target, value) (*(target) = (value))
 

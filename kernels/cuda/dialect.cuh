@@ -12,6 +12,7 @@
          item += gridDim.x * blockDim.x)
 
 #define UNROLL_BY_FOUR _Pragma("unroll 4")
+#define IN_LANES _Pragma("unroll")
 
 #define GROUP_MEMORY __shared__
 #define GROUP_INDEX blockIdx.x

@@ -20,6 +20,7 @@ typedef int tick_offset;
     for (uint item = work.begin + get_global_id(0); item < work.end; item += get_global_size(0))
 
 #define UNROLL_BY_FOUR _Pragma("unroll 4")
+#define IN_LANES _Pragma("unroll")
 
 #define read_once(source) (*(source))
 #define write_once(target, value) (*(target) = (value))

@@ -39,7 +39,9 @@ BodyContact<Real>::BodyContact(const Model& model, ParticleStore<Real>& store,
     : store_(store),
       surfaces_(surfaces),
       device_(store.kernels.device),
-      faces_(device_, faces_of<Real>(model)) {}
+      faces_(device_, faces_of<Real>(model)) {
+    keys_.clear();
+}
 
 template <class Real>
 void BodyContact<Real>::use(Accumulate accumulate) {

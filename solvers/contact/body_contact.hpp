@@ -31,7 +31,7 @@ class BodyContact final : public Term<Real> {
     Indices starts_{device_, store_.grid().cell_count + 1};
     Scan<Real> scan_{store_.kernels, store_.grid().cell_count + 1};
     Buffer<typename K::ListedFace> listed_{device_, faces_.size()};
-    Buffer<typename K::FaceKey> keys_{device_, faces_.size()};
+    Buffer<typename K::FaceKey> keys_{device_, faces_.size() + spare_keys};
 
     Indices touchers_{device_, faces_.size()};
     Buffer<typename K::Touch> touches_{device_, 0};
