@@ -8,7 +8,6 @@
 #include "engine/io/table_file.hpp"
 #include "engine/model/diagnostics.hpp"
 #include "engine/model/elements.hpp"
-#include "engine/model/stir.hpp"
 #include "engine/step/probes.hpp"
 #include "solvers/validation/solid_cases.hpp"
 #include "tests/support.hpp"
@@ -165,21 +164,6 @@ TEST_P(Bodies, TheCantileverFollowsTurekAndHron) {
         }
         EXPECT_NEAR(first_swing(heights, 0.005).first / amplitude, 1, 0.03) << describe(one);
         EXPECT_NEAR(period / first_swing(heights, 0.005).second, 1, 0.03) << describe(one);
-    }
-}
-
-TEST_P(Bodies, GatherAndFixedGiveTheSameBitsOnEveryRun) {
-    for (Model model : {build_model(every_solid_scene(3)),
-                        shipped_model("dam_break_2d.toml", {"simulation.spacing=0.01"})}) {
-        stir(model);
-        for (const Accumulate strategy : {Accumulate::gather, Accumulate::fixed}) {
-            const Engine one = engine().with(strategy);
-            const auto run = [&] {
-                return state_at(*start_simulation(model, one).solver,
-                                40 * model.numerics.step_at_rest());
-            };
-            EXPECT_TRUE(run().velocity == run().velocity) << describe(one);
-        }
     }
 }
 

@@ -4,6 +4,7 @@
 #include "engine/model/diagnostics.hpp"
 #include "solvers/validation/agreement.hpp"
 #include "solvers/validation/cases.hpp"
+#include "solvers/validation/solid_cases.hpp"
 #include "tests/support.hpp"
 
 namespace springtide {
@@ -45,15 +46,22 @@ TEST_P(Stepping, AFixedStepIsKept) {
     EXPECT_EQ(status.steps, 500);
 }
 
-TEST_P(Stepping, GatheringGivesTheSameBitsWithAnyNumberOfThreads) {
-    Model model = build_model(every_term_scene(3));
-    stir(model);
-    const Particles first = state_at(*start_simulation(model, engine()).solver, 0.05);
+TEST_P(Stepping, GatherAndFixedGiveTheSameBitsWithAnyNumberOfThreads) {
     for (const int threads : {1, 3}) {
         SolverOptions options = engine().options();
         options.device_options.threads = threads;
         const Engine other(options);
-        expect_same_bits(state_at(*start_simulation(model, other).solver, 0.05), first);
+        for (const Scene& scene : {every_term_scene(3), every_solid_scene(3)}) {
+            Model model = build_model(scene);
+            stir(model);
+            for (const Accumulate strategy : {Accumulate::gather, Accumulate::fixed}) {
+                const auto run = [&](const Engine& one) {
+                    return state_at(*start_simulation(model, one).solver,
+                                    30 * model.numerics.step_at_rest());
+                };
+                expect_same_bits(run(other.with(strategy)), run(engine().with(strategy)));
+            }
+        }
     }
 }
 
