@@ -42,10 +42,12 @@ def test_shipped_scenes_start_cleanly(springtide, name):
     scene = springtide.scenes / f"{name}.toml"
     checked = springtide.json("check", scene)
     assert checked["warnings"] == []
-    report = springtide.json("run", scene, "--steps", 20, "--backend", "cpu")
+    # With no output due, no step is shortened to land on it.
+    no_output = ["--set", "output={interval=100}"]
+    report = springtide.json("run", scene, "--steps", 20, "--backend", "cpu", *no_output)
     assert report["lost"] == 0
     assert report["particles"] == sum(solid["particles"] for solid in checked["solids"])
-    assert report["time"] == pytest.approx(20 * checked["time_step"], rel=0.05)
+    assert report["time"] == pytest.approx(20 * checked["time_step"], rel=1e-3)
 
 
 def test_a_network_loads_its_lists_from_files_beside_the_scene(springtide):
