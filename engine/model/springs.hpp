@@ -11,6 +11,7 @@ struct SpringMaterial {
     double damping = 0;          // N s/m
     double breaking_strain = 0;  // 0: it never breaks
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it takes the comparison with 0 for a pointer.
     auto operator<=>(const SpringMaterial&) const = default;
 };
 
