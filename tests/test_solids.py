@@ -47,7 +47,9 @@ def test_shipped_scenes_start_cleanly(springtide, name):
     report = springtide.json("run", scene, "--steps", 20, "--backend", "cpu", *no_output)
     assert report["lost"] == 0
     assert report["particles"] == sum(solid["particles"] for solid in checked["solids"])
-    assert report["time"] == pytest.approx(20 * checked["time_step"], rel=1e-3)
+    # The steps still divide the duration evenly, which takes up to one of them off.
+    slack = 1 / checked["steps"] + 2e-5
+    assert report["time"] == pytest.approx(20 * checked["time_step"], rel=slack)
 
 
 def test_a_network_loads_its_lists_from_files_beside_the_scene(springtide):
