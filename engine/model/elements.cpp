@@ -54,6 +54,14 @@ Matrix edges_of(const Corners& corners, const std::vector<Vector>& points, int d
     return edges;
 }
 
+std::vector<std::uint32_t> element_degrees(const Structure& structure) {
+    std::vector<std::uint32_t> degrees(structure.size());
+    for (const Element& element : structure.elements) {
+        for (std::uint32_t k = 0; k < corner_count(element); ++k) ++degrees[element.corners[k]];
+    }
+    return degrees;
+}
+
 ElementRest rest_of(const Scene& scene, const Structure& structure, const Element& element) {
     const BodyDefinition& body = scene.bodies[element.body];
     const int dimensions = scene.simulation.dimensions;

@@ -19,6 +19,13 @@ struct ElementRest {
 // By columns, from the first corner to the others. In 2-D the last is a metre along y.
 Eigen::Matrix3d edges_of(const Corners& corners, const std::vector<Vector>& points, int dimensions);
 
+inline std::uint32_t corner_count(const Element& element) {
+    return element.corners[3] == element.corners[0] ? 3 : 4;
+}
+
+// How many elements each point is a corner of.
+std::vector<std::uint32_t> element_degrees(const Structure& structure);
+
 ElementRest rest_of(const Scene& scene, const Structure& structure, const Element& element);
 
 // In the springs and elements whose points are all in the state, J.

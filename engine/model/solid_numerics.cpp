@@ -77,7 +77,7 @@ Survey survey(const Model& model) {
     }
     for (const Element& element : structure.elements) {
         ElementRest rest = rest_of(model.scene, structure, element);
-        if (element.corners[3] == element.corners[0]) rest.gradients.col(2).setZero();
+        if (corner_count(element) == 3) rest.gradients.col(2).setZero();
         const Vector sizes = rest.gradients.colwise().norm();
         const double stiffness =
             element.law == ElementLaw::hinge ? rest.shear : rest.lame + 2 * rest.shear;

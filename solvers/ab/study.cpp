@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "engine/model/diagnostics.hpp"
+#include "engine/model/elements.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/step/particle_store.hpp"
 
@@ -83,10 +84,8 @@ std::vector<std::pair<std::string, SolverOptions>> variations_along(StudyAxis ax
 std::vector<DegreeBin> degree_histogram(const Model& model, Device& device) {
     const Structure& structure = *model.structure;
     std::vector<std::uint32_t> degrees = structure.springs.degrees(structure.size());
-    for (const Element& element : structure.elements) {
-        for (int k = 0; k < (element.corners[3] == element.corners[0] ? 3 : 4); ++k)
-            ++degrees[element.corners[k]];
-    }
+    const std::vector<std::uint32_t> corners = element_degrees(structure);
+    for (std::size_t i = 0; i < corners.size(); ++i) degrees[i] += corners[i];
     for (const std::uint32_t count : fluid_neighbours(model, device)) degrees.push_back(count);
 
     // Even bins, or bins that double where there are hubs.

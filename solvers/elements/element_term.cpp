@@ -49,10 +49,6 @@ typename kernels::Source<Real>::ElementKind kind_of(const Model& model, const El
         .law = int(element.law)};
 }
 
-std::uint32_t corner_count(const Element& element) {
-    return element.corners[3] == element.corners[0] ? 3 : 4;
-}
-
 }  // namespace
 
 template <class Real>
@@ -85,11 +81,7 @@ template <class Real>
 void ElementTerm<Real>::use(Accumulate accumulate) {
     if (accumulate != Accumulate::gather) slots_.reset();
     if (accumulate != Accumulate::gather || slots_) return;
-    std::vector<std::uint32_t> degrees(structure_.size());
-    for (const Element& element : structure_.elements) {
-        for (std::uint32_t k = 0; k < corner_count(element); ++k) ++degrees[element.corners[k]];
-    }
-    LinkRows<Real> plan(degrees, std::numeric_limits<std::uint32_t>::max());
+    LinkRows<Real> plan(element_degrees(structure_), std::numeric_limits<std::uint32_t>::max());
     std::vector<typename K::Corners> places;
     places.reserve(corners_.size());
     for (const Element& element : structure_.elements) {
