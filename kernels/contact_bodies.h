@@ -217,8 +217,9 @@ KERNEL void gather_touches(Work work, GLOBAL const SurfacePoint* points, GLOBAL 
         bool touched = false;
         for (uint k = points[s].first_face; k < points[s].end_face; ++k) {
             const uint head = touchers[around[k] / 4];
+            if (head == NO_TOUCH) continue;
             const uint corner = around[k] % 4;
-            for (uint from = 0; head != NO_TOUCH;) {
+            for (uint from = 0;;) {
                 uint least = NO_TOUCH;
                 for (uint t = head; t != NO_TOUCH; t = touches[t].next)
                     least = t >= from && t < least ? t : least;
