@@ -2,7 +2,7 @@ add_library(springtide_model
     model/bodies.cpp model/cell_mesh.cpp model/cloth.cpp model/diagnostics.cpp model/elements.cpp
     model/hydrostatics.cpp model/model.cpp model/network_growth.cpp model/numerics.cpp
     model/region.cpp model/sampling.cpp model/solid_numerics.cpp model/stir.cpp
-    model/volume_bodies.cpp)
+    model/volume_bodies.cpp model/wall_sampling.cpp model/wall_solid.cpp model/warnings.cpp)
 target_include_directories(springtide_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(springtide_model PUBLIC Eigen3::Eigen fmt::fmt)
 
@@ -34,3 +34,5 @@ add_library(springtide_io
 target_compile_definitions(springtide_io PUBLIC SPRINGTIDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(springtide_io
     PUBLIC springtide_step HDF5::HDF5 Threads::Threads PRIVATE tomlplusplus::tomlplusplus)
+
+add_subdirectory(model/mesh)

@@ -12,3 +12,4 @@ add_library(springtide_solvers
 target_link_libraries(springtide_solvers PUBLIC springtide_io springtide_reference)
 
 add_subdirectory(layout)
+add_subdirectory(scoring)

@@ -75,24 +75,25 @@ SphDefinition read_sph(const TomlTable& table) {
     return sph;
 }
 
-FluidDefinition read_fluid(const TomlTable& table, int dimensions) {
-    table.allow({"name", "box", "sphere", "cylinder", "density", "viscosity", "velocity"},
-                {"mesh"});
-    FluidDefinition fluid{table.place(), table.text("name"), read_shape(table, dimensions)};
+FluidDefinition read_fluid(const TomlTable& table, int dimensions,
+                           const std::filesystem::path& folder) {
+    table.allow({"name", "box", "sphere", "cylinder", "mesh", "density", "viscosity", "velocity"});
+    FluidDefinition fluid{table.place(), table.text("name"), read_shape(table, dimensions, folder)};
     table.read("density", fluid.density, {1e-6, 1e9});
     table.read("viscosity", fluid.viscosity, not_negative);
     table.read("velocity", fluid.velocity);
     return fluid;
 }
 
-WallDefinition read_wall(const TomlTable& table, int dimensions) {
-    table.allow(
-        {"name", "box", "sphere", "cylinder", "container", "open", "slip", "friction", "velocity"},
-        {"mesh", "motion"});
+WallDefinition read_wall(const TomlTable& table, int dimensions,
+                         const std::filesystem::path& folder) {
+    table.allow({"name", "box", "sphere", "cylinder", "mesh", "container", "open", "slip",
+                 "friction", "velocity"},
+                {"motion"});
     WallDefinition wall;
     wall.place = table.place();
     wall.name = table.text("name");
-    wall.shape = read_shape(table, dimensions);
+    wall.shape = read_shape(table, dimensions, folder);
     table.read("container", wall.container);
     for (const std::size_t side : table.choices("open", directions))
         wall.open.push_back(direction_at(side));
@@ -202,14 +203,15 @@ Scene parse_scene(const std::string& text, const std::string& name,
     scene.sph = read_sph(section("sph"));
 
     const int dimensions = scene.simulation.dimensions;
+    const std::filesystem::path folder = std::filesystem::path(name).parent_path();
     std::set<std::string> names;
     for (const TomlTable& table : entries_of(root, "fluid", names))
-        scene.fluids.push_back(read_fluid(table, dimensions));
+        scene.fluids.push_back(read_fluid(table, dimensions, folder));
     for (const TomlTable& table : entries_of(root, "wall", names))
-        scene.walls.push_back(read_wall(table, dimensions));
+        scene.walls.push_back(read_wall(table, dimensions, folder));
     for (const TomlTable& table : entries_of(root, "body", names))
-        scene.bodies.push_back(read_body(table, dimensions));
-    const std::filesystem::path folder = std::filesystem::path(name).parent_path();
+        scene.bodies.push_back(read_body(table, dimensions, folder));
+
     for (const TomlTable& table : entries_of(root, "network", names))
         scene.networks.push_back(read_network(table, dimensions, folder));
     if (scene.object_names().empty())

@@ -20,7 +20,8 @@ Box read_box(const TomlTable& table, int dimensions, int flat_axes) {
     return box;
 }
 
-Shape read_shape(const TomlTable& owner, int dimensions, int flat_axes) {
+Shape read_shape(const TomlTable& owner, int dimensions, const std::filesystem::path& /*folder*/,
+                 int flat_axes) {
     if (int(owner.has("box")) + int(owner.has("sphere")) + int(owner.has("cylinder")) != 1) {
         throw InputError(owner.place(),
                          owner.title() + " needs exactly one shape: box, sphere or cylinder.");

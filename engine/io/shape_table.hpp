@@ -1,6 +1,8 @@
 // Reads the shapes of a scene.
 #pragma once
 
+#include <filesystem>
+
 #include "engine/io/toml_table.hpp"
 
 namespace springtide {
@@ -9,6 +11,7 @@ namespace springtide {
 Box read_box(const TomlTable& table, int dimensions, int flat_axes = 0);
 
 // The one shape that a table has.
-Shape read_shape(const TomlTable& owner, int dimensions, int flat_axes = 0);
+Shape read_shape(const TomlTable& owner, int dimensions, const std::filesystem::path& folder,
+                 int flat_axes = 0);
 
 }  // namespace springtide

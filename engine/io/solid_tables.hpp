@@ -7,9 +7,9 @@
 
 namespace springtide {
 
-BodyDefinition read_body(const TomlTable& table, int dimensions);
-
 // Files are looked for from `folder`.
+BodyDefinition read_body(const TomlTable& table, int dimensions,
+                         const std::filesystem::path& folder);
 NetworkDefinition read_network(const TomlTable& table, int dimensions,
                                const std::filesystem::path& folder);
 

@@ -10,6 +10,7 @@
 #include "engine/model/errors.hpp"
 #include "engine/model/numerics.hpp"
 #include "engine/model/sampling.hpp"
+#include "engine/model/warnings.hpp"
 
 namespace springtide {
 namespace {
@@ -18,17 +19,6 @@ namespace {
 constexpr double most_particles = 1e9;
 // The model, and the copy that is made for the device.
 constexpr double host_bytes_per_particle = 130;
-
-WallSolid solid_of(const WallDefinition& wall, int dimensions, double thickness) {
-    WallSolid solid{Region(wall.shape, dimensions), wall.container, thickness};
-    for (const Direction side : wall.open) {
-        if (solid.region.open_face(side.vector()) || (dimensions == 2 && side.axis == 1)) continue;
-        throw InputError(wall.place,
-                         fmt::format("\"{}\" has no flat face towards {}{} to leave open.",
-                                     wall.name, side.sign > 0 ? '+' : '-', "xyz"[side.axis]));
-    }
-    return solid;
-}
 
 void refuse_if_too_large(const Model& model, const std::vector<Region>& fluids) {
     const SimulationDefinition& simulation = model.scene.simulation;
@@ -50,33 +40,6 @@ void refuse_if_too_large(const Model& model, const std::vector<Region>& fluids) 
         fmt::format("spacing = {:g} m needs about {:.3g} particles, and this machine can "
                     "set up {:.3g}. Use a larger spacing; lengths are in metres.",
                     simulation.spacing, count, limit));
-}
-
-void add_warnings(Model& model, const std::vector<Region>& fluids) {
-    const Scene& scene = model.scene;
-    const double stable = model.numerics.stable_step_at_rest();
-    if (scene.simulation.time_step.value_or(0) > stable) {
-        model.warnings.push_back(
-            fmt::format("{}: time_step = {:g} s is above the stable {:.2g} s; remove it to let the "
-                        "step adapt.",
-                        scene.simulation.place, *scene.simulation.time_step, stable));
-    }
-    const auto warn_if_thin = [&](const Region& region, const auto& definition) {
-        Vector sizes = region.bounds().sizes();
-        if (model.dimensions() == 2) sizes.y() = sizes.x();
-        if (sizes.minCoeff() >= scene.simulation.spacing * (1 - 1e-6)) return;
-        model.warnings.push_back(
-            fmt::format("{}: \"{}\" is {:.3g} m thick, less than the spacing, and is not resolved.",
-                        definition.place, definition.name, sizes.minCoeff()));
-    };
-    if (!fluids.empty() && model.structure->size() > 0) {
-        model.warnings.push_back(fmt::format(
-            "{}: fluid and solids do not yet feel each other, and will pass through each other.",
-            scene.simulation.place));
-    }
-    for (std::size_t k = 0; k < fluids.size(); ++k) warn_if_thin(fluids[k], scene.fluids[k]);
-    for (std::size_t k = 0; k < scene.walls.size(); ++k)
-        warn_if_thin(model.solids[k].region, scene.walls[k]);
 }
 
 void check_followed_point(const Model& model, const ProbeDefinition& probe) {
@@ -152,12 +115,6 @@ void Particles::append(const Particles& other, std::size_t row) {
     density.push_back(other.density[row]);
 }
 
-bool WallSolid::contains(const Vector& point, double depth) const {
-    const double distance = region.outermost_face(point).distance;
-    if (region.beyond_open_face(point, -depth)) return false;
-    return container ? distance >= depth && distance < thickness - depth : distance < -depth;
-}
-
 bool Model::inside_wall(const Vector& point, double depth) const {
     return std::any_of(solids.begin(), solids.end(),
                        [&](const WallSolid& solid) { return solid.contains(point, depth); });
@@ -193,20 +150,10 @@ Model build_model(Scene scene) {
     model.scene = std::move(scene);
     const SimulationDefinition& simulation = model.scene.simulation;
 
-    const int layers = wall_layers_of(model.scene);
     std::vector<Region> fluids;
     for (const FluidDefinition& fluid : model.scene.fluids)
         fluids.emplace_back(fluid.shape, simulation.dimensions);
-    for (const WallDefinition& wall : model.scene.walls) {
-        model.solids.push_back(solid_of(wall, simulation.dimensions, layers * simulation.spacing));
-        // Each face needs a layer of particles of its own, or fluid passes through.
-        if (!wall.container && !fluids.empty() &&
-            model.solids.back().region.thicken_to(2 * simulation.spacing)) {
-            model.warnings.push_back(fmt::format(
-                "{}: \"{}\" is made {:.3g} m thick, twice the spacing, so that it holds fluid.",
-                wall.place, wall.name, 2 * simulation.spacing));
-        }
-    }
+    model.solids = wall_solids_of(model.scene, model.warnings);
     model.numerics = choose_numerics(model.scene, fluids, model.solids);
 
     model.domain = choose_domain(model.scene, model.numerics, fluids, model.solids);

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "engine/model/region.hpp"
 #include "engine/model/structure.hpp"
+#include "engine/model/wall_solid.hpp"
 
 namespace springtide {
 
@@ -85,16 +85,6 @@ struct Numerics {
     // Tait's equation and its inverse. Compression is density / rest density - 1.
     [[nodiscard]] double pressure_at(double compression) const;
     [[nodiscard]] double compression_at(double pressure) const;
-};
-
-// A wall's solid matter.
-struct WallSolid {
-    Region region;
-    bool container;
-    double thickness;  // of a container's sides
-
-    // Whether a point is more than `depth` inside it.
-    [[nodiscard]] bool contains(const Vector& point, double depth = 0) const;
 };
 
 struct Model {

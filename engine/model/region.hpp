@@ -1,9 +1,11 @@
 // The geometry of a shape: its faces, and the points that fill it or line it.
 #pragma once
 
+#include <array>
 #include <functional>
+#include <vector>
 
-#include "engine/model/scene.hpp"
+#include "engine/model/shape.hpp"
 
 namespace springtide {
 

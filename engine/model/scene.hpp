@@ -1,43 +1,16 @@
 // A scene as its author wrote it. docs/scenes.md describes every field.
 #pragma once
 
-#include <Eigen/Geometry>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
+#include "engine/model/shape.hpp"
+
 namespace springtide {
-
-using Vector = Eigen::Vector3d;
-using Bounds = Eigen::AlignedBox3d;
-
-struct Box {
-    Vector min = Vector::Zero();
-    Vector max = Vector::Zero();
-};
-
-struct Sphere {
-    Vector center = Vector::Zero();
-    double radius = 0;
-};
-
-struct Cylinder {
-    Vector from = Vector::Zero();
-    Vector to = Vector::Zero();
-    double radius = 0;
-};
-
-using Shape = std::variant<Box, Sphere, Cylinder>;
-
-// One of +x, -x, +y, -y, +z and -z.
-struct Direction {
-    int axis = 0;
-    int sign = 1;
-    [[nodiscard]] Vector vector() const { return sign * Vector::Unit(axis); }
-};
 
 // Each definition's `place` is where it was written, such as "tank.toml:14:1", for messages.
 
@@ -75,6 +48,8 @@ struct FluidDefinition {
     Vector velocity = Vector::Zero();  // m/s
 };
 
+struct Motion;
+
 struct WallDefinition {
     std::string place;
     std::string name;
@@ -82,8 +57,9 @@ struct WallDefinition {
     bool container = false;
     std::vector<Direction> open;
     bool slip = false;
-    double friction = 0;               // Coulomb's coefficient; it acts on solids, not on fluid
-    Vector velocity = Vector::Zero();  // of the surface, m/s
+    double friction = 0;                   // Coulomb's coefficient; it acts on solids, not on fluid
+    Vector velocity = Vector::Zero();      // of the surface, m/s
+    std::shared_ptr<const Motion> motion;  // none if it stands still
 };
 
 enum class BodyModel { springs, elastic, cloth };

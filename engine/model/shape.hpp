@@ -1,0 +1,37 @@
+// Shapes and directions, as a scene gives them.
+#pragma once
+
+#include <Eigen/Geometry>
+#include <variant>
+
+namespace springtide {
+
+using Vector = Eigen::Vector3d;
+using Bounds = Eigen::AlignedBox3d;
+
+struct Box {
+    Vector min = Vector::Zero();
+    Vector max = Vector::Zero();
+};
+
+struct Sphere {
+    Vector center = Vector::Zero();
+    double radius = 0;
+};
+
+struct Cylinder {
+    Vector from = Vector::Zero();
+    Vector to = Vector::Zero();
+    double radius = 0;
+};
+
+using Shape = std::variant<Box, Sphere, Cylinder>;
+
+// One of +x, -x, +y, -y, +z and -z.
+struct Direction {
+    int axis = 0;
+    int sign = 1;
+    [[nodiscard]] Vector vector() const { return sign * Vector::Unit(axis); }
+};
+
+}  // namespace springtide

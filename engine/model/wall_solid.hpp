@@ -1,0 +1,35 @@
+// The matter of a wall, where it stands at the start.
+#pragma once
+
+#include "engine/model/region.hpp"
+#include "engine/model/scene.hpp"
+
+namespace springtide {
+
+struct WallSolid {
+    Region region;
+    bool container;
+    double thickness;  // of a container's sides
+    bool moves = false;
+
+    // Whether a point is more than `depth` inside it.
+    [[nodiscard]] bool contains(const Vector& point, double depth = 0) const;
+};
+
+// One for each of a scene's walls.
+std::vector<WallSolid> wall_solids_of(const Scene& scene, std::vector<std::string>& warnings);
+
+// Samples of the distance from a wall's matter, which is negative inside it. Solids meet a mesh
+// through this.
+struct DistanceField {
+    Vector corner;              // of sample 0, m
+    double step = 0;            // m
+    Eigen::Vector3i counts;     // at least 2 along each axis, but 1 along y in 2-D
+    std::vector<float> values;  // m, with x fastest
+};
+
+// Nothing for a shape that has faces of its own to meet.
+std::optional<DistanceField> distance_field_of(const WallSolid& wall, double spacing,
+                                               int dimensions);
+
+}  // namespace springtide
