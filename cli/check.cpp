@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "engine/io/scene_file.hpp"
+#include "engine/model/flows.hpp"
 
 namespace springtide::cli {
 namespace {
@@ -15,6 +16,27 @@ std::string shown(const Vector& point) {
 }
 
 Json as_list(const Vector& point) { return {point.x(), point.y(), point.z()}; }
+
+std::string describe_rigid(const Model& model, std::size_t index, double mass, Json& json) {
+    json["model"] = name_of(BodyModel::rigid);
+    const char* per = model.dimensions() == 2 ? " per m" : "";
+    const std::string text =
+        fmt::format("{}: {} points, rigid, {:.5g} kg{}", model.scene.bodies[index].name,
+                    with_commas(model.structure->objects[index].count), mass, per);
+    for (const RigidBody& rigid : model.structure->rigid_bodies) {
+        if (rigid.body != index) continue;
+        json["centre_of_mass"] = as_list(rigid.centre);
+        for (int axis = 0; axis < 3; ++axis)
+            json["inertia"].push_back(as_list(rigid.inertia.col(axis)));
+        return fmt::format("{}, centre of mass {} m, inertia about the {} {} kg m²{}", text,
+                           shown(rigid.centre), rigid.hinged ? "hinge" : "centre",
+                           rigid.axle.isZero(0)
+                               ? shown(rigid.inertia.diagonal())
+                               : fmt::format("{:.5g}", rigid.axle.dot(rigid.inertia * rigid.axle)),
+                           per);
+    }
+    return text + ", pinned";
+}
 
 std::string describe_solid(const Model& model, std::size_t index, Json& json) {
     const Structure& structure = *model.structure;
@@ -36,6 +58,7 @@ std::string describe_solid(const Model& model, std::size_t index, Json& json) {
                     model.dimensions() == 2 && index < model.scene.bodies.size() ? " per m" : "");
     if (index >= model.scene.bodies.size()) return text;
     const BodyDefinition& body = model.scene.bodies[index];
+    if (body.model == BodyModel::rigid) return describe_rigid(model, index, mass, json);
     json.update(Json{{"model", name_of(body.model)},
                      {"youngs_modulus", body.youngs_modulus},
                      {"poisson_ratio", body.poisson_ratio}});
@@ -59,8 +82,8 @@ Report check(const Options& options) {
     const std::size_t device_bytes = estimate_device_bytes(model, options.solver.precision);
     // Seven reals and two integers a particle, and two more reals where there is fluid.
     const std::size_t real = options.solver.precision == Precision::single ? 4 : 8;
-    const std::size_t output_bytes =
-        frames * model.particles.size() * (8 + real * (scene.fluids.empty() ? 7 : 9));
+    const std::size_t output_bytes = frames * (fluid_capacity(model) + model.structure->size()) *
+                                     (8 + real * (scene.fluids.empty() ? 7 : 9));
 
     Report report;
     const auto line = [&](std::string_view label, const std::string& value) {
@@ -77,7 +100,7 @@ Report check(const Options& options) {
             ++count;
             volume += model.particles.mass[i] / model.particles.density[i];
         }
-        line("fluid",
+        line(scene.fluids[k].inlet ? "inlet" : "fluid",
              fmt::format("{}: {} particles, {:.5g} {}", scene.fluids[k].name, with_commas(count),
                          volume, model.dimensions() == 2 ? "m²" : "m³"));
         fluids.push_back(

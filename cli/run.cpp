@@ -54,7 +54,7 @@ void tell_outcome(const RunResult& result, const Status& status, std::size_t los
             fmt::format("warning: {} of {} particles left the domain and were dropped. A larger "
                         "simulation.domain "
                         "keeps them longer.",
-                        with_commas(lost), with_commas(lost + status.particles)));
+                        with_commas(lost), with_commas(lost + status.let_out + status.particles)));
     }
     if (result.outcome == "failed") {
         say(result.failure);
@@ -97,7 +97,7 @@ Report run(const Options& options) {
 
     const double seconds = total.seconds();
     const Status& status = simulation.solver->status();
-    const std::size_t lost = model.particles.size() - status.particles;
+    const std::size_t lost = status.lost(model);
     tell_outcome(result, status, lost, path, seconds);
     report.exit_status = result.outcome == "finished" ? 0 : 1;
     report.json.update(Json{{"accumulate", simulation.accumulate},
@@ -109,6 +109,8 @@ Report run(const Options& options) {
                             {"time", status.time},
                             {"frames", result.frames},
                             {"lost", lost},
+                            {"let_in", status.let_in},
+                            {"let_out", status.let_out},
                             {"seconds",
                              {{"setup", setup},
                               {"stepping", seconds - setup - result.output_seconds},

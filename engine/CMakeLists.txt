@@ -1,5 +1,6 @@
 add_library(springtide_model
-    model/bodies.cpp model/cell_mesh.cpp model/cloth.cpp model/diagnostics.cpp model/elements.cpp
+    model/bodies.cpp model/body_samples.cpp model/flows.cpp model/motion.cpp model/rigid_bodies.cpp
+    model/cell_mesh.cpp model/cloth.cpp model/diagnostics.cpp model/elements.cpp
     model/hydrostatics.cpp model/model.cpp model/network_growth.cpp model/numerics.cpp
     model/region.cpp model/sampling.cpp model/solid_numerics.cpp model/stir.cpp
     model/volume_bodies.cpp model/wall_sampling.cpp model/wall_solid.cpp model/warnings.cpp)
@@ -27,7 +28,8 @@ add_library(springtide_step
 target_link_libraries(springtide_step PUBLIC springtide_compute springtide_model)
 
 add_library(springtide_io
-    io/body_table.cpp io/charts.cpp io/fields.cpp io/hdf5.cpp io/markup.cpp io/network_table.cpp
+    io/body_table.cpp io/flow_tables.cpp io/motion_table.cpp
+    io/charts.cpp io/fields.cpp io/hdf5.cpp io/markup.cpp io/network_table.cpp
     io/overrides.cpp io/readable.cpp io/recorder.cpp io/run_columns.cpp io/run_file.cpp
     io/run_summary.cpp io/scene_file.cpp io/shape_table.cpp io/suggest.cpp io/table_file.cpp
     io/text_file.cpp io/toml_table.cpp io/vtk_frames.cpp)

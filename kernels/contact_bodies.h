@@ -190,7 +190,8 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, GLOBAL 
         Vec3 slip = xyz(slips[s]);
         const Vec3 friction = contact_friction(contact, normal, velocity, limit, time_step, &slip);
         if (time_step > 0) slips[s] = vec4(slip, overlap);
-        const real mass = tags[i].mass * (face.mass / (tags[i].mass + face.mass));
+        const real own_mass = tags[i].mass * seeker.surface.heft;
+        const real mass = own_mass * (face.mass / (own_mass + face.mass));
         const Vec3 force = scale(plus_scaled(friction, normal, push), mass);
 
         if (scatter) {

@@ -6,7 +6,7 @@
 typedef struct {
     Corners corners;  // d: a point behind it
     Vec4 rest;        // its centre, from its body's first point; w: the least that d may lie behind
-    real mass;        // of its lightest corner
+    real mass;        // of its lightest corner, in contact
     uint object;
 } ContactFace;
 

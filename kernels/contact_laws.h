@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     real friction;
     real margin;  // half the thickness of cloth
+    real heft;    // how many times its own mass a point has in contact
     int sheet;    // 1 for cloth, whose faces have two sides
     int touches_itself;
 } Surface;

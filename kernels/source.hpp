@@ -43,9 +43,15 @@ struct Source {
 #include "kernels/element_laws.h"
 #include "kernels/elements.h"
 #include "kernels/contact_laws.h"
+#include "kernels/poses.h"
 #include "kernels/contact_walls.h"
 #include "kernels/contact_faces.h"
 #include "kernels/contact_bodies.h"
+#include "kernels/rigid.h"
+#include "kernels/boundary.h"
+#include "kernels/sph_coupling.h"
+#include "kernels/sph_tension.h"
+#include "kernels/flows.h"
 #include "kernels/histogram.h"
 #include "kernels/far_field.h"
 #include "kernels/layout.h"
@@ -71,6 +77,12 @@ struct Source {
     X(interleave_points) X(gather_springs) X(gather_records) X(scatter_springs) \
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \
     X(touch_walls) X(pose_faces) X(list_faces) X(touch_bodies) X(gather_touches) \
+    X(follow_tracks) X(add_gravity_gain) \
+    X(drift_rigid) X(carry_points) X(sum_wrenches) X(kick_rigid) \
+    X(pose_tracked_samples) X(pose_body_samples) X(arrange_boundary) X(gather_boundary_loads) \
+    X(sph_boundary_squeeze) X(sph_boundary_pressure) X(sph_boundary_push) \
+    X(sph_boundary_scatter) X(sph_boundary_load) X(sph_colour) X(sph_tension) \
+    X(calm_on_beaches) X(let_out) X(slide_inlets) X(let_in) \
     X(scatter_bins) X(gather_bins) \
     SPRINGTIDE_LAYOUT_KERNELS(X)
 // clang-format on

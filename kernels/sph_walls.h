@@ -1,4 +1,4 @@
-// SPH between the fluid and the walls. The walls do not move, so these always gather.
+// SPH between the fluid and the walls that stand still, which always gathers.
 //
 // `near` flags the cells within reach of a wall. A force probe runs the same kernels with a copy of
 // the wall positions in which the other walls have no volume, and with flags for its wall alone.

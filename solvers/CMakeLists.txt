@@ -1,5 +1,5 @@
 add_library(springtide_reference
-    reference/contact_equations.cpp reference/elastic_equations.cpp reference/reference_solver.cpp
+    reference/boundary_points.cpp reference/contact_equations.cpp reference/elastic_equations.cpp reference/reference_solver.cpp
     reference/sph_equations.cpp)
 target_link_libraries(springtide_reference PUBLIC springtide_model)
 
@@ -7,9 +7,16 @@ add_library(springtide_solvers
     device_solver.cpp simulation.cpp
     ab/comparison.cpp ab/report.cpp ab/size_sweep.cpp ab/study.cpp
     contact/body_contact.cpp contact/surfaces.cpp contact/wall_contact.cpp elements/element_term.cpp
-    histogram/histogram.cpp sph/sph_term.cpp springs/spring_set.cpp
-    validation/agreement.cpp validation/cases.cpp validation/solid_cases.cpp)
+    histogram/histogram.cpp motion/tracks.cpp rigid/rigid_term.cpp
+    sph/boundary.cpp sph/flow_term.cpp sph/sph_term.cpp springs/spring_set.cpp
+    validation/agreement.cpp validation/cases.cpp validation/coupled_cases.cpp validation/solid_cases.cpp)
 target_link_libraries(springtide_solvers PUBLIC springtide_io springtide_reference)
+
+# `validate` runs these scenes, wherever the program is.
+foreach(scene floating_box oil_on_water plate_under_water submerged_ball wave_flume)
+    embed_text(${scene}.cpp springtide::shipped ${scene} ${PROJECT_SOURCE_DIR}/scenes/${scene}.toml)
+    target_sources(springtide_solvers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${scene}.cpp)
+endforeach()
 
 add_subdirectory(layout)
 add_subdirectory(scoring)

@@ -1,10 +1,13 @@
 #include "solvers/device_solver.hpp"
 
+#include "engine/model/flows.hpp"
 #include "engine/step/readout.hpp"
 #include "engine/step/stepper.hpp"
 #include "solvers/contact/body_contact.hpp"
 #include "solvers/contact/wall_contact.hpp"
 #include "solvers/elements/element_term.hpp"
+#include "solvers/rigid/rigid_term.hpp"
+#include "solvers/sph/flow_term.hpp"
 #include "solvers/sph/sph_term.hpp"
 #include "solvers/springs/spring_term.hpp"
 
@@ -22,8 +25,8 @@ class SolverIn final : public DeviceSolver {
 
     SolverIn(const Model& model, Device& device, std::optional<PointLayout> layout)
         : model_(model),
-          store_(device, grid_for(model), model.fluid_count(model.particles),
-                 model.structure->size()),
+          store_(device, grid_for(model), fluid_capacity(model), model.structure->size()),
+          tracks_(model, store_),
           stepper_(model, store_, make_terms(layout)),
           readout_(model, store_) {}
 
@@ -75,11 +78,14 @@ class SolverIn final : public DeviceSolver {
 
     Vector force_on(std::size_t wall) override {
         Vector force = Vector::Zero();
-        if (sph_) {
+        const bool is_wall = wall < model_.solids.size();
+        if (sph_ && sph_->boundary()) force += sph_->boundary()->force_on(wall);
+        if (sph_ && is_wall && !model_.solids[wall].moves) {
             sph_->find_forces_from(wall, stepper_.clock(), store_.moved.motions);
             force -= readout_.sum(store_.moved.motions);
         }
-        if (wall_contact_) force -= readout_.sum(wall_contact_->forces_from(std::uint32_t(wall)));
+        if (wall_contact_ && is_wall)
+            force -= readout_.sum(wall_contact_->forces_from(std::uint32_t(wall)));
         return force;
     }
 
@@ -89,20 +95,27 @@ class SolverIn final : public DeviceSolver {
         const Structure& structure = *model_.structure;
         const bool walls = structure.size() > 0 && !scene.walls.empty();
         std::vector<Term<Real>*> terms;
-        if (!scene.fluids.empty()) terms.push_back(&sph_.emplace(model_, store_));
+        if (!scene.fluids.empty()) terms.push_back(&sph_.emplace(model_, store_, tracks_));
+        if (sph_ && model_.inlets.size() + scene.outlets.size() + scene.beaches.size() > 0)
+            terms.push_back(&flows_.emplace(model_, store_, tracks_, sph_->boundary()));
+        if (!structure.rigid_bodies.empty()) terms.push_back(&rigid_.emplace(model_, store_));
         if (!structure.springs.list.empty())
             terms.push_back(&springs_.emplace(model_, store_, layout));
         if (!structure.elements.empty()) terms.push_back(&elements_.emplace(model_, store_));
         if (walls || bodies_can_touch(scene)) surfaces_.emplace(model_, store_);
-        if (walls) terms.push_back(&wall_contact_.emplace(model_, store_, *surfaces_));
+        if (walls) terms.push_back(&wall_contact_.emplace(model_, store_, *surfaces_, tracks_));
         if (bodies_can_touch(scene))
             terms.push_back(&body_contact_.emplace(model_, store_, *surfaces_));
+        terms.push_back(&tracks_);
         return terms;
     }
 
     const Model& model_;
     ParticleStore<Real> store_;
+    Tracks<Real> tracks_;
     std::optional<SphTerm<Real>> sph_;
+    std::optional<FlowTerm<Real>> flows_;
+    std::optional<RigidTerm<Real>> rigid_;
     std::optional<SpringTerm<Real>> springs_;
     std::optional<ElementTerm<Real>> elements_;
     std::optional<Surfaces<Real>> surfaces_;
@@ -134,11 +147,15 @@ std::size_t device_bytes(const Model& model) {
 
     const std::size_t per_particle = 2 * (index + 2 * vector + sizeof(typename K::Tag)) + vector +
                                      3 * index + sizeof(typename K::FluidState) +
-                                     (model.scene.sph.shifting ? vector : 0);
+                                     (model.numerics.shifting ? vector : 0) +
+                                     (has_surface_tension(model.scene) ? 2 * vector : 0);
+    if (const std::size_t samples = count_boundary_samples(model); samples > 0)
+        bytes +=
+            samples * (per_particle + 3 * sizeof(typename K::BoundarySample)) + (index + 1) * cells;
     const std::size_t per_wall_particle =
         2 * index + vector + sizeof(typename K::WallSample) + sizeof(Real);
-    return bytes + per_particle * model.fluid_count(model.particles) +
-           per_wall_particle * model.walls.size() + (2 * index + 1) * cells;
+    return bytes + per_particle * fluid_capacity(model) + per_wall_particle * model.walls.size() +
+           (2 * index + 1) * cells;
 }
 
 }  // namespace

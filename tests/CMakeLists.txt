@@ -3,6 +3,7 @@ add_executable(springtide_tests
     compute_test.cpp grid_test.cpp model_test.cpp scene_test.cpp
     reference_test.cpp flow_test.cpp probe_test.cpp stepping_test.cpp
     body_test.cpp contact_test.cpp network_test.cpp solid_model_test.cpp
+    coupling_test.cpp motion_test.cpp rigid_test.cpp
     histogram_test.cpp layout_test.cpp mesh_test.cpp)
 target_link_libraries(springtide_tests PRIVATE springtide_layout GTest::gmock)
 set_target_properties(springtide_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -4,6 +4,7 @@
 #include "solvers/reference/reference_solver.hpp"
 #include "solvers/validation/agreement.hpp"
 #include "solvers/validation/cases.hpp"
+#include "solvers/validation/coupled_cases.hpp"
 #include "solvers/validation/solid_cases.hpp"
 #include "tests/point_clouds.hpp"
 #include "tests/support.hpp"
@@ -17,10 +18,13 @@ Model disturbed(Model model) {
 }
 
 std::vector<Model> mixed_models() {
-    return {
-        disturbed(build_model(every_term_scene(2))), disturbed(build_model(every_term_scene(3))),
-        disturbed(shipped_model("kleefsman.toml", {"simulation.spacing=0.11"})),
-        disturbed(build_model(every_solid_scene(2))), disturbed(build_model(every_solid_scene(3)))};
+    return {disturbed(build_model(every_term_scene(2))),
+            disturbed(build_model(every_term_scene(3))),
+            disturbed(shipped_model("kleefsman.toml", {"simulation.spacing=0.11"})),
+            disturbed(build_model(every_solid_scene(2))),
+            disturbed(build_model(every_solid_scene(3))),
+            disturbed(build_model(every_coupling_scene(2))),
+            disturbed(build_model(every_coupling_scene(3)))};
 }
 
 // A fluid whose particles are the cloud's points.
@@ -128,6 +132,16 @@ TEST_P(AgainstReference, EveryKernelOfFluidAgreesOverAFewSteps) {
                     {"", "low", ProbeKind::front, {0, 0, 0}, 1, {2, -1}},
                     {"", "belt", ProbeKind::force, {0, 0, 0}, 0, {}},
                     {"", "ball", ProbeKind::force, {0, 0, 0}, 1, {}}};
+    expect_same_readings(scene, every_engine());
+}
+
+TEST_P(AgainstReference, EveryKernelOfCouplingAgreesOverAFewSteps) {
+    Scene scene = every_coupling_scene(2);
+    scene.probes = {{"", "h", ProbeKind::height, {0.18, 0, 0}, 0, {}},
+                    {"", "buoy", ProbeKind::position, {0.12, 0, 0.24}, 2, {}, true},
+                    {"", "stirrer", ProbeKind::force, {0, 0, 0}, 1, {}},
+                    {"", "flap", ProbeKind::force, {0, 0, 0}, 3, {}},
+                    {"", "sheet", ProbeKind::force, {0, 0, 0}, 6, {}}};
     expect_same_readings(scene, every_engine());
 }
 

@@ -80,7 +80,7 @@ TEST(Scene, EachMistakeIsReportedWithItsPlaceAndCause) {
         {"container = true", "open = [\"+z\"]",
          R"(12:8: "open" in [[wall]] "tank 1.5" needs container = true)"},
         {"container = true", "motion = 1",
-         R"(12:1: "motion" in [[wall]] "tank 1.5" is not supported)"},
+         R"(12:10: "motion" of [[wall]] "tank 1.5" must be a table)"},
         {"of = \"water\"", "of = \"watr\"",
          R"(16:28: "of" in probe "a" cannot be "watr". Did you mean "water"?)"},
         {"z = {", "time = {", R"(15:8: "time" in [probes] cannot name a probe)"},

@@ -175,7 +175,7 @@ TEST(Solids, MistakesAreRefusedByName) {
          R"(probe "p" is not on "n")"},
         {body, "body.b.poisson_ratio=0.3", "a lattice of springs always has 0.25"},
         {body, "body.b.poisson_ratio=0.5", "must be at most 0.49"},
-        {body, "body.b.model=rigid", "not supported by this version"},
+        {body, "body.b.hinge={at=[0,0,0]}", "is for model = \"rigid\" alone"},
         {body, "body.b.model=elastik", R"(Did you mean "elastic"?)"},
         {body, "body.b.density=0", R"("density" in [[body]] "b" must be at least)"},
         {body, "body.b.thickness=0.1", R"(is for model = "cloth" alone)"},

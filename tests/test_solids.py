@@ -73,7 +73,7 @@ def test_a_network_loads_its_lists_from_files_beside_the_scene(springtide):
 def test_fluid_and_solids_share_a_file(springtide):
     bead = "network=[{name='bead',points=[[0.4,0,0.2]],mass=1}]"
     result = springtide("run", *springtide.dam, "--set", bead, "--until", 0.1, "-o", "r.h5")
-    assert "do not yet feel each other" in result.stderr
+    assert "networks do not feel fluid" in result.stderr
     with h5py.File(springtide.folder / "r.h5") as run:
         assert run["objects/name"].asstr()[:].tolist() == ["water", "bead"]
         assert run["VTKHDF/PointData/object"][-1] == 1

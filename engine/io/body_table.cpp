@@ -7,22 +7,51 @@
 namespace springtide {
 namespace {
 
-const Words models{"springs", "elastic", "cloth"};
+const Words models{"springs", "elastic", "cloth", "rigid"};
 
-std::vector<Shape> read_pins(const TomlTable& body, int dimensions,
-                             const std::filesystem::path& folder) {
-    std::vector<Shape> pins;
-    const auto add = [&](const toml::node& node) {
-        const TomlTable pin(node, fmt::format("\"pin\" of {}", body.title()));
-        pin.allow({"box", "sphere", "cylinder", "mesh"});
-        pins.push_back(read_shape(pin, dimensions, folder, 3));
-    };
-    if (const toml::array* list = body.node("pin").as_array()) {
-        for (const toml::node& node : *list) add(node);
-    } else {
-        add(body.node("pin"));
+// The value of a key that takes one table or a list of them.
+std::vector<TomlTable> tables_of(const TomlTable& body, std::string_view key) {
+    if (!body.has(key)) return {};
+    const toml::array* list = body.node(key).as_array();
+    if (list == nullptr) return {body.table(key)};
+    std::vector<TomlTable> tables;
+    for (const toml::node& node : *list)
+        tables.emplace_back(node, fmt::format("\"{}\" of {}", key, body.title()));
+    return tables;
+}
+
+MooringDefinition read_mooring(const TomlTable& table, int dimensions) {
+    table.allow({"at", "anchor", "stiffness", "damping", "rest_length", "slack"});
+    MooringDefinition line{table.vector("at"), table.vector("anchor"),
+                           table.number("stiffness", not_negative)};
+    if (dimensions == 2) line.at.y() = line.anchor.y() = 0;
+    line.rest_length = (line.anchor - line.at).norm();
+    table.read("rest_length", line.rest_length, not_negative);
+    table.read("damping", line.damping, not_negative);
+    table.read("slack", line.slack);
+    return line;
+}
+
+void read_rigid(const TomlTable& table, int dimensions, BodyDefinition& body) {
+    for (const char* key : {"youngs_modulus", "poisson_ratio", "damping", "self_contact"}) {
+        if (table.has(key)) table.refuse(key, "has no meaning for model = \"rigid\".");
     }
-    return pins;
+    for (const char* key : {"hinge", "mooring", "velocity", "angular_velocity"}) {
+        if (table.has(key) && table.has("pin"))
+            table.refuse(key,
+                         "cannot go with \"pin\", which holds the whole of a rigid body still.");
+    }
+    body.self_contact = false;
+    table.read("angular_velocity", body.angular_velocity);
+    for (const TomlTable& line : tables_of(table, "mooring"))
+        body.moorings.push_back(read_mooring(line, dimensions));
+    if (!table.has("hinge")) return;
+    if (table.has("velocity"))
+        table.refuse("velocity", "cannot go with \"hinge\". Give an \"angular_velocity\".");
+    const TomlTable hinge = table.table("hinge");
+    hinge.allow({"at", "axis"});
+    body.hinge = {hinge.vector("at"), dimensions == 2 ? Vector::UnitY() : hinge.vector("axis")};
+    if (body.hinge->axis.isZero(0)) hinge.refuse("axis", "cannot be zero.");
 }
 
 }  // namespace
@@ -33,12 +62,11 @@ BodyDefinition read_body(const TomlTable& table, int dimensions,
                          const std::filesystem::path& folder) {
     table.allow({"name", "box", "sphere", "cylinder", "mesh", "model", "density", "youngs_modulus",
                  "poisson_ratio", "damping", "friction", "velocity", "pin", "thickness",
-                 "self_contact"});
+                 "self_contact", "angular_velocity", "hinge", "mooring"});
     BodyDefinition body;
     body.place = table.place();
     body.name = table.text("name");
-    if (table.text("model") == "rigid")
-        table.refuse("model", "is \"rigid\", which is not supported by this version.");
+
     body.model = BodyModel(table.choice("model", models));
     body.shape = read_shape(table, dimensions, folder, body.model == BodyModel::cloth ? 1 : 0);
     table.read("density", body.density, {1e-6, 1e9});
@@ -59,7 +87,17 @@ BodyDefinition read_body(const TomlTable& table, int dimensions,
     table.read("thickness", body.thickness, {1e-9, 1e6});
     if (body.thickness && body.model != BodyModel::cloth)
         table.refuse("thickness", "is for model = \"cloth\" alone.");
-    if (table.has("pin")) body.pins = read_pins(table, dimensions, folder);
+    for (const TomlTable& pin : tables_of(table, "pin")) {
+        pin.allow({"box", "sphere", "cylinder", "mesh"});
+        body.pins.push_back(read_shape(pin, dimensions, folder, 3));
+    }
+    if (body.model == BodyModel::rigid) {
+        read_rigid(table, dimensions, body);
+        return body;
+    }
+    for (const char* key : {"angular_velocity", "hinge", "mooring"}) {
+        if (table.has(key)) table.refuse(key, "is for model = \"rigid\" alone.");
+    }
     return body;
 }
 

@@ -117,6 +117,32 @@ void RunFile::prepare_series() {
         add(name, total_units(model_, "J"), 1);
     if (model_.structure->size() > 0) add("broken_springs", "1", 1);
     add("momentum", total_units(model_, "kg m/s"), 3);
+    if (!has_moving_walls()) return;
+    const hdf5::Handle walls = hdf5::create_group(file_, "wall_poses");
+    const auto count = hsize_t(model_.scene.walls.size());
+    wall_poses_.emplace_back(walls, "translation", H5T_IEEE_F64LE, "m", 3 * count);
+    wall_poses_.emplace_back(walls, "rotation", H5T_IEEE_F64LE, "1", 4 * count);
+}
+
+bool RunFile::has_moving_walls() const {
+    return std::any_of(model_.solids.begin(), model_.solids.end(),
+                       [](const WallSolid& wall) { return wall.moves; });
+}
+
+// A point p of a wall's surface has gone to rotation × p + translation.
+void RunFile::append_wall_poses(double time) {
+    const Motion still;
+    std::vector<double> translations;
+    std::vector<double> rotations;
+    for (const WallDefinition& wall : model_.scene.walls) {
+        const Motion& motion = wall.motion ? *wall.motion : still;
+        const Pose pose = motion.at(time);
+        const Vector translation = pose.origin - pose.turn * motion.pivot();
+        translations.insert(translations.end(), translation.begin(), translation.end());
+        rotations.insert(rotations.end(), pose.turn.coeffs().begin(), pose.turn.coeffs().end());
+    }
+    wall_poses_[0].append(translations.data(), 1);
+    wall_poses_[1].append(rotations.data(), 1);
 }
 
 void RunFile::save_progress(const Status& status, const ProbeSamples& samples) {
@@ -131,7 +157,7 @@ void RunFile::save_progress(const Status& status, const ProbeSamples& samples) {
     }
     probes_[0].append(samples.times.data(), samples.times.size());
     hdf5::set_integer(file_, "steps", std::int64_t(status.steps));
-    hdf5::set_integer(file_, "lost", std::int64_t(model_.particles.size() - status.particles));
+    hdf5::set_integer(file_, "lost", std::int64_t(status.lost(model_)));
 }
 
 void RunFile::append(const Status& status, const Particles& state, const ProbeSamples& samples) {
@@ -145,6 +171,7 @@ void RunFile::append(const Status& status, const Particles& state, const ProbeSa
         if (model_.structure->size() > 0)
             diagnostics_.at("broken_springs").push(double(state.broken_springs.size()));
         diagnostics_.at("momentum").append(totals.momentum.data(), 1);
+        if (has_moving_walls()) append_wall_poses(status.time);
         save_progress(status, samples);
     });
 }

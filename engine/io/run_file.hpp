@@ -40,6 +40,8 @@ class RunFile {
     void describe(const Provenance& provenance);
     void write_objects(bool double_precision);
     void prepare_series();
+    [[nodiscard]] bool has_moving_walls() const;
+    void append_wall_poses(double time);
     void save_progress(const Status& status, const ProbeSamples& samples);
     template <class Write>
     void writing(Write write);
@@ -47,6 +49,7 @@ class RunFile {
     std::string path_;
     const Model& model_;
     hdf5::Handle file_;
+    std::vector<hdf5::Series> wall_poses_;
     std::optional<VtkFrames> frames_;
     std::vector<hdf5::Series> probes_;  // The times, then each probe.
     std::map<std::string, hdf5::Series> diagnostics_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/io/flow_tables.hpp"
+#include "engine/io/motion_table.hpp"
 #include "engine/io/overrides.hpp"
 #include "engine/io/shape_table.hpp"
 #include "engine/io/solid_tables.hpp"
@@ -17,17 +19,15 @@ namespace {
 constexpr std::size_t longest_scene = 16U << 20U;  // bytes
 constexpr double most_samples = 1e9;
 
-const Words directions{"+x", "-x", "+y", "-y", "+z", "-z"};
 const Words probe_kinds{"pressure", "velocity", "height", "front", "force", "position"};
-
-Direction direction_at(std::size_t index) { return {int(index / 2), index % 2 == 0 ? 1 : -1}; }
 
 bool is_printable(std::string_view name) {
     return !name.empty() && std::none_of(name.begin(), name.end(),
                                          [](unsigned char c) { return c < 0x20 || c == 0x7f; });
 }
 
-SimulationDefinition read_simulation(const TomlTable& table, bool needs_spacing) {
+SimulationDefinition read_simulation(const TomlTable& table, bool needs_spacing,
+                                     const std::filesystem::path& folder) {
     table.allow(
         {"duration", "spacing", "dimensions", "gravity", "time_step", "domain", "periodic"});
     SimulationDefinition simulation;
@@ -40,7 +40,11 @@ SimulationDefinition read_simulation(const TomlTable& table, bool needs_spacing)
         if (dimensions != 2 && dimensions != 3) table.refuse("dimensions", "must be 2 or 3.");
         simulation.dimensions = int(dimensions);
     }
-    table.read("gravity", simulation.gravity);
+    if (table.has("gravity") && table.node("gravity").is_table()) {
+        read_varying_gravity(table.table("gravity"), folder, simulation);
+    } else {
+        table.read("gravity", simulation.gravity);
+    }
     table.read("time_step", simulation.time_step, {1e-20, 1e12});
     if (table.has("domain")) {
         const Box box = read_box(table.table("domain"), simulation.dimensions);
@@ -70,39 +74,29 @@ SphDefinition read_sph(const TomlTable& table) {
     table.read("artificial_viscosity", sph.artificial_viscosity, {0, 10});
     table.read("density_diffusion", sph.density_diffusion, {0, 10});
     table.read("cfl", sph.cfl, {1e-6, 10});
-    table.read("shifting", sph.shifting);
+    if (table.has("shifting")) table.read("shifting", sph.shifting.emplace());
     if (table.has("integrator")) static_cast<void>(table.choice("integrator", {"verlet"}));
     return sph;
-}
-
-FluidDefinition read_fluid(const TomlTable& table, int dimensions,
-                           const std::filesystem::path& folder) {
-    table.allow({"name", "box", "sphere", "cylinder", "mesh", "density", "viscosity", "velocity"});
-    FluidDefinition fluid{table.place(), table.text("name"), read_shape(table, dimensions, folder)};
-    table.read("density", fluid.density, {1e-6, 1e9});
-    table.read("viscosity", fluid.viscosity, not_negative);
-    table.read("velocity", fluid.velocity);
-    return fluid;
 }
 
 WallDefinition read_wall(const TomlTable& table, int dimensions,
                          const std::filesystem::path& folder) {
     table.allow({"name", "box", "sphere", "cylinder", "mesh", "container", "open", "slip",
-                 "friction", "velocity"},
-                {"motion"});
+                 "friction", "velocity", "motion"});
     WallDefinition wall;
     wall.place = table.place();
     wall.name = table.text("name");
     wall.shape = read_shape(table, dimensions, folder);
     table.read("container", wall.container);
-    for (const std::size_t side : table.choices("open", directions))
-        wall.open.push_back(direction_at(side));
+    wall.open = read_directions(table, "open");
     if (!wall.open.empty() && !wall.container) table.refuse("open", "needs container = true.");
     table.read("slip", wall.slip);
     table.read("friction", wall.friction, not_negative);
     table.read("velocity", wall.velocity);
     if (wall.slip && !wall.velocity.isZero(0))
         table.refuse("velocity", "cannot drag the fluid while slip = true.");
+    if (table.has("motion"))
+        wall.motion = std::make_shared<Motion>(read_motion(table.table("motion"), folder));
     return wall;
 }
 
@@ -150,7 +144,7 @@ ProbeDefinition read_probe(const TomlTable& probes, std::string_view name, const
     if (probe.kind == ProbeKind::front) {
         table.allow({"kind", "of", "direction"});
         probe.of = table.choice("of", Words(objects.begin(), objects.end()));
-        probe.direction = direction_at(table.choice("direction", directions));
+        probe.direction = read_direction(table, "direction");
     } else if (probe.kind == ProbeKind::position) {
         table.allow({"kind", "of", "at"});
         probe.of = table.choice("of", Words(objects.begin(), objects.end()));
@@ -158,7 +152,9 @@ ProbeDefinition read_probe(const TomlTable& probes, std::string_view name, const
         table.read("at", probe.at);
     } else if (probe.kind == ProbeKind::force) {
         table.allow({"kind", "of"});
-        probe.of = table.choice("of", names_of(scene.walls));
+        Words names = names_of(scene.walls);
+        for (const BodyDefinition& body : scene.bodies) names.push_back(body.name);
+        probe.of = table.choice("of", names);
     } else {
         table.allow({"kind", "at"});
         probe.at = table.vector("at");
@@ -185,7 +181,8 @@ Scene parse_scene(const std::string& text, const std::string& name,
     toml::table document = parse_toml(text, name);
     for (const std::string& assignment : overrides) apply_override(document, assignment);
     const TomlTable root(document, "the scene");
-    root.allow({"simulation", "output", "sph", "fluid", "wall", "body", "network", "probes"},
+    root.allow({"simulation", "output", "sph", "fluid", "inlet", "outlet", "beach", "wall", "body",
+                "network", "probes"},
                {"render"});
     const toml::table nothing;
     const auto section = [&](std::string_view key) {
@@ -194,19 +191,26 @@ Scene parse_scene(const std::string& text, const std::string& name,
     if (!root.has("simulation"))
         throw InputError(root.place(), "the scene needs a [simulation] table.");
 
+    const std::filesystem::path folder = std::filesystem::path(name).parent_path();
     Scene scene;
     scene.text = text;
     scene.overrides = overrides;
-    scene.simulation =
-        read_simulation(section("simulation"), root.has("fluid") || root.has("body"));
+    scene.simulation = read_simulation(
+        section("simulation"), root.has("fluid") || root.has("inlet") || root.has("body"), folder);
     scene.output = read_output(section("output"), scene.simulation.duration);
     scene.sph = read_sph(section("sph"));
 
     const int dimensions = scene.simulation.dimensions;
-    const std::filesystem::path folder = std::filesystem::path(name).parent_path();
+
     std::set<std::string> names;
     for (const TomlTable& table : entries_of(root, "fluid", names))
         scene.fluids.push_back(read_fluid(table, dimensions, folder));
+    for (const TomlTable& table : entries_of(root, "inlet", names))
+        scene.fluids.push_back(read_inlet(table, scene.simulation));
+    for (const TomlTable& table : entries_of(root, "outlet", names))
+        scene.outlets.push_back(read_outlet(table, dimensions));
+    for (const TomlTable& table : entries_of(root, "beach", names))
+        scene.beaches.push_back(read_beach(table, dimensions));
     for (const TomlTable& table : entries_of(root, "wall", names))
         scene.walls.push_back(read_wall(table, dimensions, folder));
     for (const TomlTable& table : entries_of(root, "body", names))

@@ -63,15 +63,17 @@ VtkFrames::VtkFrames(hid_t file, const Model& model, bool double_precision)
     }
     for (const char* field : point_fields(model))
         add(std::string("Steps/PointDataOffsets/") + field, H5T_STD_I64LE, "1");
-
-    // Every frame's cell is 0, 1, 2 and so on, so all frames read the start of one list.
-    std::vector<std::int64_t> indices(model.particles.size());
-    std::iota(indices.begin(), indices.end(), 0);
-    series_.at("Connectivity").append(indices.data(), indices.size());
 }
 
 void VtkFrames::append(double time, const Particles& state) {
     const std::size_t count = state.size();
+    // Every frame's cell is 0, 1, 2 and so on, so all frames read the start of one list.
+    hdf5::Series& cell = series_.at("Connectivity");
+    if (const auto listed = std::size_t(cell.rows()); count > listed) {
+        std::vector<std::int64_t> indices(count - listed);
+        std::iota(indices.begin(), indices.end(), std::int64_t(listed));
+        cell.append(indices.data(), indices.size());
+    }
     if (count > 0) {
         series_.at("Points").append(state.position.front().data(), count);
         series_.at("PointData/id").append(state.id.data(), count);

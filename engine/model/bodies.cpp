@@ -28,6 +28,27 @@ void pin_body(const Model& model, const BodyDefinition& body, Structure& structu
     }
 }
 
+// A pin anywhere holds the whole of a rigid body. Contact is as stiff as the step allows if all of
+// its surface were to touch at once.
+void finish_rigid_body(std::uint32_t body, bool pinned, Structure& structure) {
+    SolidObject& object = structure.objects.back();
+    std::vector<bool> outer(structure.size() - object.first);
+    for (const Facet& facet : structure.facets) {
+        for (int k = 0; facet.body == body && k < 3; ++k)
+            outer[facet.corners[k] - object.first] = true;
+    }
+    double mass = 0;
+    double outer_mass = 0;
+    structure.carried.resize(structure.size());
+    for (std::size_t i = object.first; i < structure.size(); ++i) {
+        structure.pinned[i] = pinned;
+        structure.carried[i] = !pinned;
+        mass += structure.mass[i];
+        if (outer[i - object.first]) outer_mass += structure.mass[i];
+    }
+    object.heft = 3 * mass / outer_mass;
+}
+
 void add_network(const NetworkDefinition& network, Structure& structure) {
     const std::uint32_t first = structure.objects.back().first;
     for (std::size_t i = 0; i < network.points.size(); ++i) {
@@ -115,6 +136,7 @@ void sample_solids(Model& model) {
         add_object(body, {body.velocity}, [&] {
             if (body.model == BodyModel::cloth) {
                 add_cloth(model, k, *structure);
+                if (!scene.fluids.empty()) add_sheet_samples(model, k, *structure);
             } else {
                 add_volume_body(model, k, *structure);
             }
@@ -126,10 +148,22 @@ void sample_solids(Model& model) {
             }
             structure->pinned.resize(structure->size());
             pin_body(model, body, *structure);
+            if (body.model == BodyModel::rigid)
+                finish_rigid_body(k, !body.pins.empty(), *structure);
         });
     }
     for (const NetworkDefinition& network : scene.networks)
         add_object(network, network.velocity, [&] { add_network(network, *structure); });
+    if (!scene.fluids.empty() && !scene.networks.empty())
+        model.warnings.push_back(scene.networks[0].place +
+                                 ": networks do not feel fluid, and pass through it.");
+    structure->carried.resize(structure->size());
+    for (const RigidBody& rigid : structure->rigid_bodies) {
+        const SolidObject& object = structure->objects[rigid.body];
+        for (std::size_t i = object.first; i < object.first + object.count; ++i)
+            particles.velocity[structure->first_id + i] +=
+                rigid.spin.cross(structure->rest[i] - rigid.origin);
+    }
     model.structure = std::move(structure);
 }
 

@@ -19,4 +19,15 @@ BodyEstimate estimate_bodies(const Scene& scene);
 void add_volume_body(Model& model, std::uint32_t body, Structure& structure);
 void add_cloth(const Model& model, std::uint32_t body, Structure& structure);
 
+// These complete the last body, whose points are in place.
+class CellMesh;
+void add_rigid_body(const Model& model, std::uint32_t body, const CellMesh& mesh,
+                    Structure& structure);
+void add_cell_samples(const Model& model, std::uint32_t body, const CellMesh& mesh,
+                      Structure& structure);
+void add_sheet_samples(const Model& model, std::uint32_t body, Structure& structure);
+
+// Cloth takes no room. Fluid that starts too near it steps aside.
+void part_fluid_from_sheets(Model& model);
+
 }  // namespace springtide

@@ -29,10 +29,10 @@ Diagnostics diagnose(const Model& model, const Particles& state) {
 
 std::string explain_fault(const Model& model, const Status& status, const Particles& state) {
     const Fault fault = status.fault.value();
-    const bool solid = model.structure->size() > 0 && fault.particle >= model.structure->first_id;
+    const bool solid = fault.particle - model.structure->first_id < model.structure->size();
     std::string who = fmt::format("particle {}", fault.particle);
-    const auto found = std::lower_bound(state.id.begin(), state.id.end(), fault.particle);
-    if (found != state.id.end() && *found == fault.particle) {
+    const auto found = std::find(state.id.begin(), state.id.end(), fault.particle);
+    if (found != state.id.end()) {
         const auto i = std::size_t(found - state.id.begin());
         const Vector& at = state.position[i];
         who += fmt::format(" of \"{}\", near ({:.4g}, {:.4g}, {:.4g}),",

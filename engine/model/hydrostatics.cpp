@@ -1,4 +1,4 @@
-// The starting pressure of fluid that rests on a wall or on other fluid.
+// The starting pressure of fluid that rests on a wall, a body or other fluid.
 #include <algorithm>
 #include <limits>
 
@@ -55,7 +55,8 @@ class Columns {
             if (resting_[particles.object[i]]) continue;
             const Vector below = particles.position[i] - 1.25 * spacing_ * up_;
             const auto fluid = fluid_at(below);
-            if (model_.inside_wall(below) || (fluid && resting_[*fluid])) {
+            if (model_.inside_wall(below) || model_.inside_body(below) ||
+                (fluid && resting_[*fluid])) {
                 resting_[particles.object[i]] = true;
                 found = true;
             }
@@ -86,10 +87,7 @@ void balance_fluids(Model& model, const std::vector<Region>& fluids) {
     Particles& particles = model.particles;
     for (std::size_t i = 0; i < particles.size(); ++i) {
         const double pressure = columns.pressure_at(particles.position[i], particles.object[i]);
-        // The particle keeps its volume, and so its place in the lattice.
-        const double ratio = 1 + model.numerics.compression_at(pressure);
-        particles.density[i] *= ratio;
-        particles.mass[i] *= ratio;
+        particles.compress(i, model.numerics.compression_at(pressure));
     }
 }
 

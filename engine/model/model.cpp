@@ -8,6 +8,7 @@
 
 #include "engine/model/bodies.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/flows.hpp"
 #include "engine/model/numerics.hpp"
 #include "engine/model/sampling.hpp"
 #include "engine/model/warnings.hpp"
@@ -71,11 +72,15 @@ void check_probes(const Model& model) {
 // In 2-D, y is ignored.
 void flatten(Scene& scene) {
     scene.simulation.gravity.y() = 0;
+    if (scene.simulation.gravity_change) scene.simulation.gravity_change->flatten({1, 0, 1});
     scene.simulation.periodic[1] = false;
     for (FluidDefinition& fluid : scene.fluids) fluid.velocity.y() = 0;
     for (WallDefinition& wall : scene.walls) wall.velocity.y() = 0;
     for (ProbeDefinition& probe : scene.probes) probe.at.y() = 0;
-    for (BodyDefinition& body : scene.bodies) body.velocity.y() = 0;
+    for (BodyDefinition& body : scene.bodies) {
+        body.velocity.y() = 0;
+        if (body.hinge) body.hinge->at.y() = 0;
+    }
     for (NetworkDefinition& network : scene.networks) {
         for (Vector& point : network.points) point.y() = 0;
         for (Vector& velocity : network.velocity) velocity.y() = 0;
@@ -115,6 +120,30 @@ void Particles::append(const Particles& other, std::size_t row) {
     density.push_back(other.density[row]);
 }
 
+void Particles::compress(std::size_t row, double compression) {
+    density[row] *= 1 + compression;
+    mass[row] *= 1 + compression;
+}
+
+bool Model::inside_body(const Vector& point) const {
+    return std::any_of(displacers.begin(), displacers.end(),
+                       [&](const Region& body) { return body.contains(point); });
+}
+
+std::size_t Model::inlet_sites() const {
+    std::size_t count = 0;
+    for (const Inlet& inlet : inlets) count += inlet.sites.size();
+    return count;
+}
+
+Vector Model::balanced_gravity_at(double time) const {
+    Vector gravity = scene.simulation.gravity + scene.simulation.gravity_gain(time);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (scene.simulation.periodic[axis]) gravity[axis] = 0;
+    }
+    return gravity;
+}
+
 bool Model::inside_wall(const Vector& point, double depth) const {
     return std::any_of(solids.begin(), solids.end(),
                        [&](const WallSolid& solid) { return solid.contains(point, depth); });
@@ -147,6 +176,7 @@ Model build_model(Scene scene) {
     if (scene.simulation.dimensions == 2) flatten(scene);
     if (scene.simulation.spacing == 0) scene.simulation.spacing = spacing_for_networks(scene);
     Model model;
+    plan_flows(scene, model.warnings);
     model.scene = std::move(scene);
     const SimulationDefinition& simulation = model.scene.simulation;
 
@@ -154,6 +184,10 @@ Model build_model(Scene scene) {
     for (const FluidDefinition& fluid : model.scene.fluids)
         fluids.emplace_back(fluid.shape, simulation.dimensions);
     model.solids = wall_solids_of(model.scene, model.warnings);
+    for (const BodyDefinition& body : model.scene.bodies) {
+        if (body.model != BodyModel::cloth)
+            model.displacers.emplace_back(body.shape, simulation.dimensions);
+    }
     model.numerics = choose_numerics(model.scene, fluids, model.solids);
 
     model.domain = choose_domain(model.scene, model.numerics, fluids, model.solids);
@@ -169,9 +203,11 @@ Model build_model(Scene scene) {
     sample_walls(model);
     if (!fluids.empty()) {
         sample_fluids(model, fluids);
+        open_inlets_and_outlets(model);
         balance_fluids(model, fluids);
     }
     sample_solids(model);
+    part_fluid_from_sheets(model);
     if (model.structure->size() > 0) choose_solid_numerics(model);
     check_probes(model);
     add_warnings(model, fluids);

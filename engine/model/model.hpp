@@ -9,8 +9,8 @@
 
 namespace springtide {
 
-// Moving particles, in order of id: the fluid's, then the points of solids. In 2-D, masses and
-// volumes are per metre along y.
+// Moving particles: the fluid's, then the points of solids, each in order of id. Fluid from inlets
+// takes the ids that follow the solids'. In 2-D, masses and volumes are per metre along y.
 struct Particles {
     std::vector<std::uint32_t> id;
     std::vector<std::uint32_t> object;          // an index into Scene::object_names()
@@ -24,6 +24,8 @@ struct Particles {
     void resize(std::size_t count);
     // Copies a row of another state onto the end.
     void append(const Particles& other, std::size_t row);
+    // Scales the density and the mass alike, so that the particle keeps its volume.
+    void compress(std::size_t row, double compression);
 };
 
 // A point inside a wall, within the support of its surface.
@@ -48,6 +50,9 @@ constexpr double contact_damping_ratio = 0.2;
 // A face whose cell is thinner than this share of its rest thickness touches nothing.
 constexpr double contact_crushed = 0.2;
 
+// How near fluid comes to a sheet of cloth, in spacings.
+constexpr double sheet_standoff = 0.4;
+
 struct SolidNumerics {
     double stable_step = never;      // s, at rest
     double step = never;             // s; shorter still where accuracy needs it
@@ -64,6 +69,7 @@ struct Numerics {
     double sound_speed = 0;       // m/s, in the densest fluid
     double bulk_modulus = 0;      // Pa, in every fluid
     double artificial_viscosity = 0;
+    bool shifting = false;
     // Gravity less its parts along periodic axes, which no pressure can balance.
     Vector balanced_gravity = Vector::Zero();
     int wall_layers = 0;
@@ -87,13 +93,31 @@ struct Numerics {
     [[nodiscard]] double compression_at(double pressure) const;
 };
 
+// A stack of wall samples slides out of an inlet. When the first layer of them reaches the sites,
+// it becomes fluid.
+struct Inlet {
+    std::uint32_t object = 0;
+    Vector direction;
+    double layers_per_second = 0;
+    double stop = never;        // s
+    double mass = 0;            // of a particle, kg
+    std::vector<Vector> sites;  // m
+
+    // How far the stack has moved, in spacings.
+    [[nodiscard]] double layers_at(double time) const {
+        return layers_per_second * std::min(time, stop);
+    }
+};
+
 struct Model {
     Scene scene;
     Numerics numerics;
     Bounds domain;  // Fluid that leaves it is lost, and so are solids if the scene gives it.
     std::vector<WallSolid> solids;
+    std::vector<Region> displacers;  // the shapes of the bodies other than cloth
     std::vector<WallParticle> walls;
     Particles particles;
+    std::vector<Inlet> inlets;
     // It can be large and never changes, so copies of a model share it.
     std::shared_ptr<const Structure> structure = std::make_shared<Structure>();
 
@@ -105,7 +129,16 @@ struct Model {
     // Whether a solid's point there is still in the scene. Solids do not wrap around periodic axes.
     [[nodiscard]] bool holds_solid(const Vector& point) const;
     [[nodiscard]] bool is_fluid(std::size_t object) const { return object < scene.fluids.size(); }
-    // One more than the highest id.
+    // Whether a point is in a body that displaces fluid, at the start.
+    [[nodiscard]] bool inside_body(const Vector& point) const;
+    // In all inlets. Layer n of the inlets, from 0, takes this many ids from id_count() + n times
+    // it.
+    [[nodiscard]] std::size_t inlet_sites() const;
+    // In the stack behind an inlet.
+    [[nodiscard]] int inlet_layers() const { return numerics.wall_layers + 1; }
+    // Gravity less its parts along periodic axes.
+    [[nodiscard]] Vector balanced_gravity_at(double time) const;
+    // One more than the highest id at the start.
     [[nodiscard]] std::size_t id_count() const {
         return structure->size() > 0 ? structure->first_id + structure->size()
                                      : particles.id.back() + 1;

@@ -23,6 +23,31 @@ Bounds bounds_of(const std::vector<Region>& fluids, const std::vector<WallSolid>
     return bounds;
 }
 
+// Everywhere that each wall goes.
+std::vector<Sweep> sweeps_of(const Scene& scene, const std::vector<WallSolid>& walls) {
+    std::vector<Sweep> sweeps;
+    for (std::size_t k = 0; k < walls.size(); ++k) {
+        const Bounds box = walls[k].region.bounds();
+        const auto& motion = scene.walls[k].motion;
+        sweeps.push_back(motion ? sweep_of(*motion, box, scene.simulation.horizon()) : Sweep{box});
+    }
+    return sweeps;
+}
+
+// Whether fluid fills a closed container, and so has no free surface.
+bool is_enclosed(const Scene& scene, const std::vector<Region>& fluids,
+                 const std::vector<WallSolid>& walls) {
+    double volume = 0;
+    for (const Region& fluid : fluids) volume += fluid.volume();
+    for (std::size_t k = 0; k < walls.size() && scene.outlets.empty(); ++k) {
+        if (walls[k].container && scene.walls[k].open.empty() &&
+            volume >= (1 - 1e-6) * walls[k].region.volume() &&
+            bounds_of(fluids).contains(walls[k].region.bounds()))
+            return true;
+    }
+    return false;
+}
+
 template <class Property>
 std::pair<double, double> range_of(const Scene& scene, Property property) {
     std::pair range{infinity, -infinity};
@@ -60,6 +85,20 @@ double expected_speed(const Scene& scene, const Vector& gravity, const std::vect
 
     double speed = range_of(scene, [](const auto& fluid) { return fluid.velocity.norm(); }).second;
     for (const WallDefinition& wall : scene.walls) speed = std::max(speed, wall.velocity.norm());
+    // A wall that strikes fluid throws it off at up to twice its own speed.
+    for (const Sweep& sweep : sweeps_of(scene, walls)) speed = std::max(speed, 2 * sweep.speed);
+    for (const BodyDefinition& body : scene.bodies) {
+        const Region region(body.shape, scene.simulation.dimensions);
+        speed = std::max(speed, body.velocity.norm() + body.angular_velocity.norm() *
+                                                           region.bounds().diagonal().norm() / 2);
+        if (body.pins.empty() && !body.hinge) top = std::max(top, region.extent_along(-gravity));
+    }
+    if (const auto& change = scene.simulation.gravity_change)
+        top += peak_of(*change, scene.simulation.horizon()).dot(bounds_of(fluids, walls).sizes());
+    // The pressure in the smallest drop that is resolved, over its density.
+    top += range_of(scene, [](const auto& fluid) { return fluid.surface_tension / fluid.density; })
+               .second /
+           (2 * scene.sph.smoothing_ratio * scene.simulation.spacing);
     speed += driven_speed(scene, scene.simulation.gravity - gravity, bounds_of(fluids));
     return std::sqrt(speed * speed + 2 * (top - bottom));
 }
@@ -118,6 +157,14 @@ Bounds bounds_of_solids(const Scene& scene) {
     return bounds;
 }
 
+double top_wall_speed(const Scene& scene, const std::vector<WallSolid>& walls) {
+    const std::vector<Sweep> sweeps = sweeps_of(scene, walls);
+    double speed = 0;
+    for (std::size_t k = 0; k < walls.size(); ++k)
+        speed = std::max(speed, sweeps[k].speed + scene.walls[k].velocity.norm());
+    return speed;
+}
+
 int wall_layers_of(const Scene& scene) { return int(std::lround(2 * scene.sph.smoothing_ratio)); }
 
 Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
@@ -142,6 +189,7 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
     const double h = sph.smoothing_ratio * scene.simulation.spacing;
     numerics.smoothing_length = h;
     numerics.search_radius = numerics.support();
+    numerics.shifting = sph.shifting.value_or(is_enclosed(scene, fluids, walls));
     numerics.wall_layers = wall_layers_of(scene);
 
     // Ten times the top speed keeps the density within about 1%. Where nothing moves, any will do.
@@ -167,6 +215,13 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
         (thickest + numerics.artificial_viscosity * per_alpha) * (lightest < densest ? 2 : 1),
         sph.density_diffusion * h * numerics.sound_speed);
     numerics.viscous_step = std::min(h * h / (8 * diffusivity), never);
+    // The period of the shortest capillary wave limits the step too (Brackbill et al. 1992).
+    const double tension = range_of(scene, [](const auto& fluid) {
+                               return fluid.surface_tension / fluid.density;
+                           }).second;
+    if (tension > 0)
+        numerics.viscous_step =
+            std::min(numerics.viscous_step, 0.1 * std::sqrt(h * h * h / tension));
     numerics.speed_limit = 10 * std::max(numerics.fastest_sound, speed);
     return numerics;
 }
@@ -176,9 +231,12 @@ Bounds choose_domain(const Scene& scene, const Numerics& numerics,
     const SimulationDefinition& simulation = scene.simulation;
     const Bounds tight =
         simulation.domain.value_or(bounds_of(fluids, walls).extend(bounds_of_solids(scene)));
+    Bounds swept = tight;
+    for (const Sweep& sweep : sweeps_of(scene, walls)) swept.extend(sweep.bounds);
     const double margin = std::max(numerics.search_radius, numerics.wall_spacing);
-    Bounds domain =
-        simulation.domain ? tight : with_headroom(scene, numerics.balanced_gravity, tight);
+    Bounds domain = simulation.domain
+                        ? tight
+                        : with_headroom(scene, numerics.balanced_gravity, tight).extend(swept);
     for (int axis = 0; axis < 3; ++axis) {
         if (axis == 1 && simulation.dimensions == 2) {
             domain.min()[axis] = domain.max()[axis] = 0;

@@ -7,6 +7,9 @@ namespace springtide {
 
 Bounds bounds_of_solids(const Scene& scene);
 
+// The top speed of any wall's surface, m/s.
+double top_wall_speed(const Scene& scene, const std::vector<WallSolid>& walls);
+
 // Enough to fill the support of a particle that rests half a spacing from the surface. A
 // container's sides are this many spacings thick.
 int wall_layers_of(const Scene& scene);

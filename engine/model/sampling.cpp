@@ -11,6 +11,17 @@
 namespace springtide {
 namespace {
 
+// As clear_of_walls().
+Vector clear_of_bodies(const Model& model, Vector point) {
+    const double clearance = 0.3 * model.scene.simulation.spacing;
+    for (const Region& body : model.displacers) {
+        if (body.bounds().exteriorDistance(point) > clearance) continue;
+        const Face face = body.outermost_face(point);
+        point += std::max(0.0, clearance - face.distance) * face.outward;
+    }
+    return point;
+}
+
 // Appends the points of one fluid, and gives the volume of each.
 double sample_fluid(Model& model, const std::vector<Region>& fluids, std::size_t index) {
     const FluidDefinition& fluid = model.scene.fluids[index];
@@ -27,9 +38,13 @@ double sample_fluid(Model& model, const std::vector<Region>& fluids, std::size_t
         const auto displaces = [&](const Region& other) {
             return other.contains(point, spacing / 4);
         };
-        if (model.inside_wall(point) || std::any_of(later.begin(), later.end(), displaces)) return;
-        const Vector placed = clear_of_walls(model, point);
-        if (model.inside_wall(placed) || !model.domain.contains(placed)) return;
+        if (model.inside_wall(point) || model.inside_body(point) ||
+            std::any_of(later.begin(), later.end(), displaces))
+            return;
+        const Vector placed = clear_of_walls(model, clear_of_bodies(model, point));
+        if (model.inside_wall(placed) || model.inside_body(placed) ||
+            !model.domain.contains(placed))
+            return;
         (in_a_container(model, placed) ? points : loose).push_back(placed);
     });
 
@@ -42,9 +57,10 @@ double sample_fluid(Model& model, const std::vector<Region>& fluids, std::size_t
                         fluid.place, fluid.name, loose.size()));
     }
     if (points.size() == first) {
-        throw InputError(fluid.place, fmt::format("\"{}\" has no particles: all of it is inside a "
-                                                  "wall or a later fluid, or outside the domain.",
-                                                  fluid.name));
+        throw InputError(fluid.place,
+                         fmt::format("\"{}\" has no particles: all of it is inside a "
+                                     "wall, a body or a later fluid, or outside the domain.",
+                                     fluid.name));
     }
     return volume / count;
 }

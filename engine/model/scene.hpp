@@ -1,6 +1,7 @@
 // A scene as its author wrote it. docs/scenes.md describes every field.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -8,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/model/shape.hpp"
+#include "engine/model/motion.hpp"
 
 namespace springtide {
 
@@ -19,10 +20,18 @@ struct SimulationDefinition {
     double duration = 0;  // s
     double spacing = 0;   // m; a scene of networks alone may leave it 0, for the model to choose
     int dimensions = 3;
-    Vector gravity{0, 0, -9.81};      // m/s²
-    std::optional<double> time_step;  // s; adaptive if absent
-    std::optional<Bounds> domain;     // m
+    Vector gravity{0, 0, -9.81};           // m/s², at the start
+    std::optional<Signal> gravity_change;  // m/s²
+    std::optional<double> time_step;       // s; adaptive if absent
+    std::optional<Bounds> domain;          // m
     std::array<bool, 3> periodic{};
+    double until = 0;  // s; where a run is to go on past the duration
+
+    // The time that the paths of walls and the flow of inlets are planned for, s.
+    [[nodiscard]] double horizon() const { return std::max(duration, until); }
+    [[nodiscard]] Vector gravity_gain(double time) const {
+        return gravity_change ? gravity_change->at(time).value : Vector::Zero();
+    }
 };
 
 struct OutputDefinition {
@@ -36,7 +45,7 @@ struct SphDefinition {
     std::optional<double> artificial_viscosity;  // Monaghan's alpha
     double density_diffusion = 0.1;              // delta
     double cfl = 0.8;
-    bool shifting = false;
+    std::optional<bool> shifting;
 };
 
 struct FluidDefinition {
@@ -46,9 +55,26 @@ struct FluidDefinition {
     double density = 1000;             // kg/m³
     double viscosity = 1e-6;           // kinematic, m²/s
     Vector velocity = Vector::Zero();  // m/s
+    double surface_tension = 0;        // N/m
+    // An inlet is a fluid whose shape is one layer, which is filled again as often as it has moved
+    // on.
+    bool inlet = false;
+    double stop = 1e30;  // s; when an inlet closes
 };
 
-struct Motion;
+struct OutletDefinition {
+    std::string place;
+    std::string name;
+    Shape shape;
+};
+
+struct BeachDefinition {
+    std::string place;
+    std::string name;
+    Box box;
+    Direction direction;            // in which the waves travel
+    std::optional<double> damping;  // 1/s, at the far end; the model sets it if absent
+};
 
 struct WallDefinition {
     std::string place;
@@ -62,7 +88,22 @@ struct WallDefinition {
     std::shared_ptr<const Motion> motion;  // none if it stands still
 };
 
-enum class BodyModel { springs, elastic, cloth };
+enum class BodyModel { springs, elastic, cloth, rigid };
+
+struct HingeDefinition {
+    Vector at = Vector::Zero();  // m
+    Vector axis = Vector::UnitY();
+};
+
+// A spring with no mass, from a point of a rigid body to a fixed one.
+struct MooringDefinition {
+    Vector at = Vector::Zero();      // m
+    Vector anchor = Vector::Zero();  // m
+    double stiffness = 0;            // N/m
+    double damping = 0;              // N s/m
+    double rest_length = 0;          // m
+    bool slack = false;              // true for a rope, which never pushes
+};
 
 // Forces along the lines between points can give no other.
 constexpr double lattice_poisson_ratio = 0.25;
@@ -81,6 +122,10 @@ struct BodyDefinition {
     bool self_contact = true;
     Vector velocity = Vector::Zero();  // m/s
     std::vector<Shape> pins;
+    // Of a rigid body alone.
+    Vector angular_velocity = Vector::Zero();  // rad/s
+    std::optional<HingeDefinition> hinge;
+    std::vector<MooringDefinition> moorings;
 };
 
 // A list of values has one for each point or spring, or else one for all.
@@ -110,7 +155,8 @@ struct ProbeDefinition {
     std::string name;
     ProbeKind kind = ProbeKind::pressure;
     Vector at = Vector::Zero();  // m
-    std::size_t of = 0;          // the index of an object (front, position) or a wall (force)
+    // The index of an object (front, position), or among the walls and then the bodies (force).
+    std::size_t of = 0;
     Direction direction;
     bool follows_point =
         false;  // a position: of the point that starts `at`, and not the centre of mass
@@ -122,7 +168,9 @@ struct Scene {
     SimulationDefinition simulation;
     OutputDefinition output;
     SphDefinition sph;
-    std::vector<FluidDefinition> fluids;
+    std::vector<FluidDefinition> fluids;  // and then the inlets
+    std::vector<OutletDefinition> outlets;
+    std::vector<BeachDefinition> beaches;
     std::vector<WallDefinition> walls;
     std::vector<BodyDefinition> bodies;
     std::vector<NetworkDefinition> networks;

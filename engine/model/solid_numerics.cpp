@@ -59,9 +59,44 @@ struct Survey {
     double energy = 0;  // J, in the springs at the start
 };
 
+// Fluid is a spring and a damper on each sample of a body, in proportion to the fluid that the
+// sample stands for. It shortens the step of a body much lighter than the fluid, and of cloth.
+void add_fluid(const Model& model, Frequencies& frequencies) {
+    const Numerics& numerics = model.numerics;
+    double density = 0;
+    double viscosity = 0;
+    for (const FluidDefinition& fluid : model.scene.fluids) {
+        density = std::max(density, fluid.density);
+        viscosity = std::max(viscosity, fluid.viscosity);
+    }
+    for (const BodySample& sample : model.structure->samples) {
+        const double crossing = numerics.sound_speed / numerics.smoothing_length;  // 1/s
+        const double mass = density * model.mean_volume / sample.corner_count;
+        for (int k = 0; k < sample.corner_count; ++k) {
+            frequencies.add<1>(
+                {sample.corners[k]}, {1}, 2 * mass * crossing * crossing,
+                mass * (0.3 * crossing + 8 * viscosity / std::pow(numerics.smoothing_length, 2)));
+        }
+    }
+}
+
+// Short enough to follow a rigid body's spin and its swing on its moorings closely.
+double step_for(const Model& model, const RigidBody& rigid) {
+    double squared = rigid.spin.squaredNorm() + model.scene.simulation.gravity.norm() / rigid.reach;
+    double decay = 0;
+    for (const MooringDefinition& line : model.scene.bodies[rigid.body].moorings) {
+        const double lightness =
+            1 / rigid.mass + (line.at - rigid.origin).squaredNorm() * rigid.inverse_inertia.trace();
+        squared += line.stiffness * lightness;
+        decay += line.damping * lightness;
+    }
+    return std::min(0.02 / std::max(std::sqrt(squared), 1e-30), 0.5 / std::max(decay, 1e-30));
+}
+
 Survey survey(const Model& model) {
     const Structure& structure = *model.structure;
     Survey found{Frequencies(structure)};
+    add_fluid(model, found.frequencies);
     for (const Spring& spring : structure.springs.list) {
         const SpringMaterial& material = structure.springs.materials[spring.material];
         found.frequencies.add<2>({spring.a, spring.b}, {1, 1}, material.stiffness,
@@ -100,13 +135,14 @@ double expected_speed(const Model& model, const Bounds& solids, double stored_en
         speed = std::max(speed, model.particles.velocity[i].norm());
         mass += model.particles.mass[i];
     }
-    for (const WallDefinition& wall : model.scene.walls)
-        speed = std::max(speed, wall.velocity.norm());
+    speed = std::max(speed, top_wall_speed(model.scene, model.solids));
     const Vector& gravity = model.scene.simulation.gravity;
     const double top = gravity.cwiseAbs().dot(solids.sizes()) / 2 - gravity.dot(solids.center());
     double fall = gravity.cwiseAbs().dot(solids.sizes());
     for (const WallSolid& wall : model.solids)
         fall = std::max(fall, top + wall.region.extent_along(gravity));
+    if (const auto& change = model.scene.simulation.gravity_change)
+        fall += peak_of(*change, model.scene.simulation.horizon()).dot(model.domain.sizes());
     if (std::find(structure.pinned.begin(), structure.pinned.end(), true) != structure.pinned.end())
         fall += gravity.norm() * solids.diagonal().norm();
     return std::sqrt(speed * speed + 2 * fall + 2 * stored_energy / mass);
@@ -157,12 +193,24 @@ void choose_solid_numerics(Model& model) {
         if (frequency > 0 && k >= scene.bodies.size())
             solid.step = std::min(solid.step, 0.02 * std::sqrt(object.count) / frequency);
     }
+    // A rigid body may land on a few points, each with a small share of its mass. Those of two
+    // bodies must not pass through each other.
+    double sharing = 1;
+    for (const RigidBody& rigid : structure.rigid_bodies) {
+        solid.step = std::min(solid.step, step_for(model, rigid));
+        const double outer =
+            std::pow(structure.objects[rigid.body].count, 1 - 1.0 / model.dimensions());
+        if (scene.bodies.size() > 1 || scene.fluids.empty())
+            sharing = std::max(sharing, 0.7 * std::pow(outer, 0.25));
+    }
+    if (scene.simulation.gravity_change)
+        solid.step = std::min(solid.step, scene.simulation.gravity_change->finest_time());
     const bool contact = !scene.walls.empty() || !structure.facets.empty();
     if (contact) {
         // Contact is as stiff as the step allows, and the step short enough to stop what is
         // expected.
-        solid.stable_step =
-            std::min({solid.stable_step, speed > 0 ? 0.08 * spacing / speed : never, 1.0});
+        solid.stable_step = std::min(
+            {solid.stable_step, speed > 0 ? 0.08 * spacing / (speed * sharing) : never, 1.0});
         solid.contact_frequency = 0.5 / solid.stable_step;
         solid.travel = spacing / 4;
     }
@@ -179,9 +227,11 @@ void choose_solid_numerics(Model& model) {
         const double sag = 2 * mass * scene.simulation.gravity.norm() / softest;
         stretch += std::min(sag + 2 * speed * std::sqrt(mass / softest), 4 * top_speed * duration);
     }
+    double heft = 1;
+    for (const SolidObject& object : structure.objects) heft = std::max(heft, object.heft);
     solid.largest_force = std::max(
         32 * (found.stiffest * 2 * stretch + found.most_damping * (10 * top_speed + signal / 8)),
-        8 * *std::max_element(structure.mass.begin(), structure.mass.end()) *
+        8 * heft * *std::max_element(structure.mass.begin(), structure.mass.end()) *
             std::pow(solid.contact_frequency, 2) * spacing);
 
     if (scene.fluids.empty() && scene.bodies.empty()) {

@@ -19,7 +19,14 @@ struct Status {
     double time_step = 0;  // s; of the last step
     std::uint64_t steps = 0;
     std::size_t particles = 0;   // still in the domain
+    std::size_t let_in = 0;      // by inlets
+    std::size_t let_out = 0;     // by outlets
     std::optional<Fault> fault;  // once set, the solver takes no more steps
+
+    // The particles that have left the domain.
+    [[nodiscard]] std::size_t lost(const Model& model) const {
+        return model.particles.size() + let_in - let_out - particles;
+    }
 };
 
 // The fluid around a point.
@@ -30,7 +37,7 @@ struct FieldSample {
     double wall = 0;                   // and that walls fill
 };
 
-// How a particle is changing. The force leaves out gravity.
+// How a particle is changing. The force leaves out gravity as it was at the start.
 struct Rates {
     Vector force = Vector::Zero();  // N
     double compression = 0;         // 1/s
@@ -68,7 +75,8 @@ class Solver {
     virtual Vector centre_of(std::size_t object) = 0;
     virtual Vector position_of(std::uint32_t id) = 0;
 
-    // The force of the fluid and the solids on a wall, N.
+    // The force of the fluid and the solids on a wall, N. Bodies follow the walls, with that of the
+    // fluid alone.
     virtual Vector force_on(std::size_t wall) = 0;
 
     // Runs until `time`, a fault, or `steps` steps in all.

@@ -48,7 +48,7 @@ Particles stirred(const Model& model) {
     const std::vector<double> lengths = local_lengths(model);
     for (std::size_t i = fluid; i < particles.size(); ++i) {
         const std::size_t point = particles.id[i] - model.structure->first_id;
-        if (model.structure->pinned[point]) continue;
+        if (!model.structure->is_free(point)) continue;
         const Vector moved = particles.position[i] + 0.05 * lengths[point] * noisy_vector();
         if (model.holds_solid(moved)) particles.position[i] = moved;
         particles.velocity[i] +=

@@ -33,11 +33,44 @@ struct Facet {
     std::uint32_t body;
 };
 
+// A piece of a body as fluid meets it: a cell near the surface, or a facet of cloth. It lies at the
+// mean of its corners, which share its force equally.
+struct BodySample {
+    std::array<std::uint32_t, 8>
+        corners{};  // of a cell, corner k is a step along axis a if bit a is set
+    int corner_count = 0;
+    std::uint32_t body = 0;
+    // Outwards. It is the sum over a of component a times the cross product of the other two edges.
+    Vector normal = Vector::Zero();
+    double depth = 0;        // m below the surface
+    bool two_sided = false;  // whether the normal is turned to face each particle of fluid
+
+    [[nodiscard]] bool is_sheet() const { return corner_count < 4; }
+};
+
+// A rigid body that is free to move, as it starts. Its own axes are the scene's then.
+struct RigidBody {
+    std::uint32_t body = 0;
+    double mass = 0;  // kg
+    Vector centre;    // of mass, m
+    Vector origin;    // the centre of mass, or a point on the hinge, m
+    bool hinged = false;
+    Vector axle = Vector::Zero();     // the one axis that it can turn about, or zero
+    Eigen::Matrix3d inertia;          // about the origin, kg m²
+    Eigen::Matrix3d inverse_inertia;  // it gives no turn across an axle
+    Vector velocity;                  // of the origin, m/s
+    Vector spin;                      // rad/s
+    double reach = 0;                 // m from the origin to its furthest point
+};
+
 // The points of one body or network.
 struct SolidObject {
     std::uint32_t first = 0;
     std::uint32_t count = 0;
     double thickness = 0;  // of cloth, m
+    // How many times its own mass a point has in contact. In a rigid body it has the rest behind
+    // it.
+    double heft = 1;
     std::size_t springs = 0;
     std::size_t elements = 0;
 };
@@ -47,12 +80,19 @@ struct Structure {
     std::vector<Vector> rest;    // m
     std::vector<double> mass;    // kg
     std::vector<bool> pinned;
+    std::vector<bool> carried;         // by a rigid body
     std::vector<SolidObject> objects;  // the bodies, and then the networks
     Springs springs;
     std::vector<Element> elements;
     std::vector<Facet> facets;
+    std::vector<BodySample> samples;  // none without fluid
+    std::vector<RigidBody> rigid_bodies;
 
     [[nodiscard]] std::size_t size() const { return rest.size(); }
+    // Whether a point moves under its own force.
+    [[nodiscard]] bool is_free(std::size_t point) const {
+        return !pinned[point] && !carried[point];
+    }
 };
 
 }  // namespace springtide

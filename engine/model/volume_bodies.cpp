@@ -1,4 +1,4 @@
-// Bodies that fill their shape: a lattice of springs, or elastic elements, on the same cells.
+// Bodies that fill their shape: springs, elastic elements or a rigid whole, on the same cells.
 #include <fmt/core.h>
 
 #include <Eigen/QR>
@@ -229,10 +229,13 @@ void add_volume_body(Model& model, std::uint32_t body, Structure& structure) {
     structure.mass.resize(structure.size());
     if (bodies[body].model == BodyModel::springs) {
         add_lattice(model, bodies[body], mesh, structure);
+    } else if (bodies[body].model == BodyModel::rigid) {
+        add_rigid_body(model, body, mesh, structure);
     } else {
         add_elements(model, body, mesh, structure);
     }
     add_facets(body, mesh, structure);
+    if (!model.scene.fluids.empty()) add_cell_samples(model, body, mesh, structure);
 }
 
 }  // namespace springtide

@@ -144,6 +144,13 @@ auto GridLayout<Real>::home_of(const Vector& point) const
 }
 
 template <class Real>
+auto GridLayout<Real>::spot_of(const Vector& point, double w) const -> typename K::Spot {
+    const auto [home, position] = home_of(point);
+    const Vector inside = to_vector(K::ticks_from(grid_, home, home, position)) / ticks_per_metre_;
+    return {home, K::vec4(to_vec3<Real>(inside), Real(w))};
+}
+
+template <class Real>
 Vector GridLayout<Real>::cell_widths() const {
     return Vector(double(grid_.x.width), double(grid_.y.width), double(grid_.z.width)) /
            ticks_per_metre_;

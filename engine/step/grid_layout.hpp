@@ -41,6 +41,7 @@ class GridLayout {
         const Vector& point) const;
     [[nodiscard]] Vector point_at(const typename K::Position& position,
                                   const typename K::Home& home) const;
+    [[nodiscard]] typename K::Spot spot_of(const Vector& point, double w = 0) const;
     [[nodiscard]] Vector cell_widths() const;  // m
     [[nodiscard]] double coordinate(int axis, double cells, double ticks) const;
 

@@ -40,11 +40,16 @@ Probes::Probes(const Model& model, Solver& solver)
         points_.push_back({first, points.size() - first});
         shares_.push_back(probe.follows_point ? shares_of(probe) : std::vector<Share>());
     }
+    const auto in_standing_wall = [&](const Vector& point) {
+        return std::any_of(model.solids.begin(), model.solids.end(), [&](const WallSolid& wall) {
+            return !wall.moves && wall.contains(point);
+        });
+    };
     // A gauge that stands against a wall is not inside it.
     for (const Vector& point : points) {
         in_wall_.push_back(
-            model.inside_wall(point + Vector(1, model.dimensions() - 2, 0) * rung_ / 8) &&
-            model.inside_wall(point - Vector(1, model.dimensions() - 2, 0) * rung_ / 8));
+            in_standing_wall(point + Vector(1, model.dimensions() - 2, 0) * rung_ / 8) &&
+            in_standing_wall(point - Vector(1, model.dimensions() - 2, 0) * rung_ / 8));
     }
     solver.watch(points);
 }

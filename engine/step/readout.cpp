@@ -72,20 +72,26 @@ std::function<Particles()> Readout<Real>::capture() {
 
 template <class Real>
 Particles Readout<Real>::unpack(const Snapshot& snapshot) const {
-    // Rows go in order of id, and close up over the particles that were lost.
+    // Rows go in order of id, the fluid's first, and close up over the particles that were lost.
     const auto* tags = snapshot.tags.data();
     const auto* positions = snapshot.positions.data();
     const std::size_t count = snapshot.count + store_.solids.size();
     const auto lost = [&](std::size_t i) { return i >= snapshot.count && positions[i].w == 0; };
-    std::vector<std::uint32_t> row_of(model_.id_count() + 1);
-    for (std::size_t i = 0; i < count; ++i) row_of[tags[i].id] = lost(i) ? 0 : 1;
+    std::size_t fluid_ids = 0;
+    for (std::size_t i = 0; i < snapshot.count; ++i)
+        fluid_ids = std::max<std::size_t>(fluid_ids, tags[i].id + 1);
+    const auto rank = [&](std::size_t i) {
+        return i < snapshot.count ? tags[i].id : fluid_ids + (i - snapshot.count);
+    };
+    std::vector<std::uint32_t> row_of(fluid_ids + store_.solids.size() + 1);
+    for (std::size_t i = 0; i < count; ++i) row_of[rank(i)] = lost(i) ? 0 : 1;
     std::exclusive_scan(row_of.begin(), row_of.end(), row_of.begin(), 0U);
 
     Particles state;
     state.resize(row_of.back());
     for (std::size_t i = 0; i < count; ++i) {
         if (lost(i)) continue;
-        const std::uint32_t row = row_of[tags[i].id];
+        const std::uint32_t row = row_of[rank(i)];
         const auto& motion = snapshot.motions.data()[i];
         state.id[row] = tags[i].id;
         state.object[row] = tags[i].object;
@@ -108,8 +114,10 @@ std::vector<Rates> Readout<Real>::rates() const {
     const auto tags = store_.sorted.tags.download(count);
     const auto forces = store_.forces.sums.download(count);
     std::vector<Rates> rates(model_.id_count());
-    for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t i = 0; i < count; ++i) {
+        if (tags[i].id >= rates.size()) rates.resize(tags[i].id + 1);
         rates[tags[i].id] = {to_vector(forces[i]), double(forces[i].w)};
+    }
     std::size_t id = model_.structure->first_id;
     for (const auto& force : store_.solids.forces.sums.download())
         rates[id++].force = to_vector(force);

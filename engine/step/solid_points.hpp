@@ -34,7 +34,7 @@ struct SolidPoints {
             std::tie(new_homes[i], new_positions[i]) = layout.home_of(state.position[row]);
             new_positions[i].w = 1;
             new_motions[i] =
-                K::vec4(to_vec3<Real>(state.velocity[row]), structure.pinned[i] ? 0 : 1);
+                K::vec4(to_vec3<Real>(state.velocity[row]), structure.is_free(i) ? 1 : 0);
             new_tags[i].object = state.object[row];
         }
         homes.upload(new_homes);

@@ -61,15 +61,24 @@ void Stepper<Real>::start(Accumulate accumulate) {
     seen_.lost_solids = std::uint32_t(store_.solids.size() + model_.fluid_count(model_.particles) -
                                       model_.particles.size());
     clock_.upload({seen_});
+    prepare(0);
     find_forces();
     finish_kick();
     read_clock();
 }
 
 template <class Real>
+void Stepper<Real>::prepare(double span) {
+    for (Term<Real>* term : terms_) {
+        if (term->prepare(status_.time, span, clock_)) recorded_step_ = recorded_forces_ = nullptr;
+    }
+}
+
+template <class Real>
 void Stepper<Real>::step() {
     store_.kernels.choose_time_step(1, limits_, clock_);
     kick_and_drift();
+    for (Term<Real>* term : terms_) term->drift(clock_);
     store_.sort();
     find_forces();
     finish_kick();
@@ -114,6 +123,7 @@ void Stepper<Real>::finish_kick() {
     SolidPoints<Real>& solids = store_.solids;
     store_.kernels.kick_solids(launch(solids.size()), gravity_, limits_.speed_limit, clock_,
                                solids.tags, solids.forces.sums, solids.motions);
+    for (Term<Real>* term : terms_) term->kick(clock_);
     for (Term<Real>* term : terms_) {
         if (term->transports()) term->find_transport(clock_, transport_);
     }
@@ -126,6 +136,8 @@ void Stepper<Real>::advance(double time, std::uint64_t most_steps) {
     const auto needed = double(K::steps_to_cover(limits_, seen_, remaining));
     const auto steps = std::uint32_t(std::min(needed, double(std::min(most_steps, longest_batch))));
 
+    prepare(std::min(time - status_.time, steps * model_.scene.simulation.time_step.value_or(
+                                                      model_.numerics.step_at_rest())));
     if (!recorded_step_) recorded_step_ = store_.kernels.device.record([this] { step(); });
     store_.kernels.aim_clock(1, remaining, steps, clock_);
     for (std::uint32_t k = 0; k < steps; ++k) {
@@ -146,6 +158,7 @@ void Stepper<Real>::read_clock() {
     seen_ = clock_.at(0);
     status_.time_step = double(seen_.time_step);
     status_.particles = store_.count() + store_.solids.size() - seen_.lost_solids;
+    for (Term<Real>* term : terms_) term->report(status_);
     if (seen_.fault == NO_FAULT) return;
     static_assert(unsigned(Fault::Kind::speed) == FAULT_SPEED &&
                   unsigned(Fault::Kind::deformed) == FAULT_DEFORMED &&

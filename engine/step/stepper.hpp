@@ -25,6 +25,7 @@ class Stepper {
     void repeat_forces();
 
   private:
+    void prepare(double span);
     void step();
     void kick_and_drift();
     void find_forces();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/model/solver.hpp"
 #include "engine/step/particle_store.hpp"
 
 namespace springtide {
@@ -15,12 +16,29 @@ class Term {
     Term& operator=(const Term&) = delete;
     virtual ~Term() = default;
 
-    // Gets ready for a strategy. This may allocate, and is not part of a step.
-    virtual void use(Accumulate accumulate) = 0;
+    // Goes back to the start, and gets ready for a strategy. This may allocate, and is not part of
+    // a step.
+    virtual void use(Accumulate /*accumulate*/) {}
+
+    // Gets ready for a batch of steps that lasts at most `span` seconds, or with 0 for the first
+    // forces. True if the work that it queues has changed.
+    virtual bool prepare(double /*time*/, double /*span*/,
+                         const Buffer<typename K::Clock>& /*clock*/) {
+        return false;
+    }
+
+    // Moves what the term carries. The store's own particles have moved, and are not yet sorted.
+    virtual void drift(Buffer<typename K::Clock>& /*clock*/) {}
 
     // Adds to the store's accumulators. Positions are those of the step's end, and velocities those
     // of its middle. With a time step of zero it leaves every state as it is.
-    virtual void add_forces(Buffer<typename K::Clock>& clock) = 0;
+    virtual void add_forces(Buffer<typename K::Clock>& /*clock*/) {}
+
+    // The second half of the kick for what the term carries, once every force is summed.
+    virtual void kick(Buffer<typename K::Clock>& /*clock*/) {}
+
+    // Adds what it has counted, after a batch. This may wait for the device.
+    virtual void report(Status& /*status*/) {}
 
     // A term may move fluid without accelerating it: it writes that velocity for the next step.
     [[nodiscard]] virtual bool transports() const { return false; }

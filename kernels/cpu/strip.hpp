@@ -28,6 +28,15 @@ class Strip {
         real* first;
         std::size_t stride;
         [[gnu::always_inline]] real& operator[](int field) const { return first[field * stride]; }
+        [[gnu::always_inline]] void put(int field, typename K::Vec4 value) const {
+            (*this)[field] = value.x;
+            (*this)[field + 1] = value.y;
+            (*this)[field + 2] = value.z;
+            (*this)[field + 3] = value.w;
+        }
+        [[nodiscard, gnu::always_inline]] typename K::Vec4 get(int field) const {
+            return {(*this)[field], (*this)[field + 1], (*this)[field + 2], (*this)[field + 3]};
+        }
     };
 
     // Particles in sorted order.

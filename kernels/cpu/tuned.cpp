@@ -2,6 +2,7 @@
 // They differ from the portable kernels in the walk alone: see strip.hpp.
 #include "kernels/cpu/entry.hpp"
 #include "kernels/cpu/strip.hpp"
+#include "kernels/cpu/tuned_coupling.hpp"
 #include "kernels/cpu/tuned_solids.hpp"
 
 namespace springtide::kernels {
@@ -13,25 +14,12 @@ struct Tuned {
 
     static constexpr auto everyone = [](uint /*particle*/) { return true; };
 
-    template <class Record>
-    KERNEL_FUNCTION void put(Record record, int field, Vec4 value) {
-        record[field] = value.x;
-        record[field + 1] = value.y;
-        record[field + 2] = value.z;
-        record[field + 3] = value.w;
-    }
-
-    template <class Record>
-    KERNEL_FUNCTION Vec4 get(Record record, int field) {
-        return {record[field], record[field + 1], record[field + 2], record[field + 3]};
-    }
-
     template <bool Mixture>
     static void exchange(SPH_EXCHANGE_PARAMETERS) {
         const real half_step = sph.half_step * clock->time_step;
         Strip<Real, Mixture ? 6 : 4> strip(grid, starts, {cells, positions});
         const auto fill = [&](uint j, auto record) {
-            put(record, 0, motions[j]);
+            record.put(0, motions[j]);
             if constexpr (Mixture) {
                 record[4] = fluids[tags[j].object].density;
                 record[5] = fluids[tags[j].object].viscosity;
@@ -44,8 +32,8 @@ struct Tuned {
             Exchange sum = K::no_exchange();
             strip.neighbours(i, [&](Vec3 offset, auto record) {
                 const Fluid other = Mixture ? Fluid{record[4], record[5], 0} : fluid;
-                K::add_exchange(&sum, offset, motion, get(record, 0),
-                                K::blend_of(sph, fluid, other), half_step);
+                K::add_exchange(&sum, offset, motion, record.get(0), K::blend_of(sph, fluid, other),
+                                half_step);
             });
             forces[i] = K::plus4(forces[i], K::exchange_on(sph, sum, 1));
         });
@@ -72,8 +60,7 @@ struct Tuned {
     }
 
     // A scatter's records start with the candidate's index and the reactions on it. They are summed
-    // there,
-    // and go through the sink once for each strip and not once for each pair.
+    // there, and go through the sink once for each strip and not once for each pair.
     using tick = typename K::tick;
     static constexpr int scatter_fields = 5;
 
@@ -84,7 +71,7 @@ struct Tuned {
         Strip<Real, scatter_fields + Fields> strip(grid, starts, {cells, positions});
         const auto start = [&](uint j, auto record) {
             record[0] = __builtin_bit_cast(real, tick(j));
-            put(record, 1, K::zero4());
+            record.put(1, K::zero4());
             fill(j, record);
         };
         const auto visit = [&](uint i) {
@@ -96,13 +83,13 @@ struct Tuned {
                     __builtin_bit_cast(tick, real(record[0])) > i ? offset.x : 2 * RADIUS_TICKS;
                 Vec4 reaction;
                 sum = K::plus4(sum, law(offset, record, reaction));
-                put(record, 1, K::plus4(get(record, 1), reaction));
+                record.put(1, K::plus4(record.get(1), reaction));
             });
             K::deposit(sink, totals, forces, i, sum);
         };
         strip.scatter(work.begin, lesser(work.end, starts[grid.cell_count]), start, visit,
                       [&](auto record) {
-                          const Vec4 sum = get(record, 1);
+                          const Vec4 sum = record.get(1);
                           if (sum.x != 0 || sum.y != 0 || sum.z != 0 || sum.w != 0)
                               K::deposit(sink, totals, forces,
                                          uint(__builtin_bit_cast(tick, real(record[0]))), sum);
@@ -113,7 +100,7 @@ struct Tuned {
     static void exchange_scatter(SPH_EXCHANGE_PARAMETERS, SINK_PARAMETERS) {
         const real half_step = sph.half_step * clock->time_step;
         const auto fill = [&](uint j, auto record) {
-            put(record, scatter_fields, motions[j]);
+            record.put(scatter_fields, motions[j]);
             if constexpr (Mixture) {
                 record[scatter_fields + 4] = fluids[tags[j].object].density;
                 record[scatter_fields + 5] = fluids[tags[j].object].viscosity;
@@ -127,7 +114,7 @@ struct Tuned {
                         Mixture ? Fluid{record[scatter_fields + 4], record[scatter_fields + 5], 0}
                                 : fluid;
                     Exchange pair = K::no_exchange();
-                    K::add_exchange(&pair, offset, motion, get(record, scatter_fields),
+                    K::add_exchange(&pair, offset, motion, record.get(scatter_fields),
                                     K::blend_of(sph, fluid, other), half_step);
                     reaction = K::exchange_on(sph, pair, -1);
                     return K::exchange_on(sph, pair, 1);
@@ -156,8 +143,8 @@ struct Tuned {
     static void sph_wall_exchange(SPH_WALL_EXCHANGE_PARAMETERS) {
         Strip<Real, 9> strip(grid, wall_starts, {wall_cells, wall_positions});
         const auto fill = [&](uint j, auto record) {
-            put(record, 0, walls[j].surface);
-            put(record, 4, walls[j].motion);
+            record.put(0, walls[j].surface);
+            record.put(4, walls[j].motion);
             record[8] = wall_positions[j].w;
         };
         const auto wanted = [&](uint i) { return near[cells[i]] != 0; };
@@ -168,7 +155,7 @@ struct Tuned {
             Exchange sum = K::no_exchange();
             strip.neighbours(i, [&](Vec3 offset, auto record) {
                 K::add_wall_exchange(&sum, sph, own, offset, record[8],
-                                     {get(record, 0), get(record, 4)});
+                                     {record.get(0), record.get(4)});
             });
             forces[i] = K::plus4(forces[i], K::exchange_on(sph, sum, 1));
         });
@@ -231,14 +218,23 @@ struct Tuned {
 
 template <>
 Table<CpuEntry> tuned_cpu_kernels<SPRINGTIDE_VECTOR_BITS>() {
-    static constexpr CpuEntry entries[] = {
-        CPU_ENTRY(Tuned, sph_exchange),          CPU_ENTRY(Tuned, sph_push),
-        CPU_ENTRY(Tuned, sph_wall_exchange),     CPU_ENTRY(Tuned, sph_wall_pressure),
-        CPU_ENTRY(Tuned, sph_wall_push),         CPU_ENTRY(Tuned, sph_crowding),
-        CPU_ENTRY(Tuned, sph_exchange_scatter),  CPU_ENTRY(Tuned, sph_push_scatter),
-        CPU_ENTRY(TunedSolids, gather_springs),  CPU_ENTRY(TunedSolids, gather_records),
-        CPU_ENTRY(TunedSolids, scatter_springs), CPU_ENTRY(TunedSolids, load_corners),
-        CPU_ENTRY(TunedSolids, scatter_elements)};
+    static constexpr CpuEntry entries[] = {CPU_ENTRY(Tuned, sph_exchange),
+                                           CPU_ENTRY(Tuned, sph_push),
+                                           CPU_ENTRY(Tuned, sph_wall_exchange),
+                                           CPU_ENTRY(Tuned, sph_wall_pressure),
+                                           CPU_ENTRY(Tuned, sph_wall_push),
+                                           CPU_ENTRY(Tuned, sph_crowding),
+                                           CPU_ENTRY(Tuned, sph_exchange_scatter),
+                                           CPU_ENTRY(Tuned, sph_push_scatter),
+                                           CPU_ENTRY(TunedSolids, gather_springs),
+                                           CPU_ENTRY(TunedSolids, gather_records),
+                                           CPU_ENTRY(TunedSolids, scatter_springs),
+                                           CPU_ENTRY(TunedSolids, load_corners),
+                                           CPU_ENTRY(TunedSolids, scatter_elements),
+                                           CPU_ENTRY(TunedCoupling, sph_boundary_squeeze),
+                                           CPU_ENTRY(TunedCoupling, sph_boundary_pressure),
+                                           CPU_ENTRY(TunedCoupling, sph_boundary_push),
+                                           CPU_ENTRY(TunedCoupling, sph_boundary_load)};
     return {entries, std::extent_v<decltype(entries)>};
 }
 

@@ -25,8 +25,8 @@ auto faces_of(const Model& model) {
         const Vector side = model.dimensions() == 2 ? Vector::UnitY() : Vector(edges.col(1));
         const double behind = -edges.col(0).cross(side).normalized().dot(edges.col(2));
         faces.push_back({std::bit_cast<typename K::Corners>(facet.corners),
-                         K::vec4(to_vec3<Real>(centre), Real(contact_crushed * behind)), Real(mass),
-                         facet.body});
+                         K::vec4(to_vec3<Real>(centre), Real(contact_crushed * behind)),
+                         Real(mass * structure.objects[facet.body].heft), facet.body});
     }
     return faces;
 }

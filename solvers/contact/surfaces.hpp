@@ -6,6 +6,10 @@
 namespace springtide {
 
 template <class Real>
+typename kernels::Source<Real>::ContactConstants contact_constants(const Model& model,
+                                                                   const GridLayout<Real>& layout);
+
+template <class Real>
 struct Surfaces {
     using K = kernels::Source<Real>;
 

@@ -5,28 +5,6 @@
 namespace springtide {
 namespace {
 
-template <class Real>
-void append_faces(const Region& region, const GridLayout<Real>& layout,
-                  std::vector<typename kernels::Source<Real>::WallFace>& faces) {
-    using K = kernels::Source<Real>;
-    const auto add = [&](std::uint32_t kind, const Vector& anchor, const Vector& direction,
-                         double radius) {
-        auto [home, position] = layout.home_of(anchor);
-        const Vector inside = to_vector(K::ticks_from(layout.grid(), home, home, position)) /
-                              layout.ticks_per_metre();
-        home.label = kind;
-        faces.push_back({{home, K::vec4(to_vec3<Real>(inside), Real(radius))},
-                         K::vec4(to_vec3<Real>(direction), 0)});
-    };
-    region.for_each_plane([&](const Vector& point, const Vector& outward, bool closed) {
-        add(closed ? WALL_FLAT : WALL_OPEN, point, outward, 0);
-    });
-    const Frame frame = region.frame();
-    if (frame.flat[0]) return;
-    const bool ball = !frame.flat[2] && frame.half[2] > 0;
-    add(WALL_ROUND, frame.centre, ball ? Vector::Zero() : Vector(frame.axes.col(2)), frame.half[0]);
-}
-
 // A bit for each wall that comes within reach of a cell.
 template <class Real>
 std::vector<std::uint32_t> walls_near_cells(const Model& model, const GridLayout<Real>& layout) {
@@ -43,6 +21,10 @@ std::vector<std::uint32_t> walls_near_cells(const Model& model, const GridLayout
     std::vector<std::uint32_t> nearby(grid.cell_count);
     for (std::size_t k = 0; k < model.solids.size(); ++k) {
         const WallSolid& wall = model.solids[k];
+        if (wall.moves) {
+            for (std::uint32_t& bits : nearby) bits |= 1U << (k % 32);
+            continue;
+        }
         // Corners of a grown shape reach further than its faces.
         const Vector room = Vector::Constant(2 * (reach + (wall.container ? wall.thickness : 0)));
         const Eigen::Vector3i from = cell_of(wall.region.bounds().min() - room);
@@ -65,27 +47,43 @@ std::vector<std::uint32_t> walls_near_cells(const Model& model, const GridLayout
 
 template <class Real>
 WallContact<Real>::WallContact(const Model& model, ParticleStore<Real>& store,
-                               const Surfaces<Real>& surfaces)
+                               const Surfaces<Real>& surfaces, Tracks<Real>& tracks)
     : store_(store),
       surfaces_(surfaces),
+      tracks_(tracks),
       thickness_(Real(model.solids.front().thickness)),
       nearby_(store.kernels.device, walls_near_cells(model, store.layout)),
       walls_(store.kernels.device, model.solids.size()),
       faces_(store.kernels.device, 0),
+      distances_(store.kernels.device, 0),
       slips_(store.kernels.device, surfaces.points.size()),
       stopped_clock_(store.kernels.device, 1),
       probed_(store.kernels.device, 0) {
     std::vector<typename K::ContactWall> walls;
     std::vector<typename K::WallFace> faces;
+    std::vector<float> distances;
     for (std::size_t k = 0; k < model.solids.size(); ++k) {
         const WallDefinition& wall = model.scene.walls[k];
-        const auto first = std::uint32_t(faces.size());
+        auto& added = walls.emplace_back();
+        added.belt = K::vec4(to_vec3<Real>(wall.velocity), Real(wall.friction));
+        added.container = int(wall.container);
+        added.track = tracks.of_wall(k);
+        if (wall.motion) added.pivot = store.layout.spot_of(wall.motion->pivot());
+        if (const auto field = distance_field_of(model.solids[k], model.scene.simulation.spacing,
+                                                 model.dimensions())) {
+            added.field_corner = store.layout.spot_of(field->corner, field->step);
+            added.field_counts = {field->counts.x(), field->counts.y(), field->counts.z(),
+                                  std::uint32_t(distances.size())};
+            distances.insert(distances.end(), field->values.begin(), field->values.end());
+            continue;
+        }
+        added.first_face = std::uint32_t(faces.size());
         append_faces(model.solids[k].region, store.layout, faces);
-        walls.push_back({K::vec4(to_vec3<Real>(wall.velocity), Real(wall.friction)), first,
-                         std::uint32_t(faces.size()), int(wall.container), 0});
+        added.end_face = std::uint32_t(faces.size());
     }
     walls_.upload(walls);
     faces_ = {store.kernels.device, faces};
+    distances_ = {store.kernels.device, distances};
     stopped_clock_.clear();
 }
 
@@ -95,8 +93,9 @@ void WallContact<Real>::touch(std::uint32_t first_wall, std::uint32_t end_wall,
     const SolidPoints<Real>& solids = store_.solids;
     store_.kernels.touch_walls(surfaces_.points.size(), store_.grid(), surfaces_.constants,
                                first_wall, end_wall, thickness_, clock, nearby_, walls_, faces_,
-                               surfaces_.objects, surfaces_.points, solids.homes, solids.positions,
-                               solids.motions, solids.tags, slips_, forces);
+                               distances_, tracks_.poses(), surfaces_.objects, surfaces_.points,
+                               solids.homes, solids.positions, solids.motions, solids.tags, slips_,
+                               forces);
 }
 
 template <class Real>

@@ -1,10 +1,30 @@
 // Contact between solids and walls, as a force term.
 #pragma once
 
-#include "engine/step/term.hpp"
 #include "solvers/contact/surfaces.hpp"
+#include "solvers/motion/tracks.hpp"
 
 namespace springtide {
+
+// The faces of a box, a sphere or a cylinder.
+template <class Real>
+void append_faces(const Region& region, const GridLayout<Real>& layout,
+                  std::vector<typename kernels::Source<Real>::WallFace>& faces) {
+    using K = kernels::Source<Real>;
+    const auto add = [&](std::uint32_t kind, const Vector& anchor, const Vector& direction,
+                         double radius) {
+        auto spot = layout.spot_of(anchor, radius);
+        spot.cell.label = kind;
+        faces.push_back({spot, K::vec4(to_vec3<Real>(direction), 0)});
+    };
+    region.for_each_plane([&](const Vector& point, const Vector& outward, bool closed) {
+        add(closed ? WALL_FLAT : WALL_OPEN, point, outward, 0);
+    });
+    const Frame frame = region.frame();
+    if (frame.flat[0]) return;
+    const bool ball = !frame.flat[2] && frame.half[2] > 0;
+    add(WALL_ROUND, frame.centre, ball ? Vector::Zero() : Vector(frame.axes.col(2)), frame.half[0]);
+}
 
 template <class Real>
 class WallContact final : public Term<Real> {
@@ -12,7 +32,8 @@ class WallContact final : public Term<Real> {
     using K = kernels::Source<Real>;
     using Vectors = Buffer<typename K::Vec4>;
 
-    WallContact(const Model& model, ParticleStore<Real>& store, const Surfaces<Real>& surfaces);
+    WallContact(const Model& model, ParticleStore<Real>& store, const Surfaces<Real>& surfaces,
+                Tracks<Real>& tracks);
 
     void use(Accumulate /*accumulate*/) override { slips_.clear(); }
     void add_forces(Buffer<typename K::Clock>& clock) override {
@@ -28,10 +49,12 @@ class WallContact final : public Term<Real> {
 
     ParticleStore<Real>& store_;
     const Surfaces<Real>& surfaces_;
+    Tracks<Real>& tracks_;
     Real thickness_;
     Buffer<std::uint32_t> nearby_;
     Buffer<typename K::ContactWall> walls_;
     Buffer<typename K::WallFace> faces_;
+    Buffer<float> distances_;
     Vectors slips_;
     Buffer<typename K::Clock> stopped_clock_;
     Vectors probed_;

@@ -28,6 +28,34 @@ std::vector<Face> exits_from(const WallSolid& wall, const Vector& point) {
     return inside;
 }
 
+// The trilinear interpolant of a field. Its gradient follows from central differences, which are
+// exact within a cell.
+std::vector<Face> exits_from(const DistanceField& field, const Vector& point) {
+    const Eigen::Array3d at = (point - field.corner) / field.step;
+    const Eigen::Array3i low = (field.counts.array() == 1).select(0, at.floor().cast<int>());
+    const Eigen::Array3i high = (field.counts.array() == 1).select(0, low + 1);
+    if ((low < 0).any() || (high >= field.counts.array()).any()) return {};
+    const auto value = [&](const Eigen::Array3d& where) {
+        double sum = 0;
+        for (int corner = 0; corner < 8; ++corner) {
+            const Eigen::Array3i far(corner & 1, corner >> 1 & 1, corner >> 2);
+            const Eigen::Array3i node = (far == 1).select(high, low);
+            const Eigen::Array3d inside = where - low.cast<double>();
+            sum += (far == 1).select(inside, 1 - inside).prod() *
+                   double(field.values[(std::size_t(node.z()) * field.counts.y() + node.y()) *
+                                           field.counts.x() +
+                                       node.x()]);
+        }
+        return sum;
+    };
+    Vector gradient;
+    for (int axis = 0; axis < 3; ++axis)
+        gradient[axis] = field.counts[axis] == 1 ? 0
+                                                 : value(at + Vector::Unit(axis).array()) -
+                                                       value(at - Vector::Unit(axis).array());
+    return {{value(at), gradient.normalized()}};
+}
+
 }  // namespace
 
 ContactEquations::ContactEquations(const Model& model, const SolidState& state)
@@ -40,6 +68,9 @@ ContactEquations::ContactEquations(const Model& model, const SolidState& state)
       felt_overlaps_(structure_.size()) {
     for (std::size_t k = 0; k < structure_.objects.size(); ++k)
         object_.insert(object_.end(), structure_.objects[k].count, k);
+    for (std::size_t w = 0; structure_.size() > 0 && w < model.solids.size(); ++w)
+        fields_.push_back(distance_field_of(model.solids[w], spacing_, model.dimensions()));
+
     for (int axis = 0; axis < 3; ++axis)
         periods_[axis] = model.scene.simulation.periodic[axis] ? model.domain.sizes()[axis] : 0;
     std::vector<bool> on_surface(structure_.size());
@@ -49,6 +80,11 @@ ContactEquations::ContactEquations(const Model& model, const SolidState& state)
     for (std::size_t i = 0; i < structure_.size(); ++i) {
         if (on_surface[i] || object_[i] >= model.scene.bodies.size()) touchers_.push_back(i);
     }
+}
+
+void ContactEquations::set_time(double time, double time_step) {
+    time_ = time;
+    middle_ = time - time_step / 2;
 }
 
 bool ContactEquations::is_cloth(std::size_t body) const {
@@ -88,19 +124,32 @@ Vector ContactEquations::wall_force(std::size_t i, std::size_t first_wall, std::
         const WallDefinition& wall = model_.scene.walls[w];
         const double coefficient =
             std::max(wall.friction, body ? model_.scene.bodies[object_[i]].friction : 0);
-        for (const Face& exit : exits_from(model_.solids[w], point)) {
+        Eigen::Quaterniond turn = Eigen::Quaterniond::Identity();
+        Vector at_start = point;
+        Vector carried = Vector::Zero();
+        if (wall.motion) {
+            const springtide::Pose pose = wall.motion->at(time_);
+            turn = pose.turn;
+            at_start = wall.motion->pivot() + turn.conjugate() * (point - pose.origin);
+            carried = wall.motion->at(middle_).velocity_at(point - pose.origin);
+        }
+        const std::optional<DistanceField>& field = fields_[w];
+        for (const Face& exit :
+             field ? exits_from(*field, at_start) : exits_from(model_.solids[w], at_start)) {
             if (exit.distance >= margin) continue;
-            const double size = push(margin - exit.distance, state_.velocity[i].dot(exit.outward));
-            total += size * exit.outward;
+            const Vector outward = turn * exit.outward;
+            const double size =
+                push(margin - exit.distance, (state_.velocity[i] - carried).dot(outward));
+            total += size * outward;
             limit += coefficient * size;
-            belt += coefficient * size * tangential(wall.velocity, exit.outward);
+            belt += coefficient * size * (carried + tangential(turn * wall.velocity, outward));
         }
     }
     if (limit == 0) slip.setZero();
     if (limit > 0)
         total +=
             friction(total.normalized(), state_.velocity[i] - belt / limit, limit, time_step, slip);
-    return structure_.mass[i] * total;
+    return mass_of(i) * total;
 }
 
 Vector ContactEquations::force_on(std::size_t wall) const {
@@ -184,7 +233,7 @@ double ContactEquations::add_touch(std::size_t i, const Touch& touch, double tim
     double lightest = never;
     for (int k = 0; k < 3; ++k) {
         velocity -= touch.shares[k] * state_.velocity[facet.corners[k]];
-        lightest = std::min(lightest, structure_.mass[facet.corners[k]]);
+        lightest = std::min(lightest, mass_of(facet.corners[k]));
     }
     double overlap = touch.overlap;
     if (time_step > 0) {
@@ -197,7 +246,7 @@ double ContactEquations::add_touch(std::size_t i, const Touch& touch, double tim
                                         model_.scene.bodies[facet.body].friction);
     const Vector force = (size * touch.normal +
                           friction(touch.normal, velocity, coefficient * size, time_step, slip)) /
-                         (1 / structure_.mass[i] + 1 / lightest);
+                         (1 / mass_of(i) + 1 / lightest);
     forces[i] += force;
     for (int k = 0; k < 3; ++k) forces[facet.corners[k]] -= touch.shares[k] * force;
     return overlap;

@@ -10,6 +10,9 @@ class ContactEquations {
     // It reads `state` as it is at each call.
     ContactEquations(const Model& model, const SolidState& state);
 
+    // Walls lie as they do at `time`, and move as they did half a step before.
+    void set_time(double time, double time_step);
+
     // Only the forces on the `wanted` points come out whole.
     void add_forces(const std::vector<bool>& wanted, double time_step, std::vector<Vector>& forces);
 
@@ -34,6 +37,9 @@ class ContactEquations {
     [[nodiscard]] Vector nearest_image(Vector offset) const;
     [[nodiscard]] bool within_reach(std::size_t i, const Pose& pose) const;
     [[nodiscard]] bool is_cloth(std::size_t body) const;
+    [[nodiscard]] double mass_of(std::size_t i) const {
+        return structure_.mass[i] * structure_.objects[object_[i]].heft;
+    }
     [[nodiscard]] double push(double overlap, double receding) const;
     [[nodiscard]] Vector friction(const Vector& normal, const Vector& velocity, double limit,
                                   double time_step, Vector& slip) const;
@@ -49,9 +55,12 @@ class ContactEquations {
     const Structure& structure_;
     const SolidState& state_;
     double spacing_;
-    std::array<double, 3> periods_{};    // 0 along an axis that has none
-    std::vector<std::size_t> object_;    // of each point
-    std::vector<std::size_t> touchers_;  // the points on a surface or in a network
+    double time_ = 0;
+    double middle_ = 0;
+    std::vector<std::optional<DistanceField>> fields_;  // of each wall
+    std::array<double, 3> periods_{};                   // 0 along an axis that has none
+    std::vector<std::size_t> object_;                   // of each point
+    std::vector<std::size_t> touchers_;                 // the points on a surface or in a network
     std::vector<Vector> wall_slips_;
     std::vector<Vector> body_slips_;
     std::vector<double> felt_overlaps_;

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <span>
 
 #include "solvers/reference/contact_equations.hpp"
 #include "solvers/reference/elastic_equations.hpp"
+#include "solvers/reference/rigid_equations.hpp"
 #include "solvers/reference/sph_equations.hpp"
 
 namespace springtide {
@@ -16,6 +19,44 @@ Particles fluid_of(const Model& model) {
     return fluid;
 }
 
+Particles in_order_of_id(const Particles& state) {
+    std::vector<std::size_t> rows(state.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    std::sort(rows.begin(), rows.end(),
+              [&](std::size_t a, std::size_t b) { return state.id[a] < state.id[b]; });
+    Particles sorted;
+    for (const std::size_t row : rows) sorted.append(state, row);
+    return sorted;
+}
+
+Vector beach_force(const Model& model, const Particles& fluid, std::size_t i, double time_step) {
+    double rate = 0;
+    for (const BeachDefinition& beach : model.scene.beaches) {
+        if (!Region(beach.box, model.dimensions()).contains(fluid.position[i])) continue;
+        const int axis = beach.direction.axis;
+        const double along =
+            (fluid.position[i] - beach.box.min)[axis] / (beach.box.max - beach.box.min)[axis];
+        rate +=
+            beach.damping.value_or(0) * std::pow(beach.direction.sign > 0 ? along : 1 - along, 2);
+    }
+    return -fluid.mass[i] * rate / (1 + rate * time_step) * fluid.velocity[i];
+}
+
+// Adds the fluid's force on bodies to those of their points that are wanted.
+void add_loads(const reference::SphEquations& equations, const std::vector<bool>& wanted,
+               std::vector<Vector>& forces) {
+    for (std::size_t w = 0; w < equations.boundary().size(); ++w) {
+        const BodySample* sample = equations.boundary()[w].sample;
+        if (sample == nullptr) continue;
+        const auto corners = std::span(sample->corners).first(std::size_t(sample->corner_count));
+        if (std::none_of(corners.begin(), corners.end(),
+                         [&](std::uint32_t point) { return wanted[point]; }))
+            continue;
+        const Vector load = equations.load_on(w);
+        for (const std::uint32_t point : corners) forces[point] += load / sample->corner_count;
+    }
+}
+
 class ReferenceSolver final : public Solver {
   public:
     explicit ReferenceSolver(const Model& model)
@@ -24,7 +65,10 @@ class ReferenceSolver final : public Solver {
           equations_(model, state_),
           solids_(model, model.particles),
           elastic_(model, solids_),
-          contact_(model, solids_) {
+          contact_(model, solids_),
+          layers_(model.inlets.size()) {
+        for (const RigidBody& body : structure_.rigid_bodies)
+            rigid_.emplace_back(model, body, solids_);
         find_forces(0);
         look_over_state();
     }
@@ -38,12 +82,13 @@ class ReferenceSolver final : public Solver {
         const double time_step = remaining / steps;
 
         kick(time_step / 2);
+        status_.time = steps == 1 ? time : status_.time + time_step;
         drift(time_step);
+        let_in();
         find_forces(time_step);
         kick(time_step / 2);
         look_over_state();
 
-        status_.time = steps == 1 ? time : status_.time + time_step;
         status_.time_step = time_step;
         ++status_.steps;
     }
@@ -63,7 +108,8 @@ class ReferenceSolver final : public Solver {
     }
 
     std::vector<Rates> rates() override {
-        std::vector<Rates> by_id(model_.id_count());
+        std::vector<Rates> by_id(
+            std::max<std::size_t>(model_.id_count(), state_.size() > 0 ? state_.id.back() + 1 : 0));
         for (std::size_t i = 0; i < structure_.size(); ++i)
             by_id[structure_.first_id + i].force = solid_forces_[i];
         for (std::size_t i = 0; i < state_.size(); ++i) by_id[state_.id[i]] = rates_[i];
@@ -107,9 +153,10 @@ class ReferenceSolver final : public Solver {
     }
 
     Vector force_on(std::size_t wall) override {
-        Vector force = contact_.force_on(wall);
-        for (std::size_t i = 0; i < state_.size(); ++i)
-            force -= equations_.force_from_wall(i, wall);
+        Vector force = wall < model_.solids.size() ? contact_.force_on(wall) : Vector::Zero();
+        for (std::size_t w = 0; w < equations_.boundary().size(); ++w) {
+            if (equations_.boundary()[w].owner == wall) force += equations_.load_on(w);
+        }
         return force;
     }
 
@@ -122,7 +169,7 @@ class ReferenceSolver final : public Solver {
     template <class Visit>
     void for_each_free_point(Visit visit) const {
         for (std::size_t i = 0; i < structure_.size(); ++i) {
-            if (solids_.present[i] && !structure_.pinned[i])
+            if (solids_.present[i] && structure_.is_free(i))
                 visit(i, Vector(solid_forces_[i] / structure_.mass[i] +
                                 model_.scene.simulation.gravity));
         }
@@ -139,6 +186,8 @@ class ReferenceSolver final : public Solver {
         for_each_free_point([&](std::size_t /*point*/, const Vector& rate) {
             step = std::min(step, std::sqrt(numerics.fall_length / rate.norm()));
         });
+        for (const auto& body : rigid_)
+            step = std::min(step, std::sqrt(numerics.fall_length / body.acceleration().norm()));
         return std::min({step, numerics.solid.step / std::max(1.0, elastic_.stiffening() / 1.5),
                          numerics.solid.travel / top_speed_});
     }
@@ -148,6 +197,7 @@ class ReferenceSolver final : public Solver {
             state_.velocity[i] += duration * acceleration(i);
         for_each_free_point(
             [&](std::size_t i, const Vector& rate) { solids_.velocity[i] += duration * rate; });
+        for (auto& body : rigid_) body.kick(duration);
     }
 
     // Moves the particles, wraps them around periodic axes, and drops those that leave the domain.
@@ -164,6 +214,13 @@ class ReferenceSolver final : public Solver {
                 position[axis] = std::clamp(position[axis], domain.min()[axis], domain.max()[axis]);
             }
             if (!domain.contains(position)) continue;
+            const auto drains = [&](const OutletDefinition& outlet) {
+                return Region(outlet.shape, model_.dimensions()).contains(position);
+            };
+            if (std::any_of(model_.scene.outlets.begin(), model_.scene.outlets.end(), drains)) {
+                ++status_.let_out;
+                continue;
+            }
             state_.id[kept] = state_.id[i];
             state_.object[kept] = state_.object[i];
             state_.mass[kept] = state_.mass[i];
@@ -176,13 +233,45 @@ class ReferenceSolver final : public Solver {
             solids_.position[i] += duration * solids_.velocity[i];
             solids_.present[i] = model_.holds_solid(solids_.position[i]);
         });
+        for (auto& body : rigid_) body.drift(duration);
+    }
+
+    // A layer that has come out of an inlet becomes fluid, at the pressure that it had as a wall.
+    void let_in() {
+        std::size_t first_site = 0;
+        for (std::size_t k = 0; k < layers_.size(); first_site += model_.inlets[k++].sites.size()) {
+            const Inlet& inlet = model_.inlets[k];
+            const FluidDefinition& fluid = model_.scene.fluids[inlet.object];
+            const double beyond = inlet.layers_at(status_.time) - double(layers_[k]) - 1;
+            if (beyond < 0) continue;
+            for (std::size_t site = 0; site < inlet.sites.size(); ++site) {
+                state_.id.push_back(std::uint32_t(
+                    model_.id_count() + layers_[k] * model_.inlet_sites() + first_site + site));
+                state_.object.push_back(inlet.object);
+                state_.mass.push_back(inlet.mass);
+                state_.position.emplace_back(
+                    inlet.sites[site] + beyond * model_.scene.simulation.spacing * inlet.direction);
+                state_.velocity.push_back(fluid.velocity);
+                state_.density.push_back(
+                    fluid.density *
+                    (1 + model_.numerics.compression_at(
+                             inlet_pressures_[first_site * model_.inlet_layers() + site])));
+            }
+            ++layers_[k];
+            status_.let_in += inlet.sites.size();
+        }
+        if (!std::is_sorted(state_.id.begin(), state_.id.end())) state_ = in_order_of_id(state_);
     }
 
     void find_forces(double time_step) {
         const std::vector<bool> all(structure_.size(), true);
         solid_forces_.assign(structure_.size(), Vector::Zero());
         elastic_.add_forces(all, time_step, solid_forces_);
+        contact_.set_time(status_.time, time_step);
         contact_.add_forces(all, time_step, solid_forces_);
+        equations_.set_boundary(
+            reference::boundary_points(model_, solids_, layers_, status_.time, time_step),
+            status_.time);
 
         rates_.resize(state_.size());
         for (std::size_t i = 0; i < state_.size(); ++i)
@@ -192,9 +281,19 @@ class ReferenceSolver final : public Solver {
             state_.density[i] =
                 std::max(0.9 * rest, state_.density[i] + time_step * rates_[i].compression * rest);
         }
-        equations_.forget_wall_pressures();
-        for (std::size_t i = 0; i < state_.size(); ++i)
-            rates_[i].force += equations_.pressure_force(i);
+        equations_.forget();
+        const Vector gain = model_.scene.simulation.gravity_gain(status_.time);
+        for (std::size_t i = 0; i < state_.size(); ++i) {
+            rates_[i].force += equations_.pressure_force(i) + equations_.tension_force(i) +
+                               beach_force(model_, state_, i, time_step) + state_.mass[i] * gain;
+        }
+        add_loads(equations_, all, solid_forces_);
+        for (std::size_t i = 0; i < structure_.size(); ++i)
+            solid_forces_[i] += structure_.mass[i] * gain;
+        for (auto& body : rigid_) body.take(solid_forces_);
+        inlet_pressures_.resize(model_.inlet_sites() * model_.inlet_layers());
+        for (std::size_t w = 0; w < inlet_pressures_.size(); ++w)
+            inlet_pressures_[w] = equations_.wall_pressure(w);
     }
 
     // Particles come in order of id, and the first fault stands.
@@ -216,8 +315,9 @@ class ReferenceSolver final : public Solver {
         for_each_free_point([&](std::size_t i, const Vector& /*rate*/) {
             look_at(structure_.first_id + std::uint32_t(i), solids_.velocity[i], 1);
         });
+        for (const auto& body : rigid_) look_at(body.id(), body.fastest(), 1);
         shifts_.assign(state_.size(), Vector::Zero());
-        for (std::size_t i = 0; model_.scene.sph.shifting && i < state_.size(); ++i) {
+        for (std::size_t i = 0; model_.numerics.shifting && i < state_.size(); ++i) {
             shifts_[i] = equations_.shifting_velocity(i, top_speed_);
         }
     }
@@ -229,6 +329,9 @@ class ReferenceSolver final : public Solver {
     reference::SolidState solids_;
     reference::ElasticEquations elastic_;
     reference::ContactEquations contact_;
+    std::vector<reference::RigidEquations> rigid_;
+    std::vector<std::size_t> layers_;  // that each inlet has let in
+    std::vector<double> inlet_pressures_;
     std::vector<Vector> solid_forces_;
     std::vector<Rates> rates_;
     std::vector<Vector> shifts_;
@@ -245,8 +348,11 @@ std::unique_ptr<Solver> make_reference_solver(const Model& model) {
 
 std::vector<Rates> reference_rates(const Model& model, const std::vector<std::size_t>& rows) {
     const Particles fluid = fluid_of(model);
-    const reference::SphEquations equations(model, fluid);
+    reference::SphEquations equations(model, fluid);
     const reference::SolidState solids(model, model.particles);
+    equations.set_boundary(reference::boundary_points(
+                               model, solids, std::vector<std::size_t>(model.inlets.size()), 0, 0),
+                           0);
     const auto point_of = [&](std::size_t row) {
         return model.particles.id[row] - model.structure->first_id;
     };
@@ -257,6 +363,7 @@ std::vector<Rates> reference_rates(const Model& model, const std::vector<std::si
     std::vector<Vector> forces(wanted.size(), Vector::Zero());
     reference::ElasticEquations(model, solids).add_forces(wanted, 0, forces);
     reference::ContactEquations(model, solids).add_forces(wanted, 0, forces);
+    add_loads(equations, wanted, forces);
 
     std::vector<Rates> rates;
     for (const std::size_t row : rows) {
@@ -265,7 +372,8 @@ std::vector<Rates> reference_rates(const Model& model, const std::vector<std::si
             continue;
         }
         rates.push_back(equations.motion_rates(row, 0));
-        rates.back().force += equations.pressure_force(row);
+        rates.back().force += equations.pressure_force(row) + equations.tension_force(row) +
+                              beach_force(model, fluid, row, 0);
     }
     return rates;
 }

@@ -19,10 +19,17 @@ SphEquations::SphEquations(const Model& model, const Particles& state)
       normalisation_((model.dimensions() == 2 ? 7.0 / 4 : 21.0 / 16) / std::numbers::pi /
                      std::pow(h_, model.dimensions())),
       any_periodic_(model.scene.simulation.periodic != std::array<bool, 3>{}),
-      wall_pressures_(model.walls.size()) {}
+      gravity_(model.numerics.balanced_gravity) {}
 
-void SphEquations::forget_wall_pressures() {
-    std::fill(wall_pressures_.begin(), wall_pressures_.end(), std::nullopt);
+void SphEquations::set_boundary(std::vector<BoundaryPoint> boundary, double time) {
+    boundary_ = std::move(boundary);
+    gravity_ = model_.balanced_gravity_at(time);
+    forget();
+}
+
+void SphEquations::forget() {
+    wall_pressures_.assign(boundary_.size(), std::nullopt);
+    colour_gradients_.assign(state_.size(), std::nullopt);
 }
 
 inline Vector SphEquations::nearest_image(Vector offset) const {
@@ -30,7 +37,7 @@ inline Vector SphEquations::nearest_image(Vector offset) const {
         if (!model_.scene.simulation.periodic[axis]) continue;
         const double period = model_.domain.sizes()[axis];
         if (std::abs(offset[axis]) > period / 2)
-            offset[axis] -= std::copysign(period, offset[axis]);
+            offset[axis] -= period * std::round(offset[axis] / period);
     }
     return offset;
 }
@@ -45,8 +52,8 @@ void SphEquations::meet_fluid(const Vector& point, Meet meet) const {
 
 template <class Meet>
 void SphEquations::meet_walls(const Vector& point, Meet meet) const {
-    for (std::size_t w = 0; w < model_.walls.size(); ++w) {
-        const Vector offset = nearest_image(model_.walls[w].position - point);
+    for (std::size_t w = 0; w < boundary_.size(); ++w) {
+        const Vector offset = nearest_image(boundary_[w].position - point);
         if (offset.squaredNorm() < 4 * h_ * h_) meet(w, offset);
     }
 }
@@ -99,9 +106,8 @@ Rates SphEquations::motion_rates(std::size_t i, double time_step) const {
         const double weight = slope(offset.norm());
         rates.compression += rest_volume * convergence(offset, velocity, time_step);
 
-        const double hydrostatic = (own.density + other.density) / 2 *
-                                   model_.numerics.balanced_gravity.dot(offset) /
-                                   model_.numerics.bulk_modulus;
+        const double hydrostatic =
+            (own.density + other.density) / 2 * gravity_.dot(offset) / model_.numerics.bulk_modulus;
         rates.compression += 2 * model_.scene.sph.density_diffusion * h_ * c_ * rest_volume *
                              weight * (compression(j) - compression(i) - hydrostatic);
 
@@ -116,28 +122,29 @@ Rates SphEquations::motion_rates(std::size_t i, double time_step) const {
     });
     meet_walls(state_.position[i], [&](std::size_t w, const Vector& offset) {
         rates.compression +=
-            model_.walls[w].volume * convergence(offset, -state_.velocity[i], time_step);
+            boundary_[w].volume *
+            convergence(offset, boundary_[w].velocity - state_.velocity[i], time_step);
         rates.force += wall_friction(i, w, offset);
     });
     return rates;
 }
 
 Vector SphEquations::wall_friction(std::size_t i, std::size_t w, const Vector& offset) const {
-    const WallParticle& sample = model_.walls[w];
-    const WallDefinition& wall = model_.scene.walls[sample.wall];
+    const BoundaryPoint& sample = boundary_[w];
     const FluidDefinition& fluid = fluid_of(i);
-    const Vector& normal = sample.normal;
-    const Vector& velocity = state_.velocity[i];
+    const Vector normal =
+        (sample.two_sided && offset.dot(sample.normal) > 0 ? -1 : 1) * sample.normal;
+    if (sample.area > 0) return sheet_force(i, sample, normal, offset);
+    const Vector velocity = state_.velocity[i] - sample.velocity;
     const double spacing = model_.scene.simulation.spacing;
     const double count = sample.volume * fluid.density / state_.mass[i];
     const double weight = count * model_.mean_volume * model_.mean_volume * slope(offset.norm());
     const double clearance = -offset.dot(normal) - sample.depth;
 
     Vector force = Vector::Zero();
-    if (!wall.slip) {
-        const Vector surface = wall.velocity - normal * normal.dot(wall.velocity);
+    if (!sample.slip) {
         const double lever = 1 + sample.depth / std::max(clearance, spacing / 2);
-        force += 2 * fluid.density * fluid.viscosity * weight * lever * (surface - velocity);
+        force += 2 * fluid.density * fluid.viscosity * weight * lever * (sample.belt - velocity);
     }
     force -= 0.2 * h_ * c_ * fluid.density * weight * velocity.dot(normal) * normal;
     if (clearance < spacing / 4 && offset.norm() < spacing) {
@@ -149,12 +156,41 @@ Vector SphEquations::wall_friction(std::size_t i, std::size_t w, const Vector& o
 }
 
 Vector SphEquations::wall_push(std::size_t i, std::size_t w, const Vector& offset) const {
-    const WallParticle& wall = model_.walls[w];
-    std::optional<double>& wall_pressure = wall_pressures_[w];
-    if (!wall_pressure) wall_pressure = std::max(0.0, sample(wall.position).pressure);
+    return -(pressure(i) + wall_pressure(w)) * volume(i) * boundary_[w].volume *
+           slope(offset.norm()) * offset;
+}
 
-    return -(pressure(i) + *wall_pressure) * volume(i) * wall.volume * slope(offset.norm()) *
-           offset;
+double SphEquations::wall_pressure(std::size_t w) const {
+    std::optional<double>& kept = wall_pressures_[w];
+    if (kept) return *kept;
+    double sum = 0;
+    double weights = 0;
+    meet_fluid(boundary_[w].position, [&](std::size_t j, const Vector& offset) {
+        weights += kernel(offset.norm());
+        sum +=
+            kernel(offset.norm()) *
+            (pressure(j) - state_.density[j] * (gravity_ - boundary_[w].acceleration).dot(offset));
+    });
+    return kept.emplace(sum > 0 ? sum / weights : 0);
+}
+
+Vector SphEquations::sheet_force(std::size_t i, const BoundaryPoint& sheet, const Vector& normal,
+                                 const Vector& offset) const {
+    const double spacing = model_.scene.simulation.spacing;
+    const double clearance = -offset.dot(normal);
+    const double aside = (offset + clearance * normal).norm() / spacing;
+    const double whole =
+        model_.dimensions() == 2 ? 4 * spacing / 3 : std::numbers::pi / 2 * spacing * spacing;
+    const double share = sheet.area / whole * std::max(0.0, 1 - aside * aside) *
+                         std::clamp(2 * (1 - clearance / spacing), 0.0, 1.0);
+    const Vector velocity = sheet.velocity - state_.velocity[i];
+    const double push = c_ / h_ *
+                        (c_ / h_ * std::max(0.0, sheet_standoff * spacing - clearance) +
+                         0.2 * velocity.dot(normal));
+    const double drag =
+        fluid_of(i).density * fluid_of(i).viscosity * model_.mean_volume / spacing / (spacing / 2);
+    return share * (state_.mass[i] * push * normal + drag * velocity) +
+           state_.mass[i] * kernel(offset.norm()) * 2 * sheet.depth * sheet.area * gravity_;
 }
 
 Vector SphEquations::pressure_force(std::size_t i) const {
@@ -168,13 +204,58 @@ Vector SphEquations::pressure_force(std::size_t i) const {
     return force;
 }
 
-Vector SphEquations::force_from_wall(std::size_t i, std::size_t wall) const {
+Vector SphEquations::load_on(std::size_t w) const {
     Vector force = Vector::Zero();
-    meet_walls(state_.position[i], [&](std::size_t w, const Vector& offset) {
-        if (model_.walls[w].wall == wall)
-            force += wall_friction(i, w, offset) + wall_push(i, w, offset);
+    meet_fluid(boundary_[w].position, [&](std::size_t i, const Vector& offset) {
+        force -= wall_friction(i, w, -offset) + wall_push(i, w, -offset);
     });
     return force;
+}
+
+const Vector& SphEquations::colour_gradient(std::size_t i) const {
+    std::optional<Vector>& kept = colour_gradients_[i];
+    if (kept) return *kept;
+    Vector sum = Vector::Zero();
+    meet_fluid(state_.position[i], [&](std::size_t j, const Vector& offset) {
+        if (fluid_of(j).surface_tension == fluid_of(i).surface_tension)
+            sum += volume(j) * slope(offset.norm()) * offset;
+    });
+    meet_walls(state_.position[i], [&](std::size_t w, const Vector& offset) {
+        sum += boundary_[w].volume * slope(offset.norm()) * offset;
+    });
+    return kept.emplace(sum);
+}
+
+Vector SphEquations::tension_force(std::size_t i) const {
+    const auto tense = [](const FluidDefinition& fluid) { return fluid.surface_tension > 0; };
+    if (std::none_of(model_.scene.fluids.begin(), model_.scene.fluids.end(), tense))
+        return Vector::Zero();
+    const auto share = [&](std::size_t j, double from, double to) {
+        return std::clamp((colour_gradient(j).norm() * h_ - from) / (to - from), 0.0, 1.0);
+    };
+    const double tension = fluid_of(i).surface_tension;
+    const Vector normal = -colour_gradient(i).normalized();
+    Vector pull = Vector::Zero();
+    double turning = 0;
+    double spread = std::pow(model_.scene.simulation.spacing / 10, 2);
+    meet_fluid(state_.position[i], [&](std::size_t j, const Vector& offset) {
+        const double interfacial = std::abs(fluid_of(j).surface_tension - tension);
+        pull += (tension - interfacial / 2) * volume(j) * slope(offset.norm()) * offset;
+        if (interfacial > 0) return;
+        const Vector other = -colour_gradient(j).normalized();
+        const Vector middle = (normal + other).normalized();
+        const Vector along = offset - middle * middle.dot(offset);
+        const double weight = (1 - offset.norm() / (2 * h_)) * share(j, 0.1, 0.3) *
+                              std::clamp(1 + 2 * normal.dot(other), 0.0, 1.0);
+        turning += weight * (other - normal).dot(along);
+        spread += weight * along.squaredNorm();
+    });
+    meet_walls(state_.position[i], [&](std::size_t w, const Vector& offset) {
+        pull += tension * boundary_[w].volume * slope(offset.norm()) * offset;
+    });
+    const double curvature =
+        (model_.dimensions() - 1) * turning / spread / std::max(1 + h_ / 2 * turning / spread, 0.5);
+    return 2 * share(i, 0.02, 0.06) * curvature * volume(i) * pull;
 }
 
 Vector SphEquations::shifting_velocity(std::size_t i, double top_speed) const {
@@ -191,7 +272,7 @@ Vector SphEquations::shifting_velocity(std::size_t i, double top_speed) const {
     meet_fluid(state_.position[i],
                [&](std::size_t, const Vector& offset) { add(model_.mean_volume, offset); });
     meet_walls(state_.position[i],
-               [&](std::size_t w, const Vector& offset) { add(model_.walls[w].volume, offset); });
+               [&](std::size_t w, const Vector& offset) { add(boundary_[w].volume, offset); });
     const double whole_cone = std::numbers::pi / 3 * std::pow(2 * h_, model_.dimensions());
     Vector shift = -4 * h_ * std::clamp((cone / whole_cone - 0.8) / 0.15, 0.0, 1.0) * crowding;
     const double lopsided = std::min(1.0, moment.norm() / (cone * 2 * h_) / 0.04);
@@ -205,14 +286,12 @@ FieldSample SphEquations::sample(const Vector& point) const {
     meet_fluid(point, [&](std::size_t j, const Vector& offset) {
         const double weight = kernel(offset.norm());
         weights += weight;
-        sample.pressure +=
-            weight *
-            (pressure(j) - state_.density[j] * model_.numerics.balanced_gravity.dot(offset));
+        sample.pressure += weight * (pressure(j) - state_.density[j] * gravity_.dot(offset));
         sample.velocity += weight * state_.velocity[j];
         sample.fluid += weight * volume(j);
     });
     meet_walls(point, [&](std::size_t w, const Vector& offset) {
-        sample.wall += kernel(offset.norm()) * model_.walls[w].volume;
+        sample.wall += kernel(offset.norm()) * boundary_[w].volume;
     });
     if (weights > 0) {
         sample.pressure /= weights;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/model/solver.hpp"
+#include "solvers/reference/boundary_points.hpp"
 
 namespace springtide::reference {
 
@@ -14,13 +15,19 @@ class SphEquations {
     // and the forces of viscosity and wall contact.
     [[nodiscard]] Rates motion_rates(std::size_t i, double time_step) const;
     [[nodiscard]] Vector pressure_force(std::size_t i) const;
-    // The part of both forces that comes from one wall.
-    [[nodiscard]] Vector force_from_wall(std::size_t i, std::size_t wall) const;
+    [[nodiscard]] Vector tension_force(std::size_t i) const;
+    // The reaction to both forces on a point of the boundary, and the pressure there.
+    [[nodiscard]] Vector load_on(std::size_t w) const;
+    [[nodiscard]] double wall_pressure(std::size_t w) const;
     [[nodiscard]] Vector shifting_velocity(std::size_t i, double top_speed) const;
     [[nodiscard]] FieldSample sample(const Vector& point) const;
 
-    // Wall pressures are worked out on demand and kept. Call this when the state has changed.
-    void forget_wall_pressures();
+    void set_boundary(std::vector<BoundaryPoint> boundary, double time);
+    [[nodiscard]] const std::vector<BoundaryPoint>& boundary() const { return boundary_; }
+
+    // Wall pressures and colours are worked out on demand and kept. Call this when the state has
+    // changed.
+    void forget();
 
   private:
     // Both call meet(index, offset) for all within the support; the offset points at the other.
@@ -41,6 +48,10 @@ class SphEquations {
     [[nodiscard]] double pressure(std::size_t i) const;
     [[nodiscard]] double volume(std::size_t i) const;
     [[nodiscard]] Vector wall_friction(std::size_t i, std::size_t w, const Vector& offset) const;
+    [[nodiscard]] Vector sheet_force(std::size_t i, const BoundaryPoint& sheet,
+                                     const Vector& normal, const Vector& offset) const;
+    // The gradient of the share of its surroundings that has its own tension.
+    [[nodiscard]] const Vector& colour_gradient(std::size_t i) const;
     [[nodiscard]] Vector wall_push(std::size_t i, std::size_t w, const Vector& offset) const;
 
     const Model& model_;
@@ -49,7 +60,10 @@ class SphEquations {
     double c_;
     double normalisation_;
     bool any_periodic_;
+    std::vector<BoundaryPoint> boundary_;
+    Vector gravity_;  // what pressure can balance of it
     mutable std::vector<std::optional<double>> wall_pressures_;
+    mutable std::vector<std::optional<Vector>> colour_gradients_;
 };
 
 }  // namespace springtide::reference

@@ -51,4 +51,15 @@ typename kernels::Source<Real>::SphConstants sph_constants(const Model& model,
     };
 }
 
+template <class Real>
+typename kernels::Source<Real>::WallSample wall_sample(const WallDefinition& wall,
+                                                       const WallParticle& particle,
+                                                       double ticks_per_metre) {
+    using K = kernels::Source<Real>;
+    const Vector along_surface =
+        wall.velocity - wall.velocity.dot(particle.normal) * particle.normal;
+    return {K::vec4(to_vec3<Real>(particle.normal), Real(particle.depth * ticks_per_metre)),
+            K::vec4(to_vec3<Real>(along_surface), wall.slip ? 0 : 1)};
+}
+
 }  // namespace springtide

@@ -15,18 +15,23 @@ auto fluids_of(const Model& model) {
     return fluids;
 }
 
-// The layer of one wall, or of them all.
+// The layer of one wall, or of all that stand still. Its order is among the model's wall particles.
 template <class Real>
 auto layer_of(const Model& model, ParticleStore<Real>& store,
               std::optional<std::size_t> only = {}) {
     std::vector<Vector> points;
     std::vector<Real> volumes;
-    for (const WallParticle& particle : model.walls) {
-        if (only && particle.wall != *only) continue;
+    std::vector<std::uint32_t> indices;
+    for (std::uint32_t k = 0; k < model.walls.size(); ++k) {
+        const WallParticle& particle = model.walls[k];
+        if (model.solids[particle.wall].moves || (only && particle.wall != *only)) continue;
         points.push_back(particle.position);
         volumes.push_back(Real(particle.volume / model.mean_volume));
+        indices.push_back(k);
     }
-    return store.make_fixed_layer(points, volumes);
+    auto layer = store.make_fixed_layer(points, volumes);
+    for (std::uint32_t& index : layer.order) index = indices[index];
+    return layer;
 }
 
 template <class Real>
@@ -37,12 +42,8 @@ auto samples_of(const Model& model, const std::vector<std::uint32_t>& order,
     samples.reserve(order.size());
     for (const std::uint32_t index : order) {
         const WallParticle& particle = model.walls[index];
-        const WallDefinition& wall = model.scene.walls[particle.wall];
-        const Vector along_surface =
-            wall.velocity - wall.velocity.dot(particle.normal) * particle.normal;
         samples.push_back(
-            {K::vec4(to_vec3<Real>(particle.normal), Real(particle.depth * ticks_per_metre)),
-             K::vec4(to_vec3<Real>(along_surface), wall.slip ? 0 : 1)});
+            wall_sample<Real>(model.scene.walls[particle.wall], particle, ticks_per_metre));
     }
     return samples;
 }
@@ -50,7 +51,7 @@ auto samples_of(const Model& model, const std::vector<std::uint32_t>& order,
 }  // namespace
 
 template <class Real>
-SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store)
+SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks)
     : model_(model),
       store_(store),
       kernels_(store.kernels),
@@ -62,6 +63,31 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store)
                     samples_of<Real>(model, walls_.order, store.layout.ticks_per_metre())),
       wall_pressures_(kernels_.device, walls_.order.size()) {
     wall_pressures_.clear();
+    if (count_boundary_samples(model) > 0)
+        boundary_.emplace(model, store, tracks, constants_, fluids_, states_);
+    if (has_surface_tension(model.scene)) tension_.emplace(model, store, constants_, fluids_);
+}
+
+// The hydrostatic gradient only corrects the walls' pressure and the diffusion of density. So it
+// follows a varying gravity in small jumps, and stays a constant of the kernels.
+template <class Real>
+bool SphTerm<Real>::prepare(double time, double span, const Clock& /*clock*/) {
+    if (!model_.scene.simulation.gravity_change) return false;
+    const Vector head =
+        model_.balanced_gravity_at(time + span / 2) / store_.layout.ticks_per_metre();
+    if (span > 0 && (head - to_vector(constants_.head)).norm() <= 0.002 * head.norm()) return false;
+    constants_.head = to_vec3<Real>(head);
+    return true;
+}
+
+template <class Real>
+template <class Visit>
+void SphTerm<Real>::for_each_layer(Visit visit) {
+    visit(0, walls_.near, store_.starts, store_.keys, store_.sorted);
+    if (!walls_.order.empty()) visit(1, walls_.near, walls_.starts, walls_.keys, walls_);
+    if (!boundary_) return;
+    const ParticleStore<Real>& layer = boundary_->layer();
+    visit(1, boundary_->near(), layer.starts, layer.keys, layer.sorted);
 }
 
 template <class Real>
@@ -74,9 +100,11 @@ void SphTerm<Real>::use(Accumulate accumulate) {
     double heaviest = 0;
     for (const FluidDefinition& fluid : model_.scene.fluids)
         heaviest = std::max(heaviest, fluid.density * model_.mean_volume);
-    store_.forces.use(accumulate, {.force = heaviest * numerics.speed_limit / (4 * crossing),
-                                   .rate = 10 / (crossing * double(constants_.compression)),
-                                   .terms = 63});
+    const SumRange range{.force = heaviest * numerics.speed_limit / (4 * crossing),
+                         .rate = 10 / (crossing * double(constants_.compression)),
+                         .terms = 63};
+    store_.forces.use(accumulate, range);
+    if (boundary_) boundary_->use(accumulate, range);
 }
 
 template <class Real>
@@ -85,12 +113,14 @@ void SphTerm<Real>::add_forces(Clock& clock) {
     Vectors& wall_forces = store_.moved.motions;
     const std::uint32_t cell_count = store_.grid().cell_count;
     const bool walled = !walls_.order.empty();
+    if (boundary_) boundary_->pose_and_sort();
     kernels_.device.overlap(
         [&] {
             if (walled) wall_forces.clear();
             exchange_with_walls(walls_.positions, walls_.near, clock, wall_forces);
         },
         [&] { exchange(clock); });
+    if (boundary_) boundary_->add_squeeze(clock);
     kernels_.sph_compress(store_.capacity(), cell_count, constants_, clock, fluids_, store_.starts,
                           fluid.tags, int(walled), wall_forces, store_.forces.sums, fluid.positions,
                           fluid.motions, states_);
@@ -100,6 +130,8 @@ void SphTerm<Real>::add_forces(Clock& clock) {
             push_off_walls(walls_.positions, walls_.near, wall_forces);
         },
         [&] { push(clock); });
+    if (boundary_) boundary_->add_forces(clock);
+    if (tension_) tension_->add_forces([&](auto visit) { for_each_layer(visit); });
     if (!walled) return;
     kernels_.sph_add_wall_forces(store_.capacity(), cell_count, store_.starts, fluid.cells,
                                  walls_.near, wall_forces, store_.forces.sums);
@@ -161,16 +193,14 @@ void SphTerm<Real>::push_off_walls(const Positions& walls, const Buffer<std::uin
 template <class Real>
 void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport) {
     Vectors& centres = store_.moved.motions;
-    const auto add_crowding = [&](int walls, const auto& starts, const auto& keys,
-                                  const auto& layer) {
-        kernels_.sph_crowding(store_.capacity(), store_.grid(), constants_, store_.starts,
-                              store_.sorted.cells, store_.sorted.positions, walls, walls_.near,
-                              starts, keys, layer.cells, layer.positions, transport, centres);
-    };
     transport.clear();
     centres.clear();
-    add_crowding(0, store_.starts, store_.keys, store_.sorted);
-    if (!walls_.order.empty()) add_crowding(1, walls_.starts, walls_.keys, walls_);
+    for_each_layer(
+        [&](int walls, const auto& near, const auto& starts, const auto& keys, const auto& layer) {
+            kernels_.sph_crowding(store_.capacity(), store_.grid(), constants_, store_.starts,
+                                  store_.sorted.cells, store_.sorted.positions, walls, near, starts,
+                                  keys, layer.cells, layer.positions, transport, centres);
+        });
     kernels_.sph_shift(store_.capacity(), store_.grid().cell_count, constants_, clock,
                        store_.starts, centres, transport);
 }
@@ -212,14 +242,20 @@ template <class Real>
 std::vector<FieldSample> SphTerm<Real>::sample() {
     if (!points_) return {};
     const auto& fluid = store_.sorted;
-    kernels_.sph_sample(points_->cells.size(), store_.grid(), constants_, fluids_, store_.starts,
-                        fluid.positions, fluid.motions, fluid.tags, states_, walls_.starts,
-                        walls_.positions, points_->cells, points_->positions, points_->samples);
+    const auto sample_with = [&](const auto& starts, const auto& positions) {
+        kernels_.sph_sample(points_->cells.size(), store_.grid(), constants_, fluids_,
+                            store_.starts, fluid.positions, fluid.motions, fluid.tags, states_,
+                            starts, positions, points_->cells, points_->positions,
+                            points_->samples);
+        return points_->samples.download();
+    };
     std::vector<FieldSample> samples;
-    for (const auto& sample : points_->samples.download()) {
+    for (const auto& sample : sample_with(walls_.starts, walls_.positions))
         samples.push_back({to_vector(sample.velocity), double(sample.pressure),
                            double(sample.fluid), double(sample.wall)});
-    }
+    if (!boundary_) return samples;
+    const auto moving = sample_with(boundary_->layer().starts, boundary_->layer().sorted.positions);
+    for (std::size_t k = 0; k < samples.size(); ++k) samples[k].wall += double(moving[k].wall);
     return samples;
 }
 

@@ -1,10 +1,11 @@
-// Weakly compressible SPH and its walls, as a force term.
+// Weakly compressible SPH with its walls, its coupling to bodies and its surface tension, as a
+// force term.
 #pragma once
 
 #include <map>
 
-#include "engine/model/solver.hpp"
-#include "engine/step/term.hpp"
+#include "solvers/sph/boundary.hpp"
+#include "solvers/sph/tension.hpp"
 
 namespace springtide {
 
@@ -15,18 +16,22 @@ class SphTerm final : public Term<Real> {
     using Clock = Buffer<typename K::Clock>;
     using Vectors = Buffer<typename K::Vec4>;
 
-    SphTerm(const Model& model, ParticleStore<Real>& store);
+    SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks);
 
+    bool prepare(double time, double span, const Clock& clock) override;
     void add_forces(Clock& clock) override;
     void use(Accumulate accumulate) override;
-    [[nodiscard]] bool transports() const override { return model_.scene.sph.shifting; }
+    [[nodiscard]] bool transports() const override { return model_.numerics.shifting; }
     void find_transport(const Clock& clock, Vectors& transport) override;
 
     // As in Solver.
     void watch(const std::vector<Vector>& points);
     std::vector<FieldSample> sample();
 
-    // Writes the force of one wall on each particle.
+    // Null if nothing that the fluid meets moves.
+    [[nodiscard]] Boundary<Real>* boundary() { return boundary_ ? &*boundary_ : nullptr; }
+
+    // Writes the force of one wall that stands still on each particle.
     void find_forces_from(std::size_t wall, const Clock& clock, Vectors& forces);
 
   private:
@@ -44,6 +49,10 @@ class SphTerm final : public Term<Real> {
         Buffer<typename K::PointSample> samples;
     };
 
+    // Calls visit(whether it is a boundary, near, starts, keys, layer) for the fluid and each
+    // boundary.
+    template <class Visit>
+    void for_each_layer(Visit visit);
     void exchange(Clock& clock);
     void push(Clock& clock);
     void find_wall_pressures();
@@ -61,6 +70,8 @@ class SphTerm final : public Term<Real> {
     typename ParticleStore<Real>::FixedLayer walls_;
     Buffer<typename K::WallSample> wall_samples_;
     Buffer<Real> wall_pressures_;
+    std::optional<Boundary<Real>> boundary_;
+    std::optional<Tension<Real>> tension_;
     std::map<std::size_t, OneWall> probed_walls_;
     std::optional<Points> points_;
 };

@@ -1,0 +1,40 @@
+// What is prescribed in time, as a term: it poses the walls that move, and adds what gravity gains.
+#pragma once
+
+#include "engine/step/term.hpp"
+
+namespace springtide {
+
+template <class Real>
+class Tracks final : public Term<Real> {
+  public:
+    using K = kernels::Source<Real>;
+    using Clock = Buffer<typename K::Clock>;
+
+    Tracks(const Model& model, ParticleStore<Real>& store);
+
+    bool prepare(double time, double span, const Clock& clock) override;
+    void drift(Clock& clock) override { follow(clock); }
+    void add_forces(Clock& clock) override;
+
+    // NO_TRACK for a wall that stands still.
+    [[nodiscard]] std::uint32_t of_wall(std::size_t wall) const { return of_wall_[wall]; }
+    // An inlet poses its own track.
+    [[nodiscard]] std::uint32_t of_inlet(std::size_t inlet) const {
+        return std::uint32_t(origins_.size() + inlet);
+    }
+    [[nodiscard]] Buffer<typename K::FramePose>& poses() { return poses_; }
+
+  private:
+    void follow(const Clock& clock);
+
+    const Model& model_;
+    ParticleStore<Real>& store_;
+    std::vector<std::uint32_t> of_wall_;
+    // The walls' tracks, and then gravity's.
+    Buffer<typename K::Spot> origins_;
+    Buffer<typename K::Knot> knots_;
+    Buffer<typename K::FramePose> poses_;
+};
+
+}  // namespace springtide

@@ -1,0 +1,92 @@
+// One rigid body, by Newton's and Euler's laws as docs/solid-methods.md steps them.
+#pragma once
+
+#include "solvers/reference/solid_state.hpp"
+
+namespace springtide::reference {
+
+class RigidEquations {
+  public:
+    // It keeps the body's points in `state` where the body carries them.
+    RigidEquations(const Model& model, const RigidBody& body, SolidState& state)
+        : model_(model),
+          body_(body),
+          state_(state),
+          points_(model.structure->objects[body.body]),
+          origin_(body.origin),
+          velocity_(body.velocity),
+          momentum_(body.inertia * body.spin) {}
+
+    // Sums the forces on its points, its weight and its moorings.
+    void take(const std::vector<Vector>& forces) {
+        force_ = torque_ = Vector::Zero();
+        const auto add = [&](const Vector& at_rest, const Vector& force) {
+            force_ += force;
+            torque_ += arm_of(at_rest).cross(force);
+        };
+        add(body_.centre, body_.mass * model_.scene.simulation.gravity);
+        for (std::size_t i = points_.first; i < points_.first + points_.count; ++i)
+            add(model_.structure->rest[i], forces[i]);
+        for (const MooringDefinition& line : model_.scene.bodies[body_.body].moorings) {
+            const Vector span = line.anchor - origin_ - arm_of(line.at);
+            const double stretch = span.norm() - line.rest_length;
+            const double stretching =
+                -span.normalized().dot(velocity_ + spin_at(turn_).cross(arm_of(line.at)));
+            const double tension = line.stiffness * stretch + line.damping * stretching;
+            if (!line.slack || (stretch > 0 && tension > 0))
+                add(line.at, tension * span.normalized());
+        }
+        if (body_.hinged) force_.setZero();
+    }
+
+    void kick(double duration) {
+        velocity_ += duration * acceleration();
+        momentum_ += duration * torque_;
+        carry();
+    }
+
+    void drift(double duration) {
+        const auto turned = [&](const Vector& angle) -> Eigen::Matrix3d {
+            return Eigen::AngleAxisd(angle.norm(), angle.normalized()) * turn_;
+        };
+        origin_ += duration * velocity_;
+        turn_ = turned(duration * spin_at(turned(duration / 2 * spin_at(turn_))));
+        carry();
+    }
+
+    [[nodiscard]] Vector acceleration() const { return force_ / body_.mass; }
+    [[nodiscard]] Vector fastest() const {
+        return (velocity_.norm() + body_.reach * spin_at(turn_).norm()) * Vector::UnitX();
+    }
+    [[nodiscard]] std::uint32_t id() const { return model_.structure->first_id + points_.first; }
+
+  private:
+    [[nodiscard]] Vector arm_of(const Vector& at_rest) const {
+        return turn_ * (at_rest - body_.origin);
+    }
+    [[nodiscard]] Vector spin_at(const Eigen::Matrix3d& turn) const {
+        return turn * (body_.inverse_inertia * (turn.transpose() * momentum_));
+    }
+
+    void carry() {
+        const Vector spin = spin_at(turn_);
+        for (std::size_t i = points_.first; i < points_.first + points_.count; ++i) {
+            const Vector arm = arm_of(model_.structure->rest[i]);
+            state_.position[i] = origin_ + arm;
+            state_.velocity[i] = velocity_ + spin.cross(arm);
+        }
+    }
+
+    const Model& model_;
+    const RigidBody& body_;
+    SolidState& state_;
+    const SolidObject& points_;
+    Vector origin_;
+    Eigen::Matrix3d turn_ = Eigen::Matrix3d::Identity();
+    Vector velocity_;
+    Vector momentum_;  // angular
+    Vector force_ = Vector::Zero();
+    Vector torque_ = Vector::Zero();
+};
+
+}  // namespace springtide::reference

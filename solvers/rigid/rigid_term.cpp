@@ -1,0 +1,101 @@
+#include "solvers/rigid/rigid_term.hpp"
+
+#include <cmath>
+
+#include "solvers/contact/surfaces.hpp"
+
+namespace springtide {
+
+template <class Real>
+RigidTerm<Real>::RigidTerm(const Model& model, ParticleStore<Real>& store)
+    : model_(model),
+      store_(store),
+      device_(store.kernels.device),
+      constants_(contact_constants(model, store.layout)) {
+    const Structure& structure = *model.structure;
+    std::vector<typename K::RigidShape> shapes;
+    std::vector<typename K::RigidPoint> points;
+    std::vector<typename K::Mooring> moorings;
+    std::vector<std::uint32_t> chunks;
+    for (const RigidBody& rigid : structure.rigid_bodies) {
+        const SolidObject& object = structure.objects[rigid.body];
+        const auto first_chunk = std::uint32_t(chunks.size());
+        const auto first_mooring = std::uint32_t(moorings.size());
+        // Both levels of the sum are then equally long.
+        const auto chunk = std::uint32_t(std::ceil(std::sqrt(object.count)));
+        for (std::uint32_t k = 0; k < object.count; ++k) {
+            if (k % chunk == 0) chunks.push_back(std::uint32_t(points.size()));
+            points.push_back({to_vec3<Real>(structure.rest[object.first + k] - rigid.origin),
+                              object.first + k, std::uint32_t(shapes.size())});
+        }
+        for (const MooringDefinition& line : model.scene.bodies[rigid.body].moorings) {
+            moorings.push_back({store.layout.spot_of(line.anchor),
+                                to_vec3<Real>(line.at - rigid.origin), Real(line.stiffness),
+                                Real(line.damping), Real(line.rest_length), int(line.slack)});
+        }
+        const auto column = [&](int axis) {
+            return to_vec3<Real>(rigid.inverse_inertia.col(axis));
+        };
+        shapes.push_back({.inverse_inertia = {column(0), column(1), column(2)},
+                          .axle = to_vec3<Real>(rigid.axle),
+                          .centre = to_vec3<Real>(rigid.centre - rigid.origin),
+                          .mass = Real(rigid.mass),
+                          .inverse_mass = Real(rigid.hinged ? 0 : 1 / rigid.mass),
+                          .reach = Real(rigid.reach),
+                          .first_chunk = first_chunk,
+                          .end_chunk = std::uint32_t(chunks.size()),
+                          .first_mooring = first_mooring,
+                          .end_mooring = std::uint32_t(moorings.size()),
+                          .id = structure.first_id + object.first});
+        const auto [home, position] = store.layout.home_of(rigid.origin);
+        first_states_.push_back({{home, position},
+                                 {0, 0, 0, 1},
+                                 to_vec3<Real>(rigid.velocity),
+                                 to_vec3<Real>(rigid.inertia * rigid.spin),
+                                 {},
+                                 {}});
+        first_poses_.push_back(
+            K::pose_of(store.grid(), constants_, shapes.back(), first_states_.back()));
+    }
+    wrenches_ = {device_, chunks.size()};
+    chunks.push_back(std::uint32_t(points.size()));
+    shapes_.upload(shapes);
+    points_ = {device_, points};
+    moorings_ = {device_, moorings};
+    chunks_ = {device_, chunks};
+}
+
+template <class Real>
+void RigidTerm<Real>::use(Accumulate /*accumulate*/) {
+    states_.upload(first_states_);
+    poses_.upload(first_poses_);
+}
+
+template <class Real>
+void RigidTerm<Real>::carry(bool moved) {
+    SolidPoints<Real>& solids = store_.solids;
+    store_.kernels.carry_points(points_.size(), store_.grid(), constants_, int(moved), points_,
+                                poses_, solids.homes, solids.positions, solids.motions);
+}
+
+template <class Real>
+void RigidTerm<Real>::drift(Clock& clock) {
+    store_.kernels.drift_rigid(shapes_.size(), store_.grid(), constants_, clock, shapes_, states_,
+                               poses_);
+    carry(true);
+}
+
+template <class Real>
+void RigidTerm<Real>::kick(Clock& clock) {
+    store_.kernels.sum_wrenches(wrenches_.size(), chunks_, points_, poses_,
+                                store_.solids.forces.sums, wrenches_);
+    store_.kernels.kick_rigid(
+        shapes_.size(), store_.grid(), constants_, to_vec3<Real>(model_.scene.simulation.gravity),
+        Real(model_.numerics.speed_limit), clock, shapes_, moorings_, wrenches_, states_, poses_);
+    carry(false);
+}
+
+template class RigidTerm<float>;
+template class RigidTerm<double>;
+
+}  // namespace springtide

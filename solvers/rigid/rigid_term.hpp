@@ -1,0 +1,39 @@
+// Rigid bodies and their moorings: the term that moves the points which they carry.
+#pragma once
+
+#include "engine/step/term.hpp"
+
+namespace springtide {
+
+template <class Real>
+class RigidTerm final : public Term<Real> {
+  public:
+    using K = kernels::Source<Real>;
+    using Clock = Buffer<typename K::Clock>;
+
+    RigidTerm(const Model& model, ParticleStore<Real>& store);
+
+    // Every body goes back to its start.
+    void use(Accumulate accumulate) override;
+    void drift(Clock& clock) override;
+    void kick(Clock& clock) override;
+
+  private:
+    void carry(bool moved);
+
+    const Model& model_;
+    ParticleStore<Real>& store_;
+    Device& device_;
+    typename K::ContactConstants constants_;
+    std::vector<typename K::RigidState> first_states_;
+    std::vector<typename K::FramePose> first_poses_;
+    Buffer<typename K::RigidShape> shapes_{device_, model_.structure->rigid_bodies.size()};
+    Buffer<typename K::RigidState> states_{device_, shapes_.size()};
+    Buffer<typename K::FramePose> poses_{device_, shapes_.size()};
+    Buffer<typename K::RigidPoint> points_{device_, 0};
+    Buffer<typename K::Mooring> moorings_{device_, 0};
+    Buffer<std::uint32_t> chunks_{device_, 0};
+    Buffer<typename K::Wrench> wrenches_{device_, 0};
+};
+
+}  // namespace springtide

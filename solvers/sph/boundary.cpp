@@ -1,0 +1,222 @@
+#include "solvers/sph/boundary.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+#include "solvers/contact/surfaces.hpp"
+#include "solvers/device_solver.hpp"
+#include "solvers/sph/constants.hpp"
+
+namespace springtide {
+namespace {
+
+constexpr std::uint32_t no_owner = 0xffffffffU;
+
+template <class Real>
+typename kernels::Source<Real>::BoundaryConstants constants_of(const Model& model,
+                                                               double ticks_per_metre) {
+    const double spacing = model.scene.simulation.spacing;
+    const double footprint =
+        model.dimensions() == 2 ? 4 * spacing / 3 : std::numbers::pi * spacing * spacing / 2;
+    const auto& samples = model.structure->samples;
+    return {.per_volume = Real(1 / model.mean_volume),
+            .per_footprint = Real(1 / footprint),
+            .buoyancy = Real(2 * footprint / model.mean_volume),
+            .drag = Real(2 * model.mean_volume / (spacing * spacing)),
+            .damping = Real(0.2 * model.numerics.sound_speed / model.numerics.smoothing_length),
+            .standoff = Real(sheet_standoff * spacing * ticks_per_metre),
+            .sheets = int(std::any_of(samples.begin(), samples.end(),
+                                      [](const BodySample& one) { return one.is_sheet(); })),
+            .padding = 0};
+}
+
+}  // namespace
+
+std::size_t count_boundary_samples(const Model& model) {
+    if (model.scene.fluids.empty()) return 0;
+    return std::size_t(std::count_if(
+               model.walls.begin(), model.walls.end(),
+               [&](const WallParticle& one) { return model.solids[one.wall].moves; })) +
+           model.inlet_sites() * std::size_t(model.inlet_layers()) +
+           model.structure->samples.size();
+}
+
+template <class Real>
+Boundary<Real>::Boundary(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks,
+                         const typename K::SphConstants& sph,
+                         const Buffer<typename K::Fluid>& fluids,
+                         const Buffer<typename K::FluidState>& states)
+    : model_(model),
+      store_(store),
+      tracks_(tracks),
+      sph_(sph),
+      fluids_(fluids),
+      states_(states),
+      device_(store.kernels.device),
+      lengths_(contact_constants(model, store.layout)),
+      constants_(constants_of<Real>(model, store.layout.ticks_per_metre())),
+      layer_(device_, grid_for(model), count_boundary_samples(model), 0) {
+    list_tracked_samples();
+    list_body_samples();
+    std::vector<typename K::Tag> tags(layer_.capacity());
+    for (std::uint32_t s = 0; s < tags.size(); ++s) tags[s].id = s;
+    layer_.moved.tags.upload(tags);
+}
+
+template <class Real>
+void Boundary<Real>::list_tracked_samples() {
+    const double ticks_per_metre = store_.layout.ticks_per_metre();
+    std::vector<typename K::TrackedSample> tracked;
+    for (const WallParticle& particle : model_.walls) {
+        const WallDefinition& wall = model_.scene.walls[particle.wall];
+        if (!wall.motion) continue;
+        tracked.push_back({wall_sample<Real>(wall, particle, ticks_per_metre),
+                           K::vec4(to_vec3<Real>(particle.position - wall.motion->pivot()),
+                                   Real(particle.volume / model_.mean_volume)),
+                           tracks_.of_wall(particle.wall)});
+        owners_.push_back(particle.wall);
+    }
+    const double spacing = model_.scene.simulation.spacing;
+    for (std::size_t k = 0; k < model_.inlets.size(); ++k) {
+        const Inlet& inlet = model_.inlets[k];
+        const double volume =
+            inlet.mass / model_.scene.fluids[inlet.object].density / model_.mean_volume;
+        first_of_inlet_.push_back(std::uint32_t(tracked.size()));
+        for (int layer = 0; layer < model_.inlet_layers(); ++layer) {
+            const auto surface = K::vec4(to_vec3<Real>(inlet.direction),
+                                         Real((layer + 0.5) * spacing * ticks_per_metre));
+            for (const Vector& site : inlet.sites) {
+                const Vector arm = site - inlet.sites[0] - (layer + 1) * spacing * inlet.direction;
+                tracked.push_back({{surface, {0, 0, 0, 1}},
+                                   K::vec4(to_vec3<Real>(arm), Real(volume)),
+                                   tracks_.of_inlet(k)});
+            }
+        }
+    }
+    owners_.resize(tracked.size(), no_owner);
+    tracked_ = {device_, tracked};
+}
+
+template <class Real>
+void Boundary<Real>::list_body_samples() {
+    const Structure& structure = *model_.structure;
+    std::vector<typename K::BodyPiece> pieces;
+    std::vector<std::uint32_t> starts(structure.size() + 1);
+    for (const BodySample& sample : structure.samples) {
+        const double depth =
+            (sample.two_sided ? -1 : 1) * sample.depth * store_.layout.ticks_per_metre();
+        auto& piece = pieces.emplace_back();
+        piece.surface = K::vec4(to_vec3<Real>(sample.normal), Real(depth));
+        piece.count = std::uint32_t(sample.corner_count);
+        std::copy(sample.corners.begin(), sample.corners.end(), piece.corners);
+        owners_.push_back(std::uint32_t(model_.scene.walls.size()) + sample.body);
+        for (int k = 0; k < sample.corner_count; ++k) ++starts[sample.corners[k]];
+    }
+    // A counting sort of the corners by point. Filling from the ends leaves the starts behind.
+    std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
+    std::vector<std::uint32_t> lists(starts.back());
+    for (auto s = std::uint32_t(pieces.size()); s-- > 0;) {
+        for (std::uint32_t k = 0; k < pieces[s].count; ++k)
+            lists[--starts[pieces[s].corners[k]]] = s;
+    }
+    std::vector<typename K::WettedPoint> wetted;
+    for (std::uint32_t point = 0; point < structure.size(); ++point) {
+        if (starts[point] < starts[point + 1])
+            wetted.push_back({point, starts[point], starts[point + 1]});
+    }
+    pieces_ = {device_, pieces};
+    lists_ = {device_, lists};
+    wetted_ = {device_, wetted};
+}
+
+template <class Real>
+void Boundary<Real>::use(Accumulate accumulate, SumRange range) {
+    range.rate = 0;
+    layer_.forces.use(pieces_.size() > 0 ? accumulate : Accumulate::gather, range);
+    std::vector<typename K::Tag> blamed(
+        layer_.forces.strategy() == Accumulate::fixed ? layer_.capacity() : 0);
+    for (std::size_t s = tracked_.size(); s < blamed.size(); ++s)
+        blamed[s].id =
+            model_.structure->first_id + model_.structure->samples[s - tracked_.size()].corners[0];
+    blamed_ = {device_, blamed};
+    pressures_.clear();
+}
+
+template <class Real>
+void Boundary<Real>::pose_and_sort() {
+    const Kernels<Real>& kernels = store_.kernels;
+    const SolidPoints<Real>& solids = store_.solids;
+    auto& posed = layer_.moved;
+    kernels.pose_tracked_samples(tracked_.size(), store_.grid(), lengths_, tracks_.poses(),
+                                 tracked_, posed.cells, posed.positions, posed.motions, samples_);
+    kernels.pose_body_samples(pieces_.size(), store_.grid(), lengths_, constants_,
+                              std::uint32_t(tracked_.size()), pieces_, solids.homes,
+                              solids.positions, solids.motions, posed.cells, posed.positions,
+                              posed.motions, samples_);
+    layer_.sort();
+    near_.clear();
+    kernels.arrange_boundary(layer_.capacity(), store_.grid(), layer_.starts, layer_.sorted.cells,
+                             layer_.sorted.tags, samples_, sorted_samples_, near_);
+}
+
+template <class Real>
+template <class Kernel, class... Rest>
+void Boundary<Real>::launch(const Kernel& kernel, std::size_t items, Rest&&... rest) {
+    const auto& fluid = store_.sorted;
+    const auto& samples = layer_.sorted;
+    kernel(items, store_.grid(), sph_, fluids_, store_.starts, store_.keys, fluid.cells,
+           fluid.positions, fluid.motions, fluid.tags, states_, layer_.starts, layer_.keys,
+           samples.cells, samples.positions, samples.motions, samples.tags, rest...);
+}
+
+template <class Real>
+void Boundary<Real>::add_squeeze(const Clock& clock) {
+    launch(store_.kernels.sph_boundary_squeeze, store_.capacity(), near_, clock,
+           store_.forces.sums);
+}
+
+template <class Real>
+void Boundary<Real>::add_forces(Clock& clock) {
+    const Kernels<Real>& kernels = store_.kernels;
+    const auto first_piece = std::uint32_t(tracked_.size());
+    Accumulator<Real>& loads = layer_.forces;
+    if (!model_.inlets.empty()) pressures_.clear();
+    launch(kernels.sph_boundary_pressure, layer_.capacity(), sorted_samples_, pressures_);
+    if (pieces_.size() > 0) loads.sums.clear();
+    if (loads.scatters()) {
+        launch(kernels.sph_boundary_scatter, store_.capacity(), constants_, sorted_samples_, near_,
+               store_.forces.sums, first_piece, loads.sums, loads.sink, loads.totals);
+        loads.settle(clock, blamed_);
+    } else {
+        launch(kernels.sph_boundary_push, store_.capacity(), constants_, sorted_samples_, near_,
+               store_.forces.sums);
+        launch(kernels.sph_boundary_load, pieces_.size() > 0 ? layer_.capacity() : 0, constants_,
+               sorted_samples_, first_piece, loads.sums);
+    }
+    kernels.gather_boundary_loads(wetted_.size(), first_piece, wetted_, lists_, pieces_, loads.sums,
+                                  store_.solids.forces.sums);
+}
+
+template <class Real>
+Vector Boundary<Real>::force_on(std::size_t owner) {
+    const auto first = std::find(owners_.begin(), owners_.end(), owner);
+    const auto end =
+        std::find_if(first, owners_.end(), [&](std::uint32_t other) { return other != owner; });
+    if (first == end) return Vector::Zero();
+    const auto first_id = std::uint32_t(first - owners_.begin());
+    if (probed_.size() == 0) probed_ = {device_, layer_.capacity()};
+    probed_.clear();
+    launch(store_.kernels.sph_boundary_load, layer_.capacity(), constants_, sorted_samples_,
+           first_id, probed_);
+    std::vector<typename K::Vec4> loads(std::size_t(end - first));
+    probed_.download(loads.data(), loads.size(), first_id);
+    Vector force = Vector::Zero();
+    for (const auto& load : loads) force += to_vector(load);
+    return force;
+}
+
+template class Boundary<float>;
+template class Boundary<double>;
+
+}  // namespace springtide

@@ -1,0 +1,70 @@
+// The boundary that moves, and its coupling with the fluid. Its samples are the moving walls', the
+// inlets' and then the bodies'.
+#pragma once
+
+#include "solvers/motion/tracks.hpp"
+
+namespace springtide {
+
+std::size_t count_boundary_samples(const Model& model);
+
+template <class Real>
+class Boundary {
+  public:
+    using K = kernels::Source<Real>;
+    using Clock = Buffer<typename K::Clock>;
+
+    // It reads `sph` and `states` as they are at each call.
+    Boundary(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks,
+             const typename K::SphConstants& sph, const Buffer<typename K::Fluid>& fluids,
+             const Buffer<typename K::FluidState>& states);
+
+    void use(Accumulate accumulate, SumRange range);
+
+    // The parts of a step, in order. The density is advanced between the last two.
+    void pose_and_sort();
+    void add_squeeze(const Clock& clock);
+    void add_forces(Clock& clock);
+
+    // The force of the fluid on a wall that moves, or on a body, counted on from the walls.
+    Vector force_on(std::size_t owner);
+
+    // The id of the sample that comes out at an inlet's first site. The other sites' follow it.
+    [[nodiscard]] std::uint32_t first_sample_of(std::size_t inlet) const {
+        return first_of_inlet_[inlet];
+    }
+    [[nodiscard]] const Buffer<Real>& pressures() const { return pressures_; }
+    [[nodiscard]] const ParticleStore<Real>& layer() const { return layer_; }
+    [[nodiscard]] const Buffer<std::uint8_t>& near() const { return near_; }
+
+  private:
+    void list_tracked_samples();
+    void list_body_samples();
+    template <class Kernel, class... Rest>
+    void launch(const Kernel& kernel, std::size_t items, Rest&&... rest);
+
+    const Model& model_;
+    ParticleStore<Real>& store_;
+    Tracks<Real>& tracks_;
+    const typename K::SphConstants& sph_;
+    const Buffer<typename K::Fluid>& fluids_;
+    const Buffer<typename K::FluidState>& states_;
+    Device& device_;
+    typename K::ContactConstants lengths_;
+    typename K::BoundaryConstants constants_;
+    ParticleStore<Real> layer_;  // Its forces are the samples' loads, by id.
+    std::vector<std::uint32_t> owners_;
+    std::vector<std::uint32_t> first_of_inlet_;
+    Buffer<typename K::TrackedSample> tracked_{device_, 0};
+    Buffer<typename K::BodyPiece> pieces_{device_, 0};
+    Buffer<typename K::WettedPoint> wetted_{device_, 0};
+    Buffer<std::uint32_t> lists_{device_, 0};
+    Buffer<typename K::Tag> blamed_{device_, 0};  // the point to name if a load overflows
+    Buffer<typename K::BoundarySample> samples_{device_, layer_.capacity()};
+    Buffer<typename K::BoundarySample> sorted_samples_{device_, layer_.capacity()};
+    Buffer<Real> pressures_{device_, layer_.capacity()};
+    Buffer<std::uint8_t> near_{device_, store_.grid().cell_count};
+    Buffer<typename K::Vec4> probed_{device_, 0};
+};
+
+}  // namespace springtide

@@ -1,0 +1,118 @@
+#include "solvers/sph/flow_term.hpp"
+
+#include "solvers/contact/wall_contact.hpp"
+
+namespace springtide {
+
+template <class Real>
+FlowTerm<Real>::FlowTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks,
+                         const Boundary<Real>* boundary)
+    : model_(model),
+      store_(store),
+      tracks_(tracks),
+      boundary_(boundary),
+      device_(store.kernels.device),
+      lengths_(contact_constants(model, store.layout)) {
+    list_zones();
+    std::vector<typename K::InletSite> sites;
+    for (std::uint32_t k = 0; k < model.inlets.size(); ++k) {
+        std::uint32_t sample = boundary->first_sample_of(k);
+        for (const Vector& site : model.inlets[k].sites)
+            sites.push_back({to_vec3<Real>(site - model.inlets[k].sites[0]), k, sample++});
+    }
+    sites_.upload(sites);
+}
+
+template <class Real>
+void FlowTerm<Real>::list_zones() {
+    std::vector<typename K::WallFace> faces;
+    const auto zone_of = [&](const Shape& shape) {
+        typename K::Zone zone{};
+        zone.first_face = std::uint32_t(faces.size());
+        append_faces(Region(shape, model_.dimensions()), store_.layout, faces);
+        zone.end_face = std::uint32_t(faces.size());
+        return zone;
+    };
+    std::vector<typename K::Zone> zones;
+    for (const BeachDefinition& beach : model_.scene.beaches) {
+        const Direction up = beach.direction;
+        auto& zone = zones.emplace_back(zone_of(beach.box));
+        zone.shore = store_.layout.spot_of(up.sign > 0 ? beach.box.min : beach.box.max,
+                                           beach.damping.value_or(0));
+        zone.along =
+            K::vec4(to_vec3<Real>(up.vector() / (beach.box.max - beach.box.min)[up.axis]), 0);
+    }
+    beaches_.upload(zones);
+    zones.clear();
+    for (const OutletDefinition& outlet : model_.scene.outlets)
+        zones.push_back(zone_of(outlet.shape));
+    outlets_.upload(zones);
+    faces_ = {device_, faces};
+}
+
+template <class Real>
+void FlowTerm<Real>::use(Accumulate /*accumulate*/) {
+    layers_.assign(inlets_.size(), 0);
+    drained_.clear();
+}
+
+template <class Real>
+bool FlowTerm<Real>::prepare(double time, double span, const Clock& clock) {
+    std::vector<typename K::InletState> states;
+    for (std::size_t k = 0; k < inlets_.size(); ++k) {
+        const Inlet& inlet = model_.inlets[k];
+        auto site = store_.layout.spot_of(inlet.sites[0], inlet.layers_at(time) - layers_[k]);
+        site.cell.label = layers_[k];
+        states.push_back({site,
+                          K::vec4(to_vec3<Real>(model_.scene.simulation.spacing * inlet.direction),
+                                  Real(inlet.layers_per_second)),
+                          K::vec4(to_vec3<Real>(model_.scene.fluids[inlet.object].velocity),
+                                  Real(std::max(0.0, inlet.stop - time))),
+                          Real(inlet.mass), inlet.object, tracks_.of_inlet(k), layers_[k], 0});
+    }
+    inlets_.upload(states);
+    if (span == 0) store_.kernels.slide_inlets(inlets_.size(), clock, inlets_, tracks_.poses());
+    return false;
+}
+
+template <class Real>
+void FlowTerm<Real>::drift(Clock& clock) {
+    const Kernels<Real>& kernels = store_.kernels;
+    auto& moved = store_.moved;
+    if (outlets_.size() > 0)
+        kernels.let_out(store_.capacity(), store_.grid(), lengths_, std::uint32_t(outlets_.size()),
+                        outlets_, faces_, moved.positions, moved.cells, drained_);
+    if (inlets_.size() == 0) return;
+    const auto sites = std::uint32_t(sites_.size());
+    kernels.slide_inlets(inlets_.size(), clock, inlets_, tracks_.poses());
+    kernels.let_in(sites, store_.grid(), lengths_, Real(model_.numerics.bulk_modulus),
+                   std::uint32_t(store_.capacity()) - sites, std::uint32_t(model_.id_count()),
+                   sites, clock, inlets_, sites_, tracks_.poses(), boundary_->pressures(),
+                   moved.cells, moved.positions, moved.motions, moved.tags);
+}
+
+template <class Real>
+void FlowTerm<Real>::add_forces(Clock& clock) {
+    if (beaches_.size() == 0) return;
+    const auto& fluid = store_.sorted;
+    store_.kernels.calm_on_beaches(store_.capacity(), store_.grid(), lengths_,
+                                   std::uint32_t(beaches_.size()), beaches_, faces_, clock,
+                                   store_.starts, fluid.cells, fluid.positions, fluid.motions,
+                                   fluid.tags, store_.forces.sums);
+}
+
+template <class Real>
+void FlowTerm<Real>::report(Status& status) {
+    if (outlets_.size() > 0) status.let_out = drained_.at(0);
+    status.let_in = 0;
+    const auto states = inlets_.download();
+    for (std::size_t k = 0; k < states.size(); ++k) {
+        layers_[k] = states[k].layers;
+        status.let_in += layers_[k] * model_.inlets[k].sites.size();
+    }
+}
+
+template class FlowTerm<float>;
+template class FlowTerm<double>;
+
+}  // namespace springtide

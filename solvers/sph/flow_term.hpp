@@ -1,0 +1,42 @@
+// Inlets, outlets and beaches, as a term.
+#pragma once
+
+#include "solvers/sph/boundary.hpp"
+
+namespace springtide {
+
+template <class Real>
+class FlowTerm final : public Term<Real> {
+  public:
+    using K = kernels::Source<Real>;
+    using Clock = Buffer<typename K::Clock>;
+
+    // There is a boundary if there are inlets.
+    FlowTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks,
+             const Boundary<Real>* boundary);
+
+    void use(Accumulate accumulate) override;
+    bool prepare(double time, double span, const Clock& clock) override;
+    void drift(Clock& clock) override;
+    void add_forces(Clock& clock) override;
+    void report(Status& status) override;
+
+  private:
+    void list_zones();
+
+    const Model& model_;
+    ParticleStore<Real>& store_;
+    Tracks<Real>& tracks_;
+    const Boundary<Real>* boundary_;
+    Device& device_;
+    typename K::ContactConstants lengths_;
+    Buffer<typename K::Zone> beaches_{device_, model_.scene.beaches.size()};
+    Buffer<typename K::Zone> outlets_{device_, model_.scene.outlets.size()};
+    Buffer<typename K::WallFace> faces_{device_, 0};
+    Buffer<std::uint32_t> drained_{device_, 1};
+    Buffer<typename K::InletState> inlets_{device_, model_.inlets.size()};
+    Buffer<typename K::InletSite> sites_{device_, model_.inlet_sites()};
+    std::vector<std::uint32_t> layers_;  // that each inlet had let in when the last batch ended
+};
+
+}  // namespace springtide

@@ -1,0 +1,303 @@
+#include "solvers/validation/coupled_cases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <numbers>
+#include <numeric>
+
+#include "engine/io/readable.hpp"
+#include "engine/io/scene_file.hpp"
+#include "engine/model/diagnostics.hpp"
+#include "engine/model/errors.hpp"
+#include "engine/step/probes.hpp"
+#include "solvers/validation/solid_cases.hpp"
+
+namespace springtide {
+namespace shipped {
+extern const char* const floating_box;
+extern const char* const oil_on_water;
+extern const char* const plate_under_water;
+extern const char* const submerged_ball;
+extern const char* const wave_flume;
+}  // namespace shipped
+
+namespace {
+
+using std::numbers::pi;
+using Series = std::vector<double>;
+using Overrides = std::vector<std::string>;
+
+constexpr double gravity = 9.81;
+
+Scene scene_of(const std::string& text, const Overrides& overrides) {
+    return parse_scene(text, "a built-in case", overrides);
+}
+
+// A whole run: each component of each probe against time, and the last state.
+struct History {
+    History(Model built, const Engine& engine) : model(std::move(built)) {
+        const Simulation simulation = start_simulation(model, engine);
+        Solver& solver = *simulation.solver;
+        Probes probes(model, solver);
+        const double interval = model.scene.output.probe_interval;
+        for (long k = 0; k <= std::lround(model.scene.simulation.duration / interval); ++k) {
+            solver.run_to(double(k) * interval);
+            if (solver.status().fault)
+                throw RunError(explain_fault(model, solver.status(), solver.capture()()));
+            times.push_back(solver.status().time);
+            const Series values = probes.read();
+            columns.resize(values.size());
+            for (std::size_t column = 0; column < values.size(); ++column)
+                columns[column].push_back(values[column]);
+        }
+        if (solver.status().lost(model) > 0) throw RunError("A built-in case lost particles.");
+        last = solver.capture()();
+    }
+
+    // The samples of the last so many seconds, less the final one.
+    [[nodiscard]] Series tail(const Series& series, double seconds) const {
+        return {series.end() - 1 - std::lround(seconds / model.scene.output.probe_interval),
+                series.end() - 1};
+    }
+
+    [[nodiscard]] double mean(const Series& series, double seconds) const {
+        const Series values = tail(series, seconds);
+        return std::accumulate(values.begin(), values.end(), 0.0) / double(values.size());
+    }
+
+    [[nodiscard]] Figure figure(std::string x_label, std::string y_label,
+                                std::vector<Trace> traces) const {
+        return {std::move(x_label), std::move(y_label), std::move(traces),
+                fmt::format("{}-D, spacing {:g} m, {} particles", model.dimensions(),
+                            model.scene.simulation.spacing, with_commas(model.particles.size()))};
+    }
+
+    // A series that is to settle on a value.
+    [[nodiscard]] Figure settling(std::string label, const Series& series, std::string theory,
+                                  double value) const {
+        return figure("time (s)", std::move(label),
+                      {{"simulated", times, series},
+                       {std::move(theory), {0, times.back()}, {value, value}, true}});
+    }
+
+    Model model;
+    Series times;
+    std::vector<Series> columns;
+    Particles last;
+};
+
+}  // namespace
+
+std::vector<Check> check_floating_box(const Engine& engine, bool fine) {
+    const History run(
+        build_model(scene_of(shipped::floating_box,
+                             fine ? Overrides{} : Overrides{"simulation.spacing=0.02"})),
+        engine);
+    Series draught;
+    for (std::size_t k = 0; k < run.times.size(); ++k)
+        draught.push_back(run.columns[3][k] - (run.columns[2][k] - 0.05));
+    return {{"Floating box: draught, in spacings",
+             std::abs(run.mean(draught, 2) - 0.05) / run.model.scene.simulation.spacing, 0.5,
+             run.settling("draught (m)", draught, "Archimedes", 0.05)}};
+}
+
+std::vector<Check> check_submerged_ball(const Engine& engine, bool fine) {
+    const History run(
+        build_model(scene_of(shipped::submerged_ball,
+                             fine ? Overrides{} : Overrides{"simulation.spacing=0.02"})),
+        engine);
+    const double weight = 1000 * gravity * 4 * pi / 3 * std::pow(0.1, 3);
+    return {{"Submerged ball: lift", std::abs(run.mean(run.columns[2], 1) / weight - 1), 0.02,
+             run.settling("lift (N)", run.columns[2], "displaced weight", weight)}};
+}
+
+std::vector<Check> check_plate_under_water(const Engine& engine, bool fine) {
+    const History run(
+        build_model(scene_of(shipped::plate_under_water,
+                             fine ? Overrides{} : Overrides{"simulation.spacing=0.01"})),
+        engine);
+    const BodyDefinition& plate = run.model.scene.bodies[0];
+    constexpr double thickness = 0.03;
+    const double rigidity = plate.youngs_modulus * std::pow(thickness, 3) /
+                            (12 * (1 - std::pow(plate.poisson_ratio, 2)));
+    const double theory =
+        gravity * (1000 * 0.15 + plate.density * thickness) * std::pow(0.6, 4) / (384 * rigidity);
+    Series sag;
+    for (const double height : run.columns[2]) sag.push_back(run.columns[2][0] - height);
+    return {{"Plate under water: deflection", std::abs(run.mean(sag, 0.4) / theory - 1), 0.05,
+             run.settling("deflection of the middle (m)", sag, "plate theory", theory)}};
+}
+
+std::vector<Check> check_wave_flume(const Engine& engine, bool fine) {
+    constexpr double height = 0.08;
+    constexpr double period = 1.6;
+    constexpr int gauges = 9;
+    constexpr double window = 3 * period;
+    const double length = 2 * pi / wave_number(period, 0.5, gravity);
+    Scene scene =
+        scene_of(shipped::wave_flume, fine ? Overrides{} : Overrides{"simulation.spacing=0.025"});
+    // They span the wavelength whose middle is three from the paddle.
+    scene.probes.clear();
+    for (int k = 0; k < gauges; ++k)
+        scene.probes.push_back(
+            {"", "gauge", ProbeKind::height, {(2.5 + k / (gauges - 1.0)) * length, 0, 0}, 0, {}});
+    const History run(build_model(std::move(scene)), engine);
+
+    const Series times = run.tail(run.times, window);
+    std::vector<std::complex<double>> harmonics;
+    double mean_height = 0;
+    double turned = 0;  // rad, from the first gauge to the last
+    for (const Series& column : run.columns) {
+        const Series levels = run.tail(column, window);
+        std::complex<double> harmonic;
+        for (std::size_t k = 0; k < times.size(); ++k)
+            harmonic +=
+                std::polar(2 * levels[k] / double(times.size()), -2 * pi * times[k] / period);
+        if (!harmonics.empty()) {
+            turned += std::arg(harmonics.back() / harmonic);
+            mean_height += 2 * std::abs(harmonic) / (gauges - 1);
+        }
+        harmonics.push_back(harmonic);
+    }
+    const Series& middle = run.columns[gauges / 2];
+    Trace theory{"linear theory, in phase", times, {}, true};
+    for (const double time : times)
+        theory.y.push_back(run.mean(middle, window) +
+                           height / 2 *
+                               std::cos(2 * pi * time / period + std::arg(harmonics[gauges / 2])));
+    return {{"Regular waves: height", std::abs(mean_height / height - 1), 0.05,
+             run.figure("time (s)", "level, three wavelengths out (m)",
+                        {{"simulated", run.times, middle}, theory})},
+            {"Regular waves: wavelength", std::abs(2 * pi / turned - 1), 0.02}};
+}
+
+std::vector<Check> check_oil_on_water(const Engine& engine, bool fine) {
+    Scene scene =
+        scene_of(shipped::oil_on_water, fine ? Overrides{} : Overrides{"simulation.spacing=0.025"});
+    scene.probes.clear();
+    for (int k = 0; k < 10; ++k)
+        scene.probes.push_back({"", "p", ProbeKind::pressure, {0.25, 0, 0.05 * k}, 0, {}});
+    const History run(build_model(std::move(scene)), engine);
+    Trace found{"simulated", {}, {}};
+    Trace exact{"hydrostatic", {}, {}, true};
+    double error = 0;
+    for (std::size_t k = 0; k < run.columns.size(); ++k) {
+        const double z = run.model.scene.probes[k].at.z();
+        found.x.push_back(z);
+        found.y.push_back(run.columns[k].back());
+        exact.y.push_back(gravity *
+                          (1000 * std::max(0.25 - z, 0.0) + 800 * std::min(0.5 - z, 0.25)));
+        error = std::max(error, std::abs(found.y[k] - exact.y[k]) / exact.y[0]);
+    }
+    exact.x = found.x;
+    double strays = 0;
+    for (std::size_t i = 0; i < run.last.size(); ++i)
+        strays += double((run.last.object[i] == 1) != (run.last.position[i].z() > 0.25));
+    return {{"Oil on water: pressure", error, 0.02,
+             run.figure("height (m)", "pressure after 10 s (Pa)", {found, exact})},
+            {"Oil on water: particles across the interface", strays, 0}};
+}
+
+std::vector<Check> check_droplet(const Engine& engine, bool fine) {
+    constexpr double radius = 0.002;
+    constexpr double tension = 0.072;
+    constexpr double stretch = 1.05;
+    const int dimensions = fine ? 3 : 2;
+    const double period =
+        2 * pi * std::sqrt(1000 * std::pow(radius, 3) / (tension * (fine ? 8 : 6)));
+    Model model = build_model(
+        scene_of(fmt::format(R"(
+        simulation = {{ dimensions = {}, spacing = {}, duration = {}, gravity = [0, 0, 0] }}
+        output.probe_interval = {}
+        fluid = [{{ name = "drop", surface_tension = {}, sphere = {{ center = [0, 0, 0], radius = {} }} }}]
+        probes.inside = {{ kind = "pressure", at = [0, 0, 0] }}
+        probes.flow = {{ kind = "velocity", at = [0.001, 0, 0] }})",
+                             dimensions, radius / 12, 3 * period, period / 100, tension, radius),
+                 {}));
+    const double laplace = (dimensions - 1) * tension / radius;
+    const double narrowing = std::pow(stretch, -1.0 / (dimensions - 1));
+    for (std::size_t i = 0; i < model.particles.size(); ++i) {
+        model.particles.position[i].array() *= Eigen::Array3d(stretch, narrowing, narrowing);
+        model.particles.compress(i, model.numerics.compression_at(laplace));
+    }
+    const History run(std::move(model), engine);
+    return {{"Droplet: Laplace's pressure",
+             std::abs(run.mean(run.columns[0], 2 * period) / laplace - 1), 0.05,
+             run.settling("pressure at the centre (Pa)", run.columns[0], "Laplace", laplace)},
+            {"Droplet: period of ringing",
+             std::abs(period_of(run.columns[1], period / 100) / period - 1), 0.05}};
+}
+
+Scene every_coupling_scene(int dimensions) {
+    return scene_of(fmt::format(R"(
+        [simulation]
+        dimensions = {}
+        spacing = 0.04
+        duration = 1
+        periodic = ["y"]
+        gravity = {{ amplitude = [3, 0, 1], period = 2 }}
+        domain = {{ min = [0, 0, 0], max = [0.8, 0.24, 0.6] }}
+        [sph]
+        shifting = true
+        [[fluid]]
+        name = "water"
+        box = {{ min = [0, 0, 0], max = [0.8, 0.24, 0.2] }}
+        surface_tension = 20
+        [[inlet]]
+        name = "oil"
+        box = {{ min = [0, 0.04, 0.081], max = [0, 0.16, 0.161] }}
+        velocity = [1.1, 0, 0]
+        density = 800
+        viscosity = 1e-3
+        surface_tension = 8
+        [[outlet]]
+        name = "drain"
+        sphere = {{ center = [0.8, 0.12, 0.1], radius = 0.05 }}
+        [[beach]]
+        name = "beach"
+        box = {{ min = [0.6, 0, 0], max = [0.8, 0.24, 0.3] }}
+        [[wall]]
+        name = "tank"
+        box = {{ min = [0, 0, 0], max = [0.8, 0.24, 0.24] }}
+        container = true
+        open = ["+z"]
+        [[wall]]
+        name = "stirrer"
+        box = {{ min = [0.48, 0.04, 0.12], max = [0.56, 0.2, 0.24] }}
+        velocity = [0.1, 0, 0.2]
+        friction = 0.3
+        motion = {{ velocity = [0.1, 0, 0.1], amplitude = [0.02, 0, 0], angle = [0, 5, 3], period = 0.4, ramp = 0 }}
+        [[body]]
+        name = "buoy"
+        model = "rigid"
+        box = {{ min = [0.12, 0.04, 0.16], max = [0.24, 0.16, 0.24] }}
+        density = 600
+        angular_velocity = [1, 2, 0.5]
+        mooring = {{ at = [0.12, 0.04, 0.16], anchor = [0.1, 0.1, 0], stiffness = 200, damping = 1, rest_length = 0.15 }}
+        [[body]]
+        name = "flap"
+        model = "rigid"
+        box = {{ min = [0.32, 0.04, 0.08], max = [0.36, 0.2, 0.2] }}
+        hinge = {{ at = [0.34, 0.1, 0.2], axis = [0.1, 1, 0] }}
+        angular_velocity = [0, 1, 0]
+        [[body]]
+        name = "jelly"
+        model = "elastic"
+        box = {{ min = [0.48, 0.08, 0.24], max = [0.56, 0.16, 0.32] }}
+        [[body]]
+        name = "lattice"
+        model = "springs"
+        box = {{ min = [0.4, 0.08, 0], max = [0.48, 0.16, 0.08] }}
+        [[body]]
+        name = "sheet"
+        model = "cloth"
+        box = {{ min = [0.6, 0.04, 0.13], max = [0.72, 0.2, 0.13] }}
+        thickness = 0.01)",
+                                dimensions),
+                    {});
+}
+
+}  // namespace springtide
