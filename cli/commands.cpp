@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/io/scene_file.hpp"
+#include "engine/io/suggest.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide::cli {
@@ -20,7 +21,8 @@ void check_output(const std::filesystem::path& path, const Options& options) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored))
         throw InputError(path.string(), "this is a folder; name a file.");
-    if (fs::equivalent(path, options.input, ignored))
+    if (fs::equivalent(path, options.input, ignored) ||
+        fs::equivalent(path, options.compare.data, ignored))
         throw InputError(path.string(), "the output would replace the input.");
     if (fs::exists(path, ignored) && !options.overwrite) {
         throw InputError(path.string(),
@@ -30,6 +32,11 @@ void check_output(const std::filesystem::path& path, const Options& options) {
         throw InputError(path.string(),
                          fmt::format("there is no folder {}.", path.parent_path().string()));
     }
+}
+
+void check_extension(const std::filesystem::path& path, std::string_view extension) {
+    if (path.has_extension() && !same_ignoring_case(path.extension().string(), extension))
+        throw InputError(path.string(), fmt::format("the name must end in {}.", extension));
 }
 
 void announce(const Engine& engine, Report& report) {

@@ -26,6 +26,28 @@ struct HistogramOptions {
     std::optional<std::string> object;
 };
 
+struct CompareOptions {
+    std::string data;                  // the table of measurements
+    std::optional<std::string> by;     // its column of times or coordinates
+    std::vector<std::string> columns;  // each is COLUMN=PROBE
+    std::vector<std::string> scales;   // each is COLUMN=FACTOR
+    std::vector<double> range;         // all of the overlap, if empty
+    double window = 0;                 // of the moving average
+    bool displacement = false;
+    std::optional<double> limit;  // of the relative L2 error
+    std::optional<double> rms_limit;
+    std::optional<int> along;  // the axis of a profile
+    std::vector<double> at;    // a point on its line
+    long frame = -1;
+    std::optional<std::string> object;
+};
+
+struct ValidateOptions {
+    std::vector<std::string> only;  // parts of the names of cases
+    std::string plots;              // a folder
+    bool fine = false;
+};
+
 // Everything that the command line can say. Each command reads its part.
 struct Options {
     std::string command_line;
@@ -39,7 +61,10 @@ struct Options {
     std::optional<std::string> suite;  // the one benchmark to run
     std::optional<int> lattice;
     std::vector<StudyAxis> axes;
+    std::vector<std::string> probes;  // all, if empty
     HistogramOptions histogram;
+    CompareOptions compare;
+    ValidateOptions validate;
     int dimensions = 2;      // of a drawing
     std::uint32_t seed = 1;  // of a drawing
     bool overwrite = false;
@@ -62,6 +87,14 @@ Report bench(const Options& options);
 Report ab(const Options& options);
 Report histogram(const Options& options);
 Report layout(const Options& options);
+Report compare(const Options& options);
+Report export_probes(const Options& options);
+
+using Command = Report (*)(const Options&);
+
+// Fills in the options and gives the command to run, or null once it has printed the help or the
+// version. Throws InputError for bad usage.
+Command parse_command_line(int count, char** words, Options& options);
 
 // Prints a line on standard error.
 void say(std::string_view message);
@@ -69,9 +102,12 @@ void say(std::string_view message);
 // Reads the scene with its overrides, builds it, and prints its warnings.
 Model load_model(const Options& options);
 
-// Refuses an output that is a folder, is the input, has no folder to go in, or exists and may not
+// Refuses an output that is a folder, is an input, has no folder to go in, or exists and may not
 // be replaced.
 void check_output(const std::filesystem::path& path, const Options& options);
+
+// Refuses an output whose extension promises another format than this one, such as ".svg".
+void check_extension(const std::filesystem::path& path, std::string_view extension);
 
 // Says which back end and device were chosen, and puts them in the report.
 void announce(const Engine& engine, Report& report);

@@ -1,16 +1,22 @@
 // springtide validate: check a back end against the reference solver and against exact solutions.
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
 #include "cli/commands.hpp"
+#include "engine/io/suggest.hpp"
+#include "engine/io/text_file.hpp"
 #include "engine/model/errors.hpp"
+#include "solvers/scoring/catalogue.hpp"
+#include "solvers/scoring/report.hpp"
 #include "solvers/validation/agreement.hpp"
 #include "solvers/validation/cases.hpp"
 #include "solvers/validation/solid_cases.hpp"
 
 namespace springtide::cli {
 namespace {
+
+namespace fs = std::filesystem;
 
 // The reference looks at no more pairs than this in each of its 100 steps.
 constexpr double affordable_pairs = 1.5e7;
@@ -37,50 +43,112 @@ Model coarsened(Model model) {
     }
 }
 
-class Checklist {
-  public:
-    explicit Checklist(Report& report) : report_(report) { report.json["checks"] = Json::array(); }
-
-    void add(const std::vector<Check>& checks, const std::string& prefix = "") {
-        for (const Check& check : checks) {
-            const std::string name = prefix + check.name;
-            report_.text +=
-                fmt::format("{:<5}{:<56} {:.2e}  (limit {:.2e})\n", check.holds() ? "ok" : "FAIL",
-                            name, check.error, check.limit);
-            report_.json["checks"].push_back({{"name", name},
-                                              {"error", check.error},
-                                              {"limit", check.limit},
-                                              {"passed", check.holds()}});
-            if (!check.holds()) report_.exit_status = 1;
+// Every strategy that the device has, unless one was asked for.
+std::vector<Check> check_agreement(Model model, const Engine& engine, const std::string& prefix) {
+    Model coarse = coarsened(model);
+    if (coarse.particles.size() != model.particles.size()) {
+        say(
+            fmt::format("The 100 steps are compared at spacing {:.3g} m, since the reference "
+                        "takes all pairs.",
+                        coarse.scene.simulation.spacing));
+    }
+    stir(model);
+    stir(coarse);
+    const std::optional<Accumulate> asked = engine.options().accumulate;
+    const auto strategies =
+        asked ? std::vector{*asked} : strategies_of(engine.device()->info(), engine.precision());
+    const RateComparison rates(std::move(model));
+    const TrajectoryComparison trajectory(std::move(coarse));
+    std::vector<Check> checks;
+    for (const Accumulate strategy : strategies) {
+        std::vector<Check> found = rates.check(engine.with(strategy));
+        found.push_back(trajectory.check(engine.with(strategy)));
+        for (Check& check : found) {
+            check.name = fmt::format("{}{}: {}", prefix, name_of(strategy), check.name);
+            checks.push_back(check);
         }
     }
+    return checks;
+}
 
-    // Every strategy that the device has, unless one was asked for.
-    void compare(Model model, const Engine& engine, const std::string& prefix) {
-        Model coarse = coarsened(model);
-        if (coarse.particles.size() != model.particles.size()) {
-            say(
-                fmt::format("The 100 steps are compared at spacing {:.3g} m, since the reference "
-                            "takes all pairs.",
-                            coarse.scene.simulation.spacing));
-        }
-        stir(model);
-        stir(coarse);
-        const std::optional<Accumulate> asked = engine.options().accumulate;
-        const auto strategies = asked ? std::vector{*asked}
-                                      : strategies_of(engine.device()->info(), engine.precision());
-        const RateComparison rates(std::move(model));
-        const TrajectoryComparison trajectory(std::move(coarse));
-        for (const Accumulate strategy : strategies) {
-            const std::string label = fmt::format("{}{}: ", prefix, name_of(strategy));
-            add(rates.check(engine.with(strategy)), label);
-            add({trajectory.check(engine.with(strategy))}, label);
+Case agreement_case(const char* name, Scene (*scene)(int), int dimensions) {
+    const std::string full = fmt::format("{} in {}-D", name, dimensions);
+    return {full, [=](const Engine& engine, bool) {
+                return check_agreement(build_model(scene(dimensions)), engine, full + ", ");
+            }};
+}
+
+std::vector<Case> chosen_cases(const Options& options) {
+    if (!options.input.empty()) {
+        return {{options.input, [model = load_model(options)](const Engine& engine, bool) {
+                     return check_agreement(model, engine, "");
+                 }}};
+    }
+    std::vector<Case> cases;
+    for (const int dimensions : {2, 3}) {
+        if (options.solver.reference) break;
+        cases.push_back(agreement_case("every term", every_term_scene, dimensions));
+        cases.push_back(agreement_case("every solid", every_solid_scene, dimensions));
+    }
+    for (Case& known : catalogue()) cases.push_back(std::move(known));
+
+    const std::vector<std::string>& only = options.validate.only;
+    Words names;
+    for (const Case& known : cases) names.push_back(known.name);
+    for (const std::string& text : only) {
+        if (std::none_of(names.begin(), names.end(),
+                         [&](auto name) { return contains_ignoring_case(name, text); })) {
+            throw InputError(fmt::format("--only {}", text),
+                             fmt::format("no case has that in its name. The cases are: {}.",
+                                         fmt::join(names, "; ")));
         }
     }
+    std::erase_if(cases, [&](const Case& known) {
+        return !only.empty() && std::none_of(only.begin(), only.end(), [&](const auto& text) {
+            return contains_ignoring_case(known.name, text);
+        });
+    });
+    return cases;
+}
 
-  private:
-    Report& report_;
-};
+// The plots' names are not known until the cases have run, which is too late to refuse.
+void check_plot_folder(const Options& options) {
+    fs::path folder = options.validate.plots;
+    if (!folder.has_filename()) folder = folder.parent_path();
+    std::error_code ignored;
+    if (!fs::exists(folder, ignored)) return check_output(folder, options);
+    if (!fs::is_directory(folder, ignored))
+        throw InputError(folder.string(), "this is a file; name a folder.");
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+        if (entry.path().extension() == ".svg" && !options.overwrite) {
+            throw InputError(folder.string(),
+                             "it already holds plots. Add --overwrite to replace those of the same "
+                             "names, or name another folder.");
+        }
+    }
+}
+
+void write_plots(const fs::path& folder, const std::vector<Check>& checks) {
+    std::error_code error;
+    fs::create_directory(folder, error);
+    if (error)
+        throw InputError(folder.string(), fmt::format("cannot create it: {}.", error.message()));
+    const std::map<std::string, std::string> files = plot_files(checks);
+    for (const auto& [name, svg] : files) write_text_file(folder / name, svg);
+    say(fmt::format("Wrote {} plot{} to {}.", files.size(), files.size() == 1 ? "" : "s",
+                    folder.string()));
+}
+
+// A case that cannot finish fails, and leaves the others to run.
+std::vector<Check> run_case(const Case& known, const Engine& engine, bool fine) {
+    say(fmt::format("Running {}.", known.name));
+    try {
+        return known.run(engine, fine);
+    } catch (const RunError& error) {
+        say(error.what());
+        return {{fmt::format("{}: {}", known.name, error.what()), INFINITY, 0}};
+    }
+}
 
 }  // namespace
 
@@ -91,30 +159,39 @@ Report validate(const Options& options) {
         throw InputError("--backend reference",
                          "a scene is checked against the reference; choose another back end.");
     }
-    const std::optional<Model> model =
-        options.input.empty() ? std::nullopt : std::optional(load_model(options));
+    const std::vector<Case> cases = chosen_cases(options);
+    if (!options.output.empty()) check_output(options.output, options);
+    if (!options.validate.plots.empty()) check_plot_folder(options);
     const Engine engine(options.solver);
     Report report;
     announce(engine, report);
-    Checklist list(report);
-    if (model) {
-        list.compare(*model, engine, "");
-    } else {
-        for (const int dimensions : {2, 3}) {
-            if (options.solver.reference) break;
-            list.compare(build_model(every_term_scene(dimensions)), engine,
-                         fmt::format("every term in {}-D, ", dimensions));
-            list.compare(build_model(every_solid_scene(dimensions)), engine,
-                         fmt::format("every solid in {}-D, ", dimensions));
-        }
-        say("Running the cases with exact solutions.");
-        list.add(check_still_water(engine, 2, 25));
-        list.add(check_still_water(engine, 3, 16));
-        list.add({check_poiseuille(engine)});
-        list.add(check_taylor_green(engine));
-        list.add(check_solids(engine));
+
+    std::vector<Check> checks;
+    for (const Case& known : cases) {
+        for (Check& check : run_case(known, engine, options.validate.fine))
+            checks.push_back(std::move(check));
+    }
+    report.json["checks"] = Json::array();
+    for (const Check& check : checks) {
+        report.text +=
+            fmt::format("{:<5}{:<56} {:.2e}  (limit {:.2e})\n", check.holds() ? "ok" : "FAIL",
+                        check.name, check.error, check.limit);
+        report.json["checks"].push_back({{"name", check.name},
+                                         {"error", check.error},
+                                         {"limit", check.limit},
+                                         {"passed", check.holds()}});
+        if (check.figure) report.json["checks"].back()["resolution"] = check.figure->resolution;
+        if (!check.holds()) report.exit_status = 1;
     }
     report.json["passed"] = report.exit_status == 0;
+
+    if (!options.output.empty()) {
+        const std::string device = fmt::format("{} ({}), in {} precision", engine.device_name(),
+                                               engine.backend_name(), name_of(engine.precision()));
+        write_text_file(options.output, validation_page(checks, device, options.command_line));
+        say(fmt::format("The report is in {}.", options.output));
+    }
+    if (!options.validate.plots.empty()) write_plots(options.validate.plots, checks);
     return report;
 }
 

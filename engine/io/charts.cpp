@@ -11,7 +11,6 @@ namespace springtide {
 namespace {
 
 constexpr int width = 460;
-constexpr std::array colours{"#2a78b5", "#e08a1e", "#c4503f", "#3f9b6b"};
 
 constexpr const char* style = R"(
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2530; background: #fff; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
@@ -23,26 +22,26 @@ th:first-child, td:first-child, td[colspan] { text-align: left }
 svg { max-width: 100%; margin: .5rem 1rem .5rem 0; vertical-align: top; font-size: 12px }
 )";
 
-std::string text_at(double x, double y, const char* anchor, const std::string& text,
-                    const std::string& more = "") {
-    return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}"{}>{}</text>)", x, y, anchor,
-                       more, escape_markup(text));
-}
-
-std::string stroke(double x1, double y1, double x2, double y2, const char* colour) {
-    return fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" stroke="{}"/>)", x1, y1, x2, y2,
-                       colour);
-}
-
 std::string framed(const std::string& title, int height, const std::string& content) {
     return fmt::format(
         R"(<svg role="img" aria-label="{0}" width="{1}" height="{2}" viewBox="0 0 {1} {2}">{3}{4}</svg>)"
         "\n",
         escape_markup(title), width, height,
-        text_at(0, 14, "start", title, R"( font-weight="bold")"), content);
+        svg_text(0, 14, "start", title, R"( font-weight="bold")"), content);
 }
 
 }  // namespace
+
+std::string svg_text(double x, double y, const char* anchor, const std::string& text,
+                     const std::string& more) {
+    return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}"{}>{}</text>)", x, y, anchor,
+                       more, escape_markup(text));
+}
+
+std::string svg_stroke(double x1, double y1, double x2, double y2, const char* colour) {
+    return fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" stroke="{}"/>)", x1, y1, x2, y2,
+                       colour);
+}
 
 std::string bar_chart(const std::string& title, const std::vector<Bar>& bars, bool logarithmic) {
     const auto size_of = [&](double value) { return logarithmic ? std::log1p(value) : value; };
@@ -61,14 +60,14 @@ std::string bar_chart(const std::string& title, const std::vector<Bar>& bars, bo
     int top = 24;
     for (const Bar& bar : bars) {
         const double middle = top + pitch * 0.4;
-        content += text_at(left - 6, middle + 4, "end", bar.label);
+        content += svg_text(left - 6, middle + 4, "end", bar.label);
         content += fmt::format(
             R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="{:.1f}" fill="{}"/>)", left, top,
-            x_of(bar.value) - left, pitch * 0.8, colours[bar.colour % colours.size()]);
+            x_of(bar.value) - left, pitch * 0.8, chart_colours[bar.colour % chart_colours.size()]);
         if (bar.spread > 0)
-            content += stroke(x_of(bar.value - bar.spread / 2), middle,
-                              x_of(bar.value + bar.spread / 2), middle, "#000");
-        content += text_at(x_of(bar.value + bar.spread / 2) + 6, middle + 4, "start", bar.note);
+            content += svg_stroke(x_of(bar.value - bar.spread / 2), middle,
+                                  x_of(bar.value + bar.spread / 2), middle, "#000");
+        content += svg_text(x_of(bar.value + bar.spread / 2) + 6, middle + 4, "start", bar.note);
         top += pitch;
     }
     return framed(title, top + 4, content);
@@ -92,19 +91,19 @@ std::string line_chart(const std::string& across, const std::string& up,
     const auto at = [&](int axis, double power) {
         return std::lerp(from[axis], to[axis], (power - least[axis]) / (most[axis] - least[axis]));
     };
-    std::string content = text_at((from[0] + to[0]) / 2, height - 4, "middle", across);
+    std::string content = svg_text((from[0] + to[0]) / 2, height - 4, "middle", across);
     for (int power = least[0]; power <= most[0]; ++power) {
-        content += stroke(at(0, power), from[1], at(0, power), to[1], "#e4e8ec");
-        content += text_at(at(0, power), from[1] + 16, "middle",
-                           fmt::format("{:.10g}", std::pow(10, power)));
+        content += svg_stroke(at(0, power), from[1], at(0, power), to[1], "#e4e8ec");
+        content += svg_text(at(0, power), from[1] + 16, "middle",
+                            fmt::format("{:.10g}", std::pow(10, power)));
     }
     for (int power = least[1]; power <= most[1]; ++power) {
-        content += stroke(from[0], at(1, power), to[0], at(1, power), "#e4e8ec");
-        content +=
-            text_at(from[0] - 6, at(1, power) + 4, "end", fmt::format("{:g}", std::pow(10, power)));
+        content += svg_stroke(from[0], at(1, power), to[0], at(1, power), "#e4e8ec");
+        content += svg_text(from[0] - 6, at(1, power) + 4, "end",
+                            fmt::format("{:g}", std::pow(10, power)));
     }
     for (std::size_t k = 0; k < lines.size(); ++k) {
-        const char* colour = colours[k % colours.size()];
+        const char* colour = chart_colours[k % chart_colours.size()];
         std::string path;
         for (const auto& point : lines[k].points) {
             const double x = at(0, std::log10(point[0]));
@@ -115,8 +114,8 @@ std::string line_chart(const std::string& across, const std::string& up,
         }
         content += fmt::format(
             R"(<polyline points="{}" fill="none" stroke="{}" stroke-width="2"/>)", path, colour);
-        content += text_at(to[0] + 8, to[1] + 10 + 16 * double(k), "start", lines[k].label,
-                           fmt::format(R"( fill="{}")", colour));
+        content += svg_text(to[0] + 8, to[1] + 10 + 16 * double(k), "start", lines[k].label,
+                            fmt::format(R"( fill="{}")", colour));
     }
     return framed(up, height, content);
 }

@@ -7,6 +7,13 @@
 
 namespace springtide {
 
+// `more` is further attributes, as markup, with a space before each.
+std::string svg_text(double x, double y, const char* anchor, const std::string& text,
+                     const std::string& more = "");
+std::string svg_stroke(double x1, double y1, double x2, double y2, const char* colour);
+
+inline constexpr std::array chart_colours{"#2a78b5", "#e08a1e", "#c4503f", "#3f9b6b"};
+
 struct Bar {
     std::string label;
     double value = 0;

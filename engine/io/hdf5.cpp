@@ -172,6 +172,12 @@ std::int64_t get_integer(hid_t object, const char* name) {
     return value;
 }
 
+double get_real(hid_t object, const char* name) {
+    double value = 0;
+    get_attribute(object, name, H5T_NATIVE_DOUBLE, &value);
+    return value;
+}
+
 void write_names(hid_t parent, const char* name, const std::vector<std::string>& names) {
     std::vector<const char*> pointers;
     pointers.reserve(names.size());

@@ -62,6 +62,7 @@ void set_real(hid_t object, const char* name, double value);
 bool has_attribute(hid_t object, const char* name);
 std::string get_text(hid_t object, const char* name);
 std::int64_t get_integer(hid_t object, const char* name);
+double get_real(hid_t object, const char* name);
 
 void write_names(hid_t parent, const char* name, const std::vector<std::string>& names);
 std::vector<std::string> read_names(hid_t dataset);

@@ -19,7 +19,9 @@ ProbeSummary summarise_probe(hid_t dataset, const std::string& name) {
                        hdf5::get_text(dataset, "units"),
                        values.size() / columns,
                        NAN,
-                       NAN};
+                       NAN,
+                       columns,
+                       values};
     for (std::size_t k = 0; k < values.size(); k += columns) {
         const double value =
             columns == 1 ? values[k] : std::hypot(values[k], values[k + 1], values[k + 2]);
@@ -47,6 +49,8 @@ RunSummary summarise(hid_t file, const std::string& path) {
     }
     run.steps = hdf5::get_integer(file, "steps");
     run.lost = hdf5::get_integer(file, "lost");
+    run.dimensions = int(hdf5::get_integer(file, "dimensions"));
+    run.spacing = hdf5::get_real(file, "spacing");
 
     const std::vector<double> times = hdf5::read_reals(hdf5::open(file, "VTKHDF/Steps/Values"));
     const std::vector<double> counts = hdf5::read_reals(hdf5::open(file, "VTKHDF/NumberOfPoints"));
@@ -56,6 +60,7 @@ RunSummary summarise(hid_t file, const std::string& path) {
     run.objects = hdf5::read_names(hdf5::open(file, "objects/name"));
     run.walls = hdf5::read_names(hdf5::open(file, "objects/walls/name"));
     const hdf5::Handle probes = hdf5::open(file, "probes");
+    run.probe_times = hdf5::read_reals(hdf5::open(probes, "time"));
     for (const std::string& name : hdf5::members_of(probes)) {
         if (name != "time") run.probes.push_back(summarise_probe(hdf5::open(probes, name), name));
     }

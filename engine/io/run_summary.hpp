@@ -16,6 +16,8 @@ struct ProbeSummary {
     std::size_t samples = 0;
     double least = 0;  // For a vector, these are of its length.
     double most = 0;
+    std::size_t components = 1;
+    std::vector<double> values;  // one sample after another
 };
 
 struct RunSummary {
@@ -23,11 +25,14 @@ struct RunSummary {
     std::map<std::string, std::string> texts;  // the root's attributes, such as "status"
     std::int64_t steps = 0;
     std::int64_t lost = 0;
+    int dimensions = 3;
+    double spacing = 0;  // m
     std::size_t frames = 0;
     std::size_t particles = 0;  // in the first frame
     double time = 0;            // of the last frame
     std::vector<std::string> objects;
     std::vector<std::string> walls;
+    std::vector<double> probe_times;  // s
     std::vector<ProbeSummary> probes;
 };
 

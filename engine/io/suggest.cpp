@@ -11,6 +11,8 @@ namespace {
 
 int lower(char letter) { return std::tolower(static_cast<unsigned char>(letter)); }
 
+bool same_letter(char a, char b) { return lower(a) == lower(b); }
+
 // Levenshtein's distance, without regard to case.
 std::size_t edits_between(std::string_view a, std::string_view b) {
     std::vector<std::size_t> row(b.size() + 1);
@@ -26,18 +28,34 @@ std::size_t edits_between(std::string_view a, std::string_view b) {
     return row.back();
 }
 
+std::string_view nearest_of(std::string_view word, const Words& known) {
+    return *std::min_element(known.begin(), known.end(), [&](auto a, auto b) {
+        return edits_between(word, a) < edits_between(word, b);
+    });
+}
+
 }  // namespace
 
 bool same_ignoring_case(std::string_view a, std::string_view b) {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                      [](char x, char y) { return lower(x) == lower(y); });
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_letter);
+}
+
+bool contains_ignoring_case(std::string_view text, std::string_view part) {
+    return std::search(text.begin(), text.end(), part.begin(), part.end(), same_letter) !=
+           text.end();
+}
+
+std::optional<std::string_view> close_word(std::string_view word, const Words& known) {
+    if (known.empty()) return std::nullopt;
+    const std::string_view nearest = nearest_of(word, known);
+    if (edits_between(word, nearest) > std::max<std::size_t>(1, nearest.size() / 3))
+        return std::nullopt;
+    return nearest;
 }
 
 std::string suggest(std::string_view word, const Words& known) {
     if (known.empty()) return " There is none.";
-    const std::string_view nearest = *std::min_element(
-        known.begin(), known.end(),
-        [&](auto a, auto b) { return edits_between(word, a) < edits_between(word, b); });
+    const std::string_view nearest = nearest_of(word, known);
     std::string guess = fmt::format(" Did you mean \"{}\"?", nearest);
     if (edits_between(word, nearest) <= nearest.size() / 3) return guess;
     return fmt::format("{} The choices are {}.", guess, fmt::join(known, ", "));

@@ -104,6 +104,7 @@ TableFile::TableFile(const std::filesystem::path& path)
       text_(read_text_file(path, longest_table)),
       delimiter_(delimiter_of(text_, name_)) {
     find_header();
+    if (headings_.empty()) find_header_in_comments();
 }
 
 // Titles are narrower than the table, and a header has text over a column of numbers. Rows like
@@ -144,10 +145,30 @@ void TableFile::find_header() {
             break;
         }
         first_line_ = row.line + 1;
-        if (row.fields.size() >= width_ && (headings_.empty() || width_ == 1))
+        if (row.fields.size() >= width_ && (headings_.empty() || width_ == 1)) {
             headings_ = row.fields;
+        } else if (!headings_.empty() && units_.empty()) {
+            units_ = row.fields;
+        }
     }
     width_ = std::max(width_, headings_.size());
+}
+
+// NumPy and gnuplot put the header in the last comment above the numbers.
+void TableFile::find_header_in_comments() {
+    std::string_view comment;
+    for (std::string_view rest = text_; !rest.empty();) {
+        const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size() - 1);
+        const std::string_view line = trimmed(rest.substr(0, end));
+        if (!line.empty() && line.find_first_of("#%") != 0) break;
+        if (line.size() > 1) comment = line.substr(1);
+        rest.remove_prefix(end + 1);
+    }
+    if (std::count(comment.begin(), comment.end(), '"') > 0) return;  // Prose need not pair them.
+    RowReader reader(comment, delimiter_, name_);
+    commented_header_ = reader.next() && reader.fields().size() == width_ &&
+                        !is_number(reader.fields()[0], delimiter_);
+    if (commented_header_) headings_ = reader.fields();
 }
 
 bool TableFile::has_column(std::string_view name) const {
@@ -186,7 +207,7 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
     for (RowReader reader(text_, delimiter_, name_); reader.next();) {
         const std::vector<std::string>& fields = reader.fields();
         if (reader.line() < first_line_ || fields == headings_) continue;
-        if (fields.size() > width_ && !headings_.empty()) {
+        if (fields.size() > width_ && !headings_.empty() && !commented_header_) {
             throw InputError(reader.place(),
                              fmt::format("this row has {} fields, and the header has {}.",
                                          fields.size(), width_));

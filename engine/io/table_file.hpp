@@ -19,6 +19,9 @@ class TableFile {
     explicit TableFile(const std::filesystem::path& path);
 
     [[nodiscard]] std::size_t width() const { return width_; }
+    // Both are empty if the table has none. The units are the row of text under the header.
+    [[nodiscard]] const std::vector<std::string>& headings() const { return headings_; }
+    [[nodiscard]] const std::vector<std::string>& units() const { return units_; }
     // A column by its name, in any case, or by its number from 1.
     [[nodiscard]] std::size_t column(std::string_view name) const;
     [[nodiscard]] bool has_column(std::string_view name) const;
@@ -26,13 +29,16 @@ class TableFile {
 
   private:
     void find_header();
+    void find_header_in_comments();
 
     std::string name_;
     std::string text_;
     char delimiter_ = ',';
     std::size_t width_ = 0;
-    std::size_t first_line_ = 0;         // of data
-    std::vector<std::string> headings_;  // none if there is no header
+    std::size_t first_line_ = 0;  // of data
+    std::vector<std::string> headings_;
+    std::vector<std::string> units_;
+    bool commented_header_ = false;
 };
 
 }  // namespace springtide

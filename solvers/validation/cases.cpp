@@ -9,6 +9,7 @@
 #include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/step/probes.hpp"
+#include "solvers/scoring/traces.hpp"
 
 namespace springtide {
 namespace {
@@ -43,13 +44,24 @@ std::vector<Check> check_still_water(const Engine& engine, int dimensions, int l
     const Simulation simulation = start_simulation(model, engine);
     Probes probes(model, *simulation.solver);
     double top_speed = 0;
-    for (const Vector& velocity : final_state(model, *simulation.solver).velocity) {
-        top_speed = std::max(top_speed, velocity.norm());
+    const Particles state = final_state(model, *simulation.solver);
+    Trace pressures{"particles", {}, {}};
+    Trace speeds = pressures;
+    for (std::size_t i = 0; i < state.size(); ++i) {
+        const double z = state.position[i].z();
+        top_speed = std::max(top_speed, state.velocity[i].norm());
+        add_point(pressures, z, model.numerics.pressure_at(model.compression_of(state, i)));
+        add_point(speeds, z, state.velocity[i].norm() / std::sqrt(gravity * depth));
     }
+    const Trace hydrostatic =
+        exact_trace(0, depth, [](double z) { return 1000 * gravity * (depth - z); });
+    const Trace still = exact_trace(0, depth, [](double) { return 0.0; });
     const std::string name = fmt::format("still water in {}-D: ", dimensions);
     return {
-        {name + "floor pressure", std::abs(probes.read()[0] / (1000 * gravity * depth) - 1), 0.02},
-        {name + "top speed / sqrt(gH)", top_speed / std::sqrt(gravity * depth), 0.02}};
+        {name + "floor pressure", std::abs(probes.read()[0] / (1000 * gravity * depth) - 1), 0.02,
+         Figure{"height (m)", "pressure (Pa)", {pressures, hydrostatic}, resolution_of(model)}},
+        {name + "top speed / sqrt(gH)", top_speed / std::sqrt(gravity * depth), 0.02,
+         Figure{"height (m)", "speed / sqrt(gH)", {speeds, still}, resolution_of(model)}}};
 }
 
 Check check_poiseuille(const Engine& engine) {
@@ -59,15 +71,22 @@ Check check_poiseuille(const Engine& engine) {
         fluid = [{ name = "oil", viscosity = 0.1, box = { min = [0, 0, 0], max = [0.4, 0, 1] } }]
         wall = [{ name = "plates", container = true, box = { min = [0, 0, 0], max = [0.4, 0, 1] } }])");
     const Particles state = final_state(model, *start_simulation(model, engine).solver);
+    const auto exact = [](double z) { return 4 * z * (1 - z); };
+    Trace profile{"particles", {}, {}};
     double error = 0;
     for (std::size_t i = 0; i < state.size(); ++i) {
         const double z = state.position[i].z();
-        error = std::max(error, (state.velocity[i] - Vector(4 * z * (1 - z), 0, 0)).norm());
+        error = std::max(error, (state.velocity[i] - Vector(exact(z), 0, 0)).norm());
+        add_point(profile, z, state.velocity[i].x());
     }
-    return {"Poiseuille flow: profile", error, 0.02};
+    return {"Poiseuille flow: profile", error, 0.02,
+            Figure{"z (m)",
+                   "velocity along x (m/s)",
+                   {profile, exact_trace(0, 1, exact)},
+                   resolution_of(model)}};
 }
 
-double taylor_green_error(const Engine& engine, int across) {
+double taylor_green_error(const Engine& engine, int across, Figure* figure) {
     constexpr double k = 2 * std::numbers::pi;
     constexpr double viscosity = 0.01;
     Model model = model_of(fmt::format(R"(
@@ -94,10 +113,20 @@ double taylor_green_error(const Engine& engine, int across) {
     const double decay = std::exp(-2 * k * k * viscosity * model.scene.simulation.duration);
     double error = 0;
     double size = 0;
+    Trace profile{"particles", {}, {}};
     for (std::size_t i = 0; i < state.size(); ++i) {
         const Vector exact = decay * vortices(state.position[i]);
         error += (state.velocity[i] - exact).squaredNorm();
         size += exact.squaredNorm();
+        if (std::abs(state.position[i].x() - 0.5) < 1.0 / across)
+            add_point(profile, state.position[i].z(), state.velocity[i].x());
+    }
+    if (figure != nullptr) {
+        const auto exact = [&](double z) { return decay * vortices({0.5, 0, z}).x(); };
+        *figure = {"z (m), within a spacing of x = 0.5 m",
+                   "velocity along x (m/s)",
+                   {profile, exact_trace(0, 1, exact)},
+                   resolution_of(model)};
     }
     return std::sqrt(error / size);
 }
@@ -106,9 +135,10 @@ std::vector<Check> check_taylor_green(const Engine& engine) {
     std::vector<Check> checks;
     double coarser = taylor_green_error(engine, 20);
     for (const int across : {40, 80}) {
-        const double error = taylor_green_error(engine, across);
-        checks.push_back(
-            {fmt::format("Taylor-Green: velocity at {} across", across), error, coarser / 2});
+        Figure figure;
+        const double error = taylor_green_error(engine, across, &figure);
+        checks.push_back({fmt::format("Taylor-Green: velocity at {} across", across), error,
+                          coarser / 2, figure});
         coarser = error;
     }
     return checks;

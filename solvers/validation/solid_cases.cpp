@@ -8,6 +8,7 @@
 
 #include "engine/io/scene_file.hpp"
 #include "engine/model/diagnostics.hpp"
+#include "solvers/scoring/traces.hpp"
 
 namespace springtide {
 namespace {
@@ -16,6 +17,11 @@ using std::numbers::pi;
 
 Model model_from(const std::string& text) {
     return build_model(parse_scene(text, "a built-in case"));
+}
+
+// Of a block with a friction of 0.5, over gravity.
+double exact_acceleration(double degrees) {
+    return std::max(0.0, std::sin(degrees * pi / 180) - 0.5 * std::cos(degrees * pi / 180));
 }
 
 }  // namespace
@@ -38,19 +44,23 @@ Check check_spring_period(const Engine& engine) {
         simulation = { duration = 3, gravity = [0, 0, 0] }
         network = [{ name = "pair", points = [[0, 0, 0], [0.6, 0.8, 0.5]], mass = [2, 5], springs = [[0, 1]], stiffness = 300, rest_length = 1 }])");
     const Simulation simulation = start_simulation(model, engine);
-    std::vector<double> lengths;
+    Trace lengths{"simulated", {}, {}};
     for (int k = 0; k < 200; ++k) {
         simulation.solver->run_to(0.015 * k);
-        lengths.push_back(
-            (simulation.solver->position_of(1) - simulation.solver->position_of(0)).norm());
+        add_point(lengths, 0.015 * k,
+                  (simulation.solver->position_of(1) - simulation.solver->position_of(0)).norm());
     }
     const double exact = 2 * pi * std::sqrt(2.0 * 5 / (300 * (2 + 5)));
-    return {"Two masses on a spring: period", std::abs(period_of(lengths, 0.015) / exact - 1),
-            1e-3};
+    const Trace swing = exact_trace(0, 3, [&](double time) {
+        return 1 + (lengths.y[0] - 1) * std::cos(2 * pi * time / exact);
+    });
+    return {"Two masses on a spring: period", std::abs(period_of(lengths.y, 0.015) / exact - 1),
+            1e-3,
+            Figure{"time (s)", "length (m)", {lengths, swing}, "2 points, automatic time step"}};
 }
 
 double bar_modulus_ratio(const Engine& engine, const std::string& model_name, int dimensions,
-                         bool round, std::optional<double> poisson_ratio) {
+                         bool round, std::optional<double> poisson_ratio, Figure* figure) {
     constexpr double strain = 0.005;
     constexpr double length = 0.12;
     const double nu = poisson_ratio.value_or(0.25);
@@ -86,10 +96,19 @@ double bar_modulus_ratio(const Engine& engine, const std::string& model_name, in
             tension += rates[i].force.x() * (x < length / 2 ? 0.5 : -0.5);
     }
     const double area = round ? pi * 0.03 * 0.03 : thickness * (dimensions == 2 ? 1 : 0.04);
-    return tension / area / strain / (dimensions == 2 ? 1e6 / (1 - nu * nu) : 1e6);
+    const double modulus = dimensions == 2 ? 1e6 / (1 - nu * nu) : 1e6;
+    if (figure != nullptr) {
+        const Trace hooke = exact_trace(0, 1.2 * strain, [&](double at) { return modulus * at; });
+        *figure = {"strain",
+                   "stress (Pa)",
+                   {{"simulated", {strain}, {tension / area}}, hooke},
+                   resolution_of(model)};
+    }
+    return tension / area / strain / modulus;
 }
 
-double block_acceleration(const Engine& engine, double degrees, int dimensions, bool on_body) {
+double block_acceleration(const Engine& engine, double degrees, int dimensions, bool on_body,
+                          Figure* figure) {
     const double angle = degrees * pi / 180;
     const Model model = model_from(fmt::format(
         R"(
@@ -113,24 +132,39 @@ double block_acceleration(const Engine& engine, double degrees, int dimensions, 
         simulation.solver->run_to(0.1 * (k + 1));
         places[k] = simulation.solver->centre_of(0).x();
     }
+    if (figure != nullptr) {
+        const Trace slid{
+            "simulated", {0.1, 0.2, 0.3}, {0, places[1] - places[0], places[2] - places[0]}};
+        const Trace exact = exact_trace(0.1, 0.3, [&](double time) {
+            return 9.81 * exact_acceleration(degrees) * (time * time - 0.01) / 2;
+        });
+        *figure = {"time (s)", "distance since 0.1 s (m)", {slid, exact}, resolution_of(model)};
+    }
     // A block that creeps at a steady speed must not pass for one that sticks.
     const double speeding = (places[2] - 2 * places[1] + places[0]) / 0.01;
     const double creeping = (places[2] - places[0]) / 0.04;
     return (degrees < 26.5 ? creeping : speeding) / 9.81;
 }
 
-std::vector<Check> check_solids(const Engine& engine) {
-    std::vector<Check> checks{check_spring_period(engine)};
+std::vector<Check> check_bars(const Engine& engine) {
+    std::vector<Check> checks;
     for (const char* model : {"springs", "elastic", "cloth"}) {
-        checks.push_back({fmt::format("Stretched bar, {}: modulus", model),
-                          std::abs(bar_modulus_ratio(engine, model, 3) - 1), 0.03});
+        Figure figure;
+        const double ratio = bar_modulus_ratio(engine, model, 3, false, {}, &figure);
+        checks.push_back(
+            {fmt::format("Stretched bar, {}: modulus", model), std::abs(ratio - 1), 0.03, figure});
     }
-    const double sliding = std::sin(35 * pi / 180) - 0.5 * std::cos(35 * pi / 180);
-    checks.push_back({"Block on a 35 degree slope: acceleration",
-                      std::abs(block_acceleration(engine, 35, 3, false) / sliding - 1), 0.03});
-    checks.push_back({"Block on a 24 degree slope: creep, over gravity",
-                      std::abs(block_acceleration(engine, 24, 3, false)), 1e-4});
     return checks;
+}
+
+std::vector<Check> check_slopes(const Engine& engine) {
+    Figure steep;
+    Figure gentle;
+    const double sliding = block_acceleration(engine, 35, 3, false, &steep);
+    const double creeping = block_acceleration(engine, 24, 3, false, &gentle);
+    return {{"Block on a 35 degree slope: acceleration",
+             std::abs(sliding / exact_acceleration(35) - 1), 0.03, steep},
+            {"Block on a 24 degree slope: creep, over gravity", std::abs(creeping), 1e-4, gentle}};
 }
 
 Scene every_solid_scene(int dimensions) {

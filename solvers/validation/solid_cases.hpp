@@ -15,14 +15,17 @@ Check check_spring_period(const Engine& engine);
 // A damped bar of this model and shape, stretched by 0.5% between pins: the Young's modulus that
 // its tension shows, over the one asked for. In 2-D that is the plane-strain modulus.
 double bar_modulus_ratio(const Engine& engine, const std::string& model, int dimensions,
-                         bool round = false, std::optional<double> poisson_ratio = {});
+                         bool round = false, std::optional<double> poisson_ratio = {},
+                         Figure* figure = nullptr);
 
 // A block on a slope with a friction of 0.5: its acceleration down the slope, over that of gravity.
 // The slope is a wall, or a pinned body.
-double block_acceleration(const Engine& engine, double degrees, int dimensions, bool on_body);
+double block_acceleration(const Engine& engine, double degrees, int dimensions, bool on_body,
+                          Figure* figure = nullptr);
 
-// The three above, against their exact values.
-std::vector<Check> check_solids(const Engine& engine);
+// The two above, against their exact values and with their figures.
+std::vector<Check> check_bars(const Engine& engine);
+std::vector<Check> check_slopes(const Engine& engine);
 
 // Every model of body, touching each other and every shape of wall, with a network that breaks.
 Scene every_solid_scene(int dimensions);

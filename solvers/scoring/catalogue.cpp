@@ -1,0 +1,22 @@
+#include "solvers/scoring/catalogue.hpp"
+
+#include "solvers/validation/cases.hpp"
+#include "solvers/validation/solid_cases.hpp"
+
+namespace springtide {
+
+std::vector<Case> catalogue() {
+    return {
+        {"still water in 2-D", [](const Engine& on, bool) { return check_still_water(on, 2, 25); }},
+        {"still water in 3-D", [](const Engine& on, bool) { return check_still_water(on, 3, 16); }},
+        {"Poiseuille flow",
+         [](const Engine& on, bool) { return std::vector{check_poiseuille(on)}; }},
+        {"Taylor-Green vortices", [](const Engine& on, bool) { return check_taylor_green(on); }},
+        {"two masses on a spring",
+         [](const Engine& on, bool) { return std::vector{check_spring_period(on)}; }},
+        {"stretched bar", [](const Engine& on, bool) { return check_bars(on); }},
+        {"block on a slope", [](const Engine& on, bool) { return check_slopes(on); }},
+    };
+}
+
+}  // namespace springtide
