@@ -183,10 +183,6 @@ class Comparer {
     std::string frame_;  // of a profile, in words
 };
 
-std::string percent(double share) {
-    return std::isfinite(share) ? fmt::format("{:.2f}%", 100 * share) : "-";
-}
-
 void tabulate(const std::vector<Result>& results, const CompareOptions& asked, Report& report) {
     const bool judged = asked.limit || asked.rms_limit;
     TextRows rows{
@@ -197,9 +193,9 @@ void tabulate(const std::vector<Result>& results, const CompareOptions& asked, R
         const bool holds = score.relative <= asked.limit.value_or(INFINITY) &&
                            score.rms <= asked.rms_limit.value_or(INFINITY);
         if (judged && !holds) report.exit_status = 1;
-        rows.push_back({result.label, result.channel.units, fmt::format("{:.4g}", score.rms),
-                        percent(score.relative), fmt::format("{:.4g}", score.largest),
-                        fmt::format("{:+.4g}", score.bias), with_commas(score.measured.x.size())});
+        rows.push_back({result.label, result.channel.units, four_digits(score.rms),
+                        in_percent(score.relative), four_digits(score.largest),
+                        four_digits(score.bias), with_commas(score.measured.x.size())});
         Json entry{{"name", result.channel.name},        {"column", result.column},
                    {"units", result.channel.units},      {"rms", score.rms},
                    {"relative_l2", score.relative},      {"max_error", score.largest},
@@ -220,8 +216,8 @@ Panel panel_of(const Result& result, const std::string& x_label) {
     const Score& score = result.score;
     const Channel& channel = result.channel;
     return {result.label,
-            fmt::format("RMS error {:.4g} {}, relative L2 {}", score.rms, channel.units,
-                        percent(score.relative)),
+            fmt::format("RMS error {} {}, relative L2 {}", four_digits(score.rms), channel.units,
+                        in_percent(score.relative)),
             {x_label,
              fmt::format("{} ({})", channel.name, channel.units),
              {score.simulated, score.measured},

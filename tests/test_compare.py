@@ -126,7 +126,9 @@ def test_an_export_is_exact_and_compares_with_no_error(springtide, probes):
         ("Time (ms),H1 [mm],load.z (kN/m)", {}),
         ("t_ms;h1_mm;LOAD Z / kN/m", {"delimiter": ";", "encoding": "utf-16"}),
         ("Tank 3\n\ntime\tH1\tload[z]\nms\t(mm)\tkN/m", {"delimiter": "\t", "newline": "\r\n"}),
-        ("Tank 3\nt(ms) H1(mm) load_z(kN/m)", {"delimiter": " ", "comments": "# "}),
+        ("t (ms) H1 [mm] load_z (kN/m)", {"delimiter": " "}),
+        ("```\nt（ms）,H1（mm）,load_z（kN/m）", {"footer": "```", "encoding": "utf-8"}),
+        ("Tank 3\nt (ms) H1(mm) load_z(kN/m)", {"delimiter": " ", "comments": "# "}),
     ],
 )
 def test_names_and_units_are_read_as_people_write_them(springtide, probes, header, how):
@@ -157,6 +159,8 @@ def test_what_has_no_match_is_named(springtide, probes):
         ("time,H1\n5,1\n6,1\n", [], "from 5 to 6 s, and the run from 0 to 0.2 s"),
         ("time,H1,P1\n0,1,\n0.1,1,\n", ["--limit", "9"], '"P1" has no overlap'),
         ("time,H1\n0,1\n0.1,1\n0.2,high\n", [], 'data.csv:4: "high" in column "H1"'),
+        ("time,H1\n", [], "no rows"),
+        ("time;H1\n0;1\n0,1;1.200,5\n", [], "thousands"),
         ("time,H1 (kPa)\n0,1\n", [], "is in kPa"),
         ("time,H1,h1\n0,1,2\n", [], "columns 2 and 3 both match"),
         ("y,H1\n0,1\n", [], "--by"),

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace springtide {
 
@@ -17,6 +18,15 @@ std::string in_bytes(std::size_t bytes) {
     if (size < 999.5e3) return fmt::format("{:.3g} kB", size / 1e3);
     return size < 999.5e6 ? fmt::format("{:.3g} MB", size / 1e6)
                           : fmt::format("{:.3g} GB", size / 1e9);
+}
+
+std::string four_digits(double value) {
+    return std::abs(value) >= 9999 && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
+                                                            : fmt::format("{:.4g}", value);
+}
+
+std::string in_percent(double share) {
+    return std::isfinite(share) ? fmt::format("{:.2f}%", 100 * share) : "-";
 }
 
 std::string text_table(const TextRows& rows) {

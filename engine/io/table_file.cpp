@@ -32,6 +32,11 @@ bool is_number(std::string_view field, char delimiter) {
     return parse_number(field, delimiter != ',').has_value();
 }
 
+bool looks_grouped(std::string_view field) {
+    return field.find(',') != std::string_view::npos &&
+           field.find_first_not_of("+-0123456789,.' \xc2\xa0") == std::string_view::npos;
+}
+
 std::vector<Row> first_rows(std::string_view text, char delimiter, const std::string& name) {
     std::vector<Row> rows;
     for (RowReader reader(text, delimiter, name); rows.size() < rows_to_judge_by && reader.next();)
@@ -68,6 +73,19 @@ char delimiter_of(std::string_view text, const std::string& name) {
         most = std::max(most, score);
     }
     return best;
+}
+
+// Where spaces divide the columns, "time (s)" is still one heading.
+std::vector<std::string> with_units_joined(const std::vector<std::string>& fields, char delimiter) {
+    std::vector<std::string> joined;
+    for (const std::string& field : fields) {
+        if (delimiter == ' ' && !joined.empty() && field.find_first_of("([") == 0) {
+            joined.back().append(1, ' ').append(field);
+        } else {
+            joined.push_back(field);
+        }
+    }
+    return joined;
 }
 
 // Whether a comma in a column's numbers is a decimal point, which a single number may not show.
@@ -151,6 +169,7 @@ void TableFile::find_header() {
             units_ = row.fields;
         }
     }
+    if (headings_.size() > width_) headings_ = with_units_joined(headings_, delimiter_);
     width_ = std::max(width_, headings_.size());
 }
 
@@ -166,9 +185,10 @@ void TableFile::find_header_in_comments() {
     }
     if (std::count(comment.begin(), comment.end(), '"') > 0) return;  // Prose need not pair them.
     RowReader reader(comment, delimiter_, name_);
-    commented_header_ = reader.next() && reader.fields().size() == width_ &&
-                        !is_number(reader.fields()[0], delimiter_);
-    if (commented_header_) headings_ = reader.fields();
+    if (!reader.next()) return;
+    const std::vector<std::string> words = with_units_joined(reader.fields(), delimiter_);
+    commented_header_ = words.size() == width_ && !is_number(words[0], delimiter_);
+    if (commented_header_) headings_ = words;
 }
 
 bool TableFile::has_column(std::string_view name) const {
@@ -207,6 +227,7 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
     for (RowReader reader(text_, delimiter_, name_); reader.next();) {
         const std::vector<std::string>& fields = reader.fields();
         if (reader.line() < first_line_ || fields == headings_) continue;
+        if (fields[0].starts_with("```")) continue;  // Markdown's fence
         if (fields.size() > width_ && !headings_.empty() && !commented_header_) {
             throw InputError(reader.place(),
                              fmt::format("this row has {} fields, and the header has {}.",
@@ -218,11 +239,13 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
                 columns[k] < fields.size() ? std::string_view(fields[columns[k]]) : "";
             const double value = parse_number(field, true).value_or(NAN);
             if (!std::isfinite(value) && !is_missing(field)) {
-                throw InputError(reader.place(),
-                                 fmt::format("{:?} in column {} is not a finite number.", field,
-                                             columns[k] < headings_.size()
-                                                 ? fmt::format("{:?}", headings_[columns[k]])
-                                                 : std::to_string(columns[k] + 1)));
+                throw InputError(
+                    reader.place(),
+                    fmt::format(
+                        "{:?} in column {} is not a finite number.{}", field,
+                        columns[k] < headings_.size() ? fmt::format("{:?}", headings_[columns[k]])
+                                                      : std::to_string(columns[k] + 1),
+                        looks_grouped(field) ? " Save it with no marks between thousands." : ""));
             }
             commas[k].see(field, reader);
             found.values[k].push_back(value);

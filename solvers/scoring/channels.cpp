@@ -47,7 +47,9 @@ bool choose(const std::vector<Channel>& channels, std::string_view name,
 
 std::vector<Channel> probe_channels(const RunSummary& run, const std::string& file) {
     if (run.probes.empty())
-        throw InputError(file, "the run has no probes. Add a [probes] table to its scene.");
+        throw InputError(file,
+                         "the run has no probes. Add a [probes] table to its scene, or compare a "
+                         "profile with --along.");
     std::vector<Channel> channels;
     for (const ProbeSummary& probe : run.probes) {
         const std::vector<std::string> components =

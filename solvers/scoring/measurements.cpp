@@ -32,6 +32,7 @@ class Reader {
         std::vector<std::size_t> columns{by};
         for (const auto& pair : pairs_) columns.push_back(pair.first);
         std::vector<std::vector<double>> values = table_.read(columns).values;
+        if (values[0].empty()) throw InputError(file_, "the table has a header and no rows.");
         found_.by = label_of(by);
         found_.places = converted(std::move(values[0]), by, pairing_.axis ? "m" : "s");
         for (std::size_t k = 1; k < columns.size(); ++k) {
@@ -39,6 +40,15 @@ class Reader {
             found_.columns.push_back(
                 {label_of(columns[k]), channel,
                  converted(std::move(values[k]), columns[k], channels_[channel].units)});
+            const std::vector<double>& read = found_.columns.back().values;
+            std::size_t missing = 0;
+            for (std::size_t row = 0; row < read.size(); ++row)
+                missing += std::size_t(std::isnan(read[row] + found_.places[row]));
+            if (missing > 0) {
+                found_.warnings.push_back(
+                    fmt::format("{} of {} rows lack a number for {:?} and are left out.", missing,
+                                read.size(), label_of(columns[k])));
+            }
         }
         return std::move(found_);
     }

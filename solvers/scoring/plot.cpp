@@ -16,7 +16,7 @@ namespace {
 // In pixels, within a panel.
 constexpr int panel_width = 470;
 constexpr int panel_height = 310;
-constexpr double left = 72;
+constexpr double left = 80;
 constexpr double right = panel_width - 22;
 constexpr double top = 66;
 constexpr double bottom = panel_height - 46;
@@ -53,8 +53,8 @@ class Axis {
 
     [[nodiscard]] std::vector<double> ticks() const {
         std::vector<double> values;
-        const double first = std::ceil(least_ / step_ - 1e-6);
-        for (int k = 0; k < 12 && first + k <= most_ / step_ + 1e-6; ++k)
+        const double first = std::ceil(least_ / step_ - 0.01);
+        for (int k = 0; k < 12 && first + k <= most_ / step_ + 0.01; ++k)
             values.push_back((first + k) * step_);
         return values;
     }
@@ -168,7 +168,7 @@ std::string draw(const Trace& trace, const Axis& across, const Axis& up, const c
     const bool few =
         trace.expected ? points.size() <= 40 && points.size() != 2 : points.size() <= 3;
     if (few || !ordered) {
-        const double size = points.size() > 40 ? 3.5 : 6;
+        const double size = points.size() > 40 ? 4.5 : 6;
         return stroked(dots_path(points) + dots_path({{key[0] + 10, key[1]}}), colour, size);
     }
     pieces.push_back({key, {key[0] + 16, key[1]}});

@@ -56,10 +56,12 @@ inline Heading split_heading(std::string_view text) {
         const std::string_view name = text.substr(0, end);
         return name.substr(0, name.find_last_not_of(joints) + 1);
     };
-    if (text.ends_with(')') || text.ends_with(']')) {
-        const std::size_t open = text.rfind(text.ends_with(')') ? '(' : '[');
-        if (open != std::string_view::npos)
-            return {before(open), trimmed(text.substr(open + 1, text.size() - open - 2))};
+    using Brackets = std::array<std::string_view, 2>;
+    for (const Brackets& pair : {Brackets{"(", ")"}, Brackets{"[", "]"}, Brackets{"（", "）"}}) {
+        const std::size_t open = text.rfind(pair[0]);
+        if (open == std::string_view::npos || !text.ends_with(pair[1])) continue;
+        text.remove_suffix(pair[1].size());
+        return {before(open), trimmed(text.substr(open + pair[0].size()))};
     }
     for (std::size_t joint = 1; joint < text.size(); ++joint) {
         const std::string_view tail = text.substr(joint + 1);
