@@ -32,6 +32,11 @@ bool is_number(std::string_view field, char delimiter) {
     return parse_number(field, delimiter != ',').has_value();
 }
 
+bool looks_grouped(std::string_view field) {
+    return field.find(',') != std::string_view::npos &&
+           field.find_first_not_of("+-0123456789,.' \xc2\xa0") == std::string_view::npos;
+}
+
 std::vector<Row> first_rows(std::string_view text, char delimiter, const std::string& name) {
     std::vector<Row> rows;
     for (RowReader reader(text, delimiter, name); rows.size() < rows_to_judge_by && reader.next();)
@@ -70,6 +75,19 @@ char delimiter_of(std::string_view text, const std::string& name) {
     return best;
 }
 
+// Where spaces divide the columns, "time (s)" is still one heading.
+std::vector<std::string> with_units_joined(const std::vector<std::string>& fields, char delimiter) {
+    std::vector<std::string> joined;
+    for (const std::string& field : fields) {
+        if (delimiter == ' ' && !joined.empty() && field.find_first_of("([") == 0) {
+            joined.back().append(1, ' ').append(field);
+        } else {
+            joined.push_back(field);
+        }
+    }
+    return joined;
+}
+
 // Whether a comma in a column's numbers is a decimal point, which a single number may not show.
 class CommaUse {
   public:
@@ -104,6 +122,7 @@ TableFile::TableFile(const std::filesystem::path& path)
       text_(read_text_file(path, longest_table)),
       delimiter_(delimiter_of(text_, name_)) {
     find_header();
+    if (headings_.empty()) find_header_in_comments();
 }
 
 // Titles are narrower than the table, and a header has text over a column of numbers. Rows like
@@ -144,10 +163,32 @@ void TableFile::find_header() {
             break;
         }
         first_line_ = row.line + 1;
-        if (row.fields.size() >= width_ && (headings_.empty() || width_ == 1))
+        if (row.fields.size() >= width_ && (headings_.empty() || width_ == 1)) {
             headings_ = row.fields;
+        } else if (!headings_.empty() && units_.empty()) {
+            units_ = row.fields;
+        }
     }
+    if (headings_.size() > width_) headings_ = with_units_joined(headings_, delimiter_);
     width_ = std::max(width_, headings_.size());
+}
+
+// NumPy and gnuplot put the header in the last comment above the numbers.
+void TableFile::find_header_in_comments() {
+    std::string_view comment;
+    for (std::string_view rest = text_; !rest.empty();) {
+        const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size() - 1);
+        const std::string_view line = trimmed(rest.substr(0, end));
+        if (!line.empty() && line.find_first_of("#%") != 0) break;
+        if (line.size() > 1) comment = line.substr(1);
+        rest.remove_prefix(end + 1);
+    }
+    if (std::count(comment.begin(), comment.end(), '"') > 0) return;  // Prose need not pair them.
+    RowReader reader(comment, delimiter_, name_);
+    if (!reader.next()) return;
+    const std::vector<std::string> words = with_units_joined(reader.fields(), delimiter_);
+    commented_header_ = words.size() == width_ && !is_number(words[0], delimiter_);
+    if (commented_header_) headings_ = words;
 }
 
 bool TableFile::has_column(std::string_view name) const {
@@ -186,7 +227,8 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
     for (RowReader reader(text_, delimiter_, name_); reader.next();) {
         const std::vector<std::string>& fields = reader.fields();
         if (reader.line() < first_line_ || fields == headings_) continue;
-        if (fields.size() > width_ && !headings_.empty()) {
+        if (fields[0].starts_with("```")) continue;  // Markdown's fence
+        if (fields.size() > width_ && !headings_.empty() && !commented_header_) {
             throw InputError(reader.place(),
                              fmt::format("this row has {} fields, and the header has {}.",
                                          fields.size(), width_));
@@ -197,11 +239,13 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
                 columns[k] < fields.size() ? std::string_view(fields[columns[k]]) : "";
             const double value = parse_number(field, true).value_or(NAN);
             if (!std::isfinite(value) && !is_missing(field)) {
-                throw InputError(reader.place(),
-                                 fmt::format("{:?} in column {} is not a finite number.", field,
-                                             columns[k] < headings_.size()
-                                                 ? fmt::format("{:?}", headings_[columns[k]])
-                                                 : std::to_string(columns[k] + 1)));
+                throw InputError(
+                    reader.place(),
+                    fmt::format(
+                        "{:?} in column {} is not a finite number.{}", field,
+                        columns[k] < headings_.size() ? fmt::format("{:?}", headings_[columns[k]])
+                                                      : std::to_string(columns[k] + 1),
+                        looks_grouped(field) ? " Save it with no marks between thousands." : ""));
             }
             commas[k].see(field, reader);
             found.values[k].push_back(value);
