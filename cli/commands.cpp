@@ -11,7 +11,9 @@ namespace springtide::cli {
 void say(std::string_view message) { fmt::print(stderr, "{}\n", message); }
 
 Model load_model(const Options& options) {
-    Model model = build_model(read_scene(options.input, options.overrides));
+    Scene scene = read_scene(options.input, options.overrides);
+    scene.simulation.until = options.until.value_or(0);
+    Model model = build_model(std::move(scene));
     for (const std::string& warning : model.warnings) say("warning: " + warning);
     return model;
 }

@@ -11,6 +11,7 @@
 #include "solvers/scoring/report.hpp"
 #include "solvers/validation/agreement.hpp"
 #include "solvers/validation/cases.hpp"
+#include "solvers/validation/coupled_cases.hpp"
 #include "solvers/validation/solid_cases.hpp"
 
 namespace springtide::cli {
@@ -89,6 +90,7 @@ std::vector<Case> chosen_cases(const Options& options) {
         if (options.solver.reference) break;
         cases.push_back(agreement_case("every term", every_term_scene, dimensions));
         cases.push_back(agreement_case("every solid", every_solid_scene, dimensions));
+        cases.push_back(agreement_case("every coupling", every_coupling_scene, dimensions));
     }
     for (Case& known : catalogue()) cases.push_back(std::move(known));
 

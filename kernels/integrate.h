@@ -20,7 +20,8 @@ KERNEL_FUNCTION Vec3 acceleration_of(Vec4 force, Tag tag, Vec3 gravity) {
 }
 
 // Writes the moved particles, unsorted, for the sort to bring back. If `transported`, each also
-// moves at its velocity in `transport`, which carries no momentum.
+// moves at its velocity in `transport`, which carries no momentum and whose w is a rate of the
+// motion's w.
 KERNEL void kick_and_drift(Work work, Grid grid, Vec3 gravity, GLOBAL const Clock* clock,
                            GLOBAL const uint* starts, GLOBAL const uint* cells,
                            GLOBAL const Position* positions, GLOBAL const Vec4* motions,
@@ -52,7 +53,8 @@ KERNEL void kick_and_drift(Work work, Grid grid, Vec3 gravity, GLOBAL const Cloc
 
         moved_cells[i] = within ? cell_at(grid, x, y, z) : NO_CELL;
         moved_positions[i] = position;
-        moved_motions[i] = vec4(velocity, motion.w);
+        moved_motions[i] =
+            vec4(velocity, transported ? motion.w + time_step * transport[i].w : motion.w);
         moved_tags[i] = tag;
     }
 }

@@ -81,7 +81,8 @@ struct Source {
     X(drift_rigid) X(carry_points) X(sum_wrenches) X(kick_rigid) \
     X(pose_tracked_samples) X(pose_body_samples) X(arrange_boundary) X(gather_boundary_loads) \
     X(sph_boundary_squeeze) X(sph_boundary_pressure) X(sph_boundary_push) \
-    X(sph_boundary_scatter) X(sph_boundary_load) X(sph_colour) X(sph_tension) \
+    X(sph_boundary_scatter) X(sph_boundary_load) \
+    X(sph_colour) X(sph_normals) X(sph_turning) X(sph_tension) \
     X(calm_on_beaches) X(let_out) X(slide_inlets) X(let_in) \
     X(scatter_bins) X(gather_bins) \
     SPRINGTIDE_LAYOUT_KERNELS(X)

@@ -1,35 +1,37 @@
 // Fields interpolated from the particles: how crowded they are, and what a probe sees.
 
-// Adds the crowding by one layer, the fluid itself or the walls, to `away` and `centres`.
+// Adds the crowding by one layer, the fluid itself or the walls, to `away`, `centres` and `slopes`.
 #define SPH_CROWDING_PARAMETERS                                                                  \
     Work work, Grid grid, SphConstants sph, GLOBAL const uint *starts, GLOBAL const uint *cells, \
         GLOBAL const Position *positions, int walls, GLOBAL const uchar *near,                   \
         GLOBAL const uint *layer_starts, GLOBAL const uint *layer_keys FOR_TWINS,                \
         GLOBAL const uint *layer_cells FOR_TWINS, GLOBAL const Position *layer_positions,        \
-        GLOBAL Vec4 *away, GLOBAL Vec4 *centres
+        GLOBAL Vec4 *away, GLOBAL Vec4 *centres, GLOBAL Vec4 *slopes
 
 KERNEL void sph_crowding(SPH_CROWDING_PARAMETERS) {
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count] || (walls && !near[cells[i]])) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
-        Crowding sum = {away[i], centres[i]};
+        Crowding sum = {zero4(), zero4(), zero4()};
         FOR_EACH_NEAR(span, grid, layer_starts, layer_keys, locus) {
             const Position other = layer_positions[span.begin];
             add_crowding(&sum, sph, offset_to(span.centre, other), walls ? other.w : 1);
         }
-        away[i] = sum.away;
-        centres[i] = sum.centre;
+        store_crowding(sum, walls, away + i, centres + i, slopes + i);
     }
 }
 
-// Turns `away` into the velocity of shifting.
+// Turns `away` into the velocity of shifting, and its w into the rate of compression that this
+// makes (Sun et al. 2019). Without that, the pressure in a closed flow climbs without end.
 KERNEL void sph_shift(Work work, uint cell_count, SphConstants sph, GLOBAL const Clock* clock,
-                      GLOBAL const uint* starts, GLOBAL const Vec4* centres, GLOBAL Vec4* away) {
+                      GLOBAL const uint* starts, GLOBAL const Vec4* centres,
+                      GLOBAL const Vec4* slopes, GLOBAL Vec4* away) {
     const real peak_speed = (real)bits_float(clock->peak_speed);
     FOR_EACH(i) {
         if (i >= starts[cell_count]) continue;
-        const Crowding sum = {away[i], centres[i]};
-        away[i] = vec4(scale(shift_of(sph, sum), peak_speed), 0);
+        const Crowding sum = {away[i], centres[i], slopes[i]};
+        const Vec3 shift = scale(shift_of(sph, sum), peak_speed);
+        away[i] = vec4(shift, sph.compression * dot3(shift, xyz(sum.slope)));
     }
 }
 

@@ -212,6 +212,7 @@ KERNEL_FUNCTION Vec3 add_wall_push(Vec3 sum, Vec3 offset, real pressure, real wa
 typedef struct {
     Vec4 away;    // from the crowd
     Vec4 centre;  // of the neighbours, weighted by falloff; w: the sum of those weights
+    Vec4 slope;   // of the kernel, summed
 } Crowding;
 
 // Close neighbours count extra, since the kernel's gradient vanishes between them (Monaghan 2000).
@@ -220,8 +221,18 @@ KERNEL_FUNCTION void add_crowding(Crowding* sum, SphConstants sph, Vec3 offset, 
     const real closeness = wendland(falloff) * sph.inverse_spacing_weight;
     const real repulsion = volume * cube(falloff) * (1 + REAL(0.4) * closeness * cube(closeness));
     sum->away = vec4(plus_scaled(xyz(sum->away), offset, -repulsion), 0);
+    sum->slope = vec4(plus_scaled(xyz(sum->slope), offset, volume * cube(falloff)), 0);
     sum->centre = vec4(plus_scaled(xyz(sum->centre), offset, volume * falloff),
                        sum->centre.w + volume * falloff);
+}
+
+// Adds one layer's sums to a particle's. Its shift changes the density of its fluid neighbours as
+// much as its own, so their slopes count twice.
+KERNEL_FUNCTION void store_crowding(Crowding sum, int walls, GLOBAL Vec4* away, GLOBAL Vec4* centre,
+                                    GLOBAL Vec4* slope) {
+    *away = plus4(*away, sum.away);
+    *centre = plus4(*centre, sum.centre);
+    *slope = plus4(*slope, vec4(scale(xyz(sum.slope), walls ? 1 : 2), 0));
 }
 
 // Particle shifting (Sun et al. 2017), as a share of the peak speed. Near a free surface it would

@@ -1,12 +1,6 @@
 // Surface tension, as a pressure of tension × curvature from the side where neighbours are missing.
-// It has the form of the pressure force, so the two balance however the particles lie.
-// docs/methods.md has the equations.
-
-typedef struct {
-    real steepness;  // turns the sum of slopes into the gradient of colour times h
-    real bends;      // the dimensions of a surface
-    real inset;      // ticks from the surface to the particles that measure it
-} TensionConstants;
+// Normals and curvatures are each smoothed once: from raw ones, disorder in the surface feeds
+// itself. docs/coupling-methods.md has the equations.
 
 // Adds the slopes towards one layer: the fluid itself, or walls. `inward` counts what has the
 // particle's own tension, and `pulls` weighs each neighbour by its tension.
@@ -39,43 +33,77 @@ KERNEL void sph_colour(Work work, Grid grid, GLOBAL const Fluid* fluids,
     }
 }
 
-// The outward normal, and in w the gradient of colour times h.
-KERNEL_FUNCTION Vec4 surface_from(TensionConstants tension, Vec4 inward) {
-    const Vec3 slope = scale(xyz(inward), -tension.steepness);
-    return vec4(unit(slope), square_root(dot3(slope, slope)));
-}
+#define SPH_SURFACE_PARAMETERS                                                          \
+    Work work, Grid grid, GLOBAL const uint *starts, GLOBAL const uint *keys FOR_TWINS, \
+        GLOBAL const uint *cells, GLOBAL const Position *positions, GLOBAL const Vec4 *inward
 
-KERNEL void sph_tension(Work work, Grid grid, SphConstants sph, TensionConstants tension,
-                        GLOBAL const Fluid* fluids, GLOBAL const uint* starts,
-                        GLOBAL const uint* keys FOR_TWINS, GLOBAL const uint* cells,
-                        GLOBAL const Position* positions, GLOBAL const Vec4* motions,
-                        GLOBAL const Tag* tags, GLOBAL const Vec4* inward, GLOBAL const Vec4* pulls,
-                        GLOBAL Vec4* forces) {
+// A normal's w is how exposed its particle is: 0 under the surface, where the rest is not needed.
+// `steepness` turns a sum of slopes into the gradient of colour times h.
+KERNEL void sph_normals(SPH_SURFACE_PARAMETERS, real steepness, GLOBAL Vec4* normals) {
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count]) continue;
-        const Vec4 own = surface_from(tension, inward[i]);
-        const real exposed = saturate((own.w - REAL(0.02)) / REAL(0.04));
-        if (exposed == 0) continue;
+        const Vec4 own = inward[i];
+        const real exposure = steepness * square_root(dot3(xyz(own), xyz(own))) - REAL(0.02);
+        normals[i] = zero4();
+        if (exposure <= 0) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
-        // The least-squares rate at which the normal turns along the surface.
-        real turning = 0;
-        real spread = REAL(0.01) * sph.spacing * sph.spacing;
+        Vec3 sum = vec3(0, 0, 0);
         FOR_EACH_NEAR(span, grid, starts, keys, locus) {
-            if (inward[span.begin].w != inward[i].w) continue;
+            const Vec4 other = inward[span.begin];
+            if (other.w == own.w)
+                sum = plus_scaled(
+                    sum, xyz(other),
+                    -separation_of(offset_to(span.centre, positions[span.begin])).falloff);
+        }
+        normals[i] = vec4(unit(scale(sum, steepness)), exposure);
+    }
+}
+
+// The least-squares rate at which the normal turns along the surface, per tick.
+KERNEL void sph_turning(SPH_SURFACE_PARAMETERS, real spacing, GLOBAL const Vec4* normals,
+                        GLOBAL real* turnings) {
+    FOR_EACH(i) {
+        if (i >= starts[grid.cell_count] || normals[i].w == 0) continue;
+        const Locus locus = locate(grid, positions[i], cells[i]);
+        const Vec3 own = xyz(normals[i]);
+        real turning = 0;
+        real spread = REAL(0.01) * spacing * spacing;
+        FOR_EACH_NEAR(span, grid, starts, keys, locus) {
+            const Vec4 other = normals[span.begin];
+            if (other.w == 0 || inward[span.begin].w != inward[i].w) continue;
             const Vec3 offset = offset_to(span.centre, positions[span.begin]);
-            const Vec4 other = surface_from(tension, inward[span.begin]);
-            const Vec3 along = across(offset, unit(plus(xyz(own), xyz(other))));
-            const real weight = separation_of(offset).falloff *
-                                saturate((other.w - REAL(0.1)) / REAL(0.2)) *
-                                saturate(1 + 2 * dot3(xyz(own), xyz(other)));
-            turning += weight * dot3(minus(xyz(other), xyz(own)), along);
+            const Vec3 along = across(offset, unit(plus(own, xyz(other))));
+            const real weight =
+                separation_of(offset).falloff * other.w * saturate(1 + 2 * dot3(own, xyz(other)));
+            turning += weight * dot3(minus(xyz(other), own), along);
             spread += weight * dot3(along, along);
         }
-        const real inner = turning / spread;
-        const real curvature = tension.bends * inner /
-                               greater(1 + tension.inset * inner, REAL(0.5)) * grid.ticks_per_metre;
-        const real volume = volume_of(fluids[tags[i].object], tags[i], motions[i].w);
-        forces[i] = plus4(
-            forces[i], vec4(scale(xyz(pulls[i]), 2 * exposed * curvature * sph.push * volume), 0));
+        turnings[i] = turning / spread;
+    }
+}
+
+// `push` turns a turning times a pull into newtons.
+KERNEL void sph_tension(SPH_SURFACE_PARAMETERS, real push, GLOBAL const Fluid* fluids,
+                        GLOBAL const Vec4* motions, GLOBAL const Tag* tags,
+                        GLOBAL const Vec4* normals, GLOBAL const real* turnings,
+                        GLOBAL const Vec4* pulls, GLOBAL Vec4* forces) {
+    FOR_EACH(i) {
+        if (i >= starts[grid.cell_count] || normals[i].w == 0) continue;
+        const Locus locus = locate(grid, positions[i], cells[i]);
+        real turning = 0;
+        real weights = 0;
+        FOR_EACH_NEAR(span, grid, starts, keys, locus) {
+            const uint j = span.begin;
+            if (normals[j].w == 0 || inward[j].w != inward[i].w) continue;
+            const real weight =
+                separation_of(offset_to(span.centre, positions[j])).falloff * normals[j].w;
+            turning += weight * turnings[j];
+            weights += weight;
+        }
+        const Vec3 normal = xyz(normals[i]);
+        const real size = push * (turning / weights) * dot3(xyz(pulls[i]), normal) *
+                          saturate(normals[i].w / REAL(0.04)) *
+                          volume_of(fluids[tags[i].object], tags[i], motions[i].w);
+        forces[i] = plus4(forces[i], vec4(scale(normal, size), 0));
     }
 }

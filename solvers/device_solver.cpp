@@ -145,10 +145,10 @@ std::size_t device_bytes(const Model& model) {
     if (structure.size() > 0 && !model.scene.walls.empty()) bytes += index * cells;
     if (model.scene.fluids.empty()) return bytes;
 
-    const std::size_t per_particle = 2 * (index + 2 * vector + sizeof(typename K::Tag)) + vector +
-                                     3 * index + sizeof(typename K::FluidState) +
-                                     (model.numerics.shifting ? vector : 0) +
-                                     (has_surface_tension(model.scene) ? 2 * vector : 0);
+    const std::size_t per_particle =
+        2 * (index + 2 * vector + sizeof(typename K::Tag)) + vector + 3 * index +
+        sizeof(typename K::FluidState) + (model.numerics.shifting ? 2 * vector : 0) +
+        (has_surface_tension(model.scene) ? 3 * vector + sizeof(Real) : 0);
     if (const std::size_t samples = count_boundary_samples(model); samples > 0)
         bytes +=
             samples * (per_particle + 3 * sizeof(typename K::BoundarySample)) + (index + 1) * cells;

@@ -35,8 +35,9 @@ Moments moments_of(const Vector& near, Sample sample) {
 Moments moments_of(const Region& region, const CellMesh& mesh) {
     const Vector near = mesh.points.front();
     if (std::abs(mesh.volume / region.volume() - 1) < 1e-9) {
-        const double step = std::min(mesh.cell_size.minCoeff() / (mesh.cells.size() < 100000 ? 2 : 1),
-                                     std::pow(mesh.volume / 1e5, 1.0 / mesh.dimensions));
+        const double step =
+            std::min(mesh.cell_size.minCoeff() / (mesh.cells.size() < 100000 ? 2 : 1),
+                     std::pow(mesh.volume / 1e5, 1.0 / mesh.dimensions));
         return moments_of(near,
                           [&](auto add) { region.sample(Region::Part::whole, step, 0, add); });
     }

@@ -208,8 +208,7 @@ struct Tuned {
             strip.neighbours(i, [&](Vec3 offset, auto record) {
                 K::add_crowding(&sum, sph, offset, record[0]);
             });
-            away[i] = K::plus4(away[i], sum.away);
-            centres[i] = K::plus4(centres[i], sum.centre);
+            K::store_crowding(sum, walls, away + i, centres + i, slopes + i);
         });
     }
 };

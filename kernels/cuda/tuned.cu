@@ -162,8 +162,7 @@ struct Tuned {
                        K::add_crowding(&sum, sph, K::offset_to(centre, other), walls ? other.w : 1);
                    });
         if (!wanted) return;
-        away[i] = K::plus4(away[i], sum.away);
-        centres[i] = K::plus4(centres[i], sum.centre);
+        K::store_crowding(sum, walls, away + i, centres + i, slopes + i);
     }
 };
 

@@ -8,7 +8,7 @@
 #include "solvers/reference/contact_equations.hpp"
 #include "solvers/reference/elastic_equations.hpp"
 #include "solvers/reference/rigid_equations.hpp"
-#include "solvers/reference/sph_equations.hpp"
+#include "solvers/reference/tension_equations.hpp"
 
 namespace springtide {
 namespace {
@@ -225,7 +225,9 @@ class ReferenceSolver final : public Solver {
             state_.object[kept] = state_.object[i];
             state_.mass[kept] = state_.mass[i];
             state_.velocity[kept] = state_.velocity[i];
-            state_.density[kept] = state_.density[i];
+            state_.density[kept] =
+                state_.density[i] +
+                duration * shift_rates_[i] * model_.scene.fluids[state_.object[i]].density;
             state_.position[kept++] = position;
         }
         state_.resize(kept);
@@ -282,9 +284,10 @@ class ReferenceSolver final : public Solver {
                 std::max(0.9 * rest, state_.density[i] + time_step * rates_[i].compression * rest);
         }
         equations_.forget();
+        reference::TensionEquations tension(equations_);
         const Vector gain = model_.scene.simulation.gravity_gain(status_.time);
         for (std::size_t i = 0; i < state_.size(); ++i) {
-            rates_[i].force += equations_.pressure_force(i) + equations_.tension_force(i) +
+            rates_[i].force += equations_.pressure_force(i) + tension.force(i) +
                                beach_force(model_, state_, i, time_step) + state_.mass[i] * gain;
         }
         add_loads(equations_, all, solid_forces_);
@@ -317,8 +320,10 @@ class ReferenceSolver final : public Solver {
         });
         for (const auto& body : rigid_) look_at(body.id(), body.fastest(), 1);
         shifts_.assign(state_.size(), Vector::Zero());
+        shift_rates_.assign(state_.size(), 0);
         for (std::size_t i = 0; model_.numerics.shifting && i < state_.size(); ++i) {
             shifts_[i] = equations_.shifting_velocity(i, top_speed_);
+            shift_rates_[i] = equations_.shifting_compression(i, shifts_[i]);
         }
     }
 
@@ -335,6 +340,7 @@ class ReferenceSolver final : public Solver {
     std::vector<Vector> solid_forces_;
     std::vector<Rates> rates_;
     std::vector<Vector> shifts_;
+    std::vector<double> shift_rates_;  // of compression
     std::vector<Vector> points_;
     double top_speed_ = 0;
     Status status_;
@@ -365,6 +371,7 @@ std::vector<Rates> reference_rates(const Model& model, const std::vector<std::si
     reference::ContactEquations(model, solids).add_forces(wanted, 0, forces);
     add_loads(equations, wanted, forces);
 
+    reference::TensionEquations tension(equations);
     std::vector<Rates> rates;
     for (const std::size_t row : rows) {
         if (row >= fluid.size()) {
@@ -372,8 +379,8 @@ std::vector<Rates> reference_rates(const Model& model, const std::vector<std::si
             continue;
         }
         rates.push_back(equations.motion_rates(row, 0));
-        rates.back().force += equations.pressure_force(row) + equations.tension_force(row) +
-                              beach_force(model, fluid, row, 0);
+        rates.back().force +=
+            equations.pressure_force(row) + tension.force(row) + beach_force(model, fluid, row, 0);
     }
     return rates;
 }

@@ -27,36 +27,7 @@ void SphEquations::set_boundary(std::vector<BoundaryPoint> boundary, double time
     forget();
 }
 
-void SphEquations::forget() {
-    wall_pressures_.assign(boundary_.size(), std::nullopt);
-    colour_gradients_.assign(state_.size(), std::nullopt);
-}
-
-inline Vector SphEquations::nearest_image(Vector offset) const {
-    for (int axis = 0; any_periodic_ && axis < 3; ++axis) {
-        if (!model_.scene.simulation.periodic[axis]) continue;
-        const double period = model_.domain.sizes()[axis];
-        if (std::abs(offset[axis]) > period / 2)
-            offset[axis] -= period * std::round(offset[axis] / period);
-    }
-    return offset;
-}
-
-template <class Meet>
-void SphEquations::meet_fluid(const Vector& point, Meet meet) const {
-    for (std::size_t j = 0; j < state_.size(); ++j) {
-        const Vector offset = nearest_image(state_.position[j] - point);
-        if (offset.squaredNorm() < 4 * h_ * h_) meet(j, offset);
-    }
-}
-
-template <class Meet>
-void SphEquations::meet_walls(const Vector& point, Meet meet) const {
-    for (std::size_t w = 0; w < boundary_.size(); ++w) {
-        const Vector offset = nearest_image(boundary_[w].position - point);
-        if (offset.squaredNorm() < 4 * h_ * h_) meet(w, offset);
-    }
-}
+void SphEquations::forget() { wall_pressures_.assign(boundary_.size(), std::nullopt); }
 
 double SphEquations::kernel(double distance) const {
     const double q = distance / h_;
@@ -212,52 +183,6 @@ Vector SphEquations::load_on(std::size_t w) const {
     return force;
 }
 
-const Vector& SphEquations::colour_gradient(std::size_t i) const {
-    std::optional<Vector>& kept = colour_gradients_[i];
-    if (kept) return *kept;
-    Vector sum = Vector::Zero();
-    meet_fluid(state_.position[i], [&](std::size_t j, const Vector& offset) {
-        if (fluid_of(j).surface_tension == fluid_of(i).surface_tension)
-            sum += volume(j) * slope(offset.norm()) * offset;
-    });
-    meet_walls(state_.position[i], [&](std::size_t w, const Vector& offset) {
-        sum += boundary_[w].volume * slope(offset.norm()) * offset;
-    });
-    return kept.emplace(sum);
-}
-
-Vector SphEquations::tension_force(std::size_t i) const {
-    const auto tense = [](const FluidDefinition& fluid) { return fluid.surface_tension > 0; };
-    if (std::none_of(model_.scene.fluids.begin(), model_.scene.fluids.end(), tense))
-        return Vector::Zero();
-    const auto share = [&](std::size_t j, double from, double to) {
-        return std::clamp((colour_gradient(j).norm() * h_ - from) / (to - from), 0.0, 1.0);
-    };
-    const double tension = fluid_of(i).surface_tension;
-    const Vector normal = -colour_gradient(i).normalized();
-    Vector pull = Vector::Zero();
-    double turning = 0;
-    double spread = std::pow(model_.scene.simulation.spacing / 10, 2);
-    meet_fluid(state_.position[i], [&](std::size_t j, const Vector& offset) {
-        const double interfacial = std::abs(fluid_of(j).surface_tension - tension);
-        pull += (tension - interfacial / 2) * volume(j) * slope(offset.norm()) * offset;
-        if (interfacial > 0) return;
-        const Vector other = -colour_gradient(j).normalized();
-        const Vector middle = (normal + other).normalized();
-        const Vector along = offset - middle * middle.dot(offset);
-        const double weight = (1 - offset.norm() / (2 * h_)) * share(j, 0.1, 0.3) *
-                              std::clamp(1 + 2 * normal.dot(other), 0.0, 1.0);
-        turning += weight * (other - normal).dot(along);
-        spread += weight * along.squaredNorm();
-    });
-    meet_walls(state_.position[i], [&](std::size_t w, const Vector& offset) {
-        pull += tension * boundary_[w].volume * slope(offset.norm()) * offset;
-    });
-    const double curvature =
-        (model_.dimensions() - 1) * turning / spread / std::max(1 + h_ / 2 * turning / spread, 0.5);
-    return 2 * share(i, 0.02, 0.06) * curvature * volume(i) * pull;
-}
-
 Vector SphEquations::shifting_velocity(std::size_t i, double top_speed) const {
     Vector crowding = Vector::Zero();
     Vector moment = Vector::Zero();  // Of the neighbours, under a cone of height 1.
@@ -278,6 +203,17 @@ Vector SphEquations::shifting_velocity(std::size_t i, double top_speed) const {
     const double lopsided = std::min(1.0, moment.norm() / (cone * 2 * h_) / 0.04);
     shift -= lopsided * lopsided * moment.normalized().dot(shift) * moment.normalized();
     return top_speed * (shift.norm() > 0.5 ? Vector(shift.normalized() / 2) : shift);
+}
+
+double SphEquations::shifting_compression(std::size_t i, const Vector& shift) const {
+    double rate = 0;
+    meet_fluid(state_.position[i], [&](std::size_t, const Vector& offset) {
+        rate += 2 * model_.mean_volume * slope(offset.norm()) * shift.dot(offset);
+    });
+    meet_walls(state_.position[i], [&](std::size_t w, const Vector& offset) {
+        rate += boundary_[w].volume * slope(offset.norm()) * shift.dot(offset);
+    });
+    return rate;
 }
 
 FieldSample SphEquations::sample(const Vector& point) const {

@@ -1,6 +1,8 @@
 // The SPH equations of docs/methods.md, in metres and one particle at a time.
 #pragma once
 
+#include <cmath>
+
 #include "engine/model/solver.hpp"
 #include "solvers/reference/boundary_points.hpp"
 
@@ -15,21 +17,24 @@ class SphEquations {
     // and the forces of viscosity and wall contact.
     [[nodiscard]] Rates motion_rates(std::size_t i, double time_step) const;
     [[nodiscard]] Vector pressure_force(std::size_t i) const;
-    [[nodiscard]] Vector tension_force(std::size_t i) const;
+
     // The reaction to both forces on a point of the boundary, and the pressure there.
     [[nodiscard]] Vector load_on(std::size_t w) const;
     [[nodiscard]] double wall_pressure(std::size_t w) const;
     [[nodiscard]] Vector shifting_velocity(std::size_t i, double top_speed) const;
+    [[nodiscard]] double shifting_compression(std::size_t i, const Vector& shift) const;
     [[nodiscard]] FieldSample sample(const Vector& point) const;
 
     void set_boundary(std::vector<BoundaryPoint> boundary, double time);
     [[nodiscard]] const std::vector<BoundaryPoint>& boundary() const { return boundary_; }
 
-    // Wall pressures and colours are worked out on demand and kept. Call this when the state has
+    // Wall pressures are worked out on demand and kept. Call this when the state has
     // changed.
     void forget();
 
   private:
+    friend class TensionEquations;
+
     // Both call meet(index, offset) for all within the support; the offset points at the other.
     template <class Meet>
     void meet_fluid(const Vector& point, Meet meet) const;
@@ -50,8 +55,7 @@ class SphEquations {
     [[nodiscard]] Vector wall_friction(std::size_t i, std::size_t w, const Vector& offset) const;
     [[nodiscard]] Vector sheet_force(std::size_t i, const BoundaryPoint& sheet,
                                      const Vector& normal, const Vector& offset) const;
-    // The gradient of the share of its surroundings that has its own tension.
-    [[nodiscard]] const Vector& colour_gradient(std::size_t i) const;
+
     [[nodiscard]] Vector wall_push(std::size_t i, std::size_t w, const Vector& offset) const;
 
     const Model& model_;
@@ -63,7 +67,32 @@ class SphEquations {
     std::vector<BoundaryPoint> boundary_;
     Vector gravity_;  // what pressure can balance of it
     mutable std::vector<std::optional<double>> wall_pressures_;
-    mutable std::vector<std::optional<Vector>> colour_gradients_;
 };
+
+inline Vector SphEquations::nearest_image(Vector offset) const {
+    for (int axis = 0; any_periodic_ && axis < 3; ++axis) {
+        if (!model_.scene.simulation.periodic[axis]) continue;
+        const double period = model_.domain.sizes()[axis];
+        if (std::abs(offset[axis]) > period / 2)
+            offset[axis] -= period * std::round(offset[axis] / period);
+    }
+    return offset;
+}
+
+template <class Meet>
+void SphEquations::meet_fluid(const Vector& point, Meet meet) const {
+    for (std::size_t j = 0; j < state_.size(); ++j) {
+        const Vector offset = nearest_image(state_.position[j] - point);
+        if (offset.squaredNorm() < 4 * h_ * h_) meet(j, offset);
+    }
+}
+
+template <class Meet>
+void SphEquations::meet_walls(const Vector& point, Meet meet) const {
+    for (std::size_t w = 0; w < boundary_.size(); ++w) {
+        const Vector offset = nearest_image(boundary_[w].position - point);
+        if (offset.squaredNorm() < 4 * h_ * h_) meet(w, offset);
+    }
+}
 
 }  // namespace springtide::reference

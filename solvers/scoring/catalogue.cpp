@@ -1,6 +1,7 @@
 #include "solvers/scoring/catalogue.hpp"
 
 #include "solvers/validation/cases.hpp"
+#include "solvers/validation/coupled_cases.hpp"
 #include "solvers/validation/solid_cases.hpp"
 
 namespace springtide {
@@ -16,6 +17,12 @@ std::vector<Case> catalogue() {
          [](const Engine& on, bool) { return std::vector{check_spring_period(on)}; }},
         {"stretched bar", [](const Engine& on, bool) { return check_bars(on); }},
         {"block on a slope", [](const Engine& on, bool) { return check_slopes(on); }},
+        {"floating box", check_floating_box},
+        {"submerged ball", check_submerged_ball},
+        {"plate under water", check_plate_under_water},
+        {"regular waves", check_wave_flume},
+        {"oil on water", check_oil_on_water},
+        {"droplet", check_droplet},
     };
 }
 

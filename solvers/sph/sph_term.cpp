@@ -195,14 +195,15 @@ void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport) {
     Vectors& centres = store_.moved.motions;
     transport.clear();
     centres.clear();
+    slopes_.clear();
     for_each_layer(
         [&](int walls, const auto& near, const auto& starts, const auto& keys, const auto& layer) {
             kernels_.sph_crowding(store_.capacity(), store_.grid(), constants_, store_.starts,
                                   store_.sorted.cells, store_.sorted.positions, walls, near, starts,
-                                  keys, layer.cells, layer.positions, transport, centres);
+                                  keys, layer.cells, layer.positions, transport, centres, slopes_);
         });
     kernels_.sph_shift(store_.capacity(), store_.grid().cell_count, constants_, clock,
-                       store_.starts, centres, transport);
+                       store_.starts, centres, slopes_, transport);
 }
 
 template <class Real>

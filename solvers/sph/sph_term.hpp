@@ -70,6 +70,7 @@ class SphTerm final : public Term<Real> {
     typename ParticleStore<Real>::FixedLayer walls_;
     Buffer<typename K::WallSample> wall_samples_;
     Buffer<Real> wall_pressures_;
+    Vectors slopes_{kernels_.device, model_.numerics.shifting ? store_.capacity() : 0};
     std::optional<Boundary<Real>> boundary_;
     std::optional<Tension<Real>> tension_;
     std::map<std::size_t, OneWall> probed_walls_;

@@ -20,14 +20,14 @@ class Tension {
     Tension(const Model& model, ParticleStore<Real>& store, const typename K::SphConstants& sph,
             const Buffer<typename K::Fluid>& fluids)
         : store_(store),
-          sph_(sph),
           fluids_(fluids),
+          steepness_(Real(double(sph.compression) * model.numerics.smoothing_length)),
+          spacing_(sph.spacing),
+          push_(Real(2 * (model.dimensions() - 1) * store.layout.ticks_per_metre() *
+                     double(sph.push))),
           tensions_(store.kernels.device, model.scene.fluids.size()),
           inward_(store.kernels.device, store.capacity()),
           pulls_(store.kernels.device, store.capacity()) {
-        const double h = model.numerics.smoothing_length;
-        constants_ = {Real(double(sph.compression) * h), Real(model.dimensions() - 1),
-                      Real(h / 2 * store.layout.ticks_per_metre())};
         std::vector<Real> tensions;
         for (const FluidDefinition& fluid : model.scene.fluids)
             tensions.push_back(Real(fluid.surface_tension));
@@ -47,19 +47,28 @@ class Tension {
                                       fluid.tags, walls, near, starts, keys, layer.positions,
                                       inward_, pulls_);
         });
-        store_.kernels.sph_tension(store_.capacity(), store_.grid(), sph_, constants_, fluids_,
-                                   store_.starts, store_.keys, fluid.cells, fluid.positions,
-                                   fluid.motions, fluid.tags, inward_, pulls_, store_.forces.sums);
+        const auto launch = [&](const auto& kernel, auto&&... rest) {
+            kernel(store_.capacity(), store_.grid(), store_.starts, store_.keys, fluid.cells,
+                   fluid.positions, inward_, rest...);
+        };
+        launch(store_.kernels.sph_normals, steepness_, normals_);
+        launch(store_.kernels.sph_turning, spacing_, normals_, turnings_);
+        launch(store_.kernels.sph_tension, push_, fluids_, fluid.motions, fluid.tags, normals_,
+               turnings_, pulls_, store_.forces.sums);
     }
 
   private:
     ParticleStore<Real>& store_;
-    const typename K::SphConstants& sph_;
+
     const Buffer<typename K::Fluid>& fluids_;
-    typename K::TensionConstants constants_;
+    Real steepness_;
+    Real spacing_;
+    Real push_;
     Buffer<Real> tensions_;
     Buffer<typename K::Vec4> inward_;
     Buffer<typename K::Vec4> pulls_;
+    Buffer<typename K::Vec4> normals_{store_.kernels.device, store_.capacity()};
+    Buffer<Real> turnings_{store_.kernels.device, store_.capacity()};
 };
 
 }  // namespace springtide

@@ -6,13 +6,12 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
-#include <numeric>
 
-#include "engine/io/readable.hpp"
 #include "engine/io/scene_file.hpp"
 #include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/step/probes.hpp"
+#include "solvers/scoring/traces.hpp"
 #include "solvers/validation/solid_cases.hpp"
 
 namespace springtide {
@@ -63,16 +62,19 @@ struct History {
                 series.end() - 1};
     }
 
-    [[nodiscard]] double mean(const Series& series, double seconds) const {
-        const Series values = tail(series, seconds);
-        return std::accumulate(values.begin(), values.end(), 0.0) / double(values.size());
-    }
-
     [[nodiscard]] Figure figure(std::string x_label, std::string y_label,
                                 std::vector<Trace> traces) const {
         return {std::move(x_label), std::move(y_label), std::move(traces),
-                fmt::format("{}-D, spacing {:g} m, {} particles", model.dimensions(),
-                            model.scene.simulation.spacing, with_commas(model.particles.size()))};
+                fmt::format("{}-D, {}", model.dimensions(), resolution_of(model))};
+    }
+
+    // Their mean under a raised cosine, which leaves out nearly all of a vibration.
+    [[nodiscard]] double mean(const Series& series, double seconds) const {
+        const Series values = tail(series, seconds);
+        double sum = 0;
+        for (std::size_t k = 0; k < values.size(); ++k)
+            sum += values[k] * (1 - std::cos(2 * pi * double(k) / double(values.size())));
+        return sum / double(values.size());
     }
 
     // A series that is to settle on a value.
@@ -107,17 +109,19 @@ std::vector<Check> check_floating_box(const Engine& engine, bool fine) {
 std::vector<Check> check_submerged_ball(const Engine& engine, bool fine) {
     const History run(
         build_model(scene_of(shipped::submerged_ball,
-                             fine ? Overrides{} : Overrides{"simulation.spacing=0.02"})),
+                             fine ? Overrides{} : Overrides{"simulation.dimensions=2"})),
         engine);
-    const double weight = 1000 * gravity * 4 * pi / 3 * std::pow(0.1, 3);
+    const double weight = 1000 * gravity * (fine ? 4 * pi / 3 * 1e-3 : pi * 1e-2);
     return {{"Submerged ball: lift", std::abs(run.mean(run.columns[2], 1) / weight - 1), 0.02,
-             run.settling("lift (N)", run.columns[2], "displaced weight", weight)}};
+             run.settling(fine ? "lift (N)" : "lift (N/m)", run.columns[2], "displaced weight",
+                          weight)}};
 }
 
 std::vector<Check> check_plate_under_water(const Engine& engine, bool fine) {
     const History run(
-        build_model(scene_of(shipped::plate_under_water,
-                             fine ? Overrides{} : Overrides{"simulation.spacing=0.01"})),
+        build_model(scene_of(
+            shipped::plate_under_water,
+            fine ? Overrides{} : Overrides{"simulation.spacing=0.01", "simulation.duration=0.19"})),
         engine);
     const BodyDefinition& plate = run.model.scene.bodies[0];
     constexpr double thickness = 0.03;
@@ -127,7 +131,8 @@ std::vector<Check> check_plate_under_water(const Engine& engine, bool fine) {
         gravity * (1000 * 0.15 + plate.density * thickness) * std::pow(0.6, 4) / (384 * rigidity);
     Series sag;
     for (const double height : run.columns[2]) sag.push_back(run.columns[2][0] - height);
-    return {{"Plate under water: deflection", std::abs(run.mean(sag, 0.4) / theory - 1), 0.05,
+    return {{"Plate under water: deflection",
+             std::abs(run.mean(sag, run.times.back()) / theory - 1), 0.05,
              run.settling("deflection of the middle (m)", sag, "plate theory", theory)}};
 }
 
@@ -215,7 +220,7 @@ std::vector<Check> check_droplet(const Engine& engine, bool fine) {
         fluid = [{{ name = "drop", surface_tension = {}, sphere = {{ center = [0, 0, 0], radius = {} }} }}]
         probes.inside = {{ kind = "pressure", at = [0, 0, 0] }}
         probes.flow = {{ kind = "velocity", at = [0.001, 0, 0] }})",
-                             dimensions, radius / 12, 3 * period, period / 100, tension, radius),
+                             dimensions, radius / 16, 2.6 * period, period / 100, tension, radius),
                  {}));
     const double laplace = (dimensions - 1) * tension / radius;
     const double narrowing = std::pow(stretch, -1.0 / (dimensions - 1));

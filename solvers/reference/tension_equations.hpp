@@ -1,0 +1,107 @@
+// Surface tension, from docs/coupling-methods.md.
+#pragma once
+
+#include <algorithm>
+
+#include "solvers/reference/sph_equations.hpp"
+
+namespace springtide::reference {
+
+// It works each quantity out on demand and keeps it, so it serves for one state.
+class TensionEquations {
+  public:
+    explicit TensionEquations(const SphEquations& sph)
+        : sph_(sph),
+          gradients_(sph.state_.size()),
+          normals_(gradients_.size()),
+          turnings_(gradients_.size()) {}
+
+    [[nodiscard]] Vector force(std::size_t i) {
+        const auto& fluids = sph_.model_.scene.fluids;
+        if (std::none_of(fluids.begin(), fluids.end(),
+                         [](const FluidDefinition& fluid) { return fluid.surface_tension > 0; }) ||
+            exposure(i) == 0)
+            return Vector::Zero();
+        double sum = 0;
+        double weights = 0;
+        meet_alike(i, [&](std::size_t j, const Vector& offset) {
+            if (exposure(j) == 0) return;
+            sum += cone(offset) * exposure(j) * turning(j);
+            weights += cone(offset) * exposure(j);
+        });
+        const double curvature = (sph_.model_.dimensions() - 1) * sum / weights;
+        const Vector pull = slopes(i, tension(i), [&](std::size_t j) {
+            return tension(i) - std::abs(tension(j) - tension(i)) / 2;
+        });
+        return 2 * std::min(1.0, exposure(i) / 0.04) * curvature * sph_.volume(i) *
+               pull.dot(normal(i)) * normal(i);
+    }
+
+  private:
+    [[nodiscard]] double tension(std::size_t i) const { return sph_.fluid_of(i).surface_tension; }
+    [[nodiscard]] double cone(const Vector& offset) const {
+        return 1 - offset.norm() / (2 * sph_.h_);
+    }
+
+    template <class Meet>
+    void meet_alike(std::size_t i, Meet meet) const {
+        sph_.meet_fluid(sph_.state_.position[i], [&](std::size_t j, const Vector& offset) {
+            if (tension(j) == tension(i)) meet(j, offset);
+        });
+    }
+
+    // The gradient of a field that has one value in walls, and `in_fluid(j)` at each particle.
+    template <class InFluid>
+    [[nodiscard]] Vector slopes(std::size_t i, double in_walls, InFluid in_fluid) const {
+        Vector sum = Vector::Zero();
+        sph_.meet_fluid(sph_.state_.position[i], [&](std::size_t j, const Vector& offset) {
+            sum += in_fluid(j) * sph_.volume(j) * sph_.slope(offset.norm()) * offset;
+        });
+        sph_.meet_walls(sph_.state_.position[i], [&](std::size_t w, const Vector& offset) {
+            sum += in_walls * sph_.boundary_[w].volume * sph_.slope(offset.norm()) * offset;
+        });
+        return sum;
+    }
+
+    Vector gradient(std::size_t i) {
+        std::optional<Vector>& kept = gradients_[i];
+        return kept ? *kept : kept.emplace(slopes(i, 1, [&](std::size_t j) {
+            return double(tension(j) == tension(i));
+        }));
+    }
+
+    double exposure(std::size_t i) { return std::max(0.0, sph_.h_ * gradient(i).norm() - 0.02); }
+
+    Vector normal(std::size_t i) {
+        std::optional<Vector>& kept = normals_[i];
+        if (kept) return *kept;
+        Vector sum = Vector::Zero();
+        meet_alike(i,
+                   [&](std::size_t j, const Vector& offset) { sum -= cone(offset) * gradient(j); });
+        return kept.emplace(sum.normalized());
+    }
+
+    double turning(std::size_t i) {
+        std::optional<double>& kept = turnings_[i];
+        if (kept) return *kept;
+        double sum = 0;
+        double spread = std::pow(sph_.model_.scene.simulation.spacing / 10, 2);
+        meet_alike(i, [&](std::size_t j, const Vector& offset) {
+            if (exposure(j) == 0) return;
+            const Vector middle = (normal(i) + normal(j)).normalized();
+            const Vector along = offset - middle * middle.dot(offset);
+            const double weight =
+                cone(offset) * exposure(j) * std::clamp(1 + 2 * normal(i).dot(normal(j)), 0.0, 1.0);
+            sum += weight * (normal(j) - normal(i)).dot(along);
+            spread += weight * along.squaredNorm();
+        });
+        return kept.emplace(sum / spread);
+    }
+
+    const SphEquations& sph_;
+    std::vector<std::optional<Vector>> gradients_;
+    std::vector<std::optional<Vector>> normals_;
+    std::vector<std::optional<double>> turnings_;
+};
+
+}  // namespace springtide::reference
