@@ -2,9 +2,60 @@
 
 #include <fmt/core.h>
 
+#include <numbers>
+
+#include "engine/io/mesh_file.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/mesh/surface.hpp"
 
 namespace springtide {
+namespace {
+
+// About x, then y, then z. Quarter turns are exact.
+Eigen::Matrix3d rotation_by(const Vector& degrees) {
+    Eigen::Matrix3d rotation = Eigen::Matrix3d::Identity();
+    for (int axis = 0; axis < 3; ++axis) {
+        Eigen::Matrix3d turn =
+            Eigen::AngleAxisd(degrees[axis] * std::numbers::pi / 180, Vector::Unit(axis)).matrix();
+        if (std::fmod(degrees[axis], 90) == 0) turn = turn.array().round();
+        rotation = turn * rotation;
+    }
+    return rotation;
+}
+
+Mesh read_mesh(const TomlTable& table, int dimensions, const std::filesystem::path& folder) {
+    table.allow({"file", "scale", "rotate", "translate"});
+    Mesh mesh{table.place(), table.text("file"), table.has("scale"), nullptr};
+    Vector scale = Vector::Ones();
+    if (mesh.scale_given) {
+        scale = table.node("scale").is_array() ? table.vector("scale")
+                                               : Vector::Constant(table.number("scale", positive));
+        if (scale.cwiseAbs().minCoeff() < 1e-12) table.refuse("scale", "must not be 0.");
+    }
+    Vector degrees = Vector::Zero();
+    Vector shift = Vector::Zero();
+    table.read("rotate", degrees);
+    table.read("translate", shift);
+    const Eigen::Matrix3d rotation = rotation_by(degrees);
+
+    const std::filesystem::path path = folder / mesh.file;
+    std::string place = mesh.place;
+    try {
+        Triangles triangles = read_mesh_file(path);
+        place += ": " + path.string();
+        for (Vector& point : triangles.points) {
+            point = rotation * scale.cwiseProduct(point) + shift;
+            if (point.cwiseAbs().maxCoeff() > any_real.most)
+                throw InputError(fmt::format("it reaches beyond {:g} m.", any_real.most));
+        }
+        mesh.surface = std::make_shared<Surface>(triangles, rotation, dimensions);
+    } catch (const InputError& error) {
+        throw InputError(place, error.what());
+    }
+    return mesh;
+}
+
+}  // namespace
 
 Box read_box(const TomlTable& table, int dimensions, int flat_axes) {
     table.allow({"min", "max"});
@@ -20,13 +71,17 @@ Box read_box(const TomlTable& table, int dimensions, int flat_axes) {
     return box;
 }
 
-Shape read_shape(const TomlTable& owner, int dimensions, const std::filesystem::path& /*folder*/,
+Shape read_shape(const TomlTable& owner, int dimensions, const std::filesystem::path& folder,
                  int flat_axes) {
-    if (int(owner.has("box")) + int(owner.has("sphere")) + int(owner.has("cylinder")) != 1) {
-        throw InputError(owner.place(),
-                         owner.title() + " needs exactly one shape: box, sphere or cylinder.");
+    if (int(owner.has("box")) + int(owner.has("sphere")) + int(owner.has("cylinder")) +
+            int(owner.has("mesh")) !=
+        1) {
+        throw InputError(
+            owner.place(),
+            owner.title() + " needs exactly one shape: box, sphere, cylinder or mesh.");
     }
     if (owner.has("box")) return read_box(owner.table("box"), dimensions, flat_axes);
+    if (owner.has("mesh")) return read_mesh(owner.table("mesh"), dimensions, folder);
     if (owner.has("sphere")) {
         const TomlTable table = owner.table("sphere");
         table.allow({"center", "radius"});

@@ -3,23 +3,33 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/model/mesh/mesh_region.hpp"
+
 namespace springtide {
 namespace {
 
 // No corner of a cell is squeezed to less than this share, since flat cells need short time steps.
 constexpr double least_fullness = 0.3;
 
+double reach_of(const Model& model) { return 2 * model.scene.simulation.spacing; }
+
+// The part of a shape's surface that cuts across the lattice. A mesh is looked for only nearby.
+Face rough_face(const Region& region, const Vector& point, double reach) {
+    return region.mesh() != nullptr ? region.face_within(point, reach) : region.round_face(point);
+}
+
 // The boundary that cuts across the lattice nearest to a point, or that the point is furthest
 // beyond. A point in an obstacle leaves it on the side of `inner`, which lies in the body.
 Face rough_boundary(const Model& model, const Region& region, const std::vector<Region>& others,
                     const Vector& point, const Vector& inner) {
-    Face nearest = region.round_face(point);
+    const double reach = reach_of(model);
+    Face nearest = rough_face(region, point, reach);
     const auto consider = [&](const Face& face) {
         if (face.distance > nearest.distance) nearest = face;
     };
     const auto avoid = [&](const Region& obstacle) {
-        Face face = obstacle.outermost_face(point);
-        if (face.distance < 1e-9 * model.scene.simulation.spacing) {
+        Face face = obstacle.face_within(point, reach);
+        if (obstacle.mesh() == nullptr && face.distance < 1e-9 * model.scene.simulation.spacing) {
             const Faces seen = obstacle.closed_faces(inner);
             const auto nearer = [](const Face& a, const Face& b) {
                 return a.distance < b.distance;
@@ -34,8 +44,9 @@ Face rough_boundary(const Model& model, const Region& region, const std::vector<
     for (const Region& other : others) avoid(other);
     for (const WallSolid& wall : model.solids) {
         if (!wall.container) avoid(wall.region);
-        if (!wall.container || wall.region.beyond_open_face(point)) continue;
-        const Face face = wall.region.outermost_face(point);
+        if (!wall.container) continue;
+        const Face face = wall.region.face_within(point, wall.thickness + reach);
+        if (face.outward.isZero(0) || wall.region.beyond_open_face(point)) continue;
         consider(face.distance < wall.thickness / 2
                      ? face
                      : Face{wall.thickness - face.distance, -face.outward});
@@ -58,6 +69,8 @@ CellMesh::CellMesh(const Model& model, const Region& region, const std::vector<R
     : dimensions(model.dimensions()), cell_size(Vector::Ones()), counts_(Site::Ones()) {
     const double spacing = model.scene.simulation.spacing;
     const Frame frame = region.frame();
+    if (region.mesh() != nullptr && frame.half.head(dimensions).minCoeff() < 1e-3 * spacing)
+        region.mesh()->refuse_as_empty(spacing);
     Eigen::Matrix3d steps = Eigen::Matrix3d::Zero();
     for (int axis = 0; axis < dimensions; ++axis) {
         counts_[axis] = int(cells_across(2 * frame.half[axis], spacing));
@@ -75,7 +88,7 @@ CellMesh::CellMesh(const Model& model, const Region& region, const std::vector<R
     bool displaced = false;
     for_each_site(counts_, [&](const Site& cell) {
         const Vector centre = place_of(cell.cast<double>() + Vector::Constant(0.5));
-        if (region.round_face(centre).distance >= 0) return;
+        if (rough_face(region, centre, 1e-6 * spacing).distance >= 0) return;
         const auto covers = [&](const Region& other) { return other.contains(centre); };
         if (model.inside_wall(centre) || std::any_of(others.begin(), others.end(), covers)) {
             displaced = true;
@@ -85,6 +98,9 @@ CellMesh::CellMesh(const Model& model, const Region& region, const std::vector<R
         filled_[index_of(cell)] = true;
         for (int k = 0; k < corners(); ++k) indices_[index_of(cell + step_of(k))] = 0;
     });
+
+    if (cells.empty() && !displaced && region.mesh() != nullptr)
+        region.mesh()->refuse_as_empty(spacing);
 
     std::vector<std::pair<std::uint32_t, Vector>> targets;
     for_each_site(counts_ + Site::Ones(), [&](const Site& site) {
@@ -104,16 +120,20 @@ CellMesh::CellMesh(const Model& model, const Region& region, const std::vector<R
             const bool beyond = face.distance > 1e-9 * spacing;
             if (!beyond && !(round == 0 && face.distance > -spacing && on_rough_face(site, frame)))
                 break;
-            displaced |= face.distance > region.round_face(target).distance;
+            displaced |= face.distance > rough_face(region, target, reach_of(model)).distance;
             target -= face.distance * face.outward;
         }
-        if (target != point) targets.emplace_back(index, target);
+        if ((target - point).norm() > 1e-12 * spacing) targets.emplace_back(index, target);
     });
     move_towards(targets);
     moved = !targets.empty();
 
-    volume = displaced ? 0 : region.volume();
-    for (std::size_t k = 0; displaced && k < cells.size(); ++k)
+    // Much of a mesh may be too thin for cells, and the rest must not take on its mass.
+    const bool whole =
+        !displaced && (region.mesh() == nullptr ||
+                       region.volume() < 1.25 * cell_size.prod() * double(cells.size()));
+    volume = whole ? region.volume() : 0;
+    for (std::size_t k = 0; !whole && k < cells.size(); ++k)
         volume += cell_size.prod() * fullness_of(cells[k]).second;
 }
 

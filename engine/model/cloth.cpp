@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "engine/model/bodies.hpp"
+#include "engine/model/mesh/cloth_pattern.hpp"
 
 namespace springtide {
 namespace {
@@ -33,6 +34,16 @@ class Weaver {
                                       key_at(i, j + 1)};
                 if (const auto quad = points_of(keys, place)) split(*quad, (i + j) % 2);
             }
+        }
+    }
+
+    void add_triangles(const Triangles& pattern) {
+        const auto place = [&](const Key& key) { return pattern.points[key[0]]; };
+        for (const Triangles::Corners& corners : pattern.corners) {
+            std::array<Key, 3> keys{};
+            for (int k = 0; k < 3; ++k) keys[k][0] = int(corners[k]);
+            if (const auto at = points_of(keys, place))
+                add_triangle((*at)[0], (*at)[1], (*at)[2], false);
         }
     }
 
@@ -95,15 +106,15 @@ class Weaver {
         add_triangle(quad[from + 2], quad[(from + 3) % 4], quad[from]);
     }
 
-    // Its last edge is the diagonal.
-    void add_triangle(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+    // If it is half of a quadrilateral, its last edge is the diagonal.
+    void add_triangle(std::uint32_t a, std::uint32_t b, std::uint32_t c, bool half = true) {
         structure_.elements.push_back({{a, b, c, a}, body_, ElementLaw::membrane});
         structure_.facets.push_back({{a, b, c, a}, body_});
         for (const std::uint32_t corner : {a, b, c})
             structure_.mass[corner] += definition_.density * thickness_ * area_of(a, b, c) / 3;
         add_hinge(a, b, c);
         add_hinge(b, c, a);
-        add_hinge(c, a, b, true);
+        add_hinge(c, a, b, half);
     }
 
     // An edge gets its hinge when the second piece beside it comes.
@@ -178,7 +189,9 @@ void add_cloth(const Model& model, std::uint32_t body, Structure& structure) {
 
     const auto first_element = std::ptrdiff_t(structure.elements.size());
     Weaver weaver(model, body, structure);
-    if (last == 1 && sheet) {
+    if (const auto* mesh = std::get_if<Mesh>(&definition.shape)) {
+        weaver.add_triangles(cloth_pattern_of(*mesh, model.scene.simulation.spacing));
+    } else if (last == 1 && sheet) {
         weaver.add_line(across, false, [&](Key key) {
             return at({2.0 * key[0] / across - 1, 0, 0});
         });

@@ -5,6 +5,8 @@
 #include <limits>
 #include <numbers>
 
+#include "engine/model/mesh/mesh_region.hpp"
+
 namespace springtide {
 namespace {
 
@@ -27,8 +29,12 @@ double cells_across(double length, double spacing) {
     return std::max(1.0, std::ceil(length / spacing - 0.5 - 1e-5));
 }
 
+Region::Region(const MeshRegion& mesh) : mesh_(std::make_shared<MeshRegion>(mesh)) {}
+
 Region::Region(const Shape& shape, int dimensions) {
-    if (const auto* box = std::get_if<Box>(&shape)) {
+    if (const auto* mesh = std::get_if<Mesh>(&shape)) {
+        mesh_ = std::make_shared<MeshRegion>(*mesh);
+    } else if (const auto* box = std::get_if<Box>(&shape)) {
         centre_ = (box->min + box->max) / 2;
         for (int axis = 2; axis >= 0; --axis) {
             if (axis == 1 && dimensions == 2) continue;
@@ -58,6 +64,11 @@ Region::Region(const Shape& shape, int dimensions) {
 }
 
 bool Region::open_face(const Vector& outward) {
+    if (mesh_) {
+        const auto opened = std::make_shared<MeshRegion>(*mesh_);
+        mesh_ = opened;
+        return opened->open_face(outward);
+    }
     for (Slab& slab : slabs_) {
         const double alignment = slab.direction.dot(outward);
         if (std::abs(alignment) < 0.707) continue;
@@ -78,6 +89,11 @@ bool Region::thicken_to(double thickness) {
 }
 
 void Region::join_ends(int axis, double from, double to) {
+    if (mesh_) {
+        const auto joined = std::make_shared<MeshRegion>(*mesh_);
+        joined->join_ends(axis, from, to);
+        mesh_ = joined;
+    }
     const double slack = 1e-6 * (to - from);
     for (Slab& slab : slabs_) {
         if (std::abs(slab.direction[axis]) < 1 - 1e-12) continue;
@@ -100,12 +116,14 @@ double Region::round_measure(double radius) const {
 }
 
 double Region::extent_along(const Vector& direction) const {
+    if (mesh_) return mesh_->extent_along(direction);
     double extent = direction.dot(centre_) + radius_ * round_part_of(direction).norm();
     for (const Slab& slab : slabs_) extent += slab.half * std::abs(slab.direction.dot(direction));
     return extent;
 }
 
 Bounds Region::bounds() const {
+    if (mesh_) return mesh_->bounds();
     Bounds bounds;
     for (int axis = 0; axis < 3; ++axis) {
         bounds.min()[axis] = -extent_along(-Vector::Unit(axis));
@@ -115,6 +133,7 @@ Bounds Region::bounds() const {
 }
 
 Frame Region::frame() const {
+    if (mesh_) return mesh_->frame();
     Frame frame{centre_, Eigen::Matrix3d::Identity(), Vector::Zero(), {}};
     int axis = 0;
     for (; axis < round_dimensions_; ++axis) {
@@ -131,6 +150,7 @@ Frame Region::frame() const {
 }
 
 double Region::volume() const {
+    if (mesh_) return mesh_->surface().volume();
     double volume = round_measure(radius_);
     for (const Slab& slab : slabs_) volume *= 2 * slab.half;
     return volume;
@@ -138,6 +158,10 @@ double Region::volume() const {
 
 void Region::for_each_plane(
     const std::function<void(const Vector&, const Vector&, bool)>& visit) const {
+    if (mesh_) {
+        for (const Face& cut : mesh_->cuts())
+            visit(-cut.distance * cut.outward, cut.outward, false);
+    }
     for (const Slab& slab : slabs_) {
         visit(centre_ - slab.half * slab.direction, -slab.direction, slab.closed[0]);
         visit(centre_ + slab.half * slab.direction, slab.direction, slab.closed[1]);
@@ -145,6 +169,7 @@ void Region::for_each_plane(
 }
 
 Face Region::round_face(const Vector& point) const {
+    if (mesh_) return mesh_->view_from(point, unlimited).face;
     if (round_dimensions_ == 0) return no_face;
     const Vector radial = round_part_of(point - centre_);
     return {radial.norm() - radius_, radial.normalized()};
@@ -158,7 +183,7 @@ Faces Region::closed_faces(const Vector& point) const {
         if (slab.closed[0]) found.faces[found.count++] = {-along - slab.half, -slab.direction};
         if (slab.closed[1]) found.faces[found.count++] = {along - slab.half, slab.direction};
     }
-    if (round_dimensions_ > 0) found.faces[found.count++] = round_face(point);
+    if (round_dimensions_ > 0 || mesh_) found.faces[found.count++] = round_face(point);
     return found;
 }
 
@@ -170,7 +195,12 @@ Face Region::outermost_face(const Vector& point) const {
     return outermost;
 }
 
+Face Region::face_within(const Vector& point, double reach) const {
+    return mesh_ ? mesh_->view_from(point, reach).face : outermost_face(point);
+}
+
 bool Region::beyond_open_face(const Vector& point, double margin) const {
+    if (mesh_) return mesh_->has_openings() && mesh_->view_from(point, unlimited).beyond > margin;
     return std::any_of(slabs_.begin(), slabs_.end(), [&](const Slab& slab) {
         const double along = slab.direction.dot(point - centre_);
         return std::abs(along) > slab.half + margin && !slab.closed[along > 0 ? 1 : 0];
@@ -178,10 +208,12 @@ bool Region::beyond_open_face(const Vector& point, double margin) const {
 }
 
 bool Region::contains(const Vector& point, double margin) const {
+    if (mesh_) return mesh_->contains(point, margin);
     return outermost_face(point).distance < margin && !beyond_open_face(point);
 }
 
 double Region::estimate(Part part, double spacing, int layers) const {
+    if (mesh_) return mesh_->estimate(part, spacing, layers);
     const auto count_grown_by = [&](double growth) {
         double count = round_measure(std::max(0.0, radius_ / spacing + growth));
         for (const Slab& slab : slabs_) {
@@ -245,6 +277,12 @@ std::vector<Region::Cell> Region::round_cells(Part part, double spacing, int lay
 
 void Region::sample(Part part, double spacing, int layers,
                     const std::function<void(const Vector&, double)>& visit) const {
+    if (mesh_) {
+        for (const Sample& one :
+             part == Part::whole ? fill(*mesh_, spacing) : line(*mesh_, part, spacing, layers))
+            visit(one.point, one.volume);
+        return;
+    }
     std::vector<std::vector<Cell>> factors;
     if (round_dimensions_ > 0) factors.push_back(round_cells(part, spacing, layers));
     for (const Slab& slab : slabs_) factors.push_back(cells_of(slab, part, spacing, layers));

@@ -33,8 +33,11 @@ struct Frame {
 // How many cells of about the spacing fit a length. It is the same anywhere in space.
 double cells_across(double length, double spacing);
 
-// Every shape is a product of slabs and at most one disc or ball: a box is three slabs, and a
-// cylinder a disc and a slab. Distances and sampling are written once, for the product.
+class MeshRegion;
+
+// Every simple shape is a product of slabs and at most one disc or ball: a box is three slabs, and
+// a cylinder a disc and a slab. Distances and sampling are written once, for the product. A mesh
+// counts as one round face, and a MeshRegion answers for it.
 class Region {
   public:
     enum class Part {
@@ -44,6 +47,10 @@ class Region {
     };
 
     Region(const Shape& shape, int dimensions);
+    explicit Region(const MeshRegion& mesh);
+
+    // Null for a simple shape.
+    [[nodiscard]] const MeshRegion* mesh() const { return mesh_.get(); }
 
     // Removes the flat face that looks this way. False if there is none.
     bool open_face(const Vector& outward);
@@ -60,11 +67,13 @@ class Region {
     [[nodiscard]] Faces closed_faces(const Vector& point) const;
     // The closed face with the greatest distance. The distance is -infinity if there is none.
     [[nodiscard]] Face outermost_face(const Vector& point) const;
+    // The same, but quicker: a mesh that is out of reach gives a distance of ±reach and no normal.
+    [[nodiscard]] Face face_within(const Vector& point, double reach) const;
     // The distance is -infinity if there is no such face.
     [[nodiscard]] Face round_face(const Vector& point) const;
 
     // Calls visit(a point in the plane, the outward normal, whether it is closed) for each flat
-    // face.
+    // face. A mesh has only those that open_face() made.
     void for_each_plane(const std::function<void(const Vector&, const Vector&, bool)>& visit) const;
     [[nodiscard]] bool beyond_open_face(const Vector& point, double margin = 0) const;
     [[nodiscard]] bool contains(const Vector& point, double margin = 0) const;
@@ -94,7 +103,8 @@ class Region {
     [[nodiscard]] Vector round_part_of(const Vector& vector) const;
     [[nodiscard]] double round_measure(double radius) const;
 
-    Vector centre_;
+    std::shared_ptr<const MeshRegion> mesh_;
+    Vector centre_ = Vector::Zero();
     std::vector<Slab> slabs_;
     int round_dimensions_ = 0;
     double radius_ = 0;

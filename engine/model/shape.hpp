@@ -2,6 +2,8 @@
 #pragma once
 
 #include <Eigen/Geometry>
+#include <memory>
+#include <string>
 #include <variant>
 
 namespace springtide {
@@ -25,7 +27,17 @@ struct Cylinder {
     double radius = 0;
 };
 
-using Shape = std::variant<Box, Sphere, Cylinder>;
+class Surface;
+
+// Triangles from a file, where the scene puts them. Copies share them.
+struct Mesh {
+    std::string place;         // where it was written, for messages
+    std::string file;          // as it was written
+    bool scale_given = false;  // if not, its unit may have been overlooked
+    std::shared_ptr<const Surface> surface;
+};
+
+using Shape = std::variant<Box, Sphere, Cylinder, Mesh>;
 
 // One of +x, -x, +y, -y, +z and -z.
 struct Direction {

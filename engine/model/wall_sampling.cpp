@@ -3,6 +3,7 @@
 #include <limits>
 #include <span>
 
+#include "engine/model/mesh/mesh_region.hpp"
 #include "engine/model/sampling.hpp"
 
 namespace springtide {
@@ -11,11 +12,43 @@ namespace {
 // Whether what one wall hides of another stays hidden.
 bool joined(const WallSolid& a, const WallSolid& b) { return !a.moves && !b.moves; }
 
+bool buried(const Model& model, const WallSolid& solid, const Vector& point, const Face& face) {
+    const Vector beyond = point + (model.numerics.wall_spacing / 4 - face.distance) * face.outward;
+    return std::any_of(model.solids.begin(), model.solids.end(), [&](const WallSolid& other) {
+        const bool own_mesh = &other == &solid && solid.region.mesh() != nullptr;
+        return !own_mesh && joined(solid, other) && other.contains(beyond);
+    });
+}
+
+// A mesh gives only its nearest face. The next, at an edge or when that one is buried, is the
+// nearest to a point further in.
+Faces faces_of_mesh(const Model& model, const WallSolid& solid, const Vector& point) {
+    const double spacing = model.numerics.wall_spacing;
+    const double reach = 2 * std::max(solid.thickness, spacing);
+    const int sign = solid.container ? -1 : 1;
+    const auto face_seen_from = [&](const Vector& at) {
+        const Face face = solid.region.face_within(at, reach);
+        return Face{sign * (face.distance + face.outward.dot(point - at)), sign * face.outward};
+    };
+    Faces found;
+    const Face nearest = found.faces[found.count++] = face_seen_from(point);
+    const bool hidden = !solid.container && buried(model, solid, point, nearest);
+    for (int k = 0; k < (hidden ? 2 * model.numerics.wall_layers + 1 : 1); ++k) {
+        const Face next = face_seen_from(point - (0.24 + 0.5 * k) * spacing * nearest.outward);
+        if (next.outward.dot(nearest.outward) > 0.5 || next.distance > 0) continue;
+        if (!hidden && next.outward.dot(nearest.outward) < -0.5) break;
+        found.faces[found.count++] = next;
+        break;
+    }
+    return found;
+}
+
 // The surface that a point in a wall lies under. Faces that are buried in another wall, such as the
 // underside of a block on a floor, are not surface. Along an edge, the normals are averaged.
 Face surface_over(const Model& model, const WallSolid& solid, const Vector& point) {
     const double spacing = model.numerics.wall_spacing;
-    if (solid.container) {
+    const bool mesh = solid.region.mesh() != nullptr;
+    if (solid.container && !mesh) {
         // Outside a concave edge, the nearest surface is the edge itself.
         Vector inward = Vector::Zero();
         for (const Face& face : solid.region.closed_faces(point)) {
@@ -24,19 +57,29 @@ Face surface_over(const Model& model, const WallSolid& solid, const Vector& poin
         return {inward.norm(), inward.normalized()};
     }
     Face nearest{std::numeric_limits<double>::infinity(), Vector::Zero()};
-    for (const Face& face : solid.region.closed_faces(point)) {
+    for (const Face& face :
+         mesh ? faces_of_mesh(model, solid, point) : solid.region.closed_faces(point)) {
         const double depth = -face.distance;
         if (depth > nearest.distance + spacing / 4) continue;
-        const Vector beyond = point + (depth + spacing / 4) * face.outward;
-        const auto buries = [&](const WallSolid& other) {
-            return joined(solid, other) && other.contains(beyond);
-        };
-        if (std::any_of(model.solids.begin(), model.solids.end(), buries)) continue;
+        if (!solid.container && buried(model, solid, point, face)) continue;
         if (depth < nearest.distance - spacing / 4) nearest.outward.setZero();
         nearest = {std::min(depth, nearest.distance), nearest.outward + face.outward};
     }
     if (std::isinf(nearest.distance)) return {solid.thickness, Vector::Zero()};
     return {nearest.distance, nearest.outward.normalized()};
+}
+
+// In a corner, each move clears one face.
+Vector clear_of_mesh(const WallSolid& solid, Vector point, double clearance) {
+    const int sign = solid.container ? -1 : 1;
+    for (int move = 0; move < 3; ++move) {
+        const MeshRegion::View view = solid.region.mesh()->view_from(point, clearance);
+        const double distance = sign * view.face.distance;
+        if (view.beyond > 0 || distance > 0.999 * clearance || (solid.container && distance <= 0))
+            break;
+        point += (clearance - distance) * sign * view.face.outward;
+    }
+    return point;
 }
 
 }  // namespace
@@ -54,7 +97,10 @@ void sample_walls(Model& model) {
                 std::any_of(earlier.begin(), earlier.end(), covers))
                 return;
             const Face surface = surface_over(model, solid, point);
-            model.walls.push_back({point, surface.outward, surface.distance, volume, index});
+            // Where a mesh curves tightly, a sample's centre of volume may lie just outside it.
+            const double depth = std::max(0.0, surface.distance);
+            model.walls.push_back({point + (surface.distance - depth) * surface.outward,
+                                   surface.outward, depth, volume, index});
         };
         solid.region.sample(solid.container ? Region::Part::shell : Region::Part::skin, spacing,
                             model.numerics.wall_layers, add);
@@ -63,13 +109,21 @@ void sample_walls(Model& model) {
 
 bool in_a_container(const Model& model, const Vector& point) {
     return std::any_of(model.solids.begin(), model.solids.end(), [&](const WallSolid& solid) {
-        return solid.container && solid.region.outermost_face(point).distance < 0;
+        if (!solid.container) return false;
+        const MeshRegion* mesh = solid.region.mesh();
+        if (mesh != nullptr && mesh->contains(point, 0)) return true;
+        if (mesh != nullptr && !mesh->has_openings()) return false;
+        return solid.region.outermost_face(point).distance < 0;
     });
 }
 
 Vector clear_of_walls(const Model& model, Vector point) {
     const double clearance = 0.3 * model.scene.simulation.spacing;
     for (const WallSolid& solid : model.solids) {
+        if (solid.region.mesh() != nullptr) {
+            point = clear_of_mesh(solid, point, clearance);
+            continue;
+        }
         if (solid.region.beyond_open_face(point)) continue;
         const Face outermost = solid.region.outermost_face(point);
         if (!solid.container) {

@@ -2,17 +2,27 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "engine/model/errors.hpp"
+#include "engine/model/mesh/mesh_region.hpp"
 #include "engine/model/numerics.hpp"
 
 namespace springtide {
 namespace {
 
-WallSolid solid_of(const WallDefinition& wall, int dimensions, double thickness) {
-    WallSolid solid{Region(wall.shape, dimensions), wall.container, thickness,
+WallSolid solid_of(const WallDefinition& wall, const Scene& scene) {
+    const int dimensions = scene.simulation.dimensions;
+    const double spacing = scene.simulation.spacing;
+    WallSolid solid{Region(wall.shape, dimensions), wall.container, wall_layers_of(scene) * spacing,
                     wall.motion != nullptr};
+    if (wall.container && solid.region.mesh() != nullptr) {
+        MeshRegion inside = *solid.region.mesh();
+        inside.make_container(2 * spacing);
+        solid.region = Region(inside);
+    }
     for (const Direction side : wall.open) {
-        if (solid.region.open_face(side.vector()) || (dimensions == 2 && side.axis == 1)) continue;
+        if ((dimensions == 2 && side.axis == 1) || solid.region.open_face(side.vector())) continue;
         throw InputError(wall.place,
                          fmt::format("\"{}\" has no flat face towards {}{} to leave open.",
                                      wall.name, side.sign > 0 ? '+' : '-', "xyz"[side.axis]));
@@ -20,34 +30,68 @@ WallSolid solid_of(const WallDefinition& wall, int dimensions, double thickness)
     return solid;
 }
 
+// Whether any of it grew, other than a sheet, which is meant to. What lies on another wall, like
+// the toe of a ramp, has that wall's thickness.
+bool thicken_mesh(WallSolid& solid, const std::vector<WallSolid>& all, double thickness) {
+    MeshRegion region = *solid.region.mesh();
+    const double area = region.thicken_to(thickness, [&](const Vector& point) {
+        return !solid.moves && std::any_of(all.begin(), all.end(), [&](const WallSolid& other) {
+            return &other != &solid && !other.moves && other.contains(point);
+        });
+    });
+    solid.region = Region(region);
+    return area > 0 && (solid.container || !region.surface().is_sheet());
+}
+
 }  // namespace
 
 bool WallSolid::contains(const Vector& point, double depth) const {
+    if (const MeshRegion* mesh = region.mesh()) {
+        if (!container) return mesh->contains(point, -depth);
+        const MeshRegion::View view = mesh->view_from(point, thickness + 2 * std::abs(depth));
+        return view.beyond <= -depth && view.face.distance >= depth &&
+               view.face.distance < thickness - depth;
+    }
     const double distance = region.outermost_face(point).distance;
     if (region.beyond_open_face(point, -depth)) return false;
     return container ? distance >= depth && distance < thickness - depth : distance < -depth;
 }
 
+double WallSolid::distance_from(const Vector& point, double reach) const {
+    const MeshRegion::View view =
+        region.mesh()->view_from(point, reach + (container ? thickness : 0));
+    if (!container) return view.face.distance;
+    double out = view.face.distance;
+    // Past a rim, the face is as far as the rim itself.
+    if (view.beyond > 0 && region.mesh()->cuts().empty())
+        out = std::copysign(std::sqrt(std::max(0.0, out * out - view.beyond * view.beyond)), out);
+    const double across = std::max(-out, out - thickness);
+    return across > 0 && view.beyond > 0 ? std::hypot(across, view.beyond)
+                                         : std::max(across, view.beyond);
+}
+
 std::vector<WallSolid> wall_solids_of(const Scene& scene, std::vector<std::string>& warnings) {
-    const double spacing = scene.simulation.spacing;
+    const double thickness = 2 * scene.simulation.spacing;
     std::vector<WallSolid> solids;
-    for (const WallDefinition& wall : scene.walls) {
-        solids.push_back(
-            solid_of(wall, scene.simulation.dimensions, wall_layers_of(scene) * spacing));
+    solids.reserve(scene.walls.size());
+    for (const WallDefinition& wall : scene.walls) solids.push_back(solid_of(wall, scene));
+    for (std::size_t k = 0; k < solids.size(); ++k) {
+        const WallDefinition& wall = scene.walls[k];
         // Each face needs a layer of particles of its own, or fluid passes through.
-        if (!wall.container && !scene.fluids.empty() &&
-            solids.back().region.thicken_to(2 * spacing)) {
+        if (solids[k].region.mesh() != nullptr) {
+            if (!thicken_mesh(solids[k], solids, thickness)) continue;
+            warnings.push_back(fmt::format(
+                "{}: parts of \"{}\" are thinner than twice the spacing, and are made {:.3g} m "
+                "thick so that nothing passes through them. A smaller spacing resolves them.",
+                wall.place, wall.name, thickness));
+        } else if (!wall.container && !scene.fluids.empty() &&
+                   solids[k].region.thicken_to(thickness)) {
             warnings.push_back(fmt::format(
                 "{}: \"{}\" is made {:.3g} m thick, twice the spacing, so that it holds fluid.",
-                wall.place, wall.name, 2 * spacing));
+                wall.place, wall.name, thickness));
         }
     }
     return solids;
-}
-
-std::optional<DistanceField> distance_field_of(const WallSolid& /*wall*/, double /*spacing*/,
-                                               int /*dimensions*/) {
-    return std::nullopt;
 }
 
 }  // namespace springtide

@@ -14,6 +14,8 @@ struct WallSolid {
 
     // Whether a point is more than `depth` inside it.
     [[nodiscard]] bool contains(const Vector& point, double depth = 0) const;
+    // For a mesh: the distance from its matter, negative inside. It is right only within reach.
+    [[nodiscard]] double distance_from(const Vector& point, double reach) const;
 };
 
 // One for each of a scene's walls.

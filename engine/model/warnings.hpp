@@ -5,6 +5,9 @@
 
 namespace springtide {
 
+// One for each mesh that seems to be in millimetres. They also explain why a scene is refused.
+std::vector<std::string> doubts_about_units(const Scene& scene);
+
 // The model must be complete.
 void add_warnings(Model& model, const std::vector<Region>& fluids);
 

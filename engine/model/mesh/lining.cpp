@@ -1,0 +1,239 @@
+// Lines a mesh with layers of samples. The cells of a lattice are sliced where the layers meet, and
+// the slices of one layer in one column make a sample at their centre of volume. So no matter is
+// missed or counted twice, and under a flat face of any slope each layer is level and regular.
+#include <cmath>
+#include <unordered_map>
+
+#include "engine/model/mesh/gather.hpp"
+#include "engine/model/mesh/lattice.hpp"
+
+namespace springtide {
+namespace {
+
+using Site = Lattice::Site;
+using Point = Eigen::Vector3f;
+
+// A sample of less than this share of a cell joins a neighbour.
+constexpr float least_sample = 0.4F;
+
+// Lengths and volumes are in cells, and directions along the lattice's axes.
+struct Slice {
+    Site cell;
+    Point offset;  // of its centre of volume from the cell's
+    Point inward;
+    float volume;
+    std::int8_t layer;
+    std::int8_t way;  // 2 × the axis of its column, plus 1 if the depth falls along it
+
+    [[nodiscard]] Point to(const Slice& other) const {
+        return (other.cell - cell).cast<float>() + other.offset - offset;
+    }
+    void absorb(Slice& other) {
+        offset += to(other) * (other.volume / (volume + other.volume));
+        volume += other.volume;
+        other.volume = 0;
+    }
+};
+
+struct Sounding {
+    float depth = 0;               // m
+    Point inward = Point::Zero();  // zero if it is out of reach
+    bool beyond = false;           // past an opening
+};
+
+std::uint64_t key_of(const Site& site) {
+    return std::uint64_t(site.x() + 1) << 42 | std::uint64_t(site.y() + 1) << 21 |
+           std::uint64_t(site.z() + 1);
+}
+
+class Liner {
+  public:
+    Liner(const MeshRegion& region, Region::Part part, double spacing, int layers)
+        : region_(region),
+          sign_(part == Region::Part::shell ? 1 : -1),
+          spacing_(spacing),
+          layers_(layers),
+          dimensions_(region.surface().dimensions()),
+          lattice_(lattice_over(region, spacing, sign_ > 0 ? layers + 1 : 2, true)),
+          sizes_(lattice_.steps.colwise().norm()),
+          reach_((layers + 0.9) * spacing),
+          blocks_(lattice_.blocks([&](const Vector& centre, double radius) {
+              return region.reaches(centre, radius + reach_) &&
+                     (region.reaches(centre, radius + spacing) ||
+                      region.contains(centre, 0) == (sign_ < 0));
+          })),
+          soundings_(blocks_.size()) {
+        for (std::size_t k = 0; k < blocks_.size(); ++k) slots_[key_of(blocks_[k])] = k;
+        tbb::parallel_for(std::size_t(0), blocks_.size(), [&](std::size_t k) {
+            lattice_.for_each_in_block(blocks_[k], [&](const Site& cell) {
+                soundings_[k][place_in_block(cell)] = sound(cell, Point::Zero());
+            });
+        });
+    }
+
+    [[nodiscard]] std::vector<Slice> slices() const {
+        const auto slice = [&](std::size_t from, std::size_t to, std::vector<Slice>& found) {
+            for (std::size_t k = from; k < to; ++k)
+                lattice_.for_each_in_block(blocks_[k],
+                                           [&](const Site& at) { add_cell(at, found); });
+        };
+        return gather<Slice>(blocks_.size(), 4, slice);
+    }
+
+    [[nodiscard]] Sample sample_of(const Slice& slice) const {
+        return {place_of(slice.cell, slice.offset), slice.volume * sizes_.prod()};
+    }
+
+  private:
+    static int place_in_block(const Site& cell) {
+        constexpr int side = Lattice::block;
+        return (cell.z() % side * side + cell.y() % side) * side + cell.x() % side;
+    }
+
+    [[nodiscard]] Vector place_of(const Site& cell, const Point& offset) const {
+        return lattice_.at(cell) + lattice_.steps * offset.cast<double>();
+    }
+
+    [[nodiscard]] Sounding sound(const Site& cell, const Point& offset) const {
+        const MeshRegion::View view = region_.view_from(place_of(cell, offset), reach_);
+        return {float(sign_ * view.face.distance),
+                (sign_ * region_.frame().axes.transpose() * view.face.outward).cast<float>(),
+                view.beyond > 0};
+    }
+
+    [[nodiscard]] Sounding sounding_at(const Site& cell) const {
+        if (cell.minCoeff() < 0) return {};
+        const auto slot = slots_.find(key_of(cell / Lattice::block * Lattice::block));
+        return slot == slots_.end() ? Sounding() : soundings_[slot->second][place_in_block(cell)];
+    }
+
+    // One plane cannot stand for the surface at an edge, at a rim or in the middle of a thin part.
+    // A cell there is halved along each axis.
+    void add_cell(const Site& cell, std::vector<Slice>& found) const {
+        const Sounding own = sounding_at(cell);
+        if (own.inward.isZero(0) || own.depth < -0.9 * spacing_) return;
+        bool even = true;
+        for (int k = 0; k < 2 * dimensions_ && even; ++k) {
+            const Sounding next = sounding_at(cell + (k % 2 == 0 ? 1 : -1) * Site::Unit(k / 2));
+            even = next.inward.isZero(0) ||
+                   (next.inward.dot(own.inward) > 0.9F && next.beyond == own.beyond);
+        }
+        if (even) return add_slices(cell, Point::Zero(), 1, own, found);
+        for (int k = 0; k < 1 << dimensions_; ++k) {
+            Point offset = Point::Zero();
+            for (int axis = 0; axis < dimensions_; ++axis)
+                offset[axis] = (k >> axis & 1) != 0 ? 0.25F : -0.25F;
+            add_slices(cell, offset, 0.5, sound(cell, offset), found);
+        }
+    }
+
+    // The bias keeps rounding from choosing between the axes of a face at 45°.
+    static std::int8_t way_of(const Point& inward) {
+        int axis = 0;
+        inward.cwiseAbs().cwiseProduct(Point(1, 1.01F, 1.02F)).maxCoeff(&axis);
+        return std::int8_t(2 * axis + int(inward[axis] < 0));
+    }
+
+    void add_slices(const Site& cell, const Point& centre, double side, const Sounding& own,
+                    std::vector<Slice>& found) const {
+        if (own.beyond || own.inward.isZero(0)) return;
+        const std::int8_t way = way_of(own.inward);
+        const double slope = own.inward[way / 2] * sizes_[way / 2];
+        const double half = std::abs(slope) * side / 2;
+        for (int layer = 0; layer < layers_; ++layer) {
+            const double from = std::max(layer * spacing_, own.depth - half);
+            const double to = std::min((layer + 1) * spacing_, own.depth + half);
+            if (to - from < 1e-4 * half) continue;
+            const double volume = (to - from) / (2 * half) * std::pow(side, dimensions_);
+            Slice slice{cell, centre, own.inward, float(volume), std::int8_t(layer), way};
+            slice.offset[way / 2] += float(((from + to) / 2 - own.depth) / slope);
+            // What is deeper than the centre may be nearer to another face.
+            if (side < 1 && from > own.depth) {
+                const Sounding there = sound(cell, slice.offset);
+                if (there.inward.dot(own.inward) < 0.9F && !there.inward.isZero(0)) {
+                    slice.inward = there.inward;
+                    slice.way = way_of(there.inward);
+                    slice.layer = std::int8_t(std::clamp(int(there.depth / spacing_), 0, layer));
+                }
+            }
+            found.push_back(slice);
+        }
+    }
+
+    const MeshRegion& region_;
+    double sign_;  // of the distance, in the lining
+    double spacing_;
+    int layers_;
+    int dimensions_;
+    Lattice lattice_;
+    Vector sizes_;  // of a cell
+    double reach_;
+    std::vector<Site> blocks_;
+    std::vector<std::array<Sounding, Lattice::block * Lattice::block * Lattice::block>> soundings_;
+    std::unordered_map<std::uint64_t, std::size_t> slots_;
+};
+
+void join_along_columns(std::vector<Slice>& slices) {
+    const auto column = [](const Slice& slice) {
+        const int axis = slice.way / 2;
+        return std::tuple(slice.way, slice.cell[(axis + 1) % 3], slice.cell[(axis + 2) % 3],
+                          slice.layer);
+    };
+    const auto along = [](const Slice& slice) { return slice.cell[slice.way / 2]; };
+    std::stable_sort(slices.begin(), slices.end(), [&](const Slice& a, const Slice& b) {
+        return std::pair(column(a), along(a)) < std::pair(column(b), along(b));
+    });
+    for (std::size_t first = 0, k = 1; k < slices.size(); ++k) {
+        if (column(slices[k]) == column(slices[first]) &&
+            along(slices[k]) - along(slices[first]) <= 2) {
+            slices[first].absorb(slices[k]);
+        } else {
+            first = k;
+        }
+    }
+    std::erase_if(slices, [](const Slice& slice) { return slice.volume == 0; });
+}
+
+void join_small_ones(std::vector<Slice>& slices) {
+    std::vector<std::pair<std::uint64_t, std::size_t>> index(slices.size());
+    const auto home = [](const Slice& slice) -> Site {
+        return slice.cell + Site(slice.offset.array().round().cast<int>());
+    };
+    for (std::size_t k = 0; k < slices.size(); ++k) index[k] = {key_of(home(slices[k])), k};
+    std::sort(index.begin(), index.end());
+    for (Slice& slice : slices) {
+        if (slice.volume >= least_sample) continue;
+        Slice* nearest = nullptr;
+        float least = 1.2F;
+        for (int k = 0; k < 9; ++k) {
+            const std::uint64_t from = key_of(home(slice) + Site(k / 3 - 1, k % 3 - 1, -1));
+            for (auto entry = std::lower_bound(index.begin(), index.end(), std::pair(from, 0UL));
+                 entry != index.end() && entry->first <= from + 2; ++entry) {
+                Slice& other = slices[entry->second];
+                if (&other == &slice || other.volume == 0) continue;
+                if (other.inward.dot(slice.inward) < -0.3F) continue;
+                const float cost = slice.to(other).norm() + (other.layer == slice.layer ? 0 : 0.4F);
+                if (cost >= least) continue;
+                least = cost;
+                nearest = &other;
+            }
+        }
+        if (nearest != nullptr) nearest->absorb(slice);
+    }
+    std::erase_if(slices, [](const Slice& slice) { return slice.volume < 0.01F; });
+}
+
+}  // namespace
+
+std::vector<Sample> line(const MeshRegion& region, Region::Part part, double spacing, int layers) {
+    const Liner liner(region, part, spacing, layers);
+    std::vector<Slice> slices = liner.slices();
+    join_along_columns(slices);
+    join_small_ones(slices);
+    std::vector<Sample> samples;
+    samples.reserve(slices.size());
+    for (const Slice& slice : slices) samples.push_back(liner.sample_of(slice));
+    return samples;
+}
+
+}  // namespace springtide
