@@ -1,4 +1,6 @@
 // Lines walls with particles, and keeps the fluid's clear of them.
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <limits>
 #include <span>
@@ -96,15 +98,19 @@ void sample_walls(Model& model) {
             if ((!solid.moves && !model.domain.contains(point)) ||
                 std::any_of(earlier.begin(), earlier.end(), covers))
                 return;
-            const Face surface = surface_over(model, solid, point);
-            // Where a mesh curves tightly, a sample's centre of volume may lie just outside it.
-            const double depth = std::max(0.0, surface.distance);
-            model.walls.push_back({point + (surface.distance - depth) * surface.outward,
-                                   surface.outward, depth, volume, index});
+            model.walls.push_back({point, Vector::Zero(), 0, volume, index});
         };
         solid.region.sample(solid.container ? Region::Part::shell : Region::Part::skin, spacing,
                             model.numerics.wall_layers, add);
     }
+    tbb::parallel_for(std::size_t(0), model.walls.size(), [&](std::size_t k) {
+        WallParticle& sample = model.walls[k];
+        const Face surface = surface_over(model, model.solids[sample.wall], sample.position);
+        sample.normal = surface.outward;
+        sample.depth = std::max(0.0, surface.distance);
+        // Where a mesh curves tightly, a sample's centre of volume may lie just outside it.
+        sample.position += (surface.distance - sample.depth) * surface.outward;
+    });
 }
 
 bool in_a_container(const Model& model, const Vector& point) {

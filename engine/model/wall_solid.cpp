@@ -48,6 +48,7 @@ bool thicken_mesh(WallSolid& solid, const std::vector<WallSolid>& all, double th
 bool WallSolid::contains(const Vector& point, double depth) const {
     if (const MeshRegion* mesh = region.mesh()) {
         if (!container) return mesh->contains(point, -depth);
+        if (depth >= 0 && mesh->contains(point, 0)) return false;
         const MeshRegion::View view = mesh->view_from(point, thickness + 2 * std::abs(depth));
         return view.beyond <= -depth && view.face.distance >= depth &&
                view.face.distance < thickness - depth;

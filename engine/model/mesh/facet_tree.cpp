@@ -29,7 +29,9 @@ double angle_of(const MeshFacet& facet, const Vector& point, int dimensions) {
 MeshFacet::MeshFacet(const Vector& a, const Vector& b, const Vector& c, int dimensions)
     : corners{a, b, c},
       normal((b - a).cross(dimensions == 2 ? Vector(Vector::UnitY()) : Vector((c - a) / 2))),
-      area(normal.norm()) {
+      area(normal.norm()),
+      span(std::sqrt(
+          std::max({(b - a).squaredNorm(), (c - b).squaredNorm(), (a - c).squaredNorm()}))) {
     if (area > 0) normal /= area;
 }
 
@@ -155,7 +157,11 @@ Foot FacetTree::nearest(const Vector& point, double reach) const {
         for (std::uint32_t k = 0; k < nodes_[index].count; ++k) {
             const MeshFacet& facet = facets_[nodes_[index].first + k];
             const double height = std::abs(facet.height_of(point));
-            if (height * height > least * tie) continue;
+            const double room = least * tie - height * height;
+            if (room < 0) continue;
+            const double aside = facet.span + std::sqrt(room);
+            if ((point - facet.corners[0]).squaredNorm() > (height * height + aside * aside) * tie)
+                continue;
             const Vector on = facet.nearest_to(point);
             const double squared = (point - on).squaredNorm();
             if (squared > least * tie) continue;
@@ -220,6 +226,7 @@ void FacetTree::for_each_crossing(
             const double distance = -facet.height_of(from) / facet.normal.dot(direction);
             if (!(distance >= 0 && distance < length)) return false;
             const Vector at = from + distance * direction;
+            if ((at - facet.corners[0]).norm() > facet.span + slack) return false;
             if ((facet.nearest_to(at) - at).squaredNorm() <= slack * slack) visit(facet, distance);
             return false;
         });

@@ -20,6 +20,7 @@ struct MeshFacet {
     std::array<Vector, 3> corners;
     Vector normal;
     double area;
+    double span;        // m; no edge is longer
     double gap = 0;     // m across the hole that it patches; 0 if it is in the file
     bool bare = false;  // whether it has the outside on both sides
 

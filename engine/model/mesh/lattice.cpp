@@ -13,6 +13,13 @@ namespace {
 
 using Site = Lattice::Site;
 
+bool crosses(const Surface& surface, const Vector& from, const Vector& step) {
+    bool crossed = false;
+    surface.exposed()->for_each_crossing(from - 0.01 * step, step, 1.02,
+                                         [&](const MeshFacet&, double) { crossed = true; });
+    return crossed;
+}
+
 std::vector<Sample> points_inside(const MeshRegion& region, const Lattice& lattice) {
     const Surface& surface = region.surface();
     const std::vector<Site> blocks = lattice.blocks([&](const Vector& centre, double radius) {
@@ -21,8 +28,17 @@ std::vector<Sample> points_inside(const MeshRegion& region, const Lattice& latti
     const double cell = std::abs(lattice.steps.determinant());
     const auto find = [&](std::size_t from, std::size_t to, std::vector<Sample>& found) {
         for (std::size_t k = from; k < to; ++k) {
+            // A site is on the side that the one before it is, unless a face lies between them.
+            std::array<bool, Lattice::block_sites> inside{};
             lattice.for_each_in_block(blocks[k], [&](const Site& site) {
-                if (surface.encloses(lattice.at(site))) found.push_back({lattice.at(site), cell});
+                const Vector point = lattice.at(site);
+                int axis = 0;
+                while (axis < 3 && site[axis] == blocks[k][axis]) ++axis;
+                bool& own = inside[Lattice::place_in_block(site)];
+                own = axis == 3 || crosses(surface, point, -lattice.steps.col(axis))
+                          ? surface.encloses(point)
+                          : inside[Lattice::place_in_block(site - Site::Unit(axis))];
+                if (own) found.push_back({point, cell});
             });
         }
     };
@@ -84,7 +100,7 @@ std::vector<Sample> fill(const MeshRegion& region, double spacing) {
     std::vector<Sample> best = points_inside(region, lattice);
     // A flat face that lies along the lattice gains or loses up to half a layer, unless it shifts.
     const Vector origin = lattice.origin;
-    for (int k = 1; k < 24 && !boxy && !periodic && error(best) > 0.005 * wanted; ++k) {
+    for (int k = 1; k < 12 && !boxy && !periodic && error(best) > 0.01 * wanted; ++k) {
         Vector shift = k * Vector(0.8192, 0.6710, dimensions == 2 ? 0 : 0.5497);
         shift -= Vector(shift.array().round());
         lattice.origin = origin + lattice.steps * shift;

@@ -8,6 +8,7 @@ namespace springtide {
 struct Lattice {
     using Site = Eigen::Vector3i;
     static constexpr int block = 4;  // sites along the side of a block
+    static constexpr int block_sites = block * block * block;
 
     Vector origin;          // of site 0
     Eigen::Matrix3d steps;  // by columns, at right angles
@@ -18,6 +19,9 @@ struct Lattice {
     [[nodiscard]] std::vector<Site> blocks(
         const std::function<bool(const Vector&, double)>& wanted) const;
 
+    [[nodiscard]] static int place_in_block(const Site& site) {
+        return (site.z() % block * block + site.y() % block) * block + site.x() % block;
+    }
     template <class Visit>
     void for_each_in_block(const Site& first, Visit visit) const {
         const Site end = counts.cwiseMin(first + Site::Constant(block));

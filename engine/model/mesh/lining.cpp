@@ -66,7 +66,7 @@ class Liner {
         for (std::size_t k = 0; k < blocks_.size(); ++k) slots_[key_of(blocks_[k])] = k;
         tbb::parallel_for(std::size_t(0), blocks_.size(), [&](std::size_t k) {
             lattice_.for_each_in_block(blocks_[k], [&](const Site& cell) {
-                soundings_[k][place_in_block(cell)] = sound(cell, Point::Zero());
+                soundings_[k][Lattice::place_in_block(cell)] = sound(cell, Point::Zero());
             });
         });
     }
@@ -85,11 +85,6 @@ class Liner {
     }
 
   private:
-    static int place_in_block(const Site& cell) {
-        constexpr int side = Lattice::block;
-        return (cell.z() % side * side + cell.y() % side) * side + cell.x() % side;
-    }
-
     [[nodiscard]] Vector place_of(const Site& cell, const Point& offset) const {
         return lattice_.at(cell) + lattice_.steps * offset.cast<double>();
     }
@@ -104,7 +99,8 @@ class Liner {
     [[nodiscard]] Sounding sounding_at(const Site& cell) const {
         if (cell.minCoeff() < 0) return {};
         const auto slot = slots_.find(key_of(cell / Lattice::block * Lattice::block));
-        return slot == slots_.end() ? Sounding() : soundings_[slot->second][place_in_block(cell)];
+        return slot == slots_.end() ? Sounding()
+                                    : soundings_[slot->second][Lattice::place_in_block(cell)];
     }
 
     // One plane cannot stand for the surface at an edge, at a rim or in the middle of a thin part.
@@ -169,7 +165,7 @@ class Liner {
     Vector sizes_;  // of a cell
     double reach_;
     std::vector<Site> blocks_;
-    std::vector<std::array<Sounding, Lattice::block * Lattice::block * Lattice::block>> soundings_;
+    std::vector<std::array<Sounding, Lattice::block_sites>> soundings_;
     std::unordered_map<std::uint64_t, std::size_t> slots_;
 };
 

@@ -215,7 +215,8 @@ MeshRegion::View MeshRegion::view_of_faces(const Vector& point, double reach) co
     if (!rims_) return view;
     const Foot rim = rims_->nearest(foot.point, reach);
     view.beyond = -rim.distance;
-    if (rim.distance < slack) {
+    // Cracks and rounding may leave the foot a little short of the rim.
+    if (rim.facet != nullptr && rim.distance < std::min(100 * slack, rim.facet->gap / 100)) {
         view.beyond = (point - foot.point - height * normal).norm();
         // A point that is level with the rim is not past it.
         if (view.beyond < slack) view.beyond = 0;
