@@ -22,16 +22,18 @@ KERNEL void sph_crowding(SPH_CROWDING_PARAMETERS) {
 }
 
 // Turns `away` into the velocity of shifting, and its w into the rate of compression that this
-// makes (Sun et al. 2019). Without that, the pressure in a closed flow climbs without end.
+// makes (Sun et al. 2019). Without that, the pressure in a closed flow climbs without end. It fades
+// out below a compression of 1%, so that such a flow settles where walls have no need to pull.
 KERNEL void sph_shift(Work work, uint cell_count, SphConstants sph, GLOBAL const Clock* clock,
-                      GLOBAL const uint* starts, GLOBAL const Vec4* centres,
-                      GLOBAL const Vec4* slopes, GLOBAL Vec4* away) {
+                      GLOBAL const uint* starts, GLOBAL const Vec4* motions,
+                      GLOBAL const Vec4* centres, GLOBAL const Vec4* slopes, GLOBAL Vec4* away) {
     const real peak_speed = (real)bits_float(clock->peak_speed);
     FOR_EACH(i) {
         if (i >= starts[cell_count]) continue;
         const Crowding sum = {away[i], centres[i], slopes[i]};
         const Vec3 shift = scale(shift_of(sph, sum), peak_speed);
-        away[i] = vec4(shift, sph.compression * dot3(shift, xyz(sum.slope)));
+        away[i] = vec4(
+            shift, sph.compression * dot3(shift, xyz(sum.slope)) * saturate(100 * motions[i].w));
     }
 }
 

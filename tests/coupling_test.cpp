@@ -47,7 +47,7 @@ TEST_P(Coupling, ADropThatStrikesAnyBodyHandsItMomentumAndLosesNone) {
             double taken = 0;
             for (std::size_t i = model.fluid_count(state); i < state.size(); ++i)
                 taken += state.mass[i] * state.velocity[i].x();
-            EXPECT_GT(taken, 0.1 * before.x());
+            EXPECT_GT(taken, 0.05 * before.x());  // The cloth has under a fifth of the mass.
         }
     }
 }
@@ -113,10 +113,10 @@ const std::string filling = R"(
 )";
 
 TEST_P(Coupling, AnInletInAWallFillsATankFromBelowAtItsRateUntilItStops) {
-    const Model model = model_of(filling, {"inlet.pipe.stop=1.5"});
+    const Model model = model_of(filling, {"inlet.pipe.stop=1.505", "simulation.spacing=0.01"});
     const Simulation simulation = start_simulation(model, engine());
-    const Particles state = state_at(*simulation.solver, 2);
-    EXPECT_EQ(state.size(), 4U * (1 + 37));
+    const Particles state = state_at(*simulation.solver, 2.5);
+    EXPECT_EQ(state.size(), 8U * (1 + 75));
     EXPECT_EQ(simulation.solver->status().lost(model), 0U);
     EXPECT_EQ(std::adjacent_find(state.id.begin(), state.id.end(), std::greater_equal()),
               state.id.end());
@@ -125,8 +125,8 @@ TEST_P(Coupling, AnInletInAWallFillsATankFromBelowAtItsRateUntilItStops) {
         EXPECT_GT(position.x(), 0);
         height += position.z() / double(state.size());
     }
-    const double level = 0.08 * (0.02 + 0.5 * 1.5) / 0.3;
-    EXPECT_NEAR(height, level / 2, 0.02 * level);
+    const double level = 0.08 * (0.01 + 0.5 * 1.505) / 0.3;
+    EXPECT_NEAR(height, level / 2, 0.01 / 4);
 }
 
 TEST_P(Coupling, AnOutletTakesWhatAnInletGivesAndNothingIsLost) {

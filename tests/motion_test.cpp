@@ -127,11 +127,15 @@ TEST_P(MovingWalls, AShakenTankSloshesAsAStillOneUnderTheMatchingGravity) {
          fmt::format("fluid.water.velocity=[{},0,0]", -0.02 * omega)});
     const Simulation first = start_simulation(shaken, engine());
     const Simulation second = start_simulation(still, engine());
-    const Vector moving =
-        centre_of_fluid(state_at(*first.solver, 0.6)) - Vector(0.02 * std::sin(0.6 * omega), 0, 0);
-    const Vector standing = centre_of_fluid(state_at(*second.solver, 0.6));
-    ASSERT_GT(std::abs(standing.x() - 0.2), 0.01);
-    EXPECT_LT((moving - standing).norm(), 2e-4);
+    double furthest = 0;
+    for (const double time : {0.2, 0.4, 0.6, 0.8}) {
+        const Vector moving = centre_of_fluid(state_at(*first.solver, time)) -
+                              Vector(0.02 * std::sin(time * omega), 0, 0);
+        const Vector standing = centre_of_fluid(state_at(*second.solver, time));
+        EXPECT_LT((moving - standing).norm(), 2e-4) << time;
+        furthest = std::max(furthest, std::abs(standing.x() - 0.2));
+    }
+    EXPECT_GT(furthest, 0.01);
 }
 
 TEST_P(MovingWalls, ATankFarFromItsStartCarriesItsWaterAndItsWeight) {

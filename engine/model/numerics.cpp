@@ -80,8 +80,12 @@ double expected_speed(const Scene& scene, const Vector& gravity, const std::vect
         top = std::max(top, fluid.extent_along(-gravity));
         bottom = std::min(bottom, -fluid.extent_along(gravity));
     }
-    for (const WallSolid& wall : walls)
+    const bool fills = std::any_of(scene.fluids.begin(), scene.fluids.end(),
+                                   [](const FluidDefinition& fluid) { return fluid.inlet; });
+    for (const WallSolid& wall : walls) {
         bottom = std::min(bottom, -wall.region.extent_along(gravity));
+        if (fills && wall.container) top = std::max(top, wall.region.extent_along(-gravity));
+    }
 
     double speed = range_of(scene, [](const auto& fluid) { return fluid.velocity.norm(); }).second;
     for (const WallDefinition& wall : scene.walls) speed = std::max(speed, wall.velocity.norm());

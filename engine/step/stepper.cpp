@@ -30,6 +30,16 @@ SumRange solid_range_of(const Model& model) {
     return {.force = model.numerics.solid.largest_force, .rate = 0, .terms = 200 + most / 16};
 }
 
+// Terms read gravity's hydrostatic gradient once in a batch, so it must change little in one.
+std::uint64_t longest_batch_at(const Model& model, double time, double step) {
+    const auto& change = model.scene.simulation.gravity_change;
+    if (!change) return longest_batch;
+    const double size =
+        std::max(model.numerics.balanced_gravity.norm(), model.balanced_gravity_at(time).norm());
+    const double steps = 0.004 * size / std::max(change->at(time).rate.norm() * step, 1e-30);
+    return std::uint64_t(std::clamp(steps, 4.0, double(longest_batch)));
+}
+
 template <class Real>
 bool any_transports(const std::vector<Term<Real>*>& terms) {
     return std::any_of(terms.begin(), terms.end(),
@@ -134,10 +144,12 @@ void Stepper<Real>::advance(double time, std::uint64_t most_steps) {
     if (status_.fault || time <= status_.time || most_steps == 0) return;
     const auto remaining = Real(time - status_.time);
     const auto needed = double(K::steps_to_cover(limits_, seen_, remaining));
-    const auto steps = std::uint32_t(std::min(needed, double(std::min(most_steps, longest_batch))));
+    const double longest =
+        model_.scene.simulation.time_step.value_or(model_.numerics.step_at_rest());
+    most_steps = std::min(most_steps, longest_batch_at(model_, status_.time, longest));
+    const auto steps = std::uint32_t(std::min(needed, double(most_steps)));
 
-    prepare(std::min(time - status_.time, steps * model_.scene.simulation.time_step.value_or(
-                                                      model_.numerics.step_at_rest())));
+    prepare(std::min(time - status_.time, steps * longest));
     if (!recorded_step_) recorded_step_ = store_.kernels.device.record([this] { step(); });
     store_.kernels.aim_clock(1, remaining, steps, clock_);
     for (std::uint32_t k = 0; k < steps; ++k) {

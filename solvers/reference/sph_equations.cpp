@@ -213,7 +213,7 @@ double SphEquations::shifting_compression(std::size_t i, const Vector& shift) co
     meet_walls(state_.position[i], [&](std::size_t w, const Vector& offset) {
         rate += boundary_[w].volume * slope(offset.norm()) * shift.dot(offset);
     });
-    return rate;
+    return rate * std::clamp(compression(i) / 0.01, 0.0, 1.0);
 }
 
 FieldSample SphEquations::sample(const Vector& point) const {

@@ -203,7 +203,7 @@ void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport) {
                                   keys, layer.cells, layer.positions, transport, centres, slopes_);
         });
     kernels_.sph_shift(store_.capacity(), store_.grid().cell_count, constants_, clock,
-                       store_.starts, centres, slopes_, transport);
+                       store_.starts, store_.sorted.motions, centres, slopes_, transport);
 }
 
 template <class Real>

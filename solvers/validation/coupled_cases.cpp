@@ -118,11 +118,11 @@ std::vector<Check> check_submerged_ball(const Engine& engine, bool fine) {
 }
 
 std::vector<Check> check_plate_under_water(const Engine& engine, bool fine) {
-    const History run(
-        build_model(scene_of(
-            shipped::plate_under_water,
-            fine ? Overrides{} : Overrides{"simulation.spacing=0.01", "simulation.duration=0.19"})),
-        engine);
+    const History run(build_model(scene_of(shipped::plate_under_water,
+                                           fine ? Overrides{}
+                                                : Overrides{"simulation.spacing=0.0075",
+                                                            "simulation.duration=0.19"})),
+                      engine);
     const BodyDefinition& plate = run.model.scene.bodies[0];
     constexpr double thickness = 0.03;
     const double rigidity = plate.youngs_modulus * std::pow(thickness, 3) /
