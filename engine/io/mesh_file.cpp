@@ -45,6 +45,19 @@ std::string bytes_of(const fs::path& path) {
     return bytes;
 }
 
+// With no blank lines, and no indents, after which Assimp would skip a line of an OBJ file.
+std::string plain_lines_of(const fs::path& path) {
+    std::string text = read_text_file(path, most_bytes) + "\n";
+    std::size_t size = 0;
+    for (const char letter : text) {
+        const bool starting = size == 0 || text[size - 1] == '\n';
+        if (starting && std::isspace(static_cast<unsigned char>(letter)) != 0) continue;
+        text[size++] = letter == '\r' ? '\n' : letter;
+    }
+    text.resize(size);
+    return text;
+}
+
 std::string checked_stl(const fs::path& path, std::string bytes) {
     constexpr std::size_t header = 84;
     constexpr std::size_t record = 50;
@@ -63,8 +76,7 @@ std::string checked_stl(const fs::path& path, std::string bytes) {
         bytes.resize(header + record * count);
         return bytes;
     }
-    bytes = lower_case(read_text_file(path, most_bytes));
-    bytes.erase(0, bytes.find_first_not_of(" \t\r\n"));
+    bytes = lower_case(plain_lines_of(path));
     if (!bytes.starts_with("solid")) refuse(path, "it is not an STL file.");
     const std::size_t last = bytes.rfind("vertex");
     if (last == std::string::npos) refuse(path, "it has no triangles.");
@@ -104,16 +116,15 @@ bool skip(const PlyElement& element, bool big_endian, std::string_view& data) {
 // The same for text, with a line for each.
 bool skip(const PlyElement& element, std::string_view& data) {
     const auto next_word = [](std::string_view& line) {
-        line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t\r")));
-        const std::string_view word = line.substr(0, line.find_first_of(" \t\r"));
+        line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t")));
+        const std::string_view word = line.substr(0, line.find_first_of(" \t"));
         line.remove_prefix(word.size());
         return word;
     };
     for (std::size_t k = 0; double(k) < element.count; ++k) {
-        data.remove_prefix(std::min(data.size(), data.find_first_not_of("\r\n")));
         std::string_view line = data.substr(0, data.find('\n'));
-        data.remove_prefix(line.size());
         if (line.empty()) return false;
+        data.remove_prefix(line.size() + 1);
         for (const auto& size : element.sizes) {
             std::string_view word = next_word(line);
             if (size.first > 0 && !word.empty()) {
@@ -128,7 +139,7 @@ bool skip(const PlyElement& element, std::string_view& data) {
 
 std::string checked_ply(const fs::path& path, std::string bytes) {
     const bool binary = bytes.substr(0, 4096).find("format binary") != std::string::npos;
-    if (!binary) bytes = read_text_file(path, most_bytes) + "\n";
+    if (!binary) bytes = plain_lines_of(path);
     if (lower_case(bytes.substr(0, 3)) != "ply") refuse(path, "it is not a PLY file.");
     const std::size_t end = bytes.find('\n', bytes.find("end_header"));
     if (end == std::string::npos) refuse(path, "it is cut short: it has no \"end_header\".");
@@ -162,10 +173,9 @@ std::string checked_ply(const fs::path& path, std::string bytes) {
 }
 
 std::string checked_obj(const fs::path& path) {
+    std::string text = plain_lines_of(path);
     // Materials play no part, so their files are not looked for.
-    std::string text = "\n" + read_text_file(path, most_bytes) + "\n";
-    for (std::size_t at = 0; (at = text.find("\nmtllib", at)) != std::string::npos;)
-        text[++at] = '#';
+    for (std::size_t at = 0; (at = text.find("mtllib", at)) != std::string::npos;) text[at] = '#';
     if (text.find("f ") == std::string::npos && text.find("f\t") == std::string::npos)
         refuse(path, "it has no faces.");
     return text;
@@ -201,7 +211,7 @@ Triangles read_mesh_file(const fs::path& path) {
     Assimp::Importer importer;
     const auto checked = [&](const aiScene* scene) {
         if (scene != nullptr) return std::span(scene->mMeshes, scene->mNumMeshes);
-        refuse(path, fmt::format("cannot read it: {}", importer.GetErrorString()));
+        refuse(path, fmt::format("cannot read it: {:.100}", importer.GetErrorString()));
     };
     for (const aiMesh* mesh :
          checked(importer.ReadFileFromMemory(bytes.data(), bytes.size(), 0, format.c_str() + 1)))

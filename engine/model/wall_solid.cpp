@@ -40,7 +40,7 @@ bool thicken_mesh(WallSolid& solid, const std::vector<WallSolid>& all, double th
         });
     });
     solid.region = Region(region);
-    return area > 0 && (solid.container || !region.surface().is_sheet());
+    return area > 0 && (solid.container || !region.surface().is_sheet(thickness));
 }
 
 }  // namespace

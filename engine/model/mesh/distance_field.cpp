@@ -28,8 +28,8 @@ float eikonal(float a, float b, float c) {
     return a + (b + c + std::sqrt(std::max(0.0F, 3 - 2 * (b * b + c * c - b * c)))) / 3;
 }
 
-// Fills in the samples that are not exact by fast sweeping (Zhao 2005). Each takes the sign of its
-// nearest neighbour.
+// Fills in the samples that are not exact by fast sweeping (Zhao 2005). One is inside only if its
+// nearest neighbour is deep inside, so that a jump at a ragged rim does not spread.
 void sweep(const Site& counts, const std::vector<std::uint8_t>& exact, std::vector<float>& steps) {
     const std::array<long, 3> strides{1, counts.x(), long(counts.x()) * counts.y()};
     const auto relax = [&](const Site& site) {
@@ -47,7 +47,8 @@ void sweep(const Site& counts, const std::vector<std::uint8_t>& exact, std::vect
         }
         if (std::abs(nearest) + 0.57F >= std::abs(steps[index])) return;
         const float distance = eikonal(least[0], least[1], least[2]);
-        if (distance < std::abs(steps[index])) steps[index] = std::copysign(distance, nearest);
+        if (distance >= std::abs(steps[index])) return;
+        steps[index] = nearest < 1.1 - exact_steps ? -distance : distance;
     };
     for (int order = 0; order < 8; ++order) {
         const auto turned = [&](int axis, int k) {

@@ -53,6 +53,22 @@ std::vector<MeshFacet> loose_edges(const Triangles& mesh, int dimensions) {
     return edges;
 }
 
+// A crack has two edges that run opposite ways, close together.
+std::vector<MeshFacet> without_cracks(const std::vector<MeshFacet>& edges, double crack) {
+    const FacetTree loose(edges, 3);
+    const auto find_rims = [&](std::size_t from, std::size_t to, std::vector<MeshFacet>& rims) {
+        for (const MeshFacet& edge : std::span(loose.facets()).subspan(from, to - from)) {
+            const Vector middle = edge.bounds().center();
+            const auto matches = [&](const MeshFacet& other) {
+                return other.normal.dot(edge.normal) < -0.9 &&
+                       (other.nearest_to(middle) - middle).norm() < crack;
+            };
+            if (!loose.any_in(grown(Bounds(middle), crack), matches)) rims.push_back(edge);
+        }
+    };
+    return gather<MeshFacet>(edges.size(), 1024, find_rims);
+}
+
 using Holes = std::vector<std::vector<MeshFacet>>;
 
 // A hole's edges meet end to end.
@@ -132,23 +148,12 @@ void add_fan(const std::vector<MeshFacet>& rim, int dimensions, std::vector<Patc
 }  // namespace
 
 std::vector<Patch> patches_for(const Triangles& mesh, int dimensions) {
+    const std::vector<MeshFacet> edges = loose_edges(mesh, dimensions);
     const double crack = widest_crack * mesh.bounds().diagonal().norm();
-    const FacetTree loose(loose_edges(mesh, dimensions), 3);
-    const auto find_rims = [&](std::size_t from, std::size_t to, std::vector<MeshFacet>& rims) {
-        for (const MeshFacet& edge : std::span(loose.facets()).subspan(from, to - from)) {
-            const Vector middle = edge.bounds().center();
-            const auto matches = [&](const MeshFacet& other) {
-                return other.normal.dot(edge.normal) < -0.9 &&
-                       (other.nearest_to(middle) - middle).norm() < crack;
-            };
-            if (!loose.any_in(grown(Bounds(middle), crack), matches)) rims.push_back(edge);
-        }
-    };
-    const std::vector<MeshFacet> rims = gather<MeshFacet>(loose.facets().size(), 1024, find_rims);
+    const Holes holes =
+        dimensions == 2 ? pairs_of(edges) : rings_of(without_cracks(edges, crack), crack);
     std::vector<Patch> patches;
-    for (const std::vector<MeshFacet>& hole :
-         dimensions == 2 ? pairs_of(rims) : rings_of(rims, crack))
-        add_fan(hole, dimensions, patches);
+    for (const std::vector<MeshFacet>& hole : holes) add_fan(hole, dimensions, patches);
     return patches;
 }
 

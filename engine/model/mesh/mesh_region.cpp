@@ -162,7 +162,7 @@ double MeshRegion::area_thinner_than(double thickness) const {
 }
 
 double MeshRegion::thicken_to(double thickness, const Test& backed) {
-    const bool sheet = surface().is_sheet() && !container_;
+    const bool sheet = surface().is_sheet(thickness) && !container_;
     std::vector<MeshFacet> middles =
         sheet ? surface().triangles().facets(surface().dimensions())
               : middles_of_thin_parts(thickness, container_ ? 1 : -1, backed);
@@ -253,7 +253,7 @@ void MeshRegion::refuse_as_empty(double spacing) const {
     const Vector sizes = surface().bounds().sizes();
     throw InputError(
         mesh_.place,
-        surface().is_sheet()
+        surface().is_sheet(spacing)
             ? fmt::format("\"{}\" is an open sheet with no inside to fill. It can be a wall, or a "
                           "body with model = \"cloth\".",
                           mesh_.file)

@@ -200,9 +200,7 @@ void Surface::expose() {
         const MeshFacet& facet = part.facet;
         volume_ -= part.share * facet.area * facet.height_of(bounds_.center()) / dimensions_;
         changed |= !part.kept || facet.bare;
-        if (!part.kept) continue;
-        if (facet.gap == 0) area_ += facet.area;
-        if (facet.gap > 0 || facet.bare) open_area_ += facet.area;
+        if (part.kept && facet.gap == 0) area_ += facet.area;
     }
     volume_ = std::max(0.0, volume_);
     if (!changed) return;
@@ -212,6 +210,14 @@ void Surface::expose() {
         if (part.kept) kept.push_back(part.facet);
     }
     exposed_ = std::make_shared<FacetTree>(std::move(kept), dimensions_);
+}
+
+bool Surface::is_sheet(double narrowest_opening) const {
+    double open = 0;
+    for (const MeshFacet& facet : exposed_->facets()) {
+        if (facet.gap >= narrowest_opening || facet.bare) open += facet.area;
+    }
+    return open > 0.05 * area_;
 }
 
 bool Surface::encloses(const Vector& point) const {

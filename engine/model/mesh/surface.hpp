@@ -24,8 +24,8 @@ class Surface {
     [[nodiscard]] double slack() const { return 2e-6 * bounds_.diagonal().norm(); }
     [[nodiscard]] double volume() const { return volume_; }
     [[nodiscard]] double area() const { return area_; }
-    // Whether too much of it is open for it to be meant as a solid.
-    [[nodiscard]] bool is_sheet() const { return open_area_ > 0.05 * area_; }
+    // Whether holes of at least this width leave too much of it open for it to be meant as a solid.
+    [[nodiscard]] bool is_sheet(double narrowest_opening) const;
     // Whether it is one closed piece that does not cross itself.
     [[nodiscard]] bool is_simple() const { return simple_; }
 
@@ -47,7 +47,6 @@ class Surface {
     Bounds bounds_, own_bounds_;
     double volume_ = 0;
     double area_ = 0;
-    double open_area_ = 0;
     bool simple_ = false;
     std::vector<MeshFacet> rims_;
     std::shared_ptr<const FacetTree> all_, exposed_;
