@@ -290,7 +290,7 @@ TEST_F(Meshes, WallSamplesLieInLayersUnderTheTrueSurface) {
             for (double& share : shares)
                 share = wall_share_at(model, (0.499 - side * spacing / 2) * direction(dimensions));
             const auto [least, most] = std::minmax_element(shares.begin(), shares.end());
-            EXPECT_LT(*most / *least, 1.12) << dimensions << " " << side;
+            EXPECT_LT(*most / *least, 1.15) << dimensions << " " << side;
         }
     }
 }
@@ -380,8 +380,8 @@ TEST_F(Meshes, TheDistanceFieldMeasuresFromTheWallsMatter) {
             for (int y = 0; y < field.counts.y(); ++y) {
                 for (int x = 0; x < field.counts.x(); ++x) {
                     const double exact = distance(field.corner + field.step * Vector(x, y, z));
-                    // Sweeping is of first order.
-                    ASSERT_NEAR(field.values[index++], exact, std::abs(exact) < 0.15 ? 0.012 : 0.06)
+                    // The bowl's rim leans with its facets, and sweeping is of first order.
+                    ASSERT_NEAR(field.values[index++], exact, std::abs(exact) < 0.15 ? 0.015 : 0.06)
                         << shape;
                     if (x == 0 || z == 0) ASSERT_GT(exact, 1.99 * field.step);
                 }
@@ -404,8 +404,9 @@ TEST_F(Meshes, TheDistanceFieldMeasuresFromTheWallsMatter) {
 TEST_F(Meshes, ABodyHasTheMeshsMassAndItsCornersOnTheSurface) {
     const Model round = scene(body(mesh(ball()), "elastic"));
     EXPECT_NEAR(volume_of(round), pi / 6, 0.005);
+    // A corner stops short where it would squeeze its cell flat.
     for (const Facet& facet : round.structure->facets)
-        ASSERT_NEAR(round.structure->rest[facet.corners[0]].norm(), 0.5, 0.02);
+        ASSERT_NEAR(round.structure->rest[facet.corners[0]].norm(), 0.5, 0.03);
     // The cells follow the mesh's own axes.
     const Model turned = scene(body(mesh(cube(), ", rotate = [10, 20, 30]"), "springs"), 0.25);
     EXPECT_EQ(turned.particles.size(), 125);

@@ -1,5 +1,5 @@
 // Lines a mesh with layers of samples. The cells of a lattice are sliced where the layers meet, and
-// the slices of one layer in one column make a sample at their centre of volume. So no matter is
+// the slices of one layer in one column make a sample. So no matter is
 // missed or counted twice, and under a flat face of any slope each layer is level and regular.
 #include <cmath>
 #include <unordered_map>
@@ -14,7 +14,7 @@ using Site = Lattice::Site;
 using Point = Eigen::Vector3f;
 
 // A sample of less than this share of a cell joins a neighbour.
-constexpr float least_sample = 0.4F;
+constexpr float least_sample = 0.25F;
 
 // Lengths and volumes are in cells, and directions along the lattice's axes.
 struct Slice {
@@ -80,8 +80,18 @@ class Liner {
         return gather<Slice>(blocks_.size(), 4, slice);
     }
 
+    // Where columns of two axes meet, a part of one lies too deep or too shallow. It moves to the
+    // middle of its layer, unless the wall is too thin to have one.
     [[nodiscard]] Sample sample_of(const Slice& slice) const {
-        return {place_of(slice.cell, slice.offset), slice.volume * sizes_.prod()};
+        Point offset = slice.offset;
+        const Sounding there = sound(slice.cell, offset);
+        const double middle = (slice.layer + 0.5) * spacing_;
+        if (std::abs(middle - there.depth) > 0.02 * spacing_) {
+            const Vector move = (middle - there.depth) * there.inward.cast<double>();
+            const Point moved = offset + move.cwiseQuotient(sizes_).cast<float>();
+            if (std::abs(sound(slice.cell, moved).depth - middle) < 0.05 * spacing_) offset = moved;
+        }
+        return {place_of(slice.cell, offset), slice.volume * sizes_.prod()};
     }
 
   private:
@@ -130,21 +140,44 @@ class Liner {
         return std::int8_t(2 * axis + int(inward[axis] < 0));
     }
 
+    // What lies in a layer, if the surface is flat. It is summed over strips along the column.
+    [[nodiscard]] Slice slice_of(const Site& cell, const Point& centre, double side,
+                                 const Sounding& own, int layer) const {
+        constexpr int across = 3;
+        const int strips = dimensions_ == 2 ? across : across * across;
+        const std::int8_t way = way_of(own.inward);
+        const int axis = way / 2;
+        const Vector slopes = own.inward.cast<double>().cwiseProduct(sizes_);
+        const double half = std::abs(slopes[axis]) * side / 2;
+        Vector moment = Vector::Zero();
+        double share = 0;
+        for (int strip = 0; strip < strips; ++strip) {
+            Vector offset = Vector::Zero();
+            for (int k = 1, digits = strip; k < dimensions_; ++k, digits /= across)
+                offset[(axis + k) % dimensions_] = side * ((digits % across + 0.5) / across - 0.5);
+            const double depth = own.depth + slopes.dot(offset);
+            const double from = std::max(layer * spacing_, depth - half);
+            const double to = std::min((layer + 1) * spacing_, depth + half);
+            if (to - from < 1e-4 * half) continue;
+            offset[axis] = ((from + to) / 2 - depth) / slopes[axis];
+            moment += (to - from) * offset;
+            share += to - from;
+        }
+        const double volume =
+            share / (2 * half * strips) * side * side * (dimensions_ == 2 ? 1 : side);
+        const Point offset = (moment / std::max(share, 1e-300)).cast<float>();
+        return {cell, centre + offset, own.inward, float(volume), std::int8_t(layer), way};
+    }
+
     void add_slices(const Site& cell, const Point& centre, double side, const Sounding& own,
                     std::vector<Slice>& found) const {
         if (own.beyond || own.inward.isZero(0)) return;
-        const std::int8_t way = way_of(own.inward);
-        const double slope = own.inward[way / 2] * sizes_[way / 2];
-        const double half = std::abs(slope) * side / 2;
         for (int layer = 0; layer < layers_; ++layer) {
-            const double from = std::max(layer * spacing_, own.depth - half);
-            const double to = std::min((layer + 1) * spacing_, own.depth + half);
-            if (to - from < 1e-4 * half) continue;
-            const double volume = (to - from) / (2 * half) * std::pow(side, dimensions_);
-            Slice slice{cell, centre, own.inward, float(volume), std::int8_t(layer), way};
-            slice.offset[way / 2] += float(((from + to) / 2 - own.depth) / slope);
+            if (std::abs(own.depth / spacing_ - layer - 0.5) > 0.5 + side) continue;
+            Slice slice = slice_of(cell, centre, side, own, layer);
+            if (slice.volume == 0) continue;
             // What is deeper than the centre may be nearer to another face.
-            if (side < 1 && from > own.depth) {
+            if (side < 1 && layer * spacing_ > own.depth) {
                 const Sounding there = sound(cell, slice.offset);
                 if (there.inward.dot(own.inward) < 0.9F && !there.inward.isZero(0)) {
                     slice.inward = there.inward;
@@ -181,7 +214,8 @@ void join_along_columns(std::vector<Slice>& slices) {
     });
     for (std::size_t first = 0, k = 1; k < slices.size(); ++k) {
         if (column(slices[k]) == column(slices[first]) &&
-            along(slices[k]) - along(slices[first]) <= 2) {
+            along(slices[k]) - along(slices[k - 1]) <= 1 &&
+            along(slices[k]) - along(slices[first]) <= 3) {
             slices[first].absorb(slices[k]);
         } else {
             first = k;
@@ -226,9 +260,9 @@ std::vector<Sample> line(const MeshRegion& region, Region::Part part, double spa
     std::vector<Slice> slices = liner.slices();
     join_along_columns(slices);
     join_small_ones(slices);
-    std::vector<Sample> samples;
-    samples.reserve(slices.size());
-    for (const Slice& slice : slices) samples.push_back(liner.sample_of(slice));
+    std::vector<Sample> samples(slices.size());
+    tbb::parallel_for(std::size_t(0), slices.size(),
+                      [&](std::size_t k) { samples[k] = liner.sample_of(slices[k]); });
     return samples;
 }
 
