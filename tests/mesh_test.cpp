@@ -371,6 +371,22 @@ TEST_F(Meshes, AMeshThatSpansThePeriodLosesItsEnds) {
         EXPECT_NEAR(std::abs(sample.normal.z()), 1, 1e-9);
 }
 
+TEST_F(Meshes, ASheetThatSpansThePeriodHasNoSeam) {
+    const Model model =
+        scene(fluid(mesh(cube())) + wall(mesh(square())), 0.1, 2, "periodic = ['x']");
+    ASSERT_EQ(model.walls.size(), 20);
+    for (const WallParticle& sample : model.walls) EXPECT_NEAR(sample.volume, 0.01, 1e-8);
+}
+
+TEST_F(Meshes, TheToeOfARampOnAFloorIsNotThickened) {
+    const std::string floor = wall("box = { min = [-3, -1, -0.5], max = [3, 1, 0] }\n", "floor");
+    const std::string ramp = wall(file("ramp.obj", tetrahedron_obj, ", scale = [2, 2, 0.3]"));
+    const Model model = scene(fluid(flood) + floor + ramp, 0.05, 2);
+    EXPECT_THAT(model.warnings, IsEmpty());
+    EXPECT_FALSE(model.inside_wall({1.8, 0, 0.035}));
+    EXPECT_TRUE(scene(fluid(flood) + ramp, 0.05, 2).inside_wall({1.8, 0, 0.035}));
+}
+
 TEST_F(Meshes, TheDistanceFieldMeasuresFromTheWallsMatter) {
     const auto check = [&](const std::string& shape, int dimensions, auto distance) {
         const Model model = scene(fluid(flood) + wall(shape), 0.06, dimensions);

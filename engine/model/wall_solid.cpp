@@ -32,13 +32,15 @@ WallSolid solid_of(const WallDefinition& wall, const Scene& scene) {
 
 // Whether any of it grew, other than a sheet, which is meant to. What lies on another wall, like
 // the toe of a ramp, has that wall's thickness.
-bool thicken_mesh(WallSolid& solid, const std::vector<WallSolid>& all, double thickness) {
+bool thicken_mesh(WallSolid& solid, const std::vector<WallSolid>& all, double thickness,
+                  const std::array<bool, 3>& periodic) {
     MeshRegion region = *solid.region.mesh();
-    const double area = region.thicken_to(thickness, [&](const Vector& point) {
+    const auto backed = [&](const Vector& point) {
         return !solid.moves && std::any_of(all.begin(), all.end(), [&](const WallSolid& other) {
             return &other != &solid && !other.moves && other.contains(point);
         });
-    });
+    };
+    const double area = region.thicken_to(thickness, backed, periodic);
     solid.region = Region(region);
     return area > 0 && (solid.container || !region.surface().is_sheet(thickness));
 }
@@ -80,7 +82,7 @@ std::vector<WallSolid> wall_solids_of(const Scene& scene, std::vector<std::strin
         const WallDefinition& wall = scene.walls[k];
         // Each face needs a layer of particles of its own, or fluid passes through.
         if (solids[k].region.mesh() != nullptr) {
-            if (!thicken_mesh(solids[k], solids, thickness)) continue;
+            if (!thicken_mesh(solids[k], solids, thickness, scene.simulation.periodic)) continue;
             warnings.push_back(fmt::format(
                 "{}: parts of \"{}\" are thinner than twice the spacing, and are made {:.3g} m "
                 "thick so that nothing passes through them. A smaller spacing resolves them.",

@@ -1,6 +1,6 @@
 // Lines a mesh with layers of samples. The cells of a lattice are sliced where the layers meet, and
-// the slices of one layer in one column make a sample. So no matter is
-// missed or counted twice, and under a flat face of any slope each layer is level and regular.
+// the slices of one layer in one column make a sample. So no matter is missed or counted twice, and
+// under a flat face of any slope each layer is level and regular.
 #include <cmath>
 #include <unordered_map>
 
@@ -14,7 +14,7 @@ using Site = Lattice::Site;
 using Point = Eigen::Vector3f;
 
 // A sample of less than this share of a cell joins a neighbour.
-constexpr float least_sample = 0.25F;
+constexpr float least_sample = 0.4F;
 
 // Lengths and volumes are in cells, and directions along the lattice's axes.
 struct Slice {
@@ -24,6 +24,7 @@ struct Slice {
     float volume;
     std::int8_t layer;
     std::int8_t way;  // 2 × the axis of its column, plus 1 if the depth falls along it
+    bool at_edge;
 
     [[nodiscard]] Point to(const Slice& other) const {
         return (other.cell - cell).cast<float>() + other.offset - offset;
@@ -31,6 +32,7 @@ struct Slice {
     void absorb(Slice& other) {
         offset += to(other) * (other.volume / (volume + other.volume));
         volume += other.volume;
+        at_edge |= other.at_edge;
         other.volume = 0;
     }
 };
@@ -81,12 +83,12 @@ class Liner {
     }
 
     // Where columns of two axes meet, a part of one lies too deep or too shallow. It moves to the
-    // middle of its layer, unless the wall is too thin to have one.
+    // middle of its layer, unless it is at an edge or the wall is too thin to have one.
     [[nodiscard]] Sample sample_of(const Slice& slice) const {
         Point offset = slice.offset;
-        const Sounding there = sound(slice.cell, offset);
+        const Sounding there = slice.at_edge ? Sounding() : sound(slice.cell, offset);
         const double middle = (slice.layer + 0.5) * spacing_;
-        if (std::abs(middle - there.depth) > 0.02 * spacing_) {
+        if (!slice.at_edge && std::abs(middle - there.depth) > 0.02 * spacing_) {
             const Vector move = (middle - there.depth) * there.inward.cast<double>();
             const Point moved = offset + move.cwiseQuotient(sizes_).cast<float>();
             if (std::abs(sound(slice.cell, moved).depth - middle) < 0.05 * spacing_) offset = moved;
@@ -166,7 +168,8 @@ class Liner {
         const double volume =
             share / (2 * half * strips) * side * side * (dimensions_ == 2 ? 1 : side);
         const Point offset = (moment / std::max(share, 1e-300)).cast<float>();
-        return {cell, centre + offset, own.inward, float(volume), std::int8_t(layer), way};
+        return {cell, centre + offset, own.inward, float(volume), std::int8_t(layer),
+                way,  side < 1};
     }
 
     void add_slices(const Site& cell, const Point& centre, double side, const Sounding& own,

@@ -49,6 +49,7 @@ double area_of(const std::vector<MeshFacet>& facets) {
 
 MeshRegion::MeshRegion(const Mesh& mesh)
     : mesh_(mesh),
+      bounds_(surface().bounds()),
       frame_{surface().axes() * surface().own_bounds().center(),
              surface().axes(),
              surface().own_bounds().sizes() / 2,
@@ -161,7 +162,8 @@ double MeshRegion::area_thinner_than(double thickness) const {
     return faces_ ? area_of(middles_of_thin_parts(thickness, -1, {})) : 0;
 }
 
-double MeshRegion::thicken_to(double thickness, const Test& backed) {
+double MeshRegion::thicken_to(double thickness, const Test& backed,
+                              const std::array<bool, 3>& periodic) {
     const bool sheet = surface().is_sheet(thickness) && !container_;
     std::vector<MeshFacet> middles =
         sheet ? surface().triangles().facets(surface().dimensions())
@@ -172,6 +174,12 @@ double MeshRegion::thicken_to(double thickness, const Test& backed) {
     if (sheet) faces_ = nullptr;
     middles_ = std::make_shared<FacetTree>(std::move(middles), surface().dimensions());
     radius_ = thickness / 2;
+    Vector growth = Vector::Constant(container_ ? 0 : radius_);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (periodic[axis] || (axis == 1 && surface().dimensions() == 2)) growth[axis] = 0;
+    }
+    for (const MeshFacet& middle : middles_->facets())
+        bounds_.extend(middle.bounds().min() - growth).extend(middle.bounds().max() + growth);
     return area;
 }
 
@@ -179,13 +187,7 @@ double MeshRegion::extent_along(const Vector& direction) const {
     double extent = -unlimited;
     for (const Vector& point : surface().triangles().points)
         extent = std::max(extent, direction.dot(point));
-    return extent + growth() * direction.norm();
-}
-
-Bounds MeshRegion::bounds() const {
-    Bounds bounds = grown(surface().bounds(), growth());
-    if (surface().dimensions() == 2) bounds.min().y() = bounds.max().y() = 0;
-    return bounds;
+    return extent + (faces_ ? 0 : radius_ * direction.norm());
 }
 
 double MeshRegion::estimate(Region::Part part, double spacing, int layers) const {

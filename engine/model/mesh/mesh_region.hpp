@@ -23,8 +23,9 @@ class MeshRegion {
     bool open_face(const Vector& outward);
     void join_ends(int axis, double from, double to);
     // Grows a wall's sheets and thin parts about their middles, and gives the area that grew. A
-    // part is not thin if it is `backed` on one side.
-    double thicken_to(double thickness, const Test& backed);
+    // part is not thin if it is `backed` on one side. The bounds stay along periodic axes, where
+    // they may set the period.
+    double thicken_to(double thickness, const Test& backed, const std::array<bool, 3>& periodic);
     // The area under which the region is thinner than this.
     [[nodiscard]] double area_thinner_than(double thickness) const;
 
@@ -36,7 +37,7 @@ class MeshRegion {
     // The planes of open_face(), as the origin sees them.
     [[nodiscard]] const std::vector<Face>& cuts() const { return cuts_; }
     [[nodiscard]] bool has_openings() const { return rims_ || !cuts_.empty(); }
-    [[nodiscard]] Bounds bounds() const;
+    [[nodiscard]] const Bounds& bounds() const { return bounds_; }
     [[nodiscard]] double extent_along(const Vector& direction) const;
     [[nodiscard]] double estimate(Region::Part part, double spacing, int layers) const;
 
@@ -54,9 +55,9 @@ class MeshRegion {
                                                                const Test& backed) const;
     void drop_faces(const std::function<bool(const MeshFacet&)>& unwanted);
     void drop_faces_past(const Face& plane, double slack);
-    [[nodiscard]] double growth() const { return container_ ? 0 : radius_; }
 
     Mesh mesh_;
+    Bounds bounds_;
     Frame frame_;
     std::array<bool, 3> joined_{};
     bool container_ = false;
