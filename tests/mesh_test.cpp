@@ -314,8 +314,9 @@ TEST_F(Meshes, ACubeIsAWallLikeABoxUpToItsEdgesAndCorners) {
         scene(fluid(flood) + wall(mesh(cube(), ", rotate = [0, 0, 30]") + container));
     const Model square = scene(fluid(flood) + wall(simple + container));
     const Eigen::AngleAxisd turn(pi / 6, Vector::UnitZ());
+    // The shell of a mesh is rounded outside its corners, and that of a box is square.
     for (const Vector& point : {Vector(0, 0, 0.45), {0.45, 0.1, 0.45}, {0.45, -0.45, 0.45}})
-        EXPECT_NEAR(wall_share_at(tilted, turn * point), wall_share_at(square, point), 0.005);
+        EXPECT_NEAR(wall_share_at(tilted, turn * point), wall_share_at(square, point), 0.01);
 }
 
 TEST_F(Meshes, AContainerStaysOpenWhereItsSurfaceIs) {
