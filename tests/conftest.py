@@ -41,3 +41,10 @@ def backend(request, springtide):
     if reason:
         pytest.skip(reason)
     return request.param
+
+
+@pytest.fixture
+def data():
+    if "SPRINGTIDE_TEST_DATA" not in os.environ:
+        pytest.skip("SPRINGTIDE_TEST_DATA is not set")
+    return Path(os.environ["SPRINGTIDE_TEST_DATA"]).resolve()

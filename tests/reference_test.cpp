@@ -1,5 +1,6 @@
 // Every back end, precision and strategy against the reference solver. A tuned kernel and its
 // portable twin are both held to it, and so to each other.
+#include "engine/io/scene_file.hpp"
 #include "engine/step/probes.hpp"
 #include "solvers/reference/reference_solver.hpp"
 #include "solvers/validation/agreement.hpp"
@@ -17,6 +18,20 @@ Model disturbed(Model model) {
     return model;
 }
 
+// A body in the bottom of a mesh, which rocks.
+Scene rocking_bowl(int dimensions) {
+    return parse_scene(R"(
+        simulation = { spacing = 0.03, duration = 1 }
+        body = [{ name = "jelly", model = "elastic", friction = 0.4, box = { min = [0.06, -0.045, -0.16], max = [0.18, 0.045, -0.07] } }]
+        [[wall]]
+        name = "bowl"
+        mesh = { file = "meshes/tank.obj", scale = 0.001 }
+        container = true
+        motion = { angle = [3, 10, 0], period = 1, ramp = 0 })",
+                       "scenes/bowl.toml",
+                       {dimensions == 2 ? "simulation.dimensions=2" : "simulation.dimensions=3"});
+}
+
 std::vector<Model> mixed_models() {
     return {disturbed(build_model(every_term_scene(2))),
             disturbed(build_model(every_term_scene(3))),
@@ -24,7 +39,9 @@ std::vector<Model> mixed_models() {
             disturbed(build_model(every_solid_scene(2))),
             disturbed(build_model(every_solid_scene(3))),
             disturbed(build_model(every_coupling_scene(2))),
-            disturbed(build_model(every_coupling_scene(3)))};
+            disturbed(build_model(every_coupling_scene(3))),
+            disturbed(build_model(rocking_bowl(2))),
+            disturbed(build_model(rocking_bowl(3)))};
 }
 
 // A fluid whose particles are the cloud's points.
@@ -143,6 +160,9 @@ TEST_P(AgainstReference, EveryKernelOfCouplingAgreesOverAFewSteps) {
                     {"", "flap", ProbeKind::force, {0, 0, 0}, 3, {}},
                     {"", "sheet", ProbeKind::force, {0, 0, 0}, 6, {}}};
     expect_same_readings(scene, every_engine());
+    scene = rocking_bowl(2);
+    scene.probes = {{"", "bowl", ProbeKind::force, {0, 0, 0}, 0, {}}};
+    expect_same_readings(scene, {engine()});
 }
 
 TEST(Comparison, CatchesALawThatIsSlightlyWrong) {

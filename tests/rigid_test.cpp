@@ -130,6 +130,17 @@ TEST_P(Rigid, ABallRollsDownASlopeAtFiveSeventhsOfSliding) {
                 0.1 * exact);  // Its facets take a little.
 }
 
+TEST_P(Rigid, ABoxComesToRestOnTheTrueSurfaceOfAMesh) {
+    const Model model = rigid_model(R"(box = { min = [0.05, -0.03, 0.12], max = [0.15, 0.03, 0.17] }
+        [[wall]]
+        name = "wheel"
+        mesh = { file = "scenes/meshes/wheel.obj", scale = 0.001, rotate = [90, 0, 0], translate = [0.1, 0, 0.013] })",
+                                    {"simulation.spacing=0.01"});
+    const Simulation simulation = start_simulation(model, engine());
+    simulation.solver->run_to(0.4);
+    EXPECT_NEAR(simulation.solver->centre_of(0).z(), 0.013 + 0.07 + 0.025, 1e-4);
+}
+
 TEST_P(Rigid, DroppedBoxesComeToRestOneOnTheOther) {
     const Model model = rigid_model(R"(box = { min = [0, 0, 0.05], max = [0.2, 0.2, 0.15] }
         friction = 0.5

@@ -1,12 +1,10 @@
 """`compare` and `export`, against NumPy."""
 
 import csv
-import os
 import re
 import shutil
 import subprocess
 import xml.etree.ElementTree as ET
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -232,16 +230,17 @@ def test_a_profile_of_a_linear_field_is_exact_up_to_the_walls(springtide, dimens
     assert scores(springtide, *line, "--frame", 0)["vx"]["relative_l2"] == 1
 
 
-def test_kleefsmans_measurements_are_read_whole(springtide, probes):
-    if "SPRINGTIDE_TEST_DATA" not in os.environ:
-        pytest.skip("SPRINGTIDE_TEST_DATA is not set")
-    path = Path(os.environ["SPRINGTIDE_TEST_DATA"]).resolve() / "experiments/kleefsman.csv"
-    data = np.genfromtxt(path, delimiter=",", names=True)
+def test_kleefsmans_measurements_are_read_whole(springtide, probes, data):
+    path = data / "experiments/kleefsman.csv"
+    measured = np.genfromtxt(path, delimiter=",", names=True)
     replace_probes(springtide, time=[0, 7], P1=[0, 0], H1=[0, 0])
     found = springtide.json("compare", "run.h5", path)["probes"]
-    assert [(it["name"], it["samples"]) for it in found] == [("P1", len(data)), ("H1", len(data))]
+    assert [(it["name"], it["samples"]) for it in found] == [
+        ("P1", len(measured)),
+        ("H1", len(measured)),
+    ]
     for probe in found:
-        assert probe["rms"] == pytest.approx(np.sqrt(np.mean(data[probe["name"]] ** 2)))
+        assert probe["rms"] == pytest.approx(np.sqrt(np.mean(measured[probe["name"]] ** 2)))
 
 
 def test_the_first_example_in_the_docs_works(springtide):

@@ -87,7 +87,9 @@ def test_no_particle_leaves_a_shaken_mesh(springtide):
     scene = springtide.scenes / "shaken_tank.toml"
     options = ["--set", "simulation.spacing=0.035", "--set", "output.interval=0.03", "--until", 1.2]
     assert springtide.json("run", scene, *options, "--backend", "cpu", "-o", "r.h5")["lost"] == 0
-    lines = [line.split() for line in (springtide.scenes / "meshes/tank.obj").read_text().splitlines()]
+    lines = [
+        line.split() for line in (springtide.scenes / "meshes/tank.obj").read_text().splitlines()
+    ]
     corners = np.array([line[1:] for line in lines if line[0] == "v"], float) / 1000
     a, b, c = corners[np.array([line[1:4] for line in lines if line[0] == "f"], int).T - 1]
     normals = np.cross(b - a, c - a)
@@ -101,13 +103,19 @@ def test_no_particle_leaves_a_shaken_mesh(springtide):
 def test_a_jet_turns_a_wheel_and_frames_grow_past_the_duration(springtide):
     scene = springtide.scenes / "water_wheel.toml"
     options = ["--set", "simulation.spacing=0.025", "--set", "simulation.duration=0.1"]
-    report = springtide.json("run", scene, *options, "--until", 0.51, "--backend", "cpu", "-o", "r.h5")
+    report = springtide.json(
+        "run", scene, *options, "--until", 0.51, "--backend", "cpu", "-o", "r.h5"
+    )
     assert (report["let_in"], report["lost"]) == (2 * 4 * 20, 0)
     with h5py.File(springtide.folder / "r.h5") as run:
         ids, objects = list(frames(run, "PointData/id", "PointData/object"))[-1]
-        assert len(set(ids)) == len(ids) == report["particles"] + report["let_in"] - report["let_out"]
+        assert (
+            len(set(ids)) == len(ids) == report["particles"] + report["let_in"] - report["let_out"]
+        )
         assert (np.diff(objects.astype(int)) >= 0).all()
-        assert run["VTKHDF/Connectivity"][:].tolist() == list(range(run["VTKHDF/NumberOfPoints"][:].max()))
+        assert run["VTKHDF/Connectivity"][:].tolist() == list(
+            range(run["VTKHDF/NumberOfPoints"][:].max())
+        )
         x, _, z = (run["probes/paddle"][:] - [0, 0, 0.32]).T
     assert np.hypot(x, z) == pytest.approx(0.2, abs=1e-5)
     assert np.unwrap(np.arctan2(z, x))[-1] < -0.3

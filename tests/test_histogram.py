@@ -1,8 +1,5 @@
 """springtide histogram, against NumPy."""
 
-import os
-from pathlib import Path
-
 import h5py
 import numpy as np
 import pytest
@@ -20,10 +17,8 @@ def assert_matches(report, values, weights, **options):
     assert report["mean"] == means
 
 
-def test_howell_matches_numpy(springtide, backend):
-    if "SPRINGTIDE_TEST_DATA" not in os.environ:
-        pytest.skip("SPRINGTIDE_TEST_DATA is not set")
-    path = Path(os.environ["SPRINGTIDE_TEST_DATA"]).resolve() / "tables/Howell1.csv"
+def test_howell_matches_numpy(springtide, backend, data):
+    path = data / "tables/Howell1.csv"
     height, weight, age, _ = np.loadtxt(path, delimiter=";", skiprows=1, unpack=True)
     words = ["histogram", path, "--weight", "weight", "--backend", backend]
     assert_matches(springtide.json(*words, "--by", "height"), height, weight, bins=10)

@@ -36,11 +36,14 @@ void refuse_if_too_large(const Model& model, const std::vector<Region>& fluids) 
     count += bodies.points;
     const double limit = std::min(most_particles, bytes > 0 ? memory / bytes * count : 0);
     if (count <= limit) return;
+    std::string doubts;
+    for (const std::string& doubt : doubts_about_units(model.scene))
+        doubts.append("\n").append(doubt);
     throw InputError(
         simulation.place,
         fmt::format("spacing = {:g} m needs about {:.3g} particles, and this machine can "
-                    "set up {:.3g}. Use a larger spacing; lengths are in metres.",
-                    simulation.spacing, count, limit));
+                    "set up {:.3g}. Use a larger spacing; lengths are in metres.{}",
+                    simulation.spacing, count, limit, doubts));
 }
 
 void check_followed_point(const Model& model, const ProbeDefinition& probe) {

@@ -16,7 +16,7 @@ Vector clear_of_bodies(const Model& model, Vector point) {
     const double clearance = 0.3 * model.scene.simulation.spacing;
     for (const Region& body : model.displacers) {
         if (body.bounds().exteriorDistance(point) > clearance) continue;
-        const Face face = body.outermost_face(point);
+        const Face face = body.face_within(point, clearance);
         point += std::max(0.0, clearance - face.distance) * face.outward;
     }
     return point;

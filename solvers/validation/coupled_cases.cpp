@@ -138,9 +138,14 @@ std::vector<Check> check_plate_under_water(const Engine& engine, bool fine) {
 
 std::vector<Check> check_wave_flume(const Engine& engine, bool fine) {
     constexpr int gauges = 9;
-    Scene scene = scene_of(shipped::wave_flume, fine ? Overrides{} : Overrides{"simulation.spacing=0.025", "simulation.duration=7.2",
-        "fluid.water.box.max=[5,0,0.4]", "wall.flume.box.max=[5,0,0.55]", "wall.paddle.box.max=[0,0,0.55]",
-        "wall.paddle.motion.wave={height=0.06,period=1.2}", "beach.beach.box={min=[3,0,0],max=[5,0,0.55]}"});
+    Scene scene =
+        scene_of(shipped::wave_flume,
+                 fine ? Overrides{}
+                      : Overrides{"simulation.spacing=0.025", "simulation.duration=7.2",
+                                  "fluid.water.box.max=[5,0,0.4]", "wall.flume.box.max=[5,0,0.55]",
+                                  "wall.paddle.box.max=[0,0,0.55]",
+                                  "wall.paddle.motion.wave={height=0.06,period=1.2}",
+                                  "beach.beach.box={min=[3,0,0],max=[5,0,0.55]}"});
     const Motion paddle = *scene.walls[1].motion;
     const double period = paddle.shift.period;
     const double window = 2 * period;
@@ -151,14 +156,23 @@ std::vector<Check> check_wave_flume(const Engine& engine, bool fine) {
     // They span one wavelength, whose middle is at that distance from the paddle.
     scene.probes.clear();
     for (int k = 0; k < gauges; ++k)
-        scene.probes.push_back({"", "gauge", ProbeKind::height, {distance + (k / (gauges - 1.0) - 0.5) * length, 0, 0}, 0, {}});
+        scene.probes.push_back({"",
+                                "gauge",
+                                ProbeKind::height,
+                                {distance + (k / (gauges - 1.0) - 0.5) * length, 0, 0},
+                                0,
+                                {}});
     const History run(build_model(std::move(scene)), engine);
 
     // The coarse case has enough artificial viscosity to matter, so its theory has Stokes's decay.
     const Numerics& numerics = run.model.numerics;
-    const double viscosity = fine ? 0 : numerics.artificial_viscosity * numerics.smoothing_length * numerics.sound_speed / 8;
-    const double group_speed = length / period * (0.5 + number * depth / std::sinh(2 * number * depth));
-    const double height = paddle.wave.value_or(WaveDefinition()).height * std::exp(-2 * viscosity * number * number * distance / group_speed);
+    const double viscosity =
+        fine ? 0
+             : numerics.artificial_viscosity * numerics.smoothing_length * numerics.sound_speed / 8;
+    const double group_speed =
+        length / period * (0.5 + number * depth / std::sinh(2 * number * depth));
+    const double height = paddle.wave.value_or(WaveDefinition()).height *
+                          std::exp(-2 * viscosity * number * number * distance / group_speed);
 
     const Series times = run.tail(run.times, window);
     std::vector<std::complex<double>> harmonics;
@@ -182,7 +196,8 @@ std::vector<Check> check_wave_flume(const Engine& engine, bool fine) {
         theory.y.push_back(run.mean(middle, window) +
                            height / 2 *
                                std::cos(2 * pi * time / period + std::arg(harmonics[gauges / 2])));
-    return {{fine ? "Regular waves: height" : "Regular waves: height, with viscous decay", std::abs(mean_height / height - 1), 0.05,
+    return {{fine ? "Regular waves: height" : "Regular waves: height, with viscous decay",
+             std::abs(mean_height / height - 1), 0.05,
              run.figure("time (s)", fmt::format("level at x = {:.3g} m (m)", distance),
                         {{"simulated", run.times, middle}, theory})},
             {"Regular waves: wavelength", std::abs(2 * pi / turned - 1), 0.02}};

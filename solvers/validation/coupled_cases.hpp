@@ -16,8 +16,8 @@ std::vector<Check> check_submerged_ball(const Engine& engine, bool fine);
 // The sag of a clamped plate under water, against Kirchhoff's theory.
 std::vector<Check> check_plate_under_water(const Engine& engine, bool fine);
 
-// The height and the length of waves, against linear theory: three wavelengths from the paddle if `fine`,
-// and else one.
+// The height and the length of waves, against linear theory: three wavelengths from the paddle if
+// `fine`, and else one.
 std::vector<Check> check_wave_flume(const Engine& engine, bool fine);
 
 // That oil stays on water, and that the pressure is hydrostatic through both.
