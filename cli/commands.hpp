@@ -39,6 +39,7 @@ struct CompareOptions {
     std::optional<int> along;  // the axis of a profile
     std::vector<double> at;    // a point on its line
     long frame = -1;
+    long average = 1;  // frames
     std::optional<std::string> object;
 };
 

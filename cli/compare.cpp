@@ -146,9 +146,23 @@ class Comparer {
     // At each measured place, and evenly between for the plot and the average. Measurements with
     // no particles near them become missing ones.
     Trace profile_of(const Channel& channel, Trace& measured) {
-        const RunColumns particles = read_run_columns(options_.input, {"x", "y", "z", channel.name},
-                                                      {asked_.frame, asked_.object});
+        const auto read = [&](long frame) {
+            return read_run_columns(options_.input, {"x", "y", "z", channel.name},
+                                    {frame, asked_.object});
+        };
+        RunColumns particles = read(asked_.frame);
         frame_ = fmt::format(", {}", particles.frames);
+        if (asked_.average > 1)
+            frame_ += fmt::format(", with the {} before it", asked_.average - 1);
+        if (asked_.frame >= 0 && asked_.average > asked_.frame + 1)
+            throw InputError("--average", fmt::format("there are only {} frames up to frame {}.",
+                                                      asked_.frame + 1, asked_.frame));
+        for (long back = 1; back < asked_.average; ++back) {
+            const RunColumns earlier = read(asked_.frame - back);
+            for (std::size_t k = 0; k < earlier.values.size(); ++k)
+                particles.values[k].insert(particles.values[k].end(), earlier.values[k].begin(),
+                                           earlier.values[k].end());
+        }
         const Profile profile(
             particles.values,
             {asked_.along.value_or(0), {asked_.at[0], asked_.at[1], asked_.at[2]}}, run_.spacing,

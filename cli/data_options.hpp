@@ -91,6 +91,12 @@ inline void add_compare_options(CLI::App& command, Options& options) {
         ->type_name("N")
         ->needs(along);
     command
+        .add_option("--average", asked.average,
+                    "Of a profile: over this many frames, up to --frame")
+        ->check(CLI::Range(1, 1000000))
+        ->type_name("N")
+        ->needs(along);
+    command
         .add_option("--object", asked.object, "Of a profile: take this object's particles alone")
         ->type_name("NAME")
         ->needs(along);

@@ -52,7 +52,7 @@ def test_a_wall_follows_a_table_and_the_run_file_holds_its_pose(springtide, tabl
     centre = turned_back(rotation, np.array([0.25, 0, 0.15]) - translation)
     assert centre == pytest.approx([0.1, 0, 0.15])
     inside = turned_back(rotation, points - translation)[:, [0, 2]]
-    assert (inside > 0).all() and (inside < [0.2, 0.3]).all()
+    assert ((inside > 0) & (inside < [0.2, 0.3])).all()
 
 
 @pytest.mark.parametrize(
@@ -125,8 +125,20 @@ def test_a_coarse_cavity_follows_ghia(springtide, data):
     scene = springtide.scenes / "cavity.toml"
     springtide("run", scene, "--set", "simulation.spacing=0.02", "--backend", "cpu", "-o", "r.h5")
     for table, along, field in [("ghia_u.csv", "z", "vx"), ("ghia_v.csv", "x", "vz")]:
-        profile = ["--along", along, "--at", 0.5, 0, 0.5, "--column", f"Re100={field}"]
-        springtide("compare", "r.h5", data / "experiments" / table, *profile, "--rms-limit", 0.02)
+        profile = [
+            "--along",
+            along,
+            "--at",
+            0.5,
+            0,
+            0.5,
+            "--column",
+            f"Re100={field}",
+            "--average",
+            30,
+        ]
+        report = springtide.json("compare", "r.h5", data / "experiments" / table, *profile)
+        assert report["probes"][0]["max_error"] < 0.02
     with h5py.File(springtide.folder / "r.h5") as run:
         means = [pressure.mean() for (pressure,) in frames(run, "PointData/pressure")]
     assert 0 < means[-1] < 3000  # It settles near a hundredth of the bulk modulus.
