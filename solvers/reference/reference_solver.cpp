@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
 #include <span>
 
 #include "solvers/reference/contact_equations.hpp"
 #include "solvers/reference/elastic_equations.hpp"
+#include "solvers/reference/flow_equations.hpp"
 #include "solvers/reference/rigid_equations.hpp"
 #include "solvers/reference/tension_equations.hpp"
 
@@ -17,29 +18,6 @@ Particles fluid_of(const Model& model) {
     Particles fluid = model.particles;
     fluid.resize(model.fluid_count(fluid));
     return fluid;
-}
-
-Particles in_order_of_id(const Particles& state) {
-    std::vector<std::size_t> rows(state.size());
-    std::iota(rows.begin(), rows.end(), 0);
-    std::sort(rows.begin(), rows.end(),
-              [&](std::size_t a, std::size_t b) { return state.id[a] < state.id[b]; });
-    Particles sorted;
-    for (const std::size_t row : rows) sorted.append(state, row);
-    return sorted;
-}
-
-Vector beach_force(const Model& model, const Particles& fluid, std::size_t i, double time_step) {
-    double rate = 0;
-    for (const BeachDefinition& beach : model.scene.beaches) {
-        if (!Region(beach.box, model.dimensions()).contains(fluid.position[i])) continue;
-        const int axis = beach.direction.axis;
-        const double along =
-            (fluid.position[i] - beach.box.min)[axis] / (beach.box.max - beach.box.min)[axis];
-        rate +=
-            beach.damping.value_or(0) * std::pow(beach.direction.sign > 0 ? along : 1 - along, 2);
-    }
-    return -fluid.mass[i] * rate / (1 + rate * time_step) * fluid.velocity[i];
 }
 
 // Adds the fluid's force on bodies to those of their points that are wanted.
@@ -66,7 +44,7 @@ class ReferenceSolver final : public Solver {
           solids_(model, model.particles),
           elastic_(model, solids_),
           contact_(model, solids_),
-          layers_(model.inlets.size()) {
+          inlets_(model) {
         for (const RigidBody& body : structure_.rigid_bodies)
             rigid_.emplace_back(model, body, solids_);
         find_forces(0);
@@ -84,7 +62,7 @@ class ReferenceSolver final : public Solver {
         kick(time_step / 2);
         status_.time = steps == 1 ? time : status_.time + time_step;
         drift(time_step);
-        let_in();
+        inlets_.let_in(state_, status_);
         find_forces(time_step);
         kick(time_step / 2);
         look_over_state();
@@ -214,10 +192,7 @@ class ReferenceSolver final : public Solver {
                 position[axis] = std::clamp(position[axis], domain.min()[axis], domain.max()[axis]);
             }
             if (!domain.contains(position)) continue;
-            const auto drains = [&](const OutletDefinition& outlet) {
-                return Region(outlet.shape, model_.dimensions()).contains(position);
-            };
-            if (std::any_of(model_.scene.outlets.begin(), model_.scene.outlets.end(), drains)) {
+            if (reference::in_an_outlet(model_, position)) {
                 ++status_.let_out;
                 continue;
             }
@@ -238,33 +213,6 @@ class ReferenceSolver final : public Solver {
         for (auto& body : rigid_) body.drift(duration);
     }
 
-    // A layer that has come out of an inlet becomes fluid, at the pressure that it had as a wall.
-    void let_in() {
-        std::size_t first_site = 0;
-        for (std::size_t k = 0; k < layers_.size(); first_site += model_.inlets[k++].sites.size()) {
-            const Inlet& inlet = model_.inlets[k];
-            const FluidDefinition& fluid = model_.scene.fluids[inlet.object];
-            const double beyond = inlet.layers_at(status_.time) - double(layers_[k]) - 1;
-            if (beyond < 0) continue;
-            for (std::size_t site = 0; site < inlet.sites.size(); ++site) {
-                state_.id.push_back(std::uint32_t(
-                    model_.id_count() + layers_[k] * model_.inlet_sites() + first_site + site));
-                state_.object.push_back(inlet.object);
-                state_.mass.push_back(inlet.mass);
-                state_.position.emplace_back(
-                    inlet.sites[site] + beyond * model_.scene.simulation.spacing * inlet.direction);
-                state_.velocity.push_back(fluid.velocity);
-                state_.density.push_back(
-                    fluid.density *
-                    (1 + model_.numerics.compression_at(
-                             inlet_pressures_[first_site * model_.inlet_layers() + site])));
-            }
-            ++layers_[k];
-            status_.let_in += inlet.sites.size();
-        }
-        if (!std::is_sorted(state_.id.begin(), state_.id.end())) state_ = in_order_of_id(state_);
-    }
-
     void find_forces(double time_step) {
         const std::vector<bool> all(structure_.size(), true);
         solid_forces_.assign(structure_.size(), Vector::Zero());
@@ -272,7 +220,7 @@ class ReferenceSolver final : public Solver {
         contact_.set_time(status_.time, time_step);
         contact_.add_forces(all, time_step, solid_forces_);
         equations_.set_boundary(
-            reference::boundary_points(model_, solids_, layers_, status_.time, time_step),
+            reference::boundary_points(model_, solids_, inlets_.layers(), status_.time, time_step),
             status_.time);
 
         rates_.resize(state_.size());
@@ -288,15 +236,14 @@ class ReferenceSolver final : public Solver {
         const Vector gain = model_.scene.simulation.gravity_gain(status_.time);
         for (std::size_t i = 0; i < state_.size(); ++i) {
             rates_[i].force += equations_.pressure_force(i) + tension.force(i) +
-                               beach_force(model_, state_, i, time_step) + state_.mass[i] * gain;
+                               reference::beach_force(model_, state_, i, time_step) +
+                               state_.mass[i] * gain;
         }
         add_loads(equations_, all, solid_forces_);
         for (std::size_t i = 0; i < structure_.size(); ++i)
             solid_forces_[i] += structure_.mass[i] * gain;
         for (auto& body : rigid_) body.take(solid_forces_);
-        inlet_pressures_.resize(model_.inlet_sites() * model_.inlet_layers());
-        for (std::size_t w = 0; w < inlet_pressures_.size(); ++w)
-            inlet_pressures_[w] = equations_.wall_pressure(w);
+        inlets_.keep_pressures(equations_);
     }
 
     // Particles come in order of id, and the first fault stands.
@@ -335,8 +282,7 @@ class ReferenceSolver final : public Solver {
     reference::ElasticEquations elastic_;
     reference::ContactEquations contact_;
     std::vector<reference::RigidEquations> rigid_;
-    std::vector<std::size_t> layers_;  // that each inlet has let in
-    std::vector<double> inlet_pressures_;
+    reference::Inlets inlets_;
     std::vector<Vector> solid_forces_;
     std::vector<Rates> rates_;
     std::vector<Vector> shifts_;
@@ -379,8 +325,8 @@ std::vector<Rates> reference_rates(const Model& model, const std::vector<std::si
             continue;
         }
         rates.push_back(equations.motion_rates(row, 0));
-        rates.back().force +=
-            equations.pressure_force(row) + tension.force(row) + beach_force(model, fluid, row, 0);
+        rates.back().force += equations.pressure_force(row) + tension.force(row) +
+                              reference::beach_force(model, fluid, row, 0);
     }
     return rates;
 }

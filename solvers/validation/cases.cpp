@@ -104,9 +104,7 @@ double taylor_green_error(const Engine& engine, int across, Figure* figure) {
         const double pressure =
             -start.density[i] / 4 * (std::cos(2 * k * at.x()) + std::cos(2 * k * at.z()));
         start.velocity[i] = vortices(at);
-        const double ratio = 1 + model.numerics.compression_at(pressure);
-        start.density[i] *= ratio;
-        start.mass[i] *= ratio;
+        start.compress(i, model.numerics.compression_at(pressure));
     }
 
     const Particles state = final_state(model, *start_simulation(model, engine).solver);
