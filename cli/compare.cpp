@@ -7,12 +7,12 @@
 #include "cli/commands.hpp"
 #include "engine/io/run_columns.hpp"
 #include "engine/io/text_file.hpp"
+#include "engine/io/units.hpp"
 #include "engine/model/errors.hpp"
 #include "solvers/scoring/measurements.hpp"
 #include "solvers/scoring/plot.hpp"
 #include "solvers/scoring/profile.hpp"
 #include "solvers/scoring/score.hpp"
-#include "solvers/scoring/units.hpp"
 
 namespace springtide::cli {
 namespace {

@@ -37,6 +37,7 @@ def turned_back(quaternion, points):
     "table",
     [
         "time,x,ry\n0,1,0\n0.4,1.2,40\n",
+        "Time (ms),X [mm],ry (rad)\n0,1000,0\n400,1200,0.6981317\n",
         "\ufeffTank path\r\n\r\nRY;T;X\r\n0;0;1\r\n40;0,4;1,2\r\n",
     ],
 )
@@ -60,6 +61,8 @@ def test_a_wall_follows_a_table_and_the_run_file_holds_its_pose(springtide, tabl
     [
         ("time,x\n0,0\n1,1\n1,2\n", "p.csv:4: times must rise"),
         ("time,x\n0,0\n1,\n2,1\n", "p.csv:3: a value is missing"),
+        ("time,x\n#DIV/0!,0\n1,1\n2,1\n", 'p.csv:2: "#DIV/0!"'),
+        ("time,x (kPa)\n0,0\n1,1\n", "cannot be turned into m"),
         ("time,x\n0,0\n", "at least two rows"),
         ("time,shift\n0,0\n1,1\n", "needs a column headed x, y or z"),
         ("when,x\n0,0\n1,1\n", '"time"'),

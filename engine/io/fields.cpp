@@ -8,6 +8,17 @@
 #include "engine/model/errors.hpp"
 
 namespace springtide {
+namespace {
+
+// A row whose first cell is a spreadsheet's error is data, and must not vanish.
+bool starts_comment(std::string_view line) {
+    for (const char* error : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+        if (line.starts_with(error)) return false;
+    }
+    return line.starts_with('#') || line.starts_with('%');
+}
+
+}  // namespace
 
 std::string_view trimmed(std::string_view text) {
     constexpr std::string_view no_break_space = "\xc2\xa0";
@@ -83,7 +94,7 @@ bool RowReader::next() {
     while (fields_.empty() && !rest_.empty()) {
         row_line_ = line_;
         skip_blanks();
-        if (rest_.starts_with('#') || rest_.starts_with('%')) {
+        if (starts_comment(rest_)) {
             while (!at_line_end()) rest_.remove_prefix(1);
         }
         while (!at_line_end()) {

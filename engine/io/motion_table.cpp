@@ -7,6 +7,7 @@
 
 #include "engine/io/flow_tables.hpp"
 #include "engine/io/table_file.hpp"
+#include "engine/io/units.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
@@ -18,15 +19,46 @@ using Headings = std::array<std::string_view, 3>;
 constexpr Headings shift_headings{"x", "y", "z"};
 constexpr Headings turn_headings{"rx", "ry", "rz"};
 
+struct Column {
+    std::size_t index;
+    double factor;  // to the unit that was asked for
+};
+
+// A header may give a unit, beside the name or in a row below it.
+std::optional<Column> find_column(const TableFile& file, const std::string& name,
+                                  std::string_view wanted, std::string_view base) {
+    for (std::size_t k = 0; k < file.headings().size(); ++k) {
+        Heading heading = split_heading(file.headings()[k]);
+        if (!same_ignoring_case(heading.name, wanted)) continue;
+        if (heading.unit.empty() && k < file.units().size()) {
+            const Heading below = split_heading(file.units()[k]);
+            heading.unit = below.name.empty() ? below.unit : std::string_view(file.units()[k]);
+        }
+        if (heading.unit.empty()) return Column{k, 1};
+        const Unit* unit = find_unit(heading.unit);
+        if (unit != nullptr && unit->base == base) return Column{k, unit->factor};
+        throw InputError(
+            name, fmt::format("column {:?} is in {:?}, which cannot be turned into {}.", wanted,
+                              heading.unit, base));
+    }
+    return std::nullopt;
+}
+
 // Reads the time and whichever of three columns the file has. Gives 1 for each that it has.
 Vector read_columns(const TableFile& file, const std::string& name, const Headings& headings,
-                    double unit, Signal& signal) {
-    std::vector<std::size_t> columns{file.column(file.has_column("t") ? "t" : "time")};
+                    std::string_view base, Signal& signal) {
+    std::optional<Column> clock = find_column(file, name, "time", "s");
+    if (!clock) clock = find_column(file, name, "t", "s");
+    if (!clock) throw InputError(name, "it needs a column headed \"time\".");
+    std::vector<std::size_t> columns{clock->index};
     std::vector<int> axes;
+    Vector factors = Vector::Constant(base == "deg" ? radians_per_degree : 1);
     for (int axis = 0; axis < 3; ++axis) {
-        if (!file.has_column(headings[axis])) continue;
-        columns.push_back(file.column(headings[axis]));
+        const std::optional<Column> column = find_column(file, name, headings[axis], base);
+        if (!column) continue;
+        columns.push_back(column->index);
         axes.push_back(axis);
+        factors[axis] *= column->factor;
     }
     Vector found = Vector::Zero();
     if (axes.empty()) return found;
@@ -40,14 +72,14 @@ Vector read_columns(const TableFile& file, const std::string& name, const Headin
             if (!(std::abs(column[row]) <= any_real.most))
                 refuse("a value is missing, or out of range.");
         }
-        const double time = table.values[0][row];
+        const double time = clock->factor * table.values[0][row];
         if (row > 0 && time <= signal.times.back())
             refuse(fmt::format("times must rise, but {:g} s follows {:g} s.", time,
                                signal.times.back()));
         signal.times.push_back(time);
         Vector& value = signal.values.emplace_back(Vector::Zero());
         for (std::size_t k = 0; k < axes.size(); ++k)
-            value[axes[k]] = unit * table.values[k + 1][row];
+            value[axes[k]] = factors[axes[k]] * table.values[k + 1][row];
     }
     for (const int axis : axes) found[axis] = 1;
     return found;
@@ -103,8 +135,8 @@ Motion read_motion(const TomlTable& table, const std::filesystem::path& folder) 
 
     const std::string name = (folder / table.text("table")).string();
     const TableFile file(name);
-    if ((read_columns(file, name, shift_headings, 1, motion.shift) +
-         read_columns(file, name, turn_headings, radians_per_degree, motion.turn))
+    if ((read_columns(file, name, shift_headings, "m", motion.shift) +
+         read_columns(file, name, turn_headings, "deg", motion.turn))
             .isZero(0))
         throw InputError(
             name, "a motion needs a column headed x, y or z (m), or rx, ry or rz (degrees).");
@@ -120,7 +152,7 @@ void read_varying_gravity(const TomlTable& table, const std::filesystem::path& f
     read_timing(table, table.has("amplitude"), 0, change);
     if (table.has("table")) {
         const std::string name = (folder / table.text("table")).string();
-        const Vector given = read_columns(TableFile(name), name, shift_headings, 1, change);
+        const Vector given = read_columns(TableFile(name), name, shift_headings, "m/s^2", change);
         if (given.isZero(0))
             throw InputError(name, "gravity needs a column headed x, y or z (m/s²).");
         simulation.gravity =

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "engine/io/table_file.hpp"
+#include "engine/io/units.hpp"
 #include "engine/model/errors.hpp"
-#include "solvers/scoring/units.hpp"
 
 namespace springtide {
 namespace {

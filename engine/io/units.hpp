@@ -28,6 +28,8 @@ inline constexpr auto known_units = std::to_array<Unit>({
     {"bar", "Pa", 1e5}, {"mbar", "Pa", 1e2}, {"psi", "Pa", 6894.757293168},
     {"N", "N", 1}, {"kN", "N", 1e3}, {"mN", "N", 1e-3}, {"MN", "N", 1e6},
     {"N/m", "N per m", 1}, {"N per m", "N per m", 1}, {"kN/m", "N per m", 1e3},
+    {"m/s^2", "m/s^2", 1}, {"m/s2", "m/s^2", 1}, {"m/s²", "m/s^2", 1},
+    {"deg", "deg", 1}, {"degrees", "deg", 1}, {"°", "deg", 1}, {"rad", "deg", 57.29577951308232},
     {"kg/m^3", "kg/m^3", 1}, {"kg/m3", "kg/m^3", 1}, {"kg/m³", "kg/m^3", 1}});
 // clang-format on
 
