@@ -106,6 +106,21 @@ TEST_P(Coupling, AHammockOfClothHoldsWater) {
     EXPECT_LT(lowest->z(), 0.28);
 }
 
+// Bernoulli's discharge under a sluice, with the usual contraction to 0.6, is 71 particles here.
+TEST_P(Coupling, WaterFlowsThroughASlotTwoSpacingsWide) {
+    const Model model = model_of(R"(
+        simulation = { dimensions = 2, spacing = 0.01, duration = 0.3 }
+        fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.4, 0, 0.2] } }]
+        wall = [{ name = "tank", container = true, slip = true, box = { min = [0, 0, 0], max = [0.6, 0, 0.3] } },
+                { name = "sluice", slip = true, box = { min = [0.4, 0, 0.02], max = [0.44, 0, 0.3] } }]
+        outlet = [{ name = "drain", box = { min = [0.5, 0, 0], max = [0.6, 0, 0.3] } }])");
+    const Simulation simulation = start_simulation(model, engine());
+    const Particles state = state_at(*simulation.solver, 0.3);
+    const auto behind = std::count_if(state.position.begin(), state.position.end(),
+                                      [](const Vector& at) { return at.x() < 0.4; });
+    EXPECT_NEAR(double(800 - behind), 71, 18);
+}
+
 const std::string filling = R"(
     simulation = { dimensions = 2, spacing = 0.02, duration = 2 }
     inlet = [{ name = "pipe", box = { min = [0, 0, 0.04], max = [0, 0, 0.12] }, velocity = [0.5, 0, 0] }]

@@ -140,11 +140,11 @@ std::size_t Model::inlet_sites() const {
 }
 
 Vector Model::balanced_gravity_at(double time) const {
-    Vector gravity = scene.simulation.gravity + scene.simulation.gravity_gain(time);
+    Vector gain = scene.simulation.gravity_gain(time);
     for (int axis = 0; axis < 3; ++axis) {
-        if (scene.simulation.periodic[axis]) gravity[axis] = 0;
+        if (scene.simulation.periodic[axis]) gain[axis] = 0;
     }
-    return gravity;
+    return numerics.balanced_gravity + gain;
 }
 
 bool Model::inside_wall(const Vector& point, double depth) const {

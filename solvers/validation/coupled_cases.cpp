@@ -186,7 +186,11 @@ std::vector<Check> check_wave_flume(const Engine& engine, bool fine) {
                 std::polar(2 * levels[k] / double(times.size()), -2 * pi * times[k] / period);
         if (!harmonics.empty()) {
             turned += std::arg(harmonics.back() / harmonic);
-            mean_height += 2 * std::abs(harmonic) / (gauges - 1);
+            // From trough to crest, in each of the two periods.
+            const auto half = levels.begin() + std::ptrdiff_t(levels.size() / 2);
+            for (const auto& [trough, crest] : {std::minmax_element(levels.begin(), half),
+                                                std::minmax_element(half, levels.end())})
+                mean_height += (*crest - *trough) / (2 * (gauges - 1));
         }
         harmonics.push_back(harmonic);
     }
