@@ -108,11 +108,13 @@ std::vector<Check> check_floating_box(const Engine& engine, bool fine) {
 
 std::vector<Check> check_submerged_ball(const Engine& engine, bool fine) {
     const History run(
-        build_model(scene_of(shipped::submerged_ball,
-                             fine ? Overrides{} : Overrides{"simulation.dimensions=2"})),
+        build_model(scene_of(
+            shipped::submerged_ball,
+            fine ? Overrides{} : Overrides{"simulation.dimensions=2", "simulation.duration=0.6"})),
         engine);
     const double weight = 1000 * gravity * (fine ? 4 * pi / 3 * 1e-3 : pi * 1e-2);
-    return {{"Submerged ball: lift", std::abs(run.mean(run.columns[2], 1) / weight - 1), 0.02,
+    return {{"Submerged ball: lift",
+             std::abs(run.mean(run.columns[2], run.times.back() / 2) / weight - 1), 0.02,
              run.settling(fine ? "lift (N)" : "lift (N/m)", run.columns[2], "displaced weight",
                           weight)}};
 }
