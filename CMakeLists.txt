@@ -29,6 +29,7 @@ if(SPRINGTIDE_OPENCL)
 endif()
 include(cmake/Cuda.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Kernels.cmake)
 
 set(with_opencl OFF)
 if(SPRINGTIDE_OPENCL AND OpenCL_FOUND)

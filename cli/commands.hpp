@@ -91,7 +91,7 @@ Report layout(const Options& options);
 Report compare(const Options& options);
 Report export_probes(const Options& options);
 
-using Command = Report (*)(const Options&);
+using Command = std::function<Report(const Options&)>;
 
 // Fills in the options and gives the command to run, or null once it has printed the help or the
 // version. Throws InputError for bad usage.

@@ -53,7 +53,7 @@ void add_validate_options(CLI::App& command, Options& options) {
 }
 
 void define_commands(CLI::App& app, Options& options, Command& chosen) {
-    const auto add = [&](const std::string& name, Command command,
+    const auto add = [&](const std::string& name, const Command& command,
                          const std::string& help) -> CLI::App& {
         CLI::App& subcommand =
             *app.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; });

@@ -25,7 +25,7 @@ endif()
 add_library(springtide_step
     step/accumulate.cpp step/accumulator.cpp step/grid_layout.cpp step/link_rows.cpp
     step/particle_store.cpp step/probes.cpp step/readout.cpp step/stepper.cpp)
-target_link_libraries(springtide_step PUBLIC springtide_compute springtide_model)
+target_link_libraries(springtide_step PUBLIC springtide_compute springtide_physics_kernels springtide_model)
 
 add_library(springtide_io
     io/body_table.cpp io/flow_tables.cpp io/motion_table.cpp

@@ -2,16 +2,7 @@
 // kernel. The host takes launch signatures from it; the CPU and CUDA back ends compile it.
 #pragma once
 
-#ifdef __CUDACC__
-#include "kernels/cuda/dialect.cuh"
-#else
-#include "kernels/cpu/dialect.hpp"
-#endif
-
-// Each compilation with its own flags names its own namespace, so that the linker keeps them apart.
-#ifndef SPRINGTIDE_TARGET
-#define SPRINGTIDE_TARGET host
-#endif
+#include "kernels/dialect.hpp"
 
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {

@@ -1,9 +1,15 @@
-// The compiled kernels, as the CPU and CUDA back ends look them up by name.
+// The compiled kernels, as the back ends look them up by name.
 #pragma once
 
 #include <cstddef>
 
 namespace springtide::kernels {
+
+// Kernels come in programs, each built apart, so that OpenCL compiles only what a command uses.
+struct Physics;
+struct Passes;
+struct Network;
+struct Rendering;
 
 template <class Entry>
 struct Table {
@@ -27,22 +33,46 @@ struct CudaEntry {
     const void* single_precision;
     const void* double_precision;
     unsigned block_size;
+    unsigned shared_bytes = 0;  // of dynamic shared memory
 };
 
 // One pair of tables for each instruction set. A tuned kernel has its portable twin's name.
-template <int VectorBits>
+template <class Tag, int VectorBits>
 Table<CpuEntry> portable_cpu_kernels();
-template <int VectorBits>
+template <class Tag, int VectorBits>
 Table<CpuEntry> tuned_cpu_kernels();
 
 // Without fast maths there is single precision alone.
-template <bool FastMaths>
+template <class Tag, bool FastMaths>
 Table<CudaEntry> portable_cuda_kernels();
-template <bool FastMaths>
+template <class Tag, bool FastMaths>
 Table<CudaEntry> tuned_cuda_kernels();
 
-// The OpenCL dialect and the shared kernels, as one program.
-extern const char* const opencl_source;
+// The tables are fetched on use: even that is code which only some processors can run.
+template <class Entry>
+struct Twins {
+    Table<Entry> (*portable)();
+    Table<Entry> (*tuned)();
+};
+
+template <class Tag, int VectorBits>
+constexpr Twins<CpuEntry> cpu_twins() {
+    return {portable_cpu_kernels<Tag, VectorBits>, tuned_cpu_kernels<Tag, VectorBits>};
+}
+
+template <class Tag, bool FastMaths>
+constexpr Twins<CudaEntry> cuda_twins() {
+    return {portable_cuda_kernels<Tag, FastMaths>, tuned_cuda_kernels<Tag, FastMaths>};
+}
+
+struct Program {
+    const char* opencl_source;  // the dialect and the shared kernels
+    Twins<CpuEntry> cpu[3];     // for 128, 256 and 512 bits
+    Twins<CudaEntry> cuda[2];   // without fast maths, if it is built so too, and then with
+};
+
+template <class Tag>
+const Program& program();
 
 // Memory of the calling thread, aligned to 64 bytes and valid until its next call.
 void* thread_scratch(std::size_t bytes);

@@ -36,6 +36,16 @@ void Device::run(const char* name, Queue queue) {
     ++total.launches;
 }
 
+void Device::upload(void* to, const void* from, std::size_t bytes) {
+    queue_upload(to, 0, from, bytes);
+    finish();
+}
+
+void Device::download(void* to, const void* from, std::size_t offset, std::size_t bytes) {
+    queue_download(to, from, offset, bytes);
+    finish();
+}
+
 void Device::clear(void* memory, std::size_t bytes) {
     if (bytes > 0) run("clear", [&] { queue_clear(memory, bytes); });
 }

@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "kernels/table.hpp"
+
 namespace springtide {
 
 enum class Backend { cuda, opencl, cpu };
@@ -23,6 +25,10 @@ struct DeviceInfo {
     std::string name;
     std::string detail;
     std::size_t memory = 0;  // bytes
+    int units = 1;           // multiprocessors, compute units or threads
+    double clock = 0;        // Hz at most, or 0 if that is not known
+    int vector_bits = 0;     // of the CPU
+    int nvidia = 0;          // ten times an NVIDIA GPU's compute capability
     bool gpu = false;
     bool double_precision = true;
     bool float_atomics = false;
@@ -50,6 +56,7 @@ struct Launch {
         : items(std::uint32_t(count)), per_thread(items_per_thread) {}
     std::uint32_t items;
     std::uint32_t per_thread;  // More than 1 suits a GPU kernel that ends with an atomic.
+    std::uint32_t batch = 32;  // A CPU thread takes a whole number of these.
     [[nodiscard]] std::size_t threads() const { return (items + per_thread - 1) / per_thread; }
 };
 
@@ -73,13 +80,20 @@ class Device {
     // Host memory that downloads reach at full speed.
     virtual Memory allocate_pinned(std::size_t bytes) = 0;
 
-    virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
-    virtual void download(void* to, const void* from, std::size_t offset, std::size_t bytes) = 0;
+    void upload(void* to, const void* from, std::size_t bytes);
+    void download(void* to, const void* from, std::size_t offset, std::size_t bytes);
+    // These do not wait, so the host's memory must stay as it is until finish(). The offset is
+    // into the device's memory.
+    virtual void queue_upload(void* to, std::size_t offset, const void* from,
+                              std::size_t bytes) = 0;
+    virtual void queue_download(void* to, const void* from, std::size_t offset,
+                                std::size_t bytes) = 0;
     virtual void finish() = 0;
     void clear(void* memory, std::size_t bytes);
 
     // The handle stays valid as long as the device. Launch it through Kernel, which checks types.
-    virtual const void* find_kernel(std::string_view name, Precision precision) = 0;
+    virtual const void* find_kernel(const kernels::Program& program, std::string_view name,
+                                    Precision precision) = 0;
     // The first argument is left for the back end, which fills in the work.
     void launch(const char* name, const void* kernel, Launch launch, std::span<Argument> arguments);
 
@@ -98,6 +112,10 @@ class Device {
         aside();
         main();
     }
+
+    // Everything that `work` queues or waits for is in a queue with this number, which runs beside
+    // the others and in no order with them. That lets transfers overlap kernels.
+    virtual void in_lane(int /*lane*/, const std::function<void()>& work) { work(); }
 
     // Runs `work` and gives the time on the device of each kernel that it launched.
     std::map<std::string, KernelTime> profile(const std::function<void()>& work);

@@ -5,7 +5,6 @@
 #include <array>
 
 #include "engine/compute/buffer.hpp"
-#include "kernels/source.hpp"
 
 namespace springtide {
 
@@ -29,8 +28,9 @@ class Kernel;
 template <class Work, class... Parameters>
 class Kernel<void(Work, Parameters...)> {
   public:
-    Kernel(Device& device, const char* name, Precision precision)
-        : device_(device), name_(name), handle_(device.find_kernel(name, precision)) {}
+    Kernel(Device& device, const kernels::Program& program, const char* name,
+           Precision precision = Precision::single)
+        : device_(device), name_(name), handle_(device.find_kernel(program, name, precision)) {}
 
     void operator()(Launch launch, typename Passed<Parameters>::Type... values) const {
         std::array arguments{Argument{}, Passed<Parameters>::argument(values)...};
@@ -41,22 +41,6 @@ class Kernel<void(Work, Parameters...)> {
     Device& device_;
     const char* name_;
     const void* handle_;
-};
-
-// Every kernel, on one device and in one precision.
-template <class Real>
-struct Kernels {
-    static constexpr Precision precision =
-        sizeof(Real) == 4 ? Precision::single : Precision::double_;
-
-    Device& device;
-
-    // NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
-#define SPRINGTIDE_MEMBER(name) \
-    Kernel<decltype(kernels::Source<Real>::name)> name{device, #name, precision};
-    SPRINGTIDE_KERNELS(SPRINGTIDE_MEMBER)
-#undef SPRINGTIDE_MEMBER
-    // NOLINTEND(bugprone-macro-parentheses)
 };
 
 }  // namespace springtide

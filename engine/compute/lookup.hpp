@@ -10,9 +10,8 @@ namespace springtide {
 
 // The tuned kernel of this name if there is one and it is wanted, or else the portable one.
 template <class Entry>
-const Entry& look_up(std::string_view name, bool want_tuned, kernels::Table<Entry> tuned,
-                     kernels::Table<Entry> portable) {
-    for (const auto table : {want_tuned ? tuned : portable, portable}) {
+const Entry& look_up(std::string_view name, bool want_tuned, kernels::Twins<Entry> twins) {
+    for (const auto table : {want_tuned ? twins.tuned() : twins.portable(), twins.portable()}) {
         for (std::size_t k = 0; k < table.size; ++k) {
             if (table.entries[k].name == name) return table.entries[k];
         }

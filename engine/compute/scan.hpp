@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compute/kernel.hpp"
+#include "engine/compute/physics_kernels.hpp"
 
 namespace springtide {
 

@@ -1,7 +1,7 @@
 // One sum for each particle, and what a strategy needs to add to them.
 #pragma once
 
-#include "engine/compute/kernel.hpp"
+#include "engine/compute/physics_kernels.hpp"
 #include "engine/step/accumulate.hpp"
 
 namespace springtide {

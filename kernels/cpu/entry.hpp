@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "kernels/source.hpp"
+#include "kernels/dialect.hpp"
 #include "kernels/table.hpp"
 
 namespace springtide::kernels {
@@ -36,4 +36,8 @@ void call(const void* const* arguments) {
 #name, call < decltype(Source <float>::name), Kernels < float> ::name>, \
             call < decltype(Source <double>::name), Kernels < double> ::name>   \
     }
+
+// For a program in single precision alone. `Twin` is `Portable` itself, or its tuned twins.
+#define CPU_SINGLE_ENTRY(Portable, Twin, name) \
+    CpuEntry { #name, call < decltype(Portable::name), Twin::name>, nullptr }
 // NOLINTEND(bugprone-macro-parentheses)

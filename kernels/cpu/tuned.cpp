@@ -216,7 +216,7 @@ struct Tuned {
 }  // namespace
 
 template <>
-Table<CpuEntry> tuned_cpu_kernels<SPRINGTIDE_VECTOR_BITS>() {
+Table<CpuEntry> tuned_cpu_kernels<Physics, SPRINGTIDE_VECTOR_BITS>() {
     static constexpr CpuEntry entries[] = {CPU_ENTRY(Tuned, sph_exchange),
                                            CPU_ENTRY(Tuned, sph_push),
                                            CPU_ENTRY(Tuned, sph_wall_exchange),

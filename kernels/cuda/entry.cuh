@@ -1,7 +1,7 @@
 // Makes table entries of kernels.
 #pragma once
 
-#include "kernels/source.hpp"
+#include "kernels/dialect.hpp"
 #include "kernels/table.hpp"
 
 // Defines a __global__ function under the kernel's own name, which is what a profiler shows, and a
@@ -27,3 +27,21 @@
 #define CUDA_ENTRY(name, block_size) \
     CudaEntry { #name, CUDA_FUNCTION(float, name), nullptr, block_size }
 #endif
+
+// The same for a program in single precision alone. `Twin` is `Portable` itself, or its twins.
+#define CUDA_SINGLE_GLOBAL(Twin, name, ...)                                        \
+    template <class... Parameters>                                                 \
+    __global__ void __launch_bounds__(__VA_ARGS__) name(Parameters... arguments) { \
+        Twin::name(arguments...);                                                  \
+    }                                                                              \
+    template <class... Parameters>                                                 \
+    const void* name##_address(void (*)(Parameters...)) {                          \
+        return reinterpret_cast<const void*>(name<Parameters...>);                 \
+    }
+
+// The last arguments are the block size and any dynamic shared memory.
+#define CUDA_SINGLE_ENTRY(Portable, name, ...)                                           \
+    CudaEntry {                                                                          \
+#name, name##_address(std::add_pointer_t <decltype(Portable::name)>{}), nullptr, \
+            __VA_ARGS__                                                                  \
+    }

@@ -1,5 +1,6 @@
 // The portable kernels, compiled for CUDA.
 #include "kernels/cuda/entry.cuh"
+#include "kernels/source.hpp"
 
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
@@ -17,7 +18,7 @@ const CudaEntry entries[] = {SPRINGTIDE_KERNELS(ENTRY)};
 }  // namespace SPRINGTIDE_TARGET
 
 template <>
-Table<CudaEntry> portable_cuda_kernels<FAST_MATHS != 0>() {
+Table<CudaEntry> portable_cuda_kernels<Physics, FAST_MATHS != 0>() {
     return {portable::entries, std::extent_v<decltype(portable::entries)>};
 }
 

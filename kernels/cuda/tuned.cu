@@ -190,7 +190,7 @@ const CudaEntry entries[] = {
 }  // namespace SPRINGTIDE_TARGET
 
 template <>
-Table<CudaEntry> tuned_cuda_kernels<FAST_MATHS != 0>() {
+Table<CudaEntry> tuned_cuda_kernels<Physics, FAST_MATHS != 0>() {
     return {tuned::entries, std::extent_v<decltype(tuned::entries)>};
 }
 

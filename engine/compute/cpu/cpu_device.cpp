@@ -37,13 +37,9 @@ DeviceInfo describe(int threads, int vector_bits) {
     info.detail = fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s",
                               vector_bits == 512 ? "AVX-512" : vectors);
     info.memory = std::size_t(sysconf(_SC_PHYS_PAGES)) * std::size_t(sysconf(_SC_PAGE_SIZE));
+    info.units = threads;
+    info.vector_bits = vector_bits;
     return info;
-}
-
-template <int VectorBits>
-const kernels::CpuEntry& entry_for(std::string_view name, bool tuned) {
-    return look_up(name, tuned, kernels::tuned_cpu_kernels<VectorBits>(),
-                   kernels::portable_cpu_kernels<VectorBits>());
 }
 
 class CpuDevice final : public Device {
@@ -59,23 +55,22 @@ class CpuDevice final : public Device {
 
     Memory allocate_pinned(std::size_t bytes) override { return allocate_raw(bytes); }
 
-    void upload(void* to, const void* from, std::size_t bytes) override {
-        std::memcpy(to, from, bytes);
+    void queue_upload(void* to, std::size_t offset, const void* from, std::size_t bytes) override {
+        std::memcpy(static_cast<char*>(to) + offset, from, bytes);
     }
 
-    void download(void* to, const void* from, std::size_t offset, std::size_t bytes) override {
+    void queue_download(void* to, const void* from, std::size_t offset,
+                        std::size_t bytes) override {
         std::memcpy(to, static_cast<const char*>(from) + offset, bytes);
     }
 
     void finish() override {}
 
-    const void* find_kernel(std::string_view name, Precision precision) override {
-        const kernels::CpuEntry* entry = &entry_for<128>(name, options_.tuned);
-#ifdef __x86_64__
-        if (options_.vector_bits == 256) entry = &entry_for<256>(name, options_.tuned);
-        if (options_.vector_bits == 512) entry = &entry_for<512>(name, options_.tuned);
-#endif
-        return precision == Precision::single ? &entry->single_precision : &entry->double_precision;
+    const void* find_kernel(const kernels::Program& program, std::string_view name,
+                            Precision precision) override {
+        const kernels::CpuEntry& entry =
+            look_up(name, options_.tuned, program.cpu[options_.vector_bits / 256]);
+        return precision == Precision::single ? &entry.single_precision : &entry.double_precision;
     }
 
   private:
@@ -119,7 +114,7 @@ class CpuDevice final : public Device {
 
     void queue_kernel(const void* kernel, Launch launch, std::span<Argument> arguments) override {
         const kernels::CpuFunction function = *static_cast<const kernels::CpuFunction*>(kernel);
-        share_out(launch.items, 32, [&](std::size_t begin, std::size_t end) {
+        share_out(launch.items, launch.batch, [&](std::size_t begin, std::size_t end) {
             const std::array work{std::uint32_t(begin), std::uint32_t(end)};
             std::array<const void*, kernels::most_arguments> values{work.data()};
             for (std::size_t k = 1; k < arguments.size(); ++k) values.at(k) = arguments[k].value;
@@ -145,7 +140,7 @@ std::vector<int> cpu_vector_widths() {
 #ifdef __x86_64__
     const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     if (avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512vl")) {
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) {
         widths.push_back(512);
     }
     if (avx2) widths.push_back(256);

@@ -8,6 +8,7 @@
 #include "engine/compute/backends.hpp"
 #include "engine/compute/cuda/cub_scan.hpp"
 #include "engine/compute/lookup.hpp"
+#include "engine/compute/swapped.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
@@ -43,12 +44,6 @@ std::shared_ptr<CUevent_st> make_event(unsigned flags) {
     return own(event, cudaEventDestroy);
 }
 
-template <bool FastMaths>
-const kernels::CudaEntry& entry_for(std::string_view name, bool tuned) {
-    return look_up(name, tuned, kernels::tuned_cuda_kernels<FastMaths>(),
-                   kernels::portable_cuda_kernels<FastMaths>());
-}
-
 class CudaDevice final : public Device {
   public:
     CudaDevice(const DeviceInfo& info, const DeviceOptions& options)
@@ -66,26 +61,35 @@ class CudaDevice final : public Device {
         return {memory, [](void* pointer) { check_release(cudaFreeHost(pointer)); }};
     }
 
-    void upload(void* to, const void* from, std::size_t bytes) override {
-        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_.get()), "uploading");
-        finish();
+    void queue_upload(void* to, std::size_t offset, const void* from, std::size_t bytes) override {
+        check(cudaMemcpyAsync(static_cast<char*>(to) + offset, from, bytes, cudaMemcpyHostToDevice,
+                              stream_.get()),
+              "uploading");
     }
 
-    void download(void* to, const void* from, std::size_t offset, std::size_t bytes) override {
+    void queue_download(void* to, const void* from, std::size_t offset,
+                        std::size_t bytes) override {
         check(cudaMemcpyAsync(to, static_cast<const char*>(from) + offset, bytes,
                               cudaMemcpyDeviceToHost, stream_.get()),
               "downloading");
-        finish();
     }
 
     void finish() override { check(cudaStreamSynchronize(stream_.get()), "running kernels"); }
 
-    const void* find_kernel(std::string_view name, Precision precision) override {
+    const void* find_kernel(const kernels::Program& program, std::string_view name,
+                            Precision precision) override {
         // Double precision has no fast maths to turn off.
-        const kernels::CudaEntry& entry = options_.fast_maths || precision == Precision::double_
-                                              ? entry_for<true>(name, options_.tuned)
-                                              : entry_for<false>(name, options_.tuned);
-        return &found_.try_emplace({entry.name, precision}, Found{&entry, precision}).first->second;
+        const bool second = program.cuda[1].portable != nullptr &&
+                            (options_.fast_maths || precision == Precision::double_);
+        const kernels::CudaEntry& entry = look_up(name, options_.tuned, program.cuda[int(second)]);
+        const void* function =
+            precision == Precision::single ? entry.single_precision : entry.double_precision;
+        if (entry.shared_bytes > 0) {
+            check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                       int(entry.shared_bytes)),
+                  fmt::format("reserving shared memory for {}", name));
+        }
+        return &found_.try_emplace(function, Found{&entry, function}).first->second;
     }
 
     std::size_t native_scan_bytes(std::uint32_t count) override {
@@ -118,16 +122,14 @@ class CudaDevice final : public Device {
 
     void overlap(const std::function<void()>& aside, const std::function<void()>& main) override {
         follow(side_stream_.get(), stream_.get());
-        std::swap(stream_, side_stream_);
-        try {
-            aside();
-        } catch (...) {
-            std::swap(stream_, side_stream_);
-            throw;
-        }
-        std::swap(stream_, side_stream_);
+        with_swapped(stream_, side_stream_, aside);
         main();
         follow(stream_.get(), side_stream_.get());
+    }
+
+    void in_lane(int lane, const std::function<void()>& work) override {
+        if (!lanes_[lane]) lanes_[lane] = make_stream(0);
+        with_swapped(stream_, lanes_[lane], work);
     }
 
   private:
@@ -138,7 +140,7 @@ class CudaDevice final : public Device {
 
     struct Found {
         const kernels::CudaEntry* entry;
-        Precision precision;
+        const void* function;
     };
 
     Memory allocate_raw(std::size_t bytes) override {
@@ -154,7 +156,7 @@ class CudaDevice final : public Device {
     }
 
     void queue_kernel(const void* kernel, Launch launch, std::span<Argument> arguments) override {
-        const auto [entry, precision] = *static_cast<const Found*>(kernel);
+        const auto [entry, function] = *static_cast<const Found*>(kernel);
         std::array<std::uint32_t, 2> work{0, launch.items};
         std::array<void*, kernels::most_arguments> values{work.data()};
         for (std::size_t k = 1; k < arguments.size(); ++k)
@@ -163,8 +165,7 @@ class CudaDevice final : public Device {
         const auto blocks =
             unsigned((launch.threads() + entry->block_size - 1) / entry->block_size);
         const cudaError_t result = cudaLaunchKernel(
-            precision == Precision::single ? entry->single_precision : entry->double_precision,
-            blocks, entry->block_size, values.data(), 0, stream_.get());
+            function, blocks, entry->block_size, values.data(), entry->shared_bytes, stream_.get());
         if (result != cudaSuccess) check(result, fmt::format("launching {}", entry->name));
     }
 
@@ -188,7 +189,8 @@ class CudaDevice final : public Device {
     std::shared_ptr<CUstream_st> side_stream_;
     std::shared_ptr<CUevent_st> handover_;
     std::array<std::shared_ptr<CUevent_st>, 2> events_;
-    std::map<std::pair<std::string_view, Precision>, Found> found_;
+    std::map<int, std::shared_ptr<CUstream_st>> lanes_;
+    std::map<const void*, Found> found_;
 };
 
 }  // namespace
@@ -204,6 +206,9 @@ DeviceList list_cuda_devices() {
     for (int index = 0; index < count; ++index) {
         cudaDeviceProp properties{};
         check(cudaGetDeviceProperties(&properties, index), "describing a device");
+        int kilohertz = 0;
+        check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index),
+              "describing a device");
         list.devices.push_back(
             {.backend = Backend::cuda,
              .index = index,
@@ -211,6 +216,9 @@ DeviceList list_cuda_devices() {
              .detail = fmt::format("compute capability {}.{}, {} multiprocessors", properties.major,
                                    properties.minor, properties.multiProcessorCount),
              .memory = properties.totalGlobalMem,
+             .units = properties.multiProcessorCount,
+             .clock = 1e3 * kilohertz,
+             .nvidia = 10 * properties.major + properties.minor,
              .gpu = true,
              .float_atomics = true});
     }

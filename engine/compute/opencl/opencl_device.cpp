@@ -8,8 +8,8 @@
 #include <cstdio>
 
 #include "engine/compute/backends.hpp"
+#include "engine/compute/swapped.hpp"
 #include "engine/model/errors.hpp"
-#include "kernels/table.hpp"
 
 namespace springtide {
 namespace {
@@ -97,10 +97,12 @@ class OpenClDevice final : public Device {
           device_(all_devices().at(std::size_t(info.index))),
           context_(make("opening the device", clReleaseContext, clCreateContext, nullptr, 1U,
                         &device_, nullptr, nullptr)),
-          queue_(make("making a queue", clReleaseCommandQueue, clCreateCommandQueue, context_.get(),
-                      device_, cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})) {}
+          queue_(make_queue()) {}
 
-    ~OpenClDevice() override { check_release(clFinish(queue_.get())); }
+    ~OpenClDevice() override {
+        check_release(clFinish(queue_.get()));
+        for (const auto& [lane, queue] : lanes_) check_release(clFinish(queue.get()));
+    }
 
     Memory allocate_pinned(std::size_t bytes) override {
         const auto buffer =
@@ -118,43 +120,63 @@ class OpenClDevice final : public Device {
                 }};
     }
 
-    void upload(void* to, const void* from, std::size_t bytes) override {
-        check(clEnqueueWriteBuffer(queue_.get(), static_cast<cl_mem>(to), CL_TRUE, 0, bytes, from,
-                                   0, nullptr, nullptr),
+    void queue_upload(void* to, std::size_t offset, const void* from, std::size_t bytes) override {
+        check(clEnqueueWriteBuffer(queue_.get(), static_cast<cl_mem>(to), CL_FALSE, offset, bytes,
+                                   from, 0, nullptr, nullptr),
               "uploading");
     }
 
-    void download(void* to, const void* from, std::size_t offset, std::size_t bytes) override {
+    void queue_download(void* to, const void* from, std::size_t offset,
+                        std::size_t bytes) override {
         check(clEnqueueReadBuffer(queue_.get(), static_cast<cl_mem>(const_cast<void*>(from)),
-                                  CL_TRUE, offset, bytes, to, 0, nullptr, nullptr),
+                                  CL_FALSE, offset, bytes, to, 0, nullptr, nullptr),
               "downloading");
     }
 
     void finish() override { check(clFinish(queue_.get()), "running kernels"); }
 
-    const void* find_kernel(std::string_view name, Precision precision) override {
-        Found& found = found_[{std::string(name), precision}];
+    void in_lane(int lane, const std::function<void()>& work) override {
+        if (!lanes_.contains(lane)) lanes_.emplace(lane, make_queue());
+        with_swapped(queue_, lanes_[lane], work);
+        check(clFlush(lanes_[lane].get()), "starting a queue");
+    }
+
+    const void* find_kernel(const kernels::Program& source, std::string_view name,
+                            Precision precision) override {
+        cl_program built = program(source.opencl_source, precision);
+        Found& found = found_[{built, std::string(name)}];
         if (found.kernel) return &found;
         found.name = name;
-        found.kernel = make("finding " + found.name, clReleaseKernel, clCreateKernel,
-                            program(precision), found.name.c_str());
-        found.group_size = std::min<std::size_t>(
-            128, value_of<std::size_t>(clGetKernelWorkGroupInfo, found.kernel.get(), device_,
-                                       cl_uint{CL_KERNEL_WORK_GROUP_SIZE}));
+        found.kernel = make("finding " + found.name, clReleaseKernel, clCreateKernel, built,
+                            found.name.c_str());
+        const std::size_t required = value_of<std::array<std::size_t, 3>>(
+            clGetKernelWorkGroupInfo, found.kernel.get(), device_,
+            cl_uint{CL_KERNEL_COMPILE_WORK_GROUP_SIZE})[0];
+        found.group_size =
+            required > 0
+                ? required
+                : std::min<std::size_t>(
+                      128, value_of<std::size_t>(clGetKernelWorkGroupInfo, found.kernel.get(),
+                                                 device_, cl_uint{CL_KERNEL_WORK_GROUP_SIZE}));
         return &found;
     }
 
   private:
+    std::shared_ptr<_cl_command_queue> make_queue() {
+        return make("making a queue", clReleaseCommandQueue, clCreateCommandQueue, context_.get(),
+                    device_, cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+    }
+
     struct Found {
         std::string name;
         std::shared_ptr<_cl_kernel> kernel;
         std::size_t group_size = 0;
     };
 
-    cl_program program(Precision precision) {
-        std::shared_ptr<_cl_program>& built = programs_[precision];
+    cl_program program(const char* source, Precision precision) {
+        std::shared_ptr<_cl_program>& built = programs_[{source, precision}];
         if (built) return built.get();
-        const char* source = kernels::opencl_source;
+
         auto program = make("loading the kernels", clReleaseProgram, clCreateProgramWithSource,
                             context_.get(), 1U, &source, nullptr);
         const std::string options = fmt::format(
@@ -224,8 +246,9 @@ class OpenClDevice final : public Device {
     cl_device_id device_;
     std::shared_ptr<_cl_context> context_;
     std::shared_ptr<_cl_command_queue> queue_;
-    std::map<Precision, std::shared_ptr<_cl_program>> programs_;
-    std::map<std::pair<std::string, Precision>, Found> found_;
+    std::map<int, std::shared_ptr<_cl_command_queue>> lanes_;
+    std::map<std::pair<const char*, Precision>, std::shared_ptr<_cl_program>> programs_;
+    std::map<std::pair<cl_program, std::string>, Found> found_;
     cl_event last_event_ = nullptr;
     cl_event* timed_event_ = nullptr;  // Set while the work being queued is timed.
 };
@@ -246,6 +269,11 @@ DeviceList list_opencl_devices() {
              .name = text(CL_DEVICE_NAME),
              .detail = text(CL_DEVICE_VERSION),
              .memory = number(CL_DEVICE_GLOBAL_MEM_SIZE),
+             .units = int(
+                 value_of<cl_uint>(clGetDeviceInfo, device, cl_uint{CL_DEVICE_MAX_COMPUTE_UNITS})),
+             .clock = 1e6 * value_of<cl_uint>(clGetDeviceInfo, device,
+                                              cl_uint{CL_DEVICE_MAX_CLOCK_FREQUENCY}),
+             .nvidia = 10 * int(nvidia_generation(device)),
              .gpu = (number(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
              .double_precision = extensions.find("cl_khr_fp64") != std::string::npos,
              .float_atomics = nvidia_generation(device) >= 6,
