@@ -6,7 +6,7 @@
 
 typedef struct {
     WallSample wall;  // A negative depth marks a sample whose normal turns to face the fluid.
-    Vec4 head;        // what its acceleration adds to `SphConstants.head`; w: its pressure
+    Vec4 head;        // what its acceleration adds to gravity's head; w: its pressure
 } BoundarySample;
 
 typedef struct {

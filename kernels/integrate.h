@@ -21,14 +21,14 @@ KERNEL_FUNCTION Vec3 acceleration_of(Vec4 force, Tag tag, Vec3 gravity) {
 
 // Writes the moved particles, unsorted, for the sort to bring back. If `transported`, each also
 // moves at its velocity in `transport`, which carries no momentum and whose w is a rate of the
-// motion's w.
+// motion's w, and gains a whole step of its acceleration in `carried`.
 KERNEL void kick_and_drift(Work work, Grid grid, Vec3 gravity, GLOBAL const Clock* clock,
                            GLOBAL const uint* starts, GLOBAL const uint* cells,
                            GLOBAL const Position* positions, GLOBAL const Vec4* motions,
                            GLOBAL const Tag* tags, GLOBAL const Vec4* forces, int transported,
-                           GLOBAL const Vec4* transport, GLOBAL uint* moved_cells,
-                           GLOBAL Position* moved_positions, GLOBAL Vec4* moved_motions,
-                           GLOBAL Tag* moved_tags) {
+                           GLOBAL const Vec4* transport, GLOBAL const Vec4* carried,
+                           GLOBAL uint* moved_cells, GLOBAL Position* moved_positions,
+                           GLOBAL Vec4* moved_motions, GLOBAL Tag* moved_tags) {
     const real time_step = clock->time_step;
     const bool halted = clock->halted;
     const uint live = starts[grid.cell_count];
@@ -39,8 +39,9 @@ KERNEL void kick_and_drift(Work work, Grid grid, Vec3 gravity, GLOBAL const Cloc
         }
         const Tag tag = tags[i];
         const Vec4 motion = motions[i];
-        const Vec3 velocity =
+        Vec3 velocity =
             plus_scaled(xyz(motion), acceleration_of(forces[i], tag, gravity), time_step / 2);
+        if (transported) velocity = plus_scaled(velocity, xyz(carried[i]), time_step);
         const Vec3 drift = transported ? plus(velocity, xyz(transport[i])) : velocity;
         const Vec3 move = halted ? vec3(0, 0, 0) : scale(drift, time_step * grid.ticks_per_metre);
 

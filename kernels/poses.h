@@ -142,3 +142,12 @@ KERNEL void add_gravity_gain(Work work, uint track, GLOBAL const FramePose* pose
         if (i < live) forces[i] = plus4(forces[i], vec4(scale(gain, tags[i].mass), 0));
     }
 }
+
+// The head of sph_laws.h. `tick_length` is 0 along a periodic one.
+KERNEL void follow_gravity(Work work, uint track, GLOBAL const FramePose* poses, Vec3 start,
+                           Vec3 tick_length, GLOBAL Vec3* head) {
+    const Vec3 now = plus(start, poses[track].acceleration);
+    FOR_EACH(only) {
+        *head = vec3(now.x * tick_length.x, now.y * tick_length.y, now.z * tick_length.z);
+    }
+}

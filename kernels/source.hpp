@@ -19,7 +19,7 @@ struct Source {
 #include "kernels/scan.h"
 #include "kernels/grid.h"
 #include "kernels/sieve.h"
-#include "kernels/opencl/sieve.h"
+#include "kernels/lone_sieve.h"
 #include "kernels/sort.h"
 #include "kernels/clock.h"
 #include "kernels/sink.h"
@@ -28,6 +28,7 @@ struct Source {
 #include "kernels/sph_laws.h"
 #include "kernels/sph_fluid.h"
 #include "kernels/sph_walls.h"
+#include "kernels/sph_shift_laws.h"
 #include "kernels/sph_fields.h"
 #include "kernels/solids.h"
 #include "kernels/springs.h"
@@ -68,7 +69,7 @@ struct Source {
     X(interleave_points) X(gather_springs) X(gather_records) X(scatter_springs) \
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \
     X(touch_walls) X(pose_faces) X(list_faces) X(touch_bodies) X(gather_touches) \
-    X(follow_tracks) X(add_gravity_gain) \
+    X(follow_tracks) X(add_gravity_gain) X(follow_gravity) \
     X(drift_rigid) X(carry_points) X(sum_wrenches) X(kick_rigid) \
     X(pose_tracked_samples) X(pose_body_samples) X(arrange_boundary) X(gather_boundary_loads) \
     X(sph_boundary_squeeze) X(sph_boundary_pressure) X(sph_boundary_push) \

@@ -30,8 +30,8 @@ KERNEL_FUNCTION real add_boundary_squeeze(real sum, Vec3 offset, real volume, Ve
 
 // The force of a sheet on a particle. Pressure passes through cloth from fluid to fluid, so it
 // needs only a spring that keeps them apart, drag, and the buoyancy of its own thickness.
-KERNEL_FUNCTION Vec3 sheet_force(SphConstants sph, BoundaryConstants boundary, Bather own,
-                                 Vec3 offset, Vec3 velocity, Vec4 surface, real area) {
+KERNEL_FUNCTION Vec3 sheet_force(SphConstants sph, Vec3 head, BoundaryConstants boundary,
+                                 Bather own, Vec3 offset, Vec3 velocity, Vec4 surface, real area) {
     const Vec3 normal = xyz(surface);
     const real clearance = -dot3(offset, normal);
     const real aside = (dot3(offset, offset) - clearance * clearance) / (sph.spacing * sph.spacing);
@@ -42,13 +42,13 @@ KERNEL_FUNCTION Vec3 sheet_force(SphConstants sph, BoundaryConstants boundary, B
                                    own.mass * (spring + boundary.damping * dot3(velocity, normal)));
     const real displaced =
         boundary.buoyancy * area * surface.w * sph.weight * wendland(separation_of(offset).falloff);
-    return plus_scaled(scale(force, footprint), sph.head, own.mass * displaced);
+    return plus_scaled(scale(force, footprint), head, own.mass * displaced);
 }
 
 // The force of a sample on a particle. The offset points at the sample.
-KERNEL_FUNCTION Vec3 boundary_force(SphConstants sph, BoundaryConstants boundary, Bather own,
-                                    Vec3 offset, real volume, Vec4 motion, WallSample wall,
-                                    real pressure) {
+KERNEL_FUNCTION Vec3 boundary_force(SphConstants sph, Vec3 head, BoundaryConstants boundary,
+                                    Bather own, Vec3 offset, real volume, Vec4 motion,
+                                    WallSample wall, real pressure) {
     const real side = wall.surface.w < 0 && dot3(offset, xyz(wall.surface)) > 0 ? -1 : 1;
     wall.surface = vec4(scale(xyz(wall.surface), side), magnitude(wall.surface.w));
     const WallVisitor visitor = {minus(xyz(own.motion), xyz(motion)),
@@ -62,19 +62,19 @@ KERNEL_FUNCTION Vec3 boundary_force(SphConstants sph, BoundaryConstants boundary
     const Vec3 force =
         add_wall_push(sum.force, offset, own.motion.w, sph.push * own.volume * volume, pressure);
     if (!boundary.sheets) return force;
-    return plus(force, sheet_force(sph, boundary, own, offset, scale(visitor.velocity, -1),
+    return plus(force, sheet_force(sph, head, boundary, own, offset, scale(visitor.velocity, -1),
                                    wall.surface, motion.w));
 }
 
 #define SPH_COUPLING_PARAMETERS                                                             \
-    Work work, Grid grid, SphConstants sph, GLOBAL const Fluid *fluids FOR_TWINS,           \
-        GLOBAL const uint *starts, GLOBAL const uint *keys FOR_TWINS,                       \
-        GLOBAL const uint *cells FOR_TWINS, GLOBAL const Position *positions,               \
-        GLOBAL const Vec4 *motions FOR_TWINS, GLOBAL const Tag *tags FOR_TWINS,             \
-        GLOBAL const FluidState *states FOR_TWINS, GLOBAL const uint *layer_starts,         \
-        GLOBAL const uint *layer_keys FOR_TWINS, GLOBAL const uint *layer_cells FOR_TWINS,  \
-        GLOBAL const Position *layer_positions, GLOBAL const Vec4 *layer_motions FOR_TWINS, \
-        GLOBAL const Tag *layer_tags FOR_TWINS
+    Work work, Grid grid, SphConstants sph FOR_TWINS, GLOBAL const Vec3 *gravity FOR_TWINS, \
+        GLOBAL const Fluid *fluids FOR_TWINS, GLOBAL const uint *starts,                    \
+        GLOBAL const uint *keys FOR_TWINS, GLOBAL const uint *cells FOR_TWINS,              \
+        GLOBAL const Position *positions, GLOBAL const Vec4 *motions FOR_TWINS,             \
+        GLOBAL const Tag *tags FOR_TWINS, GLOBAL const FluidState *states FOR_TWINS,        \
+        GLOBAL const uint *layer_starts, GLOBAL const uint *layer_keys FOR_TWINS,           \
+        GLOBAL const uint *layer_cells FOR_TWINS, GLOBAL const Position *layer_positions,   \
+        GLOBAL const Vec4 *layer_motions FOR_TWINS, GLOBAL const Tag *layer_tags FOR_TWINS
 
 #define SPH_BOUNDARY_SQUEEZE_PARAMETERS                                           \
     SPH_COUPLING_PARAMETERS, GLOBAL const uchar *near, GLOBAL const Clock *clock, \
@@ -112,8 +112,7 @@ KERNEL void sph_boundary_pressure(SPH_BOUNDARY_PRESSURE_PARAMETERS) {
     FOR_EACH(s) {
         if (s >= layer_starts[grid.cell_count]) continue;
         const Locus locus = locate(grid, layer_positions[s], layer_cells[s]);
-        SphConstants felt = sph;
-        felt.head = plus(sph.head, xyz(samples[s].head));
+        const Vec3 felt = plus(*gravity, xyz(samples[s].head));
         Vec3 sum = vec3(0, 0, 0);
         FOR_EACH_NEAR(span, grid, starts, keys, locus) {
             sum = add_extrapolation(sum, felt, offset_to(span.centre, positions[span.begin]),
@@ -126,6 +125,7 @@ KERNEL void sph_boundary_pressure(SPH_BOUNDARY_PRESSURE_PARAMETERS) {
 // Samples with ids from `first_id` get the reaction through the sink.
 KERNEL_FUNCTION void push_off_boundary(SPH_BOUNDARY_PUSH_PARAMETERS, uint first_id,
                                        GLOBAL Vec4* loads, SINK_PARAMETERS, bool scatter) {
+    const Vec3 head = *gravity;
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count] || !near[cells[i]]) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
@@ -135,7 +135,7 @@ KERNEL_FUNCTION void push_off_boundary(SPH_BOUNDARY_PUSH_PARAMETERS, uint first_
             const uint s = span.begin;
             const Vec3 offset = offset_to(span.centre, layer_positions[s]);
             if (dot3(offset, offset) >= RADIUS_TICKS * RADIUS_TICKS) continue;
-            const Vec3 pair = boundary_force(sph, boundary, own, offset, layer_positions[s].w,
+            const Vec3 pair = boundary_force(sph, head, boundary, own, offset, layer_positions[s].w,
                                              layer_motions[s], samples[s].wall, samples[s].head.w);
             sum = plus(sum, pair);
             if (scatter && layer_tags[s].id >= first_id)
@@ -145,10 +145,10 @@ KERNEL_FUNCTION void push_off_boundary(SPH_BOUNDARY_PUSH_PARAMETERS, uint first_
     }
 }
 
-#define SPH_BOUNDARY_PUSH_ARGUMENTS                                                               \
-    work, grid, sph, fluids, starts, keys, cells, positions, motions, tags, states, layer_starts, \
-        layer_keys, layer_cells, layer_positions, layer_motions, layer_tags, boundary, samples,   \
-        near, forces
+#define SPH_BOUNDARY_PUSH_ARGUMENTS                                                          \
+    work, grid, sph, gravity, fluids, starts, keys, cells, positions, motions, tags, states, \
+        layer_starts, layer_keys, layer_cells, layer_positions, layer_motions, layer_tags,   \
+        boundary, samples, near, forces
 
 KERNEL void sph_boundary_push(SPH_BOUNDARY_PUSH_PARAMETERS) {
     const Sink none = {0, 0, 0, 0, 0};
@@ -162,6 +162,7 @@ KERNEL void sph_boundary_scatter(SPH_BOUNDARY_PUSH_PARAMETERS, uint first_id, GL
 
 // The reaction on the samples with ids from `first_id`, gathered.
 KERNEL void sph_boundary_load(SPH_BOUNDARY_LOAD_PARAMETERS) {
+    const Vec3 head = *gravity;
     FOR_EACH(s) {
         if (s >= layer_starts[grid.cell_count] || layer_tags[s].id < first_id) continue;
         const Locus locus = locate(grid, layer_positions[s], layer_cells[s]);
@@ -173,7 +174,7 @@ KERNEL void sph_boundary_load(SPH_BOUNDARY_LOAD_PARAMETERS) {
             const Vec3 offset = offset_to(positions[j], span.centre);
             if (dot3(offset, offset) >= RADIUS_TICKS * RADIUS_TICKS) continue;
             sum = minus(sum, boundary_force(
-                                 sph, boundary,
+                                 sph, head, boundary,
                                  bather_of(fluids[tags[j].object], tags[j], motions[j], states[j]),
                                  offset, locus.position.w, motion, sample.wall, sample.head.w));
         }

@@ -17,23 +17,34 @@ KERNEL void sph_crowding(SPH_CROWDING_PARAMETERS) {
             const Position other = layer_positions[span.begin];
             add_crowding(&sum, sph, offset_to(span.centre, other), walls ? other.w : 1);
         }
-        store_crowding(sum, walls, away + i, centres + i, slopes + i);
+        store_crowding(sum, away + i, centres + i, slopes + i);
     }
 }
 
-// Turns `away` into the velocity of shifting, and its w into the rate of compression that this
-// makes (Sun et al. 2019). Without that, the pressure in a closed flow climbs without end. It fades
-// out below a compression of 1%, so that such a flow settles where walls have no need to pull.
-KERNEL void sph_shift(Work work, uint cell_count, SphConstants sph, GLOBAL const Clock* clock,
-                      GLOBAL const uint* starts, GLOBAL const Vec4* motions,
-                      GLOBAL const Vec4* centres, GLOBAL const Vec4* slopes, GLOBAL Vec4* away) {
+// Turns `away` into the velocity of shifting, with the rate of compression that this makes as its
+// w, and `slopes` into the acceleration that goes with it.
+#define SPH_SHIFT_PARAMETERS                                                                      \
+    Work work, Grid grid, SphConstants sph, GLOBAL const Clock *clock, GLOBAL const uint *starts, \
+        GLOBAL const uint *keys FOR_TWINS, GLOBAL const uint *cells,                              \
+        GLOBAL const Position *positions, GLOBAL const Vec4 *motions, GLOBAL const Tag *tags,     \
+        GLOBAL const Vec4 *centres, GLOBAL Vec4 *away, GLOBAL Vec4 *slopes
+
+KERNEL void sph_shift(SPH_SHIFT_PARAMETERS) {
     const real peak_speed = (real)bits_float(clock->peak_speed);
     FOR_EACH(i) {
-        if (i >= starts[cell_count]) continue;
-        const Crowding sum = {away[i], centres[i], slopes[i]};
-        const Vec3 shift = scale(shift_of(sph, sum), peak_speed);
-        away[i] = vec4(
-            shift, sph.compression * dot3(shift, xyz(sum.slope)) * saturate(100 * motions[i].w));
+        if (i >= starts[grid.cell_count]) continue;
+        const Locus locus = locate(grid, positions[i], cells[i]);
+        const Crowding crowding = {away[i], centres[i], slopes[i]};
+        const Vec3 shift = scale(shift_of(sph, crowding), peak_speed);
+        const Vec4 motion = motions[i];
+        Carried sum = {{0, 0, 0}, {0, 0, 0}};
+        FOR_EACH_NEAR(span, grid, starts, keys, locus) {
+            add_carried(&sum, offset_to(span.centre, positions[span.begin]), shift,
+                        minus(xyz(motions[span.begin]), xyz(motion)));
+        }
+        away[i] = vec4(shift, shift_compression(sph, crowding, sum, shift, motion.w));
+        slopes[i] =
+            vec4(shift_acceleration(sph, crowding, sum, locus.position.w / tags[i].mass), 0);
     }
 }
 
@@ -44,12 +55,13 @@ typedef struct {
     real wall;   // and that walls fill
 } PointSample;
 
-KERNEL void sph_sample(Work work, Grid grid, SphConstants sph, GLOBAL const Fluid* fluids,
-                       GLOBAL const uint* starts, GLOBAL const Position* positions,
-                       GLOBAL const Vec4* motions, GLOBAL const Tag* tags,
-                       GLOBAL const FluidState* states, GLOBAL const uint* wall_starts,
-                       GLOBAL const Position* wall_positions, GLOBAL const uint* point_cells,
-                       GLOBAL const Position* points, GLOBAL PointSample* samples) {
+KERNEL void sph_sample(Work work, Grid grid, SphConstants sph, GLOBAL const Vec3* gravity,
+                       GLOBAL const Fluid* fluids, GLOBAL const uint* starts,
+                       GLOBAL const Position* positions, GLOBAL const Vec4* motions,
+                       GLOBAL const Tag* tags, GLOBAL const FluidState* states,
+                       GLOBAL const uint* wall_starts, GLOBAL const Position* wall_positions,
+                       GLOBAL const uint* point_cells, GLOBAL const Position* points,
+                       GLOBAL PointSample* samples) {
     FOR_EACH(i) {
         PointSample sample = {{0, 0, 0}, 0, 0, 0};
         if (point_cells[i] != NO_CELL) {
@@ -60,7 +72,7 @@ KERNEL void sph_sample(Work work, Grid grid, SphConstants sph, GLOBAL const Flui
                 const Vec3 offset = offset_to(span.centre, positions[j]);
                 const real weight = wendland(separation_of(offset).falloff);
                 if (weight == 0) continue;
-                sum = add_extrapolation(sum, sph, offset, states[j]);
+                sum = add_extrapolation(sum, *gravity, offset, states[j]);
                 sample.velocity = plus_scaled(sample.velocity, xyz(motions[j]), weight);
                 sample.fluid +=
                     sph.weight * weight * volume_of(fluids[tags[j].object], tags[j], motions[j].w);

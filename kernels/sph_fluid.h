@@ -3,10 +3,10 @@
 // gather, and as a scatter that meets every pair once.
 
 #define SPH_EXCHANGE_PARAMETERS                                                                    \
-    Work work, Grid grid, SphConstants sph, GLOBAL const Clock *clock, GLOBAL const Fluid *fluids, \
-        GLOBAL const uint *starts, GLOBAL const uint *keys FOR_TWINS, GLOBAL const uint *cells,    \
-        GLOBAL const Position *positions, GLOBAL const Vec4 *motions, GLOBAL const Tag *tags,      \
-        GLOBAL Vec4 *forces
+    Work work, Grid grid, SphConstants sph, GLOBAL const Vec3 *gravity, GLOBAL const Clock *clock, \
+        GLOBAL const Fluid *fluids, GLOBAL const uint *starts, GLOBAL const uint *keys FOR_TWINS,  \
+        GLOBAL const uint *cells, GLOBAL const Position *positions, GLOBAL const Vec4 *motions,    \
+        GLOBAL const Tag *tags, GLOBAL Vec4 *forces
 
 #define SPH_PUSH_PARAMETERS                                            \
     Work work, Grid grid, SphConstants sph, GLOBAL const uint *starts, \
@@ -15,18 +15,19 @@
 
 KERNEL void sph_exchange(SPH_EXCHANGE_PARAMETERS) {
     const real half_step = sph.half_step * clock->time_step;
+    const Vec3 head = *gravity;
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count]) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
         const Vec4 motion = motions[i];
         const Fluid fluid = fluids[tags[i].object];
-        const Blend alike = blend_of(sph, fluid, fluid);
+        const Blend alike = blend_of(sph, head, fluid, fluid);
         Exchange sum = no_exchange();
         if (sph.mixture) {
             FOR_EACH_NEAR(span, grid, starts, keys, locus) {
                 const uint j = span.begin;
                 add_exchange(&sum, offset_to(span.centre, positions[j]), motion, motions[j],
-                             blend_of(sph, fluid, fluids[tags[j].object]), half_step);
+                             blend_of(sph, head, fluid, fluids[tags[j].object]), half_step);
             }
         } else {
             FOR_EACH_NEAR(span, grid, starts, keys, locus) {
@@ -40,18 +41,19 @@ KERNEL void sph_exchange(SPH_EXCHANGE_PARAMETERS) {
 
 KERNEL void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, SINK_PARAMETERS) {
     const real half_step = sph.half_step * clock->time_step;
+    const Vec3 head = *gravity;
     FOR_EACH(i) {
         if (i >= starts[grid.cell_count]) continue;
         const Locus locus = locate(grid, positions[i], cells[i]);
         const Vec4 motion = motions[i];
         const Fluid fluid = fluids[tags[i].object];
-        Blend blend = blend_of(sph, fluid, fluid);
+        Blend blend = blend_of(sph, head, fluid, fluid);
         Vec4 sum = zero4();
         FOR_EACH_LATER(span, grid, starts, keys, locus, i) {
             const uint j = span.begin;
             const Vec3 offset = offset_to(span.centre, positions[j]);
             if (dot3(offset, offset) >= RADIUS_TICKS * RADIUS_TICKS) continue;
-            if (sph.mixture) blend = blend_of(sph, fluid, fluids[tags[j].object]);
+            if (sph.mixture) blend = blend_of(sph, head, fluid, fluids[tags[j].object]);
             Exchange pair = no_exchange();
             add_exchange(&pair, offset, motion, motions[j], blend, half_step);
             sum = plus4(sum, exchange_on(sph, pair, 1));
@@ -77,7 +79,8 @@ KERNEL void sph_compress(Work work, uint cell_count, SphConstants sph, GLOBAL Cl
         // Spray that flies apart cavitates: it does not thin out without limit.
         const real compression = greater(motions[i].w + time_step * rate, REAL(-0.1));
         if (compression > 1) raise_fault(clock, tags[i].id, FAULT_DEFORMED);
-        const FluidState state = {tait_pressure(sph.bulk_modulus, compression),
+        const real felt = sph.holds_tension ? compression : greater(compression, REAL(0));
+        const FluidState state = {tait_pressure(sph.bulk_modulus, felt),
                                   fluid.density * (1 + compression)};
         forces[i].w = rate;
         motions[i].w = compression;

@@ -3,9 +3,9 @@
 // Offsets point from a particle to its neighbour and are in ticks; the host folds the tick's length
 // into the constants. Every law is zero beyond the support and has no branch, so a traversal may
 // hand it any candidate. A fluid particle's `Motion.w` is its compression, density / rest - 1.
+// `head` is the gain in pressure per tick and unit density in still fluid.
 
 typedef struct {
-    Vec3 head;                    // gain in pressure per tick and unit density in still fluid
     real bulk_modulus;            // Pa; the same for every fluid
     real half_step;               // ticks moved in half a step, per second of step and m/s
     real compression;             // turns the sum of `Exchange.squeeze` into a rate, 1/s
@@ -21,7 +21,7 @@ typedef struct {
     real inverse_spacing_weight;  // 1 / wendland(spacing)
     real full_support;            // the sum of the falloffs deep inside the fluid
     int mixture;                  // 1 if the fluids differ in density or viscosity
-    int padding;
+    int holds_tension;            // 0 if expanded fluid has no pressure
 } SphConstants;
 
 typedef struct {
@@ -95,9 +95,9 @@ KERNEL_FUNCTION real harmonic_mean(real a, real b) {
     return 2 * a * (b / greater(a + b, REAL(1e-30)));
 }
 
-KERNEL_FUNCTION Blend blend_of(SphConstants sph, Fluid a, Fluid b) {
+KERNEL_FUNCTION Blend blend_of(SphConstants sph, Vec3 head, Fluid a, Fluid b) {
     Blend blend;
-    blend.hydrostatic = scale(sph.head, (a.density + b.density) / (2 * sph.bulk_modulus));
+    blend.hydrostatic = scale(head, (a.density + b.density) / (2 * sph.bulk_modulus));
     blend.laminar = sph.laminar * harmonic_mean(a.viscosity, b.viscosity);
     blend.artificial = sph.artificial * harmonic_mean(a.density, b.density);
     return blend;
@@ -189,9 +189,9 @@ KERNEL_FUNCTION void add_wall_exchange(Exchange* sum, SphConstants sph, WallVisi
 
 // Adds a fluid particle to the pressure extrapolated to a point (Adami et al. 2012).
 // x: the weighted pressure; y: the weights.
-KERNEL_FUNCTION Vec3 add_extrapolation(Vec3 sum, SphConstants sph, Vec3 offset, FluidState fluid) {
+KERNEL_FUNCTION Vec3 add_extrapolation(Vec3 sum, Vec3 head, Vec3 offset, FluidState fluid) {
     const real weight = wendland(separation_of(offset).falloff);
-    const real pressure = fluid.pressure - fluid.density * dot3(sph.head, offset);
+    const real pressure = fluid.pressure - fluid.density * dot3(head, offset);
     return vec3(sum.x + weight * pressure, sum.y + weight, 0);
 }
 
@@ -206,43 +206,4 @@ KERNEL_FUNCTION real wall_pressure_of(Vec3 sum) {
 KERNEL_FUNCTION Vec3 add_wall_push(Vec3 sum, Vec3 offset, real pressure, real wall_volume,
                                    real wall_pressure) {
     return add_push(sum, offset, wall_volume * (pressure + wall_pressure));
-}
-
-// How a particle's neighbours lie around it.
-typedef struct {
-    Vec4 away;    // from the crowd
-    Vec4 centre;  // of the neighbours, weighted by falloff; w: the sum of those weights
-    Vec4 slope;   // of the kernel, summed
-} Crowding;
-
-// Close neighbours count extra, since the kernel's gradient vanishes between them (Monaghan 2000).
-KERNEL_FUNCTION void add_crowding(Crowding* sum, SphConstants sph, Vec3 offset, real volume) {
-    const real falloff = separation_of(offset).falloff;
-    const real closeness = wendland(falloff) * sph.inverse_spacing_weight;
-    const real repulsion = volume * cube(falloff) * (1 + REAL(0.4) * closeness * cube(closeness));
-    sum->away = vec4(plus_scaled(xyz(sum->away), offset, -repulsion), 0);
-    sum->slope = vec4(plus_scaled(xyz(sum->slope), offset, volume * cube(falloff)), 0);
-    sum->centre = vec4(plus_scaled(xyz(sum->centre), offset, volume * falloff),
-                       sum->centre.w + volume * falloff);
-}
-
-// Adds one layer's sums to a particle's. Its shift changes the density of its fluid neighbours as
-// much as its own, so their slopes count twice.
-KERNEL_FUNCTION void store_crowding(Crowding sum, int walls, GLOBAL Vec4* away, GLOBAL Vec4* centre,
-                                    GLOBAL Vec4* slope) {
-    *away = plus4(*away, sum.away);
-    *centre = plus4(*centre, sum.centre);
-    *slope = plus4(*slope, vec4(scale(xyz(sum.slope), walls ? 1 : 2), 0));
-}
-
-// Particle shifting (Sun et al. 2017), as a share of the peak speed. Near a free surface it would
-// push particles into the air. There the neighbours' centre lies off to one side, so the shift
-// loses its part along that direction, and at the surface itself it fades out.
-KERNEL_FUNCTION Vec3 shift_of(SphConstants sph, Crowding sum) {
-    const real submerged = saturate((sum.centre.w / sph.full_support - REAL(0.8)) / REAL(0.15));
-    const Vec3 full = scale(xyz(sum.away), sph.shift * submerged);
-    const Vec3 inward = scale(xyz(sum.centre), 1 / (sum.centre.w * RADIUS_TICKS));
-    const real lopsided = greater(dot3(inward, inward), REAL(0.04 * 0.04));
-    const Vec3 shift = plus_scaled(full, inward, -dot3(inward, full) / lopsided);
-    return scale(shift, inverse_root(greater(4 * dot3(shift, shift), REAL(1))));  // At most a half.
 }

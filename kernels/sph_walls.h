@@ -15,11 +15,11 @@
 
 #define SPH_WALL_PUSH_PARAMETERS SPH_WALL_PARAMETERS, GLOBAL const real* wall_pressures
 
-#define SPH_WALL_PRESSURE_PARAMETERS                                           \
-    Work work, Grid grid, SphConstants sph, GLOBAL const uint *starts,         \
-        GLOBAL const uint *keys FOR_TWINS, GLOBAL const uint *cells FOR_TWINS, \
-        GLOBAL const Position *positions, GLOBAL const FluidState *states,     \
-        GLOBAL const uint *wall_cells, GLOBAL const Position *wall_positions,  \
+#define SPH_WALL_PRESSURE_PARAMETERS                                             \
+    Work work, Grid grid, GLOBAL const Vec3 *gravity, GLOBAL const uint *starts, \
+        GLOBAL const uint *keys FOR_TWINS, GLOBAL const uint *cells FOR_TWINS,   \
+        GLOBAL const Position *positions, GLOBAL const FluidState *states,       \
+        GLOBAL const uint *wall_cells, GLOBAL const Position *wall_positions,    \
         GLOBAL real *wall_pressures
 
 KERNEL_FUNCTION WallVisitor visitor_of(SphConstants sph, Fluid fluid, Tag tag, Vec4 motion,
@@ -50,11 +50,12 @@ KERNEL void sph_wall_exchange(SPH_WALL_EXCHANGE_PARAMETERS) {
 }
 
 KERNEL void sph_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS) {
+    const Vec3 head = *gravity;
     FOR_EACH(i) {
         const Locus locus = locate(grid, wall_positions[i], wall_cells[i]);
         Vec3 sum = vec3(0, 0, 0);
         FOR_EACH_NEAR(span, grid, starts, keys, locus) {
-            sum = add_extrapolation(sum, sph, offset_to(span.centre, positions[span.begin]),
+            sum = add_extrapolation(sum, head, offset_to(span.centre, positions[span.begin]),
                                     states[span.begin]);
         }
         wall_pressures[i] = wall_pressure_of(sum);

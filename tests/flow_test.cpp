@@ -79,6 +79,43 @@ TEST_P(Flow, TheDamBreakFrontFollowsKoshizukaAndOka) {
     EXPECT_EQ(rows, 9);
 }
 
+TEST_P(Flow, FallingWaterPartsWithoutPullingBack) {
+    const std::string scene = R"(
+        simulation = { dimensions = 2, spacing = 0.01, duration = 1 }
+        sph.sound_speed = 50
+        fluid = [{ name = "left", box = { min = [-0.1, 0, 0], max = [0, 0, 0.1] }, velocity = [-0.5, 0, 0] },
+                 { name = "right", box = { min = [0, 0, 0], max = [0.1, 0, 0.1] }, velocity = [0.5, 0, 0] }])";
+    const auto speed_of_right = [&](const std::vector<std::string>& overrides) {
+        const Model model = model_of(scene, overrides);
+        const Particles state = state_at(*start_simulation(model, engine()).solver, 0.002);
+        double sum = 0;
+        for (std::size_t i = 0; i < state.size(); ++i)
+            sum += state.object[i] * state.velocity[i].x();
+        return 2 * sum / double(state.size());
+    };
+    EXPECT_NEAR(speed_of_right({}), 0.5, 1e-3);
+    // In that time a wave of tension crosses the block, and would stop it if it had no sides.
+    EXPECT_LT(speed_of_right({"simulation.gravity=[0,0,0]"}), 0.25);
+}
+
+TEST_P(Flow, UniformPressureDoesNotStirFluidThatShifts) {
+    const auto energy_after_a_step = [&](const char* shifting) {
+        Model model = model_of(R"(
+            simulation = { dimensions = 2, spacing = 0.01, duration = 1, gravity = [0, 0, 0], periodic = ["x", "z"] }
+            fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.2, 0, 0.2] } }])",
+                               {shifting});
+        for (std::size_t i = 0; i < model.particles.size(); ++i) {
+            model.particles.position[i].x() += 2e-4 * std::sin(double(i * i));
+            model.particles.compress(i, 0.01);
+        }
+        const double step = model.numerics.step_at_rest() / 10;
+        return diagnose(model, state_at(*start_simulation(model, engine()).solver, step))
+            .kinetic_energy;
+    };
+    EXPECT_LT(energy_after_a_step("sph.shifting=true"),
+              0.01 * energy_after_a_step("sph.shifting=false"));
+}
+
 TEST_P(Flow, NoParticleEscapesARoundTank) {
     const Model model = model_of(R"(
         simulation = { spacing = 0.025, duration = 0.5 }

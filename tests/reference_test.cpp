@@ -70,12 +70,22 @@ void expect_same_readings(const Scene& scene, const std::vector<Engine>& engines
         return values;
     };
     const std::vector<double> expected = reading(*make_reference_solver(model));
+    // A force is a sum of large terms that may nearly cancel, so its rounding goes with theirs.
+    std::vector<double> sizes;
+    // This is the push on one particle at a compression of 0.1%.
+    const double push =
+        1e-3 * model.numerics.bulk_modulus * model.mean_volume / scene.simulation.spacing;
+    for (const ProbeDefinition& probe : scene.probes)
+        sizes.resize(sizes.size() + components_of(probe.kind),
+                     probe.kind == ProbeKind::force ? push : 0);
+    sizes.push_back(0);
     for (const Engine& one : engines) {
         const std::vector<double> found = reading(*start_simulation(model, one).solver);
         ASSERT_EQ(found.size(), expected.size());
         const double tolerance = one.precision() == Precision::single ? 1e-4 : in_double;
         for (std::size_t k = 0; k < found.size(); ++k) {
-            EXPECT_NEAR(found[k], expected[k], tolerance * std::abs(expected[k]))
+            EXPECT_NEAR(found[k], expected[k],
+                        tolerance * std::max(std::abs(expected[k]), sizes[k]))
                 << describe(one) << ", value " << k;
         }
     }
@@ -165,8 +175,7 @@ TEST_P(AgainstReference, EveryKernelOfFluidAgreesOverAFewSteps) {
 
 TEST_P(AgainstReference, EveryKernelOfCouplingAgreesOverAFewSteps) {
     Scene scene = every_coupling_scene(2);
-    // In fluid, a device follows a varying gravity only to 0.2%. The bowl has one instead.
-    scene.simulation.gravity_change.reset();
+
     scene.probes = {{"", "h", ProbeKind::height, {0.18, 0, 0}, 0, {}},
                     {"", "buoy", ProbeKind::position, {0.12, 0, 0.24}, 2, {}, true},
                     {"", "stirrer", ProbeKind::force, {0, 0, 0}, 1, {}},

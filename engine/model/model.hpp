@@ -70,6 +70,7 @@ struct Numerics {
     double bulk_modulus = 0;      // Pa, in every fluid
     double artificial_viscosity = 0;
     bool shifting = false;
+    bool holds_tension = true;  // If not, expanded fluid has no pressure.
     // Gravity less its parts along periodic axes, which no pressure can balance.
     Vector balanced_gravity = Vector::Zero();
     int wall_layers = 0;

@@ -14,7 +14,7 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 // The artificial viscosity that keeps an inviscid fluid quiet.
-constexpr double quieting_viscosity = 0.02;
+constexpr double quieting_viscosity = 0.01;
 
 Bounds bounds_of(const std::vector<Region>& fluids, const std::vector<WallSolid>& walls = {}) {
     Bounds bounds;
@@ -55,6 +55,12 @@ std::pair<double, double> range_of(const Scene& scene, Property property) {
         range = {std::min(range.first, property(fluid)), std::max(range.second, property(fluid))};
     }
     return range;
+}
+
+// The largest surface tension over density.
+double most_tension(const Scene& scene) {
+    return range_of(scene, [](const auto& fluid) { return fluid.surface_tension / fluid.density; })
+        .second;
 }
 
 // The speed that gravity along periodic axes builds up, until viscosity or the run's end stops it.
@@ -100,9 +106,7 @@ double expected_speed(const Scene& scene, const Vector& gravity, const std::vect
     if (const auto& change = scene.simulation.gravity_change)
         top += peak_of(*change, scene.simulation.horizon()).dot(bounds_of(fluids, walls).sizes());
     // The pressure in the smallest drop that is resolved, over its density.
-    top += range_of(scene, [](const auto& fluid) { return fluid.surface_tension / fluid.density; })
-               .second /
-           (2 * scene.sph.smoothing_ratio * scene.simulation.spacing);
+    top += most_tension(scene) / (2 * scene.sph.smoothing_ratio * scene.simulation.spacing);
     speed += driven_speed(scene, scene.simulation.gravity - gravity, bounds_of(fluids));
     return std::sqrt(speed * speed + 2 * (top - bottom));
 }
@@ -144,6 +148,7 @@ double Numerics::stable_step_at_rest() const {
 double Numerics::step_at_rest() const { return std::min(stable_step_at_rest(), solid.step); }
 
 double Numerics::pressure_at(double compression) const {
+    if (compression < 0 && !holds_tension) return 0;
     return bulk_modulus / 7 * std::expm1(7 * std::log1p(compression));
 }
 
@@ -195,6 +200,11 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
     numerics.search_radius = numerics.support();
     numerics.shifting = sph.shifting.value_or(is_enclosed(scene, fluids, walls));
     numerics.wall_layers = wall_layers_of(scene);
+    // Air gets in wherever heavy fluid with a free surface is pulled apart. Tension there would be
+    // a cohesion that water does not have, and would hold splashes together.
+    const double tension = most_tension(scene);
+    numerics.holds_tension =
+        numerics.shifting || tension > 0 || numerics.balanced_gravity.isZero(0);
 
     // Ten times the top speed keeps the density within about 1%. Where nothing moves, any will do.
     const double speed = expected_speed(scene, numerics.balanced_gravity, fluids, walls);
@@ -220,9 +230,7 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
         sph.density_diffusion * h * numerics.sound_speed);
     numerics.viscous_step = std::min(h * h / (8 * diffusivity), never);
     // The period of the shortest capillary wave limits the step too (Brackbill et al. 1992).
-    const double tension = range_of(scene, [](const auto& fluid) {
-                               return fluid.surface_tension / fluid.density;
-                           }).second;
+
     if (tension > 0)
         numerics.viscous_step =
             std::min(numerics.viscous_step, 0.1 * std::sqrt(h * h * h / tension));

@@ -30,16 +30,6 @@ SumRange solid_range_of(const Model& model) {
     return {.force = model.numerics.solid.largest_force, .rate = 0, .terms = 200 + most / 16};
 }
 
-// Terms read gravity's hydrostatic gradient once in a batch, so it must change little in one.
-std::uint64_t longest_batch_at(const Model& model, double time, double step) {
-    const auto& change = model.scene.simulation.gravity_change;
-    if (!change) return longest_batch;
-    const double size =
-        std::max(model.numerics.balanced_gravity.norm(), model.balanced_gravity_at(time).norm());
-    const double steps = 0.004 * size / std::max(change->at(time).rate.norm() * step, 1e-30);
-    return std::uint64_t(std::clamp(steps, 4.0, double(longest_batch)));
-}
-
 template <class Real>
 bool any_transports(const std::vector<Term<Real>*>& terms) {
     return std::any_of(terms.begin(), terms.end(),
@@ -101,7 +91,7 @@ void Stepper<Real>::kick_and_drift() {
     store_.kernels.kick_and_drift(store_.capacity(), store_.grid(), gravity_, clock_, store_.starts,
                                   now.cells, now.positions, now.motions, now.tags,
                                   store_.forces.sums, int(transport_.size() > 0), transport_,
-                                  next.cells, next.positions, next.motions, next.tags);
+                                  carried_, next.cells, next.positions, next.motions, next.tags);
     SolidPoints<Real>& solids = store_.solids;
     store_.kernels.drift_solids(
         solids.size(), store_.grid(), gravity_, int(model_.scene.simulation.domain.has_value()),
@@ -135,7 +125,7 @@ void Stepper<Real>::finish_kick() {
                                solids.tags, solids.forces.sums, solids.motions);
     for (Term<Real>* term : terms_) term->kick(clock_);
     for (Term<Real>* term : terms_) {
-        if (term->transports()) term->find_transport(clock_, transport_);
+        if (term->transports()) term->find_transport(clock_, transport_, carried_);
     }
 }
 
@@ -146,7 +136,7 @@ void Stepper<Real>::advance(double time, std::uint64_t most_steps) {
     const auto needed = double(K::steps_to_cover(limits_, seen_, remaining));
     const double longest =
         model_.scene.simulation.time_step.value_or(model_.numerics.step_at_rest());
-    most_steps = std::min(most_steps, longest_batch_at(model_, status_.time, longest));
+    most_steps = std::min(most_steps, longest_batch);
     const auto steps = std::uint32_t(std::min(needed, double(most_steps)));
 
     prepare(std::min(time - status_.time, steps * longest));

@@ -39,6 +39,7 @@ class Stepper {
     typename K::StepLimits limits_;
     Buffer<typename K::Clock> clock_;
     Buffer<typename K::Vec4> transport_;
+    Buffer<typename K::Vec4> carried_{store_.kernels.device, transport_.size()};
     SumRange solid_range_;
     std::function<void()> recorded_step_;
     std::function<void()> recorded_forces_;

@@ -40,10 +40,12 @@ class Term {
     // Adds what it has counted, after a batch. This may wait for the device.
     virtual void report(Status& /*status*/) {}
 
-    // A term may move fluid without accelerating it: it writes that velocity for the next step.
+    // A term may move fluid at a velocity that carries no momentum. For the next step it writes
+    // that velocity, and an acceleration that goes with it.
     [[nodiscard]] virtual bool transports() const { return false; }
     virtual void find_transport(const Buffer<typename K::Clock>& /*clock*/,
-                                Buffer<typename K::Vec4>& /*transport*/) {}
+                                Buffer<typename K::Vec4>& /*transport*/,
+                                Buffer<typename K::Vec4>& /*carried*/) {}
 };
 
 }  // namespace springtide

@@ -4,6 +4,7 @@
 #include "kernels/cpu/strip.hpp"
 #include "kernels/cpu/tuned_coupling.hpp"
 #include "kernels/cpu/tuned_solids.hpp"
+#include "kernels/cpu/tuned_tension.hpp"
 
 namespace springtide::kernels {
 namespace {
@@ -17,6 +18,7 @@ struct Tuned {
     template <bool Mixture>
     static void exchange(SPH_EXCHANGE_PARAMETERS) {
         const real half_step = sph.half_step * clock->time_step;
+        const Vec3 head = *gravity;
         Strip<Real, Mixture ? 6 : 4> strip(grid, starts, {cells, positions});
         const auto fill = [&](uint j, auto record) {
             record.put(0, motions[j]);
@@ -32,17 +34,17 @@ struct Tuned {
             Exchange sum = K::no_exchange();
             strip.neighbours(i, [&](Vec3 offset, auto record) {
                 const Fluid other = Mixture ? Fluid{record[4], record[5], 0} : fluid;
-                K::add_exchange(&sum, offset, motion, record.get(0), K::blend_of(sph, fluid, other),
-                                half_step);
+                K::add_exchange(&sum, offset, motion, record.get(0),
+                                K::blend_of(sph, head, fluid, other), half_step);
             });
             forces[i] = K::plus4(forces[i], K::exchange_on(sph, sum, 1));
         });
     }
 
     static void sph_exchange(SPH_EXCHANGE_PARAMETERS) {
-        (sph.mixture ? exchange<true> : exchange<false>)(work, grid, sph, clock, fluids, starts,
-                                                         keys, cells, positions, motions, tags,
-                                                         forces);
+        (sph.mixture ? exchange<true> : exchange<false>)(work, grid, sph, gravity, clock, fluids,
+                                                         starts, keys, cells, positions, motions,
+                                                         tags, forces);
     }
 
     static void sph_push(SPH_PUSH_PARAMETERS) {
@@ -99,6 +101,7 @@ struct Tuned {
     template <bool Mixture>
     static void exchange_scatter(SPH_EXCHANGE_PARAMETERS, SINK_PARAMETERS) {
         const real half_step = sph.half_step * clock->time_step;
+        const Vec3 head = *gravity;
         const auto fill = [&](uint j, auto record) {
             record.put(scatter_fields, motions[j]);
             if constexpr (Mixture) {
@@ -108,14 +111,14 @@ struct Tuned {
         };
         scatter<Mixture ? 6 : 4>(
             work, grid, starts, cells, positions, forces, sink, totals, fill, [&](uint i) {
-                return [sph, half_step, motion = motions[i], fluid = fluids[tags[i].object]](
+                return [sph, head, half_step, motion = motions[i], fluid = fluids[tags[i].object]](
                            Vec3 offset, auto record, Vec4& reaction) {
                     const Fluid other =
                         Mixture ? Fluid{record[scatter_fields + 4], record[scatter_fields + 5], 0}
                                 : fluid;
                     Exchange pair = K::no_exchange();
                     K::add_exchange(&pair, offset, motion, record.get(scatter_fields),
-                                    K::blend_of(sph, fluid, other), half_step);
+                                    K::blend_of(sph, head, fluid, other), half_step);
                     reaction = K::exchange_on(sph, pair, -1);
                     return K::exchange_on(sph, pair, 1);
                 };
@@ -124,8 +127,9 @@ struct Tuned {
 
     static void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, SINK_PARAMETERS) {
         (sph.mixture ? exchange_scatter<true>
-                     : exchange_scatter<false>)(work, grid, sph, clock, fluids, starts, keys, cells,
-                                                positions, motions, tags, forces, sink, totals);
+                     : exchange_scatter<false>)(work, grid, sph, gravity, clock, fluids, starts,
+                                                keys, cells, positions, motions, tags, forces, sink,
+                                                totals);
     }
 
     static void sph_push_scatter(SPH_PUSH_PARAMETERS, SINK_PARAMETERS) {
@@ -163,6 +167,7 @@ struct Tuned {
 
     // A dry sample keeps its old pressure, which nothing reads.
     static void sph_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS) {
+        const Vec3 head = *gravity;
         Strip<Real, 2> strip(grid, starts, {cells, positions});
         const auto fill = [&](uint j, auto record) {
             record[0] = states[j].pressure;
@@ -171,7 +176,7 @@ struct Tuned {
         strip.walk({wall_cells, wall_positions}, work.begin, work.end, everyone, fill, [&](uint i) {
             Vec3 sum{};
             strip.neighbours(i, [&](Vec3 offset, auto record) {
-                sum = K::add_extrapolation(sum, sph, offset, {record[0], record[1]});
+                sum = K::add_extrapolation(sum, head, offset, {record[0], record[1]});
             });
             wall_pressures[i] = K::wall_pressure_of(sum);
         });
@@ -208,7 +213,27 @@ struct Tuned {
             strip.neighbours(i, [&](Vec3 offset, auto record) {
                 K::add_crowding(&sum, sph, offset, record[0]);
             });
-            K::store_crowding(sum, walls, away + i, centres + i, slopes + i);
+            K::store_crowding(sum, away + i, centres + i, slopes + i);
+        });
+    }
+
+    static void sph_shift(SPH_SHIFT_PARAMETERS) {
+        const auto peak_speed = real(bits_float(clock->peak_speed));
+        Strip<Real, 4> strip(grid, starts, {cells, positions});
+        const auto fill = [&](uint j, auto record) { record.put(0, motions[j]); };
+        const uint end = lesser(work.end, starts[grid.cell_count]);
+        strip.walk({cells, positions}, work.begin, end, everyone, fill, [&](uint i) {
+            const typename K::Crowding crowding{away[i], centres[i], slopes[i]};
+            const Vec3 shift = K::scale(K::shift_of(sph, crowding), peak_speed);
+            const Vec4 motion = motions[i];
+            typename K::Carried sum{};
+            strip.neighbours(i, [&](Vec3 offset, auto record) {
+                K::add_carried(&sum, offset, shift,
+                               K::minus(K::xyz(record.get(0)), K::xyz(motion)));
+            });
+            away[i] = K::vec4(shift, K::shift_compression(sph, crowding, sum, shift, motion.w));
+            slopes[i] = K::vec4(
+                K::shift_acceleration(sph, crowding, sum, positions[i].w / tags[i].mass), 0);
         });
     }
 };
@@ -223,6 +248,7 @@ Table<CpuEntry> tuned_cpu_kernels<Physics, SPRINGTIDE_VECTOR_BITS>() {
                                            CPU_ENTRY(Tuned, sph_wall_pressure),
                                            CPU_ENTRY(Tuned, sph_wall_push),
                                            CPU_ENTRY(Tuned, sph_crowding),
+                                           CPU_ENTRY(Tuned, sph_shift),
                                            CPU_ENTRY(Tuned, sph_exchange_scatter),
                                            CPU_ENTRY(Tuned, sph_push_scatter),
                                            CPU_ENTRY(TunedSolids, gather_springs),
@@ -233,7 +259,12 @@ Table<CpuEntry> tuned_cpu_kernels<Physics, SPRINGTIDE_VECTOR_BITS>() {
                                            CPU_ENTRY(TunedCoupling, sph_boundary_squeeze),
                                            CPU_ENTRY(TunedCoupling, sph_boundary_pressure),
                                            CPU_ENTRY(TunedCoupling, sph_boundary_push),
-                                           CPU_ENTRY(TunedCoupling, sph_boundary_load)};
+                                           CPU_ENTRY(TunedCoupling, sph_boundary_scatter),
+                                           CPU_ENTRY(TunedCoupling, sph_boundary_load),
+                                           CPU_ENTRY(TunedTension, sph_colour),
+                                           CPU_ENTRY(TunedTension, sph_normals),
+                                           CPU_ENTRY(TunedTension, sph_turning),
+                                           CPU_ENTRY(TunedTension, sph_tension)};
     return {entries, std::extent_v<decltype(entries)>};
 }
 

@@ -45,8 +45,7 @@ struct TunedCoupling {
             {layer_cells, layer_positions}, work.begin, end, [](uint /*sample*/) { return true; },
             fill,
             [&](uint s) {
-                SphConstants felt = sph;
-                felt.head = K::plus(sph.head, K::xyz(samples[s].head));
+                const Vec3 felt = K::plus(*gravity, K::xyz(samples[s].head));
                 Vec3 sum{};
                 strip.neighbours(s, [&](Vec3 offset, auto record) {
                     sum = K::add_extrapolation(sum, felt, offset, {record[0], record[1]});
@@ -69,14 +68,20 @@ struct TunedCoupling {
         walk(known(std::false_type()));
     }
 
-    static void sph_boundary_push(SPH_BOUNDARY_PUSH_PARAMETERS) {
-        Strip<Real, 14> strip(grid, layer_starts, {layer_cells, layer_positions});
+    // To scatter, each pair's force is kept beside its sample, and what is not zero goes to the
+    // sink.
+    template <bool Scatter, class React>
+    static void push_off(SPH_BOUNDARY_PUSH_PARAMETERS, React react) {
+        const Vec3 head = *gravity;
+        Strip<Real, Scatter ? 18 : 14> strip(grid, layer_starts, {layer_cells, layer_positions});
         const auto fill = [&](uint s, auto record) {
             record.put(0, layer_motions[s]);
             record.put(4, samples[s].wall.surface);
             record.put(8, samples[s].wall.motion);
             record[12] = layer_positions[s].w;
             record[13] = samples[s].head.w;
+            if constexpr (Scatter)
+                record.put(14, Vec4{0, 0, 0, __builtin_bit_cast(real, typename K::tick{s})});
         };
         const auto wanted = [&](uint i) { return near[cells[i]] != 0; };
         const uint end = lesser(work.end, starts[grid.cell_count]);
@@ -85,16 +90,42 @@ struct TunedCoupling {
             with_known_sheets(boundary, [&](auto constants) {
                 Vec3 sum{};
                 strip.neighbours(i, [&](Vec3 offset, auto record) {
-                    sum = K::plus(sum, K::boundary_force(
-                                           sph, constants(), own, offset, record[12], record.get(0),
-                                           {record.get(4), record.get(8)}, record[13]));
+                    const Vec3 pair = K::boundary_force(sph, head, constants(), own, offset,
+                                                        record[12], record.get(0),
+                                                        {record.get(4), record.get(8)}, record[13]);
+                    sum = K::plus(sum, pair);
+                    if constexpr (Scatter) {
+                        record[14] = pair.x;
+                        record[15] = pair.y;
+                        record[16] = pair.z;
+                    }
                 });
                 forces[i] = K::plus4(forces[i], K::vec4(sum, 0));
             });
+            if constexpr (Scatter) {
+                strip.neighbours(i, [&](Vec3 /*offset*/, auto record) {
+                    const Vec3 pair = K::xyz(record.get(14));
+                    if (pair.x != 0 || pair.y != 0 || pair.z != 0)
+                        react(uint(__builtin_bit_cast(typename K::tick, record[17])), pair);
+                });
+            }
+        });
+    }
+
+    static void sph_boundary_push(SPH_BOUNDARY_PUSH_PARAMETERS) {
+        push_off<false>(SPH_BOUNDARY_PUSH_ARGUMENTS, nullptr);
+    }
+
+    static void sph_boundary_scatter(SPH_BOUNDARY_PUSH_PARAMETERS, uint first_id, Vec4* loads,
+                                     SINK_PARAMETERS) {
+        push_off<true>(SPH_BOUNDARY_PUSH_ARGUMENTS, [&](uint s, Vec3 pair) {
+            if (layer_tags[s].id >= first_id)
+                K::deposit(sink, totals, loads, layer_tags[s].id, K::vec4(K::scale(pair, -1), 0));
         });
     }
 
     static void sph_boundary_load(SPH_BOUNDARY_LOAD_PARAMETERS) {
+        const Vec3 head = *gravity;
         Strip<Real, 9> strip(grid, starts, {cells, positions});
         const auto fill = [&](uint j, auto record) {
             const Bather other =
@@ -114,9 +145,9 @@ struct TunedCoupling {
                 strip.neighbours(s, [&](Vec3 offset, auto record) {
                     const Bather other{record.get(0), record[4], record[5],
                                        record[6],     record[7], record[8]};
-                    sum = K::minus(sum,
-                                   K::boundary_force(sph, constants(), other, K::scale(offset, -1),
-                                                     volume, motion, sample.wall, sample.head.w));
+                    sum = K::minus(
+                        sum, K::boundary_force(sph, head, constants(), other, K::scale(offset, -1),
+                                               volume, motion, sample.wall, sample.head.w));
                 });
                 loads[layer_tags[s].id] = K::vec4(sum, 0);
             });

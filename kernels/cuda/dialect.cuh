@@ -38,6 +38,7 @@
 #define float_bits __float_as_uint
 #define bits_float __uint_as_float
 #define leading_zeros __clz
+#define popcount __popc
 #define lower_to atomicMin
 #define raise_to atomicMax
 #define exchange_with atomicExch

@@ -1,5 +1,6 @@
 // CUDA twins of the SPH kernels. They differ from the portable kernels in the walk alone: see
 // sieve.cuh.
+#define TUNED 1
 #include "kernels/cuda/entry.cuh"
 #include "kernels/cuda/sieve.cuh"
 #include "kernels/cuda/tuned_springs.cuh"
@@ -34,6 +35,7 @@ struct Tuned {
         if (!Walk::any(item.wanted)) return;
         const uint i = item.index;
         const real half_step = sph.half_step * clock->time_step;
+        const Vec3 head = *gravity;
         const Vec4 motion = motions[i];
         const Fluid fluid = fluids[tags[i].object];
         Exchange sum = K::no_exchange();
@@ -45,9 +47,9 @@ struct Tuned {
                        });
         };
         if (sph.mixture) {
-            walk([&](uint j) { return K::blend_of(sph, fluid, fluids[tags[j].object]); });
+            walk([&](uint j) { return K::blend_of(sph, head, fluid, fluids[tags[j].object]); });
         } else {
-            walk([alike = K::blend_of(sph, fluid, fluid)](uint) { return alike; });
+            walk([alike = K::blend_of(sph, head, fluid, fluid)](uint) { return alike; });
         }
         if (item.wanted) forces[i] = K::plus4(forces[i], K::exchange_on(sph, sum, 1));
     }
@@ -70,13 +72,15 @@ struct Tuned {
         if (!Walk::any(item.wanted)) return;
         const uint i = item.index;
         const real half_step = sph.half_step * clock->time_step;
+        const Vec3 head = *gravity;
         const Vec4 motion = motions[i];
         const Fluid fluid = fluids[tags[i].object];
-        auto blend = K::blend_of(sph, fluid, fluid);
+        auto blend = K::blend_of(sph, head, fluid, fluid);
         Vec4 sum{};
         Walk::walk(grid, {starts, keys, i + 1}, item.wanted, positions[i], cells[i],
                    [&](uint j, Position centre) {
-                       if (sph.mixture) blend = K::blend_of(sph, fluid, fluids[tags[j].object]);
+                       if (sph.mixture)
+                           blend = K::blend_of(sph, head, fluid, fluids[tags[j].object]);
                        Exchange pair = K::no_exchange();
                        K::add_exchange(&pair, K::offset_to(centre, positions[j]), motion,
                                        motions[j], blend, half_step);
@@ -121,12 +125,13 @@ struct Tuned {
     }
 
     KERNEL void sph_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS) {
+        const Vec3 head = *gravity;
         const Item item = item_below(work.end);
         const uint i = item.index;
         Vec3 sum{};
         WallWalk::walk(grid, {starts, keys}, item.wanted, wall_positions[i], wall_cells[i],
                        [&](uint j, Position centre) {
-                           sum = K::add_extrapolation(sum, sph, K::offset_to(centre, positions[j]),
+                           sum = K::add_extrapolation(sum, head, K::offset_to(centre, positions[j]),
                                                       states[j]);
                        });
         if (item.wanted) wall_pressures[i] = K::wall_pressure_of(sum);
@@ -162,7 +167,7 @@ struct Tuned {
                        K::add_crowding(&sum, sph, K::offset_to(centre, other), walls ? other.w : 1);
                    });
         if (!wanted) return;
-        K::store_crowding(sum, walls, away + i, centres + i, slopes + i);
+        K::store_crowding(sum, away + i, centres + i, slopes + i);
     }
 };
 
@@ -176,6 +181,18 @@ CUDA_GLOBAL(Tuned, sph_wall_exchange, wall_block, 768 / wall_block)
 CUDA_GLOBAL(Tuned, sph_wall_pressure, wall_block, 1024 / wall_block)
 CUDA_GLOBAL(Tuned, sph_wall_push, wall_block, 1024 / wall_block)
 
+// These are the portable source, with the walk of lone_sieve.h.
+#define SIEVED_KERNELS(X)    \
+    X(sph_shift)             \
+    X(sph_boundary_squeeze)  \
+    X(sph_boundary_pressure) \
+    X(sph_boundary_push)     \
+    X(sph_boundary_scatter)  \
+    X(sph_boundary_load) X(sph_colour) X(sph_normals) X(sph_turning) X(sph_tension)
+#define DEFINE(name) CUDA_GLOBAL(Source, name, wall_block)
+#define ENTRY(name) CUDA_ENTRY(name, wall_block),
+SIEVED_KERNELS(DEFINE)
+
 constexpr unsigned spring_block = 256;
 CUDA_GLOBAL(TunedSprings, gather_records, spring_block)
 
@@ -184,7 +201,7 @@ const CudaEntry entries[] = {
     CUDA_ENTRY(sph_push, fluid_block),         CUDA_ENTRY(sph_exchange_scatter, fluid_block),
     CUDA_ENTRY(sph_push_scatter, fluid_block), CUDA_ENTRY(sph_crowding, fluid_block),
     CUDA_ENTRY(sph_wall_exchange, wall_block), CUDA_ENTRY(sph_wall_pressure, wall_block),
-    CUDA_ENTRY(sph_wall_push, wall_block)};
+    CUDA_ENTRY(sph_wall_push, wall_block),     SIEVED_KERNELS(ENTRY)};
 
 }  // namespace tuned
 }  // namespace SPRINGTIDE_TARGET

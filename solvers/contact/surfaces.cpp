@@ -1,6 +1,6 @@
 #include "solvers/contact/surfaces.hpp"
 
-#include <numeric>
+#include "engine/model/corners_by_point.hpp"
 
 namespace springtide {
 
@@ -33,18 +33,10 @@ Surfaces<Real>::Surfaces(const Model& model, const ParticleStore<Real>& store)
       points(store.kernels.device, 0),
       around(store.kernels.device, 0) {
     const Structure& structure = *model.structure;
-    // A counting sort of the faces' corners by point. Filling from the ends leaves the starts
-    // behind.
-    std::vector<std::uint32_t> starts(structure.size() + 1);
-    for (const Facet& facet : structure.facets) {
-        for (int k = 0; k < model.dimensions(); ++k) ++starts[facet.corners[k]];
-    }
-    std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
-    std::vector<std::uint32_t> faces(starts.back());
-    for (auto f = std::uint32_t(structure.facets.size()); f-- > 0;) {
-        for (int k = 0; k < model.dimensions(); ++k)
-            faces[--starts[structure.facets[f].corners[k]]] = 4 * f + k;
-    }
+    const auto [starts, faces] = CornersByPoint(
+        structure.size(), structure.facets,
+        [&](const Facet&) { return std::uint32_t(model.dimensions()); },
+        [](std::uint32_t face, std::uint32_t corner) { return 4 * face + corner; });
 
     std::vector<typename K::Surface> surfaces(structure.objects.size());
     std::vector<typename K::SurfacePoint> listed;

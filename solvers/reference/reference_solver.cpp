@@ -183,7 +183,9 @@ class ReferenceSolver final : public Solver {
         const Bounds& domain = model_.domain;
         std::size_t kept = 0;
         for (std::size_t i = 0; i < state_.size(); ++i) {
-            Vector position = state_.position[i] + duration * (state_.velocity[i] + shifts_[i]);
+            state_.velocity[i] += duration * shifts_[i].acceleration;
+            Vector position =
+                state_.position[i] + duration * (state_.velocity[i] + shifts_[i].velocity);
             for (int axis = 0; axis < 3; ++axis) {
                 if (!model_.scene.simulation.periodic[axis]) continue;
                 const double period = domain.sizes()[axis];
@@ -202,7 +204,7 @@ class ReferenceSolver final : public Solver {
             state_.velocity[kept] = state_.velocity[i];
             state_.density[kept] =
                 state_.density[i] +
-                duration * shift_rates_[i] * model_.scene.fluids[state_.object[i]].density;
+                duration * shifts_[i].compression * model_.scene.fluids[state_.object[i]].density;
             state_.position[kept++] = position;
         }
         state_.resize(kept);
@@ -266,11 +268,9 @@ class ReferenceSolver final : public Solver {
             look_at(structure_.first_id + std::uint32_t(i), solids_.velocity[i], 1);
         });
         for (const auto& body : rigid_) look_at(body.id(), body.fastest(), 1);
-        shifts_.assign(state_.size(), Vector::Zero());
-        shift_rates_.assign(state_.size(), 0);
+        shifts_.assign(state_.size(), {});
         for (std::size_t i = 0; model_.numerics.shifting && i < state_.size(); ++i) {
-            shifts_[i] = equations_.shifting_velocity(i, top_speed_);
-            shift_rates_[i] = equations_.shifting_compression(i, shifts_[i]);
+            shifts_[i] = equations_.shift(i, top_speed_);
         }
     }
 
@@ -285,8 +285,7 @@ class ReferenceSolver final : public Solver {
     reference::Inlets inlets_;
     std::vector<Vector> solid_forces_;
     std::vector<Rates> rates_;
-    std::vector<Vector> shifts_;
-    std::vector<double> shift_rates_;  // of compression
+    std::vector<reference::Shift> shifts_;
     std::vector<Vector> points_;
     double top_speed_ = 0;
     Status status_;

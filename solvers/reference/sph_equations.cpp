@@ -60,6 +60,7 @@ double SphEquations::compression(std::size_t i) const {
 }
 
 double SphEquations::pressure(std::size_t i) const {
+    if (compression(i) < 0 && !model_.numerics.holds_tension) return 0;
     return model_.numerics.bulk_modulus / 7 *
            (std::pow(state_.density[i] / fluid_of(i).density, 7) - 1);
 }
@@ -183,14 +184,16 @@ Vector SphEquations::load_on(std::size_t w) const {
     return force;
 }
 
-Vector SphEquations::shifting_velocity(std::size_t i, double top_speed) const {
+Shift SphEquations::shift(std::size_t i, double top_speed) const {
     Vector crowding = Vector::Zero();
-    Vector moment = Vector::Zero();  // Of the neighbours, under a cone of height 1.
+    Vector gradient = Vector::Zero();  // Of the share that is filled.
+    Vector moment = Vector::Zero();    // Of the neighbours, under a cone of height 1.
     double cone = 0;
     const auto add = [&](double share, const Vector& offset) {
         const double r = offset.norm();
         const double closeness = kernel(r) / kernel(model_.scene.simulation.spacing);
         crowding += share * (1 + 0.4 * std::pow(closeness, 4)) * slope(r) * offset;
+        gradient += share * slope(r) * offset;
         cone += share * (1 - r / (2 * h_));
         moment += share * (1 - r / (2 * h_)) * offset;
     };
@@ -199,21 +202,23 @@ Vector SphEquations::shifting_velocity(std::size_t i, double top_speed) const {
     meet_walls(state_.position[i],
                [&](std::size_t w, const Vector& offset) { add(boundary_[w].volume, offset); });
     const double whole_cone = std::numbers::pi / 3 * std::pow(2 * h_, model_.dimensions());
-    Vector shift = -4 * h_ * std::clamp((cone / whole_cone - 0.8) / 0.15, 0.0, 1.0) * crowding;
-    const double lopsided = std::min(1.0, moment.norm() / (cone * 2 * h_) / 0.04);
-    shift -= lopsided * lopsided * moment.normalized().dot(shift) * moment.normalized();
-    return top_speed * (shift.norm() > 0.5 ? Vector(shift.normalized() / 2) : shift);
-}
+    const double submerged = std::clamp((cone / whole_cone - 0.8) / 0.15, 0.0, 1.0);
+    const double lopsided = std::pow(std::min(1.0, moment.norm() / (cone * 2 * h_) / 0.04), 2);
+    Vector share = -2 * h_ * submerged * crowding;
+    share -= lopsided * moment.normalized().dot(share) * moment.normalized();
 
-double SphEquations::shifting_compression(std::size_t i, const Vector& shift) const {
-    double rate = 0;
-    meet_fluid(state_.position[i], [&](std::size_t, const Vector& offset) {
-        rate += 2 * model_.mean_volume * slope(offset.norm()) * shift.dot(offset);
+    Shift shift;
+    shift.velocity = top_speed * (share.norm() > 0.5 ? Vector(share.normalized() / 2) : share);
+    shift.compression = shift.velocity.dot(gradient);
+    shift.acceleration = submerged * (1 - lopsided) * 2 * pressure(i) * volume(i) * volume(i) /
+                         (model_.mean_volume * state_.mass[i]) * gradient;
+    meet_fluid(state_.position[i], [&](std::size_t j, const Vector& offset) {
+        const double along = model_.mean_volume * slope(offset.norm()) * shift.velocity.dot(offset);
+        shift.compression += along;
+        shift.acceleration += along * (state_.velocity[j] - state_.velocity[i]);
     });
-    meet_walls(state_.position[i], [&](std::size_t w, const Vector& offset) {
-        rate += boundary_[w].volume * slope(offset.norm()) * shift.dot(offset);
-    });
-    return rate * std::clamp(compression(i) / 0.01, 0.0, 1.0);
+    shift.compression *= std::clamp(compression(i) / 0.01, 0.0, 1.0);
+    return shift;
 }
 
 FieldSample SphEquations::sample(const Vector& point) const {

@@ -8,6 +8,13 @@
 
 namespace springtide::reference {
 
+// What shifting adds to a particle's rates.
+struct Shift {
+    Vector velocity = Vector::Zero();
+    Vector acceleration = Vector::Zero();
+    double compression = 0;
+};
+
 class SphEquations {
   public:
     // It reads `state` as it is at each call.
@@ -21,8 +28,7 @@ class SphEquations {
     // The reaction to both forces on a point of the boundary, and the pressure there.
     [[nodiscard]] Vector load_on(std::size_t w) const;
     [[nodiscard]] double wall_pressure(std::size_t w) const;
-    [[nodiscard]] Vector shifting_velocity(std::size_t i, double top_speed) const;
-    [[nodiscard]] double shifting_compression(std::size_t i, const Vector& shift) const;
+    [[nodiscard]] Shift shift(std::size_t i, double top_speed) const;
     [[nodiscard]] FieldSample sample(const Vector& point) const;
 
     void set_boundary(std::vector<BoundaryPoint> boundary, double time);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <numbers>
-#include <numeric>
 
+#include "engine/model/corners_by_point.hpp"
 #include "solvers/contact/surfaces.hpp"
 #include "solvers/device_solver.hpp"
 #include "solvers/sph/constants.hpp"
@@ -102,7 +102,7 @@ template <class Real>
 void Boundary<Real>::list_body_samples() {
     const Structure& structure = *model_.structure;
     std::vector<typename K::BodyPiece> pieces;
-    std::vector<std::uint32_t> starts(structure.size() + 1);
+
     for (const BodySample& sample : structure.samples) {
         const double depth =
             (sample.two_sided ? -1 : 1) * sample.depth * store_.layout.ticks_per_metre();
@@ -111,15 +111,10 @@ void Boundary<Real>::list_body_samples() {
         piece.count = std::uint32_t(sample.corner_count);
         std::copy(sample.corners.begin(), sample.corners.end(), piece.corners);
         owners_.push_back(std::uint32_t(model_.scene.walls.size()) + sample.body);
-        for (int k = 0; k < sample.corner_count; ++k) ++starts[sample.corners[k]];
     }
-    // A counting sort of the corners by point. Filling from the ends leaves the starts behind.
-    std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
-    std::vector<std::uint32_t> lists(starts.back());
-    for (auto s = std::uint32_t(pieces.size()); s-- > 0;) {
-        for (std::uint32_t k = 0; k < pieces[s].count; ++k)
-            lists[--starts[pieces[s].corners[k]]] = s;
-    }
+    const auto [starts, lists] = CornersByPoint(
+        structure.size(), pieces, [](const auto& piece) { return piece.count; },
+        [](std::uint32_t piece, std::uint32_t /*corner*/) { return piece; });
     std::vector<typename K::WettedPoint> wetted;
     for (std::uint32_t point = 0; point < structure.size(); ++point) {
         if (starts[point] < starts[point + 1])
@@ -165,9 +160,9 @@ template <class Kernel, class... Rest>
 void Boundary<Real>::launch(const Kernel& kernel, std::size_t items, Rest&&... rest) {
     const auto& fluid = store_.sorted;
     const auto& samples = layer_.sorted;
-    kernel(items, store_.grid(), sph_, fluids_, store_.starts, store_.keys, fluid.cells,
-           fluid.positions, fluid.motions, fluid.tags, states_, layer_.starts, layer_.keys,
-           samples.cells, samples.positions, samples.motions, samples.tags, rest...);
+    kernel(items, store_.grid(), sph_, tracks_.head(), fluids_, store_.starts, store_.keys,
+           fluid.cells, fluid.positions, fluid.motions, fluid.tags, states_, layer_.starts,
+           layer_.keys, samples.cells, samples.positions, samples.motions, samples.tags, rest...);
 }
 
 template <class Real>

@@ -30,7 +30,7 @@ typename kernels::Source<Real>::SphConstants sph_constants(const Model& model,
             return fluid.density != fluids[0].density || fluid.viscosity != fluids[0].viscosity;
         });
     return {
-        .head = to_vec3<Real>(numerics.balanced_gravity * tick),
+
         .bulk_modulus = Real(numerics.bulk_modulus),
         .half_step = Real(ticks_per_metre / 2),
         .compression = Real(volume * slope * tick),
@@ -42,12 +42,12 @@ typename kernels::Source<Real>::SphConstants sph_constants(const Model& model,
         .spacing = Real(spacing / tick),
         .contact = Real(c * c / (2 * h * h) * tick),
         .weight = Real(volume * peak),
-        .shift = Real(4 * h * volume * slope * tick),
+        .shift = Real(2 * h * volume * slope * tick),
         .inverse_spacing_weight =
             Real(1 / kernels::Source<double>::wendland(1 - spacing / (2 * h))),
         .full_support = Real(std::numbers::pi / 3 * std::pow(2 * h, model.dimensions()) / volume),
         .mixture = int(mixture),
-        .padding = 0,
+        .holds_tension = int(numerics.holds_tension),
     };
 }
 

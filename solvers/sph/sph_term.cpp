@@ -54,6 +54,7 @@ template <class Real>
 SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks)
     : model_(model),
       store_(store),
+      tracks_(tracks),
       kernels_(store.kernels),
       constants_(sph_constants<Real>(model, store.layout.ticks_per_metre())),
       fluids_(kernels_.device, fluids_of<Real>(model)),
@@ -66,18 +67,6 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
     if (count_boundary_samples(model) > 0)
         boundary_.emplace(model, store, tracks, constants_, fluids_, states_);
     if (has_surface_tension(model.scene)) tension_.emplace(model, store, constants_, fluids_);
-}
-
-// The hydrostatic gradient only corrects the walls' pressure and the diffusion of density. So it
-// follows a varying gravity in small jumps, and stays a constant of the kernels.
-template <class Real>
-bool SphTerm<Real>::prepare(double time, double span, const Clock& /*clock*/) {
-    if (!model_.scene.simulation.gravity_change) return false;
-    const Vector head =
-        model_.balanced_gravity_at(time + span / 2) / store_.layout.ticks_per_metre();
-    if (span > 0 && (head - to_vector(constants_.head)).norm() <= 0.002 * head.norm()) return false;
-    constants_.head = to_vec3<Real>(head);
-    return true;
 }
 
 template <class Real>
@@ -139,7 +128,7 @@ void SphTerm<Real>::add_forces(Clock& clock) {
 
 template <class Real>
 void SphTerm<Real>::find_wall_pressures() {
-    kernels_.sph_wall_pressure(wall_pressures_.size(), store_.grid(), constants_, store_.starts,
+    kernels_.sph_wall_pressure(wall_pressures_.size(), store_.grid(), tracks_.head(), store_.starts,
                                store_.keys, store_.sorted.cells, store_.sorted.positions, states_,
                                walls_.cells, walls_.positions, wall_pressures_);
 }
@@ -148,8 +137,8 @@ template <class Real>
 void SphTerm<Real>::exchange(Clock& clock) {
     const auto launch = [&](const auto& kernel, auto&... sink) {
         const auto& fluid = store_.sorted;
-        kernel(store_.capacity(), store_.grid(), constants_, clock, fluids_, store_.starts,
-               store_.keys, fluid.cells, fluid.positions, fluid.motions, fluid.tags,
+        kernel(store_.capacity(), store_.grid(), constants_, tracks_.head(), clock, fluids_,
+               store_.starts, store_.keys, fluid.cells, fluid.positions, fluid.motions, fluid.tags,
                store_.forces.sums, sink...);
     };
     if (!store_.forces.scatters()) return launch(kernels_.sph_exchange);
@@ -191,19 +180,20 @@ void SphTerm<Real>::push_off_walls(const Positions& walls, const Buffer<std::uin
 }
 
 template <class Real>
-void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport) {
+void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport, Vectors& carried) {
     Vectors& centres = store_.moved.motions;
     transport.clear();
     centres.clear();
-    slopes_.clear();
+    carried.clear();
     for_each_layer(
         [&](int walls, const auto& near, const auto& starts, const auto& keys, const auto& layer) {
             kernels_.sph_crowding(store_.capacity(), store_.grid(), constants_, store_.starts,
                                   store_.sorted.cells, store_.sorted.positions, walls, near, starts,
-                                  keys, layer.cells, layer.positions, transport, centres, slopes_);
+                                  keys, layer.cells, layer.positions, transport, centres, carried);
         });
-    kernels_.sph_shift(store_.capacity(), store_.grid().cell_count, constants_, clock,
-                       store_.starts, store_.sorted.motions, centres, slopes_, transport);
+    kernels_.sph_shift(store_.capacity(), store_.grid(), constants_, clock, store_.starts,
+                       store_.keys, store_.sorted.cells, store_.sorted.positions,
+                       store_.sorted.motions, store_.sorted.tags, centres, transport, carried);
 }
 
 template <class Real>
@@ -244,9 +234,9 @@ std::vector<FieldSample> SphTerm<Real>::sample() {
     if (!points_) return {};
     const auto& fluid = store_.sorted;
     const auto sample_with = [&](const auto& starts, const auto& positions) {
-        kernels_.sph_sample(points_->cells.size(), store_.grid(), constants_, fluids_,
-                            store_.starts, fluid.positions, fluid.motions, fluid.tags, states_,
-                            starts, positions, points_->cells, points_->positions,
+        kernels_.sph_sample(points_->cells.size(), store_.grid(), constants_, tracks_.head(),
+                            fluids_, store_.starts, fluid.positions, fluid.motions, fluid.tags,
+                            states_, starts, positions, points_->cells, points_->positions,
                             points_->samples);
         return points_->samples.download();
     };

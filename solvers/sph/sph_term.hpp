@@ -18,11 +18,10 @@ class SphTerm final : public Term<Real> {
 
     SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks);
 
-    bool prepare(double time, double span, const Clock& clock) override;
     void add_forces(Clock& clock) override;
     void use(Accumulate accumulate) override;
     [[nodiscard]] bool transports() const override { return model_.numerics.shifting; }
-    void find_transport(const Clock& clock, Vectors& transport) override;
+    void find_transport(const Clock& clock, Vectors& transport, Vectors& carried) override;
 
     // As in Solver.
     void watch(const std::vector<Vector>& points);
@@ -63,6 +62,7 @@ class SphTerm final : public Term<Real> {
 
     const Model& model_;
     ParticleStore<Real>& store_;
+    const Tracks<Real>& tracks_;
     const Kernels<Real>& kernels_;
     typename K::SphConstants constants_;
     Buffer<typename K::Fluid> fluids_;
@@ -70,7 +70,7 @@ class SphTerm final : public Term<Real> {
     typename ParticleStore<Real>::FixedLayer walls_;
     Buffer<typename K::WallSample> wall_samples_;
     Buffer<Real> wall_pressures_;
-    Vectors slopes_{kernels_.device, model_.numerics.shifting ? store_.capacity() : 0};
+
     std::optional<Boundary<Real>> boundary_;
     std::optional<Tension<Real>> tension_;
     std::map<std::size_t, OneWall> probed_walls_;

@@ -44,8 +44,8 @@ class Tension {
                            const auto& layer) {
             store_.kernels.sph_colour(store_.capacity(), store_.grid(), fluids_, tensions_,
                                       store_.starts, fluid.cells, fluid.positions, fluid.motions,
-                                      fluid.tags, walls, near, starts, keys, layer.positions,
-                                      inward_, pulls_);
+                                      fluid.tags, walls, near, starts, keys, layer.cells,
+                                      layer.positions, inward_, pulls_);
         });
         const auto launch = [&](const auto& kernel, auto&&... rest) {
             kernel(store_.capacity(), store_.grid(), store_.starts, store_.keys, fluid.cells,

@@ -1,6 +1,7 @@
-// OpenCL's tuned walk over neighbours: it replaces the plain loops with the sieve of ../sieve.h.
-// It takes about a quarter off a step on a GPU. The host defines TUNED as 0 or 1.
-#if defined(__OPENCL_VERSION__) && TUNED
+// A tuned walk over neighbours for any kernel on a GPU: it replaces the plain loops with the sieve
+// of sieve.h, and takes about a quarter off a step. It serves OpenCL, where the host defines TUNED
+// as 0 or 1, and the CUDA kernels that have no twin of their own.
+#if defined(TUNED) && TUNED
 
 // Work items cannot vote in OpenCL 1.2, so they keep in step by taking the same number of rows.
 #define SIEVE_ROWS 9
