@@ -21,7 +21,7 @@ KERNEL_FUNCTION Vec3 acceleration_of(Vec4 force, Tag tag, Vec3 gravity) {
 
 // Writes the moved particles, unsorted, for the sort to bring back. If `transported`, each also
 // moves at its velocity in `transport`, which carries no momentum and whose w is a rate of the
-// motion's w, and gains a whole step of its acceleration in `carried`.
+// motion's w, and feels its acceleration in `carried`.
 KERNEL void kick_and_drift(Work work, Grid grid, Vec3 gravity, GLOBAL const Clock* clock,
                            GLOBAL const uint* starts, GLOBAL const uint* cells,
                            GLOBAL const Position* positions, GLOBAL const Vec4* motions,
@@ -41,7 +41,7 @@ KERNEL void kick_and_drift(Work work, Grid grid, Vec3 gravity, GLOBAL const Cloc
         const Vec4 motion = motions[i];
         Vec3 velocity =
             plus_scaled(xyz(motion), acceleration_of(forces[i], tag, gravity), time_step / 2);
-        if (transported) velocity = plus_scaled(velocity, xyz(carried[i]), time_step);
+        if (transported) velocity = plus_scaled(velocity, xyz(carried[i]), time_step / 2);
         const Vec3 drift = transported ? plus(velocity, xyz(transport[i])) : velocity;
         const Vec3 move = halted ? vec3(0, 0, 0) : scale(drift, time_step * grid.ticks_per_metre);
 
@@ -96,4 +96,15 @@ KERNEL void finish_kick(Work work, uint cell_count, Vec3 gravity, real speed_lim
                             speed_limit, tag.id, clock, &peaks);
     }
     report_peaks(clock, peaks);
+}
+
+// The acceleration of transport is known only after the kick, and then adds its own second half.
+KERNEL void finish_carry(Work work, uint cell_count, GLOBAL const Clock* clock,
+                         GLOBAL const uint* starts, GLOBAL const Vec4* carried,
+                         GLOBAL Vec4* motions) {
+    const real half_step = clock->time_step / 2;
+    const uint live = starts[cell_count];
+    FOR_EACH(i) {
+        if (i < live) motions[i] = plus4(motions[i], vec4(scale(xyz(carried[i]), half_step), 0));
+    }
 }

@@ -60,7 +60,7 @@ struct Source {
     X(list_neighbours) X(mark_near_cells) \
     X(count_cells) X(list_cell_members) X(reorder) \
     X(aim_clock) X(choose_time_step) \
-    X(kick_and_drift) X(finish_kick) \
+    X(kick_and_drift) X(finish_kick) X(finish_carry) \
     X(find_front) X(sum_vectors) \
     X(sph_exchange) X(sph_exchange_scatter) X(sph_compress) X(sph_push) X(sph_push_scatter) \
     X(sph_wall_exchange) X(sph_wall_pressure) X(sph_wall_push) X(sph_add_wall_forces) \

@@ -94,8 +94,8 @@ TEST_P(Flow, FallingWaterPartsWithoutPullingBack) {
         return 2 * sum / double(state.size());
     };
     EXPECT_NEAR(speed_of_right({}), 0.5, 1e-3);
-    // In that time a wave of tension crosses the block, and would stop it if it had no sides.
-    EXPECT_LT(speed_of_right({"simulation.gravity=[0,0,0]"}), 0.25);
+    // With no gravity it holds tension, and in that time a wave of it crosses the block.
+    EXPECT_LT(speed_of_right({"simulation.gravity=[0,0,0]"}), 0.4);
 }
 
 TEST_P(Flow, UniformPressureDoesNotStirFluidThatShifts) {

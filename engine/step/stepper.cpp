@@ -127,6 +127,8 @@ void Stepper<Real>::finish_kick() {
     for (Term<Real>* term : terms_) {
         if (term->transports()) term->find_transport(clock_, transport_, carried_);
     }
+    store_.kernels.finish_carry(carried_.size(), store_.grid().cell_count, clock_, store_.starts,
+                                carried_, store_.sorted.motions);
 }
 
 template <class Real>

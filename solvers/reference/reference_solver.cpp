@@ -60,12 +60,14 @@ class ReferenceSolver final : public Solver {
         const double time_step = remaining / steps;
 
         kick(time_step / 2);
+        carry(time_step / 2);
         status_.time = steps == 1 ? time : status_.time + time_step;
         drift(time_step);
         inlets_.let_in(state_, status_);
         find_forces(time_step);
         kick(time_step / 2);
         look_over_state();
+        carry(time_step / 2);
 
         status_.time_step = time_step;
         ++status_.steps;
@@ -178,12 +180,16 @@ class ReferenceSolver final : public Solver {
         for (auto& body : rigid_) body.kick(duration);
     }
 
+    void carry(double duration) {
+        for (std::size_t i = 0; i < state_.size(); ++i)
+            state_.velocity[i] += duration * shifts_[i].acceleration;
+    }
+
     // Moves the particles, wraps them around periodic axes, and drops those that leave the domain.
     void drift(double duration) {
         const Bounds& domain = model_.domain;
         std::size_t kept = 0;
         for (std::size_t i = 0; i < state_.size(); ++i) {
-            state_.velocity[i] += duration * shifts_[i].acceleration;
             Vector position =
                 state_.position[i] + duration * (state_.velocity[i] + shifts_[i].velocity);
             for (int axis = 0; axis < 3; ++axis) {

@@ -249,7 +249,8 @@ std::vector<Check> check_droplet(const Engine& engine, bool fine) {
         output.probe_interval = {}
         fluid = [{{ name = "drop", surface_tension = {}, sphere = {{ center = [0, 0, 0], radius = {} }} }}]
         probes.inside = {{ kind = "pressure", at = [0, 0, 0] }}
-        probes.flow = {{ kind = "velocity", at = [0.001, 0, 0] }})",
+        probes.right = {{ kind = "velocity", at = [0.001, 0, 0] }}
+        probes.left = {{ kind = "velocity", at = [-0.001, 0, 0] }})",
                              dimensions, radius / 16, 2.6 * period, period / 100, tension, radius),
                  {}));
     const double laplace = (dimensions - 1) * tension / radius;
@@ -259,11 +260,14 @@ std::vector<Check> check_droplet(const Engine& engine, bool fine) {
         model.particles.compress(i, model.numerics.compression_at(laplace));
     }
     const History run(std::move(model), engine);
+    Series stretching;  // The difference leaves out any drift of the whole drop.
+    for (std::size_t k = 0; k < run.times.size(); ++k)
+        stretching.push_back(run.columns[1][k] - run.columns[4][k]);
     return {{"Droplet: Laplace's pressure",
              std::abs(run.mean(run.columns[0], 2 * period) / laplace - 1), 0.05,
              run.settling("pressure at the centre (Pa)", run.columns[0], "Laplace", laplace)},
             {"Droplet: period of ringing",
-             std::abs(period_of(run.columns[1], period / 100) / period - 1), 0.05}};
+             std::abs(period_of(stretching, period / 100) / period - 1), 0.05}};
 }
 
 Scene every_coupling_scene(int dimensions) {
