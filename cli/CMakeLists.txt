@@ -5,3 +5,7 @@ add_executable(springtide
 target_link_libraries(springtide PRIVATE
     springtide_benchmarks springtide_layout CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_target_properties(springtide PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+foreach(part passes network render)
+    include(pictures/${part}.cmake)
+endforeach()

@@ -38,3 +38,4 @@ target_link_libraries(springtide_io
     PUBLIC springtide_step HDF5::HDF5 Threads::Threads PRIVATE tomlplusplus::tomlplusplus)
 
 add_subdirectory(model/mesh)
+add_subdirectory(image)

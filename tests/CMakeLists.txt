@@ -8,6 +8,10 @@ add_executable(springtide_tests
 target_link_libraries(springtide_tests PRIVATE springtide_layout GTest::gmock)
 set_target_properties(springtide_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+foreach(part passes network render)
+    include(pictures/${part}.cmake)
+endforeach()
+
 # One CTest test for each back end, since opening one can take seconds. Tests run in the source
 # folder, where the scenes are.
 function(add_suite name filter)

@@ -1,0 +1,2 @@
+add_subdirectory(network)
+add_subdirectory(render)
