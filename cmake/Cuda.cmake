@@ -38,3 +38,21 @@ find_package(CUDAToolkit REQUIRED)
 # Debian 12's CMake is just too old to know C++20 for CUDA, and the kernels need no more than this.
 set(CMAKE_CUDA_STANDARD 17)
 set(with_cuda ON)
+
+# Builds a target's machine code for compute capability 9.0 as sm_90a, which adds wgmma and runs on
+# the same GPUs. PTX stays plain, since newer GPUs must be able to compile it.
+function(use_hopper_instructions target)
+    set(architectures ${CMAKE_CUDA_ARCHITECTURES})
+    if(architectures MATCHES "^(native|all|all-major)$")
+        string(TOUPPER ${architectures} keyword)
+        string(REPLACE "-" "_" keyword ${keyword})
+        set(architectures ${CMAKE_CUDA_ARCHITECTURES_${keyword}})
+    endif()
+    if(NOT "90" IN_LIST architectures AND NOT "90-real" IN_LIST architectures)
+        return()
+    endif()
+    list(TRANSFORM architectures REPLACE "^90-real$" "90a-real")
+    list(TRANSFORM architectures REPLACE "^90$" "90a-real;90-virtual")
+    list(REMOVE_DUPLICATES architectures)
+    set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${architectures}")
+endfunction()

@@ -1,0 +1,119 @@
+// A 3×3 layer in single precision for a GPU's work groups. Winograd down the columns halves the
+// multiplications, and each value fetched from the group's memory serves about six of them.
+//
+// A group makes 64 columns of 4 rows in 32 planes. Each of the six Winograd points has 32 threads,
+// and each thread keeps 8 columns of 8 planes in registers.
+
+enum {
+    group_threads = 192,
+    group_columns = 64,
+    group_planes = 32,
+    group_inputs = 8,  // planes in the group's memory at a time, which then fits in 32 KB
+    group_pitch = group_columns + 4,
+    group_value_count = group_inputs * 6 * group_pitch,
+    group_weight_count = group_inputs * 6 * 3 * group_planes
+};
+
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
+
+KERNEL_FUNCTION void read_fours(IN_GROUP_MEMORY const float* from, uint count, float* to) {
+    UNROLLED for (uint k = 0; k < count; ++k) {
+        const float4 four = ((IN_GROUP_MEMORY const float4*)from)[k];
+        to[4 * k] = four.x;
+        to[4 * k + 1] = four.y;
+        to[4 * k + 2] = four.z;
+        to[4 * k + 3] = four.w;
+    }
+}
+
+// Leaves [input][point][column] in the group's memory.
+KERNEL_FUNCTION void stage_columns(Extent from, GLOBAL const float* corner, uint left,
+                                   IN_GROUP_MEMORY float* staged) {
+    const uint columns = group_columns + 2;
+    UNROLLED for (uint first = 0; first < group_inputs * columns; first += group_threads) {
+        const uint plane = (first + PLACE_IN_GROUP) / columns;
+        const uint column = (first + PLACE_IN_GROUP) % columns;
+        if (plane >= group_inputs) continue;
+        GLOBAL const float* top =
+            corner + place_in(from, plane, 0, at_most(left + column, from.width - 1));
+        float values[6];
+        float points[6];
+        UNROLLED for (uint k = 0; k < 6; ++k) values[k] = top[k * from.pitch];
+        to_six_points(values, points);
+        UNROLLED for (uint k = 0; k < 6; ++k) {
+            staged[(plane * 6 + k) * group_pitch + column] = points[k];
+        }
+    }
+}
+
+// Weights are [plane / 32][bias, or input × point × column][32], and planes are not interleaved.
+KERNEL GROUP_OF(group_threads) void winograd_in_groups(Work work, LayerShape shape,
+                                                       GLOBAL const float* weights,
+                                                       GLOBAL const float* input,
+                                                       GLOBAL float* output) {
+    GROUP_MEMORY float4 memory[(group_value_count + group_weight_count) / 4];
+    IN_GROUP_MEMORY float* const staged = (IN_GROUP_MEMORY float*)memory;
+    const uint slices = shape.to.planes / group_planes;
+    const uint strips = pieces_of(shape.to.width, group_columns);
+    const uint slice = GROUP_INDEX % slices;
+    const uint left = GROUP_INDEX / slices % strips * group_columns;
+    const uint top = GROUP_INDEX / slices / strips * 4;
+    const uint point = PLACE_IN_GROUP / 32;
+    const uint own_column = PLACE_IN_GROUP % 32 / 4 * 8;
+    const uint quarter = PLACE_IN_GROUP % 4;
+    GLOBAL const float* biases = weights + slice * (1 + shape.from.planes * 18) * group_planes;
+
+    float sums[8][8];
+    UNROLLED for (uint k = 0; k < 64; ++k) sums[k / 8][k % 8] = 0;
+    for (uint first = 0; first < shape.from.planes; first += group_inputs) {
+        GLOBAL const float4* next = (GLOBAL const float4*)(biases + (1 + first * 18) * group_planes);
+        UNROLLED for (uint k = 0; k < group_weight_count / 4; k += group_threads) {
+            memory[group_value_count / 4 + k + PLACE_IN_GROUP] = next[k + PLACE_IN_GROUP];
+        }
+        stage_columns(shape.from, input + place_in(shape.from, first, top, 0), left, staged);
+        wait_for_group();
+        for (uint line = point; line < group_inputs * 6; line += 6) {
+            float values[12];
+            read_fours(staged + line * group_pitch + own_column, 3, values);
+            UNROLLED for (uint dx = 0; dx < 3; ++dx) {
+                float factors[8];
+                read_fours(
+                    staged + group_value_count + (line * 3 + dx) * group_planes + quarter * 8, 2,
+                    factors);
+                UNROLLED for (uint k = 0; k < 64; ++k) {
+                    sums[k / 8][k % 8] += factors[k / 8] * values[k % 8 + dx];
+                }
+            }
+        }
+        wait_for_group();
+    }
+
+    // The six points of a pixel meet in the group's memory, 16 planes at a time.
+    UNROLLED for (uint part = 0; part < 2; ++part) {
+        UNROLLED for (uint k = 0; k < 32; ++k) {
+            staged[(point * 16 + k / 8 * 4 + quarter) * group_pitch + own_column + k % 8] =
+                sums[part * 4 + k / 8][k % 8];
+        }
+        wait_for_group();
+        const uint column = PLACE_IN_GROUP % group_columns;
+        for (uint line = PLACE_IN_GROUP / group_columns;
+             line < 16 && left + column < shape.to.width; line += group_threads / group_columns) {
+            const uint plane = line % 4 * 8 + part * 4 + line / 4;
+            float points[6];
+            float values[4];
+            UNROLLED for (uint k = 0; k < 6; ++k) {
+                points[k] = staged[(k * 16 + line) * group_pitch + column];
+            }
+            from_six_points(points, values);
+            GLOBAL float* target =
+                output + place_in(shape.to, slice * group_planes + plane, top, left + column);
+            const float bias = biases[plane];
+            UNROLLED for (uint k = 0; k < 4; ++k) {
+                target[k * shape.to.pitch] = activate(values[k] + bias, shape.slope);
+            }
+        }
+        wait_for_group();
+    }
+}
+
+#endif
