@@ -13,7 +13,7 @@ class DeviceImage {
   public:
     // The buffer has room for a whole number of runs of this many pixels, so that a kernel may
     // work through the last run like any other.
-    static constexpr std::size_t run_of_pixels = 128;
+    static constexpr std::size_t run_of_pixels = 512;
 
     DeviceImage(Device& device, const ImageFormat& format);
     DeviceImage(Device& device, const Image& image);

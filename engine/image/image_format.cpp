@@ -55,8 +55,9 @@ std::string describe(const ImageFormat& format) {
     constexpr std::array layouts{"grey", "grey and alpha", "RGB", "RGBA"};
     const bool whole = format.sample == Sample::uint8 || format.sample == Sample::uint16;
     return fmt::format(
-        "{}×{} {}, {}", format.width, format.height,
+        "{}×{} {}{}, {}", format.width, format.height,
         format.colour == ColourTransform::none ? layouts.at(format.channels - 1) : "YCbCr",
+        format.wavelet.levels > 0 ? " in wavelet bands" : "",
         whole ? fmt::format("{} bits", format.depth())
               : (format.sample == Sample::real ? "reals" : "signed integers"));
 }

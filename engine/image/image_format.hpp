@@ -14,6 +14,8 @@ enum class Sample { uint8, uint16, int32, real };
 enum class ColourTransform { none, reversible, irreversible };
 enum class WaveletFilter { five_three, nine_seven };
 
+constexpr int most_wavelet_levels = 32;
+
 // The wavelet transform that an image's samples are the coefficients of.
 struct Decomposition {
     WaveletFilter filter = WaveletFilter::five_three;

@@ -3,20 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "engine/image/pass_definition.hpp"
+#include "engine/io/fields.hpp"
 #include "engine/io/suggest.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
 namespace {
-
-std::string trimmed(std::string_view text) {
-    const std::size_t first = text.find_first_not_of(' ');
-    if (first == std::string_view::npos) return {};
-    return std::string(text.substr(first, text.find_last_not_of(' ') + 1 - first));
-}
 
 // A comma ends a setting only if another `key=` follows it, so a file's name may hold commas.
 std::size_t end_of_setting(std::string_view rest) {
@@ -32,11 +27,9 @@ std::size_t end_of_setting(std::string_view rest) {
 }  // namespace
 
 PassRequest parse_pass(std::string_view text) {
-    const Words names{
-        "grey",    "gaussian",        "convolve", "rct",     "rct-inverse", "ict",    "ict-inverse",
-        "wavelet", "wavelet-inverse", "upscale",  "denoise", "colormap",    "tonemap"};
+    const Words& names = pass_names();
     const std::size_t colon = std::min(text.find(':'), text.size());
-    PassRequest request{std::string(text), trimmed(text.substr(0, colon)), {}};
+    PassRequest request{std::string(text), std::string(trimmed(text.substr(0, colon))), {}};
     if (request.name == "gray") request.name = "grey";
     if (request.name == "colourmap") request.name = "colormap";
     if (std::find(names.begin(), names.end(), request.name) == names.end()) {
@@ -51,7 +44,7 @@ PassRequest parse_pass(std::string_view text) {
             throw InputError(request.text,
                              fmt::format("\"{}\" is not of the form key=value.", setting));
         }
-        const std::string key = trimmed(setting.substr(0, equals));
+        const std::string key(trimmed(setting.substr(0, equals)));
         if (!request.settings.emplace(key, trimmed(setting.substr(equals + 1))).second)
             throw InputError(request.text, fmt::format("{} is given twice.", key));
     }
@@ -88,11 +81,8 @@ std::string PassRequest::file(std::string_view key) const {
 std::optional<double> PassRequest::number(std::string_view key, double least, double most) const {
     const std::optional<std::string> given = word(key);
     if (!given) return {};
-    double value = NAN;
-    const char* const end = given->data() + given->size();
-    const char* const start = given->data() + int(given->starts_with('+'));
-    if (std::from_chars(start, end, value).ptr == end && value >= least && value <= most)
-        return value;
+    const double value = parse_number(*given).value_or(NAN);
+    if (value >= least && value <= most) return value;
     throw InputError(text, fmt::format("{} needs a number from {:g} to {:g}, not \"{}\".", key,
                                        least, most, *given));
 }

@@ -42,8 +42,8 @@ struct PassOptions {
 // A pass in plain double precision on the host, which shares nothing with the kernels.
 using ReferencePass = std::function<ExactImage(const ExactImage&)>;
 
-// These read any file that the pass names, and throw InputError for a bad setting.
-ReferencePass make_reference_pass(const PassRequest& request, const PassOptions& options = {});
+// Reads any file that the pass names, and throws InputError for a bad setting.
+ReferencePass make_reference_pass(const PassRequest& request);
 
 // The image in another format of the same size: scaled from white to white, and for whole samples
 // rounded and clamped.

@@ -1,0 +1,70 @@
+#include "engine/image/frame_stream.hpp"
+
+namespace springtide {
+namespace {
+
+enum Lane { uploads, passes, downloads };
+
+DeviceImage& made(std::optional<DeviceImage>& image, Device& device, const ImageFormat& format) {
+    return image ? *image : image.emplace(device, format);
+}
+
+}  // namespace
+
+FrameStream::FrameStream(Device& device, Chain& chain, const ImageFormat& input)
+    : device_(device),
+      chain_(chain),
+      input_(input),
+      output_(chain.prepare(input)),
+      arriving_(device.allocate_pinned(input_.bytes())),
+      leaving_(device.allocate_pinned(output_.bytes())) {
+    device.finish();  // The lanes keep no order with what preparing queued.
+}
+
+void FrameStream::step(const Fill& fill, const Take& take) {
+    const std::size_t before = 1 - turn_;
+    if (computed_) {
+        device_.in_lane(downloads, [&] {
+            made(outputs_[before], device_, output_).queue_download(leaving_.get());
+        });
+    }
+    if (uploaded_) {
+        device_.in_lane(passes, [&] {
+            chain_.run(made(inputs_[before], device_, input_),
+                       made(outputs_[turn_], device_, output_));
+        });
+    }
+    if (fill) {
+        fill(arriving_.get());
+        device_.in_lane(
+            uploads, [&] { made(inputs_[turn_], device_, input_).queue_upload(arriving_.get()); });
+    }
+    if (computed_) {
+        device_.in_lane(downloads, [&] { device_.finish(); });
+        take(leaving_.get());
+    }
+}
+
+void FrameStream::finish_lanes() {
+    for (const Lane lane : {uploads, passes, downloads})
+        device_.in_lane(lane, [&] { device_.finish(); });
+}
+
+void FrameStream::advance(const Fill& fill, const Take& take) {
+    try {
+        step(fill, take);
+    } catch (...) {
+        finish_lanes();  // Transfers must not outlive their memory.
+        throw;
+    }
+    finish_lanes();
+    turn_ = 1 - turn_;
+    computed_ = uploaded_;
+    uploaded_ = fill != nullptr;
+}
+
+void FrameStream::drain(const Take& take) {
+    while (uploaded_ || computed_) advance(nullptr, take);
+}
+
+}  // namespace springtide

@@ -1,0 +1,117 @@
+// The CPU's twins of the passes that work pixel by pixel. A block of pixels is spread into one
+// plane for each channel, in the cache, so that loading, the pass and storing are each a vectorised
+// loop.
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/passes/source.hpp"
+
+namespace springtide::kernels {
+inline namespace SPRINGTIDE_TARGET {
+
+struct PixelTwins : PassSource {
+    // Launches cut the items at multiples of GROUP_SIZE, which is two blocks.
+    static constexpr std::size_t block = 256;
+    using Planes = int[4][block];
+
+    template <class Value, int Channels>
+    static void spread(const void* image, std::size_t first, Planes& __restrict planes) {
+        const Value* const __restrict from = static_cast<const Value*>(image) + first * Channels;
+        for (std::size_t at = 0; at < block * Channels; at += 64 / sizeof(Value))
+            __builtin_prefetch(from + block * Channels + at);
+        for (std::size_t at = 0; at < block; ++at) {
+            for (int k = 0; k < Channels; ++k) planes[k][at] = from[at * Channels + k];
+        }
+    }
+
+    template <class Value, int Channels>
+    static void weave(const Planes& __restrict planes, void* image, std::size_t first) {
+        Value* const __restrict to = static_cast<Value*>(image) + first * Channels;
+        for (std::size_t at = 0; at < block * Channels; at += 64 / sizeof(Value))
+            __builtin_prefetch(to + block * Channels + at, 1);
+        for (std::size_t at = 0; at < block; ++at) {
+            for (int k = 0; k < Channels; ++k) to[at * Channels + k] = Value(planes[k][at]);
+        }
+    }
+
+#define FOR_CHANNELS(function, Value) \
+    { function<Value, 1>, function<Value, 2>, function<Value, 3>, function<Value, 4> }
+#define FOR_LAYOUT(function, sample, channels)                                    \
+    [&] {                                                                         \
+        static constexpr decltype(&function<int, 1>) table[3][4] = {              \
+            FOR_CHANNELS(function, uchar), FOR_CHANNELS(function, std::uint16_t), \
+            FOR_CHANNELS(function, int)};                                         \
+        return table[bytes_of(sample) / 2][(channels)-1];                         \
+    }()
+
+    // `Results` is the most channels that the pass can give.
+    template <auto change, int Results, class Settings>
+    static void each_pixel(Work work, const void* from, void* to, const PixelLayouts layouts,
+                           const Settings settings) {
+        const auto load = FOR_LAYOUT(spread, layouts.from_sample, layouts.from_channels);
+        const auto store = FOR_LAYOUT(weave, layouts.to_sample, layouts.to_channels);
+        alignas(64) Planes planes{};
+        alignas(64) Planes results;
+        for (std::size_t first = 4 * std::size_t(work.begin); first < 4 * std::size_t(work.end);
+             first += block) {
+            load(from, first, planes);
+            for (std::size_t at = 0; at < block; ++at) {
+                const Pixel pixel =
+                    change({{planes[0][at], planes[1][at], planes[2][at], planes[3][at]}}, layouts,
+                           settings);
+                for (int k = 0; k < Results; ++k) results[k][at] = pixel.words[k];
+            }
+            store(results, to, first);
+        }
+    }
+
+#define PIXEL_TWIN(name, Settings, results)                                       \
+    static void name(Work work, const void* from, void* to, PixelLayouts layouts, \
+                     Settings settings) {                                         \
+        each_pixel<name##_pixel, results>(work, from, to, layouts, settings);     \
+    }
+
+    PIXEL_TWIN(convert, float, 1)
+    PIXEL_TWIN(grey, int, 1)
+    PIXEL_TWIN(mix_channels, ChannelMix, 4)
+    PIXEL_TWIN(rct, int, 4)
+    PIXEL_TWIN(rct_inverse, int, 4)
+    PIXEL_TWIN(colormap, ColourMap, 4)
+    PIXEL_TWIN(tonemap, ToneMap, 4)
+
+    // One core's loads wait on memory, so it asks a page ahead, where the hardware would not.
+    template <int Channels>
+    static void grey_run(const uchar* __restrict from, uchar* __restrict to, std::size_t count) {
+        constexpr std::size_t step = 128;
+        constexpr std::size_t ahead = 4096;
+        for (; count > 0; count -= step, from += step * Channels, to += step) {
+            for (std::size_t at = 0; at < step * Channels; at += 64)
+                __builtin_prefetch(from + ahead + at);
+            for (std::size_t at = 0; at < step; at += 64)
+                __builtin_prefetch(to + ahead / 4 + at, 1);
+            for (std::size_t at = 0; at < step; ++at) {
+                const uchar* const pixel = from + at * Channels;
+                if constexpr (Channels == 4) {
+                    // As one word, a pixel needs no shuffle.
+                    uint word = 0;
+                    __builtin_memcpy(&word, pixel, 4);
+                    to[at] = uchar(grey_level(word & 255, word >> 8 & 255, word >> 16 & 255));
+                } else {
+                    to[at] = uchar(grey_level(pixel[0], pixel[1], pixel[2]));
+                }
+            }
+        }
+    }
+
+    static void grey_of_bytes(Work work, const void* from, void* to, uint /*items*/, int channels) {
+        const std::size_t first = 16 * std::size_t(work.begin);
+        (channels == 3 ? grey_run<3>
+                       : grey_run<4>)(static_cast<const uchar*>(from) + first * channels,
+                                      static_cast<uchar*>(to) + first,
+                                      16 * std::size_t(work.end) - first);
+    }
+};
+
+}  // namespace SPRINGTIDE_TARGET
+}  // namespace springtide::kernels

@@ -1,0 +1,143 @@
+// JPEG 2000's wavelets, along one axis. An item lifts a window of its own, with a margin wide
+// enough for all four steps, so each axis is one sweep through memory. Words are integers for the
+// 5/3 filter, and the bits of reals for the 9/7.
+
+enum { LIFT_MARGIN = 4, LIFT_WINDOW = 2 * LIFTED_PAIRS + 2 * LIFT_MARGIN };
+
+// Mirrors without repeating the edge. A short line is mirrored many times over.
+KERNEL_FUNCTION int mirrored(int place, int length) {
+    const int period = 2 * (length - 1);
+    int folded = place < 0 ? -place : place;
+    if (folded > period) folded = length == 1 ? 0 : folded % period;
+    return folded < length ? folded : period - folded;
+}
+
+// Where a coefficient is kept: the even ones are the low band, and come first.
+KERNEL_FUNCTION int in_bands(int place, int length) {
+    return (place >> 1) + (place & 1) * ((length + 1) >> 1);
+}
+
+KERNEL_FUNCTION int lift_source(int place, int length, int inverse) {
+    const int inside = mirrored(place, length);
+    return inverse ? in_bands(inside, length) : inside;
+}
+
+KERNEL_FUNCTION int lift_target(int place, int length, int inverse) {
+    return inverse ? place : in_bands(place, length);
+}
+
+KERNEL_FUNCTION void lift_five_three(int* window, int inverse) {
+    UNROLLED for (int step = 0; step < 2; ++step) {
+        const int odd = step == inverse;
+        UNROLLED for (int k = 1; k < LIFT_WINDOW - 1; ++k) {
+            if (k % 2 != odd) continue;
+            const int sides = wrapping_sum(window[k - 1], window[k + 1]);
+            const int change = odd ? -(sides >> 1) : wrapping_sum(sides, 2) >> 2;
+            window[k] = wrapping_sum(window[k], inverse ? -change : change);
+        }
+    }
+}
+
+KERNEL_FUNCTION void lift_nine_seven(int* window, int inverse) {
+    const float steps[4] = {-1.586134342059924F, -0.052980118572961F, 0.882911075530934F,
+                            0.443506852043971F};
+    const float gains[2] = {1 / 1.230174104914001F, 1.230174104914001F};  // low, high
+    float values[LIFT_WINDOW];
+    UNROLLED for (int k = 0; k < LIFT_WINDOW; ++k) {
+        values[k] = bits_float((uint)window[k]) * (inverse ? gains[1 - k % 2] : 1);
+    }
+    UNROLLED for (int turn = 0; turn < 4; ++turn) {
+        const int step = inverse ? 3 - turn : turn;
+        UNROLLED for (int k = 1; k < LIFT_WINDOW - 1; ++k) {
+            if (k % 2 == step % 2) continue;
+            values[k] += (inverse ? -steps[step] : steps[step]) * (values[k - 1] + values[k + 1]);
+        }
+    }
+    UNROLLED for (int k = 0; k < LIFT_WINDOW; ++k) {
+        window[k] = (int)float_bits(values[k] * (inverse ? 1 : gains[k % 2]));
+    }
+}
+
+// The window starts at an even place. Only what lies inside its margins comes out right, and the
+// compiler drops the loads and sums that no stored word depends on.
+KERNEL_FUNCTION void lift_window(int* window, int nine_seven, int inverse) {
+    if (nine_seven) {
+        lift_nine_seven(window, inverse);
+    } else {
+        lift_five_three(window, inverse);
+    }
+}
+
+// Calls a function with the filter and the direction as constants after its arguments.
+#define WITH_FILTER(lifting, function, ...) \
+    if ((lifting).nine_seven) {             \
+        if ((lifting).inverse)              \
+            function(__VA_ARGS__, 1, 1);    \
+        else                                \
+            function(__VA_ARGS__, 1, 0);    \
+    } else {                                \
+        if ((lifting).inverse)              \
+            function(__VA_ARGS__, 0, 1);    \
+        else                                \
+            function(__VA_ARGS__, 0, 0);    \
+    }
+
+// Lifts some pairs of a line whose samples are `stride` apart. The low band, if this reads bands,
+// comes from `low`. A line of one sample stays as it is.
+KERNEL_FUNCTION void lift_pairs(GLOBAL const int* from, GLOBAL const int* low, GLOBAL int* to,
+                                int stride, int length, int first, int pairs, int nine_seven,
+                                int inverse) {
+    if (length == 1) {
+        *to = *(inverse ? low : from);
+        return;
+    }
+    int window[LIFT_WINDOW];
+    if (first >= LIFT_MARGIN && first + 2 * pairs + LIFT_MARGIN <= length) {
+        UNROLLED for (int k = 0; k < LIFT_WINDOW; ++k) {
+            const int place = first / 2 * 2 - LIFT_MARGIN + k;
+            const int source = inverse ? in_bands(place, length) : place;
+            window[k] = k < 2 * (pairs + LIFT_MARGIN)
+                            ? (inverse && k % 2 == 0 ? low : from)[source * stride]
+                            : 0;
+        }
+    } else {
+        UNROLLED for (int k = 0; k < LIFT_WINDOW; ++k) {
+            const int source = lift_source(first - LIFT_MARGIN + k, length, inverse);
+            window[k] = k < 2 * (pairs + LIFT_MARGIN)
+                            ? (inverse && k % 2 == 0 ? low : from)[source * stride]
+                            : 0;
+        }
+    }
+    lift_window(window, nine_seven, inverse);
+    UNROLLED for (int k = 0; k < 2 * LIFTED_PAIRS; ++k) {
+        if (k < 2 * pairs && first + k < length)
+            to[lift_target(first + k, length, inverse) * stride] = window[LIFT_MARGIN + k];
+    }
+}
+
+// An item is one sample across and LIFTED_PAIRS pairs of rows down.
+KERNEL void lift_columns(Work work, GLOBAL const void* from, GLOBAL void* to, Lifting lifting) {
+    const uint across = (uint)(lifting.width * lifting.channels);
+    FOR_EACH(item) {
+        GLOBAL const int* const source = (GLOBAL const int*)from + item % across;
+        WITH_FILTER(lifting, lift_pairs, source, source, (GLOBAL int*)to + item % across,
+                    lifting.pitch, lifting.height, (int)(item / across) * 2 * LIFTED_PAIRS,
+                    LIFTED_PAIRS)
+    }
+}
+
+// An item is one channel of a pair of pixels. The inverse takes the quarter that is low both ways
+// from `coarse`, where the level before left it.
+KERNEL void lift_rows(Work work, GLOBAL const void* from, GLOBAL const void* coarse,
+                      GLOBAL void* to, Lifting lifting) {
+    const uint channels = (uint)lifting.channels;
+    const uint across = (uint)(lifting.width + 1) / 2 * channels;
+    FOR_EACH(item) {
+        const int row = (int)(item / across);
+        const uint pair = channels == 3 ? item % across / 3 : item % across >> (channels / 2);
+        const int start = row * lifting.pitch + (int)(item % across - pair * channels);
+        GLOBAL const int* const low = (GLOBAL const int*)(2 * row < lifting.height ? coarse : from);
+        WITH_FILTER(lifting, lift_pairs, (GLOBAL const int*)from + start, low + start,
+                    (GLOBAL int*)to + start, lifting.channels, lifting.width, 2 * (int)pair, 1)
+    }
+}
