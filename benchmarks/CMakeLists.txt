@@ -1,4 +1,5 @@
 embed_text(kleefsman_scene.cpp springtide kleefsman_scene ${PROJECT_SOURCE_DIR}/scenes/kleefsman.toml)
 add_library(springtide_benchmarks
-    spring_benchmark.cpp step_benchmark.cpp ${CMAKE_CURRENT_BINARY_DIR}/kleefsman_scene.cpp)
-target_link_libraries(springtide_benchmarks PUBLIC springtide_solvers)
+    pass_benchmark.cpp spring_benchmark.cpp step_benchmark.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/kleefsman_scene.cpp)
+target_link_libraries(springtide_benchmarks PUBLIC springtide_passes springtide_solvers)

@@ -1,11 +1,11 @@
-// springtide bench: time an SPH step at several sizes, and the forces of springs.
+// springtide bench: time an SPH step at several sizes, the forces of springs, and pictures.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "benchmarks/spring_benchmark.hpp"
 #include "benchmarks/step_benchmark.hpp"
-#include "cli/commands.hpp"
+#include "cli/pictures/hooks.hpp"
 #include "engine/model/errors.hpp"
 #include "solvers/ab/study.hpp"
 
@@ -113,8 +113,10 @@ Report bench(const Options& options) {
     const bool sph = options.suite == "sph" || !options.spacings.empty() ||
                      !options.overrides.empty() || options.steps != Solver::any_number;
     const bool springs = options.suite == "springs" || options.lattice;
-    if (sph || !springs) bench_sph(options, engine, report);
-    if (springs || !sph) bench_springs(options, engine, report);
+    const bool all = !options.suite && !sph && !springs;
+    if (all || sph) bench_sph(options, engine, report);
+    if (all || springs) bench_springs(options, engine, report);
+    if (all || options.suite == "passes") bench_passes(options, engine, report);
     return report;
 }
 

@@ -41,10 +41,10 @@ void check_extension(const std::filesystem::path& path, std::string_view extensi
         throw InputError(path.string(), fmt::format("the name must end in {}.", extension));
 }
 
-void announce(const Engine& engine, Report& report) {
+void announce(const Engine& engine, Report& report, const char* reference_method) {
     const Device* device = engine.device();
     say(fmt::format("Using {}: {} ({}), {} precision.", engine.backend_name(), engine.device_name(),
-                    device == nullptr ? "all pairs" : device->info().detail,
+                    device == nullptr ? reference_method : device->info().detail,
                     name_of(engine.precision())));
     report.json["backend"] = engine.backend_name();
     report.json["device"] = engine.device_name();

@@ -111,7 +111,7 @@ void check_output(const std::filesystem::path& path, const Options& options);
 void check_extension(const std::filesystem::path& path, std::string_view extension);
 
 // Says which back end and device were chosen, and puts them in the report.
-void announce(const Engine& engine, Report& report);
+void announce(const Engine& engine, Report& report, const char* reference_method = "all pairs");
 
 Json json_of(const Comparison& comparison);
 

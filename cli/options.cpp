@@ -1,5 +1,7 @@
 // The commands and their options.
 #include "cli/data_options.hpp"
+#include "cli/pictures/hooks.hpp"
+#include "cli/pictures/post_options.hpp"
 #include "cli/shared_options.hpp"
 
 namespace springtide::cli {
@@ -61,6 +63,14 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
         return subcommand;
     };
 
+    // For a command that keeps its own options.
+    const auto add_closure = [&](const std::string& name, auto add_options,
+                                 const std::string& help) {
+        CLI::App& subcommand = add(name, nullptr, help);
+        subcommand.callback(
+            [&chosen, command = add_options(subcommand, options)] { chosen = command; });
+    };
+
     CLI::App& running = add("run", run, "Simulate a scene, headless");
     running.add_option("scene", options.input, "A scene file")->required()->type_name("SCENE.toml");
     running
@@ -103,9 +113,9 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
         ->type_name("OUT.csv");
 
     CLI::App& benching =
-        add("bench", bench, "Time an SPH step at several sizes, and the forces of springs");
+        add("bench", bench, "Time an SPH step, the forces of springs, and the work on pictures");
     add_choice<std::string>(benching, "--only", "Run one benchmark",
-                            {{"sph", "sph"}, {"springs", "springs"}},
+                            {{"sph", "sph"}, {"springs", "springs"}, {"passes", "passes"}},
                             [&](const std::string& suite) { options.suite = suite; });
     benching
         .add_option("--lattice", options.lattice,
@@ -142,6 +152,8 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
         ->check(between(0, 4294967295))
         ->type_name("N");
     add_solver_options(drawing, options.solver);
+
+    add_closure("post", add_post_options, "Apply image passes to a file or a folder of frames");
 
     for (CLI::App* command : {&running, &validating, &benching, &studying}) {
         add_overrides(*command, options);

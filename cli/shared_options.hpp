@@ -50,7 +50,7 @@ inline void add_precision(CLI::App& command, SolverOptions& solver) {
                           [&](Precision precision) { solver.precision = precision; });
 }
 
-inline void add_solver_options(CLI::App& command, SolverOptions& solver) {
+inline void add_device_options(CLI::App& command, SolverOptions& solver) {
     using Choice = std::pair<std::optional<Backend>, bool>;
     add_choice<Choice>(command, "--backend", "auto takes CUDA, then an OpenCL GPU, then the CPU",
                        {{"auto", {}},
@@ -67,6 +67,13 @@ inline void add_solver_options(CLI::App& command, SolverOptions& solver) {
     add_choice<int>(command, "--vector-bits", "The CPU's vector width (default: the widest)",
                     {{"128", 128}, {"256", 256}, {"512", 512}},
                     [&](int bits) { solver.device_options.vector_bits = bits; });
+    command.add_flag_callback(
+        "--portable", [&] { solver.device_options.tuned = false; },
+        "Run the portable twin of every tuned kernel");
+}
+
+inline void add_solver_options(CLI::App& command, SolverOptions& solver) {
+    add_device_options(command, solver);
     add_choice<std::optional<Accumulate>>(
         command, "--accumulate", "How forces are summed; auto takes the fastest",
         {{"auto", {}},
@@ -78,9 +85,6 @@ inline void add_solver_options(CLI::App& command, SolverOptions& solver) {
     add_precision(command, solver);
     command.add_flag("--deterministic", solver.deterministic,
                      "The same bits on every run with this device and build");
-    command.add_flag_callback(
-        "--portable", [&] { solver.device_options.tuned = false; },
-        "Run the portable twin of every tuned kernel");
     command.add_flag_callback(
         "--no-fast-maths", [&] { solver.device_options.fast_maths = false; },
         "Divide and take roots exactly, and keep denormal numbers");

@@ -9,8 +9,7 @@ class App;
 
 namespace springtide::cli {
 
-// These add a command's options, all but --json, and give the closure that runs it.
-Command add_post_options(CLI::App& command, Options& options);
+// Adds the command's options, all but --json, and gives the closure that runs it.
 Command add_render_options(CLI::App& command, Options& options);
 
 // These append to the report's text, and set its key "passes", "network" or "render".

@@ -4,8 +4,8 @@ find_package(PNG REQUIRED)
 # Images, their files and the requests for passes, which the network's library builds on.
 add_library(springtide_image
     colour_maps.cpp image.cpp image_format.cpp pass_definition.cpp pass_request.cpp
-    ../io/image_file.cpp ../io/image_hdf5.cpp ../io/image_jpeg.cpp ../io/image_png.cpp
-    ../io/image_weights.cpp)
+    ../io/image_file.cpp ../io/image_frames.cpp ../io/image_hdf5.cpp ../io/image_jpeg.cpp
+    ../io/image_png.cpp ../io/image_weights.cpp)
 target_link_libraries(springtide_image PUBLIC springtide_io PRIVATE JPEG::JPEG PNG::PNG)
 
 add_subdirectory(network)

@@ -1,5 +1,7 @@
 #include "engine/image/frame_stream.hpp"
 
+#include "engine/compute/stopwatch.hpp"
+
 namespace springtide {
 namespace {
 
@@ -21,6 +23,15 @@ FrameStream::FrameStream(Device& device, Chain& chain, const ImageFormat& input)
     device.finish();  // The lanes keep no order with what preparing queued.
 }
 
+void FrameStream::run_stages(const DeviceImage& input, DeviceImage& output) {
+    stage_seconds_.clear();
+    for (std::size_t stage = 0; stage < chain_.stages().size(); ++stage) {
+        const Stopwatch stopwatch;
+        chain_.run_stage(stage, input, output);
+        stage_seconds_.push_back(stopwatch.seconds());
+    }
+}
+
 void FrameStream::step(const Fill& fill, const Take& take) {
     const std::size_t before = 1 - turn_;
     if (computed_) {
@@ -30,7 +41,7 @@ void FrameStream::step(const Fill& fill, const Take& take) {
     }
     if (uploaded_) {
         device_.in_lane(passes, [&] {
-            chain_.run(made(inputs_[before], device_, input_),
+            run_stages(made(inputs_[before], device_, input_),
                        made(outputs_[turn_], device_, output_));
         });
     }

@@ -20,6 +20,9 @@ class FrameStream {
     [[nodiscard]] const ImageFormat& input() const { return input_; }
     [[nodiscard]] const ImageFormat& output() const { return output_; }
 
+    // How long each stage of the latest frame took to queue, which on the CPU is to run.
+    [[nodiscard]] const std::vector<double>& stage_seconds() const { return stage_seconds_; }
+
     // Moves every frame on by one step. `fill`, unless it is null, writes a new frame into pinned
     // memory. `take` gets the frame from two steps before, if there is one.
     void advance(const Fill& fill, const Take& take);
@@ -27,6 +30,7 @@ class FrameStream {
 
   private:
     void step(const Fill& fill, const Take& take);
+    void run_stages(const DeviceImage& input, DeviceImage& output);
     void finish_lanes();
 
     Device& device_;
@@ -38,6 +42,7 @@ class FrameStream {
     // Each step writes one of a pair and reads the other. A single frame needs no second.
     std::optional<DeviceImage> inputs_[2];
     std::optional<DeviceImage> outputs_[2];
+    std::vector<double> stage_seconds_;
     std::size_t turn_ = 0;
     bool uploaded_ = false;
     bool computed_ = false;
