@@ -1,33 +1,43 @@
 // springtide run: simulate a scene into a file.
 #include <fmt/ranges.h>
 
-#include <atomic>
-#include <csignal>
-
 #include "cli/commands.hpp"
+#include "cli/interruption.hpp"
 #include "cli/progress.hpp"
+#include "engine/image/render/replay.hpp"
 #include "engine/model/errors.hpp"
+#include "solvers/pictures/filming.hpp"
+#include "solvers/pictures/live.hpp"
 
 namespace springtide::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::atomic<bool> interrupted = false;
-
-// The first signal ends the run cleanly; a second one kills it.
-void stop_on_signals() {
-    struct sigaction action {};
-    action.sa_handler = [](int) { interrupted = true; };
-    action.sa_flags = int(SA_RESETHAND | SA_RESTART);
-    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
-
 fs::path output_path(const Options& options) {
     fs::path path = options.output;
     if (path.empty()) path = fs::path(options.input).filename().replace_extension(".h5");
     check_output(path, options);
     return path;
+}
+
+// Those that the scene's [render] table asks for, if it has one. The paths in it are the scene's.
+std::optional<Script> script_of(const Model& model, const Options& options, const fs::path& run) {
+    const auto settings = parse_render_settings(model.scene.text, options.input, options.overrides);
+    if (!settings) return std::nullopt;
+    if (settings->interval && model.scene.simulation.horizon() / *settings->interval > 1e6)
+        throw InputError(settings->places.at("interval"), "this would make over a million pictures.");
+    const fs::path folder = fs::path(options.input).parent_path();
+    Script script{*settings, parse_passes(settings->passes), {},
+                  {settings->output.empty() ? default_folder_for(run) : folder / settings->output,
+                   options.overwrite, settings->frame_rate, {}}};
+    for (PassRequest& pass : script.passes) {
+        for (auto& [key, value] : pass.settings) {
+            if (key == "kernel" || key == "model") value = (folder / value).string();
+        }
+    }
+    check_output(script.output);
+    return script;
 }
 
 std::string contents_of(const Model& model) {
@@ -75,25 +85,44 @@ Report run(const Options& options) {
     const Stopwatch total;
     const Model model = load_model(options);
     const fs::path path = output_path(options);
+    const std::optional<Script> script = script_of(model, options, path);
     const Engine engine(options.solver);
     Report report;
     announce(engine, report);
     const Simulation simulation = start_simulation(model, engine);
     say(fmt::format("{}; forces are summed by {}.", contents_of(model), simulation.accumulate));
 
+    Scenery scenery = scenery_with_grid(model);
+    std::unique_ptr<Device> spare;  // The reference solver has no device to draw with.
+    std::optional<Filming> filming;
+    std::optional<Errand> errand;
+    if (script) {
+        if (engine.device() == nullptr) spare = open_device(choose_device(Backend::cpu, {}), {});
+        filming.emplace(spare ? *spare : *engine.device(), scenery, *script);
+        errand = {script->settings.interval.value_or(model.scene.output.interval), [&] {
+                      load_state(filming->renderer(), model, *simulation.solver);
+                      filming->make_room();
+                      filming->shoot(filming->pictures());
+                  }};
+    }
+
     stop_on_signals();
     RunFile file(path, options.overwrite, model,
                  {options.command_line, engine.backend_name(), engine.device_name(),
                   simulation.accumulate, engine.precision() == Precision::double_});
+    file.add([&](hid_t root) { write_scenery(root, std::exchange(scenery, {})); });
     const double setup = total.seconds();
     const RunLimits limits{options.until.value_or(model.scene.simulation.duration), options.steps};
-    const RunResult result = [&] {
+    RunResult result = [&] {
         Progress progress(limits);
         return record_run(model, *simulation.solver, file, limits, [&](const Status& status) {
             progress.show(status);
             return !interrupted;
-        });
+        }, errand);
     }();
+    const Stopwatch finishing;
+    if (filming) filming->finish();
+    result.output_seconds += finishing.seconds();
 
     const double seconds = total.seconds();
     const Status& status = simulation.solver->status();
@@ -116,6 +145,10 @@ Report run(const Options& options) {
                               {"stepping", seconds - setup - result.output_seconds},
                               {"output", result.output_seconds},
                               {"total", seconds}}}});
+    if (filming) {
+        say(filming->summary());
+        report.json["pictures"] = {{"output", script->output.path.string()}, {"count", filming->pictures()}};
+    }
     if (!result.failure.empty()) report.json["error"] = result.failure;
     return report;
 }

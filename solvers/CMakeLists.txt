@@ -19,4 +19,5 @@ foreach(scene floating_box oil_on_water plate_under_water submerged_ball wave_fl
 endforeach()
 
 add_subdirectory(layout)
+add_subdirectory(pictures)
 add_subdirectory(scoring)

@@ -50,9 +50,17 @@ class SolverIn final : public DeviceSolver {
         stepper_.advance(time, most_steps);
     }
 
+    [[nodiscard]] const ParticleStore<float>* single_store() const override {
+        if constexpr (std::is_same_v<Real, float>) return &store_;
+        return nullptr;
+    }
+
+    [[nodiscard]] std::vector<std::uint32_t> broken_springs() const override {
+        return springs_ ? springs_->broken() : std::vector<std::uint32_t>();
+    }
+
     std::function<Particles()> capture() override {
-        return [unpack = readout_.capture(),
-                broken = springs_ ? springs_->broken() : std::vector<std::uint32_t>()] {
+        return [unpack = readout_.capture(), broken = broken_springs()] {
             Particles state = unpack();
             state.broken_springs = broken;
             return state;

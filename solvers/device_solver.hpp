@@ -8,6 +8,8 @@
 namespace springtide {
 
 struct GridRequest;
+template <class Real>
+class ParticleStore;
 
 class DeviceSolver : public Solver {
   public:
@@ -17,6 +19,10 @@ class DeviceSolver : public Solver {
     virtual void start(Accumulate accumulate) = 0;
     // Queues the finding of the forces again. Before the first step, that changes nothing.
     virtual void repeat_forces() = 0;
+
+    // For pictures: the state where it is, or null in double precision; and the broken springs.
+    [[nodiscard]] virtual const ParticleStore<float>* single_store() const = 0;
+    [[nodiscard]] virtual std::vector<std::uint32_t> broken_springs() const = 0;
 };
 
 GridRequest grid_for(const Model& model);

@@ -34,14 +34,16 @@ class Schedule {
 
 class Recorder {
   public:
-    Recorder(const Model& model, Solver& solver, RunFile& file)
+    Recorder(const Model& model, Solver& solver, RunFile& file, std::optional<Errand> errand)
         : model_(model),
           solver_(solver),
           file_(file),
           probes_(model, solver),
           frame_times_(model.scene.output.interval),
           probe_times_(model.scene.probes.empty() ? model.scene.output.interval
-                                                  : model.scene.output.probe_interval) {}
+                                                  : model.scene.output.probe_interval),
+          errand_(std::move(errand)),
+          errand_times_(errand_ ? errand_->interval : model.scene.output.interval) {}
 
     RunResult run(RunLimits limits, const std::function<bool(const Status&)>& carry_on) {
         try {
@@ -69,14 +71,21 @@ class Recorder {
                 samples_.times.push_back(status.time);
             }
             if (frame_times_.take(status.time, ending)) write_frame();
+            if (errand_times_.take(status.time, ending) && errand_) run_errand(*errand_);
             if (ending) {
                 result_.outcome = finished ? "finished" : "interrupted";
                 return;
             }
-            const double next = std::min(frame_times_.next(), probe_times_.next());
+            const double next = std::min({frame_times_.next(), probe_times_.next(), errand_times_.next()});
             solver_.advance(next < limits.until * (1 - 1e-12) ? next : limits.until,
                             limits.steps - status.steps);
         }
+    }
+
+    void run_errand(const Errand& errand) {
+        const Stopwatch waiting;
+        errand.run();
+        result_.output_seconds += waiting.seconds();
     }
 
     void write_frame() {
@@ -102,6 +111,8 @@ class Recorder {
     Probes probes_;
     Schedule frame_times_;
     Schedule probe_times_;
+    std::optional<Errand> errand_;
+    Schedule errand_times_;
     ProbeSamples samples_;  // Not yet handed to the writer.
     RunResult result_;
     BackgroundJobs writer_;
@@ -110,8 +121,8 @@ class Recorder {
 }  // namespace
 
 RunResult record_run(const Model& model, Solver& solver, RunFile& file, RunLimits limits,
-                     const std::function<bool(const Status&)>& carry_on) {
-    return Recorder(model, solver, file).run(limits, carry_on);
+                     const std::function<bool(const Status&)>& carry_on, const std::optional<Errand>& errand) {
+    return Recorder(model, solver, file, errand).run(limits, carry_on);
 }
 
 }  // namespace springtide

@@ -18,8 +18,15 @@ struct RunResult {
     double output_seconds = 0;  // that the simulation was held up by frames
 };
 
+// Something more to do at each multiple of an interval, and at the end.
+struct Errand {
+    double interval = 0;  // s
+    std::function<void()> run;
+};
+
 // `carry_on` is called after each batch of steps; false interrupts the run.
 RunResult record_run(const Model& model, Solver& solver, RunFile& file, RunLimits limits,
-                     const std::function<bool(const Status&)>& carry_on);
+                     const std::function<bool(const Status&)>& carry_on,
+                     const std::optional<Errand>& errand = {});
 
 }  // namespace springtide

@@ -55,6 +55,10 @@ RunFile::RunFile(const std::filesystem::path& path, bool overwrite, const Model&
     });
 }
 
+void RunFile::add(const std::function<void(hid_t file)>& write) {
+    writing([&] { write(file_); });
+}
+
 void RunFile::describe(const Provenance& provenance) {
     hdf5::set_integer(file_, "format_version", run_format_version);
     hdf5::set_text(file_, "springtide_version", SPRINGTIDE_VERSION);
@@ -145,6 +149,17 @@ void RunFile::append_wall_poses(double time) {
     wall_poses_[1].append(rotations.data(), 1);
 }
 
+// A spring stays broken, so each frame's are the start of one list.
+void RunFile::append_broken(const std::vector<std::uint32_t>& springs) {
+    std::vector<std::uint32_t> fresh;
+    std::set_difference(springs.begin(), springs.end(), broken_.begin(), broken_.end(),
+                        std::back_inserter(fresh));
+    if (fresh.empty()) return;
+    if (!breaks_) breaks_.emplace(file_, "broken_springs", H5T_STD_U32LE, "1");
+    breaks_->append(fresh.data(), fresh.size());
+    broken_ = springs;
+}
+
 void RunFile::save_progress(const Status& status, const ProbeSamples& samples) {
     std::ptrdiff_t column = 0;
     for (std::size_t k = 0; k < model_.scene.probes.size(); ++k) {
@@ -170,6 +185,7 @@ void RunFile::append(const Status& status, const Particles& state, const ProbeSa
         diagnostics_.at("elastic_energy").push(totals.elastic_energy);
         if (model_.structure->size() > 0)
             diagnostics_.at("broken_springs").push(double(state.broken_springs.size()));
+        append_broken(state.broken_springs);
         diagnostics_.at("momentum").append(totals.momentum.data(), 1);
         if (has_moving_walls()) append_wall_poses(status.time);
         save_progress(status, samples);

@@ -33,6 +33,7 @@ class RunFile {
             const Provenance& provenance);
 
     // Everything given is flushed before these return.
+    void add(const std::function<void(hid_t file)>& write);
     void append(const Status& status, const Particles& state, const ProbeSamples& samples);
     void close(std::string_view outcome, const Status& status, const ProbeSamples& samples);
 
@@ -42,6 +43,7 @@ class RunFile {
     void prepare_series();
     [[nodiscard]] bool has_moving_walls() const;
     void append_wall_poses(double time);
+    void append_broken(const std::vector<std::uint32_t>& springs);
     void save_progress(const Status& status, const ProbeSamples& samples);
     template <class Write>
     void writing(Write write);
@@ -51,6 +53,8 @@ class RunFile {
     hdf5::Handle file_;
     std::vector<hdf5::Series> wall_poses_;
     std::optional<VtkFrames> frames_;
+    std::optional<hdf5::Series> breaks_;
+    std::vector<std::uint32_t> broken_;  // in order
     std::vector<hdf5::Series> probes_;  // The times, then each probe.
     std::map<std::string, hdf5::Series> diagnostics_;
 };

@@ -8,6 +8,7 @@
 #include "engine/io/flow_tables.hpp"
 #include "engine/io/motion_table.hpp"
 #include "engine/io/overrides.hpp"
+#include "engine/io/render_table.hpp"
 #include "engine/io/shape_table.hpp"
 #include "engine/io/solid_tables.hpp"
 #include "engine/io/text_file.hpp"
@@ -162,9 +163,12 @@ ProbeDefinition read_probe(const TomlTable& probes, std::string_view name, const
     return probe;
 }
 
-toml::table parse_toml(const std::string& text, const std::string& name) {
+toml::table parse_toml(const std::string& text, const std::string& name,
+                       const std::vector<std::string>& overrides) {
     try {
-        return toml::parse(text, std::string_view(name));
+        toml::table document = toml::parse(text, std::string_view(name));
+        for (const std::string& assignment : overrides) apply_override(document, assignment);
+        return document;
     } catch (const toml::parse_error& error) {
         const toml::source_position at = error.source().begin;
         throw InputError(fmt::format("{}:{}:{}", name, at.line, at.column),
@@ -178,12 +182,10 @@ std::string_view name_of(ProbeKind kind) { return probe_kinds[std::size_t(kind)]
 
 Scene parse_scene(const std::string& text, const std::string& name,
                   const std::vector<std::string>& overrides) {
-    toml::table document = parse_toml(text, name);
-    for (const std::string& assignment : overrides) apply_override(document, assignment);
+    const toml::table document = parse_toml(text, name, overrides);
     const TomlTable root(document, "the scene");
     root.allow({"simulation", "output", "sph", "fluid", "inlet", "outlet", "beach", "wall", "body",
-                "network", "probes"},
-               {"render"});
+                "network", "probes", "render"});
     const toml::table nothing;
     const auto section = [&](std::string_view key) {
         return TomlTable(root.has(key) ? root.node(key) : nothing, fmt::format("[{}]", key));
@@ -223,10 +225,20 @@ Scene parse_scene(const std::string& text, const std::string& name,
             root.place(),
             "the scene has nothing that moves: add a [[fluid]], [[body]] or [[network]].");
 
+    read_render_table(section("render"));  // Only to check it: a Scene is what is simulated.
+
     const TomlTable probes = section("probes");
     for (const std::string_view probe : probes.keys())
         scene.probes.push_back(read_probe(probes, probe, scene));
     return scene;
+}
+
+std::optional<RenderSettings> parse_render_settings(const std::string& scene_text,
+                                                    const std::string& name,
+                                                    const std::vector<std::string>& overrides) {
+    const toml::table scene = parse_toml(scene_text, name, overrides);
+    if (!scene.contains("render")) return std::nullopt;
+    return read_render_table({*scene.get("render"), "[render]"});
 }
 
 Scene read_scene(const std::filesystem::path& path, const std::vector<std::string>& overrides) {

@@ -1,0 +1,47 @@
+// springtide bench --only render.
+#include <fmt/core.h>
+
+#include "benchmarks/render_benchmark.hpp"
+#include "cli/pictures/hooks.hpp"
+
+namespace springtide::cli {
+
+void bench_render(const Options& options, const Engine& engine, Report& report) {
+    say("Timing the renderer.");
+    const RenderBenchmark result = benchmark_render(
+        engine, options.spacings.empty() ? std::nullopt : std::optional(options.spacings.front()));
+    Json pictures = Json::array();
+    TextRows rows{{"fluid"}, {"quality"}, {"ms a picture"}};
+    std::map<std::string, double> totals;
+    for (const PictureTime& picture : result.pictures) {
+        rows[0].push_back(picture.fluid);
+        rows[1].push_back(picture.quality);
+        rows[2].push_back(four_digits(picture.timing.median));
+        for (const auto& [name, milliseconds] : picture.kernel_ms) totals[name] += milliseconds;
+        pictures.push_back({{"fluid", picture.fluid},
+                            {"quality", picture.quality},
+                            {"ms", picture.timing.median},
+                            {"ms_spread", picture.timing.spread},
+                            {"kernel_ms", picture.kernel_ms}});
+    }
+    std::multimap<double, std::string, std::greater<>> slowest;
+    for (const auto& [name, total] : totals) slowest.emplace(total, name);
+    for (const auto& [total, name] : slowest) {
+        std::vector<std::string>& row = rows.emplace_back(1, fmt::format("  {}", name));
+        for (const PictureTime& picture : result.pictures) {
+            const auto found = picture.kernel_ms.find(name);
+            row.push_back(found == picture.kernel_ms.end() ? "-" : fmt::format("{:.3f}", found->second));
+        }
+    }
+    report.text += fmt::format("{}1920×1080 pictures of {} particles at t = {:g} s, in {} of device memory\n{}",
+                               report.text.empty() ? "" : "\n", with_commas(result.particles), result.time,
+                               in_bytes(result.device_bytes), text_table(rows));
+    report.json["render"] = {{"width", 1920},
+                             {"height", 1080},
+                             {"particles", result.particles},
+                             {"time", result.time},
+                             {"device_bytes", result.device_bytes},
+                             {"pictures", pictures}};
+}
+
+}  // namespace springtide::cli

@@ -1,0 +1,42 @@
+// Scenery and moments in run files. docs/output.md gives the layout.
+#pragma once
+
+#include <filesystem>
+
+#include "engine/image/render/scenery.hpp"
+#include "engine/io/hdf5.hpp"
+
+namespace springtide {
+
+// Adds /scenery to a run file. Throws hdf5::Error.
+void write_scenery(hid_t file, const Scenery& scenery);
+
+// Reads frames on demand. Everything throws InputError for a file that is not a sound run.
+class Replay {
+  public:
+    explicit Replay(const std::filesystem::path& path);
+
+    // A run that has none gets its walls from their stored points, and its solids as points alone.
+    [[nodiscard]] const Scenery& scenery() const { return scenery_; }
+    [[nodiscard]] const std::vector<double>& times() const { return times_; }  // of frames, s
+    [[nodiscard]] Moment frame(std::size_t index) const;
+
+    // The scene as it was written, and each --set that was applied to it.
+    [[nodiscard]] const std::string& scene_text() const { return scene_text_; }
+    [[nodiscard]] const std::vector<std::string>& overrides() const { return overrides_; }
+
+  private:
+    void read_scenery();
+    void guess_scenery();
+    void check_scenery() const;
+    [[nodiscard]] Moment read_frame(std::size_t index) const;
+
+    std::string path_;
+    std::optional<hdf5::Handle> file_;
+    std::vector<double> times_;
+    std::string scene_text_;
+    std::vector<std::string> overrides_;
+    Scenery scenery_;
+};
+
+}  // namespace springtide

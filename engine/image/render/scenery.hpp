@@ -1,0 +1,65 @@
+// What the renderer draws: the shapes that last through a run, and the state at one moment. Both
+// come from a model or from a run file. This knows no device.
+#pragma once
+
+#include "engine/model/model.hpp"
+
+namespace springtide {
+
+// Run files hold these numbers.
+enum class PartKind : std::uint8_t { fluid, soft, rigid, cloth, network, wall, container };
+
+struct Part {
+    std::string name;
+    PartKind kind = PartKind::fluid;
+    double density = 0;  // of a fluid at rest, kg/m³
+};
+
+struct Scenery {
+    int dimensions = 3;
+    double spacing = 0;       // m
+    std::vector<Part> parts;  // the objects, and then the walls
+    Bounds bounds;            // of what a picture should show at the start, and of walls' paths
+    Vector grid_corner = Vector::Zero();  // of the simulation's grid, m
+    Vector cell_widths = Vector::Zero();  // m; zero if they are not known
+
+    // The points of solids in order of id, and then the vertices of walls and rigid bodies, where
+    // they start. In 2-D, triangles fill the shapes.
+    std::uint32_t first_id = 0;
+    std::uint32_t solid_points = 0;
+    std::vector<Vector> points;  // m
+    std::vector<std::uint32_t> point_parts;
+    std::vector<std::array<std::uint32_t, 3>> triangles;  // A container's face inwards.
+    std::vector<std::array<std::uint32_t, 2>> edges;      // of containers
+    std::vector<std::array<std::uint32_t, 2>> springs;    // in order of object
+    std::vector<double> rest_lengths;                     // m
+
+    [[nodiscard]] std::size_t count_of(PartKind kind) const {
+        return std::size_t(std::count_if(parts.begin(), parts.end(),
+                                         [&](const Part& part) { return part.kind == kind; }));
+    }
+    [[nodiscard]] std::size_t walls() const {
+        return count_of(PartKind::wall) + count_of(PartKind::container);
+    }
+    std::uint32_t add_point(const Vector& point, std::size_t part) {
+        points.push_back(point);
+        point_parts.push_back(std::uint32_t(part));
+        return std::uint32_t(points.size() - 1);
+    }
+};
+
+using WallPoses = std::vector<Eigen::Isometry3d>;  // from where each wall started
+
+struct Moment {
+    double time = 0;  // s
+    Particles particles;
+    std::vector<double> pressure;  // Pa; empty with no fluid
+    WallPoses walls;               // empty if none moves
+};
+
+// It leaves the grid unknown.
+Scenery scenery_of(const Model& model);
+WallPoses wall_poses_at(const Model& model, double time);
+Moment moment_of(const Model& model, double time, Particles state);
+
+}  // namespace springtide

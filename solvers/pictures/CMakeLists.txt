@@ -1,0 +1,3 @@
+add_library(springtide_pictures filming.cpp live.cpp)
+target_link_libraries(springtide_pictures PUBLIC springtide_render springtide_solvers)
+set_target_properties(springtide_pictures PROPERTIES UNITY_BUILD ON)

@@ -1,0 +1,99 @@
+#include "solvers/pictures/filming.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/image/colour_map.hpp"
+#include "engine/image/render/legend.hpp"
+#include "engine/io/image_file.hpp"
+#include "engine/io/readable.hpp"
+#include "engine/io/suggest.hpp"
+#include "engine/model/errors.hpp"
+
+namespace springtide {
+namespace {
+
+void widen(std::optional<Interval>& range, const std::optional<Interval>& more) {
+    if (!range || !more) {
+        range = range ? range : more;
+        return;
+    }
+    range = {std::min(range->least, more->least), std::max(range->most, more->most)};
+}
+
+// What leaves a container, or falls off a floor, should not drag the camera after it.
+Bounds worth_following(const Scenery& scenery, const Bounds& bounds) {
+    if (scenery.walls() == 0 || bounds.isEmpty()) return bounds;
+    if (scenery.count_of(PartKind::container) > 0) return {};
+    const Vector room = Vector::Constant(scenery.bounds.diagonal().norm() / 2);
+    const Vector low = scenery.bounds.min() - room.cwiseProduct(Vector(1, 1, 0.2));
+    const Vector high = scenery.bounds.max() + room;
+    return {bounds.min().cwiseMax(low).cwiseMin(high), bounds.max().cwiseMax(low).cwiseMin(high)};
+}
+
+}  // namespace
+
+std::filesystem::path default_folder_for(const std::filesystem::path& run) {
+    return run.parent_path() / run.stem().concat("_frames") / "";
+}
+
+void check_settings(const RenderSettings& settings, const std::vector<std::string>& names) {
+    const auto require = [&](const char* key, const char* what, const std::string& word, const Words& known) {
+        if (std::find(known.begin(), known.end(), word) != known.end()) return;
+        const auto place = settings.places.find(key);
+        throw InputError(place != settings.places.end() ? place->second : key,
+                         fmt::format("there is no {} named {:?}.{}", what, word, suggest(word, known)));
+    };
+    require("colormap", "colour map", settings.look.colour_map, colour_map_names());
+    for (const auto& [name, colour] : settings.look.colours)
+        require("colors", "object or wall", name, Words(names.begin(), names.end()));
+}
+
+Filming::Filming(Device& device, Scenery scenery, const Script& script)
+    : script_(script),
+      renderer_(device, std::move(scenery)),
+      chain_(device, script.passes, script.pass_options, [this](const ImageFormat& result) {
+          const OutputKind kind = output_kind(script_.output.path);
+          return format_in_file(result, kind == OutputKind::picture ? script_.output.path : "frame.png", 8);
+      }) {
+    std::vector<std::string> names;
+    for (const Part& part : renderer_.scenery().parts) names.push_back(part.name);
+    check_settings(script.settings, names);
+    Look& look = script_.settings.look;
+    look.alpha = false;
+    format_ = chain_.prepare(as_levels({.width = look.width, .height = look.height, .channels = 3}, 8));
+    output_ = std::make_unique<PictureOutput>(script.output);
+    seen_.bounds = renderer_.scenery().bounds;
+}
+
+void Filming::make_room() {
+    const Survey& now = renderer_.survey(script_.settings.look);
+    seen_.bounds.extend(worth_following(renderer_.scenery(), now.bounds));
+    widen(seen_.field, now.field);
+    widen(seen_.strain, now.strain);
+}
+
+Camera Filming::camera() const {
+    return framing(renderer_.scenery(), seen_.bounds, script_.settings.look, script_.settings.viewpoint);
+}
+
+Look Filming::look() const {
+    Look look = script_.settings.look;
+    if (!look.range && seen_.field) look.range = rounded_out(*seen_.field);
+    if (!look.strain_range && seen_.strain) look.strain_range = about_zero(*seen_.strain);
+    return look;
+}
+
+void Filming::shoot(std::size_t number) {
+    output_->add(number, chain_.run(renderer_.draw(camera(), look())).download());
+    ++pictures_;
+}
+
+std::string Filming::summary() const {
+    const std::string path = script_.output.path.string();
+    if (pictures_ == 0) return "No picture was made.";
+    if (pictures_ == 1 || output_kind(script_.output.path) == OutputKind::picture)
+        return fmt::format("The picture, {}×{}, is in {}", format_.width, format_.height, path);
+    return fmt::format("The {} pictures, {}×{}, are in {}", with_commas(pictures_), format_.width, format_.height, path);
+}
+
+}  // namespace springtide

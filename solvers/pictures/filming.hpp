@@ -1,0 +1,54 @@
+// Takes a series of pictures with a steady camera and steady colours, and writes them.
+#pragma once
+
+#include "engine/image/pass.hpp"
+#include "engine/image/render/picture_output.hpp"
+#include "engine/image/render/renderer.hpp"
+#include "engine/io/render_table.hpp"
+
+namespace springtide {
+
+struct Script {
+    RenderSettings settings;
+    std::vector<PassRequest> passes;
+    PassOptions pass_options;
+    OutputRequest output;
+};
+
+// NAME_frames beside NAME.h5.
+std::filesystem::path default_folder_for(const std::filesystem::path& run);
+
+// Throws InputError for a colour map that does not exist, or the colour of something that does not.
+void check_settings(const RenderSettings& settings, const std::vector<std::string>& names);
+
+class Filming {
+  public:
+    // Throws InputError, with nothing written, if the script cannot be followed.
+    Filming(Device& device, Scenery scenery, const Script& script);
+
+    [[nodiscard]] Renderer& renderer() { return renderer_; }
+
+    // Widens the view and the colour bars to hold the state that the renderer has. They never
+    // narrow.
+    void make_room();
+    void shoot(std::size_t number);
+    void finish() { output_->finish(); }
+
+    [[nodiscard]] std::size_t pictures() const { return pictures_; }
+    [[nodiscard]] const ImageFormat& format() const { return format_; }
+    [[nodiscard]] Camera camera() const;
+    [[nodiscard]] Look look() const;
+    // Such as "The 3 pictures are in frames."
+    [[nodiscard]] std::string summary() const;
+
+  private:
+    Script script_;
+    Renderer renderer_;
+    Chain chain_;
+    ImageFormat format_;
+    std::unique_ptr<PictureOutput> output_;
+    Survey seen_;
+    std::size_t pictures_ = 0;
+};
+
+}  // namespace springtide

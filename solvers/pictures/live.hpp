@@ -1,0 +1,16 @@
+// Shows the renderer a simulation as it runs.
+#pragma once
+
+#include "engine/image/render/renderer.hpp"
+#include "engine/model/solver.hpp"
+
+namespace springtide {
+
+// With the cells that a device would sort this model into.
+Scenery scenery_with_grid(const Model& model);
+
+// In single precision the state stays on the solver's device, which must be the renderer's. In
+// double precision, and from the reference solver, it goes through the host.
+void load_state(Renderer& renderer, const Model& model, Solver& solver);
+
+}  // namespace springtide
