@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/image/colour_map.hpp"
+#include "engine/image/colour_maps.hpp"
 #include "engine/image/render/legend.hpp"
 #include "engine/io/image_file.hpp"
 #include "engine/io/readable.hpp"

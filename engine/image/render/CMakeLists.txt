@@ -7,3 +7,4 @@ add_library(springtide_render
 target_link_libraries(springtide_render PUBLIC springtide_passes springtide_render_kernels)
 # Each of these would spend most of its time on the same headers.
 set_target_properties(springtide_render PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
+set_source_files_properties(shape_triangles.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/image/colour_map.hpp"
+#include "engine/image/colour_maps.hpp"
 #include "engine/image/render/stroke_font.hpp"
 
 namespace springtide {

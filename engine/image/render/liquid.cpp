@@ -10,14 +10,14 @@ constexpr float texel_in_spacings = 0.6F;
 constexpr const char* film_blur = "gaussian:sigma=2";
 constexpr int film_border = 8;  // texels
 
-struct Sweep {
+struct Smoothing {
     int x, y;      // pixels in a step
     float radius;  // spacings, counted in steps
 };
 
 // The diagonals hide the streaks that the axes alone would leave, and the last two take out what
 // fell between the taps of the first.
-constexpr std::array<Sweep, 6> sweeps{
+constexpr std::array<Smoothing, 6> sweeps{
     {{1, 0, 3}, {0, 1, 3}, {1, 1, 1.6F}, {-1, 1, 1.6F}, {1, 0, 0.8F}, {0, 1, 0.8F}}};
 
 ImageFormat film_format(int width, int height) {
@@ -71,7 +71,7 @@ void Liquid::draw_depth(const R::View& view) {
     rough_.clear();
     splat(view, false, counter_);
     const Buffer<std::uint32_t>* from = &rough_;
-    for (const Sweep& sweep : sweeps) {
+    for (const Smoothing& sweep : sweeps) {
         Buffer<std::uint32_t>& to = from == &between_ ? smooth_ : between_;
         kernels_.smooth_depth(pixels, view, sweep.x, sweep.y, sweep.radius * spacing_, spacing_, *from, to);
         from = &to;
