@@ -12,14 +12,16 @@ extern const char* const kleefsman_scene;
 RenderBenchmark benchmark_render(const Engine& engine, std::optional<double> spacing) {
     Device& device = *engine.device();
     const bool gpu = device.info().gpu;
-    const Model model = build_model(parse_scene(
-        kleefsman_scene, "kleefsman.toml",
-        {fmt::format("simulation.spacing={}", spacing.value_or(gpu ? 0.0087 : 0.02)), "probes={}"}));
+    const Model model = build_model(
+        parse_scene(kleefsman_scene, "kleefsman.toml",
+                    {fmt::format("simulation.spacing={}", spacing.value_or(gpu ? 0.0087 : 0.02)),
+                     "probes={}"}));
     const Simulation simulation = start_simulation(model, engine.with(Accumulate::gather));
     Solver& solver = *simulation.solver;
     solver.run_to(gpu ? 0.6 : 0);
 
-    RenderBenchmark result{solver.status().particles, solver.status().time, device.bytes_in_use(), {}};
+    RenderBenchmark result{
+        solver.status().particles, solver.status().time, device.bytes_in_use(), {}};
     Renderer renderer(device, scenery_with_grid(model));
     for (const Style fluid : {Style::surface, Style::particles}) {
         for (const Quality quality : {Quality::draft, Quality::normal, Quality::high}) {

@@ -26,11 +26,16 @@ std::optional<Script> script_of(const Model& model, const Options& options, cons
     const auto settings = parse_render_settings(model.scene.text, options.input, options.overrides);
     if (!settings) return std::nullopt;
     if (settings->interval && model.scene.simulation.horizon() / *settings->interval > 1e6)
-        throw InputError(settings->places.at("interval"), "this would make over a million pictures.");
+        throw InputError(settings->places.at("interval"),
+                         "this would make over a million pictures.");
     const fs::path folder = fs::path(options.input).parent_path();
-    Script script{*settings, parse_passes(settings->passes), {},
+    Script script{*settings,
+                  parse_passes(settings->passes),
+                  {},
                   {settings->output.empty() ? default_folder_for(run) : folder / settings->output,
-                   options.overwrite, settings->frame_rate, {}}};
+                   options.overwrite,
+                   settings->frame_rate,
+                   {}}};
     for (PassRequest& pass : script.passes) {
         for (auto& [key, value] : pass.settings) {
             if (key == "kernel" || key == "model") value = (folder / value).string();
@@ -115,10 +120,13 @@ Report run(const Options& options) {
     const RunLimits limits{options.until.value_or(model.scene.simulation.duration), options.steps};
     RunResult result = [&] {
         Progress progress(limits);
-        return record_run(model, *simulation.solver, file, limits, [&](const Status& status) {
-            progress.show(status);
-            return !interrupted;
-        }, errand);
+        return record_run(
+            model, *simulation.solver, file, limits,
+            [&](const Status& status) {
+                progress.show(status);
+                return !interrupted;
+            },
+            errand);
     }();
     const Stopwatch finishing;
     if (filming) filming->finish();
@@ -147,7 +155,8 @@ Report run(const Options& options) {
                               {"total", seconds}}}});
     if (filming) {
         say(filming->summary());
-        report.json["pictures"] = {{"output", script->output.path.string()}, {"count", filming->pictures()}};
+        report.json["pictures"] = {{"output", script->output.path.string()},
+                                   {"count", filming->pictures()}};
     }
     if (!result.failure.empty()) report.json["error"] = result.failure;
     return report;

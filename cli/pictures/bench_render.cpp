@@ -30,12 +30,14 @@ void bench_render(const Options& options, const Engine& engine, Report& report) 
         std::vector<std::string>& row = rows.emplace_back(1, fmt::format("  {}", name));
         for (const PictureTime& picture : result.pictures) {
             const auto found = picture.kernel_ms.find(name);
-            row.push_back(found == picture.kernel_ms.end() ? "-" : fmt::format("{:.3f}", found->second));
+            row.push_back(found == picture.kernel_ms.end() ? "-"
+                                                           : fmt::format("{:.3f}", found->second));
         }
     }
-    report.text += fmt::format("{}1920×1080 pictures of {} particles at t = {:g} s, in {} of device memory\n{}",
-                               report.text.empty() ? "" : "\n", with_commas(result.particles), result.time,
-                               in_bytes(result.device_bytes), text_table(rows));
+    report.text += fmt::format(
+        "{}1920×1080 pictures of {} particles at t = {:g} s, in {} of device memory\n{}",
+        report.text.empty() ? "" : "\n", with_commas(result.particles), result.time,
+        in_bytes(result.device_bytes), text_table(rows));
     report.json["render"] = {{"width", 1920},
                              {"height", 1080},
                              {"particles", result.particles},

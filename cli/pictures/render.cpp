@@ -24,16 +24,19 @@ RenderSettings settings_of(const Replay& replay, const Options& options, const R
     const auto is_ours = [](const std::string& text) {
         return trimmed(text).starts_with("render.") || trimmed(text).starts_with("render=");
     };
-    std::copy_if(replay.overrides().begin(), replay.overrides().end(), std::back_inserter(overrides), is_ours);
+    std::copy_if(replay.overrides().begin(), replay.overrides().end(),
+                 std::back_inserter(overrides), is_ours);
     for (const std::string& assignment : options.overrides) {
         if (!is_ours(assignment))
-            throw InputError(fmt::format("--set {}", assignment), "only keys of [render] can be set, such as render.zoom.");
+            throw InputError(fmt::format("--set {}", assignment),
+                             "only keys of [render] can be set, such as render.zoom.");
         overrides.push_back(assignment);
     }
     for (const auto& [assignment, typed] : own.settings) overrides.push_back(assignment);
     try {
         RenderSettings settings =
-            parse_render_settings(replay.scene_text(), options.input, overrides).value_or(RenderSettings{});
+            parse_render_settings(replay.scene_text(), options.input, overrides)
+                .value_or(RenderSettings{});
         std::vector<std::string> names;
         for (const Part& part : replay.scenery().parts) names.push_back(part.name);
         check_settings(settings, names);
@@ -59,13 +62,15 @@ std::vector<std::size_t> parse_frames(const std::string& text, long count) {
             return error == std::errc() && stop == &text[end];
         };
         if (given == 3 || text.empty() || (end > at && !read()) || numbers[2] < 1)
-            throw InputError(place, "write one frame, FIRST:LAST or FIRST:LAST:STEP, as in 0:100:5.");
+            throw InputError(place,
+                             "write one frame, FIRST:LAST or FIRST:LAST:STEP, as in 0:100:5.");
         at = end + 1;
     }
     if (given == 1) numbers[1] = numbers[0];
     for (long* frame : {&numbers[0], &numbers[1]}) {
         if (*frame >= count || *frame < -count)
-            throw InputError(place, fmt::format("the run has no frame {}: they go from 0 to {}.", *frame, count - 1));
+            throw InputError(place, fmt::format("the run has no frame {}: they go from 0 to {}.",
+                                                *frame, count - 1));
         *frame = (*frame + count) % count;
     }
     if (numbers[1] < numbers[0]) throw InputError(place, "the last frame comes before the first.");
@@ -75,12 +80,16 @@ std::vector<std::size_t> parse_frames(const std::string& text, long count) {
     return frames;
 }
 
-std::vector<std::size_t> choose_frames(const std::vector<double>& times, const RenderOptions& own, bool one) {
+std::vector<std::size_t> choose_frames(const std::vector<double>& times, const RenderOptions& own,
+                                       bool one) {
     if (own.time) {
         const double interval = times.size() > 1 ? times[1] - times[0] : 0;
         if (*own.time > times.back() + interval)
-            throw InputError(fmt::format("--time {:g}", *own.time), fmt::format("the run ends at t = {:g} s.", times.back()));
-        const auto nearer = [&](double a, double b) { return std::abs(a - *own.time) < std::abs(b - *own.time); };
+            throw InputError(fmt::format("--time {:g}", *own.time),
+                             fmt::format("the run ends at t = {:g} s.", times.back()));
+        const auto nearer = [&](double a, double b) {
+            return std::abs(a - *own.time) < std::abs(b - *own.time);
+        };
         return {std::size_t(std::min_element(times.begin(), times.end(), nearer) - times.begin())};
     }
     return parse_frames(own.frames.value_or(one ? "-1" : ":"), long(times.size()));
@@ -95,16 +104,22 @@ Json json_of(const std::optional<Interval>& range) {
 Report render(const Options& options, const RenderOptions& own) {
     const Stopwatch total;
     if (options.solver.reference)
-        throw InputError("--backend reference", "the reference draws no pictures; choose another back end.");
+        throw InputError("--backend reference",
+                         "the reference draws no pictures; choose another back end.");
     const Replay replay(options.input);
-    Script script{settings_of(replay, options, own), parse_passes(own.passes), own.pass_options, {}};
+    Script script{
+        settings_of(replay, options, own), parse_passes(own.passes), own.pass_options, {}};
     OutputRequest& output = script.output;
     output = {options.output, options.overwrite, script.settings.frame_rate, {}};
-    if (output.path.empty()) output.path = default_folder_for(std::filesystem::path(options.input).filename());
+    if (output.path.empty())
+        output.path = default_folder_for(std::filesystem::path(options.input).filename());
     const bool one = output_kind(output.path) == OutputKind::picture;
     const std::vector<std::size_t> frames = choose_frames(replay.times(), own, one);
     if (one && frames.size() > 1)
-        throw InputError(output.path.string(), fmt::format("this is one picture, and {} frames were chosen. Name a folder or a film.", frames.size()));
+        throw InputError(
+            output.path.string(),
+            fmt::format("this is one picture, and {} frames were chosen. Name a folder or a film.",
+                        frames.size()));
     if (frames.size() < replay.times().size()) output.numbers = frames;
     if (output_kind(output.path) != OutputKind::folder) check_output(output.path, options);
     check_output(output);
@@ -124,7 +139,8 @@ Report render(const Options& options, const RenderOptions& own) {
     stop_on_signals();
     double next_report = 5;  // s
     const auto read = [&](std::size_t k) {
-        return std::async(std::launch::async, [&replay, frame = frames[k]] { return replay.frame(frame); });
+        return std::async(std::launch::async,
+                          [&replay, frame = frames[k]] { return replay.frame(frame); });
     };
     std::future<Moment> coming = read(0);
     for (std::size_t k = 0; k < frames.size() && !interrupted; ++k) {
@@ -134,13 +150,15 @@ Report render(const Options& options, const RenderOptions& own) {
         if (one) filming.make_room();
         filming.shoot(frames[k]);
         if (total.seconds() < next_report || k + 1 == frames.size()) continue;
-        say(fmt::format("{} of {} pictures, after {:.0f} s.", k + 1, frames.size(), total.seconds()));
+        say(fmt::format("{} of {} pictures, after {:.0f} s.", k + 1, frames.size(),
+                        total.seconds()));
         next_report = total.seconds() + 5;
     }
     filming.finish();
 
     const bool whole = filming.pictures() == frames.size();
-    say(fmt::format("{} after {:.1f} s. {}", whole ? "Finished" : "Interrupted", total.seconds(), filming.summary()));
+    say(fmt::format("{} after {:.1f} s. {}", whole ? "Finished" : "Interrupted", total.seconds(),
+                    filming.summary()));
     const Camera camera = filming.camera();
     report.exit_status = whole ? 0 : 1;
     report.json.update(Json{{"output", output.path.string()},

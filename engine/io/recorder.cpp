@@ -76,7 +76,8 @@ class Recorder {
                 result_.outcome = finished ? "finished" : "interrupted";
                 return;
             }
-            const double next = std::min({frame_times_.next(), probe_times_.next(), errand_times_.next()});
+            const double next =
+                std::min({frame_times_.next(), probe_times_.next(), errand_times_.next()});
             solver_.advance(next < limits.until * (1 - 1e-12) ? next : limits.until,
                             limits.steps - status.steps);
         }
@@ -121,7 +122,8 @@ class Recorder {
 }  // namespace
 
 RunResult record_run(const Model& model, Solver& solver, RunFile& file, RunLimits limits,
-                     const std::function<bool(const Status&)>& carry_on, const std::optional<Errand>& errand) {
+                     const std::function<bool(const Status&)>& carry_on,
+                     const std::optional<Errand>& errand) {
     return Recorder(model, solver, file, errand).run(limits, carry_on);
 }
 

@@ -21,7 +21,8 @@ std::array<double, 2> read_pair(const TomlTable& table, std::string_view key, co
     return pair;
 }
 
-void read_interval(const TomlTable& table, std::string_view key, std::optional<Interval>& interval) {
+void read_interval(const TomlTable& table, std::string_view key,
+                   std::optional<Interval>& interval) {
     if (!table.has(key)) return;
     const auto [least, most] = read_pair(table, key, "[0, 2.5]");
     if (!(most - least > 1e-30)) table.refuse(key, "must go from a lower value to a higher.");
@@ -34,8 +35,11 @@ Colour read_colour(const TomlTable& table, std::string_view key) {
     if (text == "black") text = "#000000";
     unsigned bits = 0;
     const char* const end = text.data() + text.size();
-    if (text.size() != 7 || text[0] != '#' || std::from_chars(text.data() + 1, end, bits, 16).ptr != end)
-        table.refuse(key, fmt::format("needs white, black or a colour such as \"#2f80c0\", not {:?}.", text));
+    if (text.size() != 7 || text[0] != '#' ||
+        std::from_chars(text.data() + 1, end, bits, 16).ptr != end)
+        table.refuse(
+            key,
+            fmt::format("needs white, black or a colour such as \"#2f80c0\", not {:?}.", text));
     return {(bits >> 16U) / 255.0, (bits >> 8U & 255U) / 255.0, (bits & 255U) / 255.0};
 }
 
@@ -43,7 +47,8 @@ void read_size(const TomlTable& table, Look& look) {
     const auto sides = read_pair(table, "size", "[1920, 1080]");
     for (const double side : sides) {
         if (side < 1 || side > longest_side || side != std::floor(side))
-            table.refuse("size", fmt::format("needs whole numbers of pixels from 1 to {:g}.", longest_side));
+            table.refuse(
+                "size", fmt::format("needs whole numbers of pixels from 1 to {:g}.", longest_side));
     }
     look.width = std::uint32_t(sides[0]);
     look.height = std::uint32_t(sides[1]);
@@ -60,21 +65,24 @@ ClipPlane read_clip(const TomlTable& table) {
 Look read_look(const TomlTable& table) {
     Look look;
     if (table.has("size")) read_size(table, look);
-    if (table.has("quality")) look.quality = Quality(table.choice("quality", {"draft", "normal", "high"}));
+    if (table.has("quality"))
+        look.quality = Quality(table.choice("quality", {"draft", "normal", "high"}));
     if (table.has("samples")) {
         const double samples = table.number("samples", {1, 4096});
         if (samples != std::floor(samples)) table.refuse("samples", "must be a whole number.");
         look.samples = int(samples);
     }
-    if (table.has("fluid")) look.fluid = Style(table.choice("fluid", {"surface", "particles", "hidden"}));
+    if (table.has("fluid"))
+        look.fluid = Style(table.choice("fluid", {"surface", "particles", "hidden"}));
     if (table.has("bodies"))
         look.bodies = Style(table.choice("bodies", {"surface", "particles", "hidden", "springs"}));
     table.read("walls", look.walls);
     if (table.has("field")) {
         // `histogram` knows z as height too.
-        look.field = table.text("field") == "height"
-                         ? Field::z
-                         : Field(table.choice("field", Words(field_names.begin(), field_names.end())));
+        look.field =
+            table.text("field") == "height"
+                ? Field::z
+                : Field(table.choice("field", Words(field_names.begin(), field_names.end())));
     }
     if (table.has("colormap")) look.colour_map = table.text("colormap");
     read_interval(table, "range", look.range);
@@ -95,9 +103,11 @@ Look read_look(const TomlTable& table) {
 }  // namespace
 
 RenderSettings read_render_table(const TomlTable& table) {
-    table.allow({"output", "interval", "fps", "passes", "size", "quality", "samples", "fluid", "bodies",
-                 "walls", "field", "colormap", "range", "strain_range", "colors", "background", "clarity",
-                 "clip", "cells", "legend", "azimuth", "elevation", "zoom", "target", "orthographic"});
+    table.allow({"output",     "interval",  "fps",   "passes",       "size",
+                 "quality",    "samples",   "fluid", "bodies",       "walls",
+                 "field",      "colormap",  "range", "strain_range", "colors",
+                 "background", "clarity",   "clip",  "cells",        "legend",
+                 "azimuth",    "elevation", "zoom",  "target",       "orthographic"});
     RenderSettings settings;
     for (const std::string_view key : table.keys())
         settings.places.emplace(key, place_of(table.node(key).source()));

@@ -24,7 +24,8 @@ class TomlTable;
 // These throw InputError. The second gives nothing for a scene with no such table, and reads no
 // other part of it.
 RenderSettings read_render_table(const TomlTable& table);
-std::optional<RenderSettings> parse_render_settings(const std::string& scene_text, const std::string& name,
+std::optional<RenderSettings> parse_render_settings(const std::string& scene_text,
+                                                    const std::string& name,
                                                     const std::vector<std::string>& overrides);
 
 }  // namespace springtide

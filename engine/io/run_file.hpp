@@ -55,7 +55,7 @@ class RunFile {
     std::optional<VtkFrames> frames_;
     std::optional<hdf5::Series> breaks_;
     std::vector<std::uint32_t> broken_;  // in order
-    std::vector<hdf5::Series> probes_;  // The times, then each probe.
+    std::vector<hdf5::Series> probes_;   // The times, then each probe.
     std::map<std::string, hdf5::Series> diagnostics_;
 };
 

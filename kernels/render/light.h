@@ -3,14 +3,14 @@
 // What holds for a whole picture. Colours are linear.
 typedef struct {
     Vec3 background;
-    Vec3 sun, lamp;     // towards the main light, and towards one behind the scene for glints
-    Vec3 liquid;        // what white becomes through `clarity` of it
-    real clarity;       // m
-    real spacing;       // m
-    real slack;         // m by which a ray starts clear of a surface
-    real tile;          // m between the lines on a container
-    real ground;        // the height of a floor that shows only by its shadows
-    real shade_reach;   // m within which things shade one another
+    Vec3 sun, lamp;    // towards the main light, and towards one behind the scene for glints
+    Vec3 liquid;       // what white becomes through `clarity` of it
+    real clarity;      // m
+    real spacing;      // m
+    real slack;        // m by which a ray starts clear of a surface
+    real tile;         // m between the lines on a container
+    real ground;       // the height of a floor that shows only by its shadows
+    real shade_reach;  // m within which things shade one another
     real largest_sphere;
     Vec3 grid_corner, inverse_cell;  // of the simulation's grid; the second is 0 to hide it
     Scale field, strain;
@@ -121,5 +121,6 @@ KERNEL_FUNCTION Vec3 lit(Studio studio, Patch patch, Vec3 sight, Exposure exposu
     real shine = greater(dot3(mirrored(sight, patch.normal), studio.sun), 0.0F);
     for (int k = 0; k < 5; ++k) shine *= shine;
     const real rim = reflectance(-dot3(sight, patch.normal)) * exposure.sky;
-    return plus_scaled(matt, plus_scaled(all3(0.25F * rim), exposure.sun, 0.4F * shine), patch.gloss);
+    return plus_scaled(matt, plus_scaled(all3(0.25F * rim), exposure.sun, 0.4F * shine),
+                       patch.gloss);
 }

@@ -76,7 +76,8 @@ KERNEL void shape_drops(Work work, Cells cells, real spacing, real crowd, GLOBAL
                     total += weight;
                     sum = plus(sum, weighed);
                     squares = plus(squares, times(weighed, d));
-                    products = plus(products, vec3(weighed.x * d.y, weighed.x * d.z, weighed.y * d.z));
+                    products =
+                        plus(products, vec3(weighed.x * d.y, weighed.x * d.z, weighed.y * d.z));
                 }
             }
         }
@@ -122,8 +123,10 @@ KERNEL void smooth_depth(Work work, View view, int step_x, int step_y, real radi
         const real depth = depth_of_key(key);
         const real pixels = radius * pixels_per_metre(view, depth);
         const real stride = greater(pixels / MOST_SMOOTHING_TAPS, 1.0F);
-        const real room_x = step_x != 0 ? (real)(x < view.width - 1 - x ? x : view.width - 1 - x) : pixels;
-        const real room_y = step_y != 0 ? (real)(y < view.height - 1 - y ? y : view.height - 1 - y) : pixels;
+        const real room_x =
+            step_x != 0 ? (real)(x < view.width - 1 - x ? x : view.width - 1 - x) : pixels;
+        const real room_y =
+            step_y != 0 ? (real)(y < view.height - 1 - y ? y : view.height - 1 - y) : pixels;
         const int taps = (int)(lesser(pixels, lesser(room_x, room_y)) / stride);
         const real per_tap = stride / (pixels + stride);
         real total = 0.5F;
@@ -208,7 +211,8 @@ typedef struct {
 
 KERNEL_FUNCTION Vec3 colour_on(Scale range, GLOBAL const real* colours, real value) {
     const real share = saturate((value - range.least) * range.inverse_span);
-    GLOBAL const real* colour = colours + 3 * (range.first + (uint)(share * (SCALE_STEPS - 1) + 0.5F));
+    GLOBAL const real* colour =
+        colours + 3 * (range.first + (uint)(share * (SCALE_STEPS - 1) + 0.5F));
     return vec3(colour[0], colour[1], colour[2]);
 }
 

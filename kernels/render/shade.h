@@ -26,7 +26,8 @@ KERNEL_FUNCTION Vec3 chequered(Studio studio, Vec3 colour, Vec3 point) {
 KERNEL_FUNCTION real ruling(real tiles, real facing, real pixel) {
     const real gap = magnitude(tiles - round_nearest(tiles));
     const real width = greater(pixel, 0.024F);
-    return magnitude(facing) > 0.9F ? 0 : saturate((width / 2 - gap) / pixel + 0.5F) * 0.024F / width;
+    return magnitude(facing) > 0.9F ? 0
+                                    : saturate((width / 2 - gap) / pixel + 0.5F) * 0.024F / width;
 }
 
 KERNEL_FUNCTION Vec3 at_hit(Hit hit, Vec3 a, Vec3 b, Vec3 c) {
@@ -45,10 +46,10 @@ KERNEL_FUNCTION Patch patch_of_triangle(View view, Studio studio, Paint paint, T
     Patch patch;
     patch.point = plus_scaled(plus_scaled(xyz(plate.corner), xyz(plate.first), hit.u),
                               xyz(plate.second), hit.v);
-    patch.normal = scale(unit(at_hit(hit, xyz(normals[triangle.normals[0]]),
-                                     xyz(normals[triangle.normals[1]]),
-                                     xyz(normals[triangle.normals[2]]))),
-                         side);
+    patch.normal =
+        scale(unit(at_hit(hit, xyz(normals[triangle.normals[0]]), xyz(normals[triangle.normals[1]]),
+                          xyz(normals[triangle.normals[2]]))),
+              side);
     patch.colour = material.colour;
     patch.gloss = material.gloss;
     patch.owner = 1 + (greater(hit.u, hit.v) < 1 - hit.u - hit.v ? a : (hit.u > hit.v ? b : c));
@@ -81,7 +82,8 @@ KERNEL_FUNCTION Patch patch_of_splat(Studio studio, Paint paint, GLOBAL const Ro
         const Vec3 a = xyz(paint.places[rod.a]);
         const Vec3 b = xyz(paint.places[rod.b]);
         const Vec3 axis = minus(b, a);
-        const real share = saturate(dot3(minus(point, a), axis) / greater(dot3(axis, axis), 1e-30F));
+        const real share =
+            saturate(dot3(minus(point, a), axis) / greater(dot3(axis, axis), 1e-30F));
         patch.normal = unit(minus(point, blend3(a, b, share)));
         patch.colour = rod.rest_length >= 0
                            ? colour_on(studio.strain, paint.colours, strain_of(rod, a, b))
@@ -115,7 +117,8 @@ KERNEL_FUNCTION Vec3 liquid_normal(View view, GLOBAL const uint* depths, int x, 
     const int pixel = y * view.width + x;
     const real metres = 1 / pixels_per_metre(view, depth_of_key(depths[pixel]));
     const real rightwards = depth_slope(depths, pixel, 1, x, view.width, 3 * metres) / metres;
-    const real downwards = depth_slope(depths, pixel, view.width, y, view.height, 3 * metres) / metres;
+    const real downwards =
+        depth_slope(depths, pixel, view.width, y, view.height, 3 * metres) / metres;
     return unit(cross3(plus_scaled(view.right, ray.direction, rightwards),
                        plus_scaled(view.up, ray.direction, -downwards)));
 }
@@ -143,12 +146,13 @@ KERNEL void shade_pixels(Work work, View view, Studio studio, Cells cells, Film 
                          GLOBAL const Node* nodes, GLOBAL const Plate* plates,
                          GLOBAL const Triangle* triangles, GLOBAL const Vec4* normals,
                          GLOBAL const Vec4* rests, GLOBAL const uint* starts,
-                         GLOBAL const Vec4* balls, GLOBAL const Vec4* places, GLOBAL const Tag* tags,
-                         GLOBAL const real* values, GLOBAL const Material* materials,
-                         GLOBAL const real* colours, GLOBAL const Rod* rods,
-                         GLOBAL const uint* splat_depths, GLOBAL const uint* splat_owners,
-                         GLOBAL const uint* liquid_depths, GLOBAL const real* thicknesses,
-                         GLOBAL const real* tints, GLOBAL real* picture, GLOBAL Seen* seen) {
+                         GLOBAL const Vec4* balls, GLOBAL const Vec4* places,
+                         GLOBAL const Tag* tags, GLOBAL const real* values,
+                         GLOBAL const Material* materials, GLOBAL const real* colours,
+                         GLOBAL const Rod* rods, GLOBAL const uint* splat_depths,
+                         GLOBAL const uint* splat_owners, GLOBAL const uint* liquid_depths,
+                         GLOBAL const real* thicknesses, GLOBAL const real* tints,
+                         GLOBAL real* picture, GLOBAL Seen* seen) {
     const Obstacles obstacles = {nodes, plates, starts, balls};
     const Paint paint = {places, tags, values, materials, colours};
     FOR_EACH(pixel) {
@@ -190,7 +194,8 @@ KERNEL void shade_pixels(Work work, View view, Studio studio, Cells cells, Film 
                 patch.owner = NOTHING;
                 clearance = 2 * studio.spacing;
             } else if (splat) {
-                patch = patch_of_splat(studio, paint, rods, owner, point_on(eye, to_splat / stretch));
+                patch =
+                    patch_of_splat(studio, paint, rods, owner, point_on(eye, to_splat / stretch));
             } else if (ground) {
                 patch.point = point_on(ray, (studio.ground - ray.origin.z) / ray.direction.z);
             }
@@ -215,12 +220,14 @@ KERNEL void shade_pixels(Work work, View view, Studio studio, Cells cells, Film 
                 liquid_light = light_on(studio, patch.normal, sight, exposure);
                 thickness = layer.x * studio.spacing;
                 sunlit = exposure.sun.z;
-                const real mirror = reflectance(-dot3(sight, patch.normal)) * (studio.opaque_liquid ? 0.4F : 1);
+                const real mirror =
+                    reflectance(-dot3(sight, patch.normal)) * (studio.opaque_liquid ? 0.4F : 1);
                 const real spray = 0.75F * saturate(layer.z / greater(layer.y, 1e-6F));
                 clear = studio.opaque_liquid ? 0 : (1 - mirror) * (1 - spray);
                 total = times(liquid_light, studio.opaque_liquid
                                                 ? scale(liquid.colour, 1 - mirror)
-                                                : scale(blend3(all3(1), liquid.colour, 0.15F), (1 - mirror) * spray));
+                                                : scale(blend3(all3(1), liquid.colour, 0.15F),
+                                                        (1 - mirror) * spray));
                 share = all3(mirror);
                 ray.origin = patch.point;
                 ray.direction = mirrored(sight, patch.normal);
@@ -232,7 +239,8 @@ KERNEL void shade_pixels(Work work, View view, Studio studio, Cells cells, Film 
                 // Beer and Lambert's law, and a little light that is scattered back on the way.
                 const real lengths = hit.distance / studio.clarity;
                 const real haze = 1 - exponential(-0.35F * lengths);
-                total = plus_scaled(total, times(liquid_light, times(liquid.colour, liquid.colour)), 0.45F * clear * haze);
+                total = plus_scaled(total, times(liquid_light, times(liquid.colour, liquid.colour)),
+                                    0.45F * clear * haze);
                 share = scale(absorbed(liquid.colour, lengths), clear * (1 - haze));
                 if (!found) {
                     // The far side is unknown, and is taken to undo most of the bend.
@@ -242,7 +250,8 @@ KERNEL void shade_pixels(Work work, View view, Studio studio, Cells cells, Film 
                     continue;
                 }
             }
-            Vec3 light = scale(backdrop, (0.45F + 0.55F * exposure.sky) * (0.65F + 0.35F * exposure.sun.y));
+            Vec3 light =
+                scale(backdrop, (0.45F + 0.55F * exposure.sky) * (0.65F + 0.35F * exposure.sun.y));
             if (found) {
                 light = lit(studio, patch, ray.direction, exposure);
             } else if (leg == REFLECTED) {
@@ -269,7 +278,8 @@ KERNEL void finish_picture(Work work, uint channels, uint first, GLOBAL const re
         const uint ink = pixel >= first ? legend[pixel - first] : 0;
         const real through = (real)(255 - (ink >> 24));
         for (uint k = 0; k < 3; ++k) {
-            const real level = saturate(picture[3 * pixel + k]) * through + (real)(ink >> 8 * k & 255);
+            const real level =
+                saturate(picture[3 * pixel + k]) * through + (real)(ink >> 8 * k & 255);
             bytes[channels * pixel + k] = (uchar)lesser(level + 0.5F, 255.0F);
         }
         if (channels == 4) bytes[4 * pixel + 3] = 255;

@@ -6,8 +6,8 @@
 // The store's grid, in metres.
 typedef struct {
     Vec3 corner, width, inverse_width;
-    int x, y, z;  // cells
-    real full;    // particles in a cell of liquid
+    int x, y, z;          // cells
+    real full;            // particles in a cell of liquid
     int spheres, liquid;  // whether it holds any
 } Cells;
 

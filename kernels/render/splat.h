@@ -162,7 +162,8 @@ KERNEL void splat_rods(Work work, View view, Splatting splatting, uint first,
                 const real off_y = from_y - share * dy;
                 const real chord = pixels * pixels - off_x * off_x - off_y * off_y;
                 if (chord <= 0) continue;
-                const real depth = blend(a.z, b.z, share * zoom_b / zoom) - square_root(chord) / zoom;
+                const real depth =
+                    blend(a.z, b.z, share * zoom_b / zoom) - square_root(chord) / zoom;
                 claim_pixel(splatting, upright ? x * view.width + y : y * view.width + x,
                             greater(depth, view.nearest), ROD_OWNER + i, depths, owners);
             }

@@ -37,11 +37,13 @@ std::filesystem::path default_folder_for(const std::filesystem::path& run) {
 }
 
 void check_settings(const RenderSettings& settings, const std::vector<std::string>& names) {
-    const auto require = [&](const char* key, const char* what, const std::string& word, const Words& known) {
+    const auto require = [&](const char* key, const char* what, const std::string& word,
+                             const Words& known) {
         if (std::find(known.begin(), known.end(), word) != known.end()) return;
         const auto place = settings.places.find(key);
-        throw InputError(place != settings.places.end() ? place->second : key,
-                         fmt::format("there is no {} named {:?}.{}", what, word, suggest(word, known)));
+        throw InputError(
+            place != settings.places.end() ? place->second : key,
+            fmt::format("there is no {} named {:?}.{}", what, word, suggest(word, known)));
     };
     require("colormap", "colour map", settings.look.colour_map, colour_map_names());
     for (const auto& [name, colour] : settings.look.colours)
@@ -53,14 +55,16 @@ Filming::Filming(Device& device, Scenery scenery, const Script& script)
       renderer_(device, std::move(scenery)),
       chain_(device, script.passes, script.pass_options, [this](const ImageFormat& result) {
           const OutputKind kind = output_kind(script_.output.path);
-          return format_in_file(result, kind == OutputKind::picture ? script_.output.path : "frame.png", 8);
+          return format_in_file(result,
+                                kind == OutputKind::picture ? script_.output.path : "frame.png", 8);
       }) {
     std::vector<std::string> names;
     for (const Part& part : renderer_.scenery().parts) names.push_back(part.name);
     check_settings(script.settings, names);
     Look& look = script_.settings.look;
     look.alpha = false;
-    format_ = chain_.prepare(as_levels({.width = look.width, .height = look.height, .channels = 3}, 8));
+    format_ =
+        chain_.prepare(as_levels({.width = look.width, .height = look.height, .channels = 3}, 8));
     output_ = std::make_unique<PictureOutput>(script.output);
     seen_.bounds = renderer_.scenery().bounds;
 }
@@ -73,7 +77,8 @@ void Filming::make_room() {
 }
 
 Camera Filming::camera() const {
-    return framing(renderer_.scenery(), seen_.bounds, script_.settings.look, script_.settings.viewpoint);
+    return framing(renderer_.scenery(), seen_.bounds, script_.settings.look,
+                   script_.settings.viewpoint);
 }
 
 Look Filming::look() const {
@@ -93,7 +98,8 @@ std::string Filming::summary() const {
     if (pictures_ == 0) return "No picture was made.";
     if (pictures_ == 1 || output_kind(script_.output.path) == OutputKind::picture)
         return fmt::format("The picture, {}×{}, is in {}", format_.width, format_.height, path);
-    return fmt::format("The {} pictures, {}×{}, are in {}", with_commas(pictures_), format_.width, format_.height, path);
+    return fmt::format("The {} pictures, {}×{}, are in {}", with_commas(pictures_), format_.width,
+                       format_.height, path);
 }
 
 }  // namespace springtide

@@ -37,10 +37,12 @@ Vector Camera::unproject(const Vector& pixel, const Look& look) const {
                                    (look.height / 2.0 - pixel.y()) / zoom, pixel.z());
 }
 
-Camera framing(const Scenery& scenery, const Bounds& content, const Look& look, const Viewpoint& viewpoint) {
+Camera framing(const Scenery& scenery, const Bounds& content, const Look& look,
+               const Viewpoint& viewpoint) {
     const bool flat = scenery.dimensions == 2;
     // Particles have a size, and a network's are up to 4% of the scene.
-    const double rim = std::max(scenery.spacing, scenery.walls() > 0 ? 0 : 0.04 * content.sizes().maxCoeff());
+    const double rim =
+        std::max(scenery.spacing, scenery.walls() > 0 ? 0 : 0.04 * content.sizes().maxCoeff());
     const Bounds box(content.min().array() - rim, content.max().array() + rim);
     const double side_on = scenery.bounds.sizes().y() > 1.2 * scenery.bounds.sizes().x() ? 90 : 0;
     Camera camera;
@@ -57,7 +59,8 @@ Camera framing(const Scenery& scenery, const Bounds& content, const Look& look, 
     // How far out each side must pass the middle of the box.
     Eigen::Array4d reach = Eigen::Array4d::Zero();
     for (int corner = 0; corner < 8; ++corner) {
-        const Vector at = axes.transpose() * (box.corner(Bounds::CornerType(corner)) - box.center());
+        const Vector at =
+            axes.transpose() * (box.corner(Bounds::CornerType(corner)) - box.center());
         reach = reach.max(Eigen::Array4d(-at.x(), at.x(), -at.y(), at.y()) -
                           slopes * (camera.orthographic ? 0 : at.z()));
     }

@@ -27,8 +27,9 @@ struct Camera {
     [[nodiscard]] Vector unproject(const Vector& pixel, const Look& look) const;
 };
 
-// The nearest camera that sees all of some content, above the legend: square on in 2-D, and otherwise from
-// above and to the right of its longer side.
-Camera framing(const Scenery& scenery, const Bounds& content, const Look& look, const Viewpoint& viewpoint = {});
+// The nearest camera that sees all of some content, above the legend: square on in 2-D, and
+// otherwise from above and to the right of its longer side.
+Camera framing(const Scenery& scenery, const Bounds& content, const Look& look,
+               const Viewpoint& viewpoint = {});
 
 }  // namespace springtide

@@ -20,21 +20,34 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> command_for(const ImageFormat& format, double frame_rate, const fs::path& film) {
+std::vector<std::string> command_for(const ImageFormat& format, double frame_rate,
+                                     const fs::path& film) {
     constexpr std::array layouts{"gray", "ya8", "rgb24", "rgba"};
-    std::vector<std::string> words{
-        "ffmpeg", "-loglevel", "error", "-y", "-f", "rawvideo", "-pixel_format", layouts.at(format.channels - 1),
-        "-video_size", fmt::format("{}x{}", format.width, format.height), "-framerate",
-        fmt::format("{}", frame_rate), "-i", "pipe:0", "-vf"};
+    std::vector<std::string> words{"ffmpeg",
+                                   "-loglevel",
+                                   "error",
+                                   "-y",
+                                   "-f",
+                                   "rawvideo",
+                                   "-pixel_format",
+                                   layouts.at(format.channels - 1),
+                                   "-video_size",
+                                   fmt::format("{}x{}", format.width, format.height),
+                                   "-framerate",
+                                   fmt::format("{}", frame_rate),
+                                   "-i",
+                                   "pipe:0",
+                                   "-vf"};
     const std::string extension = film.extension().string();
     if (same_ignoring_case(extension, ".gif")) {
         words.emplace_back("split[a][b];[a]palettegen[p];[b][p]paletteuse");
     } else {
         // Players want even sizes, halved chroma and BT.709's colours.
-        words.insert(words.end(),
-                     {"pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p",
-                      "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1", "-crf",
-                      same_ignoring_case(extension, ".webm") ? "28" : "18"});
+        words.insert(
+            words.end(),
+            {"pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p",
+             "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1",
+             "-crf", same_ignoring_case(extension, ".webm") ? "28" : "18"});
     }
     // The prefix keeps a name from being read as an option or an address.
     words.push_back(fmt::format("file:{}", film.string()));
@@ -56,10 +69,13 @@ void FilmEncoder::require_ffmpeg(const fs::path& film) {
 
 FilmEncoder::FilmEncoder(fs::path path, double frame_rate)
     : path_(std::move(path)),
-      unfinished_(path_.parent_path() / fmt::format(".springtide-{}{}", getpid(), path_.extension().string())),
+      unfinished_(path_.parent_path() /
+                  fmt::format(".springtide-{}{}", getpid(), path_.extension().string())),
       frame_rate_(frame_rate) {
     const int file = open(unfinished_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0) throw InputError(path_.string(), fmt::format("cannot create it: {}.", std::strerror(errno)));
+    if (file < 0)
+        throw InputError(path_.string(),
+                         fmt::format("cannot create it: {}.", std::strerror(errno)));
     close(file);
 }
 
@@ -85,19 +101,22 @@ void FilmEncoder::start(const ImageFormat& format) {
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    const int error = posix_spawnp(&process_, "ffmpeg", &files, &attributes, arguments.data(), environ);
+    const int error =
+        posix_spawnp(&process_, "ffmpeg", &files, &attributes, arguments.data(), environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     close(ends[1]);
     if (error == 0) return;
     process_ = -1;
-    throw RunError(fmt::format("{}: cannot start ffmpeg: {}.", path_.string(), std::strerror(error)));
+    throw RunError(
+        fmt::format("{}: cannot start ffmpeg: {}.", path_.string(), std::strerror(error)));
 }
 
 void FilmEncoder::add(const Image& picture) {
     if (socket_ < 0) start(picture.format);
     for (std::size_t done = 0; done < picture.bytes.size();) {
-        const ssize_t sent = send(socket_, picture.bytes.data() + done, picture.bytes.size() - done, MSG_NOSIGNAL);
+        const ssize_t sent =
+            send(socket_, picture.bytes.data() + done, picture.bytes.size() - done, MSG_NOSIGNAL);
         if (sent < 0 && errno != EINTR) fail();
         if (sent > 0) done += std::size_t(sent);
     }
@@ -118,7 +137,8 @@ void FilmEncoder::finish() {
     if (!stop()) fail();
     std::error_code error;
     fs::rename(unfinished_, path_, error);
-    if (error) throw RunError(fmt::format("{}: cannot write it: {}.", path_.string(), error.message()));
+    if (error)
+        throw RunError(fmt::format("{}: cannot write it: {}.", path_.string(), error.message()));
 }
 
 void FilmEncoder::fail() const {

@@ -60,7 +60,8 @@ class Canvas {
         const int left = to_pixel(x - share * lettering.width / scale_) + covered.left;
         const int top = to_pixel(baseline) + covered.top;
         for (std::size_t k = 0; k < covered.shares.size(); ++k)
-            paint(left + int(k) % covered.width, top + int(k) / covered.width, ink_, covered.shares[k]);
+            paint(left + int(k) % covered.width, top + int(k) / covered.width, ink_,
+                  covered.shares[k]);
     }
 
     void add_bar(const ColourBar& bar, double left) {
@@ -133,8 +134,8 @@ Interval rounded_out(Interval range) {
     const double size = std::max(std::abs(range.least), std::abs(range.most));
     // What differs by rounding alone is one value.
     if (!(range.most - range.least > 1e-5 * size)) {
-        range = size > 0 ? Interval{range.least - size / 100, range.most + size / 100}
-                         : Interval{0, 1};
+        range =
+            size > 0 ? Interval{range.least - size / 100, range.most + size / 100} : Interval{0, 1};
     }
     const double step = tick_step(range.most - range.least);
     const double fine = step / 2;

@@ -73,7 +73,8 @@ void Liquid::draw_depth(const R::View& view) {
     const Buffer<std::uint32_t>* from = &rough_;
     for (const Smoothing& sweep : sweeps) {
         Buffer<std::uint32_t>& to = from == &between_ ? smooth_ : between_;
-        kernels_.smooth_depth(pixels, view, sweep.x, sweep.y, sweep.radius * spacing_, spacing_, *from, to);
+        kernels_.smooth_depth(pixels, view, sweep.x, sweep.y, sweep.radius * spacing_, spacing_,
+                              *from, to);
         from = &to;
     }
 }
@@ -95,8 +96,8 @@ void Liquid::expose(const R::View& view, float focus, const SphereGrid& grid, co
     load_film(view, focus);
     sums_.clear();
     if (paint.tinted) tint_sums_.clear();
-    kernels_.splat_thickness(grid.balls().size(), view, film_, grid.cells(), spacing_, grid.starts(),
-                             grid.balls(), sums_);
+    kernels_.splat_thickness(grid.balls().size(), view, film_, grid.cells(), spacing_,
+                             grid.starts(), grid.balls(), sums_);
     kernels_.splat_tints(drop_count_, view, film_, spacing_, paint.scale, int(paint.tinted), drops_,
                          rough_, paint.points.tags, paint.points.values, paint.materials,
                          paint.colours, sums_, tint_sums_);

@@ -20,8 +20,9 @@ constexpr Colour backdrop_colour{0.8, 0.82, 0.85};  // of a container in 2-D
 
 std::size_t first_spring_of(const Scenery& scenery, std::size_t part) {
     const auto earlier = [&](const auto& ends) { return scenery.point_parts[ends[0]] < part; };
-    return std::size_t(std::partition_point(scenery.springs.begin(), scenery.springs.end(), earlier) -
-                       scenery.springs.begin());
+    return std::size_t(
+        std::partition_point(scenery.springs.begin(), scenery.springs.end(), earlier) -
+        scenery.springs.begin());
 }
 
 // A network's points keep clear of each other if they are spread through the scene, and leave its
@@ -68,7 +69,8 @@ R::Material wall_material(const Scenery& scenery, bool container) {
     const bool flat = scenery.dimensions == 2;
     if (!container) return {linear_light(wall_colour), 0.3F, 0, 0, WHOLE_SURFACE, 0};
     const double edge = std::min(0.001 * scenery.bounds.diagonal().norm(), scenery.spacing);
-    return {linear_light(flat ? backdrop_colour : container_colour), 0, 0, float(edge), FAR_SIDES, 0};
+    return {
+        linear_light(flat ? backdrop_colour : container_colour), 0, 0, float(edge), FAR_SIDES, 0};
 }
 
 }  // namespace
@@ -82,8 +84,8 @@ R::Vec3 linear_light(const Colour& colour) {
 
 Palette choose_palette(const Scenery& scenery, const Look& look) {
     const bool field_asked = look.field.value_or(Field::object) != Field::object;
-    const Style fluid = look.fluid.value_or(scenery.dimensions == 3 && !field_asked ? Style::surface
-                                                                                    : Style::particles);
+    const Style fluid = look.fluid.value_or(
+        scenery.dimensions == 3 && !field_asked ? Style::surface : Style::particles);
     Palette palette;
     palette.field = look.field.value_or(fluid == Style::particles ? Field::speed : Field::object);
     palette.first_spring = scenery.springs.size();
@@ -96,18 +98,20 @@ Palette choose_palette(const Scenery& scenery, const Look& look) {
         const Part& part = scenery.parts[k];
         R::Material material{};
         if (part.kind == PartKind::fluid) {
-            const auto like = std::size_t(std::find(densities.begin(), densities.end(), part.density) -
-                                          densities.begin());
+            const auto like = std::size_t(
+                std::find(densities.begin(), densities.end(), part.density) - densities.begin());
             if (like == densities.size()) densities.push_back(part.density);
             material.colour = linear_light(fluid_colours[like % fluid_colours.size()]);
             if (fluid != Style::hidden) {
-                material.sphere_radius = float(scenery.spacing * (fluid == Style::surface ? -1 : 0.56));
+                material.sphere_radius =
+                    float(scenery.spacing * (fluid == Style::surface ? -1 : 0.56));
                 material.by_field = int(palette.field != Field::object);
             }
         } else if (part.kind < PartKind::wall) {
             material = solid_material(scenery, k, look.bodies);
-            material.colour = linear_light(
-                part.kind == PartKind::network ? network_colour : body_colours[bodies++ % body_colours.size()]);
+            material.colour = linear_light(part.kind == PartKind::network
+                                               ? network_colour
+                                               : body_colours[bodies++ % body_colours.size()]);
             material.by_field = int(field_asked && solids_have_it &&
                                     (material.sphere_radius > 0 || material.surface != NO_SURFACE));
             if (material.rod_radius > 0)

@@ -45,9 +45,10 @@ OutputKind output_kind(const fs::path& path) {
     for (const char* known : film_extensions) {
         if (same_ignoring_case(extension, known)) return OutputKind::film;
     }
-    throw InputError(path.string(),
-                     fmt::format("name a folder, as in frames/; a .png or .jpg picture; or a film ({}).",
-                                 fmt::join(film_extensions, ", ")));
+    throw InputError(
+        path.string(),
+        fmt::format("name a folder, as in frames/; a .png or .jpg picture; or a film ({}).",
+                    fmt::join(film_extensions, ", ")));
 }
 
 void check_output(const OutputRequest& request) {
@@ -55,18 +56,22 @@ void check_output(const OutputRequest& request) {
     const fs::path path = request.path.has_filename() ? request.path : request.path.parent_path();
     const OutputKind kind = output_kind(request.path);
     if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored))
-        throw InputError(path.string(), fmt::format("there is no folder {}.", path.parent_path().string()));
+        throw InputError(path.string(),
+                         fmt::format("there is no folder {}.", path.parent_path().string()));
     if (kind == OutputKind::film) FilmEncoder::require_ffmpeg(path);
     if (!fs::exists(path, ignored)) return;
     const auto refuse = [&](const fs::path& taken) {
         if (request.overwrite) return;
-        throw InputError(taken.string(), "it already exists. Add --overwrite to replace it, or name another output.");
+        throw InputError(
+            taken.string(),
+            "it already exists. Add --overwrite to replace it, or name another output.");
     };
     if (kind != OutputKind::folder) return refuse(path);
     if (!fs::is_directory(path, ignored))
         throw InputError(path.string(), "this is a file, and numbered pictures need a folder.");
     for (const std::size_t number : frames_in(path)) {
-        if (request.numbers.empty() || std::binary_search(request.numbers.begin(), request.numbers.end(), number))
+        if (request.numbers.empty() ||
+            std::binary_search(request.numbers.begin(), request.numbers.end(), number))
             refuse(path / name_of_frame(number));
     }
 }
@@ -78,7 +83,9 @@ PictureOutput::PictureOutput(OutputRequest request)
     if (kind_ != OutputKind::folder) return;
     std::error_code error;
     made_folder_ = fs::create_directory(request_.path, error);
-    if (error) throw InputError(request_.path.string(), fmt::format("cannot create it: {}.", error.message()));
+    if (error)
+        throw InputError(request_.path.string(),
+                         fmt::format("cannot create it: {}.", error.message()));
 }
 
 PictureOutput::~PictureOutput() {
@@ -101,7 +108,9 @@ void PictureOutput::add(std::size_t number, Image picture) {
     next_number_ = number + 1;
     jobs_.push_back(std::async(std::launch::async, [this, number, image = std::move(picture)] {
         if (film_) return film_->add(image);
-        write_image(kind_ == OutputKind::folder ? request_.path / name_of_frame(number) : request_.path, image);
+        write_image(
+            kind_ == OutputKind::folder ? request_.path / name_of_frame(number) : request_.path,
+            image);
     }));
 }
 

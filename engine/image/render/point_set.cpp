@@ -15,7 +15,8 @@ std::optional<Interval> range_of(const std::vector<R::Tally>& tallies, double of
     for (const R::Tally& tally : tallies) {
         count += tally.count;
         sum += double(tally.first) * tally.count + double(tally.sum);
-        range = {std::min(range.least, double(tally.least)), std::max(range.most, double(tally.most))};
+        range = {std::min(range.least, double(tally.least)),
+                 std::max(range.most, double(tally.most))};
     }
     if (count == 0 || !std::isfinite(sum)) return std::nullopt;
     const double mean = sum / count;
@@ -65,7 +66,8 @@ PointSet::PointSet(const RenderKernels& kernels, const Scenery& scenery)
     }
     vertices_.upload(vertices);
     std::vector<float> densities(scenery.parts.size());
-    for (std::size_t k = 0; k < densities.size(); ++k) densities[k] = float(scenery.parts[k].density);
+    for (std::size_t k = 0; k < densities.size(); ++k)
+        densities[k] = float(scenery.parts[k].density);
     rest_densities_.upload(densities);
     list_rods();
     load(Moment{});
@@ -127,7 +129,8 @@ void PointSet::follow(const WallPoses& walls, const std::vector<std::uint32_t>& 
     std::vector<R::Vec4> carriers;
     for (std::uint32_t point = first; point < first_fluid_; ++point) {
         const Vector start = start_of(point);
-        carriers.push_back(R::vec4(from_origin(walls.empty() ? start : walls.at((point - first) / 3) * start), 0));
+        carriers.push_back(
+            R::vec4(from_origin(walls.empty() ? start : walls.at((point - first) / 3) * start), 0));
     }
     const std::vector<R::Vec4> still(carriers.size());
     const std::vector<R::Tag> massless(carriers.size());
@@ -139,7 +142,8 @@ void PointSet::follow(const WallPoses& walls, const std::vector<std::uint32_t>& 
     put(places, carriers);
     put(motions, still);
     put(tags, massless);
-    kernels_.carry_vertices(vertices_.size(), scenery_.solid_points, vertices_, places, motions, tags);
+    kernels_.carry_vertices(vertices_.size(), scenery_.solid_points, vertices_, places, motions,
+                            tags);
     kernels_.device.finish();
     if (broken_springs == broken_) return;
     broken_ = broken_springs;
@@ -189,7 +193,8 @@ void PointSet::load(const Model& model, const ParticleStore<float>& store, doubl
     follow(wall_poses_at(model, time), broken_springs);
 }
 
-Survey PointSet::survey(Field field, const Buffer<R::Material>& materials, std::size_t first_spring) {
+Survey PointSet::survey(Field field, const Buffer<R::Material>& materials,
+                        std::size_t first_spring) {
     // A GPU's threads read side by side, and a CPU's each read one stretch.
     const auto items = std::uint32_t(tallies_.size());
     const auto portions = [&](std::size_t count) {
@@ -202,7 +207,8 @@ Survey PointSet::survey(Field field, const Buffer<R::Material>& materials, std::
     Survey found;
     for (const R::Tally& tally : tallies) {
         if (tally.low.x <= tally.high.x)
-            found.bounds.extend(Bounds(origin + to_vector(tally.low), origin + to_vector(tally.high)));
+            found.bounds.extend(
+                Bounds(origin + to_vector(tally.low), origin + to_vector(tally.high)));
     }
     const bool placed = field >= Field::x && field <= Field::z;
     found.field = range_of(tallies, placed ? origin[int(field) - int(Field::x)] : 0);

@@ -36,8 +36,9 @@ class Renderer::Workings {
 
     const Survey& survey(const Look& look) {
         Palette wanted = choose_palette(scenery, look);
-        const bool same = wanted.materials.size() == palette_.materials.size() &&
-                          same_bytes(wanted.materials.data(), palette_.materials.data(), wanted.materials.size());
+        const bool same =
+            wanted.materials.size() == palette_.materials.size() &&
+            same_bytes(wanted.materials.data(), palette_.materials.data(), wanted.materials.size());
         if (!same) materials_.upload(wanted.materials);
         if (!same || wanted.field != palette_.field) survey_.reset();
         palette_ = std::move(wanted);
@@ -52,14 +53,16 @@ class Renderer::Workings {
         check_image_size(look.width, look.height, "the picture");
         const Survey& found = survey(look);
         const Bounds everything = scenery.bounds.merged(found.bounds);
-        const R::View view = view_of(camera, look, grown(everything, 8 * scenery.spacing), points.origin);
+        const R::View view =
+            view_of(camera, look, grown(everything, 8 * scenery.spacing), points.origin);
         R::Studio studio = studio_for(scenery, camera, look, palette_, points.origin);
         const std::vector<ColourBar> bars = choose_colours(look, found, studio);
         make_images(look);
 
         tree_.fit(view, studio.slack, points, materials_);
         R::Cells cells{};
-        if (!found.bounds.isEmpty() && (palette_.liquid || (studio.traced != 0 && palette_.largest_sphere > 0))) {
+        if (!found.bounds.isEmpty() &&
+            (palette_.liquid || (studio.traced != 0 && palette_.largest_sphere > 0))) {
             sort(found.bounds, view.clip);
             cells = grid_.cells();
         }
@@ -72,11 +75,11 @@ class Renderer::Workings {
                                {points, materials_, colours_, studio.field, palette_.tinted});
             }
             kernels.shade_pixels(seen_.size(), view_, studio, cells, liquid_.film(), tree_.nodes,
-                                  tree_.plates, tree_.triangles, tree_.normals, tree_.rests,
-                                  grid_.starts(), grid_.balls(), points.places, points.tags,
-                                  points.values, materials_, colours_, points.rods, depths_, owners_,
-                                  liquid_.depths(), liquid_.thicknesses(), liquid_.tints(),
-                                  light_.samples<float>(), seen_);
+                                 tree_.plates, tree_.triangles, tree_.normals, tree_.rests,
+                                 grid_.starts(), grid_.balls(), points.places, points.tags,
+                                 points.values, materials_, colours_, points.rods, depths_, owners_,
+                                 liquid_.depths(), liquid_.thicknesses(), liquid_.tints(),
+                                 light_.samples<float>(), seen_);
         }
         const DeviceImage& encoded = tonemap_.run(light_);
         // The host draws this while the device is busy.
@@ -84,14 +87,15 @@ class Renderer::Workings {
         make_room(device, legend_, legend.size());
         legend_.upload(legend);
         kernels.finish_picture(seen_.size(), picture_.format().channels,
-                                std::uint32_t(seen_.size() - legend.size()), encoded.samples<float>(),
-                                legend_, picture_.samples<std::uint8_t>());
+                               std::uint32_t(seen_.size() - legend.size()),
+                               encoded.samples<float>(), legend_, picture_.samples<std::uint8_t>());
         drawn_ = true;
         return picture_;
     }
 
     std::optional<Pick> pick(std::uint32_t x, std::uint32_t y) {
-        if (!drawn_ || x >= light_.format().width || y >= light_.format().height) return std::nullopt;
+        if (!drawn_ || x >= light_.format().width || y >= light_.format().height)
+            return std::nullopt;
         const std::size_t pixel = std::size_t(y) * light_.format().width + x;
         R::Seen seen = seen_.at(pixel);
         if (seen.owner == NOTHING) {
@@ -105,8 +109,12 @@ class Renderer::Workings {
         if (tag.mass == 0) return found;
         const R::Vec4 place = points.places.at(seen.owner - 1);
         const R::Vec4 motion = points.motions.at(seen.owner - 1);
-        found.particle = {tag.id,           points.origin + to_vector(place), to_vector(motion),
-                          double(tag.mass), double(motion.w),                 double(place.w)};
+        found.particle = {tag.id,
+                          points.origin + to_vector(place),
+                          to_vector(motion),
+                          double(tag.mass),
+                          double(motion.w),
+                          double(place.w)};
         return found;
     }
 
@@ -120,7 +128,8 @@ class Renderer::Workings {
     void list_colours(const std::string& map) {
         if (map == listed_map_) return;
         Image ramp({.width = SCALE_STEPS, .height = 1});
-        for (int k = 0; k < SCALE_STEPS; ++k) ramp.samples<float>()[k] = float(k) / (SCALE_STEPS - 1);
+        for (int k = 0; k < SCALE_STEPS; ++k)
+            ramp.samples<float>()[k] = float(k) / (SCALE_STEPS - 1);
         const DeviceImage shares(device, ramp);
         std::vector<float> table;
         for (const std::string& name : {map, std::string(strain_map)}) {
@@ -136,14 +145,16 @@ class Renderer::Workings {
         listed_map_ = map;
     }
 
-    std::vector<ColourBar> choose_colours(const Look& look, const Survey& found, R::Studio& studio) {
+    std::vector<ColourBar> choose_colours(const Look& look, const Survey& found,
+                                          R::Studio& studio) {
         std::vector<ColourBar> bars;
         if (found.field || found.strain) list_colours(look.colour_map);
         if (found.field) {
             const Field field = palette_.field;
             const Interval range = look.range.value_or(rounded_out(*found.field));
             const bool placed = field >= Field::x && field <= Field::z;
-            studio.field = scale_of(range, placed ? points.origin[int(field) - int(Field::x)] : 0, 0);
+            studio.field =
+                scale_of(range, placed ? points.origin[int(field) - int(Field::x)] : 0, 0);
             bars.push_back({title_of(field, scenery.dimensions), look.colour_map, range});
         }
         if (found.strain) {
@@ -181,13 +192,14 @@ class Renderer::Workings {
         for (const int naming : {0, 1}) {
             const auto splat_rods = [&](std::size_t first, std::size_t count) {
                 const R::Splatting how{kernels.splatting(count, 1).lane_bits, naming};
-                kernels.splat_rods(count << how.lane_bits, view_, how, std::uint32_t(first), points.rods,
-                                    points.places, points.tags, materials_, depths_, owners_);
+                kernels.splat_rods(count << how.lane_bits, view_, how, std::uint32_t(first),
+                                   points.rods, points.places, points.tags, materials_, depths_,
+                                   owners_);
             };
             if (palette_.largest_sphere > 0) {
                 const R::Splatting how{kernels.splatting(spheres, 1).lane_bits, naming};
-                kernels.splat_spheres(spheres << how.lane_bits, view_, how, points.places, points.tags,
-                                       materials_, depths_, owners_);
+                kernels.splat_spheres(spheres << how.lane_bits, view_, how, points.places,
+                                      points.tags, materials_, depths_, owners_);
             }
             splat_rods(palette_.first_spring, springs - palette_.first_spring);
             splat_rods(springs, scenery.edges.size());
@@ -241,6 +253,8 @@ const DeviceImage& Renderer::draw(const Camera& camera, const Look& look) {
     return workings_->draw(camera, look);
 }
 
-std::optional<Pick> Renderer::pick(std::uint32_t x, std::uint32_t y) { return workings_->pick(x, y); }
+std::optional<Pick> Renderer::pick(std::uint32_t x, std::uint32_t y) {
+    return workings_->pick(x, y);
+}
 
 }  // namespace springtide

@@ -47,7 +47,8 @@ std::vector<Row> read(hid_t file, const std::string& name, std::optional<hsize_t
     const std::array<hsize_t, 2> start{first, 0};
     const hdf5::Handle stored(H5Dget_space(dataset));
     const hdf5::Handle wanted(H5Screate_simple(int(shape.size()), shape.data(), nullptr));
-    if (H5Sselect_hyperslab(stored, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr) < 0 ||
+    if (H5Sselect_hyperslab(stored, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr) <
+            0 ||
         H5Dread(dataset, hdf5::type_of<Number>(), wanted, stored, H5P_DEFAULT, rows.data()) < 0)
         throw hdf5::Error(name + " is damaged");
     return rows;
@@ -77,7 +78,8 @@ void write_scenery(hid_t file, const Scenery& scenery) {
         densities.push_back(part.density);
     }
     write_indices(group, "kind", kinds);
-    write_rows<double>(group, "density", H5T_IEEE_F64LE, "kg/m^3", 1, densities.data(), kinds.size());
+    write_rows<double>(group, "density", H5T_IEEE_F64LE, "kg/m^3", 1, densities.data(),
+                       kinds.size());
     write_vectors(group, "bounds", {scenery.bounds.min(), scenery.bounds.max()});
     write_vectors(group, "grid", {scenery.grid_corner, scenery.cell_widths});
     write_vectors(group, "points", scenery.points);

@@ -34,7 +34,8 @@ Triangles turned(const Frame& frame, int dimensions) {
         const auto first = std::uint32_t(loose.points.size());
         loose.points.insert(loose.points.end(), {a, b, c});
         const bool inwards = (b - a).cross(c - a).dot(a - frame.centre) < 0 && dimensions == 3;
-        loose.corners.push_back({first, first + (inwards ? 2 : 1), first + (inwards || dimensions == 2 ? 1 : 2)});
+        loose.corners.push_back(
+            {first, first + (inwards ? 2 : 1), first + (inwards || dimensions == 2 ? 1 : 2)});
     };
     for (int step = 0; step < steps; ++step) {
         if (dimensions == 2) {
@@ -77,7 +78,8 @@ void add_edges(const Triangles& mesh, std::uint32_t first, Scenery& scenery) {
 }
 
 // Fills an outline in the plane with upright trapezoids, which face the camera.
-void fill(const Region& region, std::vector<MeshFacet> outline, std::size_t part, Scenery& scenery) {
+void fill(const Region& region, std::vector<MeshFacet> outline, std::size_t part,
+          Scenery& scenery) {
     std::vector<double> cuts;
     for (MeshFacet& side : outline) {
         if (side.corners[0].x() > side.corners[1].x()) std::swap(side.corners[0], side.corners[1]);
@@ -99,7 +101,8 @@ void fill(const Region& region, std::vector<MeshFacet> outline, std::size_t part
         const double middle = (cuts[k] + cuts[k + 1]) / 2;
         for (; next != outline.end() && next->corners[0].x() < middle; ++next)
             crossing.push_back(&*next);
-        std::erase_if(crossing, [&](const MeshFacet* side) { return side->corners[1].x() < middle; });
+        std::erase_if(crossing,
+                      [&](const MeshFacet* side) { return side->corners[1].x() < middle; });
         std::sort(crossing.begin(), crossing.end(), [&](const MeshFacet* a, const MeshFacet* b) {
             return at(a, middle).z() < at(b, middle).z();
         });
@@ -110,7 +113,8 @@ void fill(const Region& region, std::vector<MeshFacet> outline, std::size_t part
                 !region.mesh()->surface().encloses((at(low, middle) + at(high, middle)) / 2))
                 continue;
             const std::uint32_t first = scenery.add_point(at(low, cuts[k]), part);
-            for (const Vector& corner : {at(low, cuts[k + 1]), at(high, cuts[k + 1]), at(high, cuts[k])})
+            for (const Vector& corner :
+                 {at(low, cuts[k + 1]), at(high, cuts[k + 1]), at(high, cuts[k])})
                 scenery.add_point(corner, part);
             scenery.triangles.push_back({first, first + 1, first + 2});
             scenery.triangles.push_back({first, first + 2, first + 3});
@@ -126,7 +130,8 @@ void add_shape(const Region& region, std::size_t part, Scenery& scenery) {
     Triangles mesh =
         surface != nullptr ? surface->triangles() : turned(region.frame(), scenery.dimensions);
     if (scenery.dimensions == 2) {
-        fill(region, surface != nullptr ? surface->exposed()->facets() : mesh.facets(2), part, scenery);
+        fill(region, surface != nullptr ? surface->exposed()->facets() : mesh.facets(2), part,
+             scenery);
         if (!container) return;
     }
     const auto first = std::uint32_t(scenery.points.size());
@@ -137,7 +142,8 @@ void add_shape(const Region& region, std::size_t part, Scenery& scenery) {
     }
     if (scenery.dimensions == 2) return;
     for (const auto& [a, b, c] : mesh.corners)
-        scenery.triangles.push_back({first + a, first + (container ? c : b), first + (container ? b : c)});
+        scenery.triangles.push_back(
+            {first + a, first + (container ? c : b), first + (container ? b : c)});
 }
 
 }  // namespace springtide

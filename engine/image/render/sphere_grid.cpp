@@ -20,13 +20,16 @@ void SphereGrid::sort(const PointSet& points, const Bounds& bounds, const Palett
     for (;; wanted.radius *= 2) {
         const Vector margin = Vector::Constant(wanted.radius);
         const double width = block * wanted.radius;
-        wanted.domain.min() = ((bounds.min() - points.origin - margin) / width).array().floor() * width;
-        wanted.domain.max() = ((bounds.max() - points.origin + margin) / width).array().ceil() * width;
+        wanted.domain.min() =
+            ((bounds.min() - points.origin - margin) / width).array().floor() * width;
+        wanted.domain.max() =
+            ((bounds.max() - points.origin + margin) / width).array().ceil() * width;
         if (scenery_.dimensions == 2) {
             wanted.domain.min().y() = -wanted.radius / 2;
             wanted.domain.max().y() = wanted.radius / 2;
         }
-        if (wanted.domain.volume() <= std::max(most_cells, 16.0 * points.count()) * std::pow(wanted.radius, 3))
+        if (wanted.domain.volume() <=
+            std::max(most_cells, 16.0 * points.count()) * std::pow(wanted.radius, 3))
             break;
     }
     if (!store_ || store_->capacity() < points.count() || request_.radius != wanted.radius ||
@@ -34,7 +37,8 @@ void SphereGrid::sort(const PointSet& points, const Bounds& bounds, const Palett
         request_.domain.volume() > 4 * wanted.domain.volume()) {
         store_.reset();
         request_ = wanted;
-        store_ = std::make_unique<ParticleStore<float>>(kernels_.device, request_, points.places.size(), 0);
+        store_ = std::make_unique<ParticleStore<float>>(kernels_.device, request_,
+                                                        points.places.size(), 0);
         store_->moved.positions.clear();
     }
 

@@ -11,7 +11,10 @@ namespace springtide {
 class SphereGrid {
   public:
     SphereGrid(const RenderKernels& kernels, const Scenery& scenery)
-        : kernels_(kernels), scenery_(scenery), no_starts_(kernels.device, 0), no_balls_(kernels.device, 0) {}
+        : kernels_(kernels),
+          scenery_(scenery),
+          no_starts_(kernels.device, 0),
+          no_balls_(kernels.device, 0) {}
 
     // The bounds are those of the points.
     void sort(const PointSet& points, const Bounds& bounds, const Palette& palette,
@@ -19,8 +22,12 @@ class SphereGrid {
 
     // These may be passed to a kernel before any sort, when the cells say that they hold nothing.
     [[nodiscard]] const R::Cells& cells() const { return cells_; }
-    [[nodiscard]] const Buffer<std::uint32_t>& starts() const { return store_ ? store_->starts : no_starts_; }
-    [[nodiscard]] const Buffer<R::Vec4>& balls() const { return store_ ? store_->sorted.motions : no_balls_; }
+    [[nodiscard]] const Buffer<std::uint32_t>& starts() const {
+        return store_ ? store_->starts : no_starts_;
+    }
+    [[nodiscard]] const Buffer<R::Vec4>& balls() const {
+        return store_ ? store_->sorted.motions : no_balls_;
+    }
     [[nodiscard]] const Buffer<R::Tag>& tags() const { return store_->sorted.tags; }
 
   private:

@@ -118,8 +118,9 @@ Lettering letter(std::string_view text, double size) {
             continue;
         }
         for (const Stroke& stroke : glyph->second.strokes) {
-            line.strokes.push_back({line.width + stroke.from_x * scale, drop + stroke.from_y * scale,
-                                    line.width + stroke.to_x * scale, drop + stroke.to_y * scale});
+            line.strokes.push_back({line.width + stroke.from_x * scale,
+                                    drop + stroke.from_y * scale, line.width + stroke.to_x * scale,
+                                    drop + stroke.to_y * scale});
         }
         line.width += glyph->second.width * scale;
     }
@@ -147,7 +148,8 @@ Coverage cover(const std::vector<Stroke>& strokes, double pen_width) {
         const double inverse = 1 / std::max(dx * dx + dy * dy, 1e-12);
         for (int y = low(from_y, to_y); y <= high(from_y, to_y); ++y) {
             for (int x = low(from_x, to_x); x <= high(from_x, to_x); ++x) {
-                const double along = std::clamp(((x - from_x) * dx + (y - from_y) * dy) * inverse, 0.0, 1.0);
+                const double along =
+                    std::clamp(((x - from_x) * dx + (y - from_y) * dy) * inverse, 0.0, 1.0);
                 const double off_x = x - from_x - along * dx;
                 const double off_y = y - from_y - along * dy;
                 double& share = box.shares[std::size_t(y - box.top) * box.width + (x - box.left)];

@@ -18,13 +18,15 @@ double round_length(double most) {
 
 }  // namespace
 
-R::View view_of(const Camera& camera, const Look& look, const Bounds& bounds, const Vector& origin) {
+R::View view_of(const Camera& camera, const Look& look, const Bounds& bounds,
+                const Vector& origin) {
     const Eigen::Matrix3d axes = camera.axes();
     // Parallel rays may start anywhere, so they start before everything.
-    const Vector eye = camera.orthographic
-                           ? camera.target + axes.col(2) * (axes.col(2).dot(bounds.center() - camera.target) -
-                                                            bounds.diagonal().norm())
-                           : camera.eye();
+    const Vector eye =
+        camera.orthographic
+            ? camera.target + axes.col(2) * (axes.col(2).dot(bounds.center() - camera.target) -
+                                             bounds.diagonal().norm())
+            : camera.eye();
     R::View view{to_vec3<float>(eye - origin),
                  to_vec3<float>(axes.col(0)),
                  to_vec3<float>(axes.col(1)),
@@ -63,7 +65,8 @@ R::Studio studio_for(const Scenery& scenery, const Camera& camera, const Look& l
     const double girth = flat ? std::sqrt(sides.x() * sides.z()) : std::cbrt(sides.prod());
     // The lights turn with the camera, so that no side of a scene is dark.
     const auto towards = [&](double azimuth, double elevation) {
-        return to_vec3<float>(-Camera{.azimuth = camera.azimuth + azimuth, .elevation = elevation}.axes().col(2));
+        return to_vec3<float>(
+            -Camera{.azimuth = camera.azimuth + azimuth, .elevation = elevation}.axes().col(2));
     };
 
     R::Studio studio{};

@@ -88,7 +88,8 @@ void SurfaceTree::share_normals(const Scenery& scenery, std::vector<R::Triangle>
         for (int corner = 0; corner < 3; ++corner) {
             std::uint32_t& first = first_fans[triangle.points[corner]];
             std::uint32_t fan = first;
-            while (fan != NOTHING && all[fan].normal.dot(normal) < crease_cosine) fan = all[fan].next;
+            while (fan != NOTHING && all[fan].normal.dot(normal) < crease_cosine)
+                fan = all[fan].next;
             if (fan == NOTHING) {
                 all.push_back({normal, first});
                 starts.push_back(0);
@@ -112,7 +113,8 @@ void SurfaceTree::share_normals(const Scenery& scenery, std::vector<R::Triangle>
 
 void SurfaceTree::fit(const R::View& view, float slack, const PointSet& points,
                       const Buffer<R::Material>& materials) {
-    kernels_.pose_plates(plates.size(), view, triangles, points.places, points.tags, materials, plates);
+    kernels_.pose_plates(plates.size(), view, triangles, points.places, points.tags, materials,
+                         plates);
     kernels_.smooth_normals(normals.size(), fan_starts_, fans_, plates, normals);
     for (std::size_t level = levels_.size(); level-- > 1;) {
         kernels_.fit_nodes(levels_[level] - levels_[level - 1], levels_[level - 1], slack, plates,
