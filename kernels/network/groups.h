@@ -66,8 +66,7 @@ KERNEL GROUP_OF(group_threads) void winograd_in_groups(Work work, LayerShape sha
     float sums[8][8];
     UNROLLED for (uint k = 0; k < 64; ++k) sums[k / 8][k % 8] = 0;
     for (uint first = 0; first < shape.from.planes; first += group_inputs) {
-        GLOBAL const float4* next =
-            (GLOBAL const float4*)(biases + (1 + first * 18) * group_planes);
+        GLOBAL const float4* next = (GLOBAL const float4*)(biases + (1 + first * 18) * group_planes);
         UNROLLED for (uint k = 0; k < group_weight_count / 4; k += group_threads) {
             memory[group_value_count / 4 + k + PLACE_IN_GROUP] = next[k + PLACE_IN_GROUP];
         }

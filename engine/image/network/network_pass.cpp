@@ -166,11 +166,10 @@ std::unique_ptr<Pass> make_network_pass(Device& device, const PassRequest& reque
 }
 
 ReferencePass make_reference_network_pass(const PassRequest& request) {
-    return
-        [asked = upscaling::read_request(request), place = request.text](const ExactImage& image) {
-            upscaling::result_format(image.format, asked.doubling, place);
-            return upscaling::run_exactly(asked.layers, asked.doubling, image);
-        };
+    return [asked = upscaling::read_request(request), place = request.text](const ExactImage& image) {
+        upscaling::result_format(image.format, asked.doubling, place);
+        return upscaling::run_exactly(asked.layers, asked.doubling, image);
+    };
 }
 
 }  // namespace springtide

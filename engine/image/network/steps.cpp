@@ -100,8 +100,7 @@ class Planner {
         if (k == 0) {
             add("first_in_warps", pack_direct(layer, kernels::half_planes), form,
                 [](const Extent& to) {
-                    return pieces(to.width, 64) * to.height * (to.planes / kernels::half_planes) *
-                           32;
+                    return pieces(to.width, 64) * to.height * (to.planes / kernels::half_planes) * 32;
                 });
         } else if (k == last_) {
             add_by_warps("last_in_warps", layer, 8, form);
