@@ -11,7 +11,7 @@
 namespace springtide::cli {
 namespace {
 
-constexpr TimingPlan plan{15, 0.005, 0.4};
+constexpr TimingPlan plan{11, 0.003, 0.15};
 
 Json rates(const PassCost& cost, double milliseconds, double share) {
     return {{"ms", milliseconds},

@@ -6,8 +6,8 @@
 #define UNREAD __attribute__((unused))
 
 // Takes the image as one of a single channel.
-KERNEL_FUNCTION Pixel convert_pixel(Pixel pixel, PixelLayouts layouts, float scale) {
-    pixel.words[0] = word_of(scale * real_of(pixel.words[0], layouts), layouts);
+KERNEL_FUNCTION Pixel convert_pixel(Pixel pixel, PixelLayouts layouts, const float* scale) {
+    pixel.words[0] = word_of(*scale * real_of(pixel.words[0], layouts), layouts);
     return pixel;
 }
 
@@ -18,9 +18,9 @@ KERNEL_FUNCTION uint grey_level(uint red, uint green, uint blue) {
 }
 
 // Of whole samples. An image that is grey already only loses its alpha.
-KERNEL_FUNCTION Pixel grey_pixel(Pixel pixel, UNREAD PixelLayouts layouts, int coloured) {
+KERNEL_FUNCTION Pixel grey_pixel(Pixel pixel, UNREAD PixelLayouts layouts, const int* coloured) {
     const uint level = grey_level((uint)pixel.words[0], (uint)pixel.words[1], (uint)pixel.words[2]);
-    pixel.words[0] = coloured ? (int)level : pixel.words[0];
+    pixel.words[0] = *coloured ? (int)level : pixel.words[0];
     return pixel;
 }
 
@@ -55,15 +55,15 @@ KERNEL void grey_of_bytes(Work work, GLOBAL const void* from, GLOBAL void* to, u
 }
 
 // The irreversible colour transform, its inverse, and the grey of reals.
-KERNEL_FUNCTION Pixel mix_channels_pixel(Pixel pixel, PixelLayouts layouts, ChannelMix how) {
+KERNEL_FUNCTION Pixel mix_channels_pixel(Pixel pixel, PixelLayouts layouts, const ChannelMix* how) {
     float given[3];
-    UNROLLED for (int k = 0; k < 3; ++k) given[k] = real_of(pixel.words[k], layouts) + how.before;
+    UNROLLED for (int k = 0; k < 3; ++k) given[k] = real_of(pixel.words[k], layouts) + how->before;
     UNROLLED for (int k = 0; k < 3; ++k) {
-        const float sum = how.weights[k][0] * given[0] + how.weights[k][1] * given[1] +
-                          how.weights[k][2] * given[2];
-        pixel.words[k] = word_of(sum + how.after, layouts);
+        const float sum = how->weights[k][0] * given[0] + how->weights[k][1] * given[1] +
+                          how->weights[k][2] * given[2];
+        pixel.words[k] = word_of(sum + how->after, layouts);
     }
-    pixel.words[3] = word_of(how.alpha_scale * real_of(pixel.words[3], layouts), layouts);
+    pixel.words[3] = word_of(how->alpha_scale * real_of(pixel.words[3], layouts), layouts);
     return pixel;
 }
 
@@ -74,13 +74,13 @@ PIXEL_KERNEL(mix_channels, ChannelMix, FROM_BYTES, layouts.from_channels, TO_BYT
 KERNEL_FUNCTION int wrapping_sum(int a, int b) { return (int)((uint)a + (uint)b); }
 KERNEL_FUNCTION int wrapping_difference(int a, int b) { return (int)((uint)a - (uint)b); }
 
-KERNEL_FUNCTION Pixel rct_pixel(Pixel pixel, UNREAD PixelLayouts layouts, int shift) {
+KERNEL_FUNCTION Pixel rct_pixel(Pixel pixel, UNREAD PixelLayouts layouts, const int* shift) {
     const int green = pixel.words[1];
     const int blueness = wrapping_difference(pixel.words[2], green);
     const int redness = wrapping_difference(pixel.words[0], green);
     // (R + 2 G + B) / 4 is G + (Cb + Cr) / 4, and the shift rounds down.
     pixel.words[0] =
-        wrapping_sum(wrapping_difference(green, shift), wrapping_sum(blueness, redness) >> 2);
+        wrapping_sum(wrapping_difference(green, *shift), wrapping_sum(blueness, redness) >> 2);
     pixel.words[1] = blueness;
     pixel.words[2] = redness;
     return pixel;
@@ -88,15 +88,17 @@ KERNEL_FUNCTION Pixel rct_pixel(Pixel pixel, UNREAD PixelLayouts layouts, int sh
 
 PIXEL_KERNEL(rct, int, FROM_BYTES, COLOUR_CHANNELS, 4, COLOUR_CHANNELS)
 
-KERNEL_FUNCTION Pixel rct_inverse_pixel(Pixel pixel, UNREAD PixelLayouts layouts, int shift) {
+KERNEL_FUNCTION Pixel rct_inverse_pixel(Pixel pixel, UNREAD PixelLayouts layouts,
+                                        const int* shift) {
     const int blueness = pixel.words[1];
     const int redness = pixel.words[2];
-    const int green = wrapping_difference(wrapping_sum(pixel.words[0], shift),
+    const int green = wrapping_difference(wrapping_sum(pixel.words[0], *shift),
                                           wrapping_sum(blueness, redness) >> 2);
     pixel.words[0] = wrapping_sum(green, redness);
     pixel.words[1] = green;
     pixel.words[2] = wrapping_sum(green, blueness);
-    UNROLLED for (int k = 0; k < 4; ++k) pixel.words[k] = clamped(pixel.words[k], 0, 2 * shift - 1);
+    UNROLLED for (int k = 0; k < 4; ++k) pixel.words[k] =
+        clamped(pixel.words[k], 0, 2 * *shift - 1);
     return pixel;
 }
 
@@ -107,14 +109,14 @@ KERNEL_FUNCTION float unit_share(float value) {
     return lesser(greater(zero_for_nan(value), 0.0F), 1.0F);
 }
 
-KERNEL_FUNCTION Pixel colormap_pixel(Pixel pixel, PixelLayouts layouts, ColourMap map) {
-    const float at = 2 * unit_share(map.scale * (real_of(pixel.words[0], layouts) - map.low)) - 1;
-    pixel.words[3] = (int)float_bits(map.alpha_scale * real_of(pixel.words[1], layouts));
+KERNEL_FUNCTION Pixel colormap_pixel(Pixel pixel, PixelLayouts layouts, const ColourMap* map) {
+    const float at = 2 * unit_share(map->scale * (real_of(pixel.words[0], layouts) - map->low)) - 1;
+    pixel.words[3] = (int)float_bits(map->alpha_scale * real_of(pixel.words[1], layouts));
     float colour[3] = {0, 0, 0};
     float term = 1;
     float next = at;
     UNROLLED for (int order = 0; order < COLOUR_MAP_TERMS; ++order) {
-        UNROLLED for (int k = 0; k < 3; ++k) colour[k] += map.series[k][order] * term;
+        UNROLLED for (int k = 0; k < 3; ++k) colour[k] += map->series[k][order] * term;
         const float after = 2 * at * next - term;
         term = next;
         next = after;
@@ -139,13 +141,13 @@ KERNEL_FUNCTION float srgb_of(float light) {
     return light <= dark ? 12.92F * light : 1.055F * root * square_root(square_root(root)) - 0.055F;
 }
 
-KERNEL_FUNCTION Pixel tonemap_pixel(Pixel pixel, PixelLayouts layouts, ToneMap map) {
+KERNEL_FUNCTION Pixel tonemap_pixel(Pixel pixel, PixelLayouts layouts, const ToneMap* map) {
     UNROLLED for (int k = 0; k < 4; ++k) {
         const float given = real_of(pixel.words[k], layouts);
-        const float light = lesser(greater(zero_for_nan(map.gain * given), 0.0F), 1e9F);
-        const float shown = srgb_of(lesser(light / (1 + map.compression * light), 1.0F));
+        const float light = lesser(greater(zero_for_nan(map->gain * given), 0.0F), 1e9F);
+        const float shown = srgb_of(lesser(light / (1 + map->compression * light), 1.0F));
         const bool alpha = k == 3 || (k == 1 && layouts.to_channels == 2);
-        pixel.words[k] = (int)float_bits(alpha ? map.alpha_scale * given : shown);
+        pixel.words[k] = (int)float_bits(alpha ? map->alpha_scale * given : shown);
     }
     return pixel;
 }

@@ -47,6 +47,17 @@ struct PixelTwins : PassSource {
 
     // `Results` is the most channels that the pass can give.
     template <auto change, int Results, class Settings>
+    KERNEL_FUNCTION void change_block(const Planes& planes, Planes& results, PixelLayouts layouts,
+                                      int to_sample, const Settings& settings) {
+        layouts.to_sample = to_sample;
+        for (std::size_t at = 0; at < block; ++at) {
+            const Pixel given{{planes[0][at], planes[1][at], planes[2][at], planes[3][at]}};
+            const Pixel pixel = change(given, layouts, &settings);
+            for (int k = 0; k < Results; ++k) results[k][at] = pixel.words[k];
+        }
+    }
+
+    template <auto change, int Results, class Settings>
     static void each_pixel(Work work, const void* from, void* to, const PixelLayouts layouts,
                            const Settings settings) {
         const auto load = FOR_LAYOUT(spread, layouts.from_sample, layouts.from_channels);
@@ -56,11 +67,11 @@ struct PixelTwins : PassSource {
         for (std::size_t first = 4 * std::size_t(work.begin); first < 4 * std::size_t(work.end);
              first += block) {
             load(from, first, planes);
-            for (std::size_t at = 0; at < block; ++at) {
-                const Pixel pixel =
-                    change({{planes[0][at], planes[1][at], planes[2][at], planes[3][at]}}, layouts,
-                           settings);
-                for (int k = 0; k < Results; ++k) results[k][at] = pixel.words[k];
+            // Reals need no rounding, and a loop of their own shows the compiler so.
+            if (layouts.to_sample == REAL_SAMPLES) {
+                change_block<change, Results>(planes, results, layouts, REAL_SAMPLES, settings);
+            } else {
+                change_block<change, Results>(planes, results, layouts, INT32_SAMPLES, settings);
             }
             store(results, to, first);
         }

@@ -51,8 +51,13 @@ KERNEL_FUNCTION void store_column(GLOBAL float* to, const float* sums, int colum
                                   FilterShape shape) {
     const int pitch = shape.width * shape.channels;
     if (column >= pitch) return;
+    GLOBAL float* const target = to + (uint)(top * pitch + column);
+    if (top + FILTER_RUN <= shape.height) {
+        UNROLLED for (int k = 0; k < FILTER_RUN; ++k) target[(uint)(k * pitch)] = sums[k];
+        return;
+    }
     UNROLLED for (int k = 0; k < FILTER_RUN; ++k) {
-        if (top + k < shape.height) to[(top + k) * pitch + column] = sums[k];
+        if (top + k < shape.height) target[(uint)(k * pitch)] = sums[k];
     }
 }
 

@@ -12,10 +12,10 @@ KERNEL_FUNCTION float real_of(int word, PixelLayouts layouts) {
     return layouts.from_sample == REAL_SAMPLES ? bits_float((uint)word) : (float)word;
 }
 
-// By its bits, since fast maths may assume that there is no NaN.
+// By its bits, since fast maths may assume that there is no NaN, and with no branch.
 KERNEL_FUNCTION float zero_for_nan(float value) {
     const uint bits = float_bits(value);
-    return bits_float((int)(bits & 0x7fffffffU) > 0x7f800000 ? 0 : bits);
+    return bits_float(bits & (uint)(((int)(bits & 0x7fffffffU) - 0x7f800001) >> 31));
 }
 
 KERNEL_FUNCTION int word_of(float value, PixelLayouts layouts) {
@@ -95,24 +95,31 @@ KERNEL_FUNCTION void flush_stage(GLOBAL void* image, IN_GROUP const FourWords* s
     wait_for_group();
 }
 
-// Calls a function with the sample's bytes and the channels as constants after its arguments.
-#define WITH_CHANNELS(channels, function, ...) \
-    if ((channels) == 1)                       \
-        function(__VA_ARGS__, 1);              \
-    else if ((channels) == 2)                  \
-        function(__VA_ARGS__, 2);              \
-    else if ((channels) == 3)                  \
-        function(__VA_ARGS__, 3);              \
-    else                                       \
-        function(__VA_ARGS__, 4)
-#define WITH_LAYOUT(bytes, channels, function, ...)        \
-    if ((bytes) == 1) {                                    \
-        WITH_CHANNELS(channels, function, __VA_ARGS__, 1); \
-    } else if ((bytes) == 2) {                             \
-        WITH_CHANNELS(channels, function, __VA_ARGS__, 2); \
-    } else {                                               \
-        WITH_CHANNELS(channels, function, __VA_ARGS__, 4); \
+// Expands CALL(bytes, channels) for each layout, so that both are constants.
+#define WITH_CHANNELS(bytes, channels, CALL) \
+    switch (channels) {                      \
+        case 1:                              \
+            CALL(bytes, 1);                  \
+            break;                           \
+        case 2:                              \
+            CALL(bytes, 2);                  \
+            break;                           \
+        case 3:                              \
+            CALL(bytes, 3);                  \
+            break;                           \
+        default:                             \
+            CALL(bytes, 4);                  \
     }
+#define WITH_LAYOUT(bytes, channels, CALL) \
+    if ((bytes) == 1) {                    \
+        WITH_CHANNELS(1, channels, CALL)   \
+    } else if ((bytes) == 2) {             \
+        WITH_CHANNELS(2, channels, CALL)   \
+    } else {                               \
+        WITH_CHANNELS(4, channels, CALL)   \
+    }
+#define LOAD_PIXELS(bytes, channels) load_pixels(from, item, pixels, bytes, channels)
+#define STORE_PIXELS(bytes, channels) store_pixels(to, stage, item, pixels, bytes, channels)
 
 // Defines the kernel `name` from the function `name_pixel`. The last arguments give the layouts;
 // where they are constants, the code for the others falls away.
@@ -123,10 +130,10 @@ KERNEL_FUNCTION void flush_stage(GLOBAL void* image, IN_GROUP const FourWords* s
         GROUP_MEMORY FourWords stage[TUNED ? 4 * GROUP_SIZE : 1];                      \
         FOR_EACH(item) {                                                               \
             Pixel pixels[4];                                                           \
-            WITH_LAYOUT(from_bytes, from_channels, load_pixels, from, item, pixels)    \
+            WITH_LAYOUT(from_bytes, from_channels, LOAD_PIXELS)                        \
             UNROLLED for (int k = 0; k < 4; ++k) pixels[k] =                           \
-                name##_pixel(pixels[k], layouts, settings);                            \
-            WITH_LAYOUT(to_bytes, to_channels, store_pixels, to, stage, item, pixels)  \
+                name##_pixel(pixels[k], layouts, &settings);                           \
+            WITH_LAYOUT(to_bytes, to_channels, STORE_PIXELS)                           \
             const int words = (to_bytes) * (to_channels);                              \
             if (is_staged(words)) flush_stage(to, stage, item, words);                 \
         }                                                                              \

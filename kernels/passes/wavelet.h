@@ -68,20 +68,6 @@ KERNEL_FUNCTION void lift_window(int* window, int nine_seven, int inverse) {
     }
 }
 
-// Calls a function with the filter and the direction as constants after its arguments.
-#define WITH_FILTER(lifting, function, ...) \
-    if ((lifting).nine_seven) {             \
-        if ((lifting).inverse)              \
-            function(__VA_ARGS__, 1, 1);    \
-        else                                \
-            function(__VA_ARGS__, 1, 0);    \
-    } else {                                \
-        if ((lifting).inverse)              \
-            function(__VA_ARGS__, 0, 1);    \
-        else                                \
-            function(__VA_ARGS__, 0, 0);    \
-    }
-
 // Lifts some pairs of a line whose samples are `stride` apart. The low band, if this reads bands,
 // comes from `low`. A line of one sample stays as it is.
 KERNEL_FUNCTION void lift_pairs(GLOBAL const int* from, GLOBAL const int* low, GLOBAL int* to,
@@ -91,22 +77,21 @@ KERNEL_FUNCTION void lift_pairs(GLOBAL const int* from, GLOBAL const int* low, G
         *to = *(inverse ? low : from);
         return;
     }
-    int window[LIFT_WINDOW];
+    int places[LIFT_WINDOW];
     if (first >= LIFT_MARGIN && first + 2 * pairs + LIFT_MARGIN <= length) {
         UNROLLED for (int k = 0; k < LIFT_WINDOW; ++k) {
-            const int place = first / 2 * 2 - LIFT_MARGIN + k;
-            const int source = inverse ? in_bands(place, length) : place;
-            window[k] = k < 2 * (pairs + LIFT_MARGIN)
-                            ? (inverse && k % 2 == 0 ? low : from)[source * stride]
-                            : 0;
+            const int place = (first & ~1) - LIFT_MARGIN + k;
+            places[k] = inverse ? in_bands(place, length) : place;
         }
     } else {
         UNROLLED for (int k = 0; k < LIFT_WINDOW; ++k) {
-            const int source = lift_source(first - LIFT_MARGIN + k, length, inverse);
-            window[k] = k < 2 * (pairs + LIFT_MARGIN)
-                            ? (inverse && k % 2 == 0 ? low : from)[source * stride]
-                            : 0;
+            places[k] = lift_source(first - LIFT_MARGIN + k, length, inverse);
         }
+    }
+    int window[LIFT_WINDOW];
+    UNROLLED for (int k = 0; k < LIFT_WINDOW; ++k) {
+        GLOBAL const int* const source = inverse && k % 2 == 0 ? low : from;
+        window[k] = k < 2 * (pairs + LIFT_MARGIN) ? source[places[k] * stride] : 0;
     }
     lift_window(window, nine_seven, inverse);
     UNROLLED for (int k = 0; k < 2 * LIFTED_PAIRS; ++k) {
@@ -115,14 +100,31 @@ KERNEL_FUNCTION void lift_pairs(GLOBAL const int* from, GLOBAL const int* low, G
     }
 }
 
+// The same, with the filter and the direction as constants.
+KERNEL_FUNCTION void lift_line(GLOBAL const int* from, GLOBAL const int* low, GLOBAL int* to,
+                               int stride, int length, int first, int pairs, Lifting lifting) {
+    switch (2 * lifting.nine_seven + lifting.inverse) {
+        case 0:
+            lift_pairs(from, low, to, stride, length, first, pairs, 0, 0);
+            break;
+        case 1:
+            lift_pairs(from, low, to, stride, length, first, pairs, 0, 1);
+            break;
+        case 2:
+            lift_pairs(from, low, to, stride, length, first, pairs, 1, 0);
+            break;
+        default:
+            lift_pairs(from, low, to, stride, length, first, pairs, 1, 1);
+    }
+}
+
 // An item is one sample across and LIFTED_PAIRS pairs of rows down.
 KERNEL void lift_columns(Work work, GLOBAL const void* from, GLOBAL void* to, Lifting lifting) {
     const uint across = (uint)(lifting.width * lifting.channels);
     FOR_EACH(item) {
         GLOBAL const int* const source = (GLOBAL const int*)from + item % across;
-        WITH_FILTER(lifting, lift_pairs, source, source, (GLOBAL int*)to + item % across,
-                    lifting.pitch, lifting.height, (int)(item / across) * 2 * LIFTED_PAIRS,
-                    LIFTED_PAIRS)
+        lift_line(source, source, (GLOBAL int*)to + item % across, lifting.pitch, lifting.height,
+                  (int)(item / across) * 2 * LIFTED_PAIRS, LIFTED_PAIRS, lifting);
     }
 }
 
@@ -137,7 +139,7 @@ KERNEL void lift_rows(Work work, GLOBAL const void* from, GLOBAL const void* coa
         const uint pair = channels == 3 ? item % across / 3 : item % across >> (channels / 2);
         const int start = row * lifting.pitch + (int)(item % across - pair * channels);
         GLOBAL const int* const low = (GLOBAL const int*)(2 * row < lifting.height ? coarse : from);
-        WITH_FILTER(lifting, lift_pairs, (GLOBAL const int*)from + start, low + start,
-                    (GLOBAL int*)to + start, lifting.channels, lifting.width, 2 * (int)pair, 1)
+        lift_line((GLOBAL const int*)from + start, low + start, (GLOBAL int*)to + start,
+                  lifting.channels, lifting.width, 2 * (int)pair, 1, lifting);
     }
 }
