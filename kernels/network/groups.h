@@ -26,23 +26,38 @@ KERNEL_FUNCTION void read_fours(IN_GROUP_MEMORY const float* from, uint count, f
     }
 }
 
-// Leaves [input][point][column] in the group's memory.
-KERNEL_FUNCTION void stage_columns(Extent from, GLOBAL const float* corner, uint left,
-                                   IN_GROUP_MEMORY float* staged) {
-    const uint columns = group_columns + 2;
-    UNROLLED for (uint first = 0; first < group_inputs * columns; first += group_threads) {
-        const uint plane = (first + PLACE_IN_GROUP) / columns;
-        const uint column = (first + PLACE_IN_GROUP) % columns;
-        if (plane >= group_inputs) continue;
-        GLOBAL const float* top =
-            corner + place_in(from, plane, 0, at_most(left + column, from.width - 1));
-        float values[6];
-        float points[6];
-        UNROLLED for (uint k = 0; k < 6; ++k) values[k] = top[k * from.pitch];
-        to_six_points(values, points);
-        UNROLLED for (uint k = 0; k < 6; ++k) {
-            staged[(plane * 6 + k) * group_pitch + column] = points[k];
+// A thread's share of the next 8 inputs, which waits in registers while the last 8 are multiplied.
+typedef struct {
+    float columns[3][6];
+    float4 weights[6];
+} Fetched;
+
+// 24 threads share each plane.
+KERNEL_FUNCTION void fetch_inputs(Extent from, GLOBAL const float* rows, uint left,
+                                  GLOBAL const float* weights, Fetched* fetched) {
+    GLOBAL const float* plane = rows + place_in(from, PLACE_IN_GROUP / 24, 0, 0);
+    UNROLLED for (uint k = 0; k < 6; ++k) {
+        fetched->weights[k] = ((GLOBAL const float4*)weights)[k * group_threads + PLACE_IN_GROUP];
+        UNROLLED for (uint part = 0; part < 3; ++part) {
+            const uint column = at_most(left + 24 * part + PLACE_IN_GROUP % 24, from.width - 1);
+            fetched->columns[part][k] = plane[k * from.pitch + column];
         }
+    }
+}
+
+// Leaves [input][point][column] in the group's memory, and the weights after that.
+KERNEL_FUNCTION void stage_inputs(const Fetched* fetched, IN_GROUP_MEMORY float4* memory) {
+    UNROLLED for (uint k = 0; k < 6; ++k) {
+        memory[group_value_count / 4 + k * group_threads + PLACE_IN_GROUP] = fetched->weights[k];
+    }
+    IN_GROUP_MEMORY float* plane =
+        (IN_GROUP_MEMORY float*)memory + PLACE_IN_GROUP / 24 * 6 * group_pitch;
+    UNROLLED for (uint part = 0; part < 3; ++part) {
+        const uint column = 24 * part + PLACE_IN_GROUP % 24;
+        float points[6];
+        to_six_points(fetched->columns[part], points);
+        if (column >= group_pitch) continue;
+        UNROLLED for (uint k = 0; k < 6; ++k) plane[k * group_pitch + column] = points[k];
     }
 }
 
@@ -65,14 +80,18 @@ KERNEL GROUP_OF(group_threads) void winograd_in_groups(Work work, LayerShape sha
 
     float sums[8][8];
     UNROLLED for (uint k = 0; k < 64; ++k) sums[k / 8][k % 8] = 0;
-    for (uint first = 0; first < shape.from.planes; first += group_inputs) {
-        GLOBAL const float4* next = (GLOBAL const float4*)(biases + (1 + first * 18) * group_planes);
-        UNROLLED for (uint k = 0; k < group_weight_count / 4; k += group_threads) {
-            memory[group_value_count / 4 + k + PLACE_IN_GROUP] = next[k + PLACE_IN_GROUP];
-        }
-        stage_columns(shape.from, input + place_in(shape.from, first, top, 0), left, staged);
+    Fetched fetched;
+    fetch_inputs(shape.from, input + place_in(shape.from, 0, top, 0), left, biases + group_planes,
+                 &fetched);
+    for (uint next = group_inputs; next <= shape.from.planes; next += group_inputs) {
+        stage_inputs(&fetched, memory);
         wait_for_group();
-        for (uint line = point; line < group_inputs * 6; line += 6) {
+        if (next < shape.from.planes) {
+            fetch_inputs(shape.from, input + place_in(shape.from, next, top, 0), left,
+                         biases + (1 + next * 18) * group_planes, &fetched);
+        }
+        UNROLL_BY_FOUR for (uint plane = 0; plane < group_inputs; ++plane) {
+            const uint line = plane * 6 + point;
             float values[12];
             read_fours(staged + line * group_pitch + own_column, 3, values);
             UNROLLED for (uint dx = 0; dx < 3; ++dx) {

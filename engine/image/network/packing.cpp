@@ -29,13 +29,16 @@ void add_biases(Packed& packed, const Layer& layer, uint32_t first, uint32_t cou
     for (uint32_t k = 0; k < count; ++k) packed.push_back(float(layer.bias(first + k)));
 }
 
+void add_pair(Packed& packed, double low, double high) {
+    packed.push_back(std::bit_cast<float>(uint32_t(half_bits(high)) << 16U | half_bits(low)));
+}
+
 // The weights from 8 planes at one tap to one output.
 void add_halves(Packed& packed, const Layer& layer, uint32_t output, uint32_t first_input,
                 uint32_t row, uint32_t column) {
     for (uint32_t input = first_input; input < first_input + kernels::half_planes; input += 2) {
-        const uint32_t low = half_bits(layer.weight(output, input, row, column));
-        const uint32_t high = half_bits(layer.weight(output, input + 1, row, column));
-        packed.push_back(std::bit_cast<float>(high << 16U | low));
+        add_pair(packed, layer.weight(output, input, row, column),
+                 layer.weight(output, input + 1, row, column));
     }
 }
 
@@ -132,6 +135,25 @@ Packed pack_for_warps(const Padded& padded, uint32_t planes_in_slice) {
                                    x);
                     });
     }
+    return packed;
+}
+
+Packed pack_first_for_strips(const Layer& first, const Padded& second) {
+    Packed packed = pack_for_strips(second, 32);
+    for (uint32_t output = 0; output < 32; ++output) {
+        double at_mid_grey = first.bias(output);
+        for_indices({first.inputs, 3, 3}, [&](uint32_t input, uint32_t y, uint32_t x) {
+            at_mid_grey += first.weight(output, input, y, x) / 2;
+        });
+        packed.push_back(float(at_mid_grey));
+    }
+    for_indices({first.inputs, 32, 4}, [&](uint32_t input, uint32_t k, uint32_t y) {
+        const auto tap = [&](uint32_t x) {
+            return y < 3 ? first.weight(plane_in_column(k), input, y, x) : 0;
+        };
+        add_pair(packed, tap(0), tap(1));
+        add_pair(packed, tap(2), 0);
+    });
     return packed;
 }
 

@@ -20,6 +20,7 @@ Packed pack_for_vectors(const Padded& padded);
 Packed pack_last_for_vectors(const Padded& padded);
 Packed pack_for_groups(const Padded& padded);
 Packed pack_for_warps(const Padded& padded, std::uint32_t planes_in_slice);
+Packed pack_first_for_strips(const Layer& first, const Padded& second);
 // With the layer after it fused in, if one is given.
 Packed pack_for_strips(const Padded& padded, std::uint32_t planes_in_slice,
                        const Layer* last = nullptr);

@@ -140,10 +140,8 @@ class Planner {
     bool fuse_with_next(std::size_t k) {
         const Padded layer = padded(k);
         if (k == 0 && layer.outputs == 32 && padded(1).outputs == 32) {
-            Packed weights = pack_for_strips(padded(1), 32);
-            const Packed first = pack_direct(layer, kernels::half_planes);
-            weights.insert(weights.end(), first.begin(), first.end());
-            add_by_strips("strips_first_32_to_32", padded(1), 32, weights,
+            add_by_strips("strips_first_32_to_32", padded(1), 32,
+ pack_first_for_strips(layer.layer, padded(1)),
                           {.planes = 32, .kernel_width = 5, .kernel_height = 5, .value_bytes = 2});
             return true;
         }

@@ -22,9 +22,13 @@ inline namespace SPRINGTIDE_TARGET {
 
 using K = NetworkSource;
 
-KERNEL_FUNCTION uint activate_pair(float low, float high, float slope) {
-    const __half2 pair = __floats2half2_rn(K::activate(low, slope), K::activate(high, slope));
+KERNEL_FUNCTION uint pair_of_halves(float low, float high) {
+    const __half2 pair = __floats2half2_rn(low, high);
     return *reinterpret_cast<const uint*>(&pair);
+}
+
+KERNEL_FUNCTION uint activate_pair(float low, float high, float slope) {
+    return pair_of_halves(K::activate(low, slope), K::activate(high, slope));
 }
 
 // Eight planes from four pairs of sums, `step` apart.
@@ -62,30 +66,6 @@ KERNEL_FUNCTION void multiply_16([[maybe_unused]] float* sums, [[maybe_unused]] 
 KERNEL_FUNCTION void multiply_32(float* sums, uint4 upper, uint4 lower, uint4 weights) {
     multiply_16(sums, {upper.x, upper.y}, {lower.x, lower.y}, {weights.x, weights.y});
     multiply_16(sums, {upper.z, upper.w}, {lower.z, lower.w}, {weights.z, weights.w});
-}
-
-// Eight planes of a first layer, in single precision, at the columns `x` and 32 further on.
-// `weights` are those planes' group of direct_layer's.
-KERNEL_FUNCTION void first_layer_pair(Extent from, const float* input, const float* weights, uint x,
-                                      uint y, float slope, uint4 (&made)[2]) {
-    const uint columns[] = {min(x, from.width - 3), min(x + 32, from.width - 3)};
-    float sums[2][half_planes];
-    K::read_fours(weights, 2, sums[0]);
-    K::read_fours(weights, 2, sums[1]);
-#pragma unroll 1
-    for (uint plane = 0; plane < from.planes; ++plane) {
-        const float* const row = input + K::place_in(from, plane, y, 0);
-        UNROLLED for (uint tap = 0; tap < 9; ++tap) {
-            float factors[half_planes];
-            K::read_fours(weights += half_planes, 2, factors);
-            UNROLLED for (uint side = 0; side < 2; ++side) {
-                const float value = __ldg(row + (tap / 3 * from.pitch + columns[side]) + tap % 3);
-                UNROLLED for (uint k = 0; k < half_planes; ++k) sums[side][k] += value * factors[k];
-            }
-        }
-    }
-    made[0] = activate_eight(sums[0], 2, slope);
-    made[1] = activate_eight(sums[1], 2, slope);
 }
 
 }  // namespace SPRINGTIDE_TARGET

@@ -32,7 +32,7 @@ __global__ void find_abilities(Work /*work*/, uint* abilities) {
              float* __restrict__ output)
 
 // clang-format off
-LAYER(winograd_in_groups, K::group_threads, 3) {
+LAYER(winograd_in_groups, K::group_threads, 2) {
     K::winograd_in_groups(work, shape, weights, input, output);
 }
 LAYER(first_in_warps, warp_block) {

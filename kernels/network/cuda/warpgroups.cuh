@@ -15,7 +15,8 @@ inline namespace SPRINGTIDE_TARGET {
 enum class Fused { none, first, last };
 
 // A slice's weights are its biases, then [column][input / 8][2 - row][plane] in uint4s, and then the
-// fused layer's: direct_layer's for the first, or [plane / 32][row][2][lane] for the last.
+// fused layer's: biases and [input][plane / 8][lane] in uint2s for the first, or
+// [plane / 32][row][2][lane] for the last.
 template <uint Inputs, uint Outputs, Fused With = Fused::none>
 struct Strips {
     static constexpr uint warpgroups = warpgroups_for(Inputs, Outputs);
@@ -26,11 +27,11 @@ struct Strips {
 
     // Places in shared memory, in uint4s.
     static constexpr uint groups = Inputs / half_planes;
-    static constexpr uint pitch = 72;
+    static constexpr uint pitch = With == Fused::first ? 66 : 72;  // 66 spreads stores over banks
     static constexpr uint weights_at = Outputs / 4;
     static constexpr uint fused_at = weights_at + 9 * groups * Outputs;
     static constexpr uint stages_at =
-        fused_at + (With == Fused::last ? Outputs * 6 : (With == Fused::first ? Inputs * 7 : 0));
+        fused_at + (With == Fused::last ? Outputs * 6 : (With == Fused::first ? 8 + 3 * 64 : 0));
     static constexpr uint barriers_at = stages_at + warpgroups * stages * groups * pitch;
     static constexpr uint shared_bytes = 16 * barriers_at + 8 * warpgroups * stages;
 
@@ -54,16 +55,37 @@ struct Strips {
         return shared_address(shared + barriers_at) + 8 * (warpgroup * stages + of_turn % stages);
     }
 
+    // A thread brings the row `lane % 4` of its pixels' windows; the fourth has weights of zero.
+    // Samples are taken from mid-grey, which halves their rounding, and the biases make up for it.
+    __device__ void make_first_row(uint left, uint y, uint stage) const {
+        const uint column = 16 * warp + lane / 4;
+        float first_sums[16];
+        start_sums(first_sums, reinterpret_cast<const float*>(shared + fused_at + lane % 4 * 2));
+        for (uint plane = 0; plane < shape.from.planes; ++plane) {
+            const float* const row =
+                input + K::place_in(shape.from, plane, y + min(lane % 4, 2U), 0);
+            uint2 windows[2];
+            UNROLLED for (uint k = 0; k < 2; ++k) {
+                const float* const at = row + min(left + column + 8 * k, shape.from.width - 3);
+                windows[k] = {pair_of_halves(__ldg(at) - 0.5F, __ldg(at + 1) - 0.5F),
+                              pair_of_halves(__ldg(at + 2) - 0.5F, 0)};
+            }
+            const auto* weights = reinterpret_cast<const uint2*>(shared + fused_at + 8 + 64 * plane);
+            UNROLLED for (uint k = 0; k < 4; ++k) {
+                multiply_16(first_sums + 4 * k, windows[0], windows[1], weights[32 * k + lane]);
+            }
+        }
+        UNROLLED for (uint k = 0; k < 2; ++k) {
+            shared[stage + lane % 4 * pitch + column + 8 * k] =
+                activate_eight(first_sums + 2 * k, 4, shape.slope);
+        }
+        publish_stores();
+    }
+
     // Each warp brings a quarter of the planes. Columns past the edge feed no pixel that is stored.
     __device__ void fetch_row(uint left, uint y, uint for_turn) const {
         if constexpr (With == Fused::first) {
-            const float* const weights = reinterpret_cast<const float*>(shared + fused_at) +
-                                         warp * (1 + 9 * shape.from.planes) * half_planes;
-            uint4 made[2];
-            first_layer_pair(shape.from, input, weights, left + lane, y, shape.slope, made);
-            shared[stage_at(for_turn) + warp * pitch + lane] = made[0];
-            shared[stage_at(for_turn) + warp * pitch + lane + 32] = made[1];
-            publish_stores();
+            make_first_row(left, y, stage_at(for_turn));
         } else {
             if (lane == 0) {
                 const uint bytes = 16 * min(columns + 2, shape.from.width - left);
@@ -93,15 +115,19 @@ struct Strips {
         end_products();
     }
 
+    __device__ void start_row() {
+        UNROLLED for (uint k = 0; k < Outputs / 32; ++k) {
+            start_sums(sums + Outputs + 16 * k, biases + 8 * k);
+        }
+    }
+
     // Takes the oldest row, which is finished, and starts a new one.
     __device__ void roll(uint4 (&made)[Outputs / 32][2]) {
         UNROLLED for (uint k = 0; k < Outputs / 16; ++k) {
             made[k / 2][k % 2] = activate_eight(sums + k / 2 * 16 + k % 2 * 2, 4, shape.slope);
         }
         UNROLLED for (uint k = 0; k < Outputs; ++k) sums[k] = sums[k + Outputs / 2];
-        UNROLLED for (uint k = 0; k < Outputs / 32; ++k) {
-            start_sums(sums + Outputs + 16 * k, biases + 8 * k);
-        }
+        start_row();
     }
 
     __device__ void store_row(const uint4 (&made)[Outputs / 32][2], uint left, uint y) const {
@@ -167,7 +193,7 @@ struct Strips {
 
     __device__ void load_weights(const float* weights) {
         const uint count = With == Fused::first
-                               ? fused_at + Inputs / 4 * (1 + 9 * shape.from.planes)
+                               ? fused_at + 8 + 64 * shape.from.planes
                                : stages_at;
         const uint4* const own = reinterpret_cast<const uint4*>(weights) + slice * count;
 #pragma unroll 4
@@ -179,6 +205,7 @@ struct Strips {
             K::read_fours(reinterpret_cast<const float*>(shared) + 32 * k + lane % 4 * half_planes,
                           2, biases + 8 * k);
         }
+        start_row();
     }
 #endif
 

@@ -9,7 +9,7 @@
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
-// A warp makes 64 columns of one row in 8 planes.
+// In single precision, with direct_layer's weights. A warp makes 64 columns of a row in 8 planes.
 KERNEL_FUNCTION void first_by_warps(const LayerShape& shape, const float* weights,
                                     const float* input, uint4* output) {
     const uint warp = blockIdx.x * (warp_block / 32) + threadIdx.x / 32;
@@ -18,12 +18,27 @@ KERNEL_FUNCTION void first_by_warps(const LayerShape& shape, const float* weight
     const uint group = warp % groups;
     const uint x = warp / groups % strips * 64 + threadIdx.x % 32;
     const uint y = warp / groups / strips;
-    uint4 made[2];
-    first_layer_pair(shape.from, input, weights + group * (1 + 9 * shape.from.planes) * half_planes,
-                     x, y, shape.slope, made);
+    const Extent from = shape.from;
+    const uint columns[] = {min(x, from.width - 3), min(x + 32, from.width - 3)};
+    weights += group * (1 + 9 * from.planes) * half_planes;
+    float sums[2][half_planes];
+    UNROLLED for (auto& side : sums) K::read_fours(weights, 2, side);
+#pragma unroll 1
+    for (uint plane = 0; plane < from.planes; ++plane) {
+        const float* const row = input + K::place_in(from, plane, y, 0);
+        UNROLLED for (uint tap = 0; tap < 9; ++tap) {
+            float factors[half_planes];
+            K::read_fours(weights += half_planes, 2, factors);
+            UNROLLED for (uint side = 0; side < 2; ++side) {
+                const float value = __ldg(row + (tap / 3 * from.pitch + columns[side]) + tap % 3);
+                UNROLLED for (uint k = 0; k < half_planes; ++k) sums[side][k] += value * factors[k];
+            }
+        }
+    }
     UNROLLED for (uint side = 0; side < 2; ++side) {
-        if (x + 32 * side < shape.to.width)
-            output[K::place_in(shape.to, group, y, x + 32 * side)] = made[side];
+        if (x + 32 * side >= shape.to.width) continue;
+        output[K::place_in(shape.to, group, y, x + 32 * side)] =
+            activate_eight(sums[side], 2, shape.slope);
     }
 }
 
