@@ -147,7 +147,7 @@ TEST_P(Upscaling, SizesPastTheLimitsAreRefusedBeforeAnyAllocation) {
                     testing::ThrowsMessage<InputError>(HasSubstr(words)));
     };
     refusal(40'000, 1, "80000×2 is too large");
-    refusal(8192, 8192, "--block-size");
+    if (device().info().memory < std::size_t{1} << 40U) refusal(8192, 8192, "--block-size");
 }
 
 TEST_P(Upscaling, TheTunedKernelsAreFoundUnlessTheyAreTurnedOff) {
