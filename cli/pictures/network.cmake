@@ -1,0 +1,1 @@
+target_sources(springtide PRIVATE ${CMAKE_CURRENT_LIST_DIR}/bench_network.cpp)

@@ -135,4 +135,28 @@ KERNEL GROUP_OF(group_threads) void winograd_in_groups(Work work, LayerShape sha
     }
 }
 
+// A last layer has too few planes to share anything. An item is 4 rows of a column in one plane.
+// Weights are [plane][bias, or input × row × column].
+KERNEL void last_in_columns(Work work, LayerShape shape, GLOBAL const float* weights,
+                            GLOBAL const float* input, GLOBAL float* output) {
+    FOR_EACH(item) {
+        const uint x = item % shape.to.width;
+        const uint plane = item / shape.to.width % shape.to.planes;
+        const uint top = item / shape.to.width / shape.to.planes * 4;
+        GLOBAL const float* weight = weights + plane * (1 + 9 * shape.from.planes);
+        float sums[4] = {weight[0], weight[0], weight[0], weight[0]};
+        for (uint source = 0; source < shape.from.planes; ++source, weight += 9) {
+            GLOBAL const float* corner = input + place_in(shape.from, source, top, x);
+            float values[6][3];
+            UNROLLED for (uint k = 0; k < 18; ++k) {
+                values[k / 3][k % 3] = (corner + k / 3 * shape.from.pitch)[k % 3];
+            }
+            UNROLLED for (uint k = 0; k < 36; ++k) {
+                sums[k % 4] += weight[1 + k / 4] * values[k % 4 + k / 12][k / 4 % 3];
+            }
+        }
+        UNROLLED for (uint k = 0; k < 4; ++k) output[place_in(shape.to, plane, top + k, x)] = sums[k];
+    }
+}
+
 #endif

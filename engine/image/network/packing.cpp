@@ -29,6 +29,13 @@ void add_biases(Packed& packed, const Layer& layer, uint32_t first, uint32_t cou
     for (uint32_t k = 0; k < count; ++k) packed.push_back(float(layer.bias(first + k)));
 }
 
+int half_exponent(double value) { return std::max(std::ilogb(value), -14); }
+
+double nearest_half(double value) {
+    const int shift = 10 - half_exponent(value);
+    return std::ldexp(std::nearbyint(std::ldexp(value, shift)), -shift);
+}
+
 void add_pair(Packed& packed, double low, double high) {
     packed.push_back(std::bit_cast<float>(uint32_t(half_bits(high)) << 16U | half_bits(low)));
 }
@@ -66,9 +73,9 @@ double down_column(const Layer& layer, uint32_t output, uint32_t input, uint32_t
 }  // namespace
 
 std::uint16_t half_bits(double value) {
-    const int exponent = std::max(std::ilogb(value), -14);
-    // A fraction that rounds up to 2 carries into the exponent.
-    const auto fraction = int(std::nearbyint(std::ldexp(std::abs(value), 10 - exponent)));
+    const double rounded = std::abs(nearest_half(value));
+    const int exponent = half_exponent(rounded);
+    const auto fraction = int(std::ldexp(rounded, 10 - exponent));
     return std::uint16_t((value < 0 ? 0x8000 : 0) + (exponent + 14) * 1024 + fraction);
 }
 
@@ -153,6 +160,9 @@ Packed pack_first_for_strips(const Layer& first, const Padded& second) {
         };
         add_pair(packed, tap(0), tap(1));
         add_pair(packed, tap(2), 0);
+        const auto error = [&](uint32_t x) { return tap(x) - nearest_half(tap(x)); };
+        add_pair(packed, error(0), error(1));
+        add_pair(packed, error(2), 0);
     });
     return packed;
 }

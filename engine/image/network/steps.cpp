@@ -36,7 +36,7 @@ class Planner {
                 add_in_halves(k);
             } else if (method_ == Method::vectors) {
                 add_in_vectors(k);
-            } else if (method_ == Method::groups && k != 0 && k != last_) {
+            } else if (method_ == Method::groups && k != 0) {
                 add_in_groups(k);
             } else {
                 add_direct(k);
@@ -71,6 +71,12 @@ class Planner {
     }
 
     void add_in_groups(std::size_t k) {
+        if (k == last_) {
+            add("last_in_columns", pack_direct(padded(k), 1),
+                {.planes = padded(k).outputs, .grain_y = 4},
+                [](const Extent& to) { return to.width * pieces(to.height, 4) * to.planes; });
+            return;
+        }
         add("winograd_in_groups", pack_for_groups(padded(k)),
             {.planes = padded(k).outputs, .grain_y = 4}, [](const Extent& to) {
                 return pieces(to.width, Source::group_columns) * (to.height / 4) *

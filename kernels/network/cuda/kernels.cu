@@ -35,6 +35,7 @@ __global__ void find_abilities(Work /*work*/, uint* abilities) {
 LAYER(winograd_in_groups, K::group_threads, 2) {
     K::winograd_in_groups(work, shape, weights, input, output);
 }
+LAYER(last_in_columns, warp_block) { K::last_in_columns(work, shape, weights, input, output); }
 LAYER(first_in_warps, warp_block) {
     first_by_warps(shape, weights, input, reinterpret_cast<uint4*>(output));
 }
@@ -69,6 +70,7 @@ STRIP_KERNELS(DEFINE_STRIPS)
 const CudaEntry entries[] = {
     PLAIN_ENTRY(find_abilities, 1)
     PLAIN_ENTRY(winograd_in_groups, K::group_threads)
+    PLAIN_ENTRY(last_in_columns, warp_block)
     PLAIN_ENTRY(first_in_warps, warp_block)
     PLAIN_ENTRY(warps_to_32, warp_block)
     PLAIN_ENTRY(warps_to_64, warp_block)

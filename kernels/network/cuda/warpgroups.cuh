@@ -15,7 +15,7 @@ inline namespace SPRINGTIDE_TARGET {
 enum class Fused { none, first, last };
 
 // A slice's weights are its biases, then [column][input / 8][2 - row][plane] in uint4s, and then the
-// fused layer's: biases and [input][plane / 8][lane] in uint2s for the first, or
+// fused layer's: biases and [input][plane / 8][lane] for the first, or
 // [plane / 32][row][2][lane] for the last.
 template <uint Inputs, uint Outputs, Fused With = Fused::none>
 struct Strips {
@@ -31,7 +31,7 @@ struct Strips {
     static constexpr uint weights_at = Outputs / 4;
     static constexpr uint fused_at = weights_at + 9 * groups * Outputs;
     static constexpr uint stages_at =
-        fused_at + (With == Fused::last ? Outputs * 6 : (With == Fused::first ? 8 + 3 * 64 : 0));
+        fused_at + (With == Fused::last ? Outputs * 6 : (With == Fused::first ? 8 + 3 * 128 : 0));
     static constexpr uint barriers_at = stages_at + warpgroups * stages * groups * pitch;
     static constexpr uint shared_bytes = 16 * barriers_at + 8 * warpgroups * stages;
 
@@ -57,6 +57,7 @@ struct Strips {
 
     // A thread brings the row `lane % 4` of its pixels' windows; the fourth has weights of zero.
     // Samples are taken from mid-grey, which halves their rounding, and the biases make up for it.
+    // Each meets its weight and then that weight's rounding error, which later layers would amplify.
     __device__ void make_first_row(uint left, uint y, uint stage) const {
         const uint column = 16 * warp + lane / 4;
         float first_sums[16];
@@ -64,15 +65,15 @@ struct Strips {
         for (uint plane = 0; plane < shape.from.planes; ++plane) {
             const float* const row =
                 input + K::place_in(shape.from, plane, y + min(lane % 4, 2U), 0);
-            uint2 windows[2];
+            uint4 windows[2];
             UNROLLED for (uint k = 0; k < 2; ++k) {
                 const float* const at = row + min(left + column + 8 * k, shape.from.width - 3);
-                windows[k] = {pair_of_halves(__ldg(at) - 0.5F, __ldg(at + 1) - 0.5F),
-                              pair_of_halves(__ldg(at + 2) - 0.5F, 0)};
+                windows[k].x = windows[k].z = pair_of_halves(at[0] - 0.5F, at[1] - 0.5F);
+                windows[k].y = windows[k].w = pair_of_halves(at[2] - 0.5F, 0);
             }
-            const auto* weights = reinterpret_cast<const uint2*>(shared + fused_at + 8 + 64 * plane);
             UNROLLED for (uint k = 0; k < 4; ++k) {
-                multiply_16(first_sums + 4 * k, windows[0], windows[1], weights[32 * k + lane]);
+                multiply_32(first_sums + 4 * k, windows[0], windows[1],
+                            shared[fused_at + 8 + 128 * plane + 32 * k + lane]);
             }
         }
         UNROLLED for (uint k = 0; k < 2; ++k) {
@@ -193,7 +194,7 @@ struct Strips {
 
     __device__ void load_weights(const float* weights) {
         const uint count = With == Fused::first
-                               ? fused_at + 8 + 64 * shape.from.planes
+                               ? fused_at + 8 + 128 * shape.from.planes
                                : stages_at;
         const uint4* const own = reinterpret_cast<const uint4*>(weights) + slice * count;
 #pragma unroll 4
