@@ -117,6 +117,8 @@ Report bench(const Options& options) {
     if (all || sph) bench_sph(options, engine, report);
     if (all || springs) bench_springs(options, engine, report);
     if (all || options.suite == "passes") bench_passes(options, engine, report);
+    if (all || options.suite == "network") bench_network(options, engine, report);
+    if (all || options.suite == "render") bench_render(options, engine, report);
     return report;
 }
 

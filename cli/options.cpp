@@ -115,7 +115,11 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
     CLI::App& benching =
         add("bench", bench, "Time an SPH step, the forces of springs, and the work on pictures");
     add_choice<std::string>(benching, "--only", "Run one benchmark",
-                            {{"sph", "sph"}, {"springs", "springs"}, {"passes", "passes"}},
+                            {{"sph", "sph"},
+                             {"springs", "springs"},
+                             {"passes", "passes"},
+                             {"network", "network"},
+                             {"render", "render"}},
                             [&](const std::string& suite) { options.suite = suite; });
     benching
         .add_option("--lattice", options.lattice,
@@ -153,6 +157,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
         ->type_name("N");
     add_solver_options(drawing, options.solver);
 
+    add_closure("render", add_render_options, "Draw a run as pictures or a film, with no display");
     add_closure("post", add_post_options, "Apply image passes to a file or a folder of frames");
 
     for (CLI::App* command : {&running, &validating, &benching, &studying}) {

@@ -106,6 +106,17 @@ Image interleaved(const Image& planes) {
     return image;
 }
 
+// The library's own words for a file that is cut short say little.
+Handle opened(const std::string& path) {
+    try {
+        return hdf5::open_file(path);
+    } catch (const hdf5::Error& error) {
+        throw InputError(
+            path,
+            fmt::format("the file is truncated, damaged, in use or not HDF5 ({}).", error.what()));
+    }
+}
+
 Image read_dataset(hid_t dataset, const std::string& path) {
     std::vector<hsize_t> shape = hdf5::shape_of(dataset);
     if (shape.size() == 2) shape.push_back(1);
@@ -144,7 +155,7 @@ Image read_dataset(hid_t dataset, const std::string& path) {
 Image read_hdf5_image(const std::string& path) {
     const std::scoped_lock lock(one_at_a_time());
     try {
-        const Handle file = hdf5::open_file(path);
+        const Handle file = opened(path);
         if (checked(H5Lexists(file, "image", H5P_DEFAULT)) == 0) {
             const bool run = H5Lexists(file, "VTKHDF", H5P_DEFAULT) > 0;
             throw InputError(path,
