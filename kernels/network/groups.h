@@ -27,28 +27,29 @@ KERNEL_FUNCTION void read_fours(IN_GROUP_MEMORY const float* from, uint count, f
 }
 
 // A thread's share of the next 8 inputs, which waits in registers while the last 8 are multiplied.
+// The weights do not wait there too: NVIDIA's OpenCL would then fit only one group at a time.
 typedef struct {
     float columns[3][6];
-    float4 weights[6];
 } Fetched;
 
 // 24 threads share each plane.
 KERNEL_FUNCTION void fetch_inputs(Extent from, GLOBAL const float* rows, uint left,
-                                  GLOBAL const float* weights, Fetched* fetched) {
+                                  Fetched* fetched) {
     GLOBAL const float* plane = rows + place_in(from, PLACE_IN_GROUP / 24, 0, 0);
-    UNROLLED for (uint k = 0; k < 6; ++k) {
-        fetched->weights[k] = ((GLOBAL const float4*)weights)[k * group_threads + PLACE_IN_GROUP];
-        UNROLLED for (uint part = 0; part < 3; ++part) {
-            const uint column = at_most(left + 24 * part + PLACE_IN_GROUP % 24, from.width - 1);
-            fetched->columns[part][k] = plane[k * from.pitch + column];
-        }
+    UNROLLED for (uint part = 0; part < 3; ++part) {
+        GLOBAL const float* column =
+            plane + at_most(left + 24 * part + PLACE_IN_GROUP % 24, from.width - 1);
+        UNROLLED for (uint k = 0; k < 6; ++k, column += from.pitch) fetched->columns[part][k] =
+            *column;
     }
 }
 
 // Leaves [input][point][column] in the group's memory, and the weights after that.
-KERNEL_FUNCTION void stage_inputs(const Fetched* fetched, IN_GROUP_MEMORY float4* memory) {
-    UNROLLED for (uint k = 0; k < 6; ++k) {
-        memory[group_value_count / 4 + k * group_threads + PLACE_IN_GROUP] = fetched->weights[k];
+KERNEL_FUNCTION void stage_inputs(const Fetched* fetched, GLOBAL const float* weights,
+                                  IN_GROUP_MEMORY float4* memory) {
+    GLOBAL const float4* own = (GLOBAL const float4*)weights + PLACE_IN_GROUP;
+    UNROLLED for (uint k = 0; k < group_weight_count / 4; k += group_threads) {
+        memory[group_value_count / 4 + k + PLACE_IN_GROUP] = own[k];
     }
     IN_GROUP_MEMORY float* plane =
         (IN_GROUP_MEMORY float*)memory + PLACE_IN_GROUP / 24 * 6 * group_pitch;
@@ -81,16 +82,14 @@ KERNEL GROUP_OF(group_threads) void winograd_in_groups(Work work, LayerShape sha
     float sums[8][8];
     UNROLLED for (uint k = 0; k < 64; ++k) sums[k / 8][k % 8] = 0;
     Fetched fetched;
-    fetch_inputs(shape.from, input + place_in(shape.from, 0, top, 0), left, biases + group_planes,
-                 &fetched);
-    for (uint next = group_inputs; next <= shape.from.planes; next += group_inputs) {
-        stage_inputs(&fetched, memory);
+    fetch_inputs(shape.from, input + place_in(shape.from, 0, top, 0), left, &fetched);
+    for (uint first = 0; first < shape.from.planes; first += group_inputs) {
+        stage_inputs(&fetched, biases + (1 + first * 18) * group_planes, memory);
         wait_for_group();
-        if (next < shape.from.planes) {
-            fetch_inputs(shape.from, input + place_in(shape.from, next, top, 0), left,
-                         biases + (1 + next * 18) * group_planes, &fetched);
-        }
-        UNROLL_BY_FOUR for (uint plane = 0; plane < group_inputs; ++plane) {
+        const uint next = at_most(first + group_inputs, shape.from.planes - group_inputs);
+        fetch_inputs(shape.from, input + place_in(shape.from, next, top, 0), left, &fetched);
+#pragma unroll 1
+        for (uint plane = 0; plane < group_inputs; ++plane) {
             const uint line = plane * 6 + point;
             float values[12];
             read_fours(staged + line * group_pitch + own_column, 3, values);
@@ -155,7 +154,8 @@ KERNEL void last_in_columns(Work work, LayerShape shape, GLOBAL const float* wei
                 sums[k % 4] += weight[1 + k / 4] * values[k % 4 + k / 12][k / 4 % 3];
             }
         }
-        UNROLLED for (uint k = 0; k < 4; ++k) output[place_in(shape.to, plane, top + k, x)] = sums[k];
+        UNROLLED for (uint k = 0; k < 4; ++k) output[place_in(shape.to, plane, top + k, x)] =
+            sums[k];
     }
 }
 

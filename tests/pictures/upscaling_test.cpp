@@ -141,10 +141,14 @@ TEST_P(Upscaling, TilesBoundTheMemory) {
 }
 
 TEST_P(Upscaling, SizesPastTheLimitsAreRefusedBeforeAnyAllocation) {
-    const auto pass = pass_of(device(), random_layers({1, 512, 512, 1}, 1), {Method::direct, true, 0});
+    const auto pass =
+        pass_of(device(), random_layers({1, 512, 512, 1}, 1), {Method::direct, true, 0});
     const auto refusal = [&](std::uint32_t width, std::uint32_t height, const char* words) {
-        EXPECT_THAT([&] { pass->prepare({width, height, 1}); },
-                    testing::ThrowsMessage<InputError>(HasSubstr(words)));
+        EXPECT_THAT(
+            [&] {
+                pass->prepare({width, height, 1});
+            },
+            testing::ThrowsMessage<InputError>(HasSubstr(words)));
     };
     refusal(40'000, 1, "80000×2 is too large");
     if (device().info().memory < std::size_t{1} << 40U) refusal(8192, 8192, "--block-size");

@@ -144,7 +144,7 @@ struct Asked {
 
 Asked read_request(const PassRequest& request) {
     request.allow({"model", "precision"});
-    return {request.name == "upscale", request.choice("precision", {"auto", "single"}) == 1U,
+    return {request.name == "upscale", request.choice("precision", {"half", "single"}) == 1U,
             read_layers(request.file("model"))};
 }
 
@@ -166,10 +166,11 @@ std::unique_ptr<Pass> make_network_pass(Device& device, const PassRequest& reque
 }
 
 ReferencePass make_reference_network_pass(const PassRequest& request) {
-    return [asked = upscaling::read_request(request), place = request.text](const ExactImage& image) {
-        upscaling::result_format(image.format, asked.doubling, place);
-        return upscaling::run_exactly(asked.layers, asked.doubling, image);
-    };
+    return
+        [asked = upscaling::read_request(request), place = request.text](const ExactImage& image) {
+            upscaling::result_format(image.format, asked.doubling, place);
+            return upscaling::run_exactly(asked.layers, asked.doubling, image);
+        };
 }
 
 }  // namespace springtide

@@ -65,9 +65,9 @@ double at_point(uint32_t point, const std::array<double, 3>& taps) {
 
 double down_column(const Layer& layer, uint32_t output, uint32_t input, uint32_t point,
                    uint32_t column) {
-    return at_point(point, {layer.weight(output, input, 0, column),
-                            layer.weight(output, input, 1, column),
-                            layer.weight(output, input, 2, column)});
+    return at_point(point,
+                    {layer.weight(output, input, 0, column), layer.weight(output, input, 1, column),
+                     layer.weight(output, input, 2, column)});
 }
 
 }  // namespace
@@ -110,11 +110,11 @@ Packed pack_last_for_vectors(const Padded& padded) {
     constexpr uint32_t line = kernels::vector_planes;
     Packed packed;
     add_biases(packed, padded.layer, 0, line);
-    for_indices({padded.outputs, padded.inputs / line, 3, 3, line},
-                [&](uint32_t output, uint32_t block, uint32_t row, uint32_t column, uint32_t k) {
-                    packed.push_back(
-                        float(padded.layer.weight(output, block * line + k, row, column)));
-                });
+    for_indices(
+        {padded.outputs, padded.inputs / line, 3, 3, line},
+        [&](uint32_t output, uint32_t block, uint32_t row, uint32_t column, uint32_t k) {
+            packed.push_back(float(padded.layer.weight(output, block * line + k, row, column)));
+        });
     return packed;
 }
 
@@ -122,11 +122,10 @@ Packed pack_for_groups(const Padded& padded) {
     Packed packed;
     for (uint32_t first = 0; first < padded.outputs; first += 32) {
         add_biases(packed, padded.layer, first, 32);
-        for_indices({padded.inputs, 6, 3, 32},
-                    [&](uint32_t input, uint32_t point, uint32_t column, uint32_t k) {
-                        packed.push_back(
-                            float(down_column(padded.layer, first + k, input, point, column)));
-                    });
+        for_indices({padded.inputs, 6, 3, 32}, [&](uint32_t input, uint32_t point, uint32_t column,
+                                                   uint32_t k) {
+            packed.push_back(float(down_column(padded.layer, first + k, input, point, column)));
+        });
     }
     return packed;
 }
@@ -171,16 +170,15 @@ Packed pack_for_strips(const Padded& padded, uint32_t planes_in_slice, const Lay
     Packed packed;
     for (uint32_t first = 0; first < padded.outputs; first += planes_in_slice) {
         add_biases(packed, padded.layer, first, planes_in_slice);
-        for_indices({3, padded.inputs / 8, 3, planes_in_slice},
-                    [&](uint32_t x, uint32_t group, uint32_t age, uint32_t k) {
-                        add_halves(packed, padded.layer, first + plane_in_column(k), 8 * group,
-                                   2 - age, x);
-                    });
+        for_indices({3, padded.inputs / 8, 3, planes_in_slice}, [&](uint32_t x, uint32_t group,
+                                                                    uint32_t age, uint32_t k) {
+            add_halves(packed, padded.layer, first + plane_in_column(k), 8 * group, 2 - age, x);
+        });
         if (last == nullptr) continue;
-        for_indices({planes_in_slice / 32, 3, 16, 4},
-                    [&](uint32_t block, uint32_t y, uint32_t k, uint32_t quarter) {
-                        add_halves(packed, *last, k / 3, first + 32 * block + 8 * quarter, y, k % 3);
-                    });
+        for_indices({planes_in_slice / 32, 3, 16, 4}, [&](uint32_t block, uint32_t y, uint32_t k,
+                                                          uint32_t quarter) {
+            add_halves(packed, *last, k / 3, first + 32 * block + 8 * quarter, y, k % 3);
+        });
     }
     return packed;
 }

@@ -106,7 +106,8 @@ class Planner {
         if (k == 0) {
             add("first_in_warps", pack_direct(layer, kernels::half_planes), form,
                 [](const Extent& to) {
-                    return pieces(to.width, 64) * to.height * (to.planes / kernels::half_planes) * 32;
+                    return pieces(to.width, 64) * to.height * (to.planes / kernels::half_planes) *
+                           32;
                 });
         } else if (k == last_) {
             add_by_warps("last_in_warps", layer, 8, form);
@@ -147,7 +148,7 @@ class Planner {
         const Padded layer = padded(k);
         if (k == 0 && layer.outputs == 32 && padded(1).outputs == 32) {
             add_by_strips("strips_first_32_to_32", padded(1), 32,
- pack_first_for_strips(layer.layer, padded(1)),
+                          pack_first_for_strips(layer.layer, padded(1)),
                           {.planes = 32, .kernel_width = 5, .kernel_height = 5, .value_bytes = 2});
             return true;
         }

@@ -256,9 +256,11 @@ struct Tuned {
 
 template <>
 Table<CpuEntry> tuned_cpu_kernels<Network, SPRINGTIDE_VECTOR_BITS>() {
-#define LAYER(name) CpuEntry{#name, call<decltype(K::direct_layer), Tuned::name>, nullptr},
-    static constexpr CpuEntry entries[] = {LAYER(first_in_vectors) LAYER(winograd_in_vectors) LAYER(
-        last_in_vectors) CPU_SINGLE_ENTRY(K, Tuned, find_abilities)};
+#define LAYER(name) \
+    CpuEntry { #name, call < decltype(K::direct_layer), Tuned::name>, nullptr }
+    static constexpr CpuEntry entries[] = {LAYER(first_in_vectors), LAYER(winograd_in_vectors),
+                                           LAYER(last_in_vectors),
+                                           CPU_SINGLE_ENTRY(K, Tuned, find_abilities)};
     return {entries, std::extent_v<decltype(entries)>};
 }
 

@@ -15,7 +15,8 @@ KERNEL_FUNCTION uint shared_address(const void* pointer) {
 }
 
 KERNEL_FUNCTION void start_barrier(uint barrier, uint arrivals) {
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals)
+                 : "memory");
 }
 
 KERNEL_FUNCTION void arrive_expecting(uint barrier, uint bytes) {
@@ -26,7 +27,8 @@ KERNEL_FUNCTION void arrive_expecting(uint barrier, uint bytes) {
 KERNEL_FUNCTION void copy_in_bulk(uint to, const void* from, uint bytes, uint barrier) {
     asm volatile(
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::
-            "r"(to), "l"(from), "r"(bytes), "r"(barrier)
+            "r"(to),
+        "l"(from), "r"(bytes), "r"(barrier)
         : "memory");
 }
 
@@ -82,11 +84,11 @@ KERNEL_FUNCTION void wait_for_products(float (&sums)[Count]) {
 #define SUMS_4(k) "+f"(sums[k]), "+f"(sums[k + 1]), "+f"(sums[k + 2]), "+f"(sums[k + 3])
 #define SUMS_16(k) SUMS_4(k), SUMS_4(k + 4), SUMS_4(k + 8), SUMS_4(k + 12)
 #define SUMS_48(k) SUMS_16(k), SUMS_16(k + 16), SUMS_16(k + 32)
-#define FIRST_48 \
-    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, " \
+#define FIRST_48                                                                       \
+    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "           \
     "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, " \
     "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-#define SECOND_48 \
+#define SECOND_48                                                                      \
     "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, " \
     "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, " \
     "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"

@@ -14,9 +14,9 @@ inline namespace SPRINGTIDE_TARGET {
 // The neighbouring layer that a kernel computes too, to spare its planes the trip through memory.
 enum class Fused { none, first, last };
 
-// A slice's weights are its biases, then [column][input / 8][2 - row][plane] in uint4s, and then the
-// fused layer's: biases and [input][plane / 8][lane] for the first, or
-// [plane / 32][row][2][lane] for the last.
+// A slice's weights are its biases, then [column][input / 8][2 - row][plane] in uint4s, and then
+// the fused layer's: biases and [input][plane / 8][lane] for the first, or [plane /
+// 32][row][2][lane] for the last.
 template <uint Inputs, uint Outputs, Fused With = Fused::none>
 struct Strips {
     static constexpr uint warpgroups = warpgroups_for(Inputs, Outputs);
@@ -57,7 +57,8 @@ struct Strips {
 
     // A thread brings the row `lane % 4` of its pixels' windows; the fourth has weights of zero.
     // Samples are taken from mid-grey, which halves their rounding, and the biases make up for it.
-    // Each meets its weight and then that weight's rounding error, which later layers would amplify.
+    // Each meets its weight and then that weight's rounding error, which later layers would
+    // amplify.
     __device__ void make_first_row(uint left, uint y, uint stage) const {
         const uint column = 16 * warp + lane / 4;
         float first_sums[16];
@@ -193,9 +194,8 @@ struct Strips {
     }
 
     __device__ void load_weights(const float* weights) {
-        const uint count = With == Fused::first
-                               ? fused_at + 8 + 128 * shape.from.planes
-                               : stages_at;
+        const uint count =
+            With == Fused::first ? fused_at + 8 + 128 * shape.from.planes : stages_at;
         const uint4* const own = reinterpret_cast<const uint4*>(weights) + slice * count;
 #pragma unroll 4
         for (uint k = threadIdx.x; k < count; k += threads) shared[k] = __ldg(own + k);
@@ -219,8 +219,8 @@ struct Strips {
         const uint slices = shape.slices;
         // The shuffle tells the compiler that a warp's threads agree.
         const uint warp = __shfl_sync(~0U, threadIdx.x / 32, 0);
-        Strips own{shape, input, output, shared, blockIdx.x % slices, warp / 4, warp % 4,
-                   threadIdx.x % 32};
+        Strips own{shape,    input,    output,          shared, blockIdx.x % slices,
+                   warp / 4, warp % 4, threadIdx.x % 32};
         own.load_weights(weights);
 
         const uint height = shape.to.height;
