@@ -15,8 +15,8 @@ inline namespace SPRINGTIDE_TARGET {
 enum class Fused { none, first, last };
 
 // A slice's weights are its biases, then [column][input / 8][2 - row][plane] in uint4s, and then
-// the fused layer's: biases and [input][plane / 8][lane] for the first, or [plane /
-// 32][row][2][lane] for the last.
+// the fused layer's: for the first, biases and [input][plane / 8][lane]; for the last,
+// [plane / 32][row][2][lane].
 template <uint Inputs, uint Outputs, Fused With = Fused::none>
 struct Strips {
     static constexpr uint warpgroups = warpgroups_for(Inputs, Outputs);
@@ -57,8 +57,7 @@ struct Strips {
 
     // A thread brings the row `lane % 4` of its pixels' windows; the fourth has weights of zero.
     // Samples are taken from mid-grey, which halves their rounding, and the biases make up for it.
-    // Each meets its weight and then that weight's rounding error, which later layers would
-    // amplify.
+    // Each meets its weight and then that weight's rounding error, which later layers amplify.
     __device__ void make_first_row(uint left, uint y, uint stage) const {
         const uint column = 16 * warp + lane / 4;
         float first_sums[16];
