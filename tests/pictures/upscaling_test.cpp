@@ -164,7 +164,8 @@ TEST_P(Upscaling, TheTunedKernelsAreFoundUnlessTheyAreTurnedOff) {
     EXPECT_EQ(in_half_precision(methods.front()),
               tuned && info.backend == Backend::cuda && info.nvidia >= 75);
     layers[1].weights[0] = 1e5;
-    EXPECT_EQ(methods_for(device(), layers).front(), tuned ? single : Method::direct);
+    const bool gains = tuned && (info.gpu || info.backend == Backend::cpu);
+    EXPECT_EQ(methods_for(device(), layers).front(), gains ? single : Method::direct);
 }
 
 RUN_ON(Upscaling, variants());

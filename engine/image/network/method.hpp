@@ -20,7 +20,7 @@ constexpr bool in_half_precision(Method method) {
     return method == Method::warpgroups || method == Method::warps;
 }
 
-// Those that can run these layers on this device, fastest first. The last is always `direct`.
+// Those that can run these layers on this device, fastest first. `direct` is always among them.
 std::vector<Method> methods_for(Device& device, const Layers& layers);
 
 // Operations a second that an NVIDIA GPU's tensor cores could do at its highest clock.

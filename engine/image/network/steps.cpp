@@ -201,6 +201,9 @@ std::vector<Method> methods_for(Device& device, const Layers& layers) {
     if ((abilities & Source::has_groups) != 0) methods.push_back(Method::groups);
     if ((abilities & Source::has_vectors) != 0) methods.push_back(Method::vectors);
     methods.push_back(Method::direct);
+    // OpenCL on a CPU spends longer at the groups' barriers than Winograd saves.
+    if (device.info().backend == Backend::opencl && !device.info().gpu)
+        std::ranges::reverse(methods);
     return methods;
 }
 
