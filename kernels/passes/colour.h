@@ -97,8 +97,9 @@ KERNEL_FUNCTION Pixel rct_inverse_pixel(Pixel pixel, UNREAD PixelLayouts layouts
     pixel.words[0] = wrapping_sum(green, redness);
     pixel.words[1] = green;
     pixel.words[2] = wrapping_sum(green, blueness);
-    UNROLLED for (int k = 0; k < 4; ++k) pixel.words[k] =
-        clamped(pixel.words[k], 0, 2 * *shift - 1);
+    UNROLLED for (int k = 0; k < 4; ++k) {
+        pixel.words[k] = clamped(pixel.words[k], 0, 2 * *shift - 1);
+    }
     return pixel;
 }
 

@@ -91,26 +91,58 @@ struct PixelTwins : PassSource {
     PIXEL_TWIN(colormap, ColourMap, 4)
     PIXEL_TWIN(tonemap, ToneMap, 4)
 
-    // One core's loads wait on memory, so it asks a page ahead, where the hardware would not.
+    static constexpr std::size_t grey_step = 64;  // pixels
+
+    // Gives each RGB pixel a word, as RGBA has. The odd loads start early, to end within the
+    // pixels.
+    static void widen(const uchar* from, uchar* to) {
+        using Bytes [[gnu::vector_size(16), gnu::aligned(1), gnu::may_alias]] = uchar;
+
+        UNROLLED for (std::size_t k = 0; k < grey_step / 4; ++k) {
+            const Bytes given = *reinterpret_cast<const Bytes*>(from + 12 * k - 4 * (k % 2));
+            reinterpret_cast<Bytes*>(to)[k] =
+                k % 2 == 0 ? __builtin_shufflevector(given, given, 0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8,
+                                                     8, 9, 10, 11, 11)
+                           : __builtin_shufflevector(given, given, 4, 5, 6, 6, 7, 8, 9, 9, 10, 11,
+                                                     12, 12, 13, 14, 15, 15);
+        }
+    }
+
+    // One core waits on memory less when it asks ahead in several places at once.
     template <int Channels>
-    static void grey_run(const uchar* __restrict from, uchar* __restrict to, std::size_t count) {
-        constexpr std::size_t step = 128;
-        constexpr std::size_t ahead = 4096;
-        for (; count > 0; count -= step, from += step * Channels, to += step) {
-            for (std::size_t at = 0; at < step * Channels; at += 64)
-                __builtin_prefetch(from + ahead + at);
-            for (std::size_t at = 0; at < step; at += 64)
-                __builtin_prefetch(to + ahead / 4 + at, 1);
-            for (std::size_t at = 0; at < step; ++at) {
-                const uchar* const pixel = from + at * Channels;
-                if constexpr (Channels == 4) {
-                    // As one word, a pixel needs no shuffle.
-                    uint word = 0;
-                    __builtin_memcpy(&word, pixel, 4);
-                    to[at] = uchar(grey_level(word & 255, word >> 8 & 255, word >> 16 & 255));
-                } else {
-                    to[at] = uchar(grey_level(pixel[0], pixel[1], pixel[2]));
-                }
+    static void grey_run(const uchar* from, uchar* to, std::size_t count) {
+        constexpr std::size_t places = 4;
+        constexpr std::size_t ahead = 256;  // pixels
+        // Baseline x86 has no shuffle of bytes.
+        constexpr bool widening = Channels == 3 && SPRINGTIDE_VECTOR_BITS > 128;
+        alignas(64) uchar widened[places][4 * grey_step];
+        const std::size_t apart = count / places;
+        for (std::size_t done = 0; done < apart; done += grey_step) {
+            // Narrow stores must be well behind before wide loads read them.
+            for (std::size_t place = 0; widening && place < places; ++place)
+                widen(from + (place * apart + done) * Channels, widened[place]);
+            for (std::size_t place = 0; place < places; ++place) {
+                const std::size_t first = place * apart + done;
+                for (std::size_t at = 0; at < grey_step * Channels; at += 64)
+                    __builtin_prefetch(from + (first + ahead) * Channels + at);
+                __builtin_prefetch(to + first + ahead);
+                grey_of_step<(widening ? 4 : Channels)>(
+                    widening ? widened[place] : from + first * Channels, to + first);
+            }
+        }
+    }
+
+    template <int Channels>
+    KERNEL_FUNCTION void grey_of_step(const uchar* __restrict from, uchar* __restrict to) {
+        for (std::size_t at = 0; at < grey_step; ++at) {
+            const uchar* const pixel = from + at * Channels;
+            if constexpr (Channels == 4) {
+                // As one word, a pixel needs no shuffle.
+                uint word = 0;
+                __builtin_memcpy(&word, pixel, 4);
+                to[at] = uchar(grey_level(word & 255, word >> 8 & 255, word >> 16 & 255));
+            } else {
+                to[at] = uchar(grey_level(pixel[0], pixel[1], pixel[2]));
             }
         }
     }

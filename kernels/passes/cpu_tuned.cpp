@@ -2,109 +2,13 @@
 // SPRINGTIDE_VECTOR_BITS. Launches cut their items at whole rows, so that each loop here runs along
 // memory, in vectors.
 #include "kernels/cpu/entry.hpp"
-#include "kernels/passes/cpu_pixels.hpp"
+#include "kernels/passes/cpu_filters.hpp"
 
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 namespace {
 
-constexpr int lanes = SPRINGTIDE_VECTOR_BITS / 32;
-using Vector [[gnu::vector_size(4 * lanes), gnu::aligned(4), gnu::may_alias]] = float;
-
-struct PassTwins : PixelTwins {
-    static constexpr int vectors = 8;  // enough sums to hide a multiply-add's latency
-    static constexpr int stretch = vectors * lanes;
-
-    static void copy_with_edges(float* to, const float* row, int first, int count,
-                                FilterShape shape) {
-        const int begin = clamped(-first, 0, count);
-        const int end = clamped(shape.width * shape.channels - first, begin, count);
-        const auto replicate = [&](int at) {
-            const int sample = first + at;
-            to[at] = row[within_row(
-                sample, (sample % shape.channels + shape.channels) % shape.channels, shape)];
-        };
-        for (int at = 0; at < begin; ++at) replicate(at);
-        __builtin_memcpy(to + begin, row + first + begin, std::size_t(end - begin) * sizeof(float));
-        for (int at = end; at < count; ++at) replicate(at);
-    }
-
-    static void filter_stretch(const float* tile, int tile_pitch, const float* weights,
-                               FilterShape shape, float* to, int count) {
-        Vector sums[vectors] = {};
-        const auto add_line = [&](const float* source, int stride, int taps) {
-            for (int tap = 0; tap < taps; ++tap, source += stride) {
-                const float weight = *weights++;
-                UNROLLED for (int k = 0; k < vectors; ++k) sums[k] +=
-                    weight * reinterpret_cast<const Vector*>(source)[k];
-            }
-        };
-        if (shape.taps_down == 1) {
-            add_line(tile, shape.channels, shape.taps_across);
-        } else {
-            for (int across = 0; across < shape.taps_across; ++across)
-                add_line(tile + across * shape.channels, tile_pitch, shape.taps_down);
-        }
-        float last[stretch];
-        float* const target = count < stretch ? last : to;
-        UNROLLED for (int k = 0; k < vectors; ++k) reinterpret_cast<Vector*>(target)[k] = sums[k];
-        if (count < stretch) __builtin_memcpy(to, last, std::size_t(count) * sizeof(float));
-    }
-
-    // Tiles are copied with their margins, so the sums meet no edge and stay in the cache.
-    static void filter_band(const float* from, float* to, const float* weights, FilterShape shape,
-                            int top, int bottom) {
-        const int pitch = shape.width * shape.channels;
-        const int reach = shape.taps_across / 2 * shape.channels;
-        const int span = shape.taps_down == 1 ? 4096 : 1024;
-        // An odd number of cache lines spreads a column over all of the cache's sets.
-        const int tile_pitch = (((span + 2 * reach + 15) / 16) | 1) * 16;
-        const int rows = bottom - top + shape.taps_down - 1;
-        auto* const tile =
-            static_cast<float*>(thread_scratch(std::size_t(rows) * tile_pitch * sizeof(float)));
-        for (int left = 0; left < pitch; left += span) {
-            const int count = clamped(pitch - left, 0, span);
-            const int padded = (count + stretch - 1) / stretch * stretch + 2 * reach;
-            for (int row = 0; row < rows; ++row) {
-                copy_with_edges(tile + row * tile_pitch,
-                                from + row_start(top - shape.taps_down / 2 + row, shape),
-                                left - reach, padded, shape);
-            }
-            // A few rows at a time share their loads in the nearest cache, and still write in runs.
-            for (int first = top; first < bottom; first += FILTER_RUN) {
-                for (int at = 0; at < count; at += stretch) {
-                    for (int row = first; row < first + FILTER_RUN && row < bottom; ++row) {
-                        float* const target = to + row * pitch + left + at;
-                        for (int k = 0; k < stretch; k += 16)
-                            __builtin_prefetch(target + stretch + k, 1);
-                        filter_stretch(tile + (row - top) * tile_pitch + at, tile_pitch, weights,
-                                       shape, target, count - at);
-                    }
-                }
-            }
-        }
-    }
-
-    static void convolve(Work work, const float* from, float* to, const float* weights,
-                         FilterShape shape) {
-        const int band = (shape.taps_down > SMALL_FILTER_HEIGHT ? 4 : 2) * FILTER_RUN;
-        const int end = clamped(top_of(work.end, shape), 0, shape.height);
-        for (int top = top_of(work.begin, shape); top < end; top += band)
-            filter_band(from, to, weights, shape, top, clamped(top + band, 0, end));
-    }
-
-    static void convolve_small(Work work, const float* from, float* to, const float* weights,
-                               FilterShape shape) {
-        convolve(work, from, to, weights, shape);
-    }
-
-    static void convolve_rows(Work work, const float* from, float* to, const float* weights,
-                              FilterShape shape) {
-        const uint across = shape.groups_across * GROUP_SIZE;
-        for (int row = int(work.begin / across); row < int(work.end / across); ++row)
-            filter_band(from, to, weights, shape, row, row + 1);
-    }
-
+struct PassTwins : FilterTwins {
     // Lifts one pair in each of `count` windows side by side. Word k comes from sources[k].
     template <int NineSeven, int Inverse>
     static void lift_with(const int* const* sources, int* const* targets, int count) {

@@ -98,9 +98,17 @@ enum {
     MARGIN_ROUNDS = (TILE_HEIGHT + MARGIN_ROWS - 1) / MARGIN_ROWS
 };
 
+// Where row k of a tile starts. `inside` is a constant, and says that no row is past an edge.
+KERNEL_FUNCTION GLOBAL const float* tile_row(GLOBAL const float* column, int first_row, int k,
+                                             bool inside, FilterShape shape) {
+    const int pitch = shape.width * shape.channels;
+    return inside ? column + first_row * pitch + (uint)(k * pitch)
+                  : column + row_start(first_row + k, shape);
+}
+
 // All of the loads come before the first store, so that they are in flight together.
 KERNEL_FUNCTION void load_tile(IN_GROUP float* tile, GLOBAL const float* from, int column, int top,
-                               FilterShape shape) {
+                               bool inside, FilterShape shape) {
     const int lane = (int)((uint)column % GROUP_SIZE);
     const int rows = FILTER_RUN + shape.taps_down - 1;
     const int first_row = top - shape.taps_down / 2;
@@ -118,13 +126,13 @@ KERNEL_FUNCTION void load_tile(IN_GROUP float* tile, GLOBAL const float* from, i
     float margins[MARGIN_ROUNDS];
     UNROLLED for (int k = 0; k < TILE_HEIGHT; ++k) {
         middle[k] =
-            k < FILTER_RUN || k < rows ? from[(uint)(row_start(first_row + k, shape) + source)] : 0;
+            k < FILTER_RUN || k < rows ? *tile_row(from + source, first_row, k, inside, shape) : 0;
     }
     UNROLLED for (int k = 0; k < MARGIN_ROUNDS; ++k) {
-        const int row = k * MARGIN_ROWS + margin_row;
-        margins[k] = needed && row < rows
-                         ? from[(uint)(row_start(first_row + row, shape) + margin_source)]
-                         : 0;
+        const bool wanted = needed && k * MARGIN_ROWS + margin_row < rows;
+        margins[k] = wanted ? *tile_row(from + margin_source, first_row + margin_row,
+                                        k * MARGIN_ROWS, inside, shape)
+                            : 0;
     }
     UNROLLED for (int k = 0; k < TILE_HEIGHT; ++k) {
         if (k < FILTER_RUN || k < rows)
@@ -136,8 +144,21 @@ KERNEL_FUNCTION void load_tile(IN_GROUP float* tile, GLOBAL const float* from, i
     }
 }
 
-// The twin reads each sample once, and not once for each column of weights. A thread takes one
-// item.
+KERNEL_FUNCTION void add_tile_column(float* sums, IN_GROUP const float* middle,
+                                     GLOBAL const float* weights, int across, FilterShape shape) {
+    IN_GROUP const float* const source = middle + (across - shape.taps_across / 2) * shape.channels;
+#define DOWN_THE_TILE(k) source[(k)*TILE_WIDTH]
+    ADD_TAPS(sums, weights + across * shape.taps_down, shape.taps_down, DOWN_THE_TILE)
+}
+
+// The shape, with a constant for the size of the usual kernel.
+KERNEL_FUNCTION FilterShape five_by_five(FilterShape shape) {
+    shape.taps_across = shape.taps_down = 5;
+    return shape;
+}
+
+// The twin reads each sample once, and not once for each column of weights. It is still bound by
+// its instructions, of which a known size saves two fifths. A thread takes one item.
 GROUP_KERNEL void convolve_small(Work work, GLOBAL const float* from, GLOBAL float* to,
                                  GLOBAL const float* weights, FilterShape shape) {
     GROUP_MEMORY float tile[TUNED ? TILE_HEIGHT * TILE_WIDTH : 1];
@@ -146,86 +167,28 @@ GROUP_KERNEL void convolve_small(Work work, GLOBAL const float* from, GLOBAL flo
             convolve_item(item, from, to, weights, shape);
             continue;
         }
-        const int column = column_of(item, shape);
-        const int top = top_of(item, shape);
-        load_tile(tile, from, column, top, shape);
+        const int lane = (int)(item % GROUP_SIZE);
+        const int column = (int)(GROUP_INDEX % shape.groups_across) * GROUP_SIZE + lane;
+        const int top = (int)(GROUP_INDEX / shape.groups_across) * FILTER_RUN;
+        const bool usual = shape.taps_across == 5 && shape.taps_down == 5;
+        if (top == 0 || top + FILTER_RUN + shape.taps_down / 2 > shape.height) {
+            load_tile(tile, from, column, top, false, shape);
+        } else if (usual) {
+            load_tile(tile, from, column, top, true, five_by_five(shape));
+        } else {
+            load_tile(tile, from, column, top, true, shape);
+        }
         wait_for_group();
         float sums[FILTER_RUN] = {0};
-        for (int across = 0; across < shape.taps_across; ++across) {
-            IN_GROUP const float* const source = tile + SMALL_FILTER_REACH + item % GROUP_SIZE +
-                                                 (across - shape.taps_across / 2) * shape.channels;
-#define DOWN_THE_TILE(k) source[(k)*TILE_WIDTH]
-            ADD_TAPS(sums, weights + across * shape.taps_down, shape.taps_down, DOWN_THE_TILE)
+        IN_GROUP const float* const middle = tile + SMALL_FILTER_REACH + lane;
+        if (usual) {
+            UNROLLED for (int across = 0; across < 5; ++across) {
+                add_tile_column(sums, middle, weights, across, five_by_five(shape));
+            }
+        } else {
+            for (int across = 0; across < shape.taps_across; ++across)
+                add_tile_column(sums, middle, weights, across, shape);
         }
         store_column(to, sums, column, top, shape);
-    }
-}
-
-// A group of convolve_rows takes this many runs of pixels from one row, which is a whole number of
-// sectors of memory. Each thread has one channel of one run.
-KERNEL_FUNCTION int runs_in_group(int channels) {
-    return channels == 3 ? 40 : GROUP_SIZE / channels;
-}
-
-// A stride of whole pixels keeps each thread to one channel, which makes the edges cheap.
-KERNEL_FUNCTION void load_line(IN_GROUP float* line, GLOBAL const float* row, int first, int count,
-                               int lane, int stride, FilterShape shape) {
-    const int channel = channel_of((uint)lane, shape);
-    for (int at = lane < stride ? lane : count; at < count; at += (FILTER_RUN + 1) * stride) {
-        float values[FILTER_RUN + 1];
-        UNROLLED for (int k = 0; k <= FILTER_RUN; ++k) {
-            const int place = at + k * stride;
-            values[k] = place < count ? row[within_row(first + place, channel, shape)] : 0;
-        }
-        UNROLLED for (int k = 0; k <= FILTER_RUN; ++k) {
-            if (at + k * stride < count) line[at + k * stride] = values[k];
-        }
-    }
-}
-
-// For one row of weights. The twin's loads and stores are side by side, though its runs are not.
-GROUP_KERNEL void convolve_rows(Work work, GLOBAL const float* from, GLOBAL float* to,
-                                GLOBAL const float* weights, FilterShape shape) {
-    GROUP_MEMORY float line[TUNED ? GROUP_SIZE * FILTER_RUN + 2 * ROW_FILTER_REACH : 1];
-    const int channels = shape.channels;
-    const int pitch = shape.width * channels;
-    const int runs = runs_in_group(channels);
-    const int length = runs * channels * FILTER_RUN;
-    const int reach = shape.taps_across / 2 * channels;
-    FOR_EACH(item) {
-        const int lane = (int)(item % GROUP_SIZE);
-        const int row = (int)(item / GROUP_SIZE / shape.groups_across) * pitch;
-        const int first = (int)(item / GROUP_SIZE % shape.groups_across) * length;
-        // Either way, neighbouring threads read different banks.
-        const int channel = channels == 3 ? lane / 40 : lane & (channels - 1);
-        const int start = (channels == 3 ? lane % 40 * 3 : lane - channel) * FILTER_RUN + channel;
-        const bool busy = lane < runs * channels && first + start < pitch;
-        float sums[FILTER_RUN] = {0};
-        if (!TUNED) {
-#define ALONG_THE_ROW(k) \
-    from[row + within_row(first + start - reach + (k)*channels, channel, shape)]
-            if (!busy) continue;
-            ADD_TAPS(sums, weights, shape.taps_across, ALONG_THE_ROW)
-            UNROLLED for (int k = 0; k < FILTER_RUN; ++k) {
-                const int place = first + start + k * channels;
-                if (place < pitch) to[row + place] = sums[k];
-            }
-            continue;
-        }
-        load_line(line, from + row, first - reach, length + 2 * reach, lane, runs * channels,
-                  shape);
-        wait_for_group();
-#define ALONG_THE_LINE(k) line[start + (k)*channels]
-        if (busy) ADD_TAPS(sums, weights, shape.taps_across, ALONG_THE_LINE)
-        wait_for_group();
-        UNROLLED for (int k = 0; k < FILTER_RUN; ++k) {
-            if (busy) ALONG_THE_LINE(k) = sums[k];
-        }
-        wait_for_group();
-        const int count = pitch - first < length ? pitch - first : length;
-        GLOBAL float* const target = to + row + first + lane;
-        UNROLLED for (int k = 0; k < FILTER_RUN; ++k) {
-            if (k * GROUP_SIZE + lane < count) target[k * GROUP_SIZE] = line[k * GROUP_SIZE + lane];
-        }
     }
 }

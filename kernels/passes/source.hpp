@@ -26,6 +26,7 @@ struct PassSourceOf : PassRecords {
 #include "kernels/passes/pixels.h"
 #include "kernels/passes/colour.h"
 #include "kernels/passes/filters.h"
+#include "kernels/passes/row_filter.h"
 #include "kernels/passes/wavelet.h"
 #include "kernels/passes/peaks.h"
     // clang-format on

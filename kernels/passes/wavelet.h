@@ -4,11 +4,11 @@
 
 enum { LIFT_MARGIN = 4, LIFT_WINDOW = 2 * LIFTED_PAIRS + 2 * LIFT_MARGIN };
 
-// Mirrors without repeating the edge. A short line is mirrored many times over.
+// Mirrors a line of two or more samples without repeating its edge, many times over if it is short.
 KERNEL_FUNCTION int mirrored(int place, int length) {
     const int period = 2 * (length - 1);
-    int folded = place < 0 ? -place : place;
-    if (folded > period) folded = length == 1 ? 0 : folded % period;
+    if (place >= 0 && place < length) return place;
+    const int folded = (int)((uint)(place + LIFT_MARGIN * period) % (uint)period);
     return folded < length ? folded : period - folded;
 }
 

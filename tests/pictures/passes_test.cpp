@@ -139,7 +139,7 @@ TEST_P(ImagePasses, ConversionRoundsAndClampsAndTakesNanAsBlack) {
 // each twin takes.
 TEST_P(ImagePasses, ConvolutionsMatchTheReference) {
     const std::vector<ImageFormat> formats{{1, 1, 1},   {2, 3, 3},   {129, 16, 1},
-                                           {65, 15, 2}, {43, 33, 3}, {33, 17, 4}};
+                                           {65, 15, 2}, {43, 47, 3}, {33, 17, 4}};
     for (const auto& [width, height] :
          {std::pair{1, 1}, {3, 3}, {5, 5}, {9, 9}, {11, 7}, {3, 11}, {33, 3}, {1, 7}, {15, 1}}) {
         const WeightsFile file(width, height);
@@ -228,7 +228,7 @@ TEST_P(ImagePasses, EveryKernelStaysInItsImage) {
     expect_as_reference("colormap", grey, 2e-6);
     expect_as_reference("tonemap", colour, 1e-6);
     expect_as_reference("gaussian:sigma=1.6", noise({19, 3, 3}), 1e-6);
-    expect_as_reference(WeightsFile(5, 5).pass(), colour, 1e-6);
+    expect_as_reference(WeightsFile(5, 5).pass(), noise({7, 32, 3}), 1e-6);
     const Texts there_and_back{"rct",
                                "wavelet:levels=2",
                                "wavelet-inverse",
