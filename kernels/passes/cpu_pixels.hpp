@@ -35,6 +35,7 @@ struct PixelTwins : PassSource {
         }
     }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 #define FOR_CHANNELS(function, Value) \
     { function<Value, 1>, function<Value, 2>, function<Value, 3>, function<Value, 4> }
 #define FOR_LAYOUT(function, sample, channels)                                    \
@@ -44,6 +45,7 @@ struct PixelTwins : PassSource {
             FOR_CHANNELS(function, int)};                                         \
         return table[bytes_of(sample) / 2][(channels)-1];                         \
     }()
+    // NOLINTEND(bugprone-macro-parentheses)
 
     // `Results` is the most channels that the pass can give.
     template <auto change, int Results, class Settings>
@@ -126,8 +128,11 @@ struct PixelTwins : PassSource {
                 for (std::size_t at = 0; at < grey_step * Channels; at += 64)
                     __builtin_prefetch(from + (first + ahead) * Channels + at);
                 __builtin_prefetch(to + first + ahead);
-                grey_of_step<(widening ? 4 : Channels)>(
-                    widening ? widened[place] : from + first * Channels, to + first);
+                if (widening) {
+                    grey_of_step<4>(widened[place], to + first);
+                } else {
+                    grey_of_step<Channels>(from + first * Channels, to + first);
+                }
             }
         }
     }

@@ -17,7 +17,9 @@ struct PassTwins : FilterTwins {
         UNROLLED for (int k = 0; k < used; ++k) from[k] = sources[k];
         int* const even = targets[0];
         int* const odd = targets[1];
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
         for (int at = 0; at < count; ++at) {
             int window[LIFT_WINDOW];
             UNROLLED for (int k = 0; k < LIFT_WINDOW; ++k) window[k] = k < used ? from[k][at] : 0;

@@ -123,7 +123,8 @@ TEST_P(ImagePasses, InverseColourTransformsClampWhatNoPictureGives) {
 }
 
 TEST_P(ImagePasses, ConversionRoundsAndClampsAndTakesNanAsBlack) {
-    const ExactImage reals{{7, 1}, {NAN, -INFINITY, -0.1, 0.3 / 255, 0.7 / 255, 1.2, INFINITY}};
+    const ExactImage reals{{7, 1},
+                           {std::nan(""), -HUGE_VAL, -0.1, 0.3 / 255, 0.7 / 255, 1.2, HUGE_VAL}};
     const Image bytes =
         through({}, stored(reals), [](const ImageFormat& of) { return as_levels(of, 8); });
     EXPECT_THAT(bytes.bytes, testing::ElementsAre(0, 0, 0, 0, 1, 255, 255));
