@@ -53,9 +53,11 @@ KERNEL_FUNCTION real reflectance(real cosine) {
 
 // What a mirror shows of the studio itself.
 KERNEL_FUNCTION Vec3 surroundings(Studio studio, Vec3 direction, real sun) {
-    const Vec3 sky = blend3(studio.background, vec3(1.5F, 1.7F, 2), ease(-0.1F, 0.6F, direction.z));
-    return plus(sky, all3(22 * sun * ease(0.95F, 0.985F, dot3(direction, studio.sun)) +
-                          9 * ease(0.92F, 0.975F, dot3(direction, studio.lamp))));
+    const Vec3 sky =
+        blend3(studio.background, vec3(0.9F, 2, 2.8F), ease(0.15F, 0.95F, direction.z));
+    const real lamp = 1 + 70 * (1 - dot3(direction, studio.lamp));
+    return plus(sky, all3(45 * sun * ease(0.96F, 0.995F, dot3(direction, studio.sun)) +
+                          30 / (lamp * lamp)));
 }
 
 // Three numbers from 0 to 1 that are spread evenly over the samples and over neighbouring pixels,
@@ -96,8 +98,8 @@ KERNEL_FUNCTION Exposure exposure_of(Studio studio, Cells cells, Vec4 clip, Obst
             exposure.sun = all3(exponential(-wet / studio.spacing));
         } else {
             // Its surface turns some light aside, however thin it is.
-            exposure.sun = scale(absorbed(studio.liquid, 0.7F * wet / studio.clarity),
-                                 0.55F + 0.45F * exponential(-wet / studio.spacing));
+            exposure.sun = scale(absorbed(studio.liquid, 0.5F * wet / studio.clarity),
+                                 0.65F + 0.35F * exponential(-wet / studio.spacing));
         }
     }
     return exposure;
@@ -106,7 +108,7 @@ KERNEL_FUNCTION Exposure exposure_of(Studio studio, Cells cells, Vec4 clip, Obst
 // It is near 1 on what faces the camera or the sun, so that colours can be read against the bar.
 KERNEL_FUNCTION Vec3 light_on(Studio studio, Vec3 normal, Vec3 sight, Exposure exposure) {
     const real sky = (0.34F + 0.1F * normal.z + 0.2F * magnitude(dot3(normal, sight))) *
-                     blend(0.22F, 1, exposure.sky);
+                     blend(0.3F, 1, exposure.sky);
     const real sun = 0.62F * greater(dot3(normal, studio.sun), 0.0F);
     return plus_scaled(scale(vec3(0.94F, 1, 1.08F), sky),
                        times(exposure.sun, vec3(1.05F, 1, 0.92F)), sun);

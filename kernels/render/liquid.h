@@ -83,8 +83,8 @@ KERNEL void shape_drops(Work work, Cells cells, real spacing, real crowd, GLOBAL
         }
         // Deep in liquid, the variance is a seventh along each axis.
         const Vec3 mean = scale(sum, 1 / total);
-        const real spray = 1 - ease(1, 0.3F * crowd, total);
-        const real least = blend(0.5F, 0.42F, spray);
+        const real spray = 1 - ease(0.1F * crowd, 0.55F * crowd, total);
+        const real least = blend(0.5F, 0.38F, spray);
         const real gain = 7 * 0.85F;
         const Quadric axes = {least + gain * (squares.x / total - mean.x * mean.x),
                               least + gain * (squares.y / total - mean.y * mean.y),
@@ -138,7 +138,7 @@ KERNEL void smooth_depth(Work work, View view, int step_x, int step_y, real radi
             const real bend = (before + after) / 2;
             const real out = (real)k * per_tap;
             const real weight = (1 - out * out) * (1 - out * out) *
-                                saturate(2 - magnitude(bend) * (1 / spacing)) *
+                                saturate(1.5F - magnitude(bend) * (1.5F / spacing)) *
                                 saturate(2 - magnitude(after - before) * (0.1F / spacing));
             total += weight;
             sum += weight * bend;
@@ -216,8 +216,8 @@ KERNEL_FUNCTION Vec3 colour_on(Scale range, GLOBAL const real* colours, real val
     return vec3(colour[0], colour[1], colour[2]);
 }
 
-// The drops in front add a weight and their spray to the other two channels, and if `tinted` their
-// colours to a second image.
+// Drops add the thickness of their spray to the third channel. If `tinted`, those in front add a
+// weight to the second, and their weighted colours to another image.
 KERNEL void splat_tints(Work work, View view, Film film, real spacing, Scale range, int tinted,
                         GLOBAL const Drop* drops, GLOBAL const uint* depths, GLOBAL const Tag* tags,
                         GLOBAL const real* values, GLOBAL const Material* materials,
@@ -230,11 +230,14 @@ KERNEL void splat_tints(Work work, View view, Film film, real spacing, Scale ran
         const Grain grain = grain_at(film, at.x, at.y);
         const int pixel = whole_within(at.y + 0.5F, 0, view.height - 1) * view.width +
                           whole_within(at.x + 0.5F, 0, view.width - 1);
-        const real weight = saturate(2 - (at.z - depth_of_key(depths[pixel])) / (2 * spacing));
-        if (grain.texel < 0 || weight == 0) continue;
+        if (grain.texel < 0) continue;
+        const real behind = (at.z - depth_of_key(depths[pixel])) / spacing;
+        const real texels = spacing * pixels_per_metre(view, seen.z) * film.inverse_texel;
+        const real spray = drop.spray * drop.spray * saturate(1 - behind / 12);
+        if (spray > 0) expose(film, grain, sums + 2, spray * texels * texels);
+        const real weight = saturate(2 - behind / 2);
+        if (!tinted || weight == 0) continue;
         expose(film, grain, sums + 1, weight);
-        if (drop.spray > 0) expose(film, grain, sums + 2, weight * drop.spray);
-        if (!tinted) continue;
         const Material material = materials[tags[drop.point].object];
         const Vec3 colour =
             material.by_field ? colour_on(range, colours, values[drop.point]) : material.colour;

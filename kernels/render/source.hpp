@@ -28,6 +28,7 @@ struct RenderSource : Source<float> {
 #include "kernels/render/liquid.h"
 #include "kernels/render/surfaces.h"
 #include "kernels/render/light.h"
+#include "kernels/render/patches.h"
 #include "kernels/render/shade.h"
     // clang-format on
 };

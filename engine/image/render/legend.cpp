@@ -38,20 +38,28 @@ class Canvas {
         : scale_(scale_of(look)),
           width_(int(look.width)),
           height_(int(legend_height(look))),
-          pixels_(std::size_t(width_) * std::size_t(height_)) {
-        const Colour& back = look.background;
-        const bool dark = 0.2 * back[0] + 0.7 * back[1] + 0.1 * back[2] < 0.5;
+          pixels_(std::size_t(width_) * std::size_t(height_)),
+          back_(look.background) {
+        const bool dark = 0.2 * back_[0] + 0.7 * back_[1] + 0.1 * back_[2] < 0.5;
         ink_ = dark ? Colour{0.88, 0.9, 0.93} : Colour{0.14, 0.16, 0.2};
-        // The scene fades into the background, so that nothing is written on clutter.
-        for (int y = 0; y < height_; ++y) {
-            const double share = std::min(1.0, 2.0 * y / height_);
-            paint(0, y, back, 0.8 * share * share * (3 - 2 * share));
-            std::fill_n(&pixels_[index(0, y)], width_, pixels_[index(0, y)]);
-        }
     }
 
     [[nodiscard]] double width() const { return width_ / scale_; }
     std::vector<std::uint32_t> take() { return std::move(pixels_); }
+
+    // Of the background's colour, so that it shows only where the scene would clutter the text.
+    void add_plate(double left, double top, double right, double bottom) {
+        const int corner = to_pixel(8);
+        for (int y = to_pixel(top); y < std::min(to_pixel(bottom), height_); ++y) {
+            const int up =
+                std::max({to_pixel(top) + corner - y, y + 1 + corner - to_pixel(bottom), 0});
+            const int inset = corner - int(std::lround(std::sqrt(corner * corner - up * up)));
+            const int first = std::max(to_pixel(left) + inset, 0);
+            const int last = std::min(to_pixel(right) - inset, width_);
+            paint(first, y, back_, 0.85);
+            std::fill_n(&pixels_[index(first, y)], last - first, pixels_[index(first, y)]);
+        }
+    }
 
     // `share` of the text is left of x.
     void write(const std::string& text, double x, double baseline, double size, double share) {
@@ -65,21 +73,22 @@ class Canvas {
     }
 
     void add_bar(const ColourBar& bar, double left) {
-        write(bar.title, left, 30, 12, 0);
+        add_plate(left - 18, 4, left + bar_width + 18, 74);
+        write(bar.title, left, 25, 12, 0);
         const int first = to_pixel(left);
         const int last = to_pixel(left + bar_width);
         for (int x = first; x <= last; ++x)
-            column(x, 39, 51, map_colour(bar.map, double(x - first) / (last - first)), 1);
+            column(x, 34, 46, map_colour(bar.map, double(x - first) / (last - first)), 1);
         const double span = bar.range.most - bar.range.least;
         const double step = tick_step(span);
         const double lowest = std::ceil(bar.range.least / step - 1e-6);
         for (int k = 0; k <= 5 && (lowest + k) * step <= bar.range.most + 1e-6 * step; ++k) {
             const double value = (lowest + k) * step + 0.0;  // The sum turns -0 into 0.
             const double x = left + bar_width * (value - bar.range.least) / span;
-            column(to_pixel(x), 51, 56, ink_, 0.8);
+            column(to_pixel(x), 46, 51, ink_, 0.8);
             const std::string label = fmt::format("{:.7g}", value);
             // Long numbers would run together.
-            if (label.size() <= 6 || k % 2 == 0) write(label, x, 71, 10.5, 0.5);
+            if (label.size() <= 6 || k % 2 == 0) write(label, x, 66, 10.5, 0.5);
         }
     }
 
@@ -107,6 +116,7 @@ class Canvas {
     int width_;
     int height_;
     std::vector<std::uint32_t> pixels_;
+    Colour back_;
     Colour ink_{};
 };
 
@@ -121,7 +131,9 @@ std::vector<std::uint32_t> draw_legend(const Look& look, double time,
                                        const std::vector<ColourBar>& bars) {
     if (legend_height(look) == 0) return {};
     Canvas canvas(look);
-    canvas.write(fmt::format("t = {:.5g} s", time), side_margin, 56, 14, 0);
+    const std::string clock = fmt::format("t = {:.5g} s", time);
+    canvas.add_plate(side_margin - 14, 38, side_margin + letter(clock, 14).width + 14, 74);
+    canvas.write(clock, side_margin, 63, 14, 0);
     double left = canvas.width() - side_margin - 8 - bar_width;
     for (const ColourBar& bar : bars) {
         canvas.add_bar(bar, left);

@@ -18,7 +18,7 @@ struct Smoothing {
 // The diagonals hide the streaks that the axes alone would leave, and the last two take out what
 // fell between the taps of the first.
 constexpr std::array<Smoothing, 6> sweeps{
-    {{1, 0, 3}, {0, 1, 3}, {1, 1, 1.6F}, {-1, 1, 1.6F}, {1, 0, 0.8F}, {0, 1, 0.8F}}};
+    {{1, 0, 2.2F}, {0, 1, 2.2F}, {1, 1, 1.2F}, {-1, 1, 1.2F}, {1, 0, 0.6F}, {0, 1, 0.6F}}};
 
 ImageFormat film_format(int width, int height) {
     return {.width = std::uint32_t(width), .height = std::uint32_t(height), .channels = 3};

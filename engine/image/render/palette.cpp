@@ -6,7 +6,7 @@ namespace springtide {
 namespace {
 
 constexpr std::array<Colour, 4> fluid_colours{
-    {{0.42, 0.78, 0.92}, {0.97, 0.76, 0.25}, {0.5, 0.86, 0.55}, {0.93, 0.5, 0.65}}};
+    {{0.42, 0.8, 0.9}, {0.97, 0.76, 0.25}, {0.5, 0.86, 0.55}, {0.93, 0.5, 0.65}}};
 constexpr std::array<Colour, 6> body_colours{{{0.96, 0.42, 0.26},
                                               {0.98, 0.76, 0.24},
                                               {0.2, 0.7, 0.64},
@@ -14,9 +14,8 @@ constexpr std::array<Colour, 6> body_colours{{{0.96, 0.42, 0.26},
                                               {0.56, 0.78, 0.3},
                                               {0.93, 0.45, 0.64}}};
 constexpr Colour network_colour{0.86, 0.84, 0.78};
-constexpr Colour wall_colour{0.66, 0.68, 0.72};
-constexpr Colour container_colour{0.9, 0.91, 0.92};
-constexpr Colour backdrop_colour{0.8, 0.82, 0.85};  // of a container in 2-D
+constexpr Colour wall_colour{0.8, 0.8, 0.82};
+constexpr Colour container_colour{0.58, 0.66, 0.73};
 
 std::size_t first_spring_of(const Scenery& scenery, std::size_t part) {
     const auto earlier = [&](const auto& ends) { return scenery.point_parts[ends[0]] < part; };
@@ -66,11 +65,9 @@ R::Material solid_material(const Scenery& scenery, std::size_t part, Style style
 }
 
 R::Material wall_material(const Scenery& scenery, bool container) {
-    const bool flat = scenery.dimensions == 2;
     if (!container) return {linear_light(wall_colour), 0.3F, 0, 0, WHOLE_SURFACE, 0};
-    const double edge = std::min(0.001 * scenery.bounds.diagonal().norm(), scenery.spacing);
-    return {
-        linear_light(flat ? backdrop_colour : container_colour), 0, 0, float(edge), FAR_SIDES, 0};
+    const double edge = std::min(0.0005 * scenery.bounds.diagonal().norm(), scenery.spacing);
+    return {linear_light(container_colour), 0, 0, float(edge), FAR_SIDES, 0};
 }
 
 }  // namespace
@@ -104,7 +101,7 @@ Palette choose_palette(const Scenery& scenery, const Look& look) {
             material.colour = linear_light(fluid_colours[like % fluid_colours.size()]);
             if (fluid != Style::hidden) {
                 material.sphere_radius =
-                    float(scenery.spacing * (fluid == Style::surface ? -1 : 0.56));
+                    float(scenery.spacing * (fluid == Style::surface ? -1 : 0.6));
                 material.by_field = int(palette.field != Field::object);
             }
         } else if (part.kind < PartKind::wall) {

@@ -72,9 +72,9 @@ R::Studio studio_for(const Scenery& scenery, const Camera& camera, const Look& l
     R::Studio studio{};
     studio.background = linear_light(look.background);
     studio.sun = flat ? towards(-30, 32) : towards(-38, 52);
-    studio.lamp = towards(165, 48);
+    studio.lamp = towards(160, 50);
     studio.liquid = palette.liquid_colour;
-    studio.clarity = float(look.clarity.value_or(flat ? scenery.spacing : 0.15 * girth));
+    studio.clarity = float(look.clarity.value_or(flat ? 0.15 * scenery.spacing : 0.2 * girth));
     studio.spacing = float(scenery.spacing);
     studio.slack = float(2e-5 * size);
     studio.tile = float(round_length(girth / 7));

@@ -1,0 +1,183 @@
+"""`render`, and the [render] table, as users meet them."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import h5py
+import numpy as np
+import pytest
+from PIL import Image
+
+SMALL = ["--size", "320x240", "--quality", "draft", "--backend", "cpu"]
+SNAP = """
+[simulation]
+gravity = [0, 0, 0]
+duration = 0.2
+time_step = 1e-3
+[output]
+interval = 0.1
+[[network]]
+name = "pair"
+points = [[0, 0, 0], [1, 0, 0]]
+velocity = [[-1, 0, 0], [1, 0, 0]]
+springs = [[0, 1]]
+mass = 1
+stiffness = 1
+breaking_strain = 0.3
+"""
+
+
+def pixels(path):
+    return np.asarray(Image.open(path).convert("RGB")).astype(int)
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+@pytest.fixture
+def dam(springtide):
+    springtide("run", *springtide.dam, "--until", 0.04, "-o", "dam.h5", "--backend", "cpu")
+    return "dam.h5"
+
+
+def test_a_run_becomes_numbered_pictures_that_are_not_replaced_unasked(springtide, dam):
+    report = springtide.json("render", dam, *SMALL)
+    folder = springtide.folder / "dam_frames"
+    assert names(folder) == [f"frame_{k:05}.png" for k in range(5)]
+    assert (report["pictures"], report["width"], report["height"]) == (5, 320, 240)
+    assert report["camera"]["orthographic"]
+    with h5py.File(springtide.folder / dam) as run:
+        fastest = np.linalg.norm(run["VTKHDF/PointData/velocity"], axis=1).max()
+    assert report["range"] == pytest.approx([0, fastest], abs=0.25 * fastest)
+    last = pixels(folder / "frame_00004.png")
+    assert (last != pixels(folder / "frame_00000.png")).mean() > 0.01
+
+    assert "--overwrite" in springtide("render", dam, *SMALL, status=2).stderr
+    (folder / "frame_00009.png").write_text("of a longer run")
+    (folder / "notes.txt").write_text("mine")
+    springtide("render", dam, *SMALL, "--overwrite")
+    assert names(folder)[4:] == ["frame_00004.png", "notes.txt"]
+    # A part of the run matches the whole.
+    springtide("render", dam, *SMALL, "--frames", "2:-1:2", "-o", "part")
+    assert names(springtide.folder / "part") == ["frame_00002.png", "frame_00004.png"]
+    assert (pixels(springtide.folder / "part/frame_00004.png") == last).all()
+
+
+def test_passes_give_what_post_gives(springtide, dam):
+    passes = ["gaussian:sigma=2", "grey"]
+    springtide("render", dam, "-o", "plain.png", *SMALL)
+    springtide("render", dam, "-o", "direct.png", *SMALL, *passes)
+    springtide("post", "plain.png", "-o", "after.png", "--backend", "cpu", *passes)
+    direct = pixels(springtide.folder / "direct.png")
+    assert (direct == pixels(springtide.folder / "after.png")).all()
+    assert (direct != pixels(springtide.folder / "plain.png")).mean() > 0.5
+
+
+def test_a_scene_draws_during_its_run_what_render_draws_afterwards(springtide, backend):
+    table = "\n[render]\nsize = [320, 240]\nfield = 'pressure'\nrange = [0, 3000]\n"
+    scene = springtide.folder / "dam.toml"
+    scene.write_text((springtide.scenes / "dam_break_2d.toml").read_text() + table)
+    words = [*springtide.dam[1:], "--until", 0.02, "--backend", backend, "--accumulate", "gather"]
+    report = springtide.json("run", scene, *words, "--set", "render.interval=0.005")
+    assert (report["frames"], report["pictures"]["count"]) == (3, 5)
+    springtide("render", "dam.h5", "-o", "after.png", "--backend", "cpu")
+    live = pixels(springtide.folder / "dam_frames/frame_00004.png")
+    assert (abs(live - pixels(springtide.folder / "after.png")) > 3).mean() < 0.002
+    # Pictures that are in the way stop the next run before it touches anything.
+    assert "frame_00000" in springtide("run", scene, *words, "-o", "dam.hdf", status=2).stderr
+    assert not (springtide.folder / "dam.hdf").exists()
+
+
+def test_meshes_and_their_motion_come_from_the_run_file_alone(springtide):
+    shutil.copytree(springtide.scenes, springtide.folder / "scenes")
+    settings = ["simulation.spacing=0.03", "render.size=[320, 240]", "render.fluid=hidden"]
+    words = [word for setting in settings for word in ("--set", setting)]
+    springtide("run", "scenes/shaken_tank.toml", *words, "--until", 0.1, "--backend", "cpu")
+    shutil.rmtree(springtide.folder / "scenes")
+    springtide("render", "shaken_tank.h5", "-o", "after", "--backend", "cpu")
+    start, end = (pixels(springtide.folder / f"after/frame_0000{k}.png") for k in (0, 1))
+    live = pixels(springtide.folder / "shaken_tank_frames/frame_00001.png")
+    assert (abs(end - live) > 3).mean() < 0.002
+    assert (abs(end - start) > 3).mean() > 0.02
+
+
+def test_a_run_with_no_scenery_still_shows_its_fluid_and_walls(springtide):
+    scene = springtide.scenes / "kleefsman.toml"
+    springtide("run", scene, "--set", "simulation.spacing=0.06", "--steps", 0, "--backend", "cpu")
+    springtide("render", "kleefsman.h5", "-o", "new.png", *SMALL, "--background", "black")
+    with h5py.File(springtide.folder / "kleefsman.h5", "r+") as run:
+        del run["scenery"]
+    springtide("render", "kleefsman.h5", "-o", "old.png", *SMALL, "--background", "black")
+    new, old = (pixels(springtide.folder / name).sum(axis=2) > 0 for name in ("new.png", "old.png"))
+    assert (new & old).sum() > 0.9 * (new | old).sum()
+
+
+def test_a_spring_is_drawn_until_it_breaks(springtide):
+    (springtide.folder / "snap.toml").write_text(SNAP)
+    springtide("run", "snap.toml", "--backend", "cpu")
+    springtide("render", "snap.h5", *SMALL, "--no-legend", "--background", "black")
+    middles = [pixels(path)[:, 160].max() for path in sorted(springtide.folder.glob("*/*.png"))]
+    assert [middle > 0 for middle in middles] == [True, True, False]
+
+
+@pytest.mark.skipif(not shutil.which("ffprobe"), reason="ffmpeg is not installed")
+def test_a_film_has_every_frame_whatever_its_name_and_size(springtide, dam):
+    name = "a:b $(touch x); -y.mp4"
+    springtide("render", dam, "-o", name, *SMALL[2:], "--size", "161x121", "--fps", 10)
+    assert names(springtide.folder) == [name, dam]
+    command = ["ffprobe", "-v", "error", "-show_streams", "-of", "json", springtide.folder / name]
+    stream = json.loads(subprocess.check_output(command))["streams"][0]
+    assert (stream["nb_frames"], stream["width"], stream["r_frame_rate"]) == ("5", 162, "10/1")
+
+
+def test_a_missing_or_failing_ffmpeg_is_reported_and_spares_the_old_film(springtide, dam):
+    tools = springtide.folder / "tools"
+    tools.mkdir()
+    (springtide.folder / "dam.mp4").write_text("old")
+    words = ["render", dam, "-o", "dam.mp4", "--overwrite", *SMALL]
+    bare = {**os.environ, "PATH": str(tools)}
+    assert "needs ffmpeg" in springtide(*words, status=2, env=bare).stderr
+    (tools / "ffmpeg").write_text("#!/bin/sh\nexit 1\n")
+    (tools / "ffmpeg").chmod(0o755)
+    assert "could not make the film" in springtide(*words, status=1, env=bare).stderr
+    assert names(springtide.folder) == [dam, "dam.mp4", "tools"]
+    assert (springtide.folder / "dam.mp4").read_text() == "old"
+
+
+def test_bad_input_is_named_and_makes_nothing(springtide, dam):
+    for words, message in [
+        (["--field", "presure"], '--field presure: "field" in [render] cannot be "presure". Did'),
+        (["--colormap", "jet"], "--colormap jet: there is no colour map"),
+        (["--size", "100000x5"], "from 1 to 8192"),
+        (["--size", "large"], "two numbers"),
+        (["--range", "2", "1"], "lower value to a higher"),
+        (["--zoom", "nan"], "finite"),
+        (["--frames", "5"], "no frame 5"),
+        (["--frames", "0:4:0"], "FIRST:LAST"),
+        (["--time", "9"], "ends at t = 0.04"),
+        (["--frames", "0:2", "-o", "one.png"], "one picture"),
+        (["--set", "render.colors.watr=white"], 'Did you mean "water"'),
+        (["--set", "simulation.spacing=1"], "only keys of [render]"),
+        (["-o", "nowhere/frames"], "no folder"),
+        (["-o", "film.tiff"], "name a folder"),
+        (["gausian"], 'Did you mean "gaussian"'),
+        (["convolve:kernel=absent.txt"], "absent.txt"),
+    ]:
+        assert message in springtide("render", dam, "--backend", "cpu", *words, status=2).stderr
+    assert "quality" in springtide("check", *springtide.dam, "--set", "render.qualty=1", status=2).stderr
+    with h5py.File(springtide.folder / dam, "r+") as run:
+        run["scenery/triangles"][0, 0] = 10**6
+    assert "cannot read it as a run" in springtide("render", dam, status=2).stderr
+    assert names(springtide.folder) == [dam]
+
+
+def test_bench_times_both_ways_of_drawing_fluid(springtide):
+    words = ["--only", "render", "--spacing", 0.1, "--backend", "cpu"]
+    pictures = springtide.json("bench", *words)["render"]["pictures"]
+    for picture in pictures:
+        assert picture["ms"] > 0
+        assert ("smooth_depth" in picture["kernel_ms"]) == (picture["fluid"] == "surface")
+    assert {picture["fluid"] for picture in pictures} == {"surface", "particles"}
