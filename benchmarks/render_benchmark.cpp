@@ -9,13 +9,12 @@ namespace springtide {
 
 extern const char* const kleefsman_scene;
 
-RenderBenchmark benchmark_render(const Engine& engine, std::optional<double> spacing) {
+RenderBenchmark benchmark_render(const Engine& engine) {
     Device& device = *engine.device();
     const bool gpu = device.info().gpu;
     const Model model = build_model(
         parse_scene(kleefsman_scene, "kleefsman.toml",
-                    {fmt::format("simulation.spacing={}", spacing.value_or(gpu ? 0.0087 : 0.02)),
-                     "probes={}"}));
+                    {fmt::format("simulation.spacing={}", gpu ? 0.0087 : 0.02), "probes={}"}));
     const Simulation simulation = start_simulation(model, engine.with(Accumulate::gather));
     Solver& solver = *simulation.solver;
     solver.run_to(gpu ? 0.6 : 0);

@@ -21,6 +21,6 @@ struct RenderBenchmark {
 
 // A GPU draws the splash, and any other device the start, with fewer particles. The engine must
 // have a device.
-RenderBenchmark benchmark_render(const Engine& engine, std::optional<double> spacing);
+RenderBenchmark benchmark_render(const Engine& engine);
 
 }  // namespace springtide

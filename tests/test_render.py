@@ -50,7 +50,7 @@ def test_a_run_becomes_numbered_pictures_that_are_not_replaced_unasked(springtid
     assert (report["pictures"], report["width"], report["height"]) == (5, 320, 240)
     assert report["camera"]["orthographic"]
     with h5py.File(springtide.folder / dam) as run:
-        fastest = np.linalg.norm(run["VTKHDF/PointData/velocity"], axis=1).max()
+        fastest = float(np.linalg.norm(run["VTKHDF/PointData/velocity"], axis=1).max())
     assert report["range"] == pytest.approx([0, fastest], abs=0.25 * fastest)
     last = pixels(folder / "frame_00004.png")
     assert (last != pixels(folder / "frame_00000.png")).mean() > 0.01
@@ -172,12 +172,3 @@ def test_bad_input_is_named_and_makes_nothing(springtide, dam):
         run["scenery/triangles"][0, 0] = 10**6
     assert "cannot read it as a run" in springtide("render", dam, status=2).stderr
     assert names(springtide.folder) == [dam]
-
-
-def test_bench_times_both_ways_of_drawing_fluid(springtide):
-    words = ["--only", "render", "--spacing", 0.1, "--backend", "cpu"]
-    pictures = springtide.json("bench", *words)["render"]["pictures"]
-    for picture in pictures:
-        assert picture["ms"] > 0
-        assert ("smooth_depth" in picture["kernel_ms"]) == (picture["fluid"] == "surface")
-    assert {picture["fluid"] for picture in pictures} == {"surface", "particles"}

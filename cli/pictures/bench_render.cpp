@@ -6,10 +6,9 @@
 
 namespace springtide::cli {
 
-void bench_render(const Options& options, const Engine& engine, Report& report) {
+void bench_render(const Options& /*options*/, const Engine& engine, Report& report) {
     say("Timing the renderer.");
-    const RenderBenchmark result = benchmark_render(
-        engine, options.spacings.empty() ? std::nullopt : std::optional(options.spacings.front()));
+    const RenderBenchmark result = benchmark_render(engine);
     Json pictures = Json::array();
     TextRows rows{{"fluid"}, {"quality"}, {"ms a picture"}};
     std::map<std::string, double> totals;

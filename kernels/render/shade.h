@@ -160,16 +160,22 @@ KERNEL void shade_pixels(Work work, View view, Studio studio, Cells cells, Film 
                 light = surroundings(studio, ray.direction, liquid.sunlit);
             }
             total = plus(total, times(share, light));
-            if (leg != REFLECTED || liquid.clear == 0) break;
-            ray.direction = refracted(sight, liquid.normal);
-            reach = lesser(liquid.thickness, to_splat - to_liquid);
+            if (leg == REFLECTED && liquid.clear > 0) {
+                ray.direction = refracted(sight, liquid.normal);
+                reach = lesser(liquid.thickness, to_splat - to_liquid);
+                continue;
+            }
+            // The background keeps the very colour that was asked for.
+            if (found || leg != FROM_EYE)
+                total = vec3(shoulder(total.x), shoulder(total.y), shoulder(total.z));
+            break;
         }
 
         GLOBAL real* sum = picture + 3 * pixel;
         const real weight = 1 / (real)studio.samples;
-        sum[0] = (studio.sample > 0 ? sum[0] : 0) + weight * shoulder(total.x);
-        sum[1] = (studio.sample > 0 ? sum[1] : 0) + weight * shoulder(total.y);
-        sum[2] = (studio.sample > 0 ? sum[2] : 0) + weight * shoulder(total.z);
+        sum[0] = (studio.sample > 0 ? sum[0] : 0) + weight * total.x;
+        sum[1] = (studio.sample > 0 ? sum[1] : 0) + weight * total.y;
+        sum[2] = (studio.sample > 0 ? sum[2] : 0) + weight * total.z;
     }
 }
 

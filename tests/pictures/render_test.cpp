@@ -89,6 +89,7 @@ open = ["+z"]
 
 const std::string everything = pool + R"([[body]]
 name = "jelly"
+model = "elastic"
 box = { min = [-0.6, -0.2, 0.7], max = [-0.2, 0.2, 1] }
 [[body]]
 name = "buoy"
@@ -124,6 +125,8 @@ TEST_P(Picturing, ASphereHasThePlaceAndSizeThatAPinholeGivesIt) {
         EXPECT_NEAR(sums.x() / sums.z(), 80.5 + scale, 0.2);
         EXPECT_NEAR(sums.y() / sums.z(), 60.5 - 0.5 * scale, 0.2);
         EXPECT_NEAR(std::sqrt(sums.z() / std::numbers::pi), 0.5 * scale, 0.2);
+        stage.look.background = {1, 0.2, 0};
+        EXPECT_EQ(stage.draw().levels(0, 0), Vector(255, 51, 0));
     }
 }
 
@@ -200,6 +203,7 @@ TEST_P(Picturing, WallsFollowTheirMotionAndShapesAreFilledInThePlane) {
 dimensions = 2
 [[body]]
 name = "jelly"
+model = "elastic"
 sphere = { center = [-2, 0, 0], radius = 0.5 }
 [[wall]]
 name = "paddle"
@@ -219,6 +223,7 @@ motion = { velocity = [1, 0, 0], angular_velocity = [0, 1.5707963, 0] })");
 
 TEST_P(Picturing, ACalmSurfaceIsFlatAndWhereTheFluidEnds) {
     Stage stage(device(), pool);
+    stage.look.walls = false;
     stage.camera.elevation = 50;
     stage.camera.distance = 5;
     stage.draw();
