@@ -102,8 +102,9 @@ KERNEL void splat_drops(Work work, View view, Splatting splatting, real spacing,
                         GLOBAL const Drop* drops, GLOBAL uint* depths, GLOBAL uint* owners) {
     FOR_EACH(item) {
         const Drop drop = drops[item >> splatting.lane_bits];
-        splat_ellipsoid(view, splatting, item, drop.centre, spacing, drop.shape, drop.point + 1,
-                        depths, owners);
+        const uint spray = (uint)(saturate(1.5F * drop.spray) * MOST_MARK + 0.5F);
+        splat_ellipsoid(view, splatting, item, drop.centre, spacing, drop.shape, spray,
+                        drop.point + 1, depths, owners);
     }
 }
 

@@ -23,8 +23,8 @@ typedef struct {
 } Wetness;
 
 KERNEL_FUNCTION Wetness liquid_at(Studio studio, Film film, GLOBAL const real* thicknesses,
-                                  GLOBAL const real* tints, int x, int y, Patch patch, Vec3 sight,
-                                  Exposure exposure) {
+                                  GLOBAL const real* tints, int x, int y, uint mark, Patch patch,
+                                  Vec3 sight, Exposure exposure) {
     const Grain grain = grain_at(film, (real)x, (real)y);
     const Vec3 layer = read_film(film, grain, thicknesses);
     // Light wanders through clear liquid and spray, and so fills their shadows.
@@ -34,7 +34,9 @@ KERNEL_FUNCTION Wetness liquid_at(Studio studio, Film film, GLOBAL const real* t
     if (studio.tinted && layer.y > 1e-6F) tint = scale(read_film(film, grain, tints), 1 / layer.y);
     tint = chequered(studio, tint, patch.point);
     const real mirror = reflectance(-dot3(sight, patch.normal)) * (studio.opaque_liquid ? 0.3F : 1);
-    const real opacity = studio.opaque_liquid ? 1 : 0.85F * (1 - exponential(-6 * layer.z));
+    // The film is blurred, so the mark of the drop in front keeps spray off what is behind it.
+    const real spray = (real)mark / MOST_MARK * (1 - exponential(-7 * layer.z));
+    const real opacity = studio.opaque_liquid ? 1 : 0.85F * spray;
     const Vec3 colour = blend3(all3(1), tint, studio.opaque_liquid ? 1 : 0.25F);
     const Wetness liquid = {patch.normal,
                             tint,
@@ -72,8 +74,8 @@ KERNEL void shade_pixels(Work work, View view, Studio studio, Cells cells, Film 
                          GLOBAL const Material* materials, GLOBAL const real* colours,
                          GLOBAL const Rod* rods, GLOBAL const uint* splat_depths,
                          GLOBAL const uint* splat_owners, GLOBAL const uint* liquid_depths,
-                         GLOBAL const real* thicknesses, GLOBAL const real* tints,
-                         GLOBAL real* picture, GLOBAL Seen* seen) {
+                         GLOBAL const uint* rough_depths, GLOBAL const real* thicknesses,
+                         GLOBAL const real* tints, GLOBAL real* picture, GLOBAL Seen* seen) {
     const Obstacles obstacles = {nodes, plates, starts, balls};
     const Paint paint = {places, tags, values, materials, colours};
     FOR_EACH(pixel) {
@@ -130,7 +132,8 @@ KERNEL void shade_pixels(Work work, View view, Studio studio, Cells cells, Film 
                                        dice_for((uint)x, (uint)y, (uint)studio.sample));
             }
             if (wet) {
-                liquid = liquid_at(studio, film, thicknesses, tints, x, y, patch, sight, exposure);
+                liquid = liquid_at(studio, film, thicknesses, tints, x, y,
+                                   rough_depths[pixel] & MOST_MARK, patch, sight, exposure);
                 total = liquid.own_light;
                 share = all3(liquid.mirror);
                 ray.origin = patch.point;

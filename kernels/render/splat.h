@@ -27,9 +27,12 @@ KERNEL_FUNCTION Vec3 applied(Quadric m, Vec3 v) {
                 m.xz * v.x + m.yz * v.y + m.zz * v.z);
 }
 
-KERNEL_FUNCTION void claim_pixel(Splatting splatting, int pixel, real depth, uint owner,
+// The lowest bits of a key are given up to a mark, which then needs no second drawing.
+#define MOST_MARK 7U
+
+KERNEL_FUNCTION void claim_pixel(Splatting splatting, int pixel, real depth, uint mark, uint owner,
                                  GLOBAL uint* depths, GLOBAL uint* owners) {
-    const uint key = key_at_depth(depth);
+    const uint key = (key_at_depth(depth) & ~MOST_MARK) | mark;
     if (splatting.naming) {
         if (depths[pixel] == key) raise_to(owners + pixel, owner);
     } else if (peek_at(depths + pixel) < key) {
@@ -40,8 +43,8 @@ KERNEL_FUNCTION void claim_pixel(Splatting splatting, int pixel, real depth, uin
 // The points p with (p - centre)ᵀ shape (p - centre) ≤ radius². Rays across it count as parallel,
 // which makes its outline a conic and its depth one square root.
 KERNEL_FUNCTION void splat_ellipsoid(View view, Splatting splatting, uint item, Vec3 centre,
-                                     real radius, Quadric shape, uint owner, GLOBAL uint* depths,
-                                     GLOBAL uint* owners) {
+                                     real radius, Quadric shape, uint mark, uint owner,
+                                     GLOBAL uint* depths, GLOBAL uint* owners) {
     const Vec3 seen = seen_from(view, centre);
     if (!(seen.z > view.nearest + 4 * radius)) return;
     const Vec3 at = on_screen(view, seen);
@@ -81,7 +84,7 @@ KERNEL_FUNCTION void splat_ellipsoid(View view, Splatting splatting, uint item, 
             if (chord <= 0) continue;
             const real rise = slope_x * dx + slope_y * dy + square_root(chord);
             claim_pixel(splatting, y * view.width + x, greater(at.z - rise * metres, view.nearest),
-                        owner, depths, owners);
+                        mark, owner, depths, owners);
         }
     }
 }
@@ -97,7 +100,7 @@ KERNEL void splat_spheres(Work work, View view, Splatting splatting, GLOBAL cons
         const real radius = materials[tag.object].sphere_radius;
         const Vec3 centre = xyz(places[i]);
         if (radius <= 0 || beyond_clip(view.clip, centre) > 0) continue;
-        splat_ellipsoid(view, splatting, item, centre, radius, ball, i + 1, depths, owners);
+        splat_ellipsoid(view, splatting, item, centre, radius, ball, 0, i + 1, depths, owners);
     }
 }
 
@@ -165,7 +168,7 @@ KERNEL void splat_rods(Work work, View view, Splatting splatting, uint first,
                 const real depth =
                     blend(a.z, b.z, share * zoom_b / zoom) - square_root(chord) / zoom;
                 claim_pixel(splatting, upright ? x * view.width + y : y * view.width + x,
-                            greater(depth, view.nearest), ROD_OWNER + i, depths, owners);
+                            greater(depth, view.nearest), 0, ROD_OWNER + i, depths, owners);
             }
         }
     }

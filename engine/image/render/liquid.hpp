@@ -30,6 +30,7 @@ class Liquid {
     void name_drops(const R::View& view, Buffer<std::uint32_t>& owners);
 
     [[nodiscard]] const Buffer<std::uint32_t>& depths() const { return smooth_; }
+    [[nodiscard]] const Buffer<std::uint32_t>& rough_depths() const { return rough_; }
     [[nodiscard]] const R::Film& film() const { return film_; }
     [[nodiscard]] const Buffer<float>& thicknesses() const { return thicknesses_.samples<float>(); }
     [[nodiscard]] const Buffer<float>& tints() const { return tints_.samples<float>(); }

@@ -78,8 +78,8 @@ class Renderer::Workings {
                                  tree_.plates, tree_.triangles, tree_.normals, tree_.rests,
                                  grid_.starts(), grid_.balls(), points.places, points.tags,
                                  points.values, materials_, colours_, points.rods, depths_, owners_,
-                                 liquid_.depths(), liquid_.thicknesses(), liquid_.tints(),
-                                 light_.samples<float>(), seen_);
+                                 liquid_.depths(), liquid_.rough_depths(), liquid_.thicknesses(),
+                                 liquid_.tints(), light_.samples<float>(), seen_);
         }
         const DeviceImage& encoded = tonemap_.run(light_);
         // The host draws this while the device is busy.
