@@ -86,7 +86,10 @@ Check check_poiseuille(const Engine& engine) {
                    resolution_of(model)}};
 }
 
-double taylor_green_error(const Engine& engine, int across, Figure* figure) {
+namespace {
+
+// The vortices lie `offset` spacings from the lattice.
+double taylor_green_error(const Engine& engine, int across, const Vector& offset, Figure& figure) {
     constexpr double k = 2 * std::numbers::pi;
     constexpr double viscosity = 0.01;
     Model model = model_of(fmt::format(R"(
@@ -94,16 +97,17 @@ double taylor_green_error(const Engine& engine, int across, Figure* figure) {
         sph = {{ sound_speed = 10, shifting = true }}
         fluid = [{{ name = "oil", viscosity = {}, box = {{ min = [0, 0, 0], max = [1, 0, 1] }} }}])",
                                        1.0 / across, viscosity));
-    const auto vortices = [&](const Vector& at) {
+    const auto vortices = [&](const Vector& place) {
+        const Vector at = place + offset / across;
         return Vector(-std::cos(k * at.x()) * std::sin(k * at.z()), 0,
                       std::sin(k * at.x()) * std::cos(k * at.z()));
     };
     Particles& start = model.particles;
     for (std::size_t i = 0; i < start.size(); ++i) {
-        const Vector& at = start.position[i];
+        const Vector at = start.position[i] + offset / across;
         const double pressure =
             -start.density[i] / 4 * (std::cos(2 * k * at.x()) + std::cos(2 * k * at.z()));
-        start.velocity[i] = vortices(at);
+        start.velocity[i] = vortices(start.position[i]);
         start.compress(i, model.numerics.compression_at(pressure));
     }
 
@@ -119,22 +123,30 @@ double taylor_green_error(const Engine& engine, int across, Figure* figure) {
         if (std::abs(state.position[i].x() - 0.5) < 1.0 / across)
             add_point(profile, state.position[i].z(), state.velocity[i].x());
     }
-    if (figure != nullptr) {
-        const auto exact = [&](double z) { return decay * vortices({0.5, 0, z}).x(); };
-        *figure = {"z (m), within a spacing of x = 0.5 m",
-                   "velocity along x (m/s)",
-                   {profile, exact_trace(0, 1, exact)},
-                   resolution_of(model)};
-    }
+    const auto exact = [&](double z) { return decay * vortices({0.5, 0, z}).x(); };
+    figure = {"z (m), within a spacing of x = 0.5 m",
+              "velocity along x (m/s)",
+              {profile, exact_trace(0, 1, exact)},
+              resolution_of(model)};
     return std::sqrt(error / size);
 }
 
+// How the lattice breaks up is chaotic, and one run's error scatters by a quarter.
+double mean_taylor_green_error(const Engine& engine, int across, Figure& figure) {
+    double sum = 0;
+    for (const Vector& offset : {Vector(0, 0, 0), Vector(0.25, 0, 0.5), Vector(0.75, 0, 0.125)})
+        sum += taylor_green_error(engine, across, offset, figure);
+    return sum / 3;
+}
+
+}  // namespace
+
 std::vector<Check> check_taylor_green(const Engine& engine) {
     std::vector<Check> checks;
-    double coarser = taylor_green_error(engine, 20);
+    Figure figure;
+    double coarser = mean_taylor_green_error(engine, 20, figure);
     for (const int across : {40, 80}) {
-        Figure figure;
-        const double error = taylor_green_error(engine, across, &figure);
+        const double error = mean_taylor_green_error(engine, across, figure);
         checks.push_back({fmt::format("Taylor-Green: velocity at {} across", across), error,
                           coarser / 2, figure});
         coarser = error;

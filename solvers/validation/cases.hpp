@@ -12,11 +12,8 @@ std::vector<Check> check_still_water(const Engine& engine, int dimensions, int l
 // Flow driven between two plates: the largest error in the profile, over its peak.
 Check check_poiseuille(const Engine& engine);
 
-// Taylor–Green vortices at a Reynolds number of 100, with `across` particles along each side: the
-// relative L2 error of the velocity after one turnover time. It fills in `figure`, if there is one.
-double taylor_green_error(const Engine& engine, int across, Figure* figure = nullptr);
-
-// That error must fall at least as fast as the spacing does.
+// Taylor–Green vortices at a Reynolds number of 100. The relative L2 error of the velocity after
+// one turnover time must fall at least as fast as the spacing does.
 std::vector<Check> check_taylor_green(const Engine& engine);
 
 // A small scene with two fluids, every shape, slip and no slip, a belt and a periodic axis.
