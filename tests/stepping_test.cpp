@@ -111,12 +111,12 @@ TEST_P(Stepping, ParticlesThatLeaveTheDomainAreCountedUntilNoneIsLeft) {
         simulation = { dimensions = 2, spacing = 0.1, duration = 2, gravity = [0, 0, 0], domain = { min = [0, 0, 0], max = [1, 0, 1] } }
         fluid = [{ name = "water", box = { min = [0, 0, 0], max = [1, 0, 1] }, velocity = [1, 0, 0] }])");
     const Simulation simulation = start_simulation(model, engine());
-    // The domain is widened by the support, 0.3 m.
-    const Particles half = state_at(*simulation.solver, 0.8);
+    // The domain is widened by the support, 0.4 m.
+    const Particles half = state_at(*simulation.solver, 0.9);
     EXPECT_EQ(simulation.solver->status().particles, 50);
     ASSERT_EQ(half.size(), 50);
     for (std::size_t i = 0; i < half.size(); ++i) {
-        EXPECT_NEAR(half.position[i].x(), model.particles.position[half.id[i]].x() + 0.8, 1e-5);
+        EXPECT_NEAR(half.position[i].x(), model.particles.position[half.id[i]].x() + 0.9, 1e-5);
     }
     EXPECT_EQ(state_at(*simulation.solver, 2).size(), 0);
     EXPECT_TRUE(std::isnan(simulation.solver->front(0, {0, 1})));

@@ -66,10 +66,12 @@ OutputDefinition read_output(const TomlTable& table, double duration) {
     return output;
 }
 
-SphDefinition read_sph(const TomlTable& table) {
+SphDefinition read_sph(const TomlTable& table, int dimensions) {
     table.allow({"smoothing_ratio", "sound_speed", "artificial_viscosity", "density_diffusion",
                  "cfl", "shifting", "integrator"});
     SphDefinition sph;
+    // With too few neighbours, particles rub as they slide past each other, which damps waves.
+    if (dimensions == 2) sph.smoothing_ratio = 2;
     table.read("smoothing_ratio", sph.smoothing_ratio, {1, 4});
     table.read("sound_speed", sph.sound_speed, positive);
     table.read("artificial_viscosity", sph.artificial_viscosity, {0, 10});
@@ -200,7 +202,7 @@ Scene parse_scene(const std::string& text, const std::string& name,
     scene.simulation = read_simulation(
         section("simulation"), root.has("fluid") || root.has("inlet") || root.has("body"), folder);
     scene.output = read_output(section("output"), scene.simulation.duration);
-    scene.sph = read_sph(section("sph"));
+    scene.sph = read_sph(section("sph"), scene.simulation.dimensions);
 
     const int dimensions = scene.simulation.dimensions;
 

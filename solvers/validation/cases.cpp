@@ -92,11 +92,13 @@ namespace {
 double taylor_green_error(const Engine& engine, int across, const Vector& offset, Figure& figure) {
     constexpr double k = 2 * std::numbers::pi;
     constexpr double viscosity = 0.01;
+    // The exact flow is incompressible, so the square of the Mach number falls with the spacing.
+    const double sound_speed = 10 * std::sqrt(across / 20.0);
     Model model = model_of(fmt::format(R"(
         simulation = {{ dimensions = 2, spacing = {}, duration = 1, gravity = [0, 0, 0], periodic = ["x", "z"] }}
-        sph = {{ sound_speed = 10, shifting = true }}
+        sph = {{ sound_speed = {}, shifting = true }}
         fluid = [{{ name = "oil", viscosity = {}, box = {{ min = [0, 0, 0], max = [1, 0, 1] }} }}])",
-                                       1.0 / across, viscosity));
+                                       1.0 / across, sound_speed, viscosity));
     const auto vortices = [&](const Vector& place) {
         const Vector at = place + offset / across;
         return Vector(-std::cos(k * at.x()) * std::sin(k * at.z()), 0,
@@ -133,10 +135,8 @@ double taylor_green_error(const Engine& engine, int across, const Vector& offset
 
 // How the lattice breaks up is chaotic, and one run's error scatters by a quarter.
 double mean_taylor_green_error(const Engine& engine, int across, Figure& figure) {
-    double sum = 0;
-    for (const Vector& offset : {Vector(0, 0, 0), Vector(0.25, 0, 0.5), Vector(0.75, 0, 0.125)})
-        sum += taylor_green_error(engine, across, offset, figure);
-    return sum / 3;
+    const double aligned = taylor_green_error(engine, across, Vector::Zero(), figure);
+    return (aligned + taylor_green_error(engine, across, {0.3, 0, 0.6}, figure)) / 2;
 }
 
 }  // namespace

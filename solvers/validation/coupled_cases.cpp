@@ -8,10 +8,7 @@
 #include <numbers>
 
 #include "engine/io/scene_file.hpp"
-#include "engine/model/diagnostics.hpp"
-#include "engine/model/errors.hpp"
-#include "engine/step/probes.hpp"
-#include "solvers/scoring/traces.hpp"
+#include "solvers/validation/history.hpp"
 #include "solvers/validation/solid_cases.hpp"
 
 namespace springtide {
@@ -26,7 +23,7 @@ extern const char* const wave_flume;
 namespace {
 
 using std::numbers::pi;
-using Series = std::vector<double>;
+using Series = History::Series;
 using Overrides = std::vector<std::string>;
 
 constexpr double gravity = 9.81;
@@ -34,62 +31,6 @@ constexpr double gravity = 9.81;
 Scene scene_of(const std::string& text, const Overrides& overrides) {
     return parse_scene(text, "a built-in case", overrides);
 }
-
-// A whole run: each component of each probe against time, and the last state.
-struct History {
-    History(Model built, const Engine& engine) : model(std::move(built)) {
-        const Simulation simulation = start_simulation(model, engine);
-        Solver& solver = *simulation.solver;
-        Probes probes(model, solver);
-        const double interval = model.scene.output.probe_interval;
-        for (long k = 0; k <= std::lround(model.scene.simulation.duration / interval); ++k) {
-            solver.run_to(double(k) * interval);
-            if (solver.status().fault)
-                throw RunError(explain_fault(model, solver.status(), solver.capture()()));
-            times.push_back(solver.status().time);
-            const Series values = probes.read();
-            columns.resize(values.size());
-            for (std::size_t column = 0; column < values.size(); ++column)
-                columns[column].push_back(values[column]);
-        }
-        if (solver.status().lost(model) > 0) throw RunError("A built-in case lost particles.");
-        last = solver.capture()();
-    }
-
-    // The samples of the last so many seconds, less the final one.
-    [[nodiscard]] Series tail(const Series& series, double seconds) const {
-        return {series.end() - 1 - std::lround(seconds / model.scene.output.probe_interval),
-                series.end() - 1};
-    }
-
-    [[nodiscard]] Figure figure(std::string x_label, std::string y_label,
-                                std::vector<Trace> traces) const {
-        return {std::move(x_label), std::move(y_label), std::move(traces),
-                fmt::format("{}-D, {}", model.dimensions(), resolution_of(model))};
-    }
-
-    // Their mean under a raised cosine, which leaves out nearly all of a vibration.
-    [[nodiscard]] double mean(const Series& series, double seconds) const {
-        const Series values = tail(series, seconds);
-        double sum = 0;
-        for (std::size_t k = 0; k < values.size(); ++k)
-            sum += values[k] * (1 - std::cos(2 * pi * double(k) / double(values.size())));
-        return sum / double(values.size());
-    }
-
-    // A series that is to settle on a value.
-    [[nodiscard]] Figure settling(std::string label, const Series& series, std::string theory,
-                                  double value) const {
-        return figure("time (s)", std::move(label),
-                      {{"simulated", times, series},
-                       {std::move(theory), {0, times.back()}, {value, value}, true}});
-    }
-
-    Model model;
-    Series times;
-    std::vector<Series> columns;
-    Particles last;
-};
 
 }  // namespace
 
@@ -243,31 +184,37 @@ std::vector<Check> check_droplet(const Engine& engine, bool fine) {
     const int dimensions = fine ? 3 : 2;
     const double period =
         2 * pi * std::sqrt(1000 * std::pow(radius, 3) / (tension * (fine ? 8 : 6)));
-    Model model = build_model(
-        scene_of(fmt::format(R"(
+    Model model = build_model(scene_of(fmt::format(R"(
         simulation = {{ dimensions = {}, spacing = {}, duration = {}, gravity = [0, 0, 0] }}
         output.probe_interval = {}
         fluid = [{{ name = "drop", surface_tension = {}, sphere = {{ center = [0, 0, 0], radius = {} }} }}]
-        probes.inside = {{ kind = "pressure", at = [0, 0, 0] }}
-        probes.right = {{ kind = "velocity", at = [0.001, 0, 0] }}
-        probes.left = {{ kind = "velocity", at = [-0.001, 0, 0] }})",
-                             dimensions, radius / 16, 2.6 * period, period / 100, tension, radius),
-                 {}));
+        probes.inside = {{ kind = "pressure", at = [0, 0, 0] }})",
+                                                   dimensions, radius / (fine ? 24 : 32),
+                                                   2.6 * period, period / 100, tension, radius),
+                                       {}));
     const double laplace = (dimensions - 1) * tension / radius;
     const double narrowing = std::pow(stretch, -1.0 / (dimensions - 1));
     for (std::size_t i = 0; i < model.particles.size(); ++i) {
         model.particles.position[i].array() *= Eigen::Array3d(stretch, narrowing, narrowing);
         model.particles.compress(i, model.numerics.compression_at(laplace));
     }
-    const History run(std::move(model), engine);
-    Series stretching;  // The difference leaves out any drift of the whole drop.
-    for (std::size_t k = 0; k < run.times.size(); ++k)
-        stretching.push_back(run.columns[1][k] - run.columns[4][k]);
+    Series elongation;
+    const History run(std::move(model), engine, [&](Solver& solver) {
+        const Particles state = solver.capture()();
+        Vector mean = Vector::Zero();
+        Vector squares = Vector::Zero();
+        for (const Vector& at : state.position) {
+            mean += at / double(state.size());
+            squares += at.cwiseAbs2() / double(state.size());
+        }
+        const Vector variance = squares - mean.cwiseAbs2();
+        elongation.push_back(std::log(variance.x() / variance.z()));
+    });
     return {{"Droplet: Laplace's pressure",
              std::abs(run.mean(run.columns[0], 2 * period) / laplace - 1), 0.05,
              run.settling("pressure at the centre (Pa)", run.columns[0], "Laplace", laplace)},
             {"Droplet: period of ringing",
-             std::abs(period_of(stretching, period / 100) / period - 1), 0.05}};
+             std::abs(period_of(elongation, period / 100) / period - 1), 0.05}};
 }
 
 Scene every_coupling_scene(int dimensions) {
