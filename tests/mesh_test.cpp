@@ -281,8 +281,9 @@ TEST_F(Meshes, WallSamplesLieInLayersUnderTheTrueSurface) {
                 ASSERT_NEAR(sample.position.norm(), 0.499 + side * sample.depth, 0.0013);
                 ASSERT_GT(-side * sample.normal.dot(sample.position.normalized()), 0.99);
             }
+            const int layers = dimensions == 2 ? 4 : 3;
             const double ring =
-                std::pow(0.499 + 3 * side * spacing, dimensions) - std::pow(0.499, dimensions);
+                std::pow(0.499 + layers * side * spacing, dimensions) - std::pow(0.499, dimensions);
             EXPECT_NEAR(volume / (side * ring * pi * (dimensions == 2 ? 1 : 4. / 3)), 1, 0.02);
 
             // A staircase would be out by up to half a spacing, which changes this by a half.
@@ -367,7 +368,7 @@ TEST_F(Meshes, AMeshThatSpansThePeriodLosesItsEnds) {
     const Model model =
         scene(fluid(mesh(cube())) + wall(mesh(cube()) + container), 0.1, 2, "periodic = ['x']");
     EXPECT_EQ(model.particles.size(), 100);
-    ASSERT_EQ(model.walls.size(), 60);
+    ASSERT_EQ(model.walls.size(), 80);
     for (const WallParticle& sample : model.walls)
         EXPECT_NEAR(std::abs(sample.normal.z()), 1, 1e-9);
 }
@@ -407,11 +408,13 @@ TEST_F(Meshes, TheDistanceFieldMeasuresFromTheWallsMatter) {
     };
     for (const int dimensions : {2, 3}) {
         check(mesh(ball()), dimensions, [](const Vector& at) { return at.norm() - 0.5; });
-        check(mesh(ball(12)) + container, dimensions, [](const Vector& at) {
+        const double half = dimensions == 2 ? 0.12 : 0.09;  // of the container's thickness
+        check(mesh(ball(12)) + container, dimensions, [&](const Vector& at) {
             if (at.z() < 0)
-                return std::max(std::abs(at.norm() - 0.59) - 0.09,
+                return std::max(std::abs(at.norm() - 0.5 - half) - half,
                                 -std::asin(-at.z() / at.norm()) / 2);
-            return std::hypot(std::max(0.0, std::abs(at.head(2).norm() - 0.59) - 0.09), at.z());
+            return std::hypot(std::max(0.0, std::abs(at.head(2).norm() - 0.5 - half) - half),
+                              at.z());
         });
     }
     EXPECT_FALSE(

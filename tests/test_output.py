@@ -106,7 +106,7 @@ def test_points_far_from_the_origin_keep_their_digits(springtide):
 
 
 def test_a_diverged_run_explains_itself_and_keeps_its_frames(springtide, backend):
-    too_long = ["--set", "simulation.time_step=0.0025", "--set", "output.probe_interval=0.01"]
+    too_long = ["--set", "simulation.time_step=0.005", "--set", "output.probe_interval=0.01"]
     too_long += ["--set", "output.interval=0.005"]
     result = springtide("run", *springtide.dam, *too_long, "--backend", backend, status=1)
     assert "The run diverged at t = " in result.stderr
