@@ -391,7 +391,9 @@ TEST_F(Meshes, TheToeOfARampOnAFloorIsNotThickened) {
 
 TEST_F(Meshes, TheDistanceFieldMeasuresFromTheWallsMatter) {
     const auto check = [&](const std::string& shape, int dimensions, auto distance) {
-        const Model model = scene(fluid(flood) + wall(shape), 0.06, dimensions);
+        // A container is then 0.18 m thick.
+        const Model model =
+            scene(fluid(flood) + wall(shape), dimensions == 2 ? 0.045 : 0.06, dimensions);
         const DistanceField field = distance_field_of(model.solids[0], 0.06, dimensions).value();
         std::size_t index = 0;
         for (int z = 0; z < field.counts.z(); ++z) {
@@ -408,13 +410,11 @@ TEST_F(Meshes, TheDistanceFieldMeasuresFromTheWallsMatter) {
     };
     for (const int dimensions : {2, 3}) {
         check(mesh(ball()), dimensions, [](const Vector& at) { return at.norm() - 0.5; });
-        const double half = dimensions == 2 ? 0.12 : 0.09;  // of the container's thickness
-        check(mesh(ball(12)) + container, dimensions, [&](const Vector& at) {
+        check(mesh(ball(12)) + container, dimensions, [](const Vector& at) {
             if (at.z() < 0)
-                return std::max(std::abs(at.norm() - 0.5 - half) - half,
+                return std::max(std::abs(at.norm() - 0.59) - 0.09,
                                 -std::asin(-at.z() / at.norm()) / 2);
-            return std::hypot(std::max(0.0, std::abs(at.head(2).norm() - 0.5 - half) - half),
-                              at.z());
+            return std::hypot(std::max(0.0, std::abs(at.head(2).norm() - 0.59) - 0.09), at.z());
         });
     }
     EXPECT_FALSE(
