@@ -82,8 +82,9 @@ Report check(const Options& options) {
     const std::size_t device_bytes = estimate_device_bytes(model, options.solver.precision);
     // Seven reals and two integers a particle, and two more reals where there is fluid.
     const std::size_t real = options.solver.precision == Precision::single ? 4 : 8;
-    const std::size_t output_bytes = frames * (fluid_capacity(model) + model.structure->size()) *
-                                     (8 + real * (scene.fluids.empty() ? 7 : 9));
+    const std::size_t frame_bytes = (fluid_capacity(model) + model.structure->size()) *
+                                    (8 + real * (scene.fluids.empty() ? 7 : 9));
+    const auto output_bytes = std::size_t(std::min(double(frames) * double(frame_bytes), 1e19));
 
     Report report;
     const auto line = [&](std::string_view label, const std::string& value) {

@@ -32,7 +32,7 @@ add_library(springtide_io
     io/charts.cpp io/fields.cpp io/hdf5.cpp io/markup.cpp io/network_table.cpp
     io/overrides.cpp io/readable.cpp io/recorder.cpp io/run_columns.cpp io/run_file.cpp
     io/run_summary.cpp io/scene_file.cpp io/shape_table.cpp io/suggest.cpp io/table_file.cpp
-    io/text_file.cpp io/toml_table.cpp io/vtk_frames.cpp)
+    io/table_survey.cpp io/text_file.cpp io/toml_table.cpp io/toml_text.cpp io/vtk_frames.cpp)
 target_compile_definitions(springtide_io PUBLIC SPRINGTIDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(springtide_io
     PUBLIC springtide_step HDF5::HDF5 Threads::Threads PRIVATE tomlplusplus::tomlplusplus)

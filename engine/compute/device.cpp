@@ -3,7 +3,14 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "engine/model/errors.hpp"
+
 namespace springtide {
+namespace {
+
+constexpr std::uint32_t most_items = 2'100'000'000;
+
+}  // namespace
 
 std::string_view name_of(Backend backend) {
     if (backend == Backend::cuda) return "cuda";
@@ -52,6 +59,10 @@ void Device::clear(void* memory, std::size_t bytes) {
 
 void Device::launch(const char* name, const void* kernel, Launch launch,
                     std::span<Argument> arguments) {
+    // A GPU's thread adds the number of threads to its item. Were that to wrap around, it would
+    // never reach the end.
+    if (launch.items > most_items)
+        throw RunError(std::string(name) + " has more than the limit of 2.1e9 items.");
     if (launch.items > 0) run(name, [&] { queue_kernel(kernel, launch, arguments); });
 }
 

@@ -32,6 +32,13 @@ std::string_view trimmed(std::string_view text) {
     return text;
 }
 
+std::string excerpt(std::string_view text) {
+    std::size_t end = 60;
+    if (text.size() <= end) return fmt::format("{:?}", text);
+    while (end > 0 && (text[end] & 0xc0) == 0x80) --end;  // within a character
+    return fmt::format("{:?}...", text.substr(0, end));
+}
+
 std::optional<double> parse_number(std::string_view text, bool decimal_comma) {
     constexpr std::string_view typeset_minus = "\xe2\x88\x92";
     const bool negated = text.starts_with(typeset_minus);

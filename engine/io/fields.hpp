@@ -10,6 +10,9 @@ namespace springtide {
 
 std::string_view trimmed(std::string_view text);
 
+// For a message: in quotes, with control characters escaped, and cut short if it is long.
+std::string excerpt(std::string_view text);
+
 // The whole text as a number, which may have a plus sign or a typeset minus. With `decimal_comma`,
 // "1,5" is one and a half.
 std::optional<double> parse_number(std::string_view text, bool decimal_comma = false);

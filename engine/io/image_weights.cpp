@@ -12,7 +12,7 @@
 namespace springtide {
 namespace {
 
-constexpr std::size_t longest_file = 4 << 20;  // bytes
+constexpr std::size_t longest_file = 4'000'000;  // bytes
 
 // A number or a fraction, such as 1/9.
 std::optional<double> weight_of(std::string_view field) {
@@ -58,9 +58,9 @@ FilterWeights read_filter_weights(const std::string& path) {
         for (const std::string& field : reader.fields()) {
             const std::optional<double> weight = weight_of(field);
             if (!weight) {
-                throw InputError(
-                    reader.place(),
-                    fmt::format("{:?} is not a finite number. A comment starts with #.", field));
+                throw InputError(reader.place(),
+                                 fmt::format("{} is not a finite number. A comment starts with #.",
+                                             excerpt(field)));
             }
             weights.values.push_back(*weight);
         }

@@ -14,6 +14,8 @@
 #include <span>
 #include <sstream>
 
+#include "engine/io/fields.hpp"
+#include "engine/io/mesh_text.hpp"
 #include "engine/io/text_file.hpp"
 #include "engine/model/errors.hpp"
 
@@ -22,7 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_bytes = std::size_t(2) << 30;
+constexpr std::size_t most_bytes = 2'000'000'000;
 
 [[noreturn]] void refuse(const fs::path& path, const std::string& cause) {
     throw InputError(path.string(), cause);
@@ -38,16 +40,16 @@ std::string bytes_of(const fs::path& path) {
     const std::uintmax_t size = fs::file_size(path, error);
     if (error) refuse(path, fmt::format("cannot read it: {}.", error.message()));
     if (size == 0) refuse(path, "it is empty.");
-    if (size > most_bytes) refuse(path, "it is longer than the limit of 2 GiB.");
+    if (size > most_bytes) refuse(path, "it is longer than the limit of 2 GB.");
     std::string bytes(size, '\0');
     if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::streamsize(size)))
         refuse(path, fmt::format("cannot read it: {}.", std::strerror(errno)));
     return bytes;
 }
 
-// With no blank lines, and no indents, after which Assimp would skip a line of an OBJ file.
-std::string plain_lines_of(const fs::path& path) {
-    std::string text = read_text_file(path, most_bytes) + "\n";
+// With no blank lines, no indents and no carriage returns.
+std::string plain_lines_of(std::string text) {
+    text += '\n';
     std::size_t size = 0;
     for (const char letter : text) {
         const bool starting = size == 0 || text[size - 1] == '\n';
@@ -76,12 +78,14 @@ std::string checked_stl(const fs::path& path, std::string bytes) {
         bytes.resize(header + record * count);
         return bytes;
     }
-    bytes = lower_case(plain_lines_of(path));
+    const std::string text = lower_case(read_text_file(path, most_bytes));
+    bytes = plain_lines_of(text);
     if (!bytes.starts_with("solid")) refuse(path, "it is not an STL file.");
     const std::size_t last = bytes.rfind("vertex");
     if (last == std::string::npos) refuse(path, "it has no triangles.");
     if (bytes.find("endsolid", last) == std::string::npos)
         refuse(path, "it is cut short: it does not end with \"endsolid\".");
+    check_stl_text(text, path.string());
     return bytes;
 }
 
@@ -114,14 +118,16 @@ bool skip(const PlyElement& element, bool big_endian, std::string_view& data) {
 }
 
 // The same for text, with a line for each.
-bool skip(const PlyElement& element, std::string_view& data) {
-    const auto next_word = [](std::string_view& line) {
+bool skip(const PlyElement& element, const fs::path& path, std::string_view& data) {
+    std::size_t k = 0;
+    const auto next_word = [&](std::string_view& line) {
         line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t")));
         const std::string_view word = line.substr(0, line.find_first_of(" \t"));
         line.remove_prefix(word.size());
-        return word;
+        if (word.empty() || parse_number(word, true)) return word;
+        refuse(path, fmt::format("{} in {} {} is not a number.", excerpt(word), element.name, k));
     };
-    for (std::size_t k = 0; double(k) < element.count; ++k) {
+    for (; double(k) < element.count; ++k) {
         std::string_view line = data.substr(0, data.find('\n'));
         if (line.empty()) return false;
         data.remove_prefix(line.size() + 1);
@@ -139,7 +145,7 @@ bool skip(const PlyElement& element, std::string_view& data) {
 
 std::string checked_ply(const fs::path& path, std::string bytes) {
     const bool binary = bytes.substr(0, 4096).find("format binary") != std::string::npos;
-    if (!binary) bytes = plain_lines_of(path);
+    if (!binary) bytes = plain_lines_of(read_text_file(path, most_bytes));
     if (lower_case(bytes.substr(0, 3)) != "ply") refuse(path, "it is not a PLY file.");
     const std::size_t end = bytes.find('\n', bytes.find("end_header"));
     if (end == std::string::npos) refuse(path, "it is cut short: it has no \"end_header\".");
@@ -160,7 +166,8 @@ std::string checked_ply(const fs::path& path, std::string bytes) {
     bool faces = false;
     for (const PlyElement& element : elements) {
         faces |= element.count > 0 && (element.name == "face" || element.name == "tristrips");
-        if (element.count >= 0 && (binary ? skip(element, big_endian, data) : skip(element, data)))
+        if (element.count >= 0 &&
+            (binary ? skip(element, big_endian, data) : skip(element, path, data)))
             continue;
         refuse(path,
                fmt::format("it is cut short: its header counts {:.0f} of \"{}\", but they are "
@@ -170,15 +177,6 @@ std::string checked_ply(const fs::path& path, std::string bytes) {
     if (!faces)
         refuse(path, "it has no faces. A cloud of points needs a surface made of it first.");
     return bytes;
-}
-
-std::string checked_obj(const fs::path& path) {
-    std::string text = plain_lines_of(path);
-    // Materials play no part, so their files are not looked for.
-    for (std::size_t at = 0; (at = text.find("mtllib", at)) != std::string::npos;) text[at] = '#';
-    if (text.find("f ") == std::string::npos && text.find("f\t") == std::string::npos)
-        refuse(path, "it has no faces.");
-    return text;
 }
 
 void check_values(const fs::path& path, const aiMesh& mesh) {
@@ -206,7 +204,7 @@ Triangles read_mesh_file(const fs::path& path) {
         refuse(path, "a mesh's name must end in .stl, .obj or .ply. Export it as one of those.");
     bytes = format == ".stl"   ? checked_stl(path, std::move(bytes))
             : format == ".ply" ? checked_ply(path, std::move(bytes))
-                               : checked_obj(path);
+                               : plain_obj(read_text_file(path, most_bytes), path.string());
 
     Assimp::Importer importer;
     const auto checked = [&](const aiScene* scene) {

@@ -7,7 +7,6 @@
 
 #include "engine/io/flow_tables.hpp"
 #include "engine/io/table_file.hpp"
-#include "engine/io/units.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
@@ -19,46 +18,22 @@ using Headings = std::array<std::string_view, 3>;
 constexpr Headings shift_headings{"x", "y", "z"};
 constexpr Headings turn_headings{"rx", "ry", "rz"};
 
-struct Column {
-    std::size_t index;
-    double factor;  // to the unit that was asked for
-};
-
-// A header may give a unit, beside the name or in a row below it.
-std::optional<Column> find_column(const TableFile& file, const std::string& name,
-                                  std::string_view wanted, std::string_view base) {
-    for (std::size_t k = 0; k < file.headings().size(); ++k) {
-        Heading heading = split_heading(file.headings()[k]);
-        if (!same_ignoring_case(heading.name, wanted)) continue;
-        if (heading.unit.empty() && k < file.units().size()) {
-            const Heading below = split_heading(file.units()[k]);
-            heading.unit = below.name.empty() ? below.unit : std::string_view(file.units()[k]);
-        }
-        if (heading.unit.empty()) return Column{k, 1};
-        const Unit* unit = find_unit(heading.unit);
-        if (unit != nullptr && unit->base == base) return Column{k, unit->factor};
-        throw InputError(
-            name, fmt::format("column {:?} is in {:?}, which cannot be turned into {}.", wanted,
-                              heading.unit, base));
-    }
-    return std::nullopt;
-}
-
 // Reads the time and whichever of three columns the file has. Gives 1 for each that it has.
 Vector read_columns(const TableFile& file, const std::string& name, const Headings& headings,
                     std::string_view base, Signal& signal) {
-    std::optional<Column> clock = find_column(file, name, "time", "s");
-    if (!clock) clock = find_column(file, name, "t", "s");
+    std::optional<std::size_t> clock = file.find("time");
+    if (!clock) clock = file.find("t");
     if (!clock) throw InputError(name, "it needs a column headed \"time\".");
-    std::vector<std::size_t> columns{clock->index};
+    const double seconds = file.factor_to("s", *clock);
+    std::vector<std::size_t> columns{*clock};
     std::vector<int> axes;
     Vector factors = Vector::Constant(base == "deg" ? radians_per_degree : 1);
     for (int axis = 0; axis < 3; ++axis) {
-        const std::optional<Column> column = find_column(file, name, headings[axis], base);
+        const std::optional<std::size_t> column = file.find(headings[axis]);
         if (!column) continue;
-        columns.push_back(column->index);
+        columns.push_back(*column);
         axes.push_back(axis);
-        factors[axis] *= column->factor;
+        factors[axis] *= file.factor_to(base, *column);
     }
     Vector found = Vector::Zero();
     if (axes.empty()) return found;
@@ -72,7 +47,7 @@ Vector read_columns(const TableFile& file, const std::string& name, const Headin
             if (!(std::abs(column[row]) <= any_real.most))
                 refuse("a value is missing, or out of range.");
         }
-        const double time = clock->factor * table.values[0][row];
+        const double time = seconds * table.values[0][row];
         if (row > 0 && time <= signal.times.back())
             refuse(fmt::format("times must rise, but {:g} s follows {:g} s.", time,
                                signal.times.back()));

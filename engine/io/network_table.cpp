@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/io/readable.hpp"
 #include "engine/io/shape_table.hpp"
 #include "engine/io/solid_tables.hpp"
 #include "engine/io/table_file.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/host_memory.hpp"
 #include "engine/model/network_growth.hpp"
 
 namespace springtide {
@@ -17,14 +19,15 @@ constexpr double most_grown_springs = 2e8;
 // The value of a key as rows of numbers, whether it is one row, a list of them, or a file's name.
 class Rows {
   public:
-    // A file's columns go by these headings if it has them all, and else by their order.
-    Rows(const TomlTable& table, std::string_view key, const Words& headings,
+    // A file's columns go by these headings if it has them all, and else by their order. They are
+    // turned into `unit`, if there is one.
+    Rows(const TomlTable& table, std::string_view key, const Words& headings, std::string_view unit,
          const std::filesystem::path& folder)
         : table_(table), key_(key), width_(headings.size()) {
         const toml::node& node = table.node(key);
         const toml::array* list = node.as_array();
         if (node.is_string()) {
-            load(folder / table.text(key), headings);
+            load(folder / table.text(key), headings, unit);
         } else if (list == nullptr || (width_ > 1 && !list->empty() && list->front().is_number())) {
             for_all_ = true;
             add_row(node);
@@ -91,11 +94,11 @@ class Rows {
         }
     }
 
-    void load(const std::filesystem::path& path, const Words& headings) {
+    void load(const std::filesystem::path& path, const Words& headings, std::string_view unit) {
         file_ = path.string();
         const TableFile file(path);
         const bool named = std::all_of(headings.begin(), headings.end(),
-                                       [&](auto one) { return file.has_column(one); });
+                                       [&](auto one) { return file.find(one).has_value(); });
         if (!named && file.width() != width_) {
             throw InputError(
                 file_,
@@ -104,13 +107,17 @@ class Rows {
                             fmt::join(headings, ", "), file.width()));
         }
         std::vector<std::size_t> columns(width_);
-        for (std::size_t k = 0; k < width_; ++k) columns[k] = named ? file.column(headings[k]) : k;
+        std::vector<double> factors(width_, 1);
+        for (std::size_t k = 0; k < width_; ++k) {
+            columns[k] = named ? file.find(headings[k]).value_or(k) : k;
+            if (!unit.empty()) factors[k] = file.factor_to(unit, columns[k]);
+        }
         TableFile::Columns found = file.read(columns);
         lines_ = std::move(found.lines);
         for (std::size_t row = 0; row < lines_.size(); ++row) {
-            for (const auto& column : found.values) {
-                if (std::isnan(column[row])) refuse(row, "is missing a number.");
-                values_.push_back(column[row]);
+            for (std::size_t k = 0; k < width_; ++k) {
+                if (std::isnan(found.values[k][row])) refuse(row, "is missing a number.");
+                values_.push_back(factors[k] * found.values[k][row]);
             }
         }
     }
@@ -122,7 +129,7 @@ class Rows {
     std::vector<double> values_;
     std::vector<const toml::node*> nodes_;
     std::string file_;
-    std::vector<std::uint32_t> lines_;
+    std::vector<std::size_t> lines_;
 };
 
 void read_hubs(const TomlTable& owner, int dimensions, NetworkDefinition& network) {
@@ -138,8 +145,13 @@ void read_hubs(const TomlTable& owner, int dimensions, NetworkDefinition& networ
         return std::uint32_t(value);
     };
     const std::uint32_t links = whole("links", {1, 1000});
-    grow_hubs(network, whole("points", {2, most_grown_springs / links}), links,
-              read_box(table.table("box"), dimensions, 1),
+    const std::uint32_t points = whole("points", {2, most_grown_springs / links});
+    if (const double bytes = network_bytes(points, double(points) * links);
+        bytes > double(host_memory()))
+        table.refuse("points",
+                     fmt::format("needs about {} to set up, and there is {} of memory here.",
+                                 in_bytes(std::size_t(bytes)), in_bytes(host_memory())));
+    grow_hubs(network, points, links, read_box(table.table("box"), dimensions, 1),
               table.has("seed") ? whole("seed", {0, 4294967295}) : 1);
 }
 
@@ -155,12 +167,12 @@ NetworkDefinition read_network(const TomlTable& table, int dimensions,
     if (table.has("hubs")) {
         read_hubs(table, dimensions, network);
     } else {
-        network.points = Rows(table, "points", {"x", "y", "z"}, folder).vectors();
+        network.points = Rows(table, "points", {"x", "y", "z"}, "m", folder).vectors();
         if (network.points.empty()) table.refuse("points", "needs at least one point.");
     }
     const std::size_t points = network.points.size();
     if (table.has("springs")) {
-        const Rows rows(table, "springs", {"a", "b"}, folder);
+        const Rows rows(table, "springs", {"a", "b"}, "", folder);
         for (std::size_t row = 0; row < rows.size(); ++row) {
             const std::array ends{rows.index(row, 0, points), rows.index(row, 1, points)};
             if (ends[0] == ends[1])
@@ -169,28 +181,29 @@ NetworkDefinition read_network(const TomlTable& table, int dimensions,
         }
     }
 
-    const auto read = [&](std::string_view key, bool of_points, Range range,
+    const auto read = [&](std::string_view key, std::string_view unit, bool of_points, Range range,
                           std::vector<double>& values) {
-        const Rows rows(table, key, {key}, folder);
+        const Rows rows(table, key, {key}, unit, folder);
         rows.expect(of_points ? points : network.springs.size(), of_points ? "points" : "springs");
         values.resize(rows.size());
         for (std::size_t row = 0; row < rows.size(); ++row)
             values[row] = rows.number(row, 0, range);
     };
-    read("mass", true, positive, network.mass);
+    read("mass", "kg", true, positive, network.mass);
     if (table.has("stiffness") || !network.springs.empty())
-        read("stiffness", false, not_negative, network.stiffness);
-    if (table.has("rest_length")) read("rest_length", false, not_negative, network.rest_length);
-    if (table.has("damping")) read("damping", false, not_negative, network.damping);
+        read("stiffness", "N per m", false, not_negative, network.stiffness);
+    if (table.has("rest_length"))
+        read("rest_length", "m", false, not_negative, network.rest_length);
+    if (table.has("damping")) read("damping", "N s/m", false, not_negative, network.damping);
     if (table.has("breaking_strain"))
-        read("breaking_strain", false, positive, network.breaking_strain);
+        read("breaking_strain", "", false, positive, network.breaking_strain);
     if (table.has("velocity")) {
-        const Rows rows(table, "velocity", {"vx", "vy", "vz"}, folder);
+        const Rows rows(table, "velocity", {"vx", "vy", "vz"}, "m/s", folder);
         rows.expect(points, "points");
         network.velocity = rows.vectors();
     }
     if (table.has("pinned")) {
-        const Rows rows(table, "pinned", {"pinned"}, folder);
+        const Rows rows(table, "pinned", {"pinned"}, "", folder);
         for (std::size_t row = 0; row < rows.size(); ++row)
             network.pinned.push_back(rows.index(row, 0, points));
     }

@@ -6,6 +6,7 @@
 
 #include "engine/io/fields.hpp"
 #include "engine/io/toml_table.hpp"
+#include "engine/io/toml_text.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
@@ -13,6 +14,7 @@ namespace {
 
 // A table whose "value" remembers `place` as its source.
 toml::table parse_value(const std::string& value, const std::string& place) {
+    check_nesting(value, place);
     try {
         toml::table parsed = toml::parse("value = " + value, std::string_view(place));
         if (parsed.size() == 1) return parsed;
@@ -68,6 +70,9 @@ void apply_override(toml::table& scene, const std::string& assignment) {
         throw InputError(place, "write it as KEY=VALUE, such as simulation.spacing=0.01.");
 
     std::string_view path = trimmed(std::string_view(assignment).substr(0, equals));
+    if (std::count(path.begin(), path.end(), '.') >= deepest_nesting)
+        throw InputError(
+            place, fmt::format("the key has more than the limit of {} parts.", deepest_nesting));
     toml::table* table = &scene;
     for (std::size_t dot = path.find('.'); dot != std::string_view::npos; dot = path.find('.')) {
         const std::string_view key = path.substr(0, dot);

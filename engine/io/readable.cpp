@@ -16,8 +16,9 @@ std::string with_commas(std::uint64_t number) {
 std::string in_bytes(std::size_t bytes) {
     const auto size = double(bytes);
     if (size < 999.5e3) return fmt::format("{:.3g} kB", size / 1e3);
-    return size < 999.5e6 ? fmt::format("{:.3g} MB", size / 1e6)
-                          : fmt::format("{:.3g} GB", size / 1e9);
+    if (size < 999.5e6) return fmt::format("{:.3g} MB", size / 1e6);
+    return size < 999.5e9 ? fmt::format("{:.3g} GB", size / 1e9)
+                          : fmt::format("{:.3g} TB", size / 1e12);
 }
 
 std::string four_digits(double value) {

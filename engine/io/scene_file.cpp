@@ -12,12 +12,13 @@
 #include "engine/io/shape_table.hpp"
 #include "engine/io/solid_tables.hpp"
 #include "engine/io/text_file.hpp"
+#include "engine/io/toml_text.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
 namespace {
 
-constexpr std::size_t longest_scene = 16U << 20U;  // bytes
+constexpr std::size_t longest_scene = 16'000'000;  // bytes
 constexpr double most_samples = 1e9;
 
 const Words probe_kinds{"pressure", "velocity", "height", "front", "force", "position"};
@@ -165,6 +166,7 @@ ProbeDefinition read_probe(const TomlTable& probes, std::string_view name, const
 
 toml::table parse_toml(const std::string& text, const std::string& name,
                        const std::vector<std::string>& overrides) {
+    check_nesting(text, name);
     try {
         toml::table document = toml::parse(text, std::string_view(name));
         for (const std::string& assignment : overrides) apply_override(document, assignment);

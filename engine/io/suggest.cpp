@@ -13,8 +13,12 @@ int lower(char letter) { return std::tolower(static_cast<unsigned char>(letter))
 
 bool same_letter(char a, char b) { return lower(a) == lower(b); }
 
+constexpr std::size_t longest_word = 100;
+constexpr std::size_t most_choices = 40;
+
 // Levenshtein's distance, without regard to case.
 std::size_t edits_between(std::string_view a, std::string_view b) {
+    if (std::max(a.size(), b.size()) > longest_word) return std::max(a.size(), b.size());
     std::vector<std::size_t> row(b.size() + 1);
     std::iota(row.begin(), row.end(), 0);
     for (const char letter : a) {
@@ -57,7 +61,8 @@ std::string suggest(std::string_view word, const Words& known) {
     if (known.empty()) return " There is none.";
     const std::string_view nearest = nearest_of(word, known);
     std::string guess = fmt::format(" Did you mean \"{}\"?", nearest);
-    if (edits_between(word, nearest) <= nearest.size() / 3) return guess;
+    if (edits_between(word, nearest) <= nearest.size() / 3 || known.size() > most_choices)
+        return guess;
     return fmt::format("{} The choices are {}.", guess, fmt::join(known, ", "));
 }
 

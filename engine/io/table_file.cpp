@@ -8,19 +8,16 @@
 
 #include "engine/io/fields.hpp"
 #include "engine/io/suggest.hpp"
+#include "engine/io/table_survey.hpp"
 #include "engine/io/text_file.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
 namespace {
 
-constexpr std::size_t longest_table = std::size_t{8} << 30U;  // bytes
-constexpr std::size_t rows_to_judge_by = 200;
+using namespace table_survey;
 
-struct Row {
-    std::vector<std::string> fields;
-    std::size_t line;
-};
+constexpr std::size_t longest_table = 8'000'000'000;  // bytes
 
 bool is_missing(std::string_view field) {
     const auto says = [&](std::string_view word) { return same_ignoring_case(field, word); };
@@ -28,51 +25,9 @@ bool is_missing(std::string_view field) {
            says("null") || says("None") || says("-");
 }
 
-bool is_number(std::string_view field, char delimiter) {
-    return parse_number(field, delimiter != ',').has_value();
-}
-
 bool looks_grouped(std::string_view field) {
     return field.find(',') != std::string_view::npos &&
            field.find_first_not_of("+-0123456789,.' \xc2\xa0") == std::string_view::npos;
-}
-
-std::vector<Row> first_rows(std::string_view text, char delimiter, const std::string& name) {
-    std::vector<Row> rows;
-    for (RowReader reader(text, delimiter, name); rows.size() < rows_to_judge_by && reader.next();)
-        rows.push_back({reader.fields(), reader.line()});
-    return rows;
-}
-
-// The delimiter that shows the most numbers. In a tie, the one that is least often anything else.
-char delimiter_of(std::string_view text, const std::string& name) {
-    char best = ',';
-    double most = 0;
-    for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
-        std::vector<Row> rows;
-        try {
-            rows = first_rows(text, delimiter, name);
-        } catch (const InputError&) {
-            continue;  // Its quotes make no sense this way.
-        }
-        double score = 0;
-        std::size_t widest_text = 0;
-        for (const Row& row : rows) {
-            const auto numbers =
-                std::count_if(row.fields.begin(), row.fields.end(),
-                              [&](const auto& field) { return is_number(field, delimiter); });
-            if (numbers == 0) widest_text = std::max(widest_text, row.fields.size());
-            // Where a comma splits rows but not their header, it is a decimal comma.
-            const bool decimal =
-                delimiter == ',' && widest_text == 1 && row.fields.size() == 2 && numbers == 2;
-            if (delimiter != ' ') score += 1e-6 * double(row.fields.size());  // for a header alone
-            // Text has spaces in it, so they count for less.
-            score += decimal ? 0.5 : double(numbers) * (delimiter == ' ' ? 0.3 : 1);
-        }
-        if (score > most) best = delimiter;
-        most = std::max(most, score);
-    }
-    return best;
 }
 
 // Where spaces divide the columns, "time (s)" is still one heading.
@@ -86,6 +41,12 @@ std::vector<std::string> with_units_joined(const std::vector<std::string>& field
         }
     }
     return joined;
+}
+
+// With or without brackets round it.
+std::string_view unit_in(std::string_view cell) {
+    const Heading parts = split_heading(cell);
+    return parts.name.empty() ? parts.unit : cell;
 }
 
 // Whether a comma in a column's numbers is a decimal point, which a single number may not show.
@@ -163,7 +124,9 @@ void TableFile::find_header() {
             break;
         }
         first_line_ = row.line + 1;
-        if (row.fields.size() >= width_ && (headings_.empty() || width_ == 1)) {
+        // Over one column, the last line of text is the header, unless it is a unit.
+        const bool lower_title = width_ == 1 && find_unit(unit_in(row.fields[0])) == nullptr;
+        if (row.fields.size() >= width_ && (headings_.empty() || lower_title)) {
             headings_ = row.fields;
         } else if (!headings_.empty() && units_.empty()) {
             units_ = row.fields;
@@ -189,6 +152,33 @@ void TableFile::find_header_in_comments() {
     const std::vector<std::string> words = with_units_joined(reader.fields(), delimiter_);
     commented_header_ = words.size() == width_ && !is_number(words[0], delimiter_);
     if (commented_header_) headings_ = words;
+}
+
+std::string_view TableFile::unit_under(std::size_t column) const {
+    return column < units_.size() ? unit_in(units_[column]) : "";
+}
+
+Heading TableFile::heading(std::size_t column) const {
+    Heading parts = column < headings_.size() ? split_heading(headings_[column]) : Heading{};
+    if (parts.unit.empty()) parts.unit = unit_under(column);
+    return parts;
+}
+
+double TableFile::factor_to(std::string_view base, std::size_t column) const {
+    const Heading parts = heading(column);
+    if (parts.unit.empty()) return 1;
+    const Unit* unit = find_unit(parts.unit);
+    if (unit != nullptr && unit->base == base) return unit->factor;
+    throw InputError(name_, fmt::format("column {} is in {}, which cannot be turned into {}.",
+                                        excerpt(parts.name), excerpt(parts.unit), base));
+}
+
+std::optional<std::size_t> TableFile::find(std::string_view name) const {
+    if (has_column(name)) return column(name);
+    for (std::size_t k = 0; k < headings_.size(); ++k) {
+        if (same_ignoring_case(heading(k).name, name)) return k;
+    }
+    return std::nullopt;
 }
 
 bool TableFile::has_column(std::string_view name) const {
@@ -233,7 +223,7 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
                              fmt::format("this row has {} fields, and the header has {}.",
                                          fields.size(), width_));
         }
-        found.lines.push_back(std::uint32_t(reader.line()));
+        found.lines.push_back(reader.line());
         for (std::size_t k = 0; k < columns.size(); ++k) {
             const std::string_view field =
                 columns[k] < fields.size() ? std::string_view(fields[columns[k]]) : "";
@@ -242,8 +232,8 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
                 throw InputError(
                     reader.place(),
                     fmt::format(
-                        "{:?} in column {} is not a finite number.{}", field,
-                        columns[k] < headings_.size() ? fmt::format("{:?}", headings_[columns[k]])
+                        "{} in column {} is not a finite number.{}", excerpt(field),
+                        columns[k] < headings_.size() ? excerpt(headings_[columns[k]])
                                                       : std::to_string(columns[k] + 1),
                         looks_grouped(field) ? " Save it with no marks between thousands." : ""));
             }

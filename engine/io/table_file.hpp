@@ -3,8 +3,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "engine/io/units.hpp"
 
 namespace springtide {
 
@@ -12,16 +15,22 @@ class TableFile {
   public:
     struct Columns {
         std::vector<std::vector<double>> values;  // NaN where a cell is empty or says NA
-        std::vector<std::uint32_t> lines;         // of each row
+        std::vector<std::size_t> lines;           // of each row
     };
 
     // Everything here throws InputError with the place and the cause.
     explicit TableFile(const std::filesystem::path& path);
 
     [[nodiscard]] std::size_t width() const { return width_; }
-    // Both are empty if the table has none. The units are the row of text under the header.
+    // Empty if the table has no header.
     [[nodiscard]] const std::vector<std::string>& headings() const { return headings_; }
-    [[nodiscard]] const std::vector<std::string>& units() const { return units_; }
+    // A column's name, and its unit from beside the name or else from the row under the header.
+    [[nodiscard]] Heading heading(std::size_t column) const;
+    [[nodiscard]] std::string_view unit_under(std::size_t column) const;
+    // What turns a column's values into this unit; 1 if it gives none.
+    [[nodiscard]] double factor_to(std::string_view base, std::size_t column) const;
+    // The first column with this name, in any case and with any unit.
+    [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
     // A column by its name, in any case, or by its number from 1.
     [[nodiscard]] std::size_t column(std::string_view name) const;
     [[nodiscard]] bool has_column(std::string_view name) const;
@@ -37,7 +46,7 @@ class TableFile {
     std::size_t width_ = 0;
     std::size_t first_line_ = 0;  // of data
     std::vector<std::string> headings_;
-    std::vector<std::string> units_;
+    std::vector<std::string> units_;  // the row of text under the header
     bool commented_header_ = false;
 };
 

@@ -30,6 +30,8 @@ inline constexpr auto known_units = std::to_array<Unit>({
     {"N/m", "N per m", 1}, {"N per m", "N per m", 1}, {"kN/m", "N per m", 1e3},
     {"m/s^2", "m/s^2", 1}, {"m/s2", "m/s^2", 1}, {"m/s²", "m/s^2", 1},
     {"deg", "deg", 1}, {"degrees", "deg", 1}, {"°", "deg", 1}, {"rad", "deg", 57.29577951308232},
+    {"kg", "kg", 1}, {"g", "kg", 1e-3}, {"N/mm", "N per m", 1e3},
+    {"N s/m", "N s/m", 1}, {"Ns/m", "N s/m", 1}, {"N·s/m", "N s/m", 1}, {"kg/s", "N s/m", 1},
     {"kg/m^3", "kg/m^3", 1}, {"kg/m3", "kg/m^3", 1}, {"kg/m³", "kg/m^3", 1}});
 // clang-format on
 

@@ -32,15 +32,16 @@ std::string explain_fault(const Model& model, const Status& status, const Partic
     const Fault fault = status.fault.value();
     const bool solid = fault.particle - model.structure->first_id < model.structure->size();
     std::string who = fmt::format("particle {}", fault.particle);
+    std::string what = "has a non-finite velocity";
     const auto found = std::find(state.id.begin(), state.id.end(), fault.particle);
     if (found != state.id.end()) {
         const auto i = std::size_t(found - state.id.begin());
         const Vector& at = state.position[i];
         who += fmt::format(" of \"{}\", near ({:.4g}, {:.4g}, {:.4g}),",
                            model.scene.object_names()[state.object[i]], at.x(), at.y(), at.z());
+        if (state.velocity[i].norm() <= model.numerics.speed_limit)
+            what = "is pushed so hard that no time step can follow it";
     }
-
-    std::string what = "has a non-finite velocity";
     if (fault.kind == Fault::Kind::speed) {
         what = fmt::format("is faster than {:.3g} m/s", model.numerics.speed_limit);
     } else if (fault.kind == Fault::Kind::deformed) {
@@ -66,6 +67,10 @@ std::string explain_fault(const Model& model, const Status& status, const Partic
         cure = fmt::format("Try a time_step below {:.2g} s.",
                            (fixed > 0 ? fixed : model.numerics.step_at_rest()) / 2);
     }
+    if (status.time == 0)
+        cure =
+            "No time has passed, so look for a value that is far out of scale: the units are "
+            "metres, kilograms and seconds.";
     if (fault.kind == Fault::Kind::overflow && fixed <= stable)
         cure += " If the run is sound, use --accumulate gather.";
     return fmt::format("The run diverged at t = {:.6g} s (step {}): {} {}. {}", status.time,

@@ -103,13 +103,6 @@ void open_inlets_and_outlets(Model& model) {
             return region.contains(particle.position);
         });
     }
-    double fastest = 0;
-    for (const Inlet& inlet : model.inlets)
-        fastest = std::max(fastest, inlet.layers_at(scene.simulation.horizon()));
-    if (fastest * double(model.inlet_sites()) < 1e9) return;
-    throw InputError(scene.simulation.place,
-                     "the inlets would let in over a billion particles. Use a larger spacing or a "
-                     "shorter duration.");
 }
 
 std::size_t fluid_capacity(const Model& model) {

@@ -1,7 +1,6 @@
 #include "engine/model/model.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,8 @@
 #include "engine/model/bodies.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/model/flows.hpp"
+#include "engine/model/host_memory.hpp"
+#include "engine/model/network_growth.hpp"
 #include "engine/model/numerics.hpp"
 #include "engine/model/sampling.hpp"
 #include "engine/model/warnings.hpp"
@@ -30,10 +31,14 @@ void refuse_if_too_large(const Model& model, const std::vector<Region>& fluids) 
         count += solid.region.estimate(solid.container ? Region::Part::shell : Region::Part::skin,
                                        model.numerics.wall_spacing, model.numerics.wall_layers);
     }
-    const double memory = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGE_SIZE));
+    const auto memory = double(host_memory());
     const BodyEstimate bodies = estimate_bodies(model.scene);
-    const double bytes = count * host_bytes_per_particle + bodies.bytes;
+    double bytes = count * host_bytes_per_particle + bodies.bytes;
     count += bodies.points;
+    for (const NetworkDefinition& network : model.scene.networks) {
+        count += double(network.points.size());
+        bytes += network_bytes(double(network.points.size()), double(network.springs.size()));
+    }
     const double limit = std::min(most_particles, bytes > 0 ? memory / bytes * count : 0);
     if (count <= limit) return;
     std::string doubts;
@@ -44,6 +49,20 @@ void refuse_if_too_large(const Model& model, const std::vector<Region>& fluids) 
         fmt::format("spacing = {:g} m needs about {:.3g} particles, and this machine can "
                     "set up {:.3g}. Use a larger spacing; lengths are in metres.{}",
                     simulation.spacing, count, limit, doubts));
+}
+
+// Every particle that an inlet lets in takes a new id.
+void refuse_if_inlets_give_too_many(const Model& model) {
+    double layers = 0;
+    for (const Inlet& inlet : model.inlets)
+        layers = std::max(layers, inlet.layers_at(model.scene.simulation.horizon()));
+    const double count = double(model.id_count()) + layers * double(model.inlet_sites());
+    if (count <= most_particles) return;
+    throw InputError(
+        model.scene.simulation.place,
+        fmt::format("with what the inlets let in, the run needs about {:.3g} particles, and the "
+                    "limit is {:g}. Use a larger spacing or a shorter duration.",
+                    count, most_particles));
 }
 
 void check_followed_point(const Model& model, const ProbeDefinition& probe) {
@@ -210,6 +229,7 @@ Model build_model(Scene scene) {
         balance_fluids(model, fluids);
     }
     sample_solids(model);
+    refuse_if_inlets_give_too_many(model);
     part_fluid_from_sheets(model);
     if (model.structure->size() > 0) choose_solid_numerics(model);
     check_probes(model);

@@ -35,6 +35,20 @@ bool warn_if_thin(Model& model, const Region& region, const std::string& place,
     return true;
 }
 
+// Even the smallest scene takes hours for this many.
+void warn_of_endless_run(Model& model) {
+    const SimulationDefinition& simulation = model.scene.simulation;
+    const double step = simulation.time_step.value_or(model.numerics.step_at_rest());
+    if (simulation.horizon() / step <= 1e10) return;
+    model.warnings.push_back(fmt::format(
+        "{}: {:g} s in steps of {:.2g} s is {:.2g} steps. Check the duration{}; the units are "
+        "metres, kilograms and seconds.",
+        simulation.place, simulation.horizon(), step, simulation.horizon() / step,
+        simulation.time_step
+            ? " and the time_step"
+            : ", and any speed, stiffness or viscosity that is large or mass that is small"));
+}
+
 // For what a mesh encloses: a fluid, a body or the room in a container.
 void warn_of_thin_parts(Model& model, const Shape& shape, const std::string& name) {
     const auto* mesh = std::get_if<Mesh>(&shape);
@@ -173,6 +187,7 @@ void add_warnings(Model& model, const std::vector<Region>& fluids) {
                         "step adapt.",
                         scene.simulation.place, *scene.simulation.time_step, stable));
     }
+    warn_of_endless_run(model);
     warn_of_thin_shapes(model, fluids);
     warn_of_loose_fluid(model);
     for (std::size_t k = 0; k < scene.walls.size(); ++k) {

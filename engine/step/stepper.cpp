@@ -30,6 +30,23 @@ SumRange solid_range_of(const Model& model) {
     return {.force = model.numerics.solid.largest_force, .rate = 0, .terms = 200 + most / 16};
 }
 
+// The id of the particle with the largest acceleration.
+template <class Real>
+std::uint32_t hardest_pushed(const ParticleStore<Real>& store) {
+    std::uint32_t id = 0;
+    double most = -1;
+    const auto search = [&](const auto& forces, const auto& tags) {
+        for (std::size_t i = 0; i < tags.size(); ++i) {
+            const double acceleration =
+                Vector(forces[i].x, forces[i].y, forces[i].z).norm() / tags[i].mass;
+            if (acceleration > most) std::tie(most, id) = std::pair(acceleration, tags[i].id);
+        }
+    };
+    search(store.forces.sums.download(store.count()), store.sorted.tags.download(store.count()));
+    search(store.solids.forces.sums.download(), store.solids.tags.download());
+    return id;
+}
+
 template <class Real>
 bool any_transports(const std::vector<Term<Real>*>& terms) {
     return std::any_of(terms.begin(), terms.end(),
@@ -152,6 +169,10 @@ void Stepper<Real>::advance(double time, std::uint64_t most_steps) {
         }
     }
     read_clock();
+    // A step too short to move the clock would be taken for ever.
+    if (!status_.fault && seen_.remaining > 0 &&
+        !(status_.time + double(seen_.elapsed) > status_.time))
+        status_.fault = Fault{Fault::Kind::not_finite, hardest_pushed(store_)};
     status_.steps += seen_.steps;
     status_.time =
         seen_.remaining <= 0 ? time : std::min(time, status_.time + double(seen_.elapsed));

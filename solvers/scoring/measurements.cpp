@@ -16,9 +16,7 @@ class Reader {
   public:
     Reader(const std::string& file, const std::vector<Channel>& channels, const Pairing& pairing)
         : file_(file), table_(file), channels_(channels), pairing_(pairing) {
-        for (std::size_t k = 0; k < table_.width(); ++k) {
-            headings_.push_back(split_heading(text_of(k)));
-        }
+        for (std::size_t k = 0; k < table_.width(); ++k) headings_.push_back(table_.heading(k));
     }
 
     Measurements read() {
@@ -64,10 +62,8 @@ class Reader {
 
     // The unit may be left off.
     [[nodiscard]] std::size_t column_named(std::string_view name) const {
-        for (std::size_t k = 0; k < headings_.size() && !table_.has_column(name); ++k) {
-            if (same_ignoring_case(headings_[k].name, name)) return k;
-        }
-        return table_.column(name);
+        const std::optional<std::size_t> found = table_.find(name);
+        return found ? *found : table_.column(name);
     }
 
     [[nodiscard]] std::size_t find_places() const {
@@ -144,7 +140,7 @@ class Reader {
             if (column == by || told.contains(column) || text_of(column).empty()) continue;
             // What looks like a unit may be part of the name, as in "load (x)".
             std::optional<std::size_t> channel = find_channel(channels_, text_of(column));
-            if (channel) headings_[column] = {text_of(column), {}};
+            if (channel) headings_[column] = {text_of(column), table_.unit_under(column)};
             if (!channel) channel = find_channel(channels_, headings_[column].name);
             if (!channel) {
                 found_.unmatched.push_back(label_of(column));
@@ -191,11 +187,7 @@ class Reader {
     }
 
     double factor_of(std::size_t column, std::string_view wanted) {
-        std::string_view name = headings_[column].unit;
-        if (name.empty() && column < table_.units().size()) {
-            const Heading cell = split_heading(table_.units()[column]);
-            name = cell.name.empty() ? cell.unit : std::string_view(table_.units()[column]);
-        }
+        const std::string_view name = headings_[column].unit;
         if (name.empty()) return 1;
         const Unit* unit = find_unit(name);
         const std::string cure = fmt::format("--scale {}=FACTOR converts it.", column + 1);

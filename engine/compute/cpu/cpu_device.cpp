@@ -4,7 +4,6 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -16,6 +15,7 @@
 #include "engine/compute/lookup.hpp"
 #include "engine/compute/stopwatch.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/host_memory.hpp"
 
 namespace springtide {
 namespace {
@@ -36,7 +36,7 @@ DeviceInfo describe(int threads, int vector_bits) {
     info.name = processor_name();
     info.detail = fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s",
                               vector_bits == 512 ? "AVX-512" : vectors);
-    info.memory = std::size_t(sysconf(_SC_PHYS_PAGES)) * std::size_t(sysconf(_SC_PAGE_SIZE));
+    info.memory = host_memory();
     info.units = threads;
     info.vector_bits = vector_bits;
     return info;

@@ -5,5 +5,6 @@ target_sources(springtide_model PRIVATE
     mesh_region.cpp orientation.cpp repair.cpp surface.cpp)
 target_link_libraries(springtide_model PRIVATE TBB::tbb)
 
-target_sources(springtide_io PRIVATE ${PROJECT_SOURCE_DIR}/engine/io/mesh_file.cpp)
+target_sources(springtide_io PRIVATE
+    ${PROJECT_SOURCE_DIR}/engine/io/mesh_file.cpp ${PROJECT_SOURCE_DIR}/engine/io/mesh_text.cpp)
 target_link_libraries(springtide_io PRIVATE assimp::assimp)

@@ -1,0 +1,51 @@
+#include "engine/io/toml_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/model/errors.hpp"
+
+namespace springtide {
+namespace {
+
+// The last character of the string that opens at `at`.
+std::size_t end_of_string(std::string_view text, std::size_t at) {
+    const char quote = text[at];
+    const std::string mark(text.substr(at, 3) == std::string(3, quote) ? 3 : 1, quote);
+    for (at += mark.size(); at < text.size(); ++at) {
+        if (quote == '"' && text[at] == '\\') {
+            ++at;
+        } else if (text.substr(at).starts_with(mark)) {
+            // Between triple quotes, the text itself may end in quotes.
+            return mark.size() == 1 ? at : text.find_first_not_of(quote, at) - 1;
+        }
+    }
+    return text.size();
+}
+
+}  // namespace
+
+void check_nesting(std::string_view text, const std::string& name) {
+    int brackets = 0;
+    int dots = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char letter = text[at];
+        if (letter == '"' || letter == '\'') at = end_of_string(text, at);
+        if (letter == '#') at = text.find('\n', at) - 1;
+        if (letter == '[' || letter == '{') ++brackets;
+        if (letter == ']' || letter == '}') --brackets;
+        if (letter == '.') ++dots;
+        if (letter == '=' || letter == ',' || letter == '\n') dots = 0;
+        if (brackets <= deepest_nesting && dots < deepest_nesting) continue;
+        const std::string_view before = text.substr(0, at);
+        throw InputError(
+            name.starts_with("--set ")
+                ? name
+                : fmt::format("{}:{}:{}", name, 1 + std::count(before.begin(), before.end(), '\n'),
+                              at - before.rfind('\n')),
+            fmt::format("this is nested deeper than the limit of {}.", deepest_nesting));
+    }
+}
+
+}  // namespace springtide
