@@ -1,7 +1,7 @@
 add_library(springtide_model
     model/bodies.cpp model/body_samples.cpp model/flows.cpp model/motion.cpp model/rigid_bodies.cpp
     model/cell_mesh.cpp model/cloth.cpp model/diagnostics.cpp model/elements.cpp
-    model/hydrostatics.cpp model/model.cpp model/network_growth.cpp model/numerics.cpp
+    model/hydrostatics.cpp model/limits.cpp model/model.cpp model/network_growth.cpp model/numerics.cpp
     model/region.cpp model/sampling.cpp model/solid_numerics.cpp model/stir.cpp
     model/volume_bodies.cpp model/wall_sampling.cpp model/wall_solid.cpp model/warnings.cpp)
 target_include_directories(springtide_model PUBLIC ${PROJECT_SOURCE_DIR})

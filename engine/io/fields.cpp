@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "engine/io/suggest.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
@@ -113,6 +114,35 @@ bool RowReader::next() {
         while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
     }
     return !fields_.empty();
+}
+
+void CommaUse::see(std::string_view field, const RowReader& reader) {
+    if (!point_ && field.find('.') != std::string_view::npos)
+        point_ = {reader.place(), std::string(field)};
+    const std::size_t comma = field.find(',');
+    if (comma == std::string_view::npos) return;
+    if (!comma_) comma_ = {reader.place(), std::string(field)};
+    decimal_ = decimal_ || field.size() != comma + 4 || comma > 3 || field.starts_with("0,");
+}
+
+void CommaUse::check(char delimiter) const {
+    if (!comma_ || (!point_ && (decimal_ || delimiter == ';'))) return;
+    if (point_ && decimal_) {
+        throw InputError(point_->place,
+                         fmt::format("the point in {} may group thousands, as the column also has "
+                                     "decimal commas. Save it with decimal points alone.",
+                                     excerpt(point_->field)));
+    }
+    throw InputError(comma_->place,
+                     fmt::format("the comma in {} may be a decimal point or may group "
+                                 "thousands. Save the column with decimal points alone.",
+                                 excerpt(comma_->field)));
+}
+
+bool is_total_label(std::string_view field) {
+    if (field.ends_with(':')) field.remove_suffix(1);
+    return same_ignoring_case(field, "total") || same_ignoring_case(field, "grand total") ||
+           same_ignoring_case(field, "sum");
 }
 
 }  // namespace springtide

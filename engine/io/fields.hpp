@@ -46,4 +46,22 @@ class RowReader {
     std::size_t row_line_ = 0;
 };
 
+// Whether a comma in a column's numbers is a decimal point, which a single number may not show.
+class CommaUse {
+  public:
+    void see(std::string_view field, const RowReader& reader);
+    // Throws InputError if it may group thousands, or if a point may.
+    void check(char delimiter) const;
+
+  private:
+    struct Example {
+        std::string place, field;
+    };
+    std::optional<Example> comma_, point_;
+    bool decimal_ = false;
+};
+
+// Whether a row that starts so may be a spreadsheet's sum of the rows above.
+bool is_total_label(std::string_view field);
+
 }  // namespace springtide

@@ -72,6 +72,7 @@ class EdgeListReader {
             throw InputError(lone_nodes_ > 0 ? first_lone_ : file,
                              "there are no edges. Each line needs two nodes, with spaces, a tab, a "
                              "comma or a semicolon between them.");
+        if (graph_.weighted) commas_.check(table_.delimiter);
         const EdgeColumns& columns = table_.columns;
         if (!columns.header.empty()) {
             graph_.notes.push_back(fmt::format(
@@ -142,6 +143,12 @@ class EdgeListReader {
     void take_row() {
         const std::string_view source = field(table_.columns.source);
         const std::string_view target = field(table_.columns.target);
+        const bool units = source.empty() && index_.names.empty() && !table_.columns.header.empty();
+        if (target.empty() && fields_.size() > 2 && (units || is_total_label(source))) {
+            graph_.notes.push_back(fmt::format("{}: this is taken as {}.", rows_.place(),
+                                               units ? "a row of units" : "a total"));
+            return;
+        }
         if (source.empty()) throw InputError(rows_.place(), "the edge's first node is missing.");
         if (target.empty() &&
             fields_.size() > std::max(table_.columns.source, table_.columns.target))
@@ -169,6 +176,7 @@ class EdgeListReader {
             text = text.substr(0, text.find_first_of(",}"));
         }
         if (text.empty()) return 1;
+        commas_.see(text, rows_);
         const double weight = parse_number(text, table_.delimiter != ',').value_or(0);
         graph_.weighted = weight > 0 && weight < 1e30;
         if (graph_.weighted) return float(std::max(weight, 1e-30));
@@ -183,6 +191,7 @@ class EdgeListReader {
     RowReader rows_;
     std::vector<std::string_view> fields_;
     NameIndex index_;
+    CommaUse commas_;
     Graph graph_;
     bool told_of_delimiter_ = false;
     bool told_of_columns_ = false;

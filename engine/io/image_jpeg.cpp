@@ -69,7 +69,7 @@ unsigned orientation_in(jpeg_saved_marker_ptr marker) {
             return value;
         };
         const std::size_t directory = number(4, 4);
-        for (std::size_t k = 0; k < number(directory, 2); ++k) {
+        for (std::size_t k = 0; k < std::min(number(directory, 2), tiff.size() / 12); ++k) {
             const std::size_t entry = directory + 2 + 12 * k;
             if (number(entry, 2) == 0x112) return unsigned(number(entry + 8, 2));
         }

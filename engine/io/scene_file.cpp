@@ -174,7 +174,8 @@ toml::table parse_toml(const std::string& text, const std::string& name,
     } catch (const toml::parse_error& error) {
         const toml::source_position at = error.source().begin;
         throw InputError(fmt::format("{}:{}:{}", name, at.line, at.column),
-                         fmt::format("{}.", error.description()));
+                         fmt::format("{}.{}", error.description(),
+                                     hint_for(error.description(), text, at.line)));
     }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <span>
 
 #include "engine/io/fields.hpp"
 #include "engine/io/suggest.hpp"
@@ -43,38 +44,28 @@ std::vector<std::string> with_units_joined(const std::vector<std::string>& field
     return joined;
 }
 
-// With or without brackets round it.
+// With or without brackets round it. A dash stands for none.
 std::string_view unit_in(std::string_view cell) {
     const Heading parts = split_heading(cell);
-    return parts.name.empty() ? parts.unit : cell;
+    const std::string_view unit = parts.name.empty() ? parts.unit : cell;
+    return unit == "-" ? "" : unit;
 }
 
-// Whether a comma in a column's numbers is a decimal point, which a single number may not show.
-class CommaUse {
-  public:
-    void see(std::string_view field, const RowReader& reader) {
-        const std::size_t comma = field.find(',');
-        point_ = point_ || field.find('.') != std::string_view::npos;
-        if (comma == std::string_view::npos) return;
-        if (place_.empty())
-            std::tie(place_, example_) = std::pair(reader.place(), std::string(field));
-        decimal_ = decimal_ || field.size() != comma + 4 || comma > 3 || field.starts_with("0,");
+// A last row that says that it is the total, and is.
+void drop_total(std::string_view label, TableFile::Columns& table) {
+    if (!is_total_label(label) || table.lines.size() < 2) return;
+    for (const std::vector<double>& column : table.values) {
+        double sum = 0;
+        double size = 0;
+        for (const double value : std::span(column).first(column.size() - 1)) {
+            sum += std::isnan(value) ? 0 : value;
+            size += std::isnan(value) ? 0 : std::abs(value);
+        }
+        if (std::abs(column.back() - sum) > 0.01 * size) return;  // The rows may have been rounded.
     }
-
-    void check(char delimiter) const {
-        if (place_.empty() || (!point_ && (decimal_ || delimiter == ';'))) return;
-        throw InputError(place_,
-                         fmt::format("the comma in {:?} may be a decimal point or may group "
-                                     "thousands. Save the column with decimal points alone.",
-                                     example_));
-    }
-
-  private:
-    bool point_ = false;
-    bool decimal_ = false;
-    std::string place_;
-    std::string example_;
-};
+    for (std::vector<double>& column : table.values) column.pop_back();
+    table.lines.pop_back();
+}
 
 }  // namespace
 
@@ -160,7 +151,7 @@ std::string_view TableFile::unit_under(std::size_t column) const {
 
 Heading TableFile::heading(std::size_t column) const {
     Heading parts = column < headings_.size() ? split_heading(headings_[column]) : Heading{};
-    if (parts.unit.empty()) parts.unit = unit_under(column);
+    if (parts.unit.empty() || parts.unit == "-") parts.unit = unit_under(column);
     return parts;
 }
 
@@ -214,6 +205,7 @@ std::size_t TableFile::column(std::string_view name) const {
 TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) const {
     Columns found{std::vector<std::vector<double>>(columns.size()), {}};
     std::vector<CommaUse> commas(columns.size());
+    std::string last_label;
     for (RowReader reader(text_, delimiter_, name_); reader.next();) {
         const std::vector<std::string>& fields = reader.fields();
         if (reader.line() < first_line_ || fields == headings_) continue;
@@ -224,6 +216,7 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
                                          fields.size(), width_));
         }
         found.lines.push_back(reader.line());
+        last_label = fields[0];
         for (std::size_t k = 0; k < columns.size(); ++k) {
             const std::string_view field =
                 columns[k] < fields.size() ? std::string_view(fields[columns[k]]) : "";
@@ -242,6 +235,7 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
         }
     }
     for (const CommaUse& use : commas) use.check(delimiter_);
+    drop_total(last_label, found);
     return found;
 }
 

@@ -37,6 +37,9 @@ std::optional<std::string> objection_to(double value, Range range) {
     if (!std::isfinite(value)) return fmt::format("must be finite, not {}.", value);
     if (value > range.most)
         return fmt::format("must be at most {:g}, not {:g}.", range.most, value);
+    // Single precision would lose it, or overflow on dividing by it.
+    if (range.least == 0 && value > 0 && value < 1e-30)
+        return fmt::format("is too near to 0 at {:g}: the limit is 1e-30.", value);
     if (value > range.least || (value == range.least && range.least_allowed)) return std::nullopt;
     return fmt::format("must be {} {:g}, not {:g}.", range.least_allowed ? "at least" : "above",
                        range.least, value);

@@ -48,4 +48,23 @@ void check_nesting(std::string_view text, const std::string& name) {
     }
 }
 
+std::string hint_for(std::string_view description, std::string_view text, std::size_t line) {
+    for (; line > 1; --line) text.remove_prefix(text.find('\n') + 1);
+    text = text.substr(0, text.find_first_of("\n#"));
+    const auto has = [&](std::string_view part) {
+        return text.find(part) != std::string_view::npos;
+    };
+    const auto says = [&](std::string_view part) {
+        return description.find(part) != std::string_view::npos;
+    };
+    if (says("after '\\r'")) return " Save the file with LF or CRLF at the ends of lines.";
+    if (has("\xc2\xa0")) return " The line has a no-break space; type a plain one.";
+    if (has("“") || has("”") || has("‘") || has("’")) return " Use straight quotes.";
+    if (has("−") || has("–")) return " Use a plain hyphen as the minus sign.";
+    if (has("\\") && (says("escape") || says("hex"))) return " In a path, write / and not \\.";
+    if (says("saw ','") && !has("[") && !has("{"))
+        return " A number takes a decimal point, not a comma.";
+    return "";
+}
+
 }  // namespace springtide

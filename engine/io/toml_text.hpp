@@ -1,4 +1,4 @@
-// What TOML's text needs before toml++ parses it.
+// What a scene's text needs besides toml++: a limit on nesting, and hints for its errors.
 #pragma once
 
 #include <string>
@@ -11,5 +11,9 @@ constexpr int deepest_nesting = 32;
 
 // Throws InputError for text that nests deeper, on which the parser would run out of stack.
 void check_nesting(std::string_view text, const std::string& name);
+
+// A sentence on how to mend a common slip, from toml++'s words for it and the line that has it; or
+// nothing. It starts with a space.
+std::string hint_for(std::string_view description, std::string_view text, std::size_t line);
 
 }  // namespace springtide

@@ -8,62 +8,13 @@
 #include "engine/model/bodies.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/model/flows.hpp"
-#include "engine/model/host_memory.hpp"
-#include "engine/model/network_growth.hpp"
+#include "engine/model/limits.hpp"
 #include "engine/model/numerics.hpp"
 #include "engine/model/sampling.hpp"
 #include "engine/model/warnings.hpp"
 
 namespace springtide {
 namespace {
-
-// A fault report keeps a particle's id in 30 bits.
-constexpr double most_particles = 1e9;
-// The model, and the copy that is made for the device.
-constexpr double host_bytes_per_particle = 130;
-
-void refuse_if_too_large(const Model& model, const std::vector<Region>& fluids) {
-    const SimulationDefinition& simulation = model.scene.simulation;
-    double count = 0;
-    for (const Region& fluid : fluids)
-        count += fluid.estimate(Region::Part::whole, simulation.spacing, 0);
-    for (const WallSolid& solid : model.solids) {
-        count += solid.region.estimate(solid.container ? Region::Part::shell : Region::Part::skin,
-                                       model.numerics.wall_spacing, model.numerics.wall_layers);
-    }
-    const auto memory = double(host_memory());
-    const BodyEstimate bodies = estimate_bodies(model.scene);
-    double bytes = count * host_bytes_per_particle + bodies.bytes;
-    count += bodies.points;
-    for (const NetworkDefinition& network : model.scene.networks) {
-        count += double(network.points.size());
-        bytes += network_bytes(double(network.points.size()), double(network.springs.size()));
-    }
-    const double limit = std::min(most_particles, bytes > 0 ? memory / bytes * count : 0);
-    if (count <= limit) return;
-    std::string doubts;
-    for (const std::string& doubt : doubts_about_units(model.scene))
-        doubts.append("\n").append(doubt);
-    throw InputError(
-        simulation.place,
-        fmt::format("spacing = {:g} m needs about {:.3g} particles, and this machine can "
-                    "set up {:.3g}. Use a larger spacing; lengths are in metres.{}",
-                    simulation.spacing, count, limit, doubts));
-}
-
-// Every particle that an inlet lets in takes a new id.
-void refuse_if_inlets_give_too_many(const Model& model) {
-    double layers = 0;
-    for (const Inlet& inlet : model.inlets)
-        layers = std::max(layers, inlet.layers_at(model.scene.simulation.horizon()));
-    const double count = double(model.id_count()) + layers * double(model.inlet_sites());
-    if (count <= most_particles) return;
-    throw InputError(
-        model.scene.simulation.place,
-        fmt::format("with what the inlets let in, the run needs about {:.3g} particles, and the "
-                    "limit is {:g}. Use a larger spacing or a shorter duration.",
-                    count, most_particles));
-}
 
 void check_followed_point(const Model& model, const ProbeDefinition& probe) {
     double nearest = never;
@@ -221,6 +172,7 @@ Model build_model(Scene scene) {
         for (WallSolid& solid : model.solids) solid.region.join_ends(axis, from, to);
     }
     refuse_if_too_large(model, fluids);
+    refuse_if_too_wide(model.scene);
 
     sample_walls(model);
     if (!fluids.empty()) {
@@ -232,6 +184,7 @@ Model build_model(Scene scene) {
     refuse_if_inlets_give_too_many(model);
     part_fluid_from_sheets(model);
     if (model.structure->size() > 0) choose_solid_numerics(model);
+    refuse_if_no_step_is_stable(model);
     check_probes(model);
     add_warnings(model, fluids);
     return model;

@@ -7,7 +7,7 @@ namespace springtide {
 
 // About what a network takes on the host while it is set up.
 constexpr double network_bytes(double points, double springs) {
-    return 300 * points + 60 * springs;
+    return 400 * points + 70 * springs;
 }
 
 // Grows a network with hubs by preferential attachment: each new point, placed at random in the

@@ -6,5 +6,6 @@ target_sources(springtide_model PRIVATE
 target_link_libraries(springtide_model PRIVATE TBB::tbb)
 
 target_sources(springtide_io PRIVATE
-    ${PROJECT_SOURCE_DIR}/engine/io/mesh_file.cpp ${PROJECT_SOURCE_DIR}/engine/io/mesh_text.cpp)
+    ${PROJECT_SOURCE_DIR}/engine/io/mesh_file.cpp ${PROJECT_SOURCE_DIR}/engine/io/mesh_ply.cpp
+    ${PROJECT_SOURCE_DIR}/engine/io/mesh_text.cpp)
 target_link_libraries(springtide_io PRIVATE assimp::assimp)
