@@ -4,7 +4,7 @@ add_executable(springtide_tests
     reference_test.cpp flow_test.cpp probe_test.cpp stepping_test.cpp
     body_test.cpp contact_test.cpp network_test.cpp solid_model_test.cpp
     coupling_test.cpp motion_test.cpp rigid_test.cpp
-    histogram_test.cpp layout_test.cpp mesh_test.cpp)
+    extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp)
 target_link_libraries(springtide_tests PRIVATE springtide_layout GTest::gmock)
 # The work is done in the libraries, and the tests' own code compiles much sooner like this.
 target_compile_options(springtide_tests PRIVATE -O1)

@@ -133,3 +133,45 @@ def test_no_value_crashes_hangs_or_fails_without_a_cause(springtide, name):
     assert springtide.json("run", "s.toml", *QUICKLY)["steps"] == 3
     for scene in random.Random(1).sample(with_one_extreme(SCENES[name]), 40):
         assert_handled(springtide, scene)
+
+
+@pytest.mark.parametrize(
+    ("scene", "old", "new", "message"),
+    [
+        (FLUID, "spacing = 0.1", "spacing = 1e-8", "1e-08 m needs about 5e+15 particles"),
+        (FLUID, "0, -1]", "0, -1e8]", "inlets let in, the run needs about 3e+09"),
+        (FLUID, "duration = 1", "duration = 1e9", "would come over 1e+09 times"),
+        (FLUID, "center = [1,", "center = [1e9,", 's.toml:4:11: with "out" the scene is 1e+09 m'),
+        (BODIES, "[0.2, 0.2, 0.2]", "[0.2, 0.2, 1e-99]", "time step is under 1e-30 s"),
+        (NETWORK, "[1, 2, 3]", "[1, 2, 1e-99]", 's.toml:7:15: entry 2 of "mass"'),
+        (NETWORK, "0.5", "0,5", "A number takes a decimal point"),
+        (NETWORK, "rest_length ", "rest_length\N{NO-BREAK SPACE}", "no-break space"),
+        (NETWORK, '"chain"', "“chain”", "Use straight quotes"),
+        (NETWORK, "[1, 2, 3]", '"C:\\data\\mass.csv"', "write / and not"),
+        (NETWORK, "\n", "\r", "LF or CRLF"),
+        (NETWORK, "pinned", "a." * 200_000 + "a", "s.toml:13:64: this is nested deeper"),
+        (NETWORK, "pinned = ", "pinned = " + "[" * 200_000, "s.toml:13:42: this is nested deeper"),
+        (NETWORK, "pinned", "#" * 16_000_000, "longer than the limit of 16 MB"),
+        (NETWORK, "pinned", "\0", "line 13 has a zero byte"),
+    ],
+    ids=lambda text: "" if len(text) > 50 else ascii(text),
+)
+def test_a_scene_past_a_limit_or_with_a_slip_is_refused(springtide, scene, old, new, message):
+    (springtide.folder / "s.toml").write_bytes(scene.replace(old, new).encode())
+    assert message in springtide("run", "s.toml", status=2).stderr
+    assert not (springtide.folder / "s.h5").exists()
+
+
+def test_dots_and_brackets_in_text_and_comments_are_not_nesting(springtide):
+    name = "[." * 40
+    scene = NETWORK.replace('"chain"', f'"""{name}\\"""" # {name}')
+    (springtide.folder / "s.toml").write_text(scene)
+    assert springtide.json("check", "s.toml")["solids"][0]["name"] == name + '"'
+    deep = ["--set", "a." * 50_000 + "a=1"]
+    assert "limit of 32 parts" in springtide("check", "s.toml", *deep, status=2).stderr
+
+
+def test_the_size_of_the_output_is_counted_past_32_bits(springtide):
+    report = springtide.json("check", *springtide.dam, "--set", "output.interval=2e-9")
+    assert report["frames"] == pytest.approx(5e8, abs=2)
+    assert report["output_bytes"] == report["frames"] * 200 * 44

@@ -49,6 +49,7 @@ PATHS = {
     "other_columns": ",kind,target,source\n0,a,2,1\n1,b,3,2\n2,c,4,3\n",
     "spreadsheet": 'My graph;;\r\n;;\r\n"from";"to";"w"\r\n1;2;0,5\r\n2;3;1,5\r\n3;4;2\r\n;;\r\n',
     "title": "sep=,\nRoads of 1990\n1,2\n2,3\n3,4\n",
+    "units_and_total": "source,target,weight\n,,kg\n1,2,1\n2,3,1\n3,4,1\nTotal,,3\n",
     "indented": ",1,2\n,2,3\n,3,4\n",
     "decimal_commas": "1 2 0,5\n2 3 1,5\n3 4 2,5\n",
     "networkx": "1 2 {'weight': 2, 'kind': 'a'}\n2 3 {}\n3 4 {'kind': 'b', 'weight': 1}\n",
@@ -99,6 +100,8 @@ def test_nodes_are_named_as_in_the_input(springtide, text, names):
         ("a.csv", 'a,b\nb,"c\nc,d\n', "a.csv:2: a double quote"),
         ("a.txt", b"\x89PNG\0\0", "not a text file"),
         ("a.txt", "digraph G {\n a -> b\n}\n", "format is not supported"),
+        ("a.csv", "1;2;0,5\n2;3;1.200\n", 'a.csv:2: the point in "1.200" may group thousands'),
+        ("a.txt", "1\t2\t1,200\n2\t3\t5\n", 'a.txt:1: the comma in "1,200"'),
         ("a.txt.gz", b"\x1f\x8b\0", "compressed"),
         (
             "a.MTX",

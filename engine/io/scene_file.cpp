@@ -59,11 +59,16 @@ SimulationDefinition read_simulation(const TomlTable& table, bool needs_spacing,
 
 OutputDefinition read_output(const TomlTable& table, double duration) {
     table.allow({"interval", "probe_interval"});
-    const Range range{duration / most_samples, 1e12, false};
+    for (const std::string_view key : table.keys()) {
+        if (duration / table.number(key, positive) > most_samples)
+            table.refuse(key,
+                         fmt::format("would come over {:g} times in {:g} s, which is the limit.",
+                                     most_samples, duration));
+    }
     OutputDefinition output{duration > 0 ? duration / 100 : 1, 0};
-    table.read("interval", output.interval, range);
+    table.read("interval", output.interval, positive);
     output.probe_interval = output.interval;
-    table.read("probe_interval", output.probe_interval, range);
+    table.read("probe_interval", output.probe_interval, positive);
     return output;
 }
 

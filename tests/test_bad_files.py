@@ -1,0 +1,143 @@
+"""Tables, meshes and other files that are damaged, mistaken, very long or saved in another way."""
+
+import gzip
+import struct
+import zipfile
+
+import h5py
+import numpy as np
+import pytest
+
+CORNERS = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)]
+FACES = [(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)]
+OBJ = "v 0 0 0\nv 1 0 0\n\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+
+
+def stl():
+    facet = "facet normal 0 0 0\nouter loop\n" + "vertex {} {} {}\n" * 3 + "endloop\nendfacet\n"
+    facets = [facet.format(*np.take(CORNERS, face, 0).flat) for face in FACES]
+    return "solid outer loop\n" + "".join(facets) + "endsolid\n"
+
+
+def ply(form="ascii", kind="face", lists=FACES):
+    header = f"ply\nformat {form} 1.0\nelement vertex 4\n"
+    header += "property uchar red\nproperty double x\nproperty float y\nproperty short z\n"
+    header += f"element {kind} {len(lists)}\nproperty list uchar int vertex_indices\nend_header\n"
+    # The first byte of binary values is a line feed.
+    rows = [("Bdfh", (10, *corner)) for corner in CORNERS]
+    rows += [("B" + "i" * len(row), (len(row), *row)) for row in lists]
+    if form == "ascii":
+        return header + "".join(" ".join(map(str, values)) + "\n" for _, values in rows)
+    order = ">" if "big" in form else "<"
+    return header.encode() + b"".join(struct.pack(order + how, *values) for how, values in rows)
+
+
+def check_mesh(springtide, name, content, status=0):
+    data = content if isinstance(content, bytes) else content.encode()
+    (springtide.folder / name).write_bytes(data)
+    (springtide.folder / "s.toml").write_text(
+        "simulation = { duration = 1, spacing = 0.05 }\n"
+        f"fluid = [{{ name = 'f', mesh.file = '{name}' }}]",
+        encoding="utf-8",
+    )
+    return springtide.json("check", "s.toml", status=status)
+
+
+MESHES = {
+    "colours.obj": OBJ.replace("v 1 0 0", "v 1 0 0 0.5 0.5 0.5 1 # red"),
+    "stray vertex é.OBJ": OBJ + "v 1e9 1e9 1e9\nl 1 5\n",
+    "faces_first.obj": "f 2 3 \\\r\n 4\r\n" + OBJ.replace("f 2 3 4", ""),
+    "commas.obj": OBJ.replace("v 1 0 0", "v 1,0 0,0 0,0").encode("utf-16"),
+    "one_line.STL": stl().replace("\n", " ").upper(),
+    "little.ply": ply("binary_little_endian"),
+    "big.ply": ply("binary_big_endian"),
+    "strips.ply": ply("ascii", "tristrips", [(0, 2, 1, 3, -1, 1, 3, 0, 2)]),
+}
+
+
+@pytest.mark.parametrize("name", MESHES)
+def test_a_tetrahedron_has_its_volume_however_it_was_saved(springtide, name):
+    report = check_mesh(springtide, name, MESHES[name])
+    assert report["fluids"][0]["volume"] == pytest.approx(1 / 6, rel=1e-6)
+
+
+BAD_MESHES = {
+    "a.obj:4: a vertex needs three numbers": OBJ.replace("v 0 1 0", "v 0 1"),
+    'a.obj:2: "nan" in this vertex': OBJ.replace("v 1 0 0", "v nan 0 0"),
+    "a.obj:9: vertex -5 is out of range": OBJ.replace("f 2 3 4", "f 2 3 -5"),
+    "a.obj: a face has 30000 corners": OBJ + "f" + " 1 2 3" * 10_000,
+    'a.stl:6: this facet needs "vertex"': stl().replace("vertex 1 0 0\n", "", 1),
+    'a.stl:4: "0x" in this vertex': stl().replace("vertex 0", "vertex 0x"),
+    'a.ply:6: "flaot" is not a type': ply().replace("float", "flaot"),
+    "a.ply: its vertices have no property z": ply().replace("short z", "short w"),
+    'a.ply:12: "l" is not a number': ply().replace("10 1 0 0", "10 l 0 0"),
+    'a.ply, "face" 3: it is cut short': ply("binary_big_endian")[:-1],
+    "a.ply:3: this property belongs to no": ply().replace("element vertex 4\n", ""),
+}
+
+
+@pytest.mark.parametrize("message", BAD_MESHES)
+def test_a_damaged_mesh_is_refused_with_its_line(springtide, message):
+    assert message in check_mesh(springtide, message[:5], BAD_MESHES[message], status=2)["error"]
+
+
+def test_the_tables_of_a_network_may_give_units(springtide):
+    (springtide.folder / "p.csv").write_text("Z [cm];y;x\n;-;(mm)\n0;0;0\n50;0;1200\n")
+    (springtide.folder / "m.csv").write_text("Weighed in May\nmass\ng\n1000\n3000\n")
+    (springtide.folder / "s.toml").write_text(
+        "simulation.duration = 0\nnetwork = [{ name = 'n', points = 'p.csv', mass = 'm.csv' }]"
+    )
+    springtide("run", "s.toml", "--backend", "reference")
+    with h5py.File(springtide.folder / "s.h5") as run:
+        assert run["VTKHDF/Points"][1] == pytest.approx([1.2, 0, 0.5])
+        assert run["VTKHDF/PointData/mass"][:].tolist() == [1, 3]
+    (springtide.folder / "m.csv").write_text("mass (lb)\n1\n3\n")
+    assert '"lb", which cannot be turned into kg' in springtide("check", "s.toml", status=2).stderr
+
+
+@pytest.mark.parametrize("words", [["check"], ["layout"], ["histogram", "--by", "x"]])
+def test_a_file_that_is_not_text_is_named_for_what_it_is(springtide, words):
+    with zipfile.ZipFile(springtide.folder / "book.xlsx", "w") as book:
+        book.writestr("sheet.xml", "<x/>")
+    (springtide.folder / "packed").write_bytes(gzip.compress(b"x\n1\n", mtime=0))
+    with (springtide.folder / "long").open("w") as file:
+        file.write("1 2\n" * 20_000)
+        file.truncate(9_000_000_000)  # It takes no room on the disk.
+    causes = {
+        "book.xlsx": "Save the sheet as CSV",
+        "packed": "Unpack it",
+        "long": "longer than the limit",
+        "/dev/zero": "not a text file",
+    }
+    for name, cause in causes.items():
+        told = springtide(words[0], name, *words[1:], status=2).stderr
+        assert told.startswith(name + ": ")
+        assert cause in told
+    assert len(list(springtide.folder.iterdir())) == 3
+
+
+def test_a_message_quotes_little_of_a_long_cell(springtide):
+    (springtide.folder / "t.csv").write_text("x\n1\n2\n3\n" + "a" * 100_000)
+    told = springtide("histogram", "t.csv", "--by", "x", status=2).stderr
+    assert told.startswith('t.csv:5: "aaa')
+    assert len(told) < 200
+
+
+def test_a_frame_is_read_from_past_row_2_to_the_32(springtide):
+    springtide("run", *springtide.dam, "--backend", "cpu", "--steps", 5, "-o", "r.h5")
+    words = ["histogram", "r.h5", "--by", "z", "--weight", "speed", "--backend", "reference"]
+    expected = springtide.json(*words)
+    gap = 2**32 + 1
+    with h5py.File(springtide.folder / "r.h5", "r+") as run:
+        grid = run["VTKHDF"]
+        fields = list(grid["PointData"])
+        for name in ["Points", *(f"PointData/{field}" for field in fields)]:
+            rows, attributes = grid[name][:], dict(grid[name].attrs)
+            del grid[name]
+            shape = (gap + len(rows), *rows.shape[1:])
+            moved = grid.create_dataset(name, shape, rows.dtype, chunks=rows.shape)
+            moved[gap:] = rows
+            moved.attrs.update(attributes)
+        for name in ["PointOffsets", *(f"PointDataOffsets/{field}" for field in fields)]:
+            grid["Steps"][name][:] += gap
+    assert springtide.json(*words) == expected
