@@ -148,6 +148,7 @@ def test_no_value_crashes_hangs_or_fails_without_a_cause(springtide, name):
         (NETWORK, "rest_length ", "rest_length\N{NO-BREAK SPACE}", "no-break space"),
         (NETWORK, '"chain"', "“chain”", "Use straight quotes"),
         (NETWORK, "[1, 2, 3]", '"C:\\data\\mass.csv"', "write / and not"),
+        (FLUID, "probes.h", "probes.höhe", "needs quotes round it"),
         (NETWORK, "\n", "\r", "LF or CRLF"),
         (NETWORK, "pinned", "a." * 200_000 + "a", "s.toml:13:64: this is nested deeper"),
         (NETWORK, "pinned = ", "pinned = " + "[" * 200_000, "s.toml:13:42: this is nested deeper"),

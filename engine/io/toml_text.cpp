@@ -64,6 +64,10 @@ std::string hint_for(std::string_view description, std::string_view text, std::s
     if (has("\\") && (says("escape") || says("hex"))) return " In a path, write / and not \\.";
     if (says("saw ','") && !has("[") && !has("{"))
         return " A number takes a decimal point, not a comma.";
+    const std::string_view key = text.substr(0, text.find('='));
+    if (!key.starts_with('"') &&
+        std::any_of(key.begin(), key.end(), [](unsigned char c) { return c >= 0x80; }) && has("="))
+        return " A key with letters beyond ASCII needs quotes round it.";
     return "";
 }
 
