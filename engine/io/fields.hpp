@@ -10,6 +10,9 @@ namespace springtide {
 
 std::string_view trimmed(std::string_view text);
 
+// For a message: in quotes, with control characters escaped, and cut short if it is long.
+std::string excerpt(std::string_view text);
+
 // The whole text as a number, which may have a plus sign or a typeset minus. With `decimal_comma`,
 // "1,5" is one and a half.
 std::optional<double> parse_number(std::string_view text, bool decimal_comma = false);
@@ -42,5 +45,23 @@ class RowReader {
     std::size_t line_ = 1;
     std::size_t row_line_ = 0;
 };
+
+// Whether a comma in a column's numbers is a decimal point, which a single number may not show.
+class CommaUse {
+  public:
+    void see(std::string_view field, const RowReader& reader);
+    // Throws InputError if it may group thousands, or if a point may.
+    void check(char delimiter) const;
+
+  private:
+    struct Example {
+        std::string place, field;
+    };
+    std::optional<Example> comma_, point_;
+    bool decimal_ = false;
+};
+
+// Whether a row that starts so may be a spreadsheet's sum of the rows above.
+bool is_total_label(std::string_view field);
 
 }  // namespace springtide

@@ -12,12 +12,13 @@
 #include "engine/io/shape_table.hpp"
 #include "engine/io/solid_tables.hpp"
 #include "engine/io/text_file.hpp"
+#include "engine/io/toml_text.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
 namespace {
 
-constexpr std::size_t longest_scene = 16U << 20U;  // bytes
+constexpr std::size_t longest_scene = 16'000'000;  // bytes
 constexpr double most_samples = 1e9;
 
 const Words probe_kinds{"pressure", "velocity", "height", "front", "force", "position"};
@@ -58,11 +59,16 @@ SimulationDefinition read_simulation(const TomlTable& table, bool needs_spacing,
 
 OutputDefinition read_output(const TomlTable& table, double duration) {
     table.allow({"interval", "probe_interval"});
-    const Range range{duration / most_samples, 1e12, false};
+    for (const std::string_view key : table.keys()) {
+        if (duration / table.number(key, positive) > most_samples)
+            table.refuse(key,
+                         fmt::format("would come over {:g} times in {:g} s, which is the limit.",
+                                     most_samples, duration));
+    }
     OutputDefinition output{duration > 0 ? duration / 100 : 1, 0};
-    table.read("interval", output.interval, range);
+    table.read("interval", output.interval, positive);
     output.probe_interval = output.interval;
-    table.read("probe_interval", output.probe_interval, range);
+    table.read("probe_interval", output.probe_interval, positive);
     return output;
 }
 
@@ -167,6 +173,7 @@ ProbeDefinition read_probe(const TomlTable& probes, std::string_view name, const
 
 toml::table parse_toml(const std::string& text, const std::string& name,
                        const std::vector<std::string>& overrides) {
+    check_nesting(text, name);
     try {
         toml::table document = toml::parse(text, std::string_view(name));
         for (const std::string& assignment : overrides) apply_override(document, assignment);
@@ -174,7 +181,8 @@ toml::table parse_toml(const std::string& text, const std::string& name,
     } catch (const toml::parse_error& error) {
         const toml::source_position at = error.source().begin;
         throw InputError(fmt::format("{}:{}:{}", name, at.line, at.column),
-                         fmt::format("{}.", error.description()));
+                         fmt::format("{}.{}", error.description(),
+                                     hint_for(error.description(), text, at.line)));
     }
 }
 

@@ -5,22 +5,20 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <span>
 
 #include "engine/io/fields.hpp"
 #include "engine/io/suggest.hpp"
+#include "engine/io/table_survey.hpp"
 #include "engine/io/text_file.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
 namespace {
 
-constexpr std::size_t longest_table = std::size_t{8} << 30U;  // bytes
-constexpr std::size_t rows_to_judge_by = 200;
+using namespace table_survey;
 
-struct Row {
-    std::vector<std::string> fields;
-    std::size_t line;
-};
+constexpr std::size_t longest_table = 8'000'000'000;  // bytes
 
 bool is_missing(std::string_view field) {
     const auto says = [&](std::string_view word) { return same_ignoring_case(field, word); };
@@ -28,51 +26,9 @@ bool is_missing(std::string_view field) {
            says("null") || says("None") || says("-");
 }
 
-bool is_number(std::string_view field, char delimiter) {
-    return parse_number(field, delimiter != ',').has_value();
-}
-
 bool looks_grouped(std::string_view field) {
     return field.find(',') != std::string_view::npos &&
            field.find_first_not_of("+-0123456789,.' \xc2\xa0") == std::string_view::npos;
-}
-
-std::vector<Row> first_rows(std::string_view text, char delimiter, const std::string& name) {
-    std::vector<Row> rows;
-    for (RowReader reader(text, delimiter, name); rows.size() < rows_to_judge_by && reader.next();)
-        rows.push_back({reader.fields(), reader.line()});
-    return rows;
-}
-
-// The delimiter that shows the most numbers. In a tie, the one that is least often anything else.
-char delimiter_of(std::string_view text, const std::string& name) {
-    char best = ',';
-    double most = 0;
-    for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
-        std::vector<Row> rows;
-        try {
-            rows = first_rows(text, delimiter, name);
-        } catch (const InputError&) {
-            continue;  // Its quotes make no sense this way.
-        }
-        double score = 0;
-        std::size_t widest_text = 0;
-        for (const Row& row : rows) {
-            const auto numbers =
-                std::count_if(row.fields.begin(), row.fields.end(),
-                              [&](const auto& field) { return is_number(field, delimiter); });
-            if (numbers == 0) widest_text = std::max(widest_text, row.fields.size());
-            // Where a comma splits rows but not their header, it is a decimal comma.
-            const bool decimal =
-                delimiter == ',' && widest_text == 1 && row.fields.size() == 2 && numbers == 2;
-            if (delimiter != ' ') score += 1e-6 * double(row.fields.size());  // for a header alone
-            // Text has spaces in it, so they count for less.
-            score += decimal ? 0.5 : double(numbers) * (delimiter == ' ' ? 0.3 : 1);
-        }
-        if (score > most) best = delimiter;
-        most = std::max(most, score);
-    }
-    return best;
 }
 
 // Where spaces divide the columns, "time (s)" is still one heading.
@@ -88,32 +44,28 @@ std::vector<std::string> with_units_joined(const std::vector<std::string>& field
     return joined;
 }
 
-// Whether a comma in a column's numbers is a decimal point, which a single number may not show.
-class CommaUse {
-  public:
-    void see(std::string_view field, const RowReader& reader) {
-        const std::size_t comma = field.find(',');
-        point_ = point_ || field.find('.') != std::string_view::npos;
-        if (comma == std::string_view::npos) return;
-        if (place_.empty())
-            std::tie(place_, example_) = std::pair(reader.place(), std::string(field));
-        decimal_ = decimal_ || field.size() != comma + 4 || comma > 3 || field.starts_with("0,");
-    }
+// With or without brackets round it. A dash stands for none.
+std::string_view unit_in(std::string_view cell) {
+    const Heading parts = split_heading(cell);
+    const std::string_view unit = parts.name.empty() ? parts.unit : cell;
+    return unit == "-" ? "" : unit;
+}
 
-    void check(char delimiter) const {
-        if (place_.empty() || (!point_ && (decimal_ || delimiter == ';'))) return;
-        throw InputError(place_,
-                         fmt::format("the comma in {:?} may be a decimal point or may group "
-                                     "thousands. Save the column with decimal points alone.",
-                                     example_));
+// A last row that says that it is the total, and is.
+void drop_total(std::string_view label, TableFile::Columns& table) {
+    if (!is_total_label(label) || table.lines.size() < 2) return;
+    for (const std::vector<double>& column : table.values) {
+        double sum = 0;
+        double size = 0;
+        for (const double value : std::span(column).first(column.size() - 1)) {
+            sum += std::isnan(value) ? 0 : value;
+            size += std::isnan(value) ? 0 : std::abs(value);
+        }
+        if (std::abs(column.back() - sum) > 0.01 * size) return;  // The rows may have been rounded.
     }
-
-  private:
-    bool point_ = false;
-    bool decimal_ = false;
-    std::string place_;
-    std::string example_;
-};
+    for (std::vector<double>& column : table.values) column.pop_back();
+    table.lines.pop_back();
+}
 
 }  // namespace
 
@@ -163,7 +115,9 @@ void TableFile::find_header() {
             break;
         }
         first_line_ = row.line + 1;
-        if (row.fields.size() >= width_ && (headings_.empty() || width_ == 1)) {
+        // Over one column, the last line of text is the header, unless it is a unit.
+        const bool lower_title = width_ == 1 && find_unit(unit_in(row.fields[0])) == nullptr;
+        if (row.fields.size() >= width_ && (headings_.empty() || lower_title)) {
             headings_ = row.fields;
         } else if (!headings_.empty() && units_.empty()) {
             units_ = row.fields;
@@ -189,6 +143,33 @@ void TableFile::find_header_in_comments() {
     const std::vector<std::string> words = with_units_joined(reader.fields(), delimiter_);
     commented_header_ = words.size() == width_ && !is_number(words[0], delimiter_);
     if (commented_header_) headings_ = words;
+}
+
+std::string_view TableFile::unit_under(std::size_t column) const {
+    return column < units_.size() ? unit_in(units_[column]) : "";
+}
+
+Heading TableFile::heading(std::size_t column) const {
+    Heading parts = column < headings_.size() ? split_heading(headings_[column]) : Heading{};
+    if (parts.unit.empty() || parts.unit == "-") parts.unit = unit_under(column);
+    return parts;
+}
+
+double TableFile::factor_to(std::string_view base, std::size_t column) const {
+    const Heading parts = heading(column);
+    if (parts.unit.empty()) return 1;
+    const Unit* unit = find_unit(parts.unit);
+    if (unit != nullptr && unit->base == base) return unit->factor;
+    throw InputError(name_, fmt::format("column {} is in {}, which cannot be turned into {}.",
+                                        excerpt(parts.name), excerpt(parts.unit), base));
+}
+
+std::optional<std::size_t> TableFile::find(std::string_view name) const {
+    if (has_column(name)) return column(name);
+    for (std::size_t k = 0; k < headings_.size(); ++k) {
+        if (same_ignoring_case(heading(k).name, name)) return k;
+    }
+    return std::nullopt;
 }
 
 bool TableFile::has_column(std::string_view name) const {
@@ -224,6 +205,7 @@ std::size_t TableFile::column(std::string_view name) const {
 TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) const {
     Columns found{std::vector<std::vector<double>>(columns.size()), {}};
     std::vector<CommaUse> commas(columns.size());
+    std::string last_label;
     for (RowReader reader(text_, delimiter_, name_); reader.next();) {
         const std::vector<std::string>& fields = reader.fields();
         if (reader.line() < first_line_ || fields == headings_) continue;
@@ -233,7 +215,8 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
                              fmt::format("this row has {} fields, and the header has {}.",
                                          fields.size(), width_));
         }
-        found.lines.push_back(std::uint32_t(reader.line()));
+        found.lines.push_back(reader.line());
+        last_label = fields[0];
         for (std::size_t k = 0; k < columns.size(); ++k) {
             const std::string_view field =
                 columns[k] < fields.size() ? std::string_view(fields[columns[k]]) : "";
@@ -242,8 +225,8 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
                 throw InputError(
                     reader.place(),
                     fmt::format(
-                        "{:?} in column {} is not a finite number.{}", field,
-                        columns[k] < headings_.size() ? fmt::format("{:?}", headings_[columns[k]])
+                        "{} in column {} is not a finite number.{}", excerpt(field),
+                        columns[k] < headings_.size() ? excerpt(headings_[columns[k]])
                                                       : std::to_string(columns[k] + 1),
                         looks_grouped(field) ? " Save it with no marks between thousands." : ""));
             }
@@ -252,6 +235,7 @@ TableFile::Columns TableFile::read(const std::vector<std::size_t>& columns) cons
         }
     }
     for (const CommaUse& use : commas) use.check(delimiter_);
+    drop_total(last_label, found);
     return found;
 }
 

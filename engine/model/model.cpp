@@ -1,7 +1,6 @@
 #include "engine/model/model.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,42 +8,13 @@
 #include "engine/model/bodies.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/model/flows.hpp"
+#include "engine/model/limits.hpp"
 #include "engine/model/numerics.hpp"
 #include "engine/model/sampling.hpp"
 #include "engine/model/warnings.hpp"
 
 namespace springtide {
 namespace {
-
-// A fault report keeps a particle's id in 30 bits.
-constexpr double most_particles = 1e9;
-// The model, and the copy that is made for the device.
-constexpr double host_bytes_per_particle = 130;
-
-void refuse_if_too_large(const Model& model, const std::vector<Region>& fluids) {
-    const SimulationDefinition& simulation = model.scene.simulation;
-    double count = 0;
-    for (const Region& fluid : fluids)
-        count += fluid.estimate(Region::Part::whole, simulation.spacing, 0);
-    for (const WallSolid& solid : model.solids) {
-        count += solid.region.estimate(solid.container ? Region::Part::shell : Region::Part::skin,
-                                       model.numerics.wall_spacing, model.numerics.wall_layers);
-    }
-    const double memory = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGE_SIZE));
-    const BodyEstimate bodies = estimate_bodies(model.scene);
-    const double bytes = count * host_bytes_per_particle + bodies.bytes;
-    count += bodies.points;
-    const double limit = std::min(most_particles, bytes > 0 ? memory / bytes * count : 0);
-    if (count <= limit) return;
-    std::string doubts;
-    for (const std::string& doubt : doubts_about_units(model.scene))
-        doubts.append("\n").append(doubt);
-    throw InputError(
-        simulation.place,
-        fmt::format("spacing = {:g} m needs about {:.3g} particles, and this machine can "
-                    "set up {:.3g}. Use a larger spacing; lengths are in metres.{}",
-                    simulation.spacing, count, limit, doubts));
-}
 
 void check_followed_point(const Model& model, const ProbeDefinition& probe) {
     double nearest = never;
@@ -202,6 +172,7 @@ Model build_model(Scene scene) {
         for (WallSolid& solid : model.solids) solid.region.join_ends(axis, from, to);
     }
     refuse_if_too_large(model, fluids);
+    refuse_if_too_wide(model.scene);
 
     sample_walls(model);
     if (!fluids.empty()) {
@@ -210,8 +181,10 @@ Model build_model(Scene scene) {
         balance_fluids(model, fluids);
     }
     sample_solids(model);
+    refuse_if_inlets_give_too_many(model);
     part_fluid_from_sheets(model);
     if (model.structure->size() > 0) choose_solid_numerics(model);
+    refuse_if_no_step_is_stable(model);
     check_probes(model);
     add_warnings(model, fluids);
     return model;
