@@ -3,6 +3,7 @@
 #include "cli/pictures/hooks.hpp"
 #include "cli/pictures/post_options.hpp"
 #include "cli/shared_options.hpp"
+#include "cli/view_options.hpp"
 
 namespace springtide::cli {
 namespace {
@@ -157,6 +158,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
         ->type_name("N");
     add_solver_options(drawing, options.solver);
 
+    add_closure("view", add_view_options, "Watch a scene live, replay a run, or lay out a graph");
     add_closure("render", add_render_options, "Draw a run as pictures or a film, with no display");
     add_closure("post", add_post_options, "Apply image passes to a file or a folder of frames");
 

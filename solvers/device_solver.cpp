@@ -6,6 +6,7 @@
 #include "solvers/contact/body_contact.hpp"
 #include "solvers/contact/wall_contact.hpp"
 #include "solvers/elements/element_term.hpp"
+#include "solvers/joined_solver.hpp"
 #include "solvers/rigid/rigid_term.hpp"
 #include "solvers/sph/flow_term.hpp"
 #include "solvers/sph/sph_term.hpp"
@@ -23,11 +24,12 @@ class SolverIn final : public DeviceSolver {
   public:
     using K = kernels::Source<Real>;
 
-    SolverIn(const Model& model, Device& device, std::optional<PointLayout> layout)
+    SolverIn(const Model& model, Device& device, std::optional<PointLayout> layout,
+             const Join<Real>& join = {})
         : model_(model),
           store_(device, grid_for(model), fluid_capacity(model), model.structure->size()),
           tracks_(model, store_),
-          stepper_(model, store_, make_terms(layout)),
+          stepper_(model, store_, make_terms(layout, join)),
           readout_(model, store_) {}
 
     void load(const Particles& state) override {
@@ -98,7 +100,7 @@ class SolverIn final : public DeviceSolver {
     }
 
   private:
-    std::vector<Term<Real>*> make_terms(std::optional<PointLayout> layout) {
+    std::vector<Term<Real>*> make_terms(std::optional<PointLayout> layout, const Join<Real>& join) {
         const Scene& scene = model_.scene;
         const Structure& structure = *model_.structure;
         const bool walls = structure.size() > 0 && !scene.walls.empty();
@@ -115,6 +117,7 @@ class SolverIn final : public DeviceSolver {
         if (bodies_can_touch(scene))
             terms.push_back(&body_contact_.emplace(model_, store_, *surfaces_));
         terms.push_back(&tracks_);
+        if (join) join(store_, terms);
         return terms;
     }
 
@@ -184,6 +187,11 @@ std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& dev
     if (precision == Precision::single)
         return std::make_unique<SolverIn<float>>(model, device, layout);
     return std::make_unique<SolverIn<double>>(model, device, layout);
+}
+
+std::unique_ptr<DeviceSolver> make_joined_solver(const Model& model, Device& device,
+                                                 const Join<float>& join) {
+    return std::make_unique<SolverIn<float>>(model, device, std::nullopt, join);
 }
 
 std::size_t estimate_device_bytes(const Model& model, Precision precision) {

@@ -1,0 +1,17 @@
+// A device solver with terms that are not the scene's own, such as the viewer's hand.
+#pragma once
+
+#include "engine/step/term.hpp"
+#include "solvers/device_solver.hpp"
+
+namespace springtide {
+
+// Is given the scene's terms, and appends its own, which must outlive the solver.
+template <class Real>
+using Join = std::function<void(ParticleStore<Real>& store, std::vector<Term<Real>*>& terms)>;
+
+// In single precision. It is still to be loaded and started.
+std::unique_ptr<DeviceSolver> make_joined_solver(const Model& model, Device& device,
+                                                 const Join<float>& join);
+
+}  // namespace springtide

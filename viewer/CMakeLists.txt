@@ -1,0 +1,67 @@
+# Without the viewer, `view` says that it was left out.
+target_sources(springtide PRIVATE ${PROJECT_SOURCE_DIR}/cli/view.cpp)
+
+set(with_viewer OFF)
+if(SPRINGTIDE_VIEWER)
+    find_library(IMGUI_LIBRARY imgui)
+    find_library(STB_LIBRARY NAMES libstb.a stb)
+    find_path(IMGUI_HEADERS imgui.h PATH_SUFFIXES imgui)
+    find_path(IMGUI_BACKENDS imgui_impl_glfw.cpp
+        PATHS /usr/share/doc/libimgui-dev/examples/backends ${IMGUI_HEADERS}/backends)
+    # Their headers alone: these libraries are loaded when a window opens.
+    find_path(GLFW_HEADERS GLFW/glfw3.h)
+    find_path(OPENGL_HEADERS GL/gl.h)
+    if(IMGUI_LIBRARY AND STB_LIBRARY AND IMGUI_HEADERS AND IMGUI_BACKENDS AND GLFW_HEADERS AND OPENGL_HEADERS)
+        set(with_viewer ON)
+    endif()
+endif()
+message(STATUS "Springtide viewer: ${with_viewer}")
+if(NOT with_viewer)
+    if(SPRINGTIDE_REQUIRE_ALL)
+        message(FATAL_ERROR "GLFW, Dear ImGui with its back ends' sources, or OpenGL's headers were not found.")
+    endif()
+    return()
+endif()
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/kernels/hand hand)
+
+# For window/late_glfw.hpp.
+file(READ ${GLFW_HEADERS}/GLFW/glfw3.h glfw)
+string(REGEX MATCHALL "\nGLFWAPI [^(\n]+" names "${glfw}")
+list(TRANSFORM names REPLACE ".*[ *](glfw[A-Za-z0-9]+)$" "#define \\1 SPRINGTIDE_LATE(\\1)")
+list(JOIN names "\n" names)
+file(CONFIGURE OUTPUT late_glfw_names.hpp CONTENT "${names}\n")
+
+add_library(springtide_imgui OBJECT ${IMGUI_BACKENDS}/imgui_impl_glfw.cpp ${IMGUI_BACKENDS}/imgui_impl_opengl3.cpp)
+target_include_directories(springtide_imgui SYSTEM PUBLIC
+    ${IMGUI_HEADERS} ${IMGUI_HEADERS}/backends ${GLFW_HEADERS} ${OPENGL_HEADERS} ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(springtide_imgui PUBLIC GLFW_INCLUDE_NONE)
+target_compile_options(springtide_imgui PRIVATE -w -include ${CMAKE_CURRENT_SOURCE_DIR}/window/late_glfw.hpp)
+target_link_libraries(springtide_imgui PUBLIC ${IMGUI_LIBRARY} ${STB_LIBRARY} ${CMAKE_DL_LIBS})
+
+set(play
+    benchmark.cpp
+    play/carry_on.cpp play/curves.cpp play/dials.cpp play/easel.cpp play/graph_source.cpp play/hand.cpp
+    play/live_source.cpp play/painter.cpp play/player.cpp play/replay_source.cpp play/running.cpp
+    play/source.cpp play/trials.cpp)
+set(window
+    window/app.cpp window/bars.cpp window/chooser.cpp window/dialogs.cpp window/facts.cpp window/look_panel.cpp
+    window/panels.cpp window/plots.cpp window/viewport.cpp window/window.cpp)
+add_library(springtide_viewer ${play} ${window} window/texture.cpp)
+target_link_libraries(springtide_viewer
+    PUBLIC springtide_pictures springtide_layout
+    PRIVATE springtide_hand_kernels springtide_imgui tomlplusplus::tomlplusplus)
+if(with_cuda)
+    target_link_libraries(springtide_viewer PRIVATE CUDA::cudart_static)
+endif()
+target_compile_definitions(springtide_viewer
+    PRIVATE SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}> SPRINGTIDE_SCENES="${PROJECT_SOURCE_DIR}/scenes")
+set_target_properties(springtide_viewer PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${play} PROPERTIES UNITY_GROUP play)
+set_source_files_properties(${window} PROPERTIES UNITY_GROUP window)
+# None of it is in an inner loop, and this compiles much sooner.
+target_compile_options(springtide_viewer PRIVATE $<$<CONFIG:Release>:-O1>)
+
+target_link_libraries(springtide PRIVATE springtide_viewer)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/cli/view.cpp TARGET_DIRECTORY springtide
+    PROPERTIES COMPILE_DEFINITIONS SPRINGTIDE_WITH_VIEWER)

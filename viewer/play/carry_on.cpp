@@ -1,0 +1,98 @@
+#include "viewer/play/carry_on.hpp"
+
+#include <Eigen/SVD>
+#include <utility>
+
+namespace springtide::viewer {
+namespace {
+
+// The turn that takes one set of arms to another, from the sum of their outer products (Kabsch).
+// In 2-D it is about y.
+Eigen::Matrix3d turn_of(Eigen::Matrix3d products, int dimensions) {
+    if (dimensions == 2) {
+        const double angle =
+            std::atan2(products(0, 2) - products(2, 0), products(0, 0) + products(2, 2));
+        return Eigen::AngleAxisd(angle, Vector::UnitY()).toRotationMatrix();
+    }
+    const Eigen::JacobiSVD<Eigen::Matrix3d, Eigen::NoQRPreconditioner> parts(
+        products, Eigen::ComputeFullU | Eigen::ComputeFullV);
+    Eigen::Matrix3d left = parts.matrixU();
+    if ((left * parts.matrixV().transpose()).determinant() < 0) left.col(2) *= -1;
+    return left * parts.matrixV().transpose();
+}
+
+void pose_rigid_body(Model& model, Structure& structure, RigidBody& rigid) {
+    const Particles& state = model.particles;
+    const SolidObject& object = structure.objects[rigid.body];
+    const auto solids = state.id.begin() + std::ptrdiff_t(model.fluid_count(state));
+    const auto first =
+        std::size_t(std::lower_bound(solids, state.id.end(), structure.first_id + object.first) -
+                    state.id.begin());
+    Vector was = Vector::Zero();
+    Vector is = Vector::Zero();
+    Vector velocity = Vector::Zero();
+    for (std::size_t k = 0; k < object.count; ++k) {
+        was += structure.rest[object.first + k] / object.count;
+        is += state.position.at(first + k) / object.count;
+        velocity += state.velocity[first + k] / object.count;
+    }
+    Eigen::Matrix3d products = Eigen::Matrix3d::Zero();
+    Eigen::Matrix3d spread = Eigen::Matrix3d::Zero();
+    Vector moment = Vector::Zero();
+    for (std::size_t k = 0; k < object.count; ++k) {
+        const Vector arm = state.position[first + k] - is;
+        products += arm * (structure.rest[object.first + k] - was).transpose();
+        spread += arm.squaredNorm() * Eigen::Matrix3d::Identity() - arm * arm.transpose();
+        moment += arm.cross(state.velocity[first + k] - velocity);
+    }
+    const Eigen::Matrix3d turn = turn_of(products, model.dimensions());
+    const auto move = [&](Vector& point) { point = is + turn * (point - was); };
+    for (std::size_t k = 0; k < object.count; ++k) move(structure.rest[object.first + k]);
+    for (MooringDefinition& line : model.scene.bodies[rigid.body].moorings) move(line.at);
+    move(rigid.centre);
+    if (!rigid.hinged) move(rigid.origin);
+    rigid.inertia = turn * rigid.inertia * turn.transpose();
+    rigid.inverse_inertia = turn * rigid.inverse_inertia * turn.transpose();
+    rigid.spin = spread.inverse() * moment;
+    if (!rigid.axle.isZero(0)) rigid.spin = rigid.axle * rigid.axle.dot(rigid.spin);
+    rigid.velocity = velocity + rigid.spin.cross(rigid.origin - is);
+    if (rigid.hinged) rigid.velocity.setZero();
+}
+
+}  // namespace
+
+bool is_scheduled(const Model& model) {
+    const std::vector<WallDefinition>& walls = model.scene.walls;
+    return !model.inlets.empty() || model.scene.simulation.gravity_change ||
+           std::any_of(walls.begin(), walls.end(), [](const auto& wall) { return wall.motion; });
+}
+
+Model carried_on(Model model, Particles state) {
+    const std::vector<std::uint32_t> broken = std::exchange(state.broken_springs, {});
+    model.particles = std::move(state);
+    if (broken.empty() && model.structure->rigid_bodies.empty()) return model;
+    const auto structure = std::make_shared<Structure>(*model.structure);
+    for (RigidBody& rigid : structure->rigid_bodies) pose_rigid_body(model, *structure, rigid);
+    structure->springs.list.clear();
+    for (std::uint32_t k = 0; k < model.structure->springs.list.size(); ++k) {
+        if (!std::binary_search(broken.begin(), broken.end(), k))
+            structure->springs.list.push_back(model.structure->springs.list[k]);
+    }
+    model.structure = structure;
+    return model;
+}
+
+std::vector<std::uint32_t> all_broken(const std::vector<std::uint32_t>& left_out,
+                                      const std::vector<std::uint32_t>& since) {
+    std::vector<std::uint32_t> all;
+    std::uint32_t passed = 0;
+    for (const std::uint32_t index : since) {
+        while (passed < left_out.size() && left_out[passed] <= index + passed)
+            all.push_back(left_out[passed++]);
+        all.push_back(index + passed);
+    }
+    all.insert(all.end(), left_out.begin() + passed, left_out.end());
+    return all;
+}
+
+}  // namespace springtide::viewer

@@ -1,0 +1,19 @@
+// Makes a model that starts where a run has got to.
+#pragma once
+
+#include "engine/model/model.hpp"
+
+namespace springtide::viewer {
+
+// Whether anything in it goes by the clock: a wall's path, an inlet, or a change of gravity.
+bool is_scheduled(const Model& model);
+
+// The state is of a model with the same shapes. Rigid bodies start in their present poses, and the
+// broken springs are left out. There must be no inlet, since its particles are numbered by time.
+Model carried_on(Model model, Particles state);
+
+// The indices in the whole model of springs that broke since those were left out, with those.
+std::vector<std::uint32_t> all_broken(const std::vector<std::uint32_t>& left_out,
+                                      const std::vector<std::uint32_t>& since);
+
+}  // namespace springtide::viewer

@@ -1,0 +1,128 @@
+#include "viewer/play/easel.hpp"
+
+#include "engine/compute/stopwatch.hpp"
+#include "engine/image/render/legend.hpp"
+#include "engine/io/image_file.hpp"
+
+namespace springtide::viewer {
+namespace {
+
+// The longest that a moving picture may take before the next plainness takes over, ms.
+constexpr std::array patience{14.0, 80.0};
+
+void take_in(std::optional<Interval>& range, const std::optional<Interval>& more) {
+    if (!more) return;
+    const Interval old = range.value_or(*more);
+    range = {std::min(old.least, more->least), std::max(old.most, more->most)};
+}
+
+// A pass may leave grey.
+Image in_colour(Image image) {
+    const std::size_t channels = image.format.channels;
+    if (channels >= 3) return image;
+    ImageFormat format = image.format;
+    format.channels = 3;
+    Image coloured(format);
+    for (std::size_t k = 0; k < coloured.bytes.size(); ++k)
+        coloured.bytes[k] = image.bytes[k / 3 * channels];
+    return coloured;
+}
+
+void make_plain(Look& look, int plainness) {
+    look.quality = std::min(look.quality, plainness == 0 ? Quality::normal : Quality::draft);
+    look.samples.reset();
+    if (plainness < 2) return;
+    look.width = (look.width + 1) / 2;
+    look.height = (look.height + 1) / 2;
+}
+
+}  // namespace
+
+Easel::Easel(Device& device, const Scenery& scenery, Tell tell)
+    : device_(device),
+      tell_(std::move(tell)),
+      renderer_(device, scenery),
+      plainness_(device.info().gpu ? 0 : 1) {}
+
+// Colour bars only widen, so that a colour keeps its meaning from one picture to the next.
+void Easel::steady_ranges(Look& look) {
+    if (look.field != drawn_.field || look.fluid != drawn_.fluid || look.bodies != drawn_.bodies)
+        seen_ = {};
+    const Survey& found = renderer_.survey(look);
+    seen_.bounds = found.bounds;
+    take_in(seen_.field, found.field);
+    take_in(seen_.strain, found.strain);
+    if (!look.range && seen_.field) look.range = rounded_out(*seen_.field);
+    if (!look.strain_range && seen_.strain) look.strain_range = about_zero(*seen_.strain);
+}
+
+const DeviceImage& Easel::apply(const std::vector<std::string>& passes, const DeviceImage& image) {
+    const auto ending = [](const ImageFormat& result) {
+        return format_in_file(result, "picture.png", 8);
+    };
+    try {
+        if (std::exchange(passes_, passes) != passes) {
+            chain_.reset();
+            if (!passes.empty())
+                chain_ =
+                    std::make_unique<Chain>(device_, parse_passes(passes), PassOptions{}, ending);
+        }
+        if (chain_) return chain_->run(image);
+    } catch (const std::exception& error) {
+        chain_.reset();
+        tell_(error.what(), true);
+    }
+    return image;
+}
+
+// The renderer draws the next picture where this one is, while the window may still be reading it.
+std::shared_ptr<const DeviceImage> Easel::keep(const DeviceImage& image) {
+    auto free = std::ranges::find_if(kept_, [](const auto& kept) { return kept.use_count() == 1; });
+    if (free == kept_.end()) free = kept_.emplace(free);
+    if (!*free || (*free)->format() != image.format())
+        *free = std::make_shared<DeviceImage>(device_, image.format());
+    copy_.run(image, **free);
+    device_.finish();
+    return *free;
+}
+
+// Each plainness is about four times as quick as the one before.
+void Easel::keep_up(double milliseconds) {
+    const auto level = std::size_t(plainness_);
+    const bool slow = level < patience.size() && milliseconds > patience[level];
+    const bool spare = level > 0 && 5 * milliseconds < patience[level - 1];
+    streak_ = slow ? std::max(streak_, 0) + 1 : (spare ? std::min(streak_, 0) - 1 : 0);
+    if (streak_ < 4 && streak_ > -30) return;
+    plainness_ += std::exchange(streak_, 0) > 0 ? 1 : -1;
+}
+
+Picture Easel::paint(const Order& order, bool may_stay_on_device) {
+    const Stopwatch watch;
+    Picture picture;
+    Look look = order.look;
+    // Rows of whole words are what OpenGL takes most quickly.
+    look.alpha = may_stay_on_device && order.passes.empty();
+    if (order.moving) make_plain(look, picture.plainness = plainness_);
+    steady_ranges(look);
+    drawn_ = look;
+
+    const DeviceImage& image = apply(order.passes, renderer_.draw(order.camera, look));
+    picture.format = image.format();
+    if (may_stay_on_device && picture.format.channels >= 3) {
+        picture.on_device = keep(image);
+    } else {
+        picture.image = in_colour(image.download());
+    }
+    picture.survey = {seen_.bounds, look.range, look.strain_range};
+    picture.milliseconds = 1e3 * watch.seconds();
+    if (order.moving) keep_up(picture.milliseconds);
+    return picture;
+}
+
+std::optional<Pick> Easel::pick(double across, double down) {
+    if (std::min(across, down) < 0) return std::nullopt;
+    return renderer_.pick(std::uint32_t(across * drawn_.width),
+                          std::uint32_t(down * drawn_.height));
+}
+
+}  // namespace springtide::viewer

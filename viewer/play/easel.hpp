@@ -1,0 +1,63 @@
+// Turns a state and an order into a picture: the renderer, steady colour bars, and the passes.
+#pragma once
+
+#include <utility>
+
+#include "engine/image/pass.hpp"
+#include "engine/image/render/renderer.hpp"
+
+namespace springtide::viewer {
+
+using Tell = std::function<void(const std::string& text, bool error)>;
+
+struct Order {
+    std::uint64_t opened = 0;  // the scenery that it is for
+    Camera camera;
+    Look look;
+    std::vector<std::string> passes;
+    bool moving = false;  // If so, the picture is as plain as it must be to keep up.
+};
+
+// RGB or RGBA, with 8 bits. It is either on the device, and finished there, or in `image`.
+struct Picture {
+    ImageFormat format;
+    std::shared_ptr<const DeviceImage> on_device;
+    Image image;
+    Survey survey;
+    double time = 0;  // s
+    double milliseconds = 0;
+    int plainness = 0;  // 1 is a draft, and 2 a draft of half the width and height
+};
+
+class Easel {
+  public:
+    // A pass that fails is told of, and the pictures go on without the passes.
+    Easel(Device& device, const Scenery& scenery, Tell tell);
+
+    [[nodiscard]] Renderer& renderer() { return renderer_; }
+
+    // A picture that stays on the device must be let go before the easel is.
+    Picture paint(const Order& order, bool may_stay_on_device);
+    // In the last picture, at shares of its width and height.
+    std::optional<Pick> pick(double across, double down);
+
+  private:
+    void steady_ranges(Look& look);
+    const DeviceImage& apply(const std::vector<std::string>& passes, const DeviceImage& image);
+    std::shared_ptr<const DeviceImage> keep(const DeviceImage& image);
+    void keep_up(double milliseconds);
+
+    Device& device_;
+    Tell tell_;
+    Renderer renderer_;
+    std::vector<std::string> passes_;
+    std::unique_ptr<Chain> chain_;
+    Chain copy_{device_, {}};
+    std::vector<std::shared_ptr<DeviceImage>> kept_;
+    Look drawn_;
+    Survey seen_;
+    int plainness_;
+    int streak_ = 0;  // of pictures that were too slow or, below zero, had time to spare
+};
+
+}  // namespace springtide::viewer

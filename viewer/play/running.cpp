@@ -1,0 +1,91 @@
+#include "viewer/play/running.hpp"
+
+#include "solvers/joined_solver.hpp"
+#include "viewer/play/carry_on.hpp"
+
+namespace springtide::viewer {
+
+// A solver's clock starts at zero. This term comes last, and gets the others ready again for the
+// scene's own time.
+class Running::Delay final : public Term<float> {
+  public:
+    Delay(double start, std::vector<Term<float>*> terms)
+        : start_(start), terms_(std::move(terms)) {}
+
+    bool prepare(double time, double span, const Buffer<K::Clock>& clock) override {
+        bool changed = false;
+        for (Term<float>* term : terms_) changed |= term->prepare(start_ + time, span, clock);
+        return changed;
+    }
+
+  private:
+    double start_;
+    std::vector<Term<float>*> terms_;
+};
+
+Running::Running(std::shared_ptr<const Model> model, const Engine& engine, double size,
+                 std::optional<Checkpoint> from)
+    : model_(std::move(model)), engine_(engine) {
+    const Accumulate accumulate = engine.options().accumulate
+                                      ? engine.options().accumulate.value_or(Accumulate::gather)
+                                      : start_on_device(*model_, engine).accumulate;
+    engine_ = engine.with(accumulate);
+    if (from) {
+        first_time_ = from->time;
+        first_steps_ = from->steps;
+        left_out_ = from->state.broken_springs;
+        carried_ = carried_on(*model_, std::move(from->state));
+    }
+    const Model& start = carried_ ? *carried_ : *model_;
+    const auto join = [&](ParticleStore<float>& store, std::vector<Term<float>*>& terms) {
+        if (first_time_ > 0 && is_scheduled(start)) {
+            delay_ = std::make_unique<Delay>(first_time_, terms);
+            terms.push_back(delay_.get());
+        }
+        hand_ = std::make_unique<Hand>(start, store, size);
+        terms.push_back(hand_.get());
+    };
+    solver_ = make_joined_solver(start, *engine_.device(), join);
+    solver_->load(start.particles);
+    solver_->start(accumulate);
+    probes_ = std::make_unique<Probes>(*model_, *solver_);
+}
+
+Running::~Running() = default;
+
+Status Running::status() const {
+    Status status = solver_->status();
+    status.time += first_time_;
+    status.steps += first_steps_;
+    return status;
+}
+
+void Running::advance(double span, std::uint64_t steps) {
+    if (hand_->holding()) span = std::min(span, hand_->patience());
+    solver_->advance(solver_->status().time + span, steps);
+}
+
+Checkpoint Running::capture() {
+    Checkpoint now{solver_->capture()(), time(), status().steps};
+    now.state.broken_springs = all_broken(left_out_, now.state.broken_springs);
+    return now;
+}
+
+void Running::show(Painter& painter) {
+    // Two OpenCL contexts share no memory, but two streams of one GPU do, as threads do.
+    const DeviceInfo& here = engine_.device()->info();
+    const DeviceInfo& there = painter.device();
+    if (here.backend != there.backend || here.index != there.index ||
+        here.backend == Backend::opencl) {
+        const Moment moment = moment_of(*model_, time(), capture().state);
+        painter.show(time(), [&](Renderer& renderer) { renderer.load(moment); });
+        return;
+    }
+    const std::vector<std::uint32_t> broken = all_broken(left_out_, solver_->broken_springs());
+    engine_.device()->finish();
+    painter.show(time(), [&](Renderer& renderer) {
+        renderer.load(*model_, *solver_->single_store(), time(), broken);
+    });
+}
+
+}  // namespace springtide::viewer

@@ -1,0 +1,179 @@
+// The panel at the side: its tabs, the physics, and the A/B comparison.
+#include <fmt/core.h>
+#include <imgui_stdlib.h>
+
+#include "viewer/play/live_source.hpp"
+#include "viewer/window/app.hpp"
+
+namespace springtide::viewer {
+namespace {
+
+void table_row(const std::string& name, const std::vector<Trial>& trials,
+               const std::function<std::optional<double>(const StrategyResult&)>& value_of,
+               const char* format = "%.3g", bool race = true) {
+    ImGui::TableNextColumn();
+    ImGui::TextUnformatted(name.c_str());
+    double best = INFINITY;
+    for (const Trial& trial : trials) best = std::min(best, value_of(trial.result).value_or(best));
+    for (const Trial& trial : trials) {
+        ImGui::TableNextColumn();
+        const std::optional<double> value = value_of(trial.result);
+        if (!value) {
+            ImGui::TextDisabled("-");
+        } else if (race && *value == best && trials.size() > 1) {
+            ImGui::TextColored({0.5F, 0.9F, 0.55F, 1}, format, *value);
+        } else {
+            ImGui::Text(format, *value);
+        }
+    }
+}
+
+void trial_table(const std::vector<Trial>& trials) {
+    std::map<std::string, double> totals;
+    for (const Trial& trial : trials) {
+        for (const auto& [name, milliseconds] : trial.result.kernel_ms)
+            totals[name] += milliseconds;
+        if (trial.result.failure)
+            ImGui::TextWrapped("%s: %s", trial.name.c_str(), trial.result.failure->c_str());
+    }
+    std::multimap<double, std::string, std::greater<>> slowest;
+    for (const auto& [name, total] : totals) slowest.emplace(total, name);
+    if (!ImGui::BeginTable("trials", int(trials.size()) + 1,
+                           ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollX |
+                               ImGuiTableFlags_ScrollY | ImGuiTableFlags_SizingFixedFit))
+        return;
+    ImGui::TableSetupScrollFreeze(1, 1);
+    ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+    ImGui::TableNextColumn();
+    for (const Trial& trial : trials) {
+        std::string name = trial.name;
+        std::replace(name.begin(), name.end(), ' ', '\n');
+        ImGui::TableNextColumn();
+        ImGui::TextUnformatted(name.c_str());
+    }
+    using Result = const StrategyResult&;
+    table_row("step, ms", trials, [](Result result) { return result.step.median; });
+    table_row("forces, ms", trials, [](Result result) { return result.forces.median; });
+    table_row(
+        "error", trials, [](Result result) { return result.error; }, "%.1e", false);
+    table_row(
+        "memory, MB", trials, [](Result result) { return double(result.bytes) / 1e6; }, "%.3g",
+        false);
+    ImGui::TableNextColumn();
+    ImGui::TextDisabled("Kernels, ms");
+    ImGui::TableNextRow();
+    for (const auto& entry : slowest) {
+        table_row(
+            entry.second, trials,
+            [&](Result result) -> std::optional<double> {
+                const auto found = result.kernel_ms.find(entry.second);
+                if (found == result.kernel_ms.end()) return std::nullopt;
+                return found->second;
+            },
+            "%.3f", false);
+    }
+    ImGui::EndTable();
+}
+
+}  // namespace
+
+void App::draw_panel() {
+    if (!ImGui::BeginTabBar("tabs")) return;
+    const std::optional<Tab> asked = std::exchange(next_tab_, std::nullopt);
+    for (const Tab tab : {Tab::look, Tab::physics, Tab::plots, Tab::trials}) {
+        const char* name = tab_names[std::size_t(tab)];
+        if (!mark(name, ImGui::BeginTabItem(name, nullptr,
+                                            asked == tab ? ImGuiTabItemFlags_SetSelected : 0)))
+            continue;
+        tab_ = tab;
+        ImGui::BeginChild("contents");
+        ImGui::PushItemWidth(-8.5F * ImGui::GetFontSize());
+        if (tab == Tab::look) {
+            draw_look();
+        } else if (tab == Tab::plots) {
+            draw_plots();
+        } else if (now_.kind != Kind::scene) {
+            dim_text("This is for a scene that is running. Open a .toml file.");
+        } else if (tab == Tab::physics) {
+            draw_physics();
+        } else {
+            draw_trials();
+        }
+        ImGui::PopItemWidth();
+        ImGui::EndChild();
+        ImGui::EndTabItem();
+    }
+    ImGui::EndTabBar();
+}
+
+void App::draw_physics() {
+    std::string owner;
+    for (std::size_t k = 0; k < now_.dials.size(); ++k) {
+        Dial dial = now_.dials[k];
+        if (std::exchange(owner, dial.owner) != dial.owner) heading(owner);
+        const bool turning = turning_ && turning_->key == dial.key && turning_->axis == dial.axis;
+        if (turning) dial.value = turning_->value;
+        ImGui::PushID(int(k));
+        // With more decimals in the format, a logarithmic slider reaches further towards zero.
+        const bool logarithmic = dial.axis < 0;
+        const char* format = dial.least > 0 && dial.least < 0.01 ? "%.7f" : "%.2f";
+        const bool moved = ImGui::SliderScalar(
+            dial.label.c_str(), ImGuiDataType_Double, &dial.value, &dial.least, &dial.most,
+            dial.least >= 1e3 ? "%.0f" : format, logarithmic ? ImGuiSliderFlags_Logarithmic : 0);
+        if (moved) turning_ = dial;
+        mark(dial.name());
+        // A scene that is quick to change follows the slider, but not the digits as they are typed.
+        const bool quick = now_.turn_ms < 100 && ImGui::IsMouseDown(0) && !player_.behind();
+        if ((moved && quick) || ImGui::IsItemDeactivatedAfterEdit())
+            player_.ask<LiveSource>([dial](LiveSource& source) { source.turn(dial); });
+        if (turning && !ImGui::IsItemActive() && !player_.behind() && busy_.empty())
+            turning_.reset();
+        ImGui::PopID();
+    }
+    dim_text("Ctrl+click a slider to type a value.");
+
+    heading("Save as a scene");
+    ImGui::SetNextItemWidth(-4.5F * ImGui::GetFontSize());
+    const bool entered = mark(
+        "save_as", ImGui::InputText("##save", &save_as_, ImGuiInputTextFlags_EnterReturnsTrue));
+    ImGui::SameLine();
+    if (mark("save", ImGui::Button("Save", {-FLT_MIN, 0})) || entered)
+        player_.ask<LiveSource>([path = save_as_](LiveSource& source) { source.save(path); });
+}
+
+void App::draw_trials() {
+    const auto row = [&](const char* title, const std::vector<std::string>& names,
+                         const std::string& present) {
+        std::optional<std::string> chosen;
+        heading(title);
+        for (const std::string& name : names) {
+            if (mark(name, ImGui::RadioButton(name.c_str(), name == present)) && name != present)
+                chosen = name;
+            ImGui::SameLine();
+        }
+        ImGui::NewLine();
+        return chosen;
+    };
+    const auto backend = row("Back end", now_.backends, now_.backend);
+    const auto strategy = row("Accumulation", now_.strategies, now_.accumulate);
+    if (backend || strategy) {
+        // Every back end gathers, and not every one has the other strategies.
+        player_.ask<LiveSource>(
+            [on = backend.value_or(now_.backend),
+             how = strategy.value_or("gather")](LiveSource& source) { source.choose(on, how); });
+    }
+    heading("Side by side");
+    if (mark("measure", ImGui::Button("Measure every strategy now")))
+        player_.ask<LiveSource>([](LiveSource& source) { source.measure_again(); });
+    if (now_.trials.empty()) {
+        dim_text("Each switch above adds a column here, and the scene goes on from where it is.");
+        return;
+    }
+    dim_text(fmt::format(
+        "On {}. The error is that of the forces against the reference solver, relative L2.",
+        now_.trial_time > 0 ? fmt::format("the state at t = {:.4g} s", now_.trial_time)
+                            : "the first state, disturbed"));
+    trial_table(now_.trials);
+}
+
+}  // namespace springtide::viewer
