@@ -43,7 +43,7 @@ set(play
     benchmark.cpp
     play/carry_on.cpp play/curves.cpp play/dials.cpp play/easel.cpp play/graph_source.cpp play/hand.cpp
     play/live_source.cpp play/painter.cpp play/player.cpp play/replay_source.cpp play/running.cpp
-    play/source.cpp play/trials.cpp)
+    play/scene_text.cpp play/source.cpp play/trials.cpp)
 set(window
     window/app.cpp window/bars.cpp window/chooser.cpp window/dialogs.cpp window/facts.cpp window/look_panel.cpp
     window/panels.cpp window/plots.cpp window/viewport.cpp window/window.cpp)

@@ -67,6 +67,20 @@ bool is_scheduled(const Model& model) {
            std::any_of(walls.begin(), walls.end(), [](const auto& wall) { return wall.motion; });
 }
 
+Model changed_model(Scene scene, const Model& old) {
+    Model model = build_model(scene);
+    if (!scene.fluids.empty() && model.numerics.sound_speed < old.numerics.sound_speed) {
+        scene.sph.sound_speed = old.numerics.sound_speed;
+        model = build_model(std::move(scene));
+    }
+    model.domain.extend(old.domain);
+    Numerics& numerics = model.numerics;
+    numerics.speed_limit = std::max(numerics.speed_limit, old.numerics.speed_limit);
+    numerics.solid.largest_force =
+        std::max(numerics.solid.largest_force, old.numerics.solid.largest_force);
+    return model;
+}
+
 Model carried_on(Model model, Particles state) {
     const std::vector<std::uint32_t> broken = std::exchange(state.broken_springs, {});
     model.particles = std::move(state);

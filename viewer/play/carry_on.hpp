@@ -8,6 +8,9 @@ namespace springtide::viewer {
 // Whether anything in it goes by the clock: a wall's path, an inlet, or a change of gravity.
 bool is_scheduled(const Model& model);
 
+// What is already moving needs the room that it had, even if the changed scene would at rest not.
+Model changed_model(Scene scene, const Model& old);
+
 // The state is of a model with the same shapes. Rigid bodies start in their present poses, and the
 // broken springs are left out. There must be no inlet, since its particles are numbered by time.
 Model carried_on(Model model, Particles state);

@@ -2,20 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <sstream>
-
-#include "engine/io/overrides.hpp"
-#include "engine/io/scene_file.hpp"
-#include "engine/io/suggest.hpp"
-#include "engine/io/text_file.hpp"
-#include "engine/model/errors.hpp"
-
 namespace springtide::viewer {
 
 std::vector<Dial> dials_of(const Scene& scene) {
     std::vector<Dial> dials;
     const SimulationDefinition& simulation = scene.simulation;
-    const double most = std::max(20.0, 2 * simulation.gravity.norm());
+    const double most = std::max(20.0, simulation.gravity.cwiseAbs().maxCoeff());
     for (int axis = 0; axis < 3 && !simulation.gravity_change; ++axis) {
         if (axis == 1 && simulation.dimensions == 2) continue;
         dials.push_back({"gravity", fmt::format("{} (m/s²)", "xyz"[axis]), "simulation.gravity",
@@ -49,8 +41,7 @@ std::vector<std::string> overrides_with(const Scene& scene, const Dial& dial) {
     std::vector<std::string> overrides = scene.overrides;
     const std::string start = dial.key + "=";
     std::erase_if(overrides, [&](const std::string& one) { return one.starts_with(start); });
-    // A slider has no more digits than this.
-    const std::string value = fmt::format("{:.6g}", dial.value);
+    const std::string value = fmt::format("{:.10g}", dial.value);
     if (dial.axis < 0) {
         overrides.push_back(start + value);
         return overrides;
@@ -60,29 +51,6 @@ std::vector<std::string> overrides_with(const Scene& scene, const Dial& dial) {
     };
     overrides.push_back(fmt::format("{}[{}, {}, {}]", start, part(0), part(1), part(2)));
     return overrides;
-}
-
-void save_scene(const Scene& scene, const std::string& path) {
-    std::error_code ignored;
-    if (!same_ignoring_case(std::filesystem::path(path).extension().string(), ".toml"))
-        throw InputError(path, "the name must end in .toml.");
-    if (std::filesystem::exists(path, ignored))
-        throw InputError(path, "it already exists. Name another file.");
-    std::string text = scene.text;
-    if (!scene.overrides.empty()) {
-        toml::table table = toml::parse(text);
-        for (const std::string& assignment : scene.overrides) apply_override(table, assignment);
-        std::ostringstream written;
-        written << toml::toml_formatter(table, toml::format_flags::allow_unicode_strings) << '\n';
-        text = written.str();
-    }
-    try {
-        parse_scene(text, path);
-    } catch (const InputError& error) {
-        throw InputError(
-            fmt::format("{}\nNothing was saved. Save it beside the scene.", error.what()));
-    }
-    write_text_file(path, text);
 }
 
 }  // namespace springtide::viewer

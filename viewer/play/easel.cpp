@@ -107,6 +107,7 @@ Picture Easel::paint(const Order& order, bool may_stay_on_device) {
     drawn_ = look;
 
     const DeviceImage& image = apply(order.passes, renderer_.draw(order.camera, look));
+    picture.order = order.number;
     picture.format = image.format();
     if (may_stay_on_device && picture.format.channels >= 3) {
         picture.on_device = keep(image);

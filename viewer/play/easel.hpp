@@ -15,6 +15,7 @@ struct Order {
     Camera camera;
     Look look;
     std::vector<std::string> passes;
+    std::uint64_t number = 0;
     bool moving = false;  // If so, the picture is as plain as it must be to keep up.
 };
 
@@ -24,7 +25,8 @@ struct Picture {
     std::shared_ptr<const DeviceImage> on_device;
     Image image;
     Survey survey;
-    double time = 0;  // s
+    std::uint64_t order = 0;  // its number
+    double time = 0;          // s
     double milliseconds = 0;
     int plainness = 0;  // 1 is a draft, and 2 a draft of half the width and height
 };
@@ -38,6 +40,7 @@ class Easel {
 
     // A picture that stays on the device must be let go before the easel is.
     Picture paint(const Order& order, bool may_stay_on_device);
+    void forget_ranges() { seen_ = {}; }
     // In the last picture, at shares of its width and height.
     std::optional<Pick> pick(double across, double down);
 

@@ -32,13 +32,14 @@ class GraphSource final : public Source {
     void begin() override {
         Scenery scenery;
         scenery.dimensions = 2;
-        scenery.spacing = 0.5;
         scenery.parts = {{"graph", PartKind::network}};
         scenery.solid_points = std::uint32_t(graph_.names.size());
         for (const Vector& place : places()) {
             scenery.add_point(place, 0);
             scenery.bounds.extend(1.2 * place);
         }
+        // It sets the size of nodes and edges, which stay small in a small graph.
+        scenery.spacing = std::clamp(scenery.bounds.diagonal().norm() / 70, 0.05, 0.5);
         // Edges are then coloured by their length against the mean.
         double length = 0;
         for (const Edge& edge : graph_.edges) {
@@ -53,6 +54,7 @@ class GraphSource final : public Source {
     bool tick(double seconds_since_last) override {
         owed_ = std::min(owed_ + stage.controls.speed * film_rate * seconds_since_last, 1.0);
         if (!stage.painter.hungry()) return false;
+        if (stage.controls.playing && now.steps > hot_steps) reset();
         if (stage.controls.playing && owed_ >= 1) step(1);
         if (!unseen) return false;
         show();
@@ -70,6 +72,7 @@ class GraphSource final : public Source {
         relaxation_->settle(steps);
         kernels_.device.finish();
         now.steps += std::uint64_t(steps);
+        if (now.steps > hot_steps) stage.controls.playing = false;
         now.step_ms = 1e3 * watch.seconds() / steps;
         owed_ = 0;
         unseen = true;

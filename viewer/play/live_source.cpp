@@ -8,28 +8,11 @@
 #include "solvers/pictures/live.hpp"
 #include "viewer/play/carry_on.hpp"
 #include "viewer/play/dials.hpp"
+#include "viewer/play/scene_text.hpp"
 
 namespace springtide::viewer {
-namespace {
 
 constexpr double slice_ms = 3;  // of steps, between two chances to show the state
-
-// What is already moving needs the room that it had, even if the changed scene would at rest not.
-Model changed_model(Scene scene, const Model& old) {
-    Model model = build_model(scene);
-    if (!scene.fluids.empty() && model.numerics.sound_speed < old.numerics.sound_speed) {
-        scene.sph.sound_speed = old.numerics.sound_speed;
-        model = build_model(std::move(scene));
-    }
-    model.domain.extend(old.domain);
-    Numerics& numerics = model.numerics;
-    numerics.speed_limit = std::max(numerics.speed_limit, old.numerics.speed_limit);
-    numerics.solid.largest_force =
-        std::max(numerics.solid.largest_force, old.numerics.solid.largest_force);
-    return model;
-}
-
-}  // namespace
 
 LiveSource::LiveSource(Stage& on, std::string path, std::vector<std::string> overrides)
     : Source(on), path_(std::move(path)), overrides_(std::move(overrides)) {
@@ -115,8 +98,10 @@ void LiveSource::turn(const Dial& dial) {
     if (now.turn_ms > 100) stage.busy("Changing the scene");
     const Model& old = running_->model();
     Scene scene = parse_scene(old.scene.text, path_, overrides_with(old.scene, dial));
-    carry_on(std::make_shared<const Model>(changed_model(std::move(scene), old)),
-             running_->engine());
+    const auto model = std::make_shared<const Model>(changed_model(std::move(scene), old));
+    if (!model->warnings.empty() && model->warnings != old.warnings)
+        stage.tell(model->warnings.back(), false);
+    carry_on(model, running_->engine());
     trials_.reset();
     now.trials.clear();
     now.turn_ms = 1e3 * watch.seconds();
@@ -179,10 +164,11 @@ bool LiveSource::tick(double seconds_since_last) {
         }
     }
     // A pause shows the very last state, and its samples.
-    unseen |= std::exchange(was_playing_, stage.controls.playing) != stage.controls.playing;
+    const bool playing = stage.controls.playing;
+    unseen |= std::exchange(was_playing_, playing) && !playing;
     const bool filming = stage.painter.recording();
     if (!filming) next_film_ = running_->time();
-    const bool worked = stage.controls.playing && play(seconds_since_last);
+    const bool worked = playing && play(seconds_since_last);
     const bool due = running_->time() >= next_film_ || !stage.controls.playing;
     if (unseen && due && stage.painter.hungry()) {
         show();

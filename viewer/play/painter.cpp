@@ -84,6 +84,7 @@ void Painter::show(double time, const std::function<void(Renderer&)>& load) {
         load(easel_->renderer());
         device_->finish();
         loading_ms_ = 1e3 * watch.seconds();
+        if (time == 0) easel_->forget_ranges();
         time_ = time;
         pickable_ = false;
         const std::scoped_lock lock(mutex_);
@@ -128,7 +129,9 @@ void Painter::paint_for_window(Order order) {
         picture->milliseconds += std::exchange(loading_ms_, 0);
         pickable_ = true;
     });
-    if (film_ && picture && undrawn_) {
+    // A state may be shown twice. A graph has no time.
+    if (film_ && picture && undrawn_ &&
+        (time_ == 0 || std::exchange(filmed_time_, time_) != time_)) {
         std::unique_ptr<PictureOutput> film = std::move(film_);  // A failure ends it.
         attempt([&] {
             film->add(filmed_++, picture->image);
@@ -175,6 +178,7 @@ void Painter::record(const Order& order, const std::filesystem::path& path) {
             film_path_ = path;
             film_order_ = order;
             filmed_ = 0;
+            filmed_time_.reset();
             recording_ = true;
             const std::scoped_lock lock(mutex_);
             undrawn_ = true;

@@ -86,6 +86,7 @@ class Painter {
     std::filesystem::path film_path_;
     Order film_order_;
     std::size_t filmed_ = 0;
+    std::optional<double> filmed_time_;
 
     std::thread thread_;
 };

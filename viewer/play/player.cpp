@@ -132,6 +132,20 @@ void Player::pair_measurements_again() {
     lay_over(data_);
 }
 
+std::function<void()> Player::publish_and_take_command(bool paused) {
+    const std::scoped_lock lock(mutex_);
+    if (source_) {
+        source_->now.resting = paused && source_->shown();
+        if (source_->now.resting != news_.situation.resting) wake_();
+        news_.situation = source_->now;
+    }
+    if (!std::exchange(news_.busy, {}).empty()) wake_();
+    if (commands_.empty()) return {};
+    std::function<void()> command = std::move(commands_.front());
+    commands_.pop_front();
+    return command;
+}
+
 void Player::work() {
     try {
         if (!request_.file.empty()) play(request_.file, request_.overrides);
@@ -142,21 +156,11 @@ void Player::work() {
         wake_();
         return;
     }
-    bool commanded = false;
+    bool paused = false;
     for (Stopwatch since; !stopping_;) {
-        std::function<void()> command;
+        const std::function<void()> command = publish_and_take_command(paused);
+        paused = !command && !controls_.playing;
         bool worked = true;
-        {
-            const std::scoped_lock lock(mutex_);
-            if (source_) news_.situation = source_->now;
-            if (std::exchange(commanded, false) || !news_.busy.empty()) wake_();
-            news_.busy.clear();
-            if (!commands_.empty()) {
-                command = std::move(commands_.front());
-                commands_.pop_front();
-                commanded = true;
-            }
-        }
         try {
             if (command) {
                 command();

@@ -45,6 +45,7 @@ class Player {
 
   private:
     void post(std::function<void()> command);
+    std::function<void()> publish_and_take_command(bool paused);
     void work();
     void play(const std::string& path, const std::vector<std::string>& overrides);
     void lay_over(const std::string& path);

@@ -42,7 +42,8 @@ struct Situation {
     std::shared_ptr<const RenderSettings> settings;
     std::shared_ptr<const std::vector<std::string>> nodes;  // of a graph
 
-    double time = 0;  // s
+    bool resting = false;  // whether it has paused, and the painter has this state
+    double time = 0;       // s
     std::uint64_t steps = 0;
     std::size_t particles = 0;
     double step_ms = 0;

@@ -73,6 +73,8 @@ class Source {
         unseen = true;
     }
 
+    [[nodiscard]] bool shown() const { return !unseen; }
+
     Situation now;
 
   protected:

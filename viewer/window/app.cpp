@@ -105,7 +105,7 @@ void App::adopt_file() {
         framed_ = true;
         choosing_ = false;
         picture_.reset();
-        save_as_ = unused_name(std::filesystem::path(path_).replace_extension(), ".toml");
+        save_as_ = suggested_name_ = "";
         window_.set_title(
             fmt::format("{} - Springtide", std::filesystem::path(path_).filename().string()));
     }
@@ -199,8 +199,9 @@ void App::lay_out() {
     const float top = std::round(ImGui::GetFrameHeight() + padding);
     const float timeline = now_.kind == Kind::run ? ImGui::GetFrameHeightWithSpacing() : 0;
     const float bottom = std::round(ImGui::GetTextLineHeight() + padding + timeline);
-    const float side =
-        panel_ && now_.scenery ? std::round(std::min(380 * window_.scale(), all.x / 2)) : 0;
+    const float side = panel_ && now_.scenery
+                           ? std::round(std::min(panel_width_ * window_.scale(), 0.7F * all.x))
+                           : 0;
     const float height = std::max(all.y - top - bottom, 16.0F);
 
     draw_viewport({0, top}, {std::max(all.x - side, 16.0F), height});
@@ -212,7 +213,10 @@ void App::lay_out() {
     }
     ImGui::End();
     if (side > 0) {
-        if (begin_pane("panel", {all.x - side, top}, {side, height})) draw_panel();
+        if (begin_pane("panel", {all.x - side, top}, {side, height})) {
+            draw_panel_edge();
+            draw_panel();
+        }
         ImGui::End();
     }
     draw_selection();
@@ -229,6 +233,7 @@ void App::order_picture() {
     const bool moving = (player_.controls().playing && !waiting) || since_change_.seconds() < 0.3;
     if (std::exchange(moving_, moving) == moving && !changed_) return;
     changed_ = false;
+    ++order_.number;
     Order order = order_;
     order.moving = moving;
     player_.painter().order(std::move(order));

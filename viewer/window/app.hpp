@@ -57,6 +57,7 @@ class App {
     void draw_status();
 
     // panels.cpp, look_panel.cpp and plots.cpp
+    void draw_panel_edge();
     void draw_panel();
     void draw_look();
     void draw_range();
@@ -67,6 +68,8 @@ class App {
     void draw_plots();
 
     // dialogs.cpp and chooser.cpp
+    // A titled window in the middle of the picture. End it whatever this gives.
+    bool begin_centred(const char* title, bool& open, ImGuiWindowFlags more = 0) const;
     void draw_notice();
     void draw_selection();
     void draw_help();
@@ -113,11 +116,13 @@ class App {
     Tab tab_ = Tab::look;
     std::optional<Tab> next_tab_;
     bool panel_ = true;
+    float panel_width_ = 380;  // at a scale of 1
     bool help_ = false;
     bool choosing_ = false;
     std::optional<Dial> turning_;
     std::string new_pass_;
     std::string save_as_;
+    std::string suggested_name_;
     std::string typed_path_;
     std::vector<Offer> offers_;
     std::filesystem::path folder_;
@@ -130,7 +135,5 @@ std::string unused_name(const std::filesystem::path& stem, std::string_view exte
 
 void heading(const std::string& text);
 void dim_text(const std::string& text);
-// A titled window in the middle of the screen. End it whatever this gives.
-bool begin_centred(const char* title, bool& open, ImGuiWindowFlags more = 0);
 
 }  // namespace springtide::viewer

@@ -74,8 +74,14 @@ void App::draw_status() {
     add(fmt::format("{} {}", now_.backend, now_.accumulate));
     if (now_.step_ms > 0) add(fmt::format("{} ms a step", four_digits(now_.step_ms)));
     if (picture_) add(fmt::format("{:.1f} ms a picture", picture_->milliseconds));
-    if (player_.controls().playing) add(fmt::format("{} a second", recent_pictures_.size()));
+    if (player_.controls().playing)
+        add(fmt::format("{} pictures a second", recent_pictures_.size()));
     ImGui::TextDisabled("%s", text.c_str());
+    const char* hint = now_.kind == Kind::scene ? "Ctrl+drag to grab or stir" : "H for help";
+    ImGui::SameLine();
+    const float room = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(hint).x;
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + room);
+    ImGui::TextDisabled("%s", room > 0 ? hint : "");
 }
 
 }  // namespace springtide::viewer

@@ -34,6 +34,7 @@ std::vector<Offer> shipped_scenes() {
         std::string about;
         for (std::string line; std::getline(file, line) && line.starts_with("# ");)
             about += line.substr(1);
+        about += ' ';
         offers.push_back({path, about.substr(0, std::min(about.find(". "), about.find(": ")))});
     }
     return offers;

@@ -9,7 +9,7 @@ constexpr ImGuiWindowFlags floating =
     ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize;
 constexpr double notice_seconds = 6;  // An error stays until it is dismissed or put right.
 
-constexpr std::array<std::array<const char*, 2>, 16> bindings{{
+constexpr std::array<std::array<const char*, 2>, 17> bindings{{
     {"Drag", "Orbit; in 2-D, pan"},
     {"Right, middle or Shift+drag", "Pan"},
     {"Wheel", "Zoom"},
@@ -24,14 +24,18 @@ constexpr std::array<std::array<const char*, 2>, 16> bindings{{
     {"V", "Start or stop recording"},
     {"P, 1 to 4", "The panel, and its tabs"},
     {"Ctrl+O, or drop a file", "Open a scene, a run, a graph or measurements"},
+    {"Escape", "Close a message, a dialogue or the values"},
     {"H, F1", "This help"},
     {"Ctrl+Q", "Quit"},
 }};
 
 }  // namespace
 
-bool begin_centred(const char* title, bool& open, ImGuiWindowFlags more) {
-    ImGui::SetNextWindowPos(ImGui::GetMainViewport()->GetCenter(), ImGuiCond_Always, {0.5F, 0.5F});
+bool App::begin_centred(const char* title, bool& open, ImGuiWindowFlags more) const {
+    const bool roomy = size_.x > 56 * ImGui::GetFontSize();
+    ImGui::SetNextWindowPos(
+        {(roomy ? size_.x : ImGui::GetIO().DisplaySize.x) / 2, corner_.y + size_.y / 2},
+        ImGuiCond_Always, {0.5F, 0.5F});
     ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
     const bool visible = ImGui::Begin(
         title, &open,
@@ -64,7 +68,9 @@ void App::draw_selection() {
     const Part& part = now_.scenery->parts[pick.part];
     const float em = ImGui::GetFontSize();
     ImGui::SetNextWindowPos({corner_.x + em / 2, corner_.y + em / 2});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
     ImGui::Begin("selection", nullptr, floating);
+    ImGui::PopStyleVar();
     const auto row = [&](const char* name, const std::string& text) {
         ImGui::TextDisabled("%s", name);
         ImGui::SameLine(5.5F * em);

@@ -60,7 +60,8 @@ Facts App::facts() const {
         add("ms_to_opengl", texture_ms_);
         add("handover", handed_over_ ? "cuda" : "host");
         add("plainness", double(picture_->plainness));
-        add("still", !moving_ && picture_->plainness == 0);
+        add("still", now_.resting && !moving_ && picture_->order == order_.number &&
+                         picture_->time == now_.time);
         add("lowest", numbers_of(picture_->survey.bounds.min()));
         add("highest", numbers_of(picture_->survey.bounds.max()));
     }

@@ -42,13 +42,17 @@ void App::draw_look() {
     heading("Show");
     const std::size_t fluids = scenery.count_of(PartKind::fluid);
     if (fluids > 0) choose_or_not("fluid", {"surface", "particles", "hidden"}, look.fluid);
-    if (fluids + scenery.walls() < scenery.parts.size()) {
-        look.bodies = Style(choose("bodies", {"surface", "particles", "hidden", "springs"},
-                                   std::size_t(look.bodies)));
+    if (fluids + scenery.walls() + scenery.count_of(PartKind::network) < scenery.parts.size()) {
+        std::vector<std::string_view> styles{"surface", "particles", "hidden"};
+        if (!scenery.springs.empty() || look.bodies == Style::springs)
+            styles.emplace_back("springs");
+        look.bodies = Style(choose("bodies", styles, std::size_t(look.bodies)));
     }
     look.quality =
         Quality(choose("quality", {"draft", "normal", "high"}, std::size_t(look.quality)));
+    ImGui::BeginDisabled(scenery.walls() == 0);
     tick("walls", look.walls);
+    ImGui::EndDisabled();
     ImGui::SameLine();
     tick("legend", look.legend);
     ImGui::SameLine();
@@ -60,10 +64,12 @@ void App::draw_look() {
     heading("Colour");
     if (choose_or_not("field", {field_names.begin(), field_names.end()}, look.field))
         look.range.reset();
+    ImGui::BeginDisabled(!look.field && picture_ && !picture_->survey.field);
     const std::vector<std::string_view> maps = colour_map_names();
     look.colour_map = maps[choose(
         "colour map", maps, std::size_t(std::ranges::find(maps, look.colour_map) - maps.begin()))];
     draw_range();
+    ImGui::EndDisabled();
     heading("Clipping plane");
     draw_clipping();
     heading("Passes");
@@ -76,8 +82,9 @@ void App::draw_range() {
         range.value_or(picture_ ? picture_->survey.field.value_or(Interval{}) : Interval{});
     std::array ends{shown.least, shown.most};
     const auto pace = float((shown.most - shown.least) / 200);
-    if (ImGui::DragScalarN("range", ImGuiDataType_Double, ends.data(), 2, pace, nullptr, nullptr,
-                           "%.4g", ImGuiSliderFlags_NoRoundToFormat) &&
+    if (mark("range",
+             ImGui::DragScalarN("range", ImGuiDataType_Double, ends.data(), 2, pace, nullptr,
+                                nullptr, "%.4g", ImGuiSliderFlags_NoRoundToFormat)) &&
         ends[1] - ends[0] > 1e-20 && ends[1] - ends[0] < 1e20) {
         range = {ends[0], ends[1]};
         changed_ = true;

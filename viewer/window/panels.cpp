@@ -28,11 +28,14 @@ void table_row(const std::string& name, const std::vector<Trial>& trials,
     }
 }
 
+// A kernel that scatters shares a row with its twin that gathers.
+std::string row_of(const std::string& kernel) { return kernel.substr(0, kernel.rfind("_scatter")); }
+
 void trial_table(const std::vector<Trial>& trials) {
     std::map<std::string, double> totals;
     for (const Trial& trial : trials) {
         for (const auto& [name, milliseconds] : trial.result.kernel_ms)
-            totals[name] += milliseconds;
+            totals[row_of(name)] += milliseconds;
         if (trial.result.failure)
             ImGui::TextWrapped("%s: %s", trial.name.c_str(), trial.result.failure->c_str());
     }
@@ -66,9 +69,11 @@ void trial_table(const std::vector<Trial>& trials) {
         table_row(
             entry.second, trials,
             [&](Result result) -> std::optional<double> {
-                const auto found = result.kernel_ms.find(entry.second);
-                if (found == result.kernel_ms.end()) return std::nullopt;
-                return found->second;
+                std::optional<double> sum;
+                for (const auto& [name, milliseconds] : result.kernel_ms) {
+                    if (row_of(name) == entry.second) sum = sum.value_or(0) + milliseconds;
+                }
+                return sum;
             },
             "%.3f", false);
     }
@@ -76,6 +81,22 @@ void trial_table(const std::vector<Trial>& trials) {
 }
 
 }  // namespace
+
+void App::draw_panel_edge() {
+    const ImVec2 cursor = ImGui::GetCursorScreenPos();
+    const ImVec2 corner = ImGui::GetWindowPos();
+    const ImVec2 size{cursor.x - corner.x - 1, ImGui::GetWindowHeight()};
+    ImGui::PushClipRect(corner, {corner.x + size.x, corner.y + size.y}, false);
+    ImGui::SetCursorScreenPos(corner);
+    mark("panel edge", ImGui::InvisibleButton("edge", size));
+    if (ImGui::IsItemHovered() || ImGui::IsItemActive())
+        ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+    if (ImGui::IsItemActive())
+        panel_width_ = std::max(
+            (ImGui::GetWindowWidth() - ImGui::GetIO().MouseDelta.x) / window_.scale(), 280.0F);
+    ImGui::PopClipRect();
+    ImGui::SetCursorScreenPos(cursor);
+}
 
 void App::draw_panel() {
     if (!ImGui::BeginTabBar("tabs")) return;
@@ -112,7 +133,7 @@ void App::draw_physics() {
         Dial dial = now_.dials[k];
         if (std::exchange(owner, dial.owner) != dial.owner) heading(owner);
         const bool turning = turning_ && turning_->key == dial.key && turning_->axis == dial.axis;
-        if (turning) dial.value = turning_->value;
+        if (turning) dial = *turning_;
         ImGui::PushID(int(k));
         // With more decimals in the format, a logarithmic slider reaches further towards zero.
         const bool logarithmic = dial.axis < 0;
@@ -133,6 +154,10 @@ void App::draw_physics() {
     dim_text("Ctrl+click a slider to type a value.");
 
     heading("Save as a scene");
+    if (std::error_code ignored; save_as_ == suggested_name_ &&
+                                 (save_as_.empty() || std::filesystem::exists(save_as_, ignored)))
+        save_as_ = suggested_name_ =
+            unused_name(std::filesystem::path(path_).replace_extension(), ".toml");
     ImGui::SetNextItemWidth(-4.5F * ImGui::GetFontSize());
     const bool entered = mark(
         "save_as", ImGui::InputText("##save", &save_as_, ImGuiInputTextFlags_EnterReturnsTrue));

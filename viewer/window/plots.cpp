@@ -141,6 +141,7 @@ void App::draw_plots() {
     const auto finish = [&](const std::string& name, const Channel& channel) {
         plot(fmt::format("{} ({})", name, channel.units), std::exchange(lines, {}), now_.time,
              window_.scale());
+        mark("plot " + name);
     };
 
     const std::vector<Channel>& probes = now_.probes->channels;

@@ -21,7 +21,9 @@ namespace springtide::viewer {
 namespace {
 
 void check(cudaError_t result) {
-    if (result != cudaSuccess) throw RunError(cudaGetErrorString(result));
+    if (result != cudaSuccess)
+        throw RunError(std::string("the driver does not share them with OpenGL (") +
+                       cudaGetErrorString(result) + ")");
 }
 
 void bind_for_unpacking(GLuint buffer) {
@@ -38,8 +40,8 @@ class Texture::SharedBuffer {
         unsigned count = 0;
         const cudaError_t found =
             cudaGLGetDevices(&count, drawing.data(), unsigned(drawing.size()), cudaGLDeviceListAll);
-        const auto end = drawing.begin() + count;
-        if (found != cudaSuccess || std::find(drawing.begin(), end, device) == end)
+        const auto end = drawing.begin() + std::min<std::size_t>(count, drawing.size());
+        if (found == cudaSuccess && std::find(drawing.begin(), end, device) == end)
             throw RunError("the window is not on the GPU that draws");
         check(cudaSetDevice(device));
         gl<PFNGLGENBUFFERSPROC>("glGenBuffers")(1, &name_);

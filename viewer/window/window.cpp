@@ -45,7 +45,15 @@ void set_style(float scale) {
     style.Colors[ImGuiCol_WindowBg] = {0.125F, 0.14F, 0.175F, 1};
     style.Colors[ImGuiCol_Button] = style.Colors[ImGuiCol_FrameBg] = control;
     style.Colors[ImGuiCol_Tab] = style.Colors[ImGuiCol_Header] = control;
-    style.Colors[ImGuiCol_TextDisabled] = {0.62F, 0.65F, 0.71F, 1};
+    style.Colors[ImGuiCol_TextDisabled] = {0.66F, 0.69F, 0.75F, 1};
+    // Text is written over these.
+    const ImVec4 accent{0.19F, 0.37F, 0.62F, 1};
+    style.Colors[ImGuiCol_SliderGrab] = style.Colors[ImGuiCol_HeaderHovered] = accent;
+    style.Colors[ImGuiCol_ButtonHovered] = style.Colors[ImGuiCol_TitleBg] =
+        style.Colors[ImGuiCol_TitleBgActive] = accent;
+    style.Colors[ImGuiCol_FrameBgHovered] =
+        style.Colors[ImGuiCol_FrameBgActive] = {0.24F, 0.28F, 0.35F, 1};
+    style.Colors[ImGuiCol_TableHeaderBg] = control;
 }
 
 }  // namespace
