@@ -9,7 +9,7 @@ import numpy as np
 from Xlib import X, Xatom, display
 from Xlib.protocol import event
 
-PATIENCE = 60  # s
+PATIENCE = float(os.environ.get("SPRINGTIDE_TEST_PATIENCE", 120))  # s; OpenCL may have to compile
 
 
 class Desktop:
@@ -55,7 +55,9 @@ class Desktop:
         self.send(window, "XdndEnter", source.id, 5 << 24, atom("text/uri-list"))
         self.send(window, "XdndDrop", source.id)
         deadline = time.monotonic() + PATIENCE
-        while not self.x.pending_events() or (ask := self.x.next_event()).type != X.SelectionRequest:
+        while (
+            not self.x.pending_events() or (ask := self.x.next_event()).type != X.SelectionRequest
+        ):
             assert time.monotonic() < deadline, "the window did not take the file"
             time.sleep(0.01)
         ask.requestor.change_property(ask.property, ask.target, 8, f"{path.as_uri()}\r\n".encode())

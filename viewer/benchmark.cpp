@@ -5,57 +5,51 @@
 namespace springtide::viewer {
 namespace {
 
-double median(std::vector<double> values) {
-    std::sort(values.begin(), values.end());
-    return values.empty() ? NAN : values[values.size() / 2];
-}
-
 class Screen {
   public:
     explicit Screen(const Request& request) : request_(request), player_(request, [] {}) {}
 
     Facts measure(double seconds) {
-        player_.controls().playing = false;
-        player_.controls().speed = never;
-        // The first pictures allocate, and may compile.
-        while (drawing_.size() < 3 && !*request_.interrupted) refresh_after_one_step();
+        Controls& controls = player_.controls();
+        controls.playing = false;
+        controls.speed = never;
+        // The first picture allocates, and may compile.
+        refresh_after_one_step();
 
-        player_.controls().playing = true;
-        std::vector<double> stepping;
-        for (const Stopwatch watch; within(watch, seconds);) {
+        // With no picture taken, none is drawn.
+        controls.playing = stepping_ = true;
+        const double stepping = median_over(seconds, [&] {
             wait();
-            if (now_.step_ms > 0) stepping.push_back(now_.step_ms);
-        }
+            if (now_.step_ms > 0) times_.push_back(now_.step_ms);
+        });
 
-        look();
-        drawing_.clear();
-        const Stopwatch together;
-        while (within(together, seconds) && drawing_.empty()) refresh();
+        median_over(0, [&] { refresh(); });
         const std::uint64_t first_step = now_.steps;
-        drawing_.clear();
-        const Stopwatch playing;
-        while (within(playing, seconds)) refresh();
+        const Stopwatch watch;
+        const double together = median_over(seconds, [&] { refresh(); });
         Facts facts{{"backend", now_.backend},
                     {"accumulate", now_.accumulate},
                     {"particles", double(now_.particles)},
-                    {"pictures_per_second", double(drawing_.size()) / playing.seconds()},
-                    {"steps_per_second", double(now_.steps - first_step) / playing.seconds()},
-                    {"ms_per_picture_while_stepping", median(drawing_)},
+                    {"pictures_per_second", double(times_.size()) / watch.seconds()},
+                    {"steps_per_second", double(now_.steps - first_step) / watch.seconds()},
+                    {"ms_per_picture_while_stepping", together},
                     {"plainness_while_stepping", double(plainness_)},
-                    {"ms_per_step", median(stepping)}};
+                    {"ms_per_step", stepping}};
 
-        player_.controls().playing = false;
-        drawing_.clear();
+        controls.playing = stepping_ = false;
         order_.moving = false;
         player_.painter().order(order_);
-        for (const Stopwatch watch; within(watch, seconds);) refresh_after_one_step();
-        facts.emplace_back("ms_per_picture", median(drawing_));
+        facts.emplace_back("ms_per_picture",
+                           median_over(seconds, [&] { refresh_after_one_step(); }));
         return facts;
     }
 
   private:
-    [[nodiscard]] bool within(const Stopwatch& watch, double seconds) const {
-        return watch.seconds() < seconds && !*request_.interrupted;
+    double median_over(double seconds, const std::function<void()>& turn) {
+        times_.clear();
+        for (const Stopwatch watch; watch.seconds() < seconds || times_.size() < 3;) turn();
+        std::sort(times_.begin(), times_.end());
+        return times_[times_.size() / 2];
     }
 
     // Until the screen's next refresh.
@@ -63,8 +57,11 @@ class Screen {
         next_ = std::max(next_ + screen_period, std::chrono::steady_clock::now());
         std::this_thread::sleep_until(next_);
         const Player::News news = player_.news();
-        if (news.notice.error) throw RunError("The benchmark could not go on.");
+        if (news.notice.error || *request_.interrupted)
+            throw RunError("The benchmark has stopped.");
         now_ = news.situation;
+        if (stepping_ && !player_.controls().playing)
+            throw RunError("The scene ended first. Set a longer duration.");
         if (now_.opened == order_.opened) return;
         if (now_.kind != Kind::scene) throw InputError("--benchmark", "it takes a scene.");
         order_ = {now_.opened, {}, now_.settings->look, now_.settings->passes, true};
@@ -75,23 +72,19 @@ class Screen {
         player_.painter().order(order_);
     }
 
-    void look() {
-        player_.painter().take([&](const Picture& picture) {
-            drawing_.push_back(picture.milliseconds);
-            plainness_ = picture.plainness;
-        });
-    }
-
     void refresh() {
         wait();
-        look();
+        player_.painter().take([&](const Picture& picture) {
+            times_.push_back(picture.milliseconds);
+            plainness_ = picture.plainness;
+        });
     }
 
     // A new state costs more to draw than the same one from another side.
     void refresh_after_one_step() {
         player_.ask([](Source& source) { source.step(1); });
-        const std::size_t before = drawing_.size();
-        while (drawing_.size() == before && !*request_.interrupted) refresh();
+        const std::size_t before = times_.size();
+        while (times_.size() == before) refresh();
     }
 
     const Request& request_;
@@ -99,8 +92,9 @@ class Screen {
     Situation now_;
     Order order_;
     std::chrono::steady_clock::time_point next_;
-    std::vector<double> drawing_;  // ms
+    std::vector<double> times_;  // ms
     int plainness_ = 0;
+    bool stepping_ = false;
 };
 
 }  // namespace

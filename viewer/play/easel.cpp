@@ -1,5 +1,8 @@
 #include "viewer/play/easel.hpp"
 
+#include <complex>
+#include <numbers>
+
 #include "engine/compute/stopwatch.hpp"
 #include "engine/image/render/legend.hpp"
 #include "engine/io/image_file.hpp"
@@ -120,10 +123,21 @@ Picture Easel::paint(const Order& order, bool may_stay_on_device) {
     return picture;
 }
 
+// A spring is thin and particles have gaps, so what moves is looked for in rings around the place.
 std::optional<Pick> Easel::pick(double across, double down) {
-    if (std::min(across, down) < 0) return std::nullopt;
-    return renderer_.pick(std::uint32_t(across * drawn_.width),
-                          std::uint32_t(down * drawn_.height));
+    const auto at = [&](std::complex<double> offset) -> std::optional<Pick> {
+        const double x = across * drawn_.width + offset.real();
+        const double y = down * drawn_.height + offset.imag();
+        if (std::min(x, y) < 0) return std::nullopt;
+        return renderer_.pick(std::uint32_t(x), std::uint32_t(y));
+    };
+    for (int ring = 0; ring <= 4; ++ring) {
+        for (int k = 0; k < (ring == 0 ? 1 : 8); ++k) {
+            auto found = at(std::polar(ring * drawn_.height / 300.0, k * std::numbers::pi / 4));
+            if (found && renderer_.scenery().parts[found->part].kind < PartKind::wall) return found;
+        }
+    }
+    return at(0);
 }
 
 }  // namespace springtide::viewer

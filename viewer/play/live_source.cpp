@@ -56,7 +56,7 @@ void LiveSource::describe() {
 
 void LiveSource::start_plots() {
     sampler_ = std::make_unique<Sampler>(*running_);
-    owed_ = next_film_ = 0;
+    owed_ = now.time = 0;
 }
 
 void LiveSource::reset() {
@@ -166,15 +166,16 @@ bool LiveSource::tick(double seconds_since_last) {
     // A pause shows the very last state, and its samples.
     const bool playing = stage.controls.playing;
     unseen |= std::exchange(was_playing_, playing) && !playing;
-    const bool filming = stage.painter.recording();
-    if (!filming) next_film_ = running_->time();
     const bool worked = playing && play(seconds_since_last);
-    const bool due = running_->time() >= next_film_ || !stage.controls.playing;
-    if (unseen && due && stage.painter.hungry()) {
-        show();
-        next_film_ = running_->time() + stage.controls.speed / film_rate * (1 - 1e-6);
-    }
+    const bool due = !stage.painter.recording() || !playing || until_next_film() == 0;
+    if (unseen && due && stage.painter.hungry()) show();
     return worked;
+}
+
+double LiveSource::until_next_film() const {
+    const double interval = stage.controls.speed / film_rate;
+    const double left = now.time + interval - running_->time();
+    return left > 1e-4 * interval ? left : 0;
 }
 
 bool LiveSource::play(double seconds) {
@@ -194,7 +195,7 @@ bool LiveSource::play(double seconds) {
     }
     owed_ = std::min(owed_ + speed * seconds, 0.1 * speed);
     if (stage.painter.recording()) {
-        owed_ = next_film_ - running_->time();
+        owed_ = until_next_film();
         span = std::min(span, owed_);
     }
     if (owed_ <= 0) return false;

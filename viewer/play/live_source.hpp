@@ -32,6 +32,7 @@ class LiveSource final : public Source {
     void describe();
     void start_plots();
     bool play(double seconds);
+    [[nodiscard]] double until_next_film() const;  // s of the scene
     void advance(double span, std::uint64_t steps);
     void show();
 
@@ -44,8 +45,7 @@ class LiveSource final : public Source {
     std::unique_ptr<Trials> trials_;
     std::unique_ptr<Sampler> sampler_;
 
-    double owed_ = 0;       // s that the scene is behind the clock
-    double next_film_ = 0;  // s
+    double owed_ = 0;  // s that the scene is behind the clock
     bool was_playing_ = false;
     double follow_cost_ = 0;  // s
     Stopwatch since_followed_;
