@@ -140,7 +140,7 @@ void App::draw_physics() {
         const char* format = dial.least > 0 && dial.least < 0.01 ? "%.7f" : "%.2f";
         const bool moved = ImGui::SliderScalar(
             dial.label.c_str(), ImGuiDataType_Double, &dial.value, &dial.least, &dial.most,
-            dial.least >= 1e3 ? "%.0f" : format, logarithmic ? ImGuiSliderFlags_Logarithmic : 0);
+            dial.most >= 1e8 ? "%.0f" : format, logarithmic ? ImGuiSliderFlags_Logarithmic : 0);
         if (moved) turning_ = dial;
         mark(dial.name());
         // A scene that is quick to change follows the slider, but not the digits as they are typed.

@@ -10,6 +10,8 @@ namespace {
 constexpr std::array line_colours{IM_COL32(90, 180, 240, 255), IM_COL32(250, 170, 70, 255),
                                   IM_COL32(120, 210, 130, 255), IM_COL32(230, 230, 235, 255)};
 
+constexpr std::array ruled{0.0, 0.5, 1.0};  // of a plot's height
+
 struct Line {
     std::string name;
     const std::vector<double>* times;
@@ -18,14 +20,21 @@ struct Line {
     bool measured;
 };
 
+// Measurements show for twice as long as has been simulated.
 std::pair<Interval, Interval> extent_of(const std::vector<Line>& lines) {
-    Interval times{0, 0};
+    double simulated = 0;
+    for (const Line& line : lines) {
+        if (!line.measured && !line.times->empty()) simulated = line.times->back();
+    }
+    Interval times{0, simulated};
     Interval values{INFINITY, -INFINITY};
     for (const Line& line : lines) {
         for (std::size_t k = 0; k < std::min(line.times->size(), line.values->size()); ++k) {
+            const double time = (*line.times)[k];
             const double value = (*line.values)[k];
-            if (!std::isfinite(value) || !((*line.times)[k] >= 0)) continue;
-            times.most = std::max(times.most, (*line.times)[k]);
+            if (!std::isfinite(value) || !(time >= 0)) continue;
+            if (simulated > 0 && time > 2 * simulated) continue;
+            times.most = std::max(times.most, time);
             values = {std::min(values.least, value), std::max(values.most, value)};
         }
     }
@@ -78,11 +87,17 @@ void plot(const std::string& title, const std::vector<Line>& lines, double now, 
     const ImVec2 size{ImGui::GetContentRegionAvail().x, 8.5F * em};
     ImGui::Dummy(size);
     if (!ImGui::IsItemVisible()) return;
-    const ImVec2 low{corner.x + 3.8F * em, corner.y + 0.5F * em};
     const ImVec2 high{corner.x + size.x, corner.y + size.y - 1.2F * em};
     const auto extent = extent_of(lines);
     const Interval times = extent.first;
     const Interval values = extent.second;
+    const auto mark_at = [&](double share) {
+        return fmt::format("{:.6g}", std::lerp(values.least, values.most, share));
+    };
+    float margin = 3.5F * em;
+    for (const double share : ruled)
+        margin = std::max(margin, ImGui::CalcTextSize(mark_at(share).c_str()).x + em / 3);
+    const ImVec2 low{corner.x + margin, corner.y + 0.5F * em};
     const auto place = [&](double time, double value) {
         return ImVec2(
             std::lerp(low.x, high.x, float(time / times.most)),
@@ -95,11 +110,11 @@ void plot(const std::string& title, const std::vector<Line>& lines, double now, 
                     ImGui::GetColorU32(ImGuiCol_TextDisabled), text.c_str());
     };
     pen.AddRectFilled(low, high, IM_COL32(20, 23, 30, 255));
-    for (const double share : {0.0, 0.5, 1.0}) {
+    for (const double share : ruled) {
         const double value = std::lerp(values.least, values.most, share);
         const float y = place(0, value).y;
         pen.AddLine({low.x, y}, {high.x, y}, IM_COL32(55, 60, 72, 255));
-        label(fmt::format("{:.4g}", value), {low.x - em / 3, y - em / 2});
+        label(mark_at(share), {low.x - em / 3, y - em / 2});
     }
     label(fmt::format("{:.3g} s", times.most), high);
     pen.PushClipRect({low.x, corner.y}, {high.x, high.y + em / 2}, true);
