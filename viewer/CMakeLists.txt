@@ -56,6 +56,7 @@ if(with_cuda)
 endif()
 target_compile_definitions(springtide_viewer
     PRIVATE SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}> SPRINGTIDE_SCENES="${PROJECT_SOURCE_DIR}/scenes")
+# Each file would spend most of its time on the same headers.
 set_target_properties(springtide_viewer PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${play} PROPERTIES UNITY_GROUP play)
 set_source_files_properties(${window} PROPERTIES UNITY_GROUP window)

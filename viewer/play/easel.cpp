@@ -34,7 +34,8 @@ Image in_colour(Image image) {
 void make_plain(Look& look, int plainness) {
     look.quality = std::min(look.quality, plainness == 0 ? Quality::normal : Quality::draft);
     look.samples.reset();
-    if (plainness < 2) return;
+    // A picture that is any narrower has no room for its legend.
+    if (plainness < 2 || look.width < 700) return;
     look.width = (look.width + 1) / 2;
     look.height = (look.height + 1) / 2;
 }

@@ -137,7 +137,13 @@ void LiveSource::measure_again() {
 void LiveSource::grab(std::uint64_t opened, const Pick& pick) {
     if (opened != now.opened || now.scenery->parts[pick.part].kind >= PartKind::wall) return;
     const Particles state = running_->capture().state;
-    if (state.size() > 0) running_->hand().grab(pick.part, pick.surface, state);
+    // What was picked has moved on since it was drawn.
+    Vector point = pick.surface;
+    for (std::size_t row = 0; pick.particle && row < state.size(); ++row) {
+        if (state.id[row] == pick.particle->id)
+            point += state.position[row] - pick.particle->position;
+    }
+    if (state.size() > 0) running_->hand().grab(pick.part, point, state);
     unseen = true;
 }
 

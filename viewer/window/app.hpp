@@ -8,8 +8,8 @@
 namespace springtide::viewer {
 
 enum class Tab { look, physics, plots, trials };
-constexpr std::array tab_names{"Look", "Physics", "Plots", "A/B"};
-constexpr std::array speeds{0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0};
+inline constexpr std::array tab_names{"Look", "Physics", "Plots", "A/B"};
+inline constexpr std::array speeds{0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0};
 
 // A scene that comes with the program.
 struct Offer {

@@ -1,5 +1,6 @@
 // The panel's tab for what the picture shows.
 #include <fmt/core.h>
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "engine/image/colour_maps.hpp"

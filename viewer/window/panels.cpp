@@ -1,5 +1,6 @@
 // The panel at the side: its tabs, the physics, and the A/B comparison.
 #include <fmt/core.h>
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "viewer/play/live_source.hpp"

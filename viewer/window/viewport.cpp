@@ -68,6 +68,7 @@ void App::pick_at_mouse(Painter::Picked picked) {
 
 void App::select(const std::optional<Pick>& pick) {
     selection_ = pick;
+    if (selection_ && now_.scenery->dimensions == 2) selection_->surface.y() = 0;
     std::optional<std::uint32_t> id;
     if (pick && pick->particle) id = pick->particle->id;
     player_.ask([id](Source& source) { source.follow(id); });
