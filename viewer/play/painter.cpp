@@ -124,7 +124,9 @@ void Painter::paint_for_window(Order order) {
     }
     std::optional<Picture> picture;
     attempt([&] {
-        picture = easel_->paint(order, on_device_ && !film_);
+        // Work aside has priority, so a picture's many short kernels do not each wait for a step's.
+        device_->overlap([&] { picture = easel_->paint(order, on_device_ && !film_); }, [] {});
+        if (!picture) return;
         picture->time = time_.value_or(0);
         picture->milliseconds += std::exchange(loading_ms_, 0);
         pickable_ = true;
