@@ -59,6 +59,9 @@ def test_a_scene_plays_pauses_steps_resets_resizes_and_closes(view):
 
     viewer.desktop.xdotool("windowsize", viewer.window.id, 900, 500)
     viewer.shows(picture_size=[width + 100, height - 100])
+    x, y = viewer.place("panel edge")
+    viewer.drag((x, y), (x - 50, y))
+    viewer.shows(picture_size=[width + 50, height - 100])
     viewer.press("p")
     viewer.shows(picture_size=[900, height - 100])
     assert viewer.close() == 0

@@ -136,3 +136,4 @@ def test_the_benchmark_times_steps_and_pictures_apart(springtide):
     assert found["particles"] == 200
     assert found["ms_per_step"] > 0
     assert found["ms_per_picture"] > 0
+    assert found["steps_per_second"] > 0

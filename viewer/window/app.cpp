@@ -199,9 +199,8 @@ void App::lay_out() {
     const float top = std::round(ImGui::GetFrameHeight() + padding);
     const float timeline = now_.kind == Kind::run ? ImGui::GetFrameHeightWithSpacing() : 0;
     const float bottom = std::round(ImGui::GetTextLineHeight() + padding + timeline);
-    const float side = panel_ && now_.scenery
-                           ? std::round(std::min(panel_width_ * window_.scale(), 0.7F * all.x))
-                           : 0;
+    const float width = panel_width_.value_or(std::min(380 * window_.scale(), all.x / 2));
+    const float side = panel_ && now_.scenery ? std::round(std::min(width, 0.8F * all.x)) : 0;
     const float height = std::max(all.y - top - bottom, 16.0F);
 
     draw_viewport({0, top}, {std::max(all.x - side, 16.0F), height});

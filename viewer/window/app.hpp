@@ -116,7 +116,7 @@ class App {
     Tab tab_ = Tab::look;
     std::optional<Tab> next_tab_;
     bool panel_ = true;
-    float panel_width_ = 380;  // at a scale of 1
+    std::optional<float> panel_width_;  // once it has been dragged
     bool help_ = false;
     bool choosing_ = false;
     std::optional<Dial> turning_;

@@ -93,8 +93,8 @@ void App::draw_panel_edge() {
     if (ImGui::IsItemHovered() || ImGui::IsItemActive())
         ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
     if (ImGui::IsItemActive())
-        panel_width_ = std::max(
-            (ImGui::GetWindowWidth() - ImGui::GetIO().MouseDelta.x) / window_.scale(), 280.0F);
+        panel_width_ =
+            std::max(ImGui::GetWindowWidth() - ImGui::GetIO().MouseDelta.x, 240 * window_.scale());
     ImGui::PopClipRect();
     ImGui::SetCursorScreenPos(cursor);
 }
