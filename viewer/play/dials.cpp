@@ -1,0 +1,56 @@
+#include "viewer/play/dials.hpp"
+
+#include <fmt/core.h>
+
+namespace springtide::viewer {
+
+std::vector<Dial> dials_of(const Scene& scene) {
+    std::vector<Dial> dials;
+    const SimulationDefinition& simulation = scene.simulation;
+    const double most = std::max(20.0, simulation.gravity.cwiseAbs().maxCoeff());
+    for (int axis = 0; axis < 3 && !simulation.gravity_change; ++axis) {
+        if (axis == 1 && simulation.dimensions == 2) continue;
+        dials.push_back({"gravity", fmt::format("{} (m/s²)", "xyz"[axis]), "simulation.gravity",
+                         simulation.gravity[axis], -most, most, axis});
+    }
+    const auto add = [&](const char* table, const std::string& name, const char* key,
+                         const char* label, double value, double least, double highest) {
+        dials.push_back({name, label, fmt::format("{}.{}.{}", table, name, key), value,
+                         std::min(least, value), std::max(highest, value)});
+    };
+    for (const FluidDefinition& fluid : scene.fluids) {
+        add(fluid.inlet ? "inlet" : "fluid", fluid.name, "viscosity", "viscosity (m²/s)",
+            fluid.viscosity, 1e-7, 1);
+    }
+    for (const BodyDefinition& body : scene.bodies) {
+        if (body.model == BodyModel::rigid) continue;
+        add("body", body.name, "youngs_modulus", "stiffness (Pa)", body.youngs_modulus, 1e3, 1e8);
+        add("body", body.name, "damping", "damping (Pa s)", body.damping, 0, 1e3);
+    }
+    for (const NetworkDefinition& network : scene.networks) {
+        if (network.stiffness.size() == 1)
+            add("network", network.name, "stiffness", "stiffness (N/m)", network.stiffness[0], 0.1,
+                1e5);
+        if (network.damping.size() == 1)
+            add("network", network.name, "damping", "damping (N s/m)", network.damping[0], 0, 100);
+    }
+    return dials;
+}
+
+std::vector<std::string> overrides_with(const Scene& scene, const Dial& dial) {
+    std::vector<std::string> overrides = scene.overrides;
+    const std::string start = dial.key + "=";
+    std::erase_if(overrides, [&](const std::string& one) { return one.starts_with(start); });
+    const std::string value = fmt::format("{:.10g}", dial.value);
+    if (dial.axis < 0) {
+        overrides.push_back(start + value);
+        return overrides;
+    }
+    const auto part = [&](int axis) {
+        return axis == dial.axis ? value : fmt::format("{}", scene.simulation.gravity[axis]);
+    };
+    overrides.push_back(fmt::format("{}[{}, {}, {}]", start, part(0), part(1), part(2)));
+    return overrides;
+}
+
+}  // namespace springtide::viewer
