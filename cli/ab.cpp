@@ -29,7 +29,9 @@ Json json_of(const SizeSweep& sweep) {
 Json json_of(const Comparison& comparison) {
     Json strategies = Json::array();
     for (const StrategyResult& result : comparison.strategies) {
-        const auto measured = [&](auto value) { return result.obstacle ? Json() : Json(value); };
+        const auto measured = [&](const auto& value) {
+            return result.obstacle ? Json() : Json(value);
+        };
         Json entry{{"name", name_of(result.accumulate)},
                    {"supported", !result.obstacle},
                    {"ms_per_step", result.counts() ? Json(result.step.median) : Json()},

@@ -16,7 +16,7 @@ namespace springtide::cli {
 template <class Value>
 void add_choice(CLI::App& command, const std::string& name, const std::string& help,
                 const std::vector<std::pair<std::string, Value>>& choices,
-                std::function<void(Value)> take) {
+                const std::function<void(Value)>& take) {
     std::vector<std::string> words;
     words.reserve(choices.size());
     for (const auto& choice : choices) words.push_back(choice.first);

@@ -51,7 +51,7 @@ MESHES = {
     "one_line.STL": stl().replace("\n", " ").upper(),
     "little.ply": ply("binary_little_endian"),
     "big.ply": ply("binary_big_endian"),
-    "strips.ply": ply("ascii", "tristrips", [(0, 2, 1, 3, -1, 1, 3, 0, 2)]),
+    "text.ply": ply(),
 }
 
 
@@ -72,6 +72,7 @@ BAD_MESHES = {
     "a.ply: its vertices have no property z": ply().replace("short z", "short w"),
     'a.ply:12: "l" is not a number': ply().replace("10 1 0 0", "10 l 0 0"),
     'a.ply, "face" 3: it is cut short': ply("binary_big_endian")[:-1],
+    "a.ply: its faces are strips": ply("ascii", "tristrips", [(0, 2, 1, 3, -1, 1, 3, 0, 2)]),
     "a.ply:3: this property belongs to no": ply().replace("element vertex 4\n", ""),
 }
 

@@ -27,6 +27,7 @@ std::vector<Row> first_rows(std::string_view text, char delimiter) {
     } catch (const InputError&) {
         // Quotes may fail to pair with a wrong delimiter. With the right one the reader will say
         // so.
+        return rows;
     }
     return rows;
 }

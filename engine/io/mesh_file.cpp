@@ -1,4 +1,4 @@
-// Assimp reads binary STL, whose count it takes on trust, and cuts polygons into triangles.
+// Assimp reads the files, once they have been checked.
 #include "engine/io/mesh_file.hpp"
 
 #include <assimp/postprocess.h>
@@ -23,8 +23,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_bytes = 2'000'000'000;
 constexpr std::size_t stl_header = 84;
-// Cutting a face into triangles can take time as the cube of its corners.
-constexpr std::size_t most_face_corners = 10'000;
 
 [[noreturn]] void refuse(const fs::path& path, const std::string& cause) {
     throw InputError(path.string(), cause);
@@ -84,43 +82,12 @@ Triangles through_assimp(const fs::path& path, std::string_view bytes, const cha
         for (const aiFace& face : std::span(mesh->mFaces, mesh->mNumFaces)) {
             if (face.mNumIndices != 3) continue;
             const unsigned* at = face.mIndices;
+            if (std::max({at[0], at[1], at[2]}) >= mesh->mNumVertices)
+                refuse(path, "a face uses a vertex that is not there.");
             triangles.corners.push_back({first + at[0], first + at[1], first + at[2]});
         }
     }
     if (triangles.corners.empty()) refuse(path, "it has no triangles.");
-    return triangles;
-}
-
-std::string as_obj(const Polygons& mesh) {
-    std::string text;
-    const auto end = std::back_inserter(text);
-    for (const auto& [x, y, z] : mesh.points) fmt::format_to(end, "v {} {} {}\n", x, y, z);
-    auto corner = mesh.corners.begin();
-    for (const std::uint32_t size : mesh.sizes) {
-        text += 'f';
-        for (std::uint32_t k = 0; k < size; ++k) fmt::format_to(end, " {}", *corner++ + 1);
-        text += '\n';
-    }
-    return text;
-}
-
-// A vertex that no face uses is left out.
-Triangles triangles_of(const fs::path& path, const Polygons& mesh) {
-    const std::uint32_t largest = *std::max_element(mesh.sizes.begin(), mesh.sizes.end());
-    if (largest > most_face_corners) {
-        refuse(path,
-               fmt::format("a face has {} corners, and the limit is {}. Export it as triangles.",
-                           largest, most_face_corners));
-    }
-    if (largest > 3) return through_assimp(path, as_obj(mesh), "obj");
-    Triangles triangles;
-    triangles.points.reserve(mesh.corners.size());
-    for (const std::uint32_t corner : mesh.corners) {
-        const auto& [x, y, z] = mesh.points[corner];
-        triangles.points.emplace_back(x, y, z);
-    }
-    for (std::uint32_t k = 0; k < mesh.corners.size(); k += 3)
-        triangles.corners.push_back({k, k + 1, k + 2});
     return triangles;
 }
 
@@ -136,14 +103,10 @@ Triangles read_mesh_file(const fs::path& path) {
     if (format != ".ply" || bytes.substr(0, 4096).find("format binary") == std::string::npos)
         bytes = read_text_file(path, most_bytes);
 
-    const Polygons mesh = format == ".stl"
-                              ? parse_stl_text(lower_case(std::move(bytes)), path.string())
-                          : format == ".ply" ? parse_ply(bytes, path.string())
-                                             : parse_obj(bytes, path.string());
-    if (!mesh.sizes.empty()) return triangles_of(path, mesh);
-    refuse(path, format == ".stl"
-                     ? "it has no triangles."
-                     : "it has no faces. A cloud of points needs a surface made of it first.");
+    bytes = format == ".stl"   ? checked_stl_text(lower_case(std::move(bytes)), path.string())
+            : format == ".ply" ? checked_ply(bytes, path.string())
+                               : checked_obj(bytes, path.string());
+    return through_assimp(path, bytes, format.c_str() + 1);
 }
 
 }  // namespace springtide

@@ -1,33 +1,25 @@
-// The formats behind mesh_file.hpp that have text in them. Assimp's readers of these name no line,
-// pass over a vertex that they cannot read, and can hang on a damaged header.
+// Checks a mesh file before Assimp reads it. Assimp names no line, passes over a vertex that it
+// cannot read, and can hang on a damaged header.
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace springtide {
 
-struct Polygons {
-    std::vector<std::array<float, 3>> points;  // all finite
-    std::vector<std::uint32_t> corners;        // of every face in turn
-    std::vector<std::uint32_t> sizes;          // of each face; at least 3
-
-    // Ends the face whose corners were added last. A point or a line is dropped.
-    void end_face(std::size_t size) {
-        if (size < 3) return corners.resize(corners.size() - size);
-        sizes.push_back(std::uint32_t(size));
-    }
-};
-
 constexpr double largest_coordinate = 1e38;
+// Cutting a face into triangles can take time as the cube of its corners.
+constexpr std::size_t most_face_corners = 10'000;
 
-// These throw InputError with the file, and the line or the element.
-Polygons parse_obj(std::string_view text, const std::string& file);
-Polygons parse_stl_text(std::string_view lower_case_text, const std::string& file);
-Polygons parse_ply(std::string_view bytes, const std::string& file);
+// These give the file without what Assimp does not need or would trip over. They throw InputError
+// with the file, and the line or the element.
+std::string checked_obj(std::string_view text, const std::string& file);
+std::string checked_stl_text(std::string_view lower_case_text, const std::string& file);
+std::string checked_ply(std::string_view bytes, const std::string& file);
+
+// Throws if a face has too many corners.
+void check_face_size(double corners, const std::string& file);
+[[noreturn]] void refuse_as_faceless(const std::string& file);
 
 // Splits text at spaces, and counts its lines.
 class WordReader {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -20,16 +21,15 @@ struct Type {
     enum { natural, whole, real } kind;
 };
 
-constexpr std::array<Type, 10> types{{{"char", "int8", 1, Type::whole},
-                                      {"uchar", "uint8", 1, Type::natural},
-                                      {"short", "int16", 2, Type::whole},
-                                      {"ushort", "uint16", 2, Type::natural},
-                                      {"int", "int32", 4, Type::whole},
-                                      {"uint", "uint32", 4, Type::natural},
-                                      {"int64", "int64", 8, Type::whole},
-                                      {"uint64", "uint64", 8, Type::natural},
-                                      {"float", "float32", 4, Type::real},
-                                      {"double", "float64", 8, Type::real}}};
+constexpr std::array<Type, 8> types{{{"char", "int8", 1, Type::whole},
+                                     {"uchar", "uint8", 1, Type::natural},
+                                     {"short", "int16", 2, Type::whole},
+                                     {"ushort", "uint16", 2, Type::natural},
+                                     {"int", "int32", 4, Type::whole},
+                                     {"uint", "uint32", 4, Type::natural},
+
+                                     {"float", "float32", 4, Type::real},
+                                     {"double", "float64", 8, Type::real}}};
 
 struct Property {
     const Type* length;  // null unless it is a list
@@ -43,24 +43,71 @@ struct Element {
     std::vector<Property> properties;
 };
 
-class PlyReader {
-  public:
-    PlyReader(std::string_view bytes, const std::string& file) : words_(bytes, file), file_(file) {}
+bool is_coordinate(const Element& element, const Property& property) {
+    return element.name == "vertex" && property.length == nullptr &&
+           (property.name == "x" || property.name == "y" || property.name == "z");
+}
 
-    Polygons read() {
+bool is_corners(const Element& element, const Property& property) {
+    return element.name == "face" && property.length != nullptr &&
+           property.name.starts_with("vertex_ind");
+}
+
+bool is_faces(const Element& element) {
+    return std::ranges::any_of(element.properties, [&](const Property& property) {
+        return is_corners(element, property);
+    });
+}
+
+std::string header_of(const Element& element) {
+    std::string header = fmt::format("element {} {}\n", element.name, element.count);
+    for (const Property& property : element.properties) {
+        if (is_coordinate(element, property))
+            header += fmt::format("property {} {}\n", property.value->name, property.name);
+        if (is_corners(element, property))
+            header += fmt::format("property list {} {} vertex_indices\n", property.length->name,
+                                  property.value->name);
+    }
+    return header;
+}
+
+class PlyChecker {
+  public:
+    PlyChecker(std::string_view bytes, const std::string& file)
+        : words_(bytes, file), file_(file) {}
+
+    // The vertices and the faces, in that order, under a plain header.
+    std::string checked() {
         const std::vector<Element> elements = read_header();
-        for (const Element& element : elements) {
-            if (element.name == "vertex") vertices_ += double(element.count);
-        }
+        const Element& vertices = only(elements, false);
+        const Element& faces = only(elements, true);
+        vertices_ = double(vertices.count);
+        std::string vertex_data;
+        std::string face_data;
         data_ = words_.rest();
         for (const Element& element : elements) {
             element_ = &element;
-            for (index_ = 0; index_ < element.count; ++index_) read_entry(element);
+            values_.clear();
+            for (index_ = 0; index_ < element.count; ++index_) check_entry(element);
+            if (&element == &vertices) vertex_data = std::move(values_);
+            if (&element == &faces) face_data = std::move(values_);
         }
-        return std::move(mesh_);
+        const char* const order = big_endian_ ? "binary_big_endian" : "binary_little_endian";
+        return fmt::format("ply\nformat {} 1.0\n{}{}end_header\r\n", binary_ ? order : "ascii",
+                           header_of(vertices), header_of(faces)) +
+               vertex_data + face_data;
     }
 
   private:
+    const Element& only(const std::vector<Element>& elements, bool faces) const {
+        const auto wanted = [&](const Element& element) {
+            return element.count > 0 && (faces ? is_faces(element) : element.name == "vertex");
+        };
+        const auto count = std::ranges::count_if(elements, wanted);
+        if (count == 0) refuse_as_faceless(file_);
+        if (count > 1) throw InputError(file_, "it lists its vertices or its faces twice.");
+        return *std::ranges::find_if(elements, wanted);
+    }
     const Type* type_named(std::string_view word) const {
         for (const Type& type : types) {
             if (word == type.name || word == type.alias) return &type;
@@ -105,12 +152,15 @@ class PlyReader {
     }
 
     void check(const Element& element) const {
+        if (element.name == "tristrips")
+            throw InputError(file_, "its faces are strips. Export it as plain triangles.");
         if (element.count > 0 && element.properties.empty())
             throw InputError(file_, fmt::format("{} has no properties.", excerpt(element.name)));
         for (const char* axis : {"x", "y", "z"}) {
-            if (element.name == "vertex" &&
-                std::ranges::find(element.properties, axis, &Property::name) ==
-                    element.properties.end())
+            const auto gives_it = [&](const Property& property) {
+                return property.name == axis && is_coordinate(element, property);
+            };
+            if (element.name == "vertex" && std::ranges::none_of(element.properties, gives_it))
                 throw InputError(file_, fmt::format("its vertices have no property {}.", axis));
         }
     }
@@ -126,8 +176,9 @@ class PlyReader {
                         element_->count, excerpt(element_->name)));
     }
 
-    double next_binary(const Type& type) {
+    double next_binary(const Type& type, bool keep) {
         if (data_.size() < type.bytes) refuse_as_short();
+        if (keep) values_ += data_.substr(0, type.bytes);
         std::uint64_t bits = 0;
         for (unsigned k = 0; k < type.bytes; ++k)
             bits = bits << 8U | std::uint8_t(data_[big_endian_ ? k : type.bytes - 1 - k]);
@@ -139,60 +190,48 @@ class PlyReader {
     }
 
     // As text, an entry has a line of its own.
-    double next(const Type& type) {
-        if (binary_) return next_binary(type);
+    double next(const Type& type, bool keep) {
+        if (binary_) return next_binary(type, keep);
         const std::string_view word = line_begun_ ? words_.next() : words_.next_anywhere();
         line_begun_ = true;
         if (word.empty()) refuse_as_short();
-        if (const std::optional<double> value = parse_number(word, true)) return *value;
-        refuse(fmt::format("{} is not a number.", excerpt(word)));
+        const std::optional<double> value = parse_number(word, true);
+        if (!value) refuse(fmt::format("{} is not a number.", excerpt(word)));
+        if (keep && type.kind != Type::real && *value != std::floor(*value))
+            refuse(fmt::format("{} is not a whole number.", excerpt(word)));
+        if (keep) values_ += fmt::format("{} ", *value);
+        return *value;
     }
 
-    void read_entry(const Element& element) {
-        const bool vertex = element.name == "vertex";
-        if (vertex) mesh_.points.emplace_back();
+    void check_entry(const Element& element) {
         for (const Property& property : element.properties) {
             if (property.length != nullptr) {
-                read_list(element, property);
+                check_list(property, is_corners(element, property));
                 continue;
             }
-            const double value = next(*property.value);
-            const std::size_t axis = std::string_view("xyz").find(property.name);
-            if (!vertex || property.name.size() != 1 || axis > 2) continue;
-            if (!(std::abs(value) < largest_coordinate))
+            const bool coordinate = is_coordinate(element, property);
+            const double value = next(*property.value, coordinate);
+            if (coordinate && !(std::abs(value) < largest_coordinate))
                 refuse(fmt::format("a corner has {} = {:g}, which is not finite.", property.name,
                                    value));
-            mesh_.points.back()[axis] = float(value);
         }
-        if (std::exchange(line_begun_, false)) words_.next_line();
+        if (!std::exchange(line_begun_, false)) return;
+        words_.next_line();
+        values_ += '\n';
     }
 
-    void read_list(const Element& element, const Property& property) {
-        const double length = next(*property.length);
-        if (!(length >= 0 && length < 1e15))
+    void check_list(const Property& property, bool corners) {
+        const double length = next(*property.length, corners);
+        if (!(length >= (corners ? 1 : 0) && length < 1e15))
             refuse(fmt::format("a list cannot have {} entries.", length));
-        list_.clear();
-        while (double(list_.size()) < length) list_.push_back(next(*property.value));
-        if (!property.name.starts_with("vertex_ind")) return;
-        if (element.name == "face") {
-            for (const double index : list_) add_corner(index);
-            mesh_.end_face(list_.size());
+        if (binary_ && length * property.value->bytes > double(data_.size())) refuse_as_short();
+        if (corners) check_face_size(length, file_);
+        for (std::size_t k = 0; k < std::size_t(length); ++k) {
+            const double index = next(*property.value, corners);
+            if (corners && !(index >= 0 && index < vertices_ && index == std::floor(index)))
+                refuse(fmt::format("a face uses vertex {}, but there are {}, from 0.", index,
+                                   vertices_));
         }
-        // A strip ends at -1, and its triangles turn each way in turn.
-        for (std::size_t k = 0, start = 0; element.name == "tristrips" && k < list_.size(); ++k) {
-            if (list_[k] == -1) start = k + 1;
-            if (k < start + 2) continue;
-            const std::size_t odd = (k - start) % 2;
-            for (const std::size_t at : {k - 2 + odd, k - 1 - odd, k}) add_corner(list_[at]);
-            mesh_.end_face(3);
-        }
-    }
-
-    void add_corner(double index) {
-        if (!(index >= 0 && index < std::min(vertices_, 4e9) && index == std::floor(index)))
-            refuse(
-                fmt::format("a face uses vertex {}, but there are {}, from 0.", index, vertices_));
-        mesh_.corners.push_back(std::uint32_t(index));
     }
 
     WordReader words_;
@@ -204,14 +243,13 @@ class PlyReader {
     double vertices_ = 0;
     const Element* element_ = nullptr;
     std::size_t index_ = 0;
-    std::vector<double> list_;
-    Polygons mesh_;
+    std::string values_;  // those of this element that are kept
 };
 
 }  // namespace
 
-Polygons parse_ply(std::string_view bytes, const std::string& file) {
-    return PlyReader(bytes, file).read();
+std::string checked_ply(std::string_view bytes, const std::string& file) {
+    return PlyChecker(bytes, file).checked();
 }
 
 }  // namespace springtide

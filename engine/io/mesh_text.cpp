@@ -10,29 +10,30 @@
 namespace springtide {
 namespace {
 
-float coordinate(const WordReader& words, std::string_view word) {
+std::string_view coordinate(const WordReader& words, std::string_view word) {
     if (word.empty()) words.refuse("a vertex needs three numbers.");
-    const double value = parse_number(word, true).value_or(NAN);
-    if (std::abs(value) < largest_coordinate) return float(value);
+    if (std::abs(parse_number(word, true).value_or(NAN)) < largest_coordinate) return word;
     words.refuse(fmt::format("{} in this vertex is not a finite number.", excerpt(word)));
 }
 
-// A negative index counts back from the vertices so far.
-void read_face(WordReader& words, double so_far, Polygons& mesh) {
-    const auto total = double(mesh.points.size());
-    std::size_t size = 0;
+// A face's line, with positive indices alone; or nothing for a point or a line. A negative index
+// counts back from the vertices so far.
+std::string checked_face(WordReader& words, double so_far, double total, const std::string& file) {
+    std::string line = "f";
+    double size = 0;
     for (std::string_view word = words.next(); !word.empty(); word = words.next(), ++size) {
         const double given = parse_number(word.substr(0, word.find('/'))).value_or(NAN);
         if (given != std::floor(given))
             words.refuse(fmt::format("{} is not a vertex's number.", excerpt(word)));
-        const double index = given < 0 ? so_far + given : given - 1;
-        if (index < 0 || index >= total) {
+        const double index = given < 0 ? so_far + given + 1 : given;
+        if (index < 1 || index > total) {
             words.refuse(fmt::format("vertex {} is out of range: there are {}, from 1.", given,
                                      given < 0 ? so_far : total));
         }
-        mesh.corners.push_back(std::uint32_t(index));
+        line += ' ' + std::to_string(std::uint32_t(index));
     }
-    mesh.end_face(size);
+    check_face_size(size, file);
+    return size < 3 ? "" : line + '\n';
 }
 
 }  // namespace
@@ -72,24 +73,43 @@ void WordReader::refuse(const std::string& cause) const {
     throw InputError(fmt::format("{}:{}", file_, line_), cause);
 }
 
-// The vertices are read first, since a face may come before them.
-Polygons parse_obj(std::string_view text, const std::string& file) {
-    Polygons mesh;
-    for (const bool faces : {false, true}) {
-        WordReader words(text, file);
-        double so_far = 0;
-        do {
-            const std::string_view kind = words.next();
-            if (kind == "v") ++so_far;
-            if (kind == "f" && faces) read_face(words, so_far, mesh);
-            if (kind != "v" || faces) continue;
-            for (float& value : mesh.points.emplace_back()) value = coordinate(words, words.next());
-        } while (words.next_line());
-    }
-    return mesh;
+void check_face_size(double corners, const std::string& file) {
+    if (corners <= most_face_corners) return;
+    throw InputError(
+        file, fmt::format("a face has {} corners, and the limit is {}. Export it as triangles.",
+                          corners, most_face_corners));
 }
 
-Polygons parse_stl_text(std::string_view lower_case_text, const std::string& file) {
+void refuse_as_faceless(const std::string& file) {
+    throw InputError(file, "it has no faces. A cloud of points needs a surface made of it first.");
+}
+
+// Vertices and then faces, which a file may have in any order.
+std::string checked_obj(std::string_view text, const std::string& file) {
+    std::string kept;
+    double total = 0;
+    WordReader vertices(text, file);
+    do {
+        if (vertices.next() != "v") continue;
+        ++total;
+        kept += 'v';
+        for (int axis = 0; axis < 3; ++axis) (kept += ' ') += coordinate(vertices, vertices.next());
+        kept += '\n';
+    } while (vertices.next_line());
+
+    const std::size_t faceless = kept.size();
+    double so_far = 0;
+    WordReader faces(text, file);
+    do {
+        const std::string_view kind = faces.next();
+        if (kind == "v") ++so_far;
+        if (kind == "f") kept += checked_face(faces, so_far, total, file);
+    } while (faces.next_line());
+    if (kept.size() == faceless) refuse_as_faceless(file);
+    return kept;
+}
+
+std::string checked_stl_text(std::string_view lower_case_text, const std::string& file) {
     WordReader words(lower_case_text, file);
     if (!words.next_anywhere().starts_with("solid"))
         throw InputError(file, "it is not an STL file.");
@@ -101,7 +121,7 @@ Polygons parse_stl_text(std::string_view lower_case_text, const std::string& fil
             words.refuse(
                 fmt::format("this facet needs \"{}\" here, not {}.", wanted, excerpt(word)));
     };
-    Polygons mesh;
+    std::string kept = "solid\n";
     // A solid's name may be any words, so a facet is known by its first two.
     std::string_view before;
     for (std::string_view word; !(word = words.next_anywhere()).empty(); before = word) {
@@ -109,16 +129,18 @@ Polygons parse_stl_text(std::string_view lower_case_text, const std::string& fil
         if (before != "facet" || word != "normal") continue;
         for (int k = 0; k < 4 && word != "outer"; ++k) word = words.next_anywhere();
         expect("loop");
+        kept += "facet normal 0 0 0";
         for (int corner = 0; corner < 3; ++corner) {
             expect("vertex");
-            mesh.corners.push_back(std::uint32_t(mesh.points.size()));
-            for (float& value : mesh.points.emplace_back())
-                value = coordinate(words, words.next_anywhere());
+            kept += " vertex";
+            for (int axis = 0; axis < 3; ++axis)
+                (kept += ' ') += coordinate(words, words.next_anywhere());
         }
         expect("endloop");
-        mesh.end_face(3);
+        kept += " endfacet\n";
     }
-    return mesh;
+    if (!kept.ends_with("endfacet\n")) throw InputError(file, "it has no triangles.");
+    return kept += "endsolid\n";
 }
 
 }  // namespace springtide

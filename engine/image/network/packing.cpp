@@ -20,8 +20,10 @@ void for_indices(const uint32_t (&counts)[Rank], Visit visit) {
     std::array<uint32_t, Rank> indices{};
     for (std::size_t k = 0; k < total; ++k) {
         std::apply(visit, indices);
-        for (std::size_t axis = Rank; axis-- > 0 && ++indices[axis] == counts[axis];)
+        for (std::size_t axis = Rank; axis-- > 0;) {
+            if (++indices[axis] < counts[axis]) break;
             indices[axis] = 0;
+        }
     }
 }
 

@@ -17,9 +17,12 @@ void write_rows(hid_t group, const char* name, hid_t type, const char* units, hs
         .append(static_cast<const Number*>(values), rows);
 }
 
+template <class Row, class Number>
+constexpr hsize_t columns_of = sizeof(Row) / sizeof(Number);  // NOLINT(bugprone-sizeof-expression)
+
 template <class Row>
 void write_indices(hid_t group, const char* name, const std::vector<Row>& rows) {
-    write_rows<std::uint32_t>(group, name, H5T_STD_U32LE, "1", sizeof(Row) / sizeof(std::uint32_t),
+    write_rows<std::uint32_t>(group, name, H5T_STD_U32LE, "1", columns_of<Row, std::uint32_t>,
                               rows.data(), rows.size());
 }
 
@@ -35,7 +38,7 @@ void require(bool sound, const std::string& name) {
 template <class Row, class Number = Row>
 std::vector<Row> read(hid_t file, const std::string& name, std::optional<hsize_t> count = {},
                       hsize_t first = 0) {
-    constexpr hsize_t columns = sizeof(Row) / sizeof(Number);
+    constexpr hsize_t columns = columns_of<Row, Number>;
     const hdf5::Handle dataset = hdf5::open(file, name);
     std::vector<hsize_t> shape = hdf5::shape_of(dataset);
     require(shape.size() == (columns == 1 ? 1 : 2) && (columns == 1 || shape[1] == columns) &&
