@@ -9,7 +9,7 @@
 namespace springtide::cli {
 namespace {
 
-Json json_of(const SizeSweep& sweep) {
+Json json_of_sweep(const SizeSweep& sweep) {
     Json points = Json::array();
     for (const SizeSweep::Point& point : sweep.points) {
         Json entry{{"particles", point.particles}};
@@ -97,7 +97,7 @@ Report ab(const Options& options) {
     if (study.sweep) {
         report.text +=
             fmt::format("\n{}{}\n", text_table(table_of(*study.sweep)), study.sweep->verdict());
-        report.json["sweep"] = json_of(*study.sweep);
+        report.json["sweep"] = json_of_sweep(*study.sweep);
     }
     if (!options.output.empty()) {
         write_text_file(options.output, report_page(study));

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path output_path(const Options& options) {
+fs::path drawing_path(const Options& options) {
     fs::path path = options.output;
     if (path.empty()) path = fs::path(options.input).filename().replace_extension(".svg");
     check_output(path, options);
@@ -46,7 +46,7 @@ Report layout(const Options& options) {
         throw InputError("--backend reference",
                          "the reference solver does not draw graphs. Use --backend cpu.");
     }
-    const fs::path path = output_path(options);
+    const fs::path path = drawing_path(options);
 
     // A GPU takes as long to open as a large graph takes to read.
     Graph graph;

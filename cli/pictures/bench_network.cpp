@@ -12,7 +12,7 @@ namespace {
 
 using namespace upscaling;
 
-constexpr TimingPlan plan{15, 0.03, 1};
+constexpr TimingPlan network_timing{15, 0.03, 1};
 
 // The work is the same for each pixel, so a slow device gets fewer.
 ImageFormat input_for(const DeviceInfo& device, Method method, std::uint32_t channels) {
@@ -44,7 +44,7 @@ Json time_method(Device& device, const DevicePeaks& peaks, const Layers& layers,
         };
     };
     // One after the other: in turns, the transfers would let a GPU cool and flatter its kernels.
-    const double milliseconds = time_in_turns({repeated(false)}, plan).front().median;
+    const double milliseconds = time_in_turns({repeated(false)}, network_timing).front().median;
     const PassCost cost = pass->cost();
     Json row{{"model", layers.front().inputs == 1 ? "luma" : "RGB"},
              {"method", name_of(method)},
@@ -57,7 +57,7 @@ Json time_method(Device& device, const DevicePeaks& peaks, const Layers& layers,
              {"share_of_peak", peaks.share(cost, milliseconds)},
              {"scratch_bytes", scratch_bytes}};
     if (device.info().gpu)
-        row["ms_with_transfers"] = time_in_turns({repeated(true)}, plan).front().median;
+        row["ms_with_transfers"] = time_in_turns({repeated(true)}, network_timing).front().median;
     for (const auto& [name, time] : device.profile([&] { pass->run(input, output); }))
         row["kernel_ms"][name] = 1e3 * time.seconds;
     return row;

@@ -76,7 +76,7 @@ std::string spheres(const std::string& points) {
            points + "\n";
 }
 
-const std::string pool = R"(spacing = 0.1
+const std::string calm_pool = R"(spacing = 0.1
 [[fluid]]
 name = "water"
 box = { min = [-1, -1, 0], max = [1, 1, 0.6] }
@@ -87,7 +87,7 @@ container = true
 open = ["+z"]
 )";
 
-const std::string everything = pool + R"([[body]]
+const std::string everything = calm_pool + R"([[body]]
 name = "jelly"
 model = "elastic"
 box = { min = [-0.6, -0.2, 0.7], max = [-0.2, 0.2, 1] }
@@ -183,7 +183,7 @@ TEST_P(Picturing, SpringsAreRedWhenStretchedBlueWhenSquashedAndGoneWhenBroken) {
 }
 
 TEST_P(Picturing, AContainerShowsItsContentsFromEverySideAndAllOfItIsFramed) {
-    Stage stage(device(), pool);
+    Stage stage(device(), calm_pool);
     for (const double azimuth : {24, 115, 200, -70}) {
         const Bounds tank(Vector(-1, -1, 0), Vector(1, 1, 1.5));
         stage.camera = framing(stage.renderer.scenery(), stage.renderer.scenery().bounds,
@@ -222,7 +222,7 @@ motion = { velocity = [1, 0, 0], angular_velocity = [0, 1.5707963, 0] })");
 }
 
 TEST_P(Picturing, ACalmSurfaceIsFlatAndWhereTheFluidEnds) {
-    Stage stage(device(), pool);
+    Stage stage(device(), calm_pool);
     stage.look.walls = false;
     stage.camera.elevation = 50;
     stage.camera.distance = 5;
@@ -242,7 +242,7 @@ TEST_P(Picturing, ACalmSurfaceIsFlatAndWhereTheFluidEnds) {
 TEST_P(Picturing, LiquidAbsorbsByBeerAndLambertsLaw) {
     // Seen from above, what a white floor adds to a black one is what gets through.
     const auto through = [](const std::string& depth) -> Vector {
-        Stage stage(device(), pool, {"fluid.water.box.max=[1, 1, " + depth + "]"});
+        Stage stage(device(), calm_pool, {"fluid.water.box.max=[1, 1, " + depth + "]"});
         stage.camera.elevation = 90;
         stage.look.clarity = 0.5;
         stage.look.colours = {{"water", {0.7354, 0.8808, 1}}, {"tank", {0, 0, 0}}};  // 1/2, 3/4, 1
@@ -256,7 +256,7 @@ TEST_P(Picturing, LiquidAbsorbsByBeerAndLambertsLaw) {
 }
 
 TEST_P(Picturing, LiquidBendsLightBySnellsLawAndMirrorsWhatIsAboveIt) {
-    Stage stage(device(), pool + R"([[wall]]
+    Stage stage(device(), calm_pool + R"([[wall]]
 name = "coin"
 box = { min = [-0.1, 0.3, -0.15], max = [0.1, 0.5, 0.05] }
 [[wall]]
