@@ -8,7 +8,8 @@
 
 namespace springtide::cli {
 
-void say(std::string_view message) { fmt::print(stderr, "{}\n", message); }
+// A log that cannot be written is no reason to stop.
+void say(std::string_view message) { std::fputs(fmt::format("{}\n", message).c_str(), stderr); }
 
 Model load_model(const Options& options) {
     Scene scene = read_scene(options.input, options.overrides);

@@ -79,7 +79,6 @@ struct Report {
     int exit_status = 0;
 };
 
-Report run(const Options& options);
 Report check(const Options& options);
 Report info(const Options& options);
 Report devices(const Options& options);

@@ -2,16 +2,29 @@
 
 #include <atomic>
 #include <csignal>
+#include <ctime>
 
 namespace springtide::cli {
 
 inline std::atomic<bool> interrupted = false;
 
-// The first signal ends a command cleanly; a second one kills it.
+// SIGINT and SIGTERM end a command cleanly. Schedulers and `timeout` send a signal twice, to the
+// process and to its group, so it takes a later SIGINT, a second or more on, to kill it.
 inline void stop_on_signals() {
     struct sigaction action {};
-    action.sa_handler = [](int) { interrupted = true; };
-    action.sa_flags = int(SA_RESETHAND | SA_RESTART);
+    action.sa_handler = [](int signal) {
+        static std::atomic<double> first = 0;
+        timespec clock{};
+        clock_gettime(CLOCK_MONOTONIC, &clock);
+        const double now = double(clock.tv_sec) + 1e-9 * double(clock.tv_nsec);
+        double before = 0;
+        interrupted = true;
+        if (first.compare_exchange_strong(before, now) || signal != SIGINT || now < before + 1)
+            return;
+        std::signal(SIGINT, SIG_DFL);
+        std::raise(SIGINT);
+    };
+    action.sa_flags = SA_RESTART;
     for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 

@@ -2,6 +2,7 @@
 #include "cli/data_options.hpp"
 #include "cli/pictures/hooks.hpp"
 #include "cli/pictures/post_options.hpp"
+#include "cli/run_options.hpp"
 #include "cli/shared_options.hpp"
 
 namespace springtide::cli {
@@ -71,19 +72,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
             [&chosen, command = add_options(subcommand, options)] { chosen = command; });
     };
 
-    CLI::App& running = add("run", run, "Simulate a scene, headless");
-    running.add_option("scene", options.input, "A scene file")->required()->type_name("SCENE.toml");
-    running
-        .add_option("-o,--output", options.output,
-                    "Default: the scene's name with .h5, in this folder")
-        ->type_name("OUT.h5");
-    running.add_flag("--overwrite", options.overwrite, "Replace an existing output");
-    running.add_option("--until", options.until, "Stop at this simulated time")
-        ->check(between(0, 1e12))
-        ->type_name("SECONDS");
-    running.add_option("--steps", options.steps, "Stop after this many steps")
-        ->check(between(0, 1e18))
-        ->type_name("N");
+    add_closure("run", add_run_options, "Simulate a scene, headless");
 
     CLI::App& checking =
         add("check", check, "Read a scene; report counts, memory, time step and warnings");
@@ -160,7 +149,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
     add_closure("render", add_render_options, "Draw a run as pictures or a film, with no display");
     add_closure("post", add_post_options, "Apply image passes to a file or a folder of frames");
 
-    for (CLI::App* command : {&running, &validating, &benching, &studying}) {
+    for (CLI::App* command : {&validating, &benching, &studying}) {
         add_overrides(*command, options);
         add_solver_options(*command, options.solver);
     }

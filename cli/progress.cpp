@@ -29,35 +29,43 @@ std::string clock_time(double seconds) {
 
 }  // namespace
 
-Progress::Progress(RunLimits limits)
-    : limits_(limits), terminal_(on_a_terminal()), next_seconds_(terminal_ ? 0 : 1) {}
+Progress::Progress(RunLimits limits, const Status& start)
+    : limits_(limits),
+      start_(start),
+      terminal_(on_a_terminal()),
+      next_seconds_(terminal_ ? 0 : 1) {}
 
 Progress::~Progress() {
     if (terminal_) std::fputs("\r\033[K", stderr);
 }
 
-void Progress::show(const Status& status) {
-    if (status.steps == 0) return;
+double Progress::share_done(const Status& status) const {
+    return std::max(status.time / limits_.until, double(status.steps) / double(limits_.steps));
+}
+
+void Progress::show(const Status& status, std::size_t frames) {
+    if (status.steps == start_.steps) return;
     const double seconds = stopwatch_.seconds();
-    const double done =
-        std::max(status.time / limits_.until, double(status.steps) / double(limits_.steps));
+    const double done = share_done(status);
     if (seconds < next_seconds_ && done < 1) return;
     // Plain lines thin out, so that a run of days does not fill its log.
     next_seconds_ = seconds + (terminal_ ? 0.1 : std::clamp(seconds / 4, 2.0, 600.0));
 
+    const double rate = double(status.steps - start_.steps) / seconds;
     const std::string line = fmt::format(
-        "{:3.0f}%  t = {:#.4g} of {:g} s  {:.{}f} steps/s  {} left", std::floor(100 * done),
-        status.time, limits_.until, double(status.steps) / seconds,
-        double(status.steps) < 10 * seconds ? 2 : 0, clock_time(seconds * (1 - done) / done));
+        "{:3.0f}%  t = {:#.4g} of {:g} s  {} frame{}  {:.{}f} steps/s  {} left",
+        std::floor(100 * done), status.time, limits_.until, frames, frames == 1 ? "" : "s", rate,
+        rate < 10 ? 2 : 0, clock_time(seconds * (1 - done) / (done - share_done(start_))));
     if (!terminal_) {
-        fmt::print(stderr, "{}\n", line);
+        std::fputs((line + "\n").c_str(), stderr);
         return;
     }
     const int width = terminal_width();
-    const int length = std::clamp(width - 60, 0, 40);
+    const int length = std::clamp(width - 72, 0, 40);
     std::string bar;
     for (int k = 0; k < length; ++k) bar += k < int(done * length) ? "█" : "░";
-    fmt::print(stderr, "\r{} {:.{}}\033[K", bar, line, std::max(0, width - length - 2));
+    std::fputs(fmt::format("\r{} {:.{}}\033[K", bar, line, std::max(0, width - length - 2)).c_str(),
+               stderr);
 }
 
 }  // namespace springtide::cli

@@ -1,12 +1,15 @@
 // springtide run: simulate a scene into a file.
+#include "cli/run.hpp"
+
 #include <fmt/ranges.h>
 
-#include "cli/commands.hpp"
 #include "cli/interruption.hpp"
 #include "cli/progress.hpp"
+#include "cli/resume.hpp"
+#include "cli/run_pictures.hpp"
 #include "engine/image/render/replay.hpp"
+#include "engine/io/scene_file.hpp"
 #include "engine/model/errors.hpp"
-#include "solvers/pictures/filming.hpp"
 #include "solvers/pictures/live.hpp"
 
 namespace springtide::cli {
@@ -14,35 +17,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path output_path(const Options& options) {
-    fs::path path = options.output;
-    if (path.empty()) path = fs::path(options.input).filename().replace_extension(".h5");
+std::unique_ptr<RunClaim> claim_output(const fs::path& path, Options options, bool resume) {
+    const bool may_exist = std::exchange(options.overwrite, true) || resume;
     check_output(path, options);
-    return path;
+    auto claim = std::make_unique<RunClaim>(path);
+    if (may_exist || !fs::exists(path)) return claim;
+    throw InputError(path.string(),
+                     "it already exists. Add --resume to continue it or --overwrite to replace it, "
+                     "or name another file.");
 }
 
-// Those that the scene's [render] table asks for, if it has one. The paths in it are the scene's.
-std::optional<Script> script_of(const Model& model, const Options& options, const fs::path& run) {
-    const auto settings = parse_render_settings(model.scene.text, options.input, options.overrides);
-    if (!settings) return std::nullopt;
-    if (settings->interval && model.scene.simulation.horizon() / *settings->interval > 1e6)
-        throw InputError(settings->places.at("interval"),
-                         "this would make over a million pictures.");
-    const fs::path folder = fs::path(options.input).parent_path();
-    Script script{*settings,
-                  parse_passes(settings->passes),
-                  {},
-                  {settings->output.empty() ? default_folder_for(run) : folder / settings->output,
-                   options.overwrite,
-                   settings->frame_rate,
-                   {}}};
-    for (PassRequest& pass : script.passes) {
-        for (auto& [key, value] : pass.settings) {
-            if (key == "kernel" || key == "model") value = (folder / value).string();
-        }
-    }
-    check_output(script.output);
-    return script;
+Model model_for(Scene scene, const Options& options, const std::optional<SavedState>& checkpoint) {
+    scene.simulation.until = options.until.value_or(0);
+    // Its default can depend on the duration, and another would give the same densities other
+    // pressures.
+    if (checkpoint && !scene.fluids.empty())
+        scene.sph.sound_speed = checkpoint->get_one<double>("fluid/sound_speed");
+    Model model = build_model(std::move(scene));
+    for (const std::string& warning : model.warnings) say("warning: " + warning);
+    return model;
 }
 
 std::string contents_of(const Model& model) {
@@ -74,92 +67,128 @@ void tell_outcome(const RunResult& result, const Status& status, std::size_t los
     if (result.outcome == "failed") {
         say(result.failure);
     } else {
+        const char* const stopped = interrupted ? "Interrupted" : "Stopped by --wall-time";
         say(fmt::format("{} at t = {:g} s, after {} steps in {:.1f} s.",
-                        result.outcome == "finished" ? "Finished" : "Interrupted", status.time,
+                        result.outcome == "finished" ? "Finished" : stopped, status.time,
                         with_commas(status.steps), seconds));
     }
     if (result.frames == 0) return;
     say(result.frames == 1 ? fmt::format("The frame at t = 0 s is in {}.", path.string())
                            : fmt::format("The {} frames up to t = {:g} s are in {}.", result.frames,
                                          result.last_frame_time, path.string()));
+    if (result.outcome != "finished" && !status.fault && result.checkpoint_time)
+        say(fmt::format("With --resume it goes on from t = {:g} s.", *result.checkpoint_time));
 }
 
-}  // namespace
-
-Report run(const Options& options) {
-    const Stopwatch total;
-    const Model model = load_model(options);
-    const fs::path path = output_path(options);
-    const std::optional<Script> script = script_of(model, options, path);
-    const Engine engine(options.solver);
-    Report report;
-    announce(engine, report);
-    const Simulation simulation = start_simulation(model, engine);
-    say(fmt::format("{}; forces are summed by {}.", contents_of(model), simulation.accumulate));
-
-    Scenery scenery = scenery_with_grid(model);
-    std::unique_ptr<Device> spare;  // The reference solver has no device to draw with.
-    std::optional<Filming> filming;
-    std::optional<Errand> errand;
-    if (script) {
-        if (engine.device() == nullptr) spare = open_device(choose_device(Backend::cpu, {}), {});
-        filming.emplace(spare ? *spare : *engine.device(), scenery, *script);
-        errand = {script->settings.interval.value_or(model.scene.output.interval), [&] {
-                      load_state(filming->renderer(), model, *simulation.solver);
-                      filming->make_room();
-                      filming->shoot(filming->pictures());
-                  }};
-    }
-
-    stop_on_signals();
-    RunFile file(path, options.overwrite, model,
-                 {options.command_line, engine.backend_name(), engine.device_name(),
-                  simulation.accumulate, engine.precision() == Precision::double_});
-    file.add([&](hid_t root) { write_scenery(root, std::exchange(scenery, {})); });
-    const double setup = total.seconds();
-    const RunLimits limits{options.until.value_or(model.scene.simulation.duration), options.steps};
-    RunResult result = [&] {
-        Progress progress(limits);
-        return record_run(
-            model, *simulation.solver, file, limits,
-            [&](const Status& status) {
-                progress.show(status);
-                return !interrupted;
-            },
-            errand);
-    }();
-    const Stopwatch finishing;
-    if (filming) filming->finish();
-    result.output_seconds += finishing.seconds();
-
-    const double seconds = total.seconds();
-    const Status& status = simulation.solver->status();
-    const std::size_t lost = status.lost(model);
-    tell_outcome(result, status, lost, path, seconds);
-    report.exit_status = result.outcome == "finished" ? 0 : 1;
-    report.json.update(Json{{"accumulate", simulation.accumulate},
-                            {"status", result.outcome},
-                            {"output", path.string()},
+void add_outcome(Report& report, const RunResult& result, const Model& model,
+                 const Status& status) {
+    // To stop at --wall-time is to do as asked.
+    report.exit_status =
+        int(result.outcome == "failed" || (result.outcome != "finished" && interrupted));
+    report.json.update(Json{{"status", result.outcome},
                             {"particles", model.particles.size()},
                             {"wall_particles", model.walls.size()},
                             {"steps", status.steps},
                             {"time", status.time},
                             {"frames", result.frames},
-                            {"lost", lost},
+                            {"lost", status.lost(model)},
                             {"let_in", status.let_in},
-                            {"let_out", status.let_out},
-                            {"seconds",
-                             {{"setup", setup},
+                            {"let_out", status.let_out}});
+    if (!result.failure.empty()) report.json["error"] = result.failure;
+}
+
+Report run_into(const fs::path& path, const Options& options, const RunOptions& own) {
+    const Stopwatch total;
+    Scene scene = read_scene(options.input, options.overrides);
+    const SceneSource source = source_of(scene, options);
+    std::unique_ptr<RunClaim> claim = claim_output(path, options, own.resume);
+    const fs::path checkpoint_path = claim->checkpoint();
+    std::optional<SavedState> checkpoint;
+    if (own.resume) checkpoint = find_checkpoint(*claim, scene, source, options);
+    const Model model = model_for(std::move(scene), options, checkpoint);
+    const std::optional<Script> script =
+        script_of(model, options, path, options.overwrite || (own.resume && fs::exists(path)));
+
+    const Engine engine = engine_for(options, own, checkpoint);
+    Report report;
+    announce(engine, report);
+    const Simulation simulation = start_simulation(model, engine);
+    Solver& solver = *simulation.solver;
+    const Status& status = solver.status();
+    say(fmt::format("{}; forces are summed by {}.", contents_of(model), simulation.accumulate));
+    if (checkpoint) dynamic_cast<Resumable&>(solver).restore(*checkpoint);
+    Scenery scenery = scenery_with_grid(model);
+    std::optional<RunPictures> pictures;
+    if (script) pictures.emplace(*script, model, engine, scenery, checkpoint);
+
+    stop_on_signals();
+    const Provenance provenance{options.command_line,
+                                engine.backend_name(),
+                                engine.device_name(),
+                                simulation.accumulate,
+                                engine.precision() == Precision::double_,
+                                checkpoint ? checkpoint->text("history") : ""};
+    RunFile file = checkpoint ? RunFile(std::move(claim), model, provenance, *checkpoint, status)
+                              : RunFile(std::move(claim), model, provenance);
+    if (checkpoint) {
+        say(fmt::format("Resuming at t = {:g} s, after {} steps.", status.time,
+                        with_commas(status.steps)));
+    } else {
+        file.add([&](hid_t root) { write_scenery(root, scenery); });
+    }
+    scenery = {};
+    report.json.update(Json{{"accumulate", simulation.accumulate},
+                            {"output", path.string()},
+                            {"resumed_from", checkpoint ? Json(status.time) : Json()}});
+    Checkpoints checkpoints{own.checkpoint_interval,
+                            [&](SavedState& state) {
+                                note_run(state, source, model, engine, provenance);
+                                if (pictures) pictures->save(state);
+                            },
+                            std::move(checkpoint)};
+    if (!own.checkpoints) checkpoints.interval.reset();
+
+    const double setup = total.seconds();
+    const RunLimits limits{options.until.value_or(model.scene.simulation.duration), options.steps};
+    RunResult result = [&] {
+        Progress progress(limits, status);
+        const auto carry_on = [&](const Status& now) {
+            progress.show(now, file.frames());
+            return !interrupted && total.seconds() < own.wall_time.value_or(never);
+        };
+        return record_run(model, solver, file, limits, carry_on,
+                          pictures ? std::optional(pictures->errand(solver)) : std::nullopt,
+                          std::move(checkpoints));
+    }();
+    const Stopwatch finishing;
+    if (pictures) pictures->finish(result);
+    result.output_seconds += finishing.seconds();
+
+    const double seconds = total.seconds();
+    tell_outcome(result, status, status.lost(model), path, seconds);
+    add_outcome(report, result, model, status);
+    report.json["checkpoint"] = result.checkpoint_time ? Json(checkpoint_path.string()) : Json();
+    report.json["seconds"] = {{"setup", setup},
                               {"stepping", seconds - setup - result.output_seconds},
                               {"output", result.output_seconds},
-                              {"total", seconds}}}});
-    if (filming) {
-        say(filming->summary());
-        report.json["pictures"] = {{"output", script->output.path.string()},
-                                   {"count", filming->pictures()}};
-    }
-    if (!result.failure.empty()) report.json["error"] = result.failure;
+                              {"total", seconds}};
+    if (pictures) pictures->report(report);
     return report;
+}
+
+}  // namespace
+
+Report run(const Options& options, const RunOptions& own) {
+    fs::path path = options.output;
+    if (path.empty()) path = fs::path(options.input).filename().replace_extension(".h5");
+    // A limit on the size of files is then an error like a full disk, and a log that nobody reads
+    // any more is none.
+    for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, SIG_IGN);
+    try {
+        return run_into(path, options, own);
+    } catch (const StateError& error) {
+        throw InputError(path.string(), fmt::format("in its checkpoint, {}.", error.what()));
+    }
 }
 
 }  // namespace springtide::cli

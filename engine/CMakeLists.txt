@@ -3,6 +3,7 @@ add_library(springtide_model
     model/cell_mesh.cpp model/cloth.cpp model/diagnostics.cpp model/elements.cpp
     model/hydrostatics.cpp model/model.cpp model/network_growth.cpp model/numerics.cpp
     model/region.cpp model/sampling.cpp model/solid_numerics.cpp model/stir.cpp
+    model/saved_state.cpp
     model/volume_bodies.cpp model/wall_sampling.cpp model/wall_solid.cpp model/warnings.cpp)
 target_include_directories(springtide_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(springtide_model PUBLIC Eigen3::Eigen fmt::fmt)
@@ -24,7 +25,8 @@ endif()
 
 add_library(springtide_step
     step/accumulate.cpp step/accumulator.cpp step/grid_layout.cpp step/link_rows.cpp
-    step/particle_store.cpp step/probes.cpp step/readout.cpp step/stepper.cpp)
+    step/particle_store.cpp step/probes.cpp step/readout.cpp step/stepper.cpp
+    step/saved_store.cpp)
 target_link_libraries(springtide_step PUBLIC springtide_compute springtide_physics_kernels springtide_model)
 
 add_library(springtide_io
@@ -36,6 +38,13 @@ add_library(springtide_io
 target_compile_definitions(springtide_io PUBLIC SPRINGTIDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(springtide_io
     PUBLIC springtide_step HDF5::HDF5 Threads::Threads PRIVATE tomlplusplus::tomlplusplus)
+
+# Long runs: the file that survives a kill, and checkpoints.
+find_package(ZLIB REQUIRED)
+target_sources(springtide_io PRIVATE
+    io/checkpoint.cpp io/growing_file.cpp io/growing_series.cpp io/hdf5_encoding.cpp
+    io/hdf5_series.cpp io/plain_file.cpp io/run_claim.cpp io/run_objects.cpp io/scene_changes.cpp)
+target_link_libraries(springtide_io PRIVATE ZLIB::ZLIB)
 
 add_subdirectory(model/mesh)
 add_subdirectory(image)

@@ -19,7 +19,7 @@ bool bodies_can_touch(const Scene& scene) {
 }
 
 template <class Real>
-class SolverIn final : public DeviceSolver {
+class SolverIn final : public DeviceSolver, public Resumable {
   public:
     using K = kernels::Source<Real>;
 
@@ -44,6 +44,8 @@ class SolverIn final : public DeviceSolver {
     }
 
     void start(Accumulate accumulate) override { stepper_.start(accumulate); }
+    void save(SavedState& state) const override { stepper_.save(state); }
+    void restore(const SavedState& state) override { stepper_.restore(state); }
     void repeat_forces() override { stepper_.repeat_forces(); }
     [[nodiscard]] const Status& status() const override { return stepper_.status(); }
     void advance(double time, std::uint64_t most_steps) override {

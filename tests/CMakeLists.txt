@@ -6,11 +6,15 @@ add_executable(springtide_tests
     coupling_test.cpp motion_test.cpp rigid_test.cpp
     histogram_test.cpp layout_test.cpp mesh_test.cpp)
 target_link_libraries(springtide_tests PRIVATE springtide_layout GTest::gmock)
+# The work is done in the libraries, and the tests' own code compiles much sooner like this.
+target_compile_options(springtide_tests PRIVATE -O1)
 set_target_properties(springtide_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 foreach(part passes network render)
     include(pictures/${part}.cmake)
 endforeach()
+
+include(long_runs/long_runs.cmake)
 
 # One CTest test for each back end, since opening one can take seconds. Tests run in the source
 # folder, where the scenes are.

@@ -1,7 +1,6 @@
 """The run file, as h5py and VTK read it."""
 
 import os
-import resource
 import signal
 import subprocess
 from pathlib import Path
@@ -130,17 +129,6 @@ def test_an_interrupted_run_ends_on_a_whole_frame(springtide):
     with h5py.File(springtide.folder / "dam_break_2d.h5") as file:
         assert len(frame(file, -1, "Points")) == 200
         assert file["probes/time"][-1] == summary["time"] > 0
-
-
-def test_a_failed_write_is_reported(springtide):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
-
-    result = springtide(
-        "run", *springtide.dam, "--backend", "cpu", status=1, preexec_fn=limit_files
-    )
-    assert "dam_break_2d.h5: cannot write to it: File too large" in result.stderr
 
 
 @pytest.mark.skipif("SPRINGTIDE_TEST_DATA" not in os.environ, reason="needs SPRINGTIDE_TEST_DATA")

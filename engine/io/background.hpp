@@ -19,7 +19,17 @@ class BackgroundJobs {
     }
 
     void wait_for_room() { wait_until(1); }
-    void finish() { wait_until(0); }
+    void finish() {
+        if (!jobs_.empty()) jobs_.back().wait();
+        wait_until(0);
+    }
+
+    // Lets a failure out, without waiting.
+    void check() {
+        while (!jobs_.empty() &&
+               jobs_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+            wait_until(jobs_.size() - 1);
+    }
 
     void add(std::function<void()> job) {
         wait_for_room();

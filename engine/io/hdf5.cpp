@@ -1,31 +1,11 @@
 #include "engine/io/hdf5.hpp"
 
 #include <array>
+#include <filesystem>
+#include <fstream>
 
 namespace springtide::hdf5 {
 namespace {
-
-// The innermost message of the library's error stack, or the system's own words within it.
-[[noreturn]] void throw_last_error() {
-    std::string reason = "HDF5 gave no reason";
-    const auto keep = [](unsigned depth, const H5E_error2_t* error, void* text) {
-        if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
-        return 0;
-    };
-    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep, &reason);
-    const std::string marker = "error message = '";
-    if (const std::size_t at = reason.find(marker); at != std::string::npos) {
-        reason = reason.substr(at + marker.size());
-        reason = reason.substr(0, reason.find('\''));
-    }
-    throw Error(reason);
-}
-
-template <class Result>
-Result check(Result result) {
-    if (result < 0) throw_last_error();
-    return result;
-}
 
 // Errors become exceptions, so the library need not print them. The setting is per thread.
 void quieten() {
@@ -41,12 +21,6 @@ Handle text_type() {
     return type;
 }
 
-Handle utf8_links() {
-    Handle links(H5Pcreate(H5P_LINK_CREATE));
-    check(H5Pset_char_encoding(links, H5T_CSET_UTF8));
-    return links;
-}
-
 void set_attribute(hid_t object, const char* name, hid_t type, const Handle& space,
                    const void* value) {
     const Handle attribute(has_attribute(object, name)
@@ -56,11 +30,14 @@ void set_attribute(hid_t object, const char* name, hid_t type, const Handle& spa
 }
 
 void get_attribute(hid_t object, const char* name, hid_t type, void* value) {
+    if (!has_attribute(object, name))
+        throw Error(std::string("the attribute ") + name + " is missing");
     const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
     if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
         throw Error(std::string("the attribute ") + name + " is not a single value");
     }
-    check(H5Aread(attribute, type, value));
+    if (H5Aread(attribute, type, value) < 0)
+        throw Error(std::string("the attribute ") + name + " is damaged, or of the wrong type");
 }
 
 Handle scalar() { return Handle(H5Screate(H5S_SCALAR)); }
@@ -72,27 +49,40 @@ std::string take(char* text) {
     return copy;
 }
 
-std::size_t size_of(hid_t dataset) {
-    return std::size_t(check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)))));
-}
-
-Handle create_growing(hid_t parent, const std::string& name, hid_t type, hsize_t columns,
-                      hsize_t chunk_rows) {
-    const int rank = columns == 1 ? 1 : 2;
-    const std::array<hsize_t, 2> empty{0, columns};
-    const std::array<hsize_t, 2> most{H5S_UNLIMITED, columns};
-    const std::array<hsize_t, 2> chunk{chunk_rows, columns};
-    const Handle space(H5Screate_simple(rank, empty.data(), most.data()));
-    const Handle layout(H5Pcreate(H5P_DATASET_CREATE));
-    check(H5Pset_chunk(layout, rank, chunk.data()));
-    check(H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER));
-    // Rows are written once, so a cache would only copy them.
-    const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
-    check(H5Pset_chunk_cache(access, 0, 0, 1));
-    return Handle(H5Dcreate2(parent, name.c_str(), type, space, utf8_links(), layout, access));
+// What is wrong with a file that the library would not open, where plain words can say.
+void explain_refusal(const std::string& path, const std::string& reason) {
+    std::string start(4, '\0');
+    std::ifstream file(path, std::ios::binary);
+    if (!file) return;
+    if (file.read(start.data(), 4).gcount() == 0) throw Error("the file is empty");
+    if (start != "\x89HDF") throw Error("it is not an HDF5 file");
+    if (reason == "Resource temporarily unavailable")
+        throw Error("another program has it open for writing");
+    const std::string marker = "stored_eof = ";
+    if (const std::size_t at = reason.find(marker); at != std::string::npos) {
+        throw Error("it is cut short, at " + std::to_string(file.seekg(0, std::ios::end).tellg()) +
+                    " of its " + reason.substr(at + marker.size()) + " bytes");
+    }
+    throw Error("it is damaged (" + reason + ")");
 }
 
 }  // namespace
+
+// The innermost message of the library's error stack, or the system's own words within it.
+void throw_last_error() {
+    std::string reason = "HDF5 gave no reason";
+    const auto keep = [](unsigned depth, const H5E_error2_t* error, void* text) {
+        if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+        return 0;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep, &reason);
+    const std::string marker = "error message = '";
+    if (const std::size_t at = reason.find(marker); at != std::string::npos) {
+        reason = reason.substr(at + marker.size());
+        reason = reason.substr(0, reason.find('\''));
+    }
+    throw Error(reason);
+}
 
 Handle::Handle(hid_t id) : id_(check(id)) {}
 
@@ -107,9 +97,25 @@ Handle create_file(const std::string& path, bool overwrite) {
                             H5P_DEFAULT));
 }
 
+Handle create_in_memory(const std::string& name) {
+    quieten();
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_fapl_core(access, 1U << 20U, false));
+    check(H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST));
+    return Handle(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+}
+
 Handle open_file(const std::string& path) {
     quieten();
-    return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    std::error_code ignored;
+    if (std::filesystem::is_directory(path, ignored)) throw Error("it is a folder");
+    if (std::filesystem::is_other(path, ignored)) throw Error("it is not a plain file");
+    try {
+        return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    } catch (const Error& error) {
+        explain_refusal(path, error.what());
+        throw;
+    }
 }
 
 void flush(hid_t file) { check(H5Fflush(file, H5F_SCOPE_GLOBAL)); }
@@ -121,7 +127,12 @@ Handle create_group(hid_t parent, const std::string& name) {
 }
 
 Handle open(hid_t parent, const std::string& path) {
-    return Handle(H5Oopen(parent, path.c_str(), H5P_DEFAULT));
+    quieten();
+    try {
+        return Handle(H5Oopen(parent, path.c_str(), H5P_DEFAULT));
+    } catch (const Error& error) {
+        throw Error(path + " is missing or damaged (" + error.what() + ")");
+    }
 }
 
 std::vector<std::string> members_of(hid_t group) {
@@ -189,7 +200,7 @@ void write_names(hid_t parent, const char* name, const std::vector<std::string>&
 }
 
 std::vector<std::string> read_names(hid_t dataset) {
-    std::vector<char*> pointers(size_of(dataset));
+    std::vector<char*> pointers(count_of(dataset));
     if (!pointers.empty())
         check(H5Dread(dataset, text_type(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
     std::vector<std::string> names;
@@ -205,8 +216,19 @@ std::vector<hsize_t> shape_of(hid_t dataset) {
     return shape;
 }
 
+std::size_t count_of(hid_t dataset) {
+    hsize_t bytes = 0;
+    check(H5Fget_filesize(Handle(H5Iget_file_id(dataset)), &bytes));
+    double count = 1;
+    for (const hsize_t length : shape_of(dataset)) count *= double(length);
+    // The margin is for a file that another program has compressed.
+    if (count > 256 * double(bytes))
+        throw Error("a dataset claims more values than the file holds");
+    return std::size_t(count);
+}
+
 std::vector<double> read_reals(hid_t dataset) {
-    std::vector<double> values(size_of(dataset));
+    std::vector<double> values(count_of(dataset));
     if (!values.empty())
         check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
     return values;
@@ -214,7 +236,8 @@ std::vector<double> read_reals(hid_t dataset) {
 
 std::vector<double> read_rows(hid_t dataset, hsize_t first, hsize_t rows) {
     std::vector<hsize_t> shape = shape_of(dataset);
-    if (shape.empty() || shape.size() > 2 || first > shape[0] || rows > shape[0] - first)
+    if (shape.empty() || shape.size() > 2 || (rows > 0 && count_of(dataset) == 0) ||
+        first > shape[0] || rows > shape[0] - first)
         throw Error("a dataset is too short");
     shape[0] = rows;
     std::vector<double> values(rows * (shape.size() == 2 ? shape[1] : 1));
@@ -227,27 +250,6 @@ std::vector<double> read_rows(hid_t dataset, hsize_t first, hsize_t rows) {
                   Handle(H5Screate_simple(int(shape.size()), shape.data(), nullptr)), stored,
                   H5P_DEFAULT, values.data()));
     return values;
-}
-
-Series::Series(hid_t parent, const std::string& name, hid_t stored_type, const std::string& units,
-               hsize_t columns, hsize_t chunk_rows)
-    : dataset_(create_growing(parent, name, stored_type, columns, chunk_rows)), columns_(columns) {
-    set_text(dataset_, "units", units);
-}
-
-void Series::append_rows(hid_t type, const void* values, hsize_t rows) {
-    if (rows == 0) return;
-    quieten();
-    const std::array<hsize_t, 2> start{rows_, 0};
-    const std::array<hsize_t, 2> count{rows, columns_};
-    const std::array<hsize_t, 2> extent{rows_ + rows, columns_};
-    check(H5Dset_extent(dataset_, extent.data()));
-    const Handle in_file(H5Dget_space(dataset_));
-    check(
-        H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
-    const Handle in_memory(H5Screate_simple(columns_ == 1 ? 1 : 2, count.data(), nullptr));
-    check(H5Dwrite(dataset_, type, in_memory, in_file, H5P_DEFAULT, values));
-    rows_ += rows;
 }
 
 }  // namespace springtide::hdf5

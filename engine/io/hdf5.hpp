@@ -17,6 +17,15 @@ class Error : public std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+// Throws Error, with the library's reason for its last failure.
+[[noreturn]] void throw_last_error();
+
+template <class Result>
+Result check(Result result) {
+    if (result < 0) throw_last_error();
+    return result;
+}
+
 // Any HDF5 identifier.
 class Handle {
   public:
@@ -44,6 +53,8 @@ hid_t type_of() {
 
 // Without `overwrite`, an existing file is an error.
 Handle create_file(const std::string& path, bool overwrite);
+// One that is never on a disk. Its name must differ from those of other files.
+Handle create_in_memory(const std::string& name);
 Handle open_file(const std::string& path);
 void flush(hid_t file);
 
@@ -67,6 +78,8 @@ double get_real(hid_t object, const char* name);
 void write_names(hid_t parent, const char* name, const std::vector<std::string>& names);
 std::vector<std::string> read_names(hid_t dataset);
 std::vector<hsize_t> shape_of(hid_t dataset);
+// Its number of values. Throws Error if that is far more than its file could hold.
+std::size_t count_of(hid_t dataset);
 std::vector<double> read_reals(hid_t dataset);
 std::vector<double> read_rows(hid_t dataset, hsize_t first, hsize_t rows);
 

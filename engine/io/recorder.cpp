@@ -4,6 +4,7 @@
 
 #include "engine/compute/stopwatch.hpp"
 #include "engine/io/background.hpp"
+#include "engine/io/schedule.hpp"
 #include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/step/probes.hpp"
@@ -11,30 +12,15 @@
 namespace springtide {
 namespace {
 
-// Times at whole multiples of an interval. Times that differ by rounding alone count as one.
-class Schedule {
-  public:
-    explicit Schedule(double interval) : interval_(interval) {}
-
-    [[nodiscard]] double next() const { return double(done_) * interval_; }
-
-    // Whether something is due. At the end of a run it is, unless it was just done.
-    bool take(double time, bool ending) {
-        if (time < next() * (1 - 1e-12) && !(ending && time > last_)) return false;
-        ++done_;
-        last_ = time;
-        return true;
-    }
-
-  private:
-    double interval_;
-    std::uint64_t done_ = 0;
-    double last_ = -1;
-};
+// That wait in memory for the next frame.
+constexpr std::size_t most_samples = 4096;
+// Seconds for which the file may hold small frames back from readers.
+constexpr double longest_delay = 2;
 
 class Recorder {
   public:
-    Recorder(const Model& model, Solver& solver, RunFile& file, std::optional<Errand> errand)
+    Recorder(const Model& model, Solver& solver, RunFile& file, std::optional<Errand> errand,
+             Checkpoints checkpoints)
         : model_(model),
           solver_(solver),
           file_(file),
@@ -43,39 +29,60 @@ class Recorder {
           probe_times_(model.scene.probes.empty() ? model.scene.output.interval
                                                   : model.scene.output.probe_interval),
           errand_(std::move(errand)),
-          errand_times_(errand_ ? errand_->interval : model.scene.output.interval) {}
+          errand_times_(errand_ ? errand_->interval : model.scene.output.interval),
+          checkpoints_(std::move(checkpoints)) {
+        if (const auto resumed = std::exchange(checkpoints_.resumed, std::nullopt))
+            restore(*resumed);
+    }
 
     RunResult run(RunLimits limits, const std::function<bool(const Status&)>& carry_on) {
-        try {
-            step_to_end(limits, carry_on);
-        } catch (const RunError& error) {
-            result_.outcome = "failed";
-            result_.failure = error.what();
-        }
+        attempt([&] { step_to_end(limits, carry_on); });
         const Stopwatch waiting;
-        writer_.finish();
-        file_.close(result_.outcome, solver_.status(), samples_);
+        // After a frame that was not written, later samples would leave a gap.
+        if (!attempt([&] { writer_.finish(); })) samples_ = {};
+        attempt([&] { file_.close(result_.outcome, solver_.status(), samples_); });
         result_.output_seconds += waiting.seconds();
+        result_.frames = file_.frames();
+        result_.last_frame_time = file_.last_frame_time();
         return result_;
     }
 
   private:
+    // The first failure is the one that is told.
+    template <class Work>
+    bool attempt(Work work) {
+        std::string failure;
+        try {
+            work();
+            return true;
+        } catch (const std::bad_alloc&) {
+            failure = "Out of memory.";
+        } catch (const std::system_error& error) {
+            failure = error.code() == std::errc::resource_unavailable_try_again
+                          ? "Out of memory, or of threads."
+                          : error.what();
+        } catch (const std::runtime_error& error) {
+            failure = error.what();
+        }
+        if (result_.failure.empty()) result_.failure = std::move(failure);
+        result_.outcome = "failed";
+        return false;
+    }
+
     void step_to_end(RunLimits limits, const std::function<bool(const Status&)>& carry_on) {
         const Status& status = solver_.status();
         while (true) {
             if (status.fault) throw RunError(explain_fault(model_, status, solver_.capture()()));
             const bool finished = status.time >= limits.until || status.steps >= limits.steps;
             const bool ending = !carry_on(status) || finished;
-            if (probe_times_.take(status.time, ending)) {
-                samples_.rows.push_back(probes_.read());
-                samples_.times.push_back(status.time);
-            }
-            if (frame_times_.take(status.time, ending)) write_frame();
-            if (errand_times_.take(status.time, ending) && errand_) run_errand(*errand_);
-            if (ending) {
-                result_.outcome = finished ? "finished" : "interrupted";
-                return;
-            }
+            if (probe_times_.take(status.time)) take_sample();
+            if (frame_times_.take(status.time)) write_frame();
+            if (errand_times_.take(status.time)) run_errand(errand_times_.done() - 1);
+            if (checkpoints_.interval &&
+                (ending || since_checkpoint_.seconds() >= *checkpoints_.interval))
+                write_checkpoint(!finished);
+            if (ending) return end(finished ? "finished" : "interrupted");
+            keep_file_up();
             const double next =
                 std::min({frame_times_.next(), probe_times_.next(), errand_times_.next()});
             solver_.advance(next < limits.until * (1 - 1e-12) ? next : limits.until,
@@ -83,9 +90,33 @@ class Recorder {
         }
     }
 
-    void run_errand(const Errand& errand) {
+    // What is off the schedule comes after the checkpoint, so a run that is resumed drops it.
+    void end(const char* outcome) {
+        const double time = solver_.status().time;
+        if (probe_times_.behind(time)) take_sample();
+        if (frame_times_.behind(time)) write_frame();
+        if (errand_times_.behind(time)) run_errand(errand_times_.done());
+        result_.outcome = outcome;
+    }
+
+    // A solver that has just been restored cannot be probed, so a checkpoint has the readings.
+    const std::vector<double>& readings() {
+        if (read_at_ != solver_.status().steps) readings_ = probes_.read();
+        read_at_ = solver_.status().steps;
+        return readings_;
+    }
+
+    void take_sample() {
+        samples_.rows.push_back(readings());
+        samples_.times.push_back(solver_.status().time);
+    }
+
+    void run_errand(std::size_t number) {
+        if (!errand_) return;
         const Stopwatch waiting;
-        errand.run();
+        // What it writes belongs to a run, so the run must be there first.
+        if (number == 0) writer_.finish();
+        errand_->run(number);
         result_.output_seconds += waiting.seconds();
     }
 
@@ -101,9 +132,68 @@ class Recorder {
             [this, status = solver_.status(), state, samples = std::exchange(samples_, {})] {
                 file_.append(status, state.get(), samples);
             });
-        ++result_.frames;
-        result_.last_frame_time = solver_.status().time;
         result_.output_seconds += waiting.seconds();
+    }
+
+    void write_samples() {
+        writer_.add([this, status = solver_.status(), samples = std::exchange(samples_, {})] {
+            file_.append(status, samples);
+        });
+    }
+
+    void keep_file_up() {
+        writer_.check();
+        if (samples_.times.size() >= most_samples) write_samples();
+        if (since_look_.seconds() < longest_delay) return;
+        since_look_ = {};
+        if (file_.holds_back()) writer_.add([this] { file_.commit(); });
+    }
+
+    // Calls visit(its name in a checkpoint, the place and number of its readings) for each probe.
+    template <class Visit>
+    void for_each_probe(Visit visit) const {
+        std::ptrdiff_t first = 0;
+        for (const ProbeDefinition& probe : model_.scene.probes) {
+            visit("probes/" + probe.name, first, components_of(probe.kind));
+            first += components_of(probe.kind);
+        }
+    }
+
+    void write_checkpoint(bool durable) {
+        const Stopwatch waiting;
+        if (!samples_.times.empty()) write_samples();
+        // Two states in memory at once could be too many.
+        if (saving_) writer_.finish();
+        const auto state = std::make_shared<SavedState>();
+        dynamic_cast<const Resumable&>(solver_).save(*state);
+        frame_times_.save(*state, "frames");
+        probe_times_.save(*state, "probes");
+        errand_times_.save(*state, "pictures");
+        for_each_probe([&](const std::string& name, std::ptrdiff_t first, int count) {
+            const auto start = readings().begin() + first;
+            state->put(name, std::vector(start, start + count));
+        });
+        if (checkpoints_.note) checkpoints_.note(*state);
+        saving_ = true;
+        writer_.add([this, state, durable, time = solver_.status().time] {
+            file_.checkpoint(std::move(*state), durable);
+            result_.checkpoint_time = time;
+            saving_ = false;
+        });
+        since_checkpoint_ = {};
+        result_.output_seconds += waiting.seconds();
+    }
+
+    void restore(const SavedState& state) {
+        frame_times_.restore(state, "frames");
+        probe_times_.restore(state, "probes");
+        errand_times_.restore(state, "pictures");
+        for_each_probe([&](const std::string& name, std::ptrdiff_t /*first*/, int count) {
+            const std::vector<double> values = state.get<double>(name, count);
+            readings_.insert(readings_.end(), values.begin(), values.end());
+        });
+        read_at_ = solver_.status().steps;
+        result_.checkpoint_time = solver_.status().time;
     }
 
     const Model& model_;
@@ -114,7 +204,13 @@ class Recorder {
     Schedule probe_times_;
     std::optional<Errand> errand_;
     Schedule errand_times_;
-    ProbeSamples samples_;  // Not yet handed to the writer.
+    Checkpoints checkpoints_;
+    std::vector<double> readings_;
+    std::optional<std::uint64_t> read_at_;  // the step of those
+    ProbeSamples samples_;                  // Not yet handed to the writer.
+    Stopwatch since_checkpoint_;
+    Stopwatch since_look_;
+    std::atomic<bool> saving_ = false;
     RunResult result_;
     BackgroundJobs writer_;
 };
@@ -123,8 +219,8 @@ class Recorder {
 
 RunResult record_run(const Model& model, Solver& solver, RunFile& file, RunLimits limits,
                      const std::function<bool(const Status&)>& carry_on,
-                     const std::optional<Errand>& errand) {
-    return Recorder(model, solver, file, errand).run(limits, carry_on);
+                     const std::optional<Errand>& errand, Checkpoints checkpoints) {
+    return Recorder(model, solver, file, errand, std::move(checkpoints)).run(limits, carry_on);
 }
 
 }  // namespace springtide

@@ -1,4 +1,4 @@
-// Runs a solver to its end, sampling probes and writing frames on the way.
+// Runs a solver to its end, sampling probes and writing frames and checkpoints on the way.
 #pragma once
 
 #include "engine/io/run_file.hpp"
@@ -15,18 +15,27 @@ struct RunResult {
     std::string failure;  // what went wrong, if it failed
     std::size_t frames = 0;
     double last_frame_time = 0;
-    double output_seconds = 0;  // that the simulation was held up by frames
+    double output_seconds = 0;  // that the simulation was held up by frames and checkpoints
+    std::optional<double> checkpoint_time;  // s; of the last that is known to have been written
 };
 
 // Something more to do at each multiple of an interval, and at the end.
 struct Errand {
     double interval = 0;  // s
-    std::function<void()> run;
+    std::function<void(std::size_t number)> run;
 };
 
-// `carry_on` is called after each batch of steps; false interrupts the run.
+struct Checkpoints {
+    std::optional<double> interval;         // s of wall-clock time; none are made if it is absent
+    std::function<void(SavedState&)> note;  // adds what the caller will need to resume
+    // What the solver and the file were restored from. Its intervals hold in place of the scene's.
+    std::optional<SavedState> resumed;
+};
+
+// `carry_on` is called after each batch of steps; false interrupts the run. For checkpoints the
+// solver must be Resumable.
 RunResult record_run(const Model& model, Solver& solver, RunFile& file, RunLimits limits,
                      const std::function<bool(const Status&)>& carry_on,
-                     const std::optional<Errand>& errand = {});
+                     const std::optional<Errand>& errand = {}, Checkpoints checkpoints = {});
 
 }  // namespace springtide

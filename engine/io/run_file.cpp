@@ -1,20 +1,55 @@
 #include "engine/io/run_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/ranges.h>
+#include <sys/file.h>
 
+#include <utility>
+
+#include "engine/io/checkpoint.hpp"
+#include "engine/io/run_format.hpp"
+#include "engine/io/run_objects.hpp"
+#include "engine/io/run_summary.hpp"
 #include "engine/io/scene_file.hpp"
 #include "engine/model/diagnostics.hpp"
-#include "engine/model/errors.hpp"
 #include "engine/step/probes.hpp"
 
 namespace springtide {
 namespace {
 
-hdf5::Handle create(const std::string& path, bool overwrite) {
+namespace fs = std::filesystem;
+using hdf5::Number;
+
+std::unique_ptr<RunClaim> claim_for(const fs::path& path, bool overwrite) {
+    auto claim = std::make_unique<RunClaim>(path);
+    if (!overwrite && fs::exists(claim->run()))
+        throw InputError(claim->name(), "it already exists.");
+    return claim;
+}
+
+PlainFile open_run(const RunClaim& claim, bool is_new) {
     try {
-        return hdf5::create_file(path, overwrite);
-    } catch (const hdf5::Error& error) {
-        throw InputError(path, fmt::format("cannot create it: {}.", error.what()));
+        if (is_new) fs::remove(claim.draft());
+        PlainFile file(is_new ? claim.draft() : claim.run(),
+                       O_RDWR | (is_new ? O_CREAT | O_EXCL : 0));
+        // This is the lock of HDF5's readers, so it keeps its writers out and lets those in.
+        if (!file.lock(LOCK_SH))
+            throw InputError(claim.name(), "another program has it open for writing.");
+        return file;
+    } catch (const std::system_error& error) {
+        throw InputError(claim.name(),
+                         fmt::format("cannot write to it: {}.", error.code().message()));
+    }
+}
+
+// What a failure of power has damaged does not, and going back mends it. What another program has
+// changed does, and going back would lose that.
+bool opens(const fs::path& run) {
+    try {
+        summarise_run(run);
+        return true;
+    } catch (const InputError&) {
+        return false;
     }
 }
 
@@ -24,113 +59,125 @@ std::string units_of(ProbeKind kind, const Model& model) {
     return kind == ProbeKind::velocity ? "m/s" : "m";
 }
 
-template <class Definition>
-void write_names(hid_t group, const std::vector<Definition>& definitions) {
-    std::vector<std::string> names;
-    names.reserve(definitions.size());
-    for (const Definition& definition : definitions) names.push_back(definition.name);
-    hdf5::write_names(group, "name", names);
-}
-
 }  // namespace
+
+std::string lines_of_overrides(const Scene& scene) {
+    std::vector<std::string> lines = scene.overrides;
+    for (std::string& line : lines) std::replace(line.begin(), line.end(), '\n', ' ');
+    return fmt::format("{}", fmt::join(lines, "\n"));
+}
 
 template <class Write>
 void RunFile::writing(Write write) {
+    if (std::exchange(failed_, true)) return;
+    std::string cause;
     try {
+        if (fixed_) start_from(*fixed_, file_);
+        fixed_.reset();
         write();
-        hdf5::flush(file_);
+        failed_ = false;
+        return;
+    } catch (const std::system_error& error) {
+        cause = error.code().message();
+    } catch (const std::bad_alloc&) {
+        cause = "out of memory";
     } catch (const hdf5::Error& error) {
-        throw RunError(fmt::format("{}: cannot write to it: {}.", path_, error.what()));
+        cause = error.what();
     }
+    try {
+        file_.trim();
+        file_.amend();
+    } catch (const std::exception&) {
+        cause += ", so its status may still say \"running\"";
+    }
+    throw RunError(fmt::format("{}: cannot write to it: {}.", claim_->name(), cause));
 }
 
-RunFile::RunFile(const std::filesystem::path& path, bool overwrite, const Model& model,
+RunFile::RunFile(std::unique_ptr<RunClaim> claim, const Model& model, const Provenance& provenance)
+    : claim_(std::move(claim)),
+      model_(model),
+      file_(open_run(*claim_, true)),
+      frames_(file_, model, provenance.double_precision),
+      fixed_(hdf5::create_in_memory((claim_->draft() / "objects").string())) {
+    describe(provenance);
+    prepare_series();
+    write_objects(*fixed_, model, provenance.double_precision);
+}
+
+RunFile::RunFile(const fs::path& path, bool overwrite, const Model& model,
                  const Provenance& provenance)
-    : path_(path.string()), model_(model), file_(create(path_, overwrite)) {
+    : RunFile(claim_for(path, overwrite), model, provenance) {}
+
+RunFile::RunFile(std::unique_ptr<RunClaim> claim, const Model& model, const Provenance& provenance,
+                 const SavedState& checkpoint, const Status& status)
+    : claim_(std::move(claim)),
+      model_(model),
+      file_(open_run(*claim_, false)),
+      frames_(file_, model, provenance.double_precision),
+      broken_(checkpoint.get<std::uint32_t>("file/broken_springs")),
+      frame_time_(checkpoint.get_one<double>("file/frame_time")),
+      named_(true) {
+    describe(provenance);
+    prepare_series();
+    if (!file_.go_back(checkpoint) || (!file_.untouched() && opens(claim_->run()))) {
+        throw InputError(
+            claim_->name(),
+            fmt::format("it is not the run that {} was made with, or has been cut short "
+                        "or changed since. Add --overwrite instead to start again.",
+                        claim_->checkpoint().string()));
+    }
     writing([&] {
-        describe(provenance);
-        write_objects(provenance.double_precision);
-        prepare_series();
-        frames_.emplace(file_, model, provenance.double_precision);
+        file_.cut_back();
+        save_progress(status, {});
     });
+    commit();
 }
 
-void RunFile::add(const std::function<void(hid_t file)>& write) {
-    writing([&] { write(file_); });
-}
+void RunFile::add(const std::function<void(hid_t file)>& write) { write(fixed_.value()); }
 
 void RunFile::describe(const Provenance& provenance) {
-    hdf5::set_integer(file_, "format_version", run_format_version);
-    hdf5::set_text(file_, "springtide_version", SPRINGTIDE_VERSION);
-    hdf5::set_text(file_, "scene", model_.scene.text);
-    hdf5::set_text(file_, "overrides", fmt::format("{}", fmt::join(model_.scene.overrides, "\n")));
-    hdf5::set_text(file_, "command", provenance.command);
-    hdf5::set_text(file_, "backend", provenance.backend);
-    hdf5::set_text(file_, "device", provenance.device);
-    hdf5::set_text(file_, "accumulate", provenance.accumulate);
-    hdf5::set_text(file_, "precision", provenance.double_precision ? "double" : "single");
-    hdf5::set_text(file_, "status", "running");
-    hdf5::set_integer(file_, "dimensions", model_.dimensions());
-    hdf5::set_real(file_, "spacing", model_.scene.simulation.spacing);
-    hdf5::set_real(file_, "smoothing_length", model_.numerics.smoothing_length);
-    hdf5::set_real(file_, "sound_speed", model_.numerics.sound_speed);
-    hdf5::set_integer(file_, "steps", 0);
-    hdf5::set_integer(file_, "lost", 0);
-}
-
-void RunFile::write_objects(bool double_precision) {
-    const hdf5::Handle objects = hdf5::create_group(file_, "objects");
-    hdf5::write_names(objects, "name", model_.scene.object_names());
-    const hdf5::Handle walls = hdf5::create_group(objects, "walls");
-    write_names(walls, model_.scene.walls);
-
-    // The first layer of each wall, moved out onto the true surface.
-    std::vector<double> points;
-    std::vector<double> normals;
-    std::vector<std::uint32_t> owners;
-    for (const WallParticle& particle : model_.walls) {
-        if (particle.depth > model_.numerics.wall_spacing) continue;
-        const Vector point = particle.position + particle.depth * particle.normal;
-        points.insert(points.end(), point.begin(), point.end());
-        normals.insert(normals.end(), particle.normal.begin(), particle.normal.end());
-        owners.push_back(particle.wall);
-    }
-    const hsize_t chunk = std::clamp<hsize_t>(owners.size(), 1, 1U << 16U);
-    hdf5::Series(walls, "points", point_type_for(model_, double_precision), "m", 3, chunk)
-        .append(points.data(), owners.size());
-    hdf5::Series(walls, "normal", H5T_IEEE_F32LE, "1", 3, chunk)
-        .append(normals.data(), owners.size());
-    hdf5::Series(walls, "wall", H5T_STD_U32LE, "1", 1, chunk).append(owners.data(), owners.size());
+    hdf5::Attributes& root = file_.attributes("");
+    root = {{"format_version", run_format_version},
+            {"springtide_version", SPRINGTIDE_VERSION},
+            {"scene", model_.scene.text},
+            {"overrides", lines_of_overrides(model_.scene)},
+            {"command", provenance.command},
+            {"backend", provenance.backend},
+            {"device", provenance.device},
+            {"accumulate", provenance.accumulate},
+            {"precision", provenance.double_precision ? "double" : "single"},
+            {"status", "running"},
+            {"dimensions", std::int64_t(model_.dimensions())},
+            {"spacing", model_.scene.simulation.spacing},
+            {"smoothing_length", model_.numerics.smoothing_length},
+            {"sound_speed", model_.numerics.sound_speed}};
+    if (!provenance.history.empty()) root["history"] = provenance.history;
+    file_.prepare_amendment("status", "failed");
 }
 
 void RunFile::prepare_series() {
-    const hdf5::Handle probes = hdf5::create_group(file_, "probes");
-    probes_.emplace_back(probes, "time", H5T_IEEE_F64LE, "s");
+    probes_.push_back(&file_.add("probes/time", Number::f64, "s"));
     for (const ProbeDefinition& probe : model_.scene.probes) {
-        probes_.emplace_back(probes, probe.name, H5T_IEEE_F64LE, units_of(probe.kind, model_),
-                             components_of(probe.kind));
-        hdf5::set_text(probes_.back().dataset(), "kind", std::string(name_of(probe.kind)));
+        probes_.push_back(&file_.add("probes/" + probe.name, Number::f64,
+                                     units_of(probe.kind, model_), components_of(probe.kind)));
+        probes_.back()->attributes["kind"] = std::string(name_of(probe.kind));
     }
 
-    const hdf5::Handle diagnostics = hdf5::create_group(file_, "diagnostics");
-    const auto add = [&](const char* name, const std::string& units, hsize_t columns) {
-        diagnostics_.try_emplace(name, diagnostics, name, H5T_IEEE_F64LE, units, columns);
+    const auto add = [&](const std::string& name, const std::string& units, hsize_t columns) {
+        diagnostics_.try_emplace(name,
+                                 file_.add("diagnostics/" + name, Number::f64, units, columns));
     };
     add("time", "s", 1);
     for (const char* name : {"kinetic_energy", "potential_energy", "elastic_energy"})
         add(name, total_units(model_, "J"), 1);
     if (model_.structure->size() > 0) add("broken_springs", "1", 1);
     add("momentum", total_units(model_, "kg m/s"), 3);
-    if (!has_moving_walls()) return;
-    const hdf5::Handle walls = hdf5::create_group(file_, "wall_poses");
-    const auto count = hsize_t(model_.scene.walls.size());
-    wall_poses_.emplace_back(walls, "translation", H5T_IEEE_F64LE, "m", 3 * count);
-    wall_poses_.emplace_back(walls, "rotation", H5T_IEEE_F64LE, "1", 4 * count);
-}
-
-bool RunFile::has_moving_walls() const {
-    return std::any_of(model_.solids.begin(), model_.solids.end(),
-                       [](const WallSolid& wall) { return wall.moves; });
+    breaks_ = &file_.add("broken_springs", Number::u32, "1");
+    breaks_->shown_if_empty = false;
+    if (std::ranges::none_of(model_.solids, &WallSolid::moves)) return;
+    const std::size_t count = model_.scene.walls.size();
+    wall_poses_ = {&file_.add("wall_poses/translation", Number::f64, "m", 3 * count),
+                   &file_.add("wall_poses/rotation", Number::f64, "1", 4 * count)};
 }
 
 // A point p of a wall's surface has gone to rotation × p + translation.
@@ -145,8 +192,8 @@ void RunFile::append_wall_poses(double time) {
         translations.insert(translations.end(), translation.begin(), translation.end());
         rotations.insert(rotations.end(), pose.turn.coeffs().begin(), pose.turn.coeffs().end());
     }
-    wall_poses_[0].append(translations.data(), 1);
-    wall_poses_[1].append(rotations.data(), 1);
+    wall_poses_[0]->append(translations.data(), 1);
+    wall_poses_[1]->append(rotations.data(), 1);
 }
 
 // A spring stays broken, so each frame's are the start of one list.
@@ -154,8 +201,6 @@ void RunFile::append_broken(const std::vector<std::uint32_t>& springs) {
     std::vector<std::uint32_t> fresh;
     std::set_difference(springs.begin(), springs.end(), broken_.begin(), broken_.end(),
                         std::back_inserter(fresh));
-    if (fresh.empty()) return;
-    if (!breaks_) breaks_.emplace(file_, "broken_springs", H5T_STD_U32LE, "1");
     breaks_->append(fresh.data(), fresh.size());
     broken_ = springs;
 }
@@ -167,18 +212,20 @@ void RunFile::save_progress(const Status& status, const ProbeSamples& samples) {
         std::vector<double> values;
         for (const auto& row : samples.rows)
             values.insert(values.end(), row.begin() + column, row.begin() + column + components);
-        probes_[k + 1].append(values.data(), samples.rows.size());
+        probes_[k + 1]->append(values.data(), samples.times.size());
         column += components;
     }
-    probes_[0].append(samples.times.data(), samples.times.size());
-    hdf5::set_integer(file_, "steps", std::int64_t(status.steps));
-    hdf5::set_integer(file_, "lost", std::int64_t(status.lost(model_)));
+    probes_[0]->append(samples.times.data(), samples.times.size());
+    file_.attributes("")["steps"] = std::int64_t(status.steps);
+    file_.attributes("")["lost"] = std::int64_t(status.lost(model_));
+    holds_back_ = true;
 }
 
 void RunFile::append(const Status& status, const Particles& state, const ProbeSamples& samples) {
     const Diagnostics totals = diagnose(model_, state);
     writing([&] {
-        frames_->append(status.time, state);
+        frames_.append(status.time, state);
+        frame_time_ = status.time;
         diagnostics_.at("time").push(status.time);
         diagnostics_.at("kinetic_energy").push(totals.kinetic_energy);
         diagnostics_.at("potential_energy").push(totals.potential_energy);
@@ -187,16 +234,51 @@ void RunFile::append(const Status& status, const Particles& state, const ProbeSa
             diagnostics_.at("broken_springs").push(double(state.broken_springs.size()));
         append_broken(state.broken_springs);
         diagnostics_.at("momentum").append(totals.momentum.data(), 1);
-        if (has_moving_walls()) append_wall_poses(status.time);
-        save_progress(status, samples);
+        if (!wall_poses_.empty()) append_wall_poses(status.time);
     });
+    append(status, samples);
+}
+
+void RunFile::append(const Status& status, const ProbeSamples& samples) {
+    writing([&] { save_progress(status, samples); });
+    if (file_.catalogue_bytes() < (1U << 20U) + file_.size() / 16) commit();
+}
+
+void RunFile::commit() {
+    if (!holds_back_) return;
+    writing([&] {
+        frames_.state_count();
+        file_.commit();
+        if (!named_) {
+            // A checkpoint must never lie beside another run than its own.
+            fs::remove(claim_->checkpoint());
+            fs::rename(claim_->draft(), claim_->run());
+            named_ = true;
+        }
+        committed_time_ = frame_time_;
+        committed_frames_ = frames_.count();
+        holds_back_ = false;
+    });
+}
+
+void RunFile::checkpoint(SavedState state, bool durable) {
+    commit();
+    writing([&] {
+        if (durable) file_.sync();
+        file_.save(state);
+        state.put("file/broken_springs", broken_);
+        state.put_one("file/frame_time", frame_time_);
+    });
+    if (!failed_) write_checkpoint(*claim_, state, durable);
 }
 
 void RunFile::close(std::string_view outcome, const Status& status, const ProbeSamples& samples) {
     writing([&] {
         save_progress(status, samples);
-        hdf5::set_text(file_, "status", std::string(outcome));
+        file_.attributes("")["status"] = std::string(outcome);
     });
+    commit();
+    writing([&] { file_.trim(); });
 }
 
 }  // namespace springtide

@@ -1,14 +1,14 @@
-// Writes a run file. docs/output.md gives its layout.
+// Writes a run file. docs/output.md gives its layout, and docs/long-runs.md the order of writes.
 #pragma once
 
-#include <filesystem>
+#include <atomic>
 
+#include "engine/io/hdf5.hpp"
+#include "engine/io/run_claim.hpp"
 #include "engine/io/vtk_frames.hpp"
 #include "engine/model/solver.hpp"
 
 namespace springtide {
-
-constexpr std::int64_t run_format_version = 1;
 
 // How a run was made.
 struct Provenance {
@@ -17,6 +17,7 @@ struct Provenance {
     std::string device;
     std::string accumulate;
     bool double_precision = false;
+    std::string history{};  // a line for each earlier command, if it is resumed
 };
 
 // A row of probe values for each time, as Probes::read gives them.
@@ -25,38 +26,63 @@ struct ProbeSamples {
     std::vector<std::vector<double>> rows;
 };
 
-// One thread may use it at a time. A failed write throws RunError.
+// Each --set of a scene on a line of its own.
+std::string lines_of_overrides(const Scene& scene);
+
+// One thread may write at a time. A failed write throws RunError, marks the file as failed and
+// leaves the rest as it was last committed; nothing more is written to it then.
 class RunFile {
   public:
-    // Throws InputError if the file cannot be made, or exists and is not to be overwritten.
+    // A new run, which takes its name, and replaces any that had it, at its first commit.
+    RunFile(std::unique_ptr<RunClaim> claim, const Model& model, const Provenance& provenance);
+    // The same. Throws InputError if the file cannot be made, or exists and may not be overwritten.
     RunFile(const std::filesystem::path& path, bool overwrite, const Model& model,
             const Provenance& provenance);
+    // Takes the run back to where it was at a checkpoint. Throws InputError, with nothing changed,
+    // if the two do not belong together.
+    RunFile(std::unique_ptr<RunClaim> claim, const Model& model, const Provenance& provenance,
+            const SavedState& checkpoint, const Status& status);
 
-    // Everything given is flushed before these return.
+    // Adds objects that never change. It must come before the rest.
     void add(const std::function<void(hid_t file)>& write);
+    // These commit, unless there has been so little to write that catalogues would fill the file.
     void append(const Status& status, const Particles& state, const ProbeSamples& samples);
+    void append(const Status& status, const ProbeSamples& samples);
+    void commit();
+    // Commits, and replaces the checkpoint with this state and the file's own.
+    void checkpoint(SavedState state, bool durable);
     void close(std::string_view outcome, const Status& status, const ProbeSamples& samples);
+
+    // Any thread may ask what has been committed, and whether anything has not.
+    [[nodiscard]] std::size_t frames() const { return committed_frames_; }
+    [[nodiscard]] double last_frame_time() const { return committed_time_; }
+    [[nodiscard]] bool holds_back() const { return holds_back_; }
 
   private:
     void describe(const Provenance& provenance);
-    void write_objects(bool double_precision);
     void prepare_series();
-    [[nodiscard]] bool has_moving_walls() const;
     void append_wall_poses(double time);
     void append_broken(const std::vector<std::uint32_t>& springs);
     void save_progress(const Status& status, const ProbeSamples& samples);
     template <class Write>
     void writing(Write write);
 
-    std::string path_;
+    std::unique_ptr<RunClaim> claim_;
     const Model& model_;
-    hdf5::Handle file_;
-    std::vector<hdf5::Series> wall_poses_;
-    std::optional<VtkFrames> frames_;
-    std::optional<hdf5::Series> breaks_;
-    std::vector<std::uint32_t> broken_;  // in order
-    std::vector<hdf5::Series> probes_;   // The times, then each probe.
-    std::map<std::string, hdf5::Series> diagnostics_;
+    hdf5::GrowingFile file_;
+    VtkFrames frames_;
+    std::optional<hdf5::Handle> fixed_;  // until the first rows
+    std::vector<hdf5::GrowingSeries*> wall_poses_;
+    hdf5::GrowingSeries* breaks_ = nullptr;
+    std::vector<std::uint32_t> broken_;         // in order
+    std::vector<hdf5::GrowingSeries*> probes_;  // The times, then each probe.
+    std::map<std::string, hdf5::GrowingSeries&> diagnostics_;
+    double frame_time_ = 0;
+    bool named_ = false;
+    bool failed_ = false;
+    std::atomic<std::size_t> committed_frames_ = 0;
+    std::atomic<double> committed_time_ = 0;
+    std::atomic<bool> holds_back_ = false;
 };
 
 }  // namespace springtide

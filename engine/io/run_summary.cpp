@@ -2,18 +2,41 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
-#include "engine/io/run_file.hpp"
-#include "engine/model/errors.hpp"
+#include "engine/io/run_format.hpp"
 
 namespace springtide {
 namespace {
 
-ProbeSummary summarise_probe(hid_t dataset, const std::string& name) {
+void require(bool sound, const std::string& name) {
+    if (!sound) throw hdf5::Error(name + " does not fit the rest of it");
+}
+
+std::vector<double> read_times(hid_t file, const std::string& path) {
+    const hdf5::Handle dataset = hdf5::open(file, path);
+    std::vector<double> times = hdf5::read_reals(dataset);
+    require(hdf5::shape_of(dataset).size() == 1 && std::is_sorted(times.begin(), times.end()) &&
+                std::all_of(times.begin(), times.end(), [](double t) { return std::isfinite(t); }),
+            path);
+    return times;
+}
+
+// One whole number for each frame.
+std::vector<double> read_counts(hid_t file, const std::string& path, std::size_t frames) {
+    std::vector<double> counts = hdf5::read_reals(hdf5::open(file, path));
+    require(counts.size() >= frames && std::all_of(counts.begin(), counts.end(),
+                                                   [](double n) { return n >= 0 && n < 0x1p53; }),
+            path);
+    return counts;
+}
+
+ProbeSummary summarise_probe(hid_t dataset, const std::string& name, std::size_t samples) {
     const std::vector<double> values = hdf5::read_reals(dataset);
     const std::vector<hsize_t> shape = hdf5::shape_of(dataset);
     const std::size_t columns = shape.size() == 2 && shape[1] == 3 ? 3 : 1;
+    require(values.size() == samples * columns, "probes/" + name);
     ProbeSummary probe{name,
                        hdf5::get_text(dataset, "kind"),
                        hdf5::get_text(dataset, "units"),
@@ -32,17 +55,12 @@ ProbeSummary summarise_probe(hid_t dataset, const std::string& name) {
 }
 
 RunSummary summarise(hid_t file, const std::string& path) {
+    if (hdf5::has_attribute(file, "checkpoint_format_version"))
+        throw InputError(path, "this is the checkpoint of a run. Name the run itself.");
     if (!hdf5::has_attribute(file, "format_version"))
         throw InputError(path, "this HDF5 file is not a Springtide run.");
     RunSummary run;
-    run.format_version = hdf5::get_integer(file, "format_version");
-    if (run.format_version > run_format_version) {
-        throw InputError(
-            path,
-            fmt::format(
-                "it has format version {}, and this Springtide reads up to {}. Use a newer one.",
-                run.format_version, run_format_version));
-    }
+    run.format_version = check_format_version(file, "format_version", run_format_version, path);
     for (const char* name : {"springtide_version", "command", "backend", "device", "accumulate",
                              "precision", "status"}) {
         run.texts[name] = hdf5::get_text(file, name);
@@ -52,17 +70,23 @@ RunSummary summarise(hid_t file, const std::string& path) {
     run.dimensions = int(hdf5::get_integer(file, "dimensions"));
     run.spacing = hdf5::get_real(file, "spacing");
 
-    const std::vector<double> times = hdf5::read_reals(hdf5::open(file, "VTKHDF/Steps/Values"));
-    const std::vector<double> counts = hdf5::read_reals(hdf5::open(file, "VTKHDF/NumberOfPoints"));
+    const std::vector<double> times = read_times(file, "VTKHDF/Steps/Values");
+    const std::vector<double> counts = read_counts(file, "VTKHDF/NumberOfPoints", times.size());
+    const std::vector<double> firsts = read_counts(file, "VTKHDF/Steps/PointOffsets", times.size());
+    const std::size_t rows = hdf5::count_of(hdf5::open(file, "VTKHDF/Points")) / 3;
+    for (std::size_t f = 0; f < times.size(); ++f)
+        require(firsts[f] + counts[f] <= double(rows), fmt::format("frame {}", f));
     run.frames = times.size();
     run.time = times.empty() ? 0 : times.back();
     run.particles = counts.empty() ? 0 : std::size_t(counts.front());
     run.objects = hdf5::read_names(hdf5::open(file, "objects/name"));
     run.walls = hdf5::read_names(hdf5::open(file, "objects/walls/name"));
     const hdf5::Handle probes = hdf5::open(file, "probes");
-    run.probe_times = hdf5::read_reals(hdf5::open(probes, "time"));
+    run.probe_times = read_times(file, "probes/time");
     for (const std::string& name : hdf5::members_of(probes)) {
-        if (name != "time") run.probes.push_back(summarise_probe(hdf5::open(probes, name), name));
+        if (name != "time")
+            run.probes.push_back(
+                summarise_probe(hdf5::open(probes, name), name, run.probe_times.size()));
     }
     return run;
 }
@@ -73,10 +97,7 @@ RunSummary summarise_run(const std::filesystem::path& path) {
     try {
         return summarise(hdf5::open_file(path.string()), path.string());
     } catch (const hdf5::Error& error) {
-        const std::string reason = error.what();
-        const bool locked = reason == "Resource temporarily unavailable";
-        throw InputError(path.string(), locked ? "a run is still writing it."
-                                               : "cannot read it as a run: " + reason + ".");
+        throw InputError(path.string(), fmt::format("cannot read it as a run: {}.", error.what()));
     }
 }
 

@@ -6,6 +6,8 @@
 namespace springtide {
 namespace {
 
+using hdf5::Number;
+
 constexpr std::uint8_t poly_vertex = 2;
 
 std::vector<const char*> point_fields(const Model& model) {
@@ -16,59 +18,54 @@ std::vector<const char*> point_fields(const Model& model) {
 
 }  // namespace
 
-hid_t point_type_for(const Model& model, bool double_precision) {
+Number point_type_for(const Model& model, bool double_precision) {
     const double farthest =
         model.domain.min().cwiseAbs().cwiseMax(model.domain.max().cwiseAbs()).maxCoeff();
     // Within this distance, a float holds a point to about a ten-thousandth of the spacing.
     const bool far = farthest > 2000 * model.scene.simulation.spacing;
-    return double_precision || far ? H5T_IEEE_F64LE : H5T_IEEE_F32LE;
+    return double_precision || far ? Number::f64 : Number::f32;
 }
 
 std::string total_units(const Model& model, const std::string& units) {
     return model.dimensions() == 2 ? units + " per m" : units;
 }
 
-VtkFrames::VtkFrames(hid_t file, const Model& model, bool double_precision)
-    : model_(model),
-      root_(hdf5::create_group(file, "VTKHDF")),
-      steps_(hdf5::create_group(root_, "Steps")) {
-    hdf5::set_integers(root_, "Version", std::array<std::int64_t, 2>{2, 0});
-    hdf5::set_ascii(root_, "Type", "UnstructuredGrid");
-    hdf5::set_integer(steps_, "NSteps", 0);
-    hdf5::create_group(root_, "PointData");
-    hdf5::create_group(steps_, "PointDataOffsets");
+VtkFrames::VtkFrames(hdf5::GrowingFile& file, const Model& model, bool double_precision)
+    : model_(model), steps_(file.attributes("VTKHDF/Steps")) {
+    file.attributes("VTKHDF") = {{"Version", std::vector<std::int64_t>{2, 0}},
+                                 {"Type", hdf5::Ascii{"UnstructuredGrid"}}};
 
     const auto add = [&](const std::string& path, auto... how) {
-        series_.try_emplace(path, root_, path, how...);
+        series_.try_emplace(path, file.add("VTKHDF/" + path, how...));
     };
-    const hid_t real = double_precision ? H5T_IEEE_F64LE : H5T_IEEE_F32LE;
-    const hsize_t chunk = std::clamp<hsize_t>(model.particles.size(), 1024, 1U << 17U);
+    const Number real = double_precision ? Number::f64 : Number::f32;
+    const auto chunk = std::clamp<std::uint64_t>(model.particles.size(), 1024, 1U << 17U);
     add("Points", point_type_for(model, double_precision), "m", 3U, chunk);
-    add("PointData/id", H5T_STD_U32LE, "1", 1U, chunk);
-    add("PointData/object", H5T_STD_U32LE, "1", 1U, chunk);
+    add("PointData/id", Number::u32, "1", 1U, chunk);
+    add("PointData/object", Number::u32, "1", 1U, chunk);
     add("PointData/mass", real, total_units(model, "kg"), 1U, chunk);
     add("PointData/velocity", real, "m/s", 3U, chunk);
     if (!model.scene.fluids.empty()) {
         add("PointData/density", real, "kg/m^3", 1U, chunk);
         add("PointData/pressure", real, "Pa", 1U, chunk);
     }
-    add("Connectivity", H5T_STD_I64LE, "1", 1U, chunk);
-    add("Types", H5T_STD_U8LE, "1");
-    add("Steps/Values", H5T_IEEE_F64LE, "s");
+    add("Connectivity", Number::i64, "1", 1U, chunk);
+    add("Types", Number::u8, "1");
+    add("Steps/Values", Number::f64, "s");
     for (const char* path :
          {"NumberOfPoints", "NumberOfCells", "NumberOfConnectivityIds", "Offsets",
           "Steps/PartOffsets", "Steps/NumberOfParts", "Steps/PointOffsets", "Steps/CellOffsets",
           "Steps/ConnectivityIdOffsets"}) {
-        add(path, H5T_STD_I64LE, "1");
+        add(path, Number::i64, "1");
     }
     for (const char* field : point_fields(model))
-        add(std::string("Steps/PointDataOffsets/") + field, H5T_STD_I64LE, "1");
+        add(std::string("Steps/PointDataOffsets/") + field, Number::i64, "1");
 }
 
 void VtkFrames::append(double time, const Particles& state) {
     const std::size_t count = state.size();
     // Every frame's cell is 0, 1, 2 and so on, so all frames read the start of one list.
-    hdf5::Series& cell = series_.at("Connectivity");
+    hdf5::GrowingSeries& cell = series_.at("Connectivity");
     if (const auto listed = std::size_t(cell.rows()); count > listed) {
         std::vector<std::int64_t> indices(count - listed);
         std::iota(indices.begin(), indices.end(), std::int64_t(listed));
@@ -111,7 +108,6 @@ void VtkFrames::append_step(double time, std::int64_t points) {
     for (const char* field : point_fields(model_))
         push(std::string("Steps/PointDataOffsets/") + field, first_row);
     series_.at("Steps/Values").push(time);
-    hdf5::set_integer(steps_, "NSteps", frame + 1);
 }
 
 }  // namespace springtide

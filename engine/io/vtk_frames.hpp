@@ -3,30 +3,34 @@
 
 #include <map>
 
-#include "engine/io/hdf5.hpp"
+#include "engine/io/growing_file.hpp"
 #include "engine/model/model.hpp"
 
 namespace springtide {
 
 // Single precision, unless it is too coarse for points so far from the origin.
-hid_t point_type_for(const Model& model, bool double_precision);
+hdf5::Number point_type_for(const Model& model, bool double_precision);
 
 // The unit of a total, such as "kg": per metre along y in 2-D.
 std::string total_units(const Model& model, const std::string& units);
 
 class VtkFrames {
   public:
-    VtkFrames(hid_t file, const Model& model, bool double_precision);
+    VtkFrames(hdf5::GrowingFile& file, const Model& model, bool double_precision);
 
     void append(double time, const Particles& state);
+    [[nodiscard]] std::size_t count() const {
+        return std::size_t(series_.at("Steps/Values").rows());
+    }
+    // Says how many there are, for the next commit.
+    void state_count() { steps_["NSteps"] = std::int64_t(count()); }
 
   private:
     void append_step(double time, std::int64_t points);
 
     const Model& model_;
-    hdf5::Handle root_;
-    hdf5::Handle steps_;
-    std::map<std::string, hdf5::Series> series_;  // by path under the root
+    hdf5::Attributes& steps_;
+    std::map<std::string, hdf5::GrowingSeries&> series_;  // by path under the root
 };
 
 }  // namespace springtide

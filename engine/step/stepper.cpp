@@ -1,6 +1,9 @@
 #include "engine/step/stepper.hpp"
 
 #include <algorithm>
+#include <bit>
+
+#include "engine/step/saved_store.hpp"
 
 namespace springtide {
 namespace {
@@ -61,16 +64,16 @@ void Stepper<Real>::start(Accumulate accumulate) {
     seen_.lost_solids = std::uint32_t(store_.solids.size() + model_.fluid_count(model_.particles) -
                                       model_.particles.size());
     clock_.upload({seen_});
-    prepare(0);
+    prepare(0, 0);
     find_forces();
     finish_kick();
     read_clock();
 }
 
 template <class Real>
-void Stepper<Real>::prepare(double span) {
+void Stepper<Real>::prepare(double time, double span) {
     for (Term<Real>* term : terms_) {
-        if (term->prepare(status_.time, span, clock_)) recorded_step_ = recorded_forces_ = nullptr;
+        if (term->prepare(time, span, clock_)) recorded_step_ = recorded_forces_ = nullptr;
     }
 }
 
@@ -132,19 +135,30 @@ void Stepper<Real>::finish_kick() {
 }
 
 template <class Real>
-void Stepper<Real>::advance(double time, std::uint64_t most_steps) {
-    if (status_.fault || time <= status_.time || most_steps == 0) return;
+void Stepper<Real>::plan_batch(double time) {
     const auto remaining = Real(time - status_.time);
     const auto needed = double(K::steps_to_cover(limits_, seen_, remaining));
     const double longest =
         model_.scene.simulation.time_step.value_or(model_.numerics.step_at_rest());
-    most_steps = std::min(most_steps, longest_batch);
-    const auto steps = std::uint32_t(std::min(needed, double(most_steps)));
+    seen_.planned = std::uint32_t(std::min(needed, double(longest_batch)));
+    batch_ = {status_.time, std::min(time - status_.time, seen_.planned * longest), time};
+    prepare(batch_.start, batch_.span);
+    store_.kernels.aim_clock(1, remaining, seen_.planned, clock_);
+}
 
-    prepare(std::min(time - status_.time, steps * longest));
+template <class Real>
+void Stepper<Real>::advance(double time, std::uint64_t most_steps) {
+    if (status_.fault || time <= status_.time || most_steps == 0) return;
+    if (seen_.planned == 0 || time != batch_.aim) {
+        plan_batch(time);
+    } else {
+        // The clock counts from the start of the batch.
+        status_.time = batch_.start;
+        status_.steps -= seen_.steps;
+    }
     if (!recorded_step_) recorded_step_ = store_.kernels.device.record([this] { step(); });
-    store_.kernels.aim_clock(1, remaining, steps, clock_);
-    for (std::uint32_t k = 0; k < steps; ++k) {
+    const std::uint64_t steps = std::min<std::uint64_t>(seen_.planned, most_steps);
+    for (std::uint64_t k = 0; k < steps; ++k) {
         if (store_.kernels.device.profiling()) {
             step();
         } else {
@@ -168,6 +182,58 @@ void Stepper<Real>::read_clock() {
                   unsigned(Fault::Kind::deformed) == FAULT_DEFORMED &&
                   unsigned(Fault::Kind::overflow) == FAULT_OVERFLOW);
     status_.fault = Fault{Fault::Kind(seen_.fault % FAULT_KINDS), seen_.fault / FAULT_KINDS};
+}
+
+template <class Real>
+void Stepper<Real>::save(SavedState& state) const {
+    save_status(status_, state);
+    state.put("clock/peaks", std::vector{std::bit_cast<float>(seen_.peak_speed),
+                                         std::bit_cast<float>(seen_.peak_acceleration),
+                                         std::bit_cast<float>(seen_.peak_stiffening)});
+    if (seen_.planned > 0) {
+        state.put("clock/batch_times", std::vector{batch_.start, batch_.span, batch_.aim,
+                                                   double(seen_.remaining), double(seen_.elapsed)});
+        state.put("clock/batch_steps", std::vector{seen_.steps, seen_.planned});
+    }
+    SavedStore<Real>::save(store_, state);
+    if (transport_.size() > 0) {
+        put_rows(state, "fluid/shift", transport_.download(store_.count()), 4);
+        put_rows(state, "fluid/shift_acceleration", carried_.download(store_.count()), 3);
+    }
+    for (const Term<Real>* term : terms_) term->save(state);
+}
+
+template <class Real>
+void Stepper<Real>::restore(const SavedState& state) {
+    recorded_step_ = recorded_forces_ = nullptr;
+    status_ = saved_status(state);
+    const SavedStore<Real> saved(model_, store_, state);
+    if (transport_.size() > 0) {
+        saved.restore("fluid/shift", 4, transport_);
+        saved.restore("fluid/shift_acceleration", 3, carried_);
+    }
+
+    const auto peaks = state.get<float>("clock/peaks", 3);
+    seen_ = {};
+    seen_.time_step = Real(status_.time_step);
+    seen_.peak_speed = std::bit_cast<std::uint32_t>(peaks[0]);
+    seen_.peak_acceleration = std::bit_cast<std::uint32_t>(peaks[1]);
+    seen_.peak_stiffening = std::bit_cast<std::uint32_t>(peaks[2]);
+    seen_.lost_solids = saved.lost_solids();
+    seen_.fault = NO_FAULT;
+    if (state.has("clock/batch_times")) {
+        const auto times = state.get<double>("clock/batch_times", 5);
+        const auto steps = state.get_indices("clock/batch_steps", longest_batch, 2);
+        batch_ = {times[0], times[1], times[2]};
+        seen_.remaining = Real(times[3]);
+        seen_.elapsed = Real(times[4]);
+        seen_.steps = steps[0];
+        seen_.planned = steps[1];
+        prepare(batch_.start, batch_.span);
+    }
+    clock_.upload({seen_});
+    for (Term<Real>* term : terms_) term->restore(state);
+    read_clock();
 }
 
 template class Stepper<float>;

@@ -19,13 +19,27 @@ class Stepper {
     [[nodiscard]] const Status& status() const { return status_; }
     [[nodiscard]] const Buffer<typename K::Clock>& clock() const { return clock_; }
 
+    // A batch that `most_steps` cuts short goes on in the next call with the same time, so the
+    // result does not depend on where steps were counted off.
     void advance(double time, std::uint64_t most_steps);
+
+    // As in Resumable, for the clock, the store and the terms. It must have been started.
+    void save(SavedState& state) const;
+    void restore(const SavedState& state);
 
     // Queues the finding of the forces again. Before the first step, that changes nothing.
     void repeat_forces();
 
   private:
-    void prepare(double span);
+    // The steps that are planned together, in seconds.
+    struct Batch {
+        double start = 0;
+        double span = 0;  // that the terms are prepared for
+        double aim = 0;
+    };
+
+    void plan_batch(double time);
+    void prepare(double time, double span);
     void step();
     void kick_and_drift();
     void find_forces();
@@ -44,6 +58,7 @@ class Stepper {
     std::function<void()> recorded_step_;
     std::function<void()> recorded_forces_;
     typename K::Clock seen_{};  // The clock as the last batch left it.
+    Batch batch_;
     Status status_;
 };
 

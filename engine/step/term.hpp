@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/model/saved_state.hpp"
 #include "engine/model/solver.hpp"
 #include "engine/step/particle_store.hpp"
 
@@ -39,6 +40,11 @@ class Term {
 
     // Adds what it has counted, after a batch. This may wait for the device.
     virtual void report(Status& /*status*/) {}
+
+    // As in Resumable, for what it carries from one step to the next. What a step works out before
+    // reading it need not be saved.
+    virtual void save(SavedState& /*state*/) const {}
+    virtual void restore(const SavedState& /*state*/) {}
 
     // A term may move fluid at a velocity that carries no momentum. For the next step it writes
     // that velocity, and an acceleration that goes with it.

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "engine/model/elements.hpp"
+#include "solvers/contact/saved_slips.hpp"
 
 namespace springtide {
 namespace {
@@ -67,6 +68,16 @@ void BodyContact<Real>::add_forces(Buffer<typename K::Clock>& clock) {
                          int(forces.scatters()), forces.sink, forces.totals);
     kernels.gather_touches(touches_.size(), surfaces_.points, surfaces_.around, touchers_, touches_,
                            forces.sums);
+}
+
+template <class Real>
+void BodyContact<Real>::save(SavedState& state) const {
+    save_slips(state, "solids/body_slip", 4, slips_, surfaces_, store_.solids.size());
+}
+
+template <class Real>
+void BodyContact<Real>::restore(const SavedState& state) {
+    restore_slips(state, "solids/body_slip", 4, slips_, surfaces_, store_.solids.size());
 }
 
 template class BodyContact<float>;

@@ -15,6 +15,8 @@ class BodyContact final : public Term<Real> {
 
     void use(Accumulate accumulate) override;
     void add_forces(Buffer<typename K::Clock>& clock) override;
+    void save(SavedState& state) const override;
+    void restore(const SavedState& state) override;
 
   private:
     using Indices = Buffer<std::uint32_t>;

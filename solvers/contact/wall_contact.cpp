@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "solvers/contact/saved_slips.hpp"
+
 namespace springtide {
 namespace {
 
@@ -104,6 +106,16 @@ auto WallContact<Real>::forces_from(std::uint32_t wall) -> const Vectors& {
     probed_.clear();
     touch(wall, wall + 1, stopped_clock_, probed_);
     return probed_;
+}
+
+template <class Real>
+void WallContact<Real>::save(SavedState& state) const {
+    save_slips(state, "solids/wall_slip", 3, slips_, surfaces_, store_.solids.size());
+}
+
+template <class Real>
+void WallContact<Real>::restore(const SavedState& state) {
+    restore_slips(state, "solids/wall_slip", 3, slips_, surfaces_, store_.solids.size());
 }
 
 template class WallContact<float>;

@@ -40,6 +40,9 @@ class WallContact final : public Term<Real> {
         touch(0, std::uint32_t(walls_.size()), clock, store_.solids.forces.sums);
     }
 
+    void save(SavedState& state) const override;
+    void restore(const SavedState& state) override;
+
     // The force of one wall on each point.
     const Vectors& forces_from(std::uint32_t wall);
 

@@ -34,6 +34,10 @@ class Filming {
     void shoot(std::size_t number);
     void finish() { output_->finish(); }
 
+    // What a run that is resumed needs, to go on with the same view and colours.
+    [[nodiscard]] const Survey& seen() const { return seen_; }
+    void go_on_from(const Survey& seen) { seen_ = seen; }
+
     [[nodiscard]] std::size_t pictures() const { return pictures_; }
     [[nodiscard]] const ImageFormat& format() const { return format_; }
     [[nodiscard]] Camera camera() const;

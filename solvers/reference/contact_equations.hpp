@@ -18,6 +18,28 @@ class ContactEquations {
 
     [[nodiscard]] Vector force_on(std::size_t wall) const;
 
+    void save(SavedState& state) const {
+        state.put_vectors("solids/wall_slip", wall_slips_);
+        std::vector<double> rows;
+        for (std::size_t i = 0; i < body_slips_.size(); ++i) {
+            const Vector& slip = body_slips_[i];
+            rows.insert(rows.end(), {slip.x(), slip.y(), slip.z(), felt_overlaps_[i]});
+        }
+        state.put("solids/body_slip", std::move(rows), 4);
+    }
+
+    // A device saves no slips of a kind of contact that the scene cannot have.
+    void restore(const SavedState& state) {
+        if (state.has("solids/wall_slip"))
+            wall_slips_ = state.get_vectors("solids/wall_slip", wall_slips_.size());
+        if (!state.has("solids/body_slip")) return;
+        const auto rows = state.get<double>("solids/body_slip", 4 * body_slips_.size());
+        for (std::size_t i = 0; i < body_slips_.size(); ++i) {
+            body_slips_[i] = Vector(&rows[4 * i]);
+            felt_overlaps_[i] = rows[4 * i + 3];
+        }
+    }
+
   private:
     // A facet as it lies now.
     struct Pose {

@@ -18,6 +18,13 @@ class ElasticEquations {
     [[nodiscard]] double stiffening() const { return stiffening_; }
     [[nodiscard]] std::vector<std::uint32_t> broken_springs() const;
 
+    void restore(const SavedState& state) {
+        stiffening_ = state.get<double>("clock/peaks", 3)[2];
+        if (broken_.empty()) return;
+        for (const std::uint32_t k : state.get_indices("solids/broken_springs", broken_.size()))
+            broken_[k] = true;
+    }
+
   private:
     void add_spring(std::size_t index, double time_step, std::vector<Vector>& forces);
     void add_volume(const Element& element, std::vector<Vector>& forces);

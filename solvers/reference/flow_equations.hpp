@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/model/saved_state.hpp"
 #include "solvers/reference/sph_equations.hpp"
 
 namespace springtide::reference {
@@ -71,7 +72,35 @@ class Inlets {
         if (!std::is_sorted(fluid.id.begin(), fluid.id.end())) fluid = in_order_of_id(fluid);
     }
 
+    void save(SavedState& state) const {
+        if (layers_.empty()) return;
+        std::vector<double> at_sites;
+        for (const std::size_t point : points_at_sites()) at_sites.push_back(pressures_[point]);
+        state.put("inlets/pressure", std::move(at_sites));
+        state.put("inlets/layers", std::vector<std::uint64_t>(layers_.begin(), layers_.end()));
+    }
+
+    void restore(const SavedState& state) {
+        if (layers_.empty()) return;
+        const auto at_sites = state.get<double>("inlets/pressure", model_.inlet_sites());
+        std::size_t site = 0;
+        for (const std::size_t point : points_at_sites()) pressures_[point] = at_sites[site++];
+        const auto layers = state.get<std::uint64_t>("inlets/layers", layers_.size());
+        layers_.assign(layers.begin(), layers.end());
+    }
+
   private:
+    // The points of the boundary that come out next.
+    [[nodiscard]] std::vector<std::size_t> points_at_sites() const {
+        std::vector<std::size_t> points;
+        for (const Inlet& inlet : model_.inlets) {
+            const std::size_t first = points.size() * model_.inlet_layers();
+            for (std::size_t site = 0; site < inlet.sites.size(); ++site)
+                points.push_back(first + site);
+        }
+        return points;
+    }
+
     static Particles in_order_of_id(const Particles& state) {
         std::vector<std::size_t> rows(state.size());
         std::iota(rows.begin(), rows.end(), 0);

@@ -9,6 +9,7 @@
 #include "solvers/reference/elastic_equations.hpp"
 #include "solvers/reference/flow_equations.hpp"
 #include "solvers/reference/rigid_equations.hpp"
+#include "solvers/reference/saved_fluid.hpp"
 #include "solvers/reference/tension_equations.hpp"
 
 namespace springtide {
@@ -35,7 +36,7 @@ void add_loads(const reference::SphEquations& equations, const std::vector<bool>
     }
 }
 
-class ReferenceSolver final : public Solver {
+class ReferenceSolver final : public Solver, public Resumable {
   public:
     explicit ReferenceSolver(const Model& model)
         : model_(model),
@@ -140,6 +141,32 @@ class ReferenceSolver final : public Solver {
         return force;
     }
 
+    void save(SavedState& state) const override {
+        save_status(status_, state);
+        state.put("clock/peaks",
+                  std::vector{top_speed_, top_acceleration(), elastic_.stiffening()});
+        reference::save_fluid(model_, state_, rates_, shifts_, state);
+        solids_.save(state);
+        state.put_vectors("solids/force", solid_forces_);
+        state.put("solids/broken_springs", elastic_.broken_springs());
+        contact_.save(state);
+        reference::RigidEquations::save(rigid_, state);
+        inlets_.save(state);
+    }
+
+    void restore(const SavedState& state) override {
+        status_ = saved_status(state);
+        top_speed_ = state.get<double>("clock/peaks", 3)[0];
+        reference::restore_fluid(model_, state, state_, rates_, shifts_);
+        solids_.restore(state);
+        solid_forces_ = state.get_vectors("solids/force", structure_.size());
+        elastic_.restore(state);
+        contact_.restore(state);
+        for (std::size_t b = 0; b < rigid_.size(); ++b) rigid_[b].restore(state, b, rigid_.size());
+        inlets_.restore(state);
+        count_particles();
+    }
+
   private:
     [[nodiscard]] Vector acceleration(std::size_t i) const {
         return rates_[i].force / state_.mass[i] + model_.scene.simulation.gravity;
@@ -155,19 +182,21 @@ class ReferenceSolver final : public Solver {
         }
     }
 
+    [[nodiscard]] double top_acceleration() const {
+        double top = 0;
+        for (std::size_t i = 0; i < state_.size(); ++i) top = std::max(top, acceleration(i).norm());
+        for_each_free_point(
+            [&](std::size_t /*point*/, const Vector& rate) { top = std::max(top, rate.norm()); });
+        for (const auto& body : rigid_) top = std::max(top, body.acceleration().norm());
+        return top;
+    }
+
     [[nodiscard]] double longest_step() const {
         if (model_.scene.simulation.time_step) return *model_.scene.simulation.time_step;
         const Numerics& numerics = model_.numerics;
         double step = std::min(numerics.viscous_step,
                                numerics.courant_length / (numerics.fastest_sound + top_speed_));
-        for (std::size_t i = 0; i < state_.size(); ++i) {
-            step = std::min(step, std::sqrt(numerics.fall_length / acceleration(i).norm()));
-        }
-        for_each_free_point([&](std::size_t /*point*/, const Vector& rate) {
-            step = std::min(step, std::sqrt(numerics.fall_length / rate.norm()));
-        });
-        for (const auto& body : rigid_)
-            step = std::min(step, std::sqrt(numerics.fall_length / body.acceleration().norm()));
+        step = std::min(step, std::sqrt(numerics.fall_length / top_acceleration()));
         return std::min({step, numerics.solid.step / std::max(1.0, elastic_.stiffening() / 1.5),
                          numerics.solid.travel / top_speed_});
     }
@@ -264,9 +293,13 @@ class ReferenceSolver final : public Solver {
         if (!velocity.allFinite()) status_.fault = Fault{Fault::Kind::not_finite, id};
     }
 
-    void look_over_state() {
+    void count_particles() {
         status_.particles = state_.size() + std::size_t(std::count(solids_.present.begin(),
                                                                    solids_.present.end(), true));
+    }
+
+    void look_over_state() {
+        count_particles();
         top_speed_ = 0;
         for (std::size_t i = 0; i < state_.size(); ++i)
             look_at(state_.id[i], state_.velocity[i], 1 + model_.compression_of(state_, i));

@@ -60,6 +60,43 @@ class RigidEquations {
     }
     [[nodiscard]] std::uint32_t id() const { return model_.structure->first_id + points_.first; }
 
+    // The matrices and the forces are saved too, since the others give them only to rounding.
+    static void save(const std::vector<RigidEquations>& bodies, SavedState& state) {
+        std::vector<Vector> origins;
+        std::vector<double> turns;
+        std::vector<Vector> rates;
+        std::vector<Vector> exact;
+        for (const RigidEquations& body : bodies) {
+            origins.push_back(body.origin_);
+            const Eigen::Quaterniond turn(body.turn_);
+            turns.insert(turns.end(), {turn.x(), turn.y(), turn.z(), turn.w()});
+            rates.insert(rates.end(),
+                         {body.velocity_, body.momentum_, body.acceleration(), body.torque_});
+            for (int axis = 0; axis < 3; ++axis) exact.emplace_back(body.turn_.col(axis));
+            exact.push_back(body.force_);
+        }
+        state.put_vectors("rigid/position", origins);
+        state.put("rigid/turn", std::move(turns), 4);
+        state.put_vectors("rigid/rates", rates);
+        state.put_vectors("rigid/axes_and_force", exact);
+    }
+
+    // As body `b` of so many.
+    void restore(const SavedState& state, std::size_t b, std::size_t count) {
+        origin_ = state.get_vectors("rigid/position", count)[b];
+        const auto turns = state.get<double>("rigid/turn", 4 * count);
+        turn_ = Eigen::Quaterniond(&turns[4 * b]).normalized();
+        const std::vector<Vector> rates = state.get_vectors("rigid/rates", 4 * count);
+        velocity_ = rates[4 * b];
+        momentum_ = rates[4 * b + 1];
+        force_ = body_.mass * rates[4 * b + 2];
+        torque_ = rates[4 * b + 3];
+        if (!state.has("rigid/axes_and_force")) return;
+        const std::vector<Vector> exact = state.get_vectors("rigid/axes_and_force", 4 * count);
+        for (int axis = 0; axis < 3; ++axis) turn_.col(axis) = exact[4 * b + axis];
+        force_ = exact[4 * b + 3];
+    }
+
   private:
     [[nodiscard]] Vector arm_of(const Vector& at_rest) const {
         return turn_ * (at_rest - body_.origin);

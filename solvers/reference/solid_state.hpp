@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/model/model.hpp"
+#include "engine/model/saved_state.hpp"
 
 namespace springtide::reference {
 
@@ -16,6 +17,23 @@ struct SolidState {
             velocity[i] = state.velocity[row];
             present[i] = true;
         }
+    }
+
+    void save(SavedState& state) const {
+        state.put_vectors("solids/position", position);
+        state.put_vectors("solids/velocity", velocity);
+        std::vector<std::uint32_t> lost;
+        for (std::uint32_t i = 0; i < present.size(); ++i) {
+            if (!present[i]) lost.push_back(i);
+        }
+        state.put("solids/lost", std::move(lost));
+    }
+
+    void restore(const SavedState& state) {
+        position = state.get_vectors("solids/position", present.size());
+        velocity = state.get_vectors("solids/velocity", present.size());
+        for (const std::uint32_t i : state.get_indices("solids/lost", present.size()))
+            present[i] = false;
     }
 
     std::vector<Vector> position;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/step/saved_store.hpp"
 #include "solvers/contact/surfaces.hpp"
 
 namespace springtide {
@@ -93,6 +94,36 @@ void RigidTerm<Real>::kick(Clock& clock) {
         shapes_.size(), store_.grid(), constants_, to_vec3<Real>(model_.scene.simulation.gravity),
         Real(model_.numerics.speed_limit), clock, shapes_, moorings_, wrenches_, states_, poses_);
     carry(false);
+}
+
+template <class Real>
+void RigidTerm<Real>::save(SavedState& state) const {
+    std::vector<typename K::Place> origins;
+    std::vector<typename K::Vec4> turns;
+    std::vector<Vector> rates;
+    for (const auto& body : states_.download()) {
+        origins.push_back(body.origin);
+        turns.push_back(body.turn);
+        for (const auto& rate : {body.velocity, body.momentum, body.acceleration, body.torque})
+            rates.push_back(to_vector(rate));
+    }
+    SavedStore<Real>::put_places(state, "rigid", store_.layout, origins);
+    put_rows(state, "rigid/turn", turns, 4);
+    state.put_vectors("rigid/rates", rates);
+}
+
+template <class Real>
+void RigidTerm<Real>::restore(const SavedState& state) {
+    const std::size_t count = states_.size();
+    const auto origins = SavedStore<Real>::get_places(state, "rigid", store_.layout, count);
+    const auto turns = get_rows<typename K::Vec4>(state, "rigid/turn", count, 4);
+    const std::vector<Vector> rates = state.get_vectors("rigid/rates", 4 * count);
+    std::vector<typename K::RigidState> bodies(count);
+    for (std::size_t b = 0; b < count; ++b) {
+        const auto rate = [&](std::size_t k) { return to_vec3<Real>(rates[4 * b + k]); };
+        bodies[b] = {origins[b], turns[b], rate(0), rate(1), rate(2), rate(3)};
+    }
+    states_.upload(bodies);
 }
 
 template class RigidTerm<float>;

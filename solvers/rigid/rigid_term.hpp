@@ -17,6 +17,8 @@ class RigidTerm final : public Term<Real> {
     void use(Accumulate accumulate) override;
     void drift(Clock& clock) override;
     void kick(Clock& clock) override;
+    void save(SavedState& state) const override;
+    void restore(const SavedState& state) override;
 
   private:
     void carry(bool moved);

@@ -33,7 +33,7 @@ class Boundary {
     [[nodiscard]] std::uint32_t first_sample_of(std::size_t inlet) const {
         return first_of_inlet_[inlet];
     }
-    [[nodiscard]] const Buffer<Real>& pressures() const { return pressures_; }
+    [[nodiscard]] Buffer<Real>& pressures() { return pressures_; }
     [[nodiscard]] const ParticleStore<Real>& layer() const { return layer_; }
     [[nodiscard]] const Buffer<std::uint8_t>& near() const { return near_; }
 

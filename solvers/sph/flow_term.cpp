@@ -6,7 +6,7 @@ namespace springtide {
 
 template <class Real>
 FlowTerm<Real>::FlowTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks,
-                         const Boundary<Real>* boundary)
+                         Boundary<Real>* boundary)
     : model_(model),
       store_(store),
       tracks_(tracks),
@@ -58,21 +58,29 @@ void FlowTerm<Real>::use(Accumulate /*accumulate*/) {
 
 template <class Real>
 bool FlowTerm<Real>::prepare(double time, double span, const Clock& clock) {
+    batch_start_ = time;
+    layers_before_ = layers_;
+    upload_inlets();
+    if (span == 0) store_.kernels.slide_inlets(inlets_.size(), clock, inlets_, tracks_.poses());
+    return false;
+}
+
+template <class Real>
+void FlowTerm<Real>::upload_inlets() {
     std::vector<typename K::InletState> states;
     for (std::size_t k = 0; k < inlets_.size(); ++k) {
         const Inlet& inlet = model_.inlets[k];
-        auto site = store_.layout.spot_of(inlet.sites[0], inlet.layers_at(time) - layers_[k]);
-        site.cell.label = layers_[k];
+        auto site = store_.layout.spot_of(inlet.sites[0],
+                                          inlet.layers_at(batch_start_) - layers_before_[k]);
+        site.cell.label = layers_before_[k];
         states.push_back({site,
                           K::vec4(to_vec3<Real>(model_.scene.simulation.spacing * inlet.direction),
                                   Real(inlet.layers_per_second)),
                           K::vec4(to_vec3<Real>(model_.scene.fluids[inlet.object].velocity),
-                                  Real(std::max(0.0, inlet.stop - time))),
+                                  Real(std::max(0.0, inlet.stop - batch_start_))),
                           Real(inlet.mass), inlet.object, tracks_.of_inlet(k), layers_[k], 0});
     }
     inlets_.upload(states);
-    if (span == 0) store_.kernels.slide_inlets(inlets_.size(), clock, inlets_, tracks_.poses());
-    return false;
 }
 
 template <class Real>
@@ -110,6 +118,32 @@ void FlowTerm<Real>::report(Status& status) {
         layers_[k] = states[k].layers;
         status.let_in += layers_[k] * model_.inlets[k].sites.size();
     }
+}
+
+template <class Real>
+void FlowTerm<Real>::save(SavedState& state) const {
+    if (inlets_.size() == 0) return;
+    const std::vector<Real> of_samples = boundary_->pressures().download();
+    std::vector<Real> pressures;
+    for (const auto& site : sites_.download()) pressures.push_back(of_samples[site.sample]);
+    state.put("inlets/pressure", std::move(pressures));
+    state.put("inlets/layers", layers_);
+    state.put("inlets/layers_before_batch", layers_before_);
+}
+
+template <class Real>
+void FlowTerm<Real>::restore(const SavedState& state) {
+    drained_.upload({std::uint32_t(saved_status(state).let_out)});
+    if (inlets_.size() == 0) return;
+    const auto pressures = state.get<Real>("inlets/pressure", sites_.size());
+    std::vector<Real> of_samples(boundary_->pressures().size());
+    std::size_t k = 0;
+    for (const auto& site : sites_.download()) of_samples[site.sample] = pressures[k++];
+    boundary_->pressures().upload(of_samples);
+    layers_before_ = layers_ = state.get<std::uint32_t>("inlets/layers", inlets_.size());
+    if (state.has("inlets/layers_before_batch"))
+        layers_before_ = state.get<std::uint32_t>("inlets/layers_before_batch", inlets_.size());
+    upload_inlets();
 }
 
 template class FlowTerm<float>;

@@ -13,21 +13,24 @@ class FlowTerm final : public Term<Real> {
 
     // There is a boundary if there are inlets.
     FlowTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks,
-             const Boundary<Real>* boundary);
+             Boundary<Real>* boundary);
 
     void use(Accumulate accumulate) override;
     bool prepare(double time, double span, const Clock& clock) override;
     void drift(Clock& clock) override;
     void add_forces(Clock& clock) override;
     void report(Status& status) override;
+    void save(SavedState& state) const override;
+    void restore(const SavedState& state) override;
 
   private:
     void list_zones();
+    void upload_inlets();
 
     const Model& model_;
     ParticleStore<Real>& store_;
     Tracks<Real>& tracks_;
-    const Boundary<Real>* boundary_;
+    Boundary<Real>* boundary_;
     Device& device_;
     typename K::ContactConstants lengths_;
     Buffer<typename K::Zone> beaches_{device_, model_.scene.beaches.size()};
@@ -36,7 +39,9 @@ class FlowTerm final : public Term<Real> {
     Buffer<std::uint32_t> drained_{device_, 1};
     Buffer<typename K::InletState> inlets_{device_, model_.inlets.size()};
     Buffer<typename K::InletSite> sites_{device_, model_.inlet_sites()};
-    std::vector<std::uint32_t> layers_;  // that each inlet had let in when the last batch ended
+    std::vector<std::uint32_t> layers_;         // that each inlet has let in
+    double batch_start_ = 0;                    // s
+    std::vector<std::uint32_t> layers_before_;  // that batch
 };
 
 }  // namespace springtide

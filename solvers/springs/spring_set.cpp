@@ -33,6 +33,7 @@ class SpringSet<Real>::Builder {
         : ticks_per_metre_(ticks_per_metre),
           springs_(springs),
           scatter_(options.scatter),
+          broken_(options.broken),
           degrees_(springs.degrees(points)) {
         for (const SpringMaterial& material : springs.materials) {
             const bool breaks = material.breaking_strain > 0;
@@ -82,7 +83,8 @@ class SpringSet<Real>::Builder {
             const std::uint32_t material = rests.empty() ? folded_[index] : spring.material;
             keys[place] =
                 (to - first_end) | (materials.empty() ? material << constants.point_bits : 0);
-            if (!rests.empty()) rests[place] = rest_of(spring);
+            if (!rests.empty())
+                rests[place] = std::ranges::binary_search(broken_, index) ? -1 : rest_of(spring);
             if (!materials.empty()) materials[place] = materials_[material];
             if (constants.breakable != 0 && (scatter_ || from < to))
                 places.push_back({index, place});
@@ -151,6 +153,7 @@ class SpringSet<Real>::Builder {
     double ticks_per_metre_;
     const Springs& springs_;
     bool scatter_;
+    std::span<const std::uint32_t> broken_;
     std::vector<std::uint32_t> degrees_;
     std::vector<typename K::SpringMaterial> materials_;
     std::vector<std::uint16_t> folded_;  // the new material of each spring

@@ -21,6 +21,7 @@ struct SpringSetOptions {
     // cache that each multiprocessor is near. That takes over a quarter off a graph of two million
     // points.
     std::size_t cache_bytes = 24'000'000;
+    std::span<const std::uint32_t> broken{};  // the springs that start so, in order
 };
 
 template <class Real>

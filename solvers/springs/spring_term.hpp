@@ -15,11 +15,15 @@ class SpringTerm final : public Term<Real> {
     void use(Accumulate accumulate) override {
         const bool scatter = accumulate != Accumulate::gather;
         if (springs_ && springs_->scatters() == scatter && broken().empty()) return;
-        const Structure& structure = *model_.structure;
-        springs_.emplace(store_.kernels, store_.grid(), store_.layout.ticks_per_metre(),
-                         structure.size(), structure.springs,
-                         SpringSetOptions{scatter, layout_, model_.numerics.solid.far_springs,
-                                          structure.first_id});
+        lay_out(scatter, {});
+    }
+
+    void save(SavedState& state) const override { state.put("solids/broken_springs", broken()); }
+
+    void restore(const SavedState& state) override {
+        const auto indices =
+            state.get_indices("solids/broken_springs", model_.structure->springs.list.size());
+        if (indices != broken()) lay_out(springs_->scatters(), indices);
     }
 
     void add_forces(Buffer<typename Term<Real>::K::Clock>& clock) override {
@@ -31,6 +35,17 @@ class SpringTerm final : public Term<Real> {
     [[nodiscard]] std::vector<std::uint32_t> broken() const { return springs_->broken(); }
 
   private:
+    void lay_out(bool scatter, std::span<const std::uint32_t> broken) {
+        const Structure& structure = *model_.structure;
+        springs_.emplace(store_.kernels, store_.grid(), store_.layout.ticks_per_metre(),
+                         structure.size(), structure.springs,
+                         SpringSetOptions{.scatter = scatter,
+                                          .layout = layout_,
+                                          .far = model_.numerics.solid.far_springs,
+                                          .first_id = structure.first_id,
+                                          .broken = broken});
+    }
+
     const Model& model_;
     ParticleStore<Real>& store_;
     std::optional<PointLayout> layout_;

@@ -47,7 +47,7 @@ PointSet::PointSet(const RenderKernels& kernels, const Scenery& scenery)
       tallies_(kernels.device, kernels.device.info().gpu ? 8192 : 256) {
     std::vector<R::Carried> vertices;
     std::array<std::uint32_t, 3> by{};
-    Eigen::Matrix3d to_carriers;
+    Eigen::Matrix3d to_carriers = Eigen::Matrix3d::Identity();
     for (std::size_t k = scenery.solid_points; k < scenery.points.size(); ++k) {
         const std::uint32_t part = scenery.point_parts[k];
         if (vertices.empty() || vertices.back().object != part) {

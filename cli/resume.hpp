@@ -1,0 +1,25 @@
+// What --resume makes of an output that is already there.
+#pragma once
+
+#include "cli/run.hpp"
+#include "engine/io/run_file.hpp"
+#include "engine/io/scene_changes.hpp"
+
+namespace springtide::cli {
+
+SceneSource source_of(const Scene& scene, const Options& options);
+
+// Gives the checkpoint, or nothing if the run is to start from the beginning. Throws InputError if
+// the run cannot be continued with this scene and these options.
+std::optional<SavedState> find_checkpoint(const RunClaim& claim, const Scene& scene,
+                                          const SceneSource& source, const Options& options);
+
+// Opens the device. What the command line leaves open is as it was at the checkpoint.
+Engine engine_for(const Options& options, const RunOptions& own,
+                  const std::optional<SavedState>& checkpoint);
+
+// Adds what those two need to a checkpoint.
+void note_run(SavedState& state, const SceneSource& source, const Model& model,
+              const Engine& engine, const Provenance& provenance);
+
+}  // namespace springtide::cli

@@ -1,0 +1,34 @@
+// The pictures that a scene's [render] table asks of a run.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "engine/io/recorder.hpp"
+#include "solvers/pictures/filming.hpp"
+
+namespace springtide::cli {
+
+// Nothing if the scene has no such table. Throws InputError if its output is taken, unless that may
+// be replaced.
+std::optional<Script> script_of(const Model& model, const Options& options,
+                                const std::filesystem::path& run, bool overwrite);
+
+class RunPictures {
+  public:
+    RunPictures(Script script, const Model& model, const Engine& engine, const Scenery& scenery,
+                const std::optional<SavedState>& checkpoint);
+
+    Errand errand(Solver& solver);
+    // Waits until the pictures so far are in their folder, and notes how they were framed.
+    void save(SavedState& state);
+    // A failure to write the last of them goes into the result.
+    void finish(RunResult& result);
+    void report(Report& report) const;
+
+  private:
+    const Model& model_;
+    Script script_;
+    std::unique_ptr<Device> spare_;  // The reference solver has no device to draw with.
+    Filming filming_;
+};
+
+}  // namespace springtide::cli

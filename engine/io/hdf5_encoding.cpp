@@ -1,0 +1,188 @@
+// The names of records and fields are those of the HDF5 File Format Specification.
+#include "engine/io/hdf5_encoding.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/io/hdf5.hpp"
+
+namespace springtide::hdf5 {
+namespace {
+
+using std::uint16_t;
+using std::uint32_t;
+using std::uint64_t;
+using std::uint8_t;
+
+enum class Message : uint16_t {
+    dataspace = 1,
+    link_info = 2,
+    datatype = 3,
+    fill_value = 5,
+    link = 6,
+    layout = 8,
+    group_info = 10,
+    attribute = 12,
+};
+
+std::string padded(std::string bytes) {
+    bytes.resize((bytes.size() + 7) / 8 * 8);
+    return bytes;
+}
+
+std::string datatype_of(Number number) {
+    const std::size_t size = size_of(number);
+    const bool real = number >= Number::f32;
+    std::string bytes;
+    // The class, and flags for the sign.
+    if (real) put<uint8_t>(bytes, 0x11, 0x20, 8 * size - 1, 0);
+    if (!real) put<uint8_t>(bytes, 0x10, number == Number::i64 ? 8 : 0, 0, 0);
+    put<uint32_t>(bytes, size);
+    put<uint16_t>(bytes, 0, 8 * size);
+    if (!real) return bytes;
+    const int mantissa = size == 4 ? 23 : 52;
+    const int exponent = size == 4 ? 8 : 11;
+    put<uint8_t>(bytes, mantissa, exponent, 0, mantissa);
+    put<uint32_t>(bytes, (1 << (exponent - 1)) - 1);
+    return bytes;
+}
+
+std::string dataspace_of(std::vector<uint64_t> shape, bool growing = false) {
+    std::string bytes;
+    put<uint8_t>(bytes, 1, shape.size(), growing, 0, 0, 0, 0, 0);
+    for (const uint64_t length : shape) put<uint64_t>(bytes, length);
+    if (!growing) return bytes;
+    shape[0] = ~uint64_t{0};
+    for (const uint64_t most : shape) put<uint64_t>(bytes, most);
+    return bytes;
+}
+
+std::string attribute_message(const std::string& name, const Attribute& value, const Texts& texts) {
+    std::string type = datatype_of(Number::i64);
+    std::string space = dataspace_of({});
+    std::string data;
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) {
+        put<std::int64_t>(data, *integer);
+    } else if (const auto* real = std::get_if<double>(&value)) {
+        type = datatype_of(Number::f64);
+        put<double>(data, *real);
+    } else if (const auto* text = std::get_if<std::string>(&value)) {
+        data = texts.reference_to(*text);
+        type.clear();
+        put<uint8_t>(type, 0x19, 1, 1, 0);  // of variable length, a string, UTF-8
+        put<uint32_t>(type, data.size());
+        type += datatype_of(Number::u8);
+    } else if (const auto* ascii = std::get_if<Ascii>(&value)) {
+        data = ascii->text;
+        type.clear();
+        put<uint8_t>(type, 0x13, 1, 0, 0);  // a string, with no terminator
+        put<uint32_t>(type, data.size());
+    } else {
+        const auto& integers = std::get<std::vector<std::int64_t>>(value);
+        space = dataspace_of({integers.size()});
+        for (const std::int64_t one : integers) put<std::int64_t>(data, one);
+    }
+    std::string bytes;
+    put<uint16_t>(bytes, 1, name.size() + 1, type.size(), space.size());
+    return bytes.append(padded(name + '\0')).append(padded(type)).append(space).append(data);
+}
+
+std::string object_header(std::vector<std::pair<Message, std::string>> messages,
+                          const Attributes& attributes, const Texts& texts) {
+    for (const auto& [name, value] : attributes)
+        messages.emplace_back(Message::attribute, attribute_message(name, value, texts));
+    std::string body;
+    for (auto& [kind, message] : messages) {
+        message = padded(std::move(message));
+        if (std::max(message.size(), messages.size()) > UINT16_MAX)
+            throw Error("it would have over 65,000 probes, or a name of as many letters");
+        put<uint16_t>(body, kind, message.size(), 0, 0);
+        body += message;
+    }
+    std::string bytes;
+    put<uint16_t>(bytes, 1, messages.size());
+    put<uint32_t>(bytes, 1, body.size(), 0);  // One link leads to it.
+    return bytes + body;
+}
+
+}  // namespace
+
+std::size_t size_of(Number number) {
+    return std::array<std::size_t, 5>{1, 4, 8, 4, 8}.at(std::size_t(number));
+}
+
+std::string Texts::heap_for(const std::vector<const std::string*>& texts, Address address) {
+    std::string objects;
+    std::size_t index = 0;
+    for (const std::string* text : texts) {
+        const auto [entry, is_new] = references_.try_emplace(*text);
+        if (!is_new) continue;
+        put<uint16_t>(objects, ++index, 0, 0, 0);
+        put<uint64_t>(objects, text->size());
+        objects += padded(*text);
+        put<uint32_t>(entry->second, text->size());
+        put<Address>(entry->second, address);
+        put<uint32_t>(entry->second, index);
+    }
+    if (index == 0) return {};
+    // A heap has at least 4,096 bytes, and object 0 is what is left of them.
+    const std::size_t size = std::max<std::size_t>(4096, objects.size() + 32);
+    std::string bytes = "GCOL";
+    put<uint32_t>(bytes, 1);
+    put<uint64_t>(bytes, size);
+    bytes += objects;
+    put<uint64_t>(bytes, 0, size - bytes.size());
+    bytes.resize(size);
+    return bytes;
+}
+
+std::string group_header(const std::vector<Link>& links, const Attributes& attributes,
+                         const Texts& texts) {
+    std::string info;
+    put<uint8_t>(info, 0, 3);  // The order of creation is tracked and indexed.
+    put<uint64_t>(info, links.size(), nowhere, nowhere, nowhere);
+    std::vector<std::pair<Message, std::string>> messages{
+        {Message::link_info, info}, {Message::group_info, std::string(2, '\0')}};
+    for (std::size_t k = 0; k < links.size(); ++k) {
+        std::string& link = messages.emplace_back(Message::link, "").second;
+        put<uint8_t>(link, 1, 0x15);  // It has an order, a character set and a length of two bytes.
+        put<uint64_t>(link, k);
+        put<uint8_t>(link, 1);
+        put<uint16_t>(link, links[k].name.size());
+        link += links[k].name;
+        put<Address>(link, links[k].header);
+    }
+    return object_header(std::move(messages), attributes, texts);
+}
+
+std::string dataset_header(const ChunkedArray& array, const Attributes& attributes,
+                           const Texts& texts) {
+    std::vector shape{array.rows, array.columns};
+    shape.resize(array.rank());
+    std::string fill;
+    put<uint8_t>(fill, 2, 3, 1, 1);  // Chunks are made as they are needed, and never filled.
+    put<uint32_t>(fill, 0);
+    std::string layout;
+    put<uint8_t>(layout, 3, 2, array.rank() + 1);
+    put<Address>(layout, array.index);
+    put<uint32_t>(layout, array.chunk_rows);
+    if (array.rank() == 2) put<uint32_t>(layout, array.columns);
+    put<uint32_t>(layout, size_of(array.number));
+    return object_header({{Message::dataspace, dataspace_of(shape, true)},
+                          {Message::datatype, datatype_of(array.number)},
+                          {Message::fill_value, fill},
+                          {Message::layout, layout}},
+                         attributes, texts);
+}
+
+std::string superblock(Address root, Address end) {
+    std::string bytes = "\x89HDF\r\n\x1a\n";
+    put<uint8_t>(bytes, 0, 0, 0, 0, 0, 8, 8,
+                 0);                    // versions, and the sizes of addresses and lengths
+    put<uint16_t>(bytes, 4, 16, 0, 0);  // the usual widths of groups' B-trees
+    put<Address>(bytes, 0, nowhere, end, nowhere, 0, root);
+    bytes.resize(superblock_bytes);
+    return bytes;
+}
+
+}  // namespace springtide::hdf5

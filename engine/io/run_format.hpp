@@ -1,0 +1,30 @@
+// The versions of the files of a run.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "engine/io/hdf5.hpp"
+#include "engine/model/errors.hpp"
+
+namespace springtide {
+
+constexpr std::int64_t run_format_version = 1;
+
+// Gives the version in this attribute. Throws InputError unless it is from 1 to `newest`.
+inline std::int64_t check_format_version(hid_t file, const char* attribute, std::int64_t newest,
+                                         const std::string& path) {
+    const std::int64_t version = hdf5::get_integer(file, attribute);
+    if (version < 1)
+        throw InputError(
+            path, fmt::format("it has format version {}, and there is none below 1.", version));
+    if (version <= newest) return version;
+    const std::string writer =
+        hdf5::has_attribute(file, "springtide_version")
+            ? ", from Springtide " + hdf5::get_text(file, "springtide_version")
+            : "";
+    throw InputError(path, fmt::format("it has format version {}{}, and this Springtide ({}) reads "
+                                       "up to {}. Use a newer one.",
+                                       version, writer, SPRINGTIDE_VERSION, newest));
+}
+
+}  // namespace springtide

@@ -1,0 +1,205 @@
+#include "engine/step/saved_store.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace springtide {
+namespace {
+
+// Ticks mean the same on two grids if these are equal.
+template <class Real>
+std::vector<double> marks_of(const GridLayout<Real>& layout) {
+    const auto& grid = layout.grid();
+    std::vector<double> marks{double(sizeof(Real)), layout.ticks_per_metre()};
+    int index = 0;
+    for (const auto& axis : {grid.x, grid.y, grid.z})
+        marks.insert(marks.end(),
+                     {layout.coordinate(index++, 0, 0), double(axis.width), double(axis.cells)});
+    return marks;
+}
+
+template <class Real>
+bool on_same_grid(const SavedState& state, const GridLayout<Real>& layout) {
+    return state.has("grid") && state.get<double>("grid") == marks_of(layout);
+}
+
+template <class Real>
+using Tick = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+
+}  // namespace
+
+template <class Real>
+void SavedStore<Real>::put_places(SavedState& state, const std::string& group,
+                                  const GridLayout<Real>& layout, const Places& places) {
+    std::vector<double> points(3 * places.size());
+    std::vector<std::uint32_t> cells(points.size());
+    std::vector<Tick<Real>> ticks(points.size());
+    for (std::size_t k = 0; k < places.size(); ++k) {
+        const auto& [home, position] = places[k];
+        const Vector point = layout.point_at(position, home);
+        std::ranges::copy(std::array{point.x(), point.y(), point.z()}, &points[3 * k]);
+        std::ranges::copy(std::array{home.x, home.y, home.z}, &cells[3 * k]);
+        std::ranges::copy(std::array{position.x, position.y, position.z}, &ticks[3 * k]);
+    }
+    state.put(group + "/position", std::move(points), 3);
+    state.put(group + "/cell", std::move(cells), 3);
+    state.put(group + "/ticks", std::move(ticks), 3);
+    state.put("grid", marks_of(layout));
+}
+
+template <class Real>
+auto SavedStore<Real>::get_places(const SavedState& state, const std::string& group,
+                                  const GridLayout<Real>& layout, std::size_t count) -> Places {
+    Places places(count);
+    if (!on_same_grid(state, layout)) {
+        const std::vector<Vector> points = state.get_vectors(group + "/position", count);
+        for (std::size_t k = 0; k < count; ++k)
+            std::tie(places[k].home, places[k].position) = layout.home_of(points[k]);
+        return places;
+    }
+    const auto cells = state.get<std::uint32_t>(group + "/cell", 3 * count);
+    const auto ticks = state.get<Tick<Real>>(group + "/ticks", 3 * count);
+    for (std::size_t k = 0; k < count; ++k) {
+        places[k] = {{int(cells[3 * k]), int(cells[3 * k + 1]), int(cells[3 * k + 2]), 0},
+                     {ticks[3 * k], ticks[3 * k + 1], ticks[3 * k + 2], 0}};
+    }
+    return places;
+}
+
+template <class Real>
+void SavedStore<Real>::save(const ParticleStore<Real>& store, SavedState& state) {
+    const std::size_t count = store.count();
+    const auto cells = store.sorted.cells.download(count);
+    auto positions = store.sorted.positions.download(count);
+    const auto motions = store.sorted.motions.download(count);
+    const auto tags = store.sorted.tags.download(count);
+    Places places(count);
+    std::vector<std::uint32_t> ids(count);
+    std::vector<std::uint32_t> objects(count);
+    std::vector<Real> masses(count);
+    std::vector<Real> compressions(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        const auto locus = K::locate(store.grid(), positions[i], cells[i]);
+        places[i] = {{locus.x, locus.y, locus.z, 0}, positions[i]};
+        ids[i] = tags[i].id;
+        objects[i] = tags[i].object;
+        masses[i] = tags[i].mass;
+        compressions[i] = motions[i].w;
+    }
+    put_places(state, "fluid", store.layout, places);
+    state.put("fluid/id", std::move(ids));
+    state.put("fluid/object", std::move(objects));
+    state.put("fluid/mass", std::move(masses));
+    state.put("fluid/compression", std::move(compressions));
+    put_rows(state, "fluid/velocity", motions, 3);
+    put_rows(state, "fluid/force", store.forces.sums.download(count), 3);
+
+    const SolidPoints<Real>& solids = store.solids;
+    const auto homes = solids.homes.download();
+    positions = solids.positions.download();
+    places.resize(solids.size());
+    std::vector<std::uint32_t> lost;
+    for (std::uint32_t i = 0; i < solids.size(); ++i) {
+        places[i] = {homes[i], positions[i]};
+        if (positions[i].w == 0) lost.push_back(i);
+    }
+    put_places(state, "solids", store.layout, places);
+    state.put("solids/lost", std::move(lost));
+    put_rows(state, "solids/velocity", solids.motions.download(), 3);
+    put_rows(state, "solids/force", solids.forces.sums.download(), 3);
+}
+
+template <class Real>
+SavedStore<Real>::SavedStore(const Model& model, ParticleStore<Real>& store,
+                             const SavedState& state)
+    : state_(state) {
+    restore_fluid(model, store);
+    restore("fluid/force", 3, store.forces.sums);
+    restore_solids(model, store);
+}
+
+template <class Real>
+void SavedStore<Real>::restore_fluid(const Model& model, ParticleStore<Real>& store) {
+    const auto ids = state_.get<std::uint32_t>("fluid/id");
+    const std::size_t count = saved_rows_ = ids.size();
+    std::vector<std::uint32_t> by_id(count);
+    std::iota(by_id.begin(), by_id.end(), 0);
+    const auto id_of = [&](std::uint32_t row) { return ids[row]; };
+    std::ranges::sort(by_id, {}, id_of);
+    if (count > store.capacity() || std::ranges::adjacent_find(by_id, {}, id_of) != by_id.end())
+        throw StateError("fluid/id");
+
+    const auto objects = state_.get_indices("fluid/object", model.scene.fluids.size(), count);
+    const auto masses = state_.get<Real>("fluid/mass", count);
+    const auto compressions = state_.get<Real>("fluid/compression", count);
+    auto motions = get_rows<typename K::Vec4>(state_, "fluid/velocity", count, 3);
+    std::vector<typename K::Tag> tags(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        motions[i].w = compressions[i];
+        tags[i] = {masses[i], ids[i], objects[i]};
+    }
+    if (on_same_grid(state_, store.layout)) {
+        const auto& grid = store.grid();
+        std::vector<std::uint32_t> cells(store.capacity(), NO_CELL);
+        std::vector<typename K::Position> positions;
+        positions.reserve(count);
+        for (const auto& [home, position] : get_places(state_, "fluid", store.layout, count)) {
+            if (!K::on_axis(grid.x, home.x) || !K::on_axis(grid.y, home.y) ||
+                !K::on_axis(grid.z, home.z))
+                throw StateError("fluid/cell");
+            cells[positions.size()] = K::cell_at(grid, home.x, home.y, home.z);
+            positions.push_back(position);
+        }
+        store.moved.cells.upload(cells);
+        store.moved.positions.upload(positions);
+        store.moved.motions.upload(motions);
+        store.moved.tags.upload(tags);
+        store.sort();
+    } else {
+        store.load(state_.get_vectors("fluid/position", count), motions, tags);
+    }
+    for (const auto& tag : store.sorted.tags.download(store.count())) {
+        const auto row = std::uint32_t(rows_.size());
+        rows_.push_back(ids[row] == tag.id ? row
+                                           : *std::ranges::lower_bound(by_id, tag.id, {}, id_of));
+    }
+}
+
+template <class Real>
+void SavedStore<Real>::restore_solids(const Model& model, ParticleStore<Real>& store) {
+    SolidPoints<Real>& solids = store.solids;
+    const std::size_t count = solids.size();
+    const Places places = get_places(state_, "solids", store.layout, count);
+    auto motions = get_rows<typename K::Vec4>(state_, "solids/velocity", count, 3);
+    std::vector<typename K::Home> homes(count);
+    std::vector<typename K::Position> positions(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        homes[i] = places[i].home;
+        positions[i] = places[i].position;
+        positions[i].w = 1;
+        motions[i].w = model.structure->is_free(i) ? 1 : 0;
+    }
+    for (const std::uint32_t i : state_.get_indices("solids/lost", count)) {
+        positions[i].w = 0;
+        motions[i] = K::zero4();
+        ++lost_solids_;
+    }
+    solids.homes.upload(homes);
+    solids.positions.upload(positions);
+    solids.motions.upload(motions);
+    solids.forces.sums.upload(get_rows<typename K::Vec4>(state_, "solids/force", count, 3));
+}
+
+template <class Real>
+void SavedStore<Real>::restore(const std::string& name, std::size_t columns,
+                               Vectors& vectors) const {
+    const auto saved = get_rows<typename K::Vec4>(state_, name, saved_rows_, columns);
+    std::vector<typename K::Vec4> sorted(rows_.size());
+    for (std::size_t i = 0; i < rows_.size(); ++i) sorted[i] = saved[rows_[i]];
+    vectors.upload(sorted);
+}
+
+template class SavedStore<float>;
+template class SavedStore<double>;
+
+}  // namespace springtide

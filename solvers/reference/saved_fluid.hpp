@@ -1,0 +1,73 @@
+// The reference solver's fluid in a saved state.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/model/saved_state.hpp"
+#include "solvers/reference/sph_equations.hpp"
+
+namespace springtide::reference {
+
+// The density is saved too, since the compression gives it only to rounding.
+inline void save_fluid(const Model& model, const Particles& fluid, const std::vector<Rates>& rates,
+                       const std::vector<Shift>& shifts, SavedState& state) {
+    std::vector<double> compressions;
+    std::vector<Vector> forces;
+    std::vector<double> shifting;
+    std::vector<Vector> carried;
+    for (std::size_t i = 0; i < fluid.size(); ++i) {
+        compressions.push_back(model.compression_of(fluid, i));
+        forces.push_back(rates[i].force);
+        const Vector& shift = shifts[i].velocity;
+        shifting.insert(shifting.end(), {shift.x(), shift.y(), shift.z(), shifts[i].compression});
+        carried.push_back(shifts[i].acceleration);
+    }
+    state.put("fluid/id", fluid.id);
+    state.put("fluid/object", fluid.object);
+    state.put("fluid/mass", fluid.mass);
+    state.put("fluid/density", fluid.density);
+    state.put("fluid/compression", std::move(compressions));
+    state.put_vectors("fluid/position", fluid.position);
+    state.put_vectors("fluid/velocity", fluid.velocity);
+    state.put_vectors("fluid/force", forces);
+    if (!model.numerics.shifting) return;
+    state.put("fluid/shift", std::move(shifting), 4);
+    state.put_vectors("fluid/shift_acceleration", carried);
+}
+
+inline void restore_fluid(const Model& model, const SavedState& state, Particles& fluid,
+                          std::vector<Rates>& rates, std::vector<Shift>& shifts) {
+    Particles saved;
+    saved.id = state.get<std::uint32_t>("fluid/id");
+    const std::size_t count = saved.size();
+    saved.object = state.get_indices("fluid/object", model.scene.fluids.size(), count);
+    saved.mass = state.get<double>("fluid/mass", count);
+    saved.position = state.get_vectors("fluid/position", count);
+    saved.velocity = state.get_vectors("fluid/velocity", count);
+    saved.density = state.get<double>("fluid/compression", count);
+    for (std::size_t i = 0; i < count; ++i)
+        saved.density[i] = model.scene.fluids[saved.object[i]].density * (1 + saved.density[i]);
+    if (state.has("fluid/density")) saved.density = state.get<double>("fluid/density", count);
+    const std::vector<Vector> forces = state.get_vectors("fluid/force", count);
+    std::vector<double> shifting(4 * count);
+    std::vector<Vector> carried(count, Vector::Zero());
+    if (model.numerics.shifting) {
+        shifting = state.get<double>("fluid/shift", 4 * count);
+        carried = state.get_vectors("fluid/shift_acceleration", count);
+    }
+
+    std::vector<std::size_t> rows(count);
+    std::iota(rows.begin(), rows.end(), 0);
+    std::ranges::sort(rows, {}, [&](std::size_t row) { return saved.id[row]; });
+    fluid.resize(0);
+    rates.clear();
+    shifts.clear();
+    for (const std::size_t row : rows) {
+        fluid.append(saved, row);
+        rates.push_back({forces[row], 0});
+        shifts.push_back({Vector(&shifting[4 * row]), carried[row], shifting[4 * row + 3]});
+    }
+}
+
+}  // namespace springtide::reference
