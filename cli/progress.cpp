@@ -52,10 +52,13 @@ void Progress::show(const Status& status, std::size_t frames) {
     next_seconds_ = seconds + (terminal_ ? 0.1 : std::clamp(seconds / 4, 2.0, 600.0));
 
     const double rate = double(status.steps - start_.steps) / seconds;
+    // The last line comes before the last frame is written, and the outcome then gives the count.
+    const std::string written =
+        done < 1 ? fmt::format("  {} frame{}", frames, frames == 1 ? "" : "s") : "";
     const std::string line = fmt::format(
-        "{:3.0f}%  t = {:#.4g} of {:g} s  {} frame{}  {:.{}f} steps/s  {} left",
-        std::floor(100 * done), status.time, limits_.until, frames, frames == 1 ? "" : "s", rate,
-        rate < 10 ? 2 : 0, clock_time(seconds * (1 - done) / (done - share_done(start_))));
+        "{:3.0f}%  t = {:#.4g} of {:g} s{}  {:.{}f} steps/s  {} left", std::floor(100 * done),
+        status.time, limits_.until, written, rate, rate < 10 ? 2 : 0,
+        clock_time(seconds * (1 - done) / (done - share_done(start_))));
     if (!terminal_) {
         std::fputs((line + "\n").c_str(), stderr);
         return;

@@ -71,7 +71,7 @@ def killed_after(seconds, command, folder):
 
 
 def test_200_kills_at_random_moments_lose_nothing(springtide):
-    words = [*dam(springtide, 0.2), "--checkpoint-interval", "0.02"]
+    words = [*dam(springtide, 0.12), "--checkpoint-interval", "0.02"]
     start = time.monotonic()
     springtide(*words, "-o", "whole.h5")
     seconds = time.monotonic() - start
@@ -79,7 +79,7 @@ def test_200_kills_at_random_moments_lose_nothing(springtide):
     path = springtide.folder / "run.h5"
     command = [springtide.path, *words, "-o", path, "--resume"]
     moments = random.Random(7)
-    kills, sizes, ends = 0, set(), 0
+    kills, ends, sizes, counts_told = 0, 0, set(), set()
     while kills < 200 or ends == 0:
         status, told = killed_after(moments.uniform(0, 0.8 * seconds), command, springtide.folder)
         assert status in (0, -signal.SIGKILL)
@@ -92,11 +92,13 @@ def test_200_kills_at_random_moments_lose_nothing(springtide):
         check_start_of(found, whole)
         check_in_vtk(path, found)
         sizes.add(found["NSteps"])
+        counts_told.add(told)
         if found["status"] == "finished":
             assert differences(found, whole) == []
             path.unlink()
             ends += 1
     assert len(sizes) > 20
+    assert len(counts_told) > 3
 
 
 @pytest.mark.parametrize("resumed", [False, True], ids=["new", "resumed"])
@@ -142,9 +144,11 @@ def test_a_fault_at_each_write_leaves_a_run_that_is_whole_and_resumes(springtide
             assert re.search(r"run\.h5.*: cannot write to it: No space left", result.stderr)
             assert resumed or not path.exists() or found["status"] == "failed"
             assert not list(folder.glob("*.part")) + list(folder.glob("*.lock"))
-        springtide(*command[1:])
-        assert differences(contents(path), whole) == [], call
+        if path.exists():
+            springtide(*command[1:])
+            assert differences(contents(path), whole) == [], call
     assert call > 50
+    assert differences(contents(path), whole) == []
 
 
 def test_a_limit_on_file_size_ends_a_run_as_a_full_disk_does(springtide):

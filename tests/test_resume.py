@@ -116,7 +116,8 @@ def test_a_longer_run_keeps_its_intervals_and_gets_the_room_that_it_needs(spring
     """The default domain, and the default interval, grow with the duration."""
     (springtide.folder / "slug.toml").write_text(
         "simulation = { dimensions = 2, spacing = 0.05, duration = 0.5, gravity = [0, 0, 0] }\n"
-        'fluid = [{ name = "a", box = { min = [0, 0, 0], max = [0.3, 0, 0.3] }, velocity = [2, 0, 0] }]'
+        '[[fluid]]\nname = "slug"\nvelocity = [2, 0, 0]\n'
+        "box = { min = [0, 0, 0], max = [0.3, 0, 0.3] }"
     )
     springtide("run", "slug.toml", "--backend", "cpu")
     longer = ["--set", "simulation.duration=1.5", "--resume"]

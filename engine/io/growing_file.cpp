@@ -185,7 +185,8 @@ void GrowingFile::save(SavedState& state) const {
 bool GrowingFile::go_back(const SavedState& state) {
     const auto commit = state.get<std::uint64_t>("file/commit", 5);
     root_ = commit[0];
-    space_.end = stated_end_ = commit[1];
+    space_.end = commit[1];
+    stated_end_ = space_.file.size();
     fixed_end_ = commit[2];
     catalogue_bytes_ = commit[3];
     const std::string_view prefix = "file/fixed/";
@@ -202,13 +203,14 @@ bool GrowingFile::go_back(const SavedState& state) {
         marks = marks.subspan(1 + marks[0]);
     }
     fixed_checksum_ = checksum(space_.file.read(superblock_bytes, fixed_end_ - superblock_bytes));
-    return space_.file.size() >= stated_end_ && sealed(root_) && fingerprint() == commit[4];
+    return stated_end_ >= space_.end && sealed(root_) && fingerprint() == commit[4];
 }
 
 void GrowingFile::cut_back() {
-    space_.file.write(0, superblock(root_, space_.file.size()));
-    for (auto& [path, series] : series_) series.cut_back();
     space_.file.write(0, superblock(root_, stated_end_));
+    for (auto& [path, series] : series_) series.cut_back();
+    space_.file.write(0, superblock(root_, space_.end));
+    stated_end_ = space_.end;
     trim();
 }
 

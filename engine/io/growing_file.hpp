@@ -41,6 +41,7 @@ class GrowingFile {
     }  // of all commits
     // Waits until the disk has all that is committed.
     void sync() const { space_.file.sync(); }
+    void hand_over() const { space_.file.hand_over(); }
 
     // Notes the last commit, after which nothing may have been appended.
     void save(SavedState& state) const;
@@ -73,9 +74,8 @@ class GrowingFile {
     Address fixed_end_ = superblock_bytes;
     std::uint32_t fixed_checksum_ = 0;
 
-    // What the superblock says.
     Address root_ = nowhere;
-    Address stated_end_ = 0;
+    Address stated_end_ = 0;  // The superblock says no more than this.
     std::uint64_t catalogue_bytes_ = 0;
 
     std::optional<std::pair<std::string, std::string>> amendment_;

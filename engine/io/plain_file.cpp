@@ -65,8 +65,12 @@ void PlainFile::resize(std::uint64_t size) const {
 }
 
 void PlainFile::sync() const {
-    // Some file systems cannot do this to a folder.
+    // Some file systems cannot.
     checked([&] { return fsync(descriptor_) == 0 || errno == EINVAL ? 0 : -1; });
+}
+
+void PlainFile::hand_over() const {
+    checked([&] { return close(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0)); });
 }
 
 bool PlainFile::lock(int kind) const {

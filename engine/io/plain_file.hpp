@@ -25,6 +25,8 @@ class PlainFile {
     void resize(std::uint64_t size) const;
     // Waits until the disk has it.
     void sync() const;
+    // Waits until a network's file system has it, which may only then find that the disk is full.
+    void hand_over() const;
 
     // Takes LOCK_SH or LOCK_EX of flock(2). False if another's lock stands in the way, and true
     // also where the file system has no locks.

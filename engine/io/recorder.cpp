@@ -80,7 +80,7 @@ class Recorder {
             if (errand_times_.take(status.time)) run_errand(errand_times_.done() - 1);
             if (checkpoints_.interval &&
                 (ending || since_checkpoint_.seconds() >= *checkpoints_.interval))
-                write_checkpoint(!finished);
+                write_checkpoint(finished);
             if (ending) return end(finished ? "finished" : "interrupted");
             keep_file_up();
             const double next =
@@ -159,11 +159,13 @@ class Recorder {
         }
     }
 
-    void write_checkpoint(bool durable) {
+    void write_checkpoint(bool finished) {
         const Stopwatch waiting;
         if (!samples_.times.empty()) write_samples();
         // Two states in memory at once could be too many.
         if (saving_) writer_.finish();
+        // A run that finishes before its first checkpoint is not worth waiting for the disk.
+        const bool durable = !finished || result_.checkpoint_time;
         const auto state = std::make_shared<SavedState>();
         dynamic_cast<const Resumable&>(solver_).save(*state);
         frame_times_.save(*state, "frames");

@@ -278,7 +278,10 @@ void RunFile::close(std::string_view outcome, const Status& status, const ProbeS
         file_.attributes("")["status"] = std::string(outcome);
     });
     commit();
-    writing([&] { file_.trim(); });
+    writing([&] {
+        file_.trim();
+        file_.hand_over();
+    });
 }
 
 }  // namespace springtide
