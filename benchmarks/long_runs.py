@@ -29,6 +29,7 @@ SCENES = [
 
 def run(options: argparse.Namespace, folder: str, *words: str) -> list[str]:
     output = ["-o", f"{folder}/run.h5", "--overwrite", "--json"]
+    output += ["--threads", options.threads] if options.threads else []
     return [options.program, "run", *words, "--backend", options.backend, *output]
 
 
@@ -91,6 +92,7 @@ def main() -> None:
     parser.add_argument("what", choices=["determinism", "memory"])
     parser.add_argument("--program", default=str(ROOT / "build/springtide"))
     parser.add_argument("--backend", default="auto")
+    parser.add_argument("--threads")
     parser.add_argument("--steps", type=int)
     parser.add_argument("--scale", type=float, default=1, help="of spacings; 3 suits a CPU")
     parser.add_argument("--rounds", type=int, default=3, help="the least time of them counts")
