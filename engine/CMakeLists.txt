@@ -43,7 +43,8 @@ target_link_libraries(springtide_io
 find_package(ZLIB REQUIRED)
 target_sources(springtide_io PRIVATE
     io/checkpoint.cpp io/growing_file.cpp io/growing_series.cpp io/hdf5_encoding.cpp
-    io/hdf5_series.cpp io/plain_file.cpp io/run_claim.cpp io/run_objects.cpp io/scene_changes.cpp)
+    io/hdf5_series.cpp io/plain_file.cpp io/run_claim.cpp io/run_objects.cpp io/run_series.cpp
+    io/scene_changes.cpp)
 target_link_libraries(springtide_io PRIVATE ZLIB::ZLIB)
 
 add_subdirectory(model/mesh)

@@ -5,6 +5,7 @@
 
 #include "engine/io/hdf5.hpp"
 #include "engine/io/run_claim.hpp"
+#include "engine/io/run_series.hpp"
 #include "engine/io/vtk_frames.hpp"
 #include "engine/model/solver.hpp"
 
@@ -18,12 +19,6 @@ struct Provenance {
     std::string accumulate;
     bool double_precision = false;
     std::string history{};  // a line for each earlier command, if it is resumed
-};
-
-// A row of probe values for each time, as Probes::read gives them.
-struct ProbeSamples {
-    std::vector<double> times;
-    std::vector<std::vector<double>> rows;
 };
 
 // Each --set of a scene on a line of its own.
@@ -60,9 +55,6 @@ class RunFile {
 
   private:
     void describe(const Provenance& provenance);
-    void prepare_series();
-    void append_wall_poses(double time);
-    void append_broken(const std::vector<std::uint32_t>& springs);
     void save_progress(const Status& status, const ProbeSamples& samples);
     template <class Write>
     void writing(Write write);
@@ -71,12 +63,8 @@ class RunFile {
     const Model& model_;
     hdf5::GrowingFile file_;
     VtkFrames frames_;
+    RunSeries series_;
     std::optional<hdf5::Handle> fixed_;  // until the first rows
-    std::vector<hdf5::GrowingSeries*> wall_poses_;
-    hdf5::GrowingSeries* breaks_ = nullptr;
-    std::vector<std::uint32_t> broken_;         // in order
-    std::vector<hdf5::GrowingSeries*> probes_;  // The times, then each probe.
-    std::map<std::string, hdf5::GrowingSeries&> diagnostics_;
     double frame_time_ = 0;
     bool named_ = false;
     bool failed_ = false;
