@@ -64,7 +64,7 @@ void Progress::show(const Status& status, std::size_t frames) {
         return;
     }
     const int width = terminal_width();
-    const int length = std::clamp(width - 72, 0, 40);
+    const int length = std::clamp(width - 68, 0, 40);
     std::string bar;
     for (int k = 0; k < length; ++k) bar += k < int(done * length) ? "█" : "░";
     std::fputs(fmt::format("\r{} {:.{}}\033[K", bar, line, std::max(0, width - length - 2)).c_str(),

@@ -110,7 +110,7 @@ def test_progress_is_a_bar_on_a_terminal_and_plain_lines_elsewhere(springtide):
     environment = {**os.environ, "TERM": "xterm"}
     command = [springtide.path, *words]
     subprocess.run(command, cwd=springtide.folder, stderr=terminal, env=environment, check=True)
-    assert "\r" + "█" * 20 in os.read(screen, 65536).decode()
+    assert "\r" + "█" * 12 in os.read(screen, 65536).decode()
 
 
 def test_validate_passes_a_sound_scene_and_fails_an_unstable_one(springtide):

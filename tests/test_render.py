@@ -39,7 +39,8 @@ def names(folder):
 
 @pytest.fixture
 def dam(springtide):
-    springtide("run", *springtide.dam, "--until", 0.04, "-o", "dam.h5", "--backend", "cpu")
+    words = ["--until", 0.04, "--backend", "cpu", "--no-checkpoint"]
+    springtide("run", *springtide.dam, *words, "-o", "dam.h5")
     return "dam.h5"
 
 
@@ -167,7 +168,10 @@ def test_bad_input_is_named_and_makes_nothing(springtide, dam):
         (["convolve:kernel=absent.txt"], "absent.txt"),
     ]:
         assert message in springtide("render", dam, "--backend", "cpu", *words, status=2).stderr
-    assert "quality" in springtide("check", *springtide.dam, "--set", "render.qualty=1", status=2).stderr
+    assert (
+        "quality"
+        in springtide("check", *springtide.dam, "--set", "render.qualty=1", status=2).stderr
+    )
     with h5py.File(springtide.folder / dam, "r+") as run:
         run["scenery/triangles"][0, 0] = 10**6
     assert "cannot read it as a run" in springtide("render", dam, status=2).stderr

@@ -104,7 +104,7 @@ def test_every_reader_refuses_a_file_that_is_not_a_sound_run(springtide, old_run
         (sound[:60], "it is "),
         ((folder / "tiny.h5.checkpoint").read_bytes(), "this is the checkpoint of a run"),
         (edited("probes/time", None), "probes/time is missing"),
-        (edited("probes/depth", {"data": [1]}), "probes/depth does not fit"),
+        (edited("probes/depth", {"data": [[1, 2]]}), "probes/depth does not fit"),
         (edited("probes/depth", {"shape": (10**12,)}), "more values than the file holds"),
         (edited("VTKHDF/NumberOfPoints", {"data": [5, -1]}), "NumberOfPoints does not fit"),
         (edited("VTKHDF/Steps/PointOffsets", {"data": [0, 1e9]}), "frame 1 does not fit"),

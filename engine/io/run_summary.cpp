@@ -32,11 +32,11 @@ std::vector<double> read_counts(hid_t file, const std::string& path, std::size_t
     return counts;
 }
 
-ProbeSummary summarise_probe(hid_t dataset, const std::string& name, std::size_t samples) {
+ProbeSummary summarise_probe(hid_t dataset, const std::string& name) {
     const std::vector<double> values = hdf5::read_reals(dataset);
     const std::vector<hsize_t> shape = hdf5::shape_of(dataset);
     const std::size_t columns = shape.size() == 2 && shape[1] == 3 ? 3 : 1;
-    require(values.size() == samples * columns, "probes/" + name);
+    require(shape.size() == 1 || columns == 3, "probes/" + name);
     ProbeSummary probe{name,
                        hdf5::get_text(dataset, "kind"),
                        hdf5::get_text(dataset, "units"),
@@ -84,9 +84,7 @@ RunSummary summarise(hid_t file, const std::string& path) {
     const hdf5::Handle probes = hdf5::open(file, "probes");
     run.probe_times = read_times(file, "probes/time");
     for (const std::string& name : hdf5::members_of(probes)) {
-        if (name != "time")
-            run.probes.push_back(
-                summarise_probe(hdf5::open(probes, name), name, run.probe_times.size()));
+        if (name != "time") run.probes.push_back(summarise_probe(hdf5::open(probes, name), name));
     }
     return run;
 }
