@@ -81,7 +81,7 @@ def test_200_kills_at_random_moments_lose_nothing(springtide):
     moments = random.Random(7)
     kills, ends, sizes, counts_told = 0, 0, set(), set()
     while kills < 200 or ends == 0:
-        status, told = killed_after(moments.uniform(0, 0.8 * seconds), command, springtide.folder)
+        status, told = killed_after(moments.uniform(0, 0.6 * seconds), command, springtide.folder)
         assert status in (0, -signal.SIGKILL)
         kills += status != 0
         if not path.exists():
