@@ -14,6 +14,8 @@ foreach(part passes network render)
     include(pictures/${part}.cmake)
 endforeach()
 
+include(long_runs/long_runs.cmake)
+
 # One CTest test for each back end, since opening one can take seconds. Tests run in the source
 # folder, where the scenes are.
 function(add_suite name filter)
