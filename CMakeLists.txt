@@ -8,6 +8,7 @@ option(SPRINGTIDE_VIEWER "Build the viewer if GLFW, Dear ImGui and OpenGL are fo
 option(SPRINGTIDE_TESTS "Build the tests if GoogleTest is found" ${PROJECT_IS_TOP_LEVEL})
 option(SPRINGTIDE_REQUIRE_ALL "Fail if a back end, the viewer or a test tool is not found" OFF)
 option(SPRINGTIDE_WARNINGS_AS_ERRORS "Fail on a compiler warning in the source" OFF)
+option(SPRINGTIDE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -37,6 +38,13 @@ if(SPRINGTIDE_OPENCL AND OpenCL_FOUND)
     set(with_opencl ON)
 endif()
 message(STATUS "Springtide back ends: CPU ON, OpenCL ${with_opencl}, CUDA ${with_cuda}")
+
+set(kernel_optimisation -O3)
+if(SPRINGTIDE_SANITIZE)
+    set(kernel_optimisation -O2)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all;-O1>")
+    add_link_options(-fsanitize=address,undefined)
+endif()
 
 if(SPRINGTIDE_TESTS)
     find_package(GTest CONFIG)

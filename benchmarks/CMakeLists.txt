@@ -1,5 +1,5 @@
 embed_text(kleefsman_scene.cpp springtide kleefsman_scene ${PROJECT_SOURCE_DIR}/scenes/kleefsman.toml)
 add_library(springtide_benchmarks
-    pass_benchmark.cpp spring_benchmark.cpp step_benchmark.cpp
+    pass_benchmark.cpp render_benchmark.cpp spring_benchmark.cpp step_benchmark.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/kleefsman_scene.cpp)
-target_link_libraries(springtide_benchmarks PUBLIC springtide_passes springtide_solvers)
+target_link_libraries(springtide_benchmarks PUBLIC springtide_passes springtide_pictures)

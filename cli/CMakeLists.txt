@@ -1,11 +1,13 @@
 add_executable(springtide
     main.cpp commands.cpp options.cpp progress.cpp
     ab.cpp bench.cpp check.cpp compare.cpp devices.cpp export.cpp histogram.cpp info.cpp
-    layout.cpp resume.cpp run.cpp run_pictures.cpp validate.cpp)
+    layout.cpp resume.cpp run.cpp run_pictures.cpp validate.cpp
+    pictures/bench_network.cpp pictures/bench_passes.cpp pictures/bench_render.cpp
+    pictures/post.cpp pictures/render.cpp pictures/render_options.cpp)
 target_link_libraries(springtide PRIVATE
-    springtide_benchmarks springtide_layout CLI11::CLI11 nlohmann_json::nlohmann_json)
+    springtide_benchmarks springtide_layout springtide_pictures
+    CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_target_properties(springtide PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-foreach(part passes network render)
-    include(pictures/${part}.cmake)
-endforeach()
+# None of it is in an inner loop, and this compiles much sooner.
+target_compile_options(springtide PRIVATE $<$<CONFIG:Release>:-O1>)

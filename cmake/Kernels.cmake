@@ -53,7 +53,7 @@ function(add_kernel_program name)
             target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR})
             target_compile_definitions(${part} PRIVATE SPRINGTIDE_TARGET=${kind}_${bits} SPRINGTIDE_VECTOR_BITS=${bits})
             # Packing a Vec3's components into vectors only stalls the loads that follow.
-            target_compile_options(${part} PRIVATE -O3 -ffp-contract=fast -fno-tree-slp-vectorize ${flags_${bits}} ${flags_${kind}})
+            target_compile_options(${part} PRIVATE ${kernel_optimisation} -ffp-contract=fast -fno-tree-slp-vectorize ${flags_${bits}} ${flags_${kind}})
             target_sources(${library} PRIVATE $<TARGET_OBJECTS:${part}>)
         endforeach()
     endforeach()

@@ -4,17 +4,19 @@ add_executable(springtide_tests
     reference_test.cpp flow_test.cpp probe_test.cpp stepping_test.cpp
     body_test.cpp contact_test.cpp network_test.cpp solid_model_test.cpp
     coupling_test.cpp motion_test.cpp rigid_test.cpp
-    extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp)
-target_link_libraries(springtide_tests PRIVATE springtide_layout GTest::gmock)
+    extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp
+    long_runs/growing_file_test.cpp
+    pictures/passes_test.cpp pictures/render_test.cpp pictures/upscaling_test.cpp)
+target_link_libraries(springtide_tests PRIVATE
+    springtide_layout springtide_network springtide_pictures GTest::gmock)
 # The work is done in the libraries, and the tests' own code compiles much sooner like this.
 target_compile_options(springtide_tests PRIVATE -O1)
 set_target_properties(springtide_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-foreach(part passes network render)
-    include(pictures/${part}.cmake)
-endforeach()
-
-include(long_runs/long_runs.cmake)
+# The program's tests preload this, and find it beside the program.
+add_library(springtide_faults MODULE long_runs/faults.cpp)
+target_link_libraries(springtide_faults PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(springtide_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # One CTest test for each back end, since opening one can take seconds. Tests run in the source
 # folder, where the scenes are.

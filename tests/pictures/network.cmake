@@ -1,2 +1,0 @@
-target_sources(springtide_tests PRIVATE pictures/upscaling_test.cpp)
-target_link_libraries(springtide_tests PRIVATE springtide_network)

@@ -1,2 +1,0 @@
-target_sources(springtide_tests PRIVATE ${CMAKE_CURRENT_LIST_DIR}/passes_test.cpp)
-target_link_libraries(springtide_tests PRIVATE springtide_passes)
