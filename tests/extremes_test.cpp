@@ -62,7 +62,9 @@ TEST_P(Extremes, AStepTooShortToMoveTheClockIsAFault) {
 }
 
 TEST_P(Extremes, AStrayParticleIsCountedAndChangesNothingElse) {
-    const Model model = shipped_model("dam_break_2d.toml", {"simulation.spacing=0.0146"});
+    // With a step that adapts, the two runs would take different steps while it is there.
+    const Model model = shipped_model("dam_break_2d.toml",
+                                      {"simulation.spacing=0.0146", "simulation.time_step=5e-4"});
     Model with_stray = model;
     Particles& particles = with_stray.particles;
     particles.append(model.particles, 0);
@@ -78,9 +80,8 @@ TEST_P(Extremes, AStrayParticleIsCountedAndChangesNothingElse) {
     EXPECT_EQ(simulation.solver->status().lost(with_stray), 1);
     EXPECT_EQ(device.bytes_in_use(), bytes);
     ASSERT_EQ(found.id, expected.id);
-    // The steps differ while it is there. The column has fallen 2 mm by now.
     for (std::size_t i = 0; i < found.size(); ++i)
-        ASSERT_LT((found.position[i] - expected.position[i]).norm(), 2e-5);
+        ASSERT_LT((found.position[i] - expected.position[i]).norm(), 1e-9);
 }
 
 TEST_P(Extremes, ABodyFarFromTheRestDoesNotGrowTheGrid) {
