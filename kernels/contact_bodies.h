@@ -214,8 +214,13 @@ KERNEL void gather_touches(Work work, GLOBAL const SurfacePoint* points, GLOBAL 
                            GLOBAL const uint* touchers, GLOBAL const Touch* touches,
                            GLOBAL Vec4* forces) {
     FOR_EACH(s) {
+        // Most points have none, and these loads do not wait for each other.
+        uint heads = NO_TOUCH;
+        UNROLL_BY_FOUR for (uint k = points[s].first_face; k < points[s].end_face; ++k) {
+            heads &= touchers[around[k] / 4];
+        }
+        if (heads == NO_TOUCH) continue;
         Vec3 sum = vec3(0, 0, 0);
-        bool touched = false;
         for (uint k = points[s].first_face; k < points[s].end_face; ++k) {
             const uint head = touchers[around[k] / 4];
             if (head == NO_TOUCH) continue;
@@ -228,10 +233,10 @@ KERNEL void gather_touches(Work work, GLOBAL const SurfacePoint* points, GLOBAL 
                 const Vec3 shares = touches[least].shares;
                 const real share = corner == 0 ? shares.x : (corner == 1 ? shares.y : shares.z);
                 sum = plus_scaled(sum, xyz(touches[least].force), -share);
-                touched = true;
+
                 from = least + 1;
             }
         }
-        if (touched) forces[points[s].point] = plus4(forces[points[s].point], vec4(sum, 0));
+        forces[points[s].point] = plus4(forces[points[s].point], vec4(sum, 0));
     }
 }

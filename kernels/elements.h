@@ -1,6 +1,6 @@
-// Elastic elements. A scatter sends each corner's force through the sink. A gather writes it to a
-// slot of its own, and each point then sums its slots; that spares working an element out four
-// times.
+// Elastic elements. A scatter sends each corner's force through the sink. In a gather, a group of
+// elements sums its own corners by point and writes each sum to a slot, and each point then sums
+// its slots; that spares working an element out four times.
 
 // An element with three corners repeats the first as its last.
 typedef struct PACKED_FOR_LOADS {
@@ -66,13 +66,6 @@ KERNEL_FUNCTION Vec4 balance_of(Triple forces) {
     return vec4(scale(plus(plus(forces.a, forces.b), forces.c), -1), 0);
 }
 
-KERNEL_FUNCTION void fill_slots(Corners slots, Corners corners, Triple loads, GLOBAL Vec4* forces) {
-    forces[slots.a] = balance_of(loads);
-    forces[slots.b] = vec4(loads.a, 0);
-    forces[slots.c] = vec4(loads.b, 0);
-    if (corners.d != corners.a) forces[slots.d] = vec4(loads.c, 0);
-}
-
 KERNEL_FUNCTION void deposit_corners(SINK_PARAMETERS, Corners corners, Triple loads,
                                      GLOBAL Vec4* forces) {
     deposit(sink, totals, forces, corners.a, balance_of(loads));
@@ -86,15 +79,59 @@ KERNEL_FUNCTION void report_stiffening(GLOBAL Clock* clock, real stiffening) {
         raise_to(&clock->peak_stiffening, float_bits((float)stiffening));
 }
 
-// Here `forces` are the slots, and `slots` says which each corner has.
-KERNEL void load_corners(ELEMENT_PARAMETERS, GLOBAL const Corners* slots) {
+#define ELEMENT_GROUP 128U
+
+// Where an element's corners lie among those of its group, which are in order of point: 16 bits
+// each.
+typedef struct __attribute__((aligned(8))) {
+    uint ab, cd;
+} Seats;
+
+// The corners of one group at one point: the first seat, and above it the end.
+typedef struct __attribute__((aligned(8))) {
+    uint slot, seats;
+} Huddle;
+
+KERNEL_FUNCTION void seat_corners(IN_GROUP Vec3* seated, Seats seats, Triple loads) {
+    seated[seats.ab & 0xffffU] = xyz(balance_of(loads));
+    seated[seats.ab >> 16] = loads.a;
+    seated[seats.cd & 0xffffU] = loads.b;
+    seated[seats.cd >> 16] = loads.c;
+}
+
+KERNEL_FUNCTION void fill_slots(IN_GROUP const Vec3* seated, GLOBAL const uint* start,
+                                GLOBAL const Huddle* huddles, GLOBAL Vec4* slots) {
+    const uint first = start[0];
+    const uint count = start[1] - first;
+    FOR_EACH_IN_GROUP(k, count) {
+        const Huddle huddle = huddles[first + k];
+        Vec3 sum = vec3(0, 0, 0);
+        for (uint seat = huddle.seats & 0xffffU; seat < huddle.seats >> 16; ++seat)
+            sum = plus(sum, seated[seat]);
+        slots[huddle.slot] = vec4(sum, 0);
+    }
+}
+
+// Here `forces` are the slots.
+#define LOAD_CORNERS_PARAMETERS                                    \
+    ELEMENT_PARAMETERS, uint count, GLOBAL const Seats *all_seats, \
+        GLOBAL const uint *huddle_starts, GLOBAL const Huddle *huddles
+
+KERNEL void load_corners(LOAD_CORNERS_PARAMETERS) {
+    GROUP_MEMORY Vec3 seated[4 * ELEMENT_GROUP];
     real stiffening = 0;
-    FOR_EACH(e) {
-        const Corners corners = all_corners[e];
-        const ElementResponse response =
-            respond(elements, corners, kinds[kind_indices[e]], positions, motions);
-        fill_slots(slots[e], corners, response.forces, forces);
-        stiffening = greater(response.stiffening, stiffening);
+    FOR_EACH_GROUP(group, ELEMENT_GROUP) {
+        FOR_EACH_IN_GROUP(k, ELEMENT_GROUP) {
+            const uint e = group * ELEMENT_GROUP + k;
+            if (e >= count) continue;
+            const Seats seats = all_seats[e];
+            const ElementResponse response =
+                respond(elements, all_corners[e], kinds[kind_indices[e]], positions, motions);
+            seat_corners(seated, seats, response.forces);
+            stiffening = greater(response.stiffening, stiffening);
+        }
+        wait_for_group();
+        fill_slots(seated, huddle_starts + group, huddles, forces);
     }
     report_stiffening(clock, stiffening);
 }

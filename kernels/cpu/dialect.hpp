@@ -20,7 +20,10 @@
 
 // A work group is one thread's piece of the work, so its memory needs no atomics.
 #define GROUP_MEMORY
+#define IN_GROUP
 #define GROUP_INDEX (work.begin / (work.end - work.begin))
+#define FOR_EACH_GROUP(group, size) \
+    for (uint group = (work.begin + (size)-1) / (size); (group) * (size) < work.end; ++(group))
 #define FOR_EACH_IN_GROUP(item, count) for (uint item = 0; (item) < (count); ++(item))
 
 namespace springtide::kernels {

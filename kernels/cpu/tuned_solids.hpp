@@ -204,11 +204,19 @@ struct TunedSolids {
         K::report_stiffening(clock, stiffening);
     }
 
-    static void load_corners(ELEMENT_PARAMETERS, const Corners* slots) {
-        respond_in_batches(work, elements, clock, all_corners, kind_indices, kinds, positions,
-                           motions, [&](uint e, Corners corners, Triple loads) {
-                               K::fill_slots(slots[e], corners, loads, forces);
-                           });
+    using Seats = typename K::Seats;
+    using Huddle = typename K::Huddle;
+
+    static void load_corners(LOAD_CORNERS_PARAMETERS) {
+        Vec3 seated[4 * ELEMENT_GROUP];
+        FOR_EACH_GROUP(group, ELEMENT_GROUP) {
+            const Work own{group * ELEMENT_GROUP, lesser((group + 1) * ELEMENT_GROUP, count)};
+            respond_in_batches(own, elements, clock, all_corners, kind_indices, kinds, positions,
+                               motions, [&](uint e, Corners /*corners*/, Triple loads) {
+                                   K::seat_corners(seated, all_seats[e], loads);
+                               });
+            K::fill_slots(seated, huddle_starts + group, huddles, forces);
+        }
     }
 
     static void scatter_elements(ELEMENT_PARAMETERS, SINK_PARAMETERS) {

@@ -15,7 +15,11 @@
 #define IN_LANES _Pragma("unroll")
 
 #define GROUP_MEMORY __shared__
+#define IN_GROUP
 #define GROUP_INDEX blockIdx.x
+// The runs of `size` items that are this work group's. It may have no more threads than that.
+#define FOR_EACH_GROUP(group, size) \
+    for (uint group = GROUP_INDEX; (group) * (size) < work.end; (group) = work.end / (size) + 1)
 #define FOR_EACH_IN_GROUP(item, count) \
     for (uint item = threadIdx.x; item < (count); item += blockDim.x)
 #define wait_for_group __syncthreads

@@ -26,7 +26,11 @@ typedef int tick_offset;
 #define write_once(target, value) (*(target) = (value))
 
 #define GROUP_MEMORY __local
+#define IN_GROUP __local
 #define GROUP_INDEX ((uint)get_group_id(0))
+// The runs of `size` items that are this work group's. It may have no more threads than that.
+#define FOR_EACH_GROUP(group, size) \
+    for (uint group = GROUP_INDEX; (group) * (size) < work.end; (group) = work.end / (size) + 1)
 #define FOR_EACH_IN_GROUP(item, count) \
     for (uint item = get_local_id(0); item < (count); item += get_local_size(0))
 #define wait_for_group() barrier(CLK_LOCAL_MEM_FENCE)

@@ -1,8 +1,10 @@
 #include "solvers/elements/element_term.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 
@@ -49,6 +51,44 @@ typename kernels::Source<Real>::ElementKind kind_of(const Model& model, const El
         .law = int(element.law)};
 }
 
+// The corners of each group of elements, in order of point. A huddle's slot is its point, for now.
+template <class Real>
+struct Grouping {
+    using K = kernels::Source<Real>;
+
+    explicit Grouping(const std::vector<Element>& elements) {
+        seats.reserve(elements.size());
+        for (std::size_t first = 0; first < elements.size(); first += ELEMENT_GROUP) {
+            add(std::span(elements).subspan(
+                first, std::min<std::size_t>(ELEMENT_GROUP, elements.size() - first)));
+            starts.push_back(std::uint32_t(huddles.size()));
+        }
+    }
+
+    // The fourth corner of a triangle is its first again, and brings no force.
+    void add(std::span<const Element> group) {
+        std::vector<std::uint64_t> order(4 * group.size());
+        for (std::size_t k = 0; k < order.size(); ++k)
+            order[k] = std::uint64_t(group[k / 4].corners[k % 4]) << 32U | k;
+        std::sort(order.begin(), order.end());
+        std::array<std::uint32_t, 4 * ELEMENT_GROUP> seat_of{};
+        for (std::uint32_t seat = 0; seat < order.size(); ++seat) {
+            const auto point = std::uint32_t(order[seat] >> 32U);
+            seat_of[std::uint32_t(order[seat])] = seat;
+            if (seat == 0 || huddles.back().slot != point)
+                huddles.push_back({point, seat | seat << 16U});
+            huddles.back().seats += 1U << 16U;
+        }
+        for (std::size_t k = 0; k < order.size(); k += 4)
+            seats.push_back(
+                {seat_of[k] | seat_of[k + 1] << 16U, seat_of[k + 2] | seat_of[k + 3] << 16U});
+    }
+
+    std::vector<typename K::Seats> seats;
+    std::vector<std::uint32_t> starts{0};
+    std::vector<typename K::Huddle> huddles;
+};
+
 }  // namespace
 
 template <class Real>
@@ -81,20 +121,15 @@ template <class Real>
 void ElementTerm<Real>::use(Accumulate accumulate) {
     if (accumulate != Accumulate::gather) slots_.reset();
     if (accumulate != Accumulate::gather || slots_) return;
-    LinkRows<Real> plan(element_degrees(structure_), std::numeric_limits<std::uint32_t>::max());
-    std::vector<typename K::Corners> places;
-    places.reserve(corners_.size());
-    for (const Element& element : structure_.elements) {
-        Corners taken{};
-        for (std::uint32_t k = 0; k < corner_count(element); ++k)
-            taken[k] = plan.take_place(element.corners[k]);
-        places.push_back(std::bit_cast<typename K::Corners>(taken));
-    }
+    Grouping<Real> grouping(structure_.elements);
+    std::vector<std::uint32_t> degrees(structure_.size());
+    for (const auto& huddle : grouping.huddles) ++degrees[huddle.slot];
+    LinkRows<Real> plan(degrees, std::numeric_limits<std::uint32_t>::max(), RowOrder::close);
+    for (auto& huddle : grouping.huddles) huddle.slot = plan.take_place(huddle.slot);
     Device& device = kernels_.device;
-    slots_ = Slots{{device, plan.places()},
-                   {device, plan.slice_starts},
-                   {device, plan.rows},
-                   {device, places}};
+    slots_ =
+        Slots{{device, plan.places()},  {device, plan.slice_starts}, {device, plan.rows},
+              {device, grouping.seats}, {device, grouping.starts},   {device, grouping.huddles}};
 }
 
 template <class Real>
@@ -107,7 +142,9 @@ void ElementTerm<Real>::add_forces(Buffer<typename K::Clock>& clock) {
         return;
     }
     kernels_.load_corners(corners_.size(), constants_, clock, corners_, kind_indices_, kinds_,
-                          solids_.positions, solids_.motions, slots_->loads, slots_->places);
+                          solids_.positions, solids_.motions, slots_->loads,
+                          std::uint32_t(corners_.size()), slots_->seats, slots_->huddle_starts,
+                          slots_->huddles);
     kernels_.gather_corners(slots_->rows.size(), slots_->slice_starts, slots_->rows, slots_->loads,
                             forces.sums);
 }

@@ -16,12 +16,14 @@ class ElementTerm final : public Term<Real> {
     void add_forces(Buffer<typename K::Clock>& clock) override;
 
   private:
-    // What a gather needs: a slot for each corner's force, in its point's row.
+    // What a gather needs: a slot in a point's row for each group of elements that it is in.
     struct Slots {
         Buffer<typename K::Vec4> loads;
         Buffer<std::uint32_t> slice_starts;
         Buffer<typename K::LinkRow> rows;
-        Buffer<typename K::Corners> places;
+        Buffer<typename K::Seats> seats;
+        Buffer<std::uint32_t> huddle_starts;
+        Buffer<typename K::Huddle> huddles;
     };
 
     const Structure& structure_;
