@@ -4,7 +4,7 @@ add_executable(springtide_tests
     reference_test.cpp flow_test.cpp probe_test.cpp stepping_test.cpp
     body_test.cpp contact_test.cpp network_test.cpp solid_model_test.cpp
     coupling_test.cpp motion_test.cpp rigid_test.cpp
-    extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp
+    extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp mesh_wall_test.cpp
     long_runs/growing_file_test.cpp
     pictures/passes_test.cpp pictures/render_test.cpp pictures/upscaling_test.cpp)
 target_link_libraries(springtide_tests PRIVATE
@@ -26,8 +26,18 @@ function(add_suite name filter)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+# Sanitizers make a step some 25 times as long, so that build leaves out the long simulations. The
+# same kernels run in the comparisons with the reference.
+if(SPRINGTIDE_SANITIZE)
+    string(JOIN ":" too_slow
+        -*Flow.Still* *Flow.Taylor* *Flow.TheDamBreak* *TurekAndHron* *100StepsIn3D* *AHundredMillion*
+        *Coupling.ARaft* *Coupling.ASubmerged* *Coupling.APlate* *Coupling.APiston* *Coupling.Oil*
+        *Coupling.ADropHas* *Coupling.ABodyPlaced* *Coupling.AnInletInAWall*)
+    set(quick_alone -m "not slow")
+endif()
+
 add_suite(host "-*/*")
-add_suite(cpu "*/cpu*")
+add_suite(cpu "*/cpu*${too_slow}")
 # PoCL compiles each kernel on one core, so its two builds of them run side by side.
 add_suite(opencl "*/opencl")
 add_suite(opencl_portable "*/opencl_portable")
@@ -51,7 +61,8 @@ if(Python3_FOUND)
     execute_process(COMMAND ${Python3_EXECUTABLE} -c "import h5py, pytest" RESULT_VARIABLE missing ERROR_QUIET)
 endif()
 if(Python3_FOUND AND NOT missing)
-    add_test(NAME program COMMAND ${Python3_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+    add_test(NAME program COMMAND ${Python3_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${quick_alone}
+             ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(program PROPERTIES ENVIRONMENT SPRINGTIDE=$<TARGET_FILE:springtide>)
 else()
     message(WARNING "The program's tests need Python with pytest and h5py, and are left out.")

@@ -74,6 +74,7 @@ def test_check_predicts_the_run(springtide):
         assert predicted[key] == found[key]
 
 
+@pytest.mark.slow
 def test_every_shipped_scene_checks_without_a_warning(springtide):
     scenes = list(springtide.scenes.glob("*.toml"))
     assert scenes

@@ -86,6 +86,7 @@ def test_gravity_follows_a_table(springtide):
         assert run["VTKHDF/Points"][-1] == pytest.approx([2, 0, -9.81 / 2], rel=1e-3)
 
 
+@pytest.mark.slow
 def test_no_particle_leaves_a_shaken_mesh(springtide):
     scene = springtide.scenes / "shaken_tank.toml"
     options = ["--set", "simulation.spacing=0.035", "--set", "output.interval=0.03", "--until", 1.2]
@@ -103,6 +104,7 @@ def test_no_particle_leaves_a_shaken_mesh(springtide):
             assert (at_rest @ normals.T < (a * normals).sum(axis=1)).all()  # The tank is convex.
 
 
+@pytest.mark.slow
 def test_a_jet_turns_a_wheel_and_frames_grow_past_the_duration(springtide):
     scene = springtide.scenes / "water_wheel.toml"
     options = ["--set", "simulation.spacing=0.025", "--set", "simulation.duration=0.1"]
@@ -124,6 +126,7 @@ def test_a_jet_turns_a_wheel_and_frames_grow_past_the_duration(springtide):
     assert np.unwrap(np.arctan2(z, x))[-1] < -0.3
 
 
+@pytest.mark.slow
 def test_a_coarse_cavity_follows_ghia(springtide, data):
     scene = springtide.scenes / "cavity.toml"
     springtide("run", scene, "--set", "simulation.spacing=0.02", "--backend", "cpu", "-o", "r.h5")

@@ -70,6 +70,7 @@ def killed_after(seconds, command, folder):
     return run.returncode, max(map(int, re.findall(rb"(\d+) frames? ", shown)), default=0)
 
 
+@pytest.mark.slow
 def test_200_kills_at_random_moments_lose_nothing(springtide):
     words = [*dam(springtide, 0.12), "--checkpoint-interval", "0.02"]
     start = time.monotonic()
@@ -102,7 +103,7 @@ def test_200_kills_at_random_moments_lose_nothing(springtide):
 
 
 @pytest.mark.parametrize("resumed", [False, True], ids=["new", "resumed"])
-@pytest.mark.parametrize("fault", ["error", "kill"])
+@pytest.mark.parametrize("fault", ["error", pytest.param("kill", marks=pytest.mark.slow)])
 def test_a_fault_at_each_write_leaves_a_run_that_is_whole_and_resumes(springtide, fault, resumed):
     folder = springtide.folder
     (folder / "small.toml").write_text(SMALL)

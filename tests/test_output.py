@@ -132,6 +132,7 @@ def test_an_interrupted_run_ends_on_a_whole_frame(springtide):
 
 
 @pytest.mark.skipif("SPRINGTIDE_TEST_DATA" not in os.environ, reason="needs SPRINGTIDE_TEST_DATA")
+@pytest.mark.slow
 def test_kleefsman_water_heights_follow_the_experiment(springtide):
     """A million particles on a GPU, and 10,000 without one."""
     has_gpu = any(device["gpu"] for device in springtide.json("devices")["devices"])

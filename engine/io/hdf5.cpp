@@ -76,6 +76,7 @@ void throw_last_error() {
         return 0;
     };
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep, &reason);
+    H5Eclear2(H5E_DEFAULT);  // A thread that ends would leak its stack.
     const std::string marker = "error message = '";
     if (const std::size_t at = reason.find(marker); at != std::string::npos) {
         reason = reason.substr(at + marker.size());
@@ -88,7 +89,7 @@ Handle::Handle(hid_t id) : id_(check(id)) {}
 
 // Writers flush first, which is where a failure is reported.
 Handle::~Handle() {
-    if (id_ >= 0) H5Idec_ref(id_);
+    if (id_ >= 0 && H5Idec_ref(id_) < 0) H5Eclear2(H5E_DEFAULT);
 }
 
 Handle create_file(const std::string& path, bool overwrite) {
@@ -216,13 +217,17 @@ std::vector<hsize_t> shape_of(hid_t dataset) {
     return shape;
 }
 
-std::size_t count_of(hid_t dataset) {
+double most_values(hid_t file) {
     hsize_t bytes = 0;
-    check(H5Fget_filesize(Handle(H5Iget_file_id(dataset)), &bytes));
+    check(H5Fget_filesize(file, &bytes));
+    // The margin is for a file that another program has compressed.
+    return 256 * double(bytes);
+}
+
+std::size_t count_of(hid_t dataset) {
     double count = 1;
     for (const hsize_t length : shape_of(dataset)) count *= double(length);
-    // The margin is for a file that another program has compressed.
-    if (count > 256 * double(bytes))
+    if (count > most_values(Handle(H5Iget_file_id(dataset))))
         throw Error("a dataset claims more values than the file holds");
     return std::size_t(count);
 }

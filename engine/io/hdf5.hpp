@@ -80,6 +80,8 @@ std::vector<std::string> read_names(hid_t dataset);
 std::vector<hsize_t> shape_of(hid_t dataset);
 // Its number of values. Throws Error if that is far more than its file could hold.
 std::size_t count_of(hid_t dataset);
+// How many values a file of this size could hold.
+double most_values(hid_t file);
 std::vector<double> read_reals(hid_t dataset);
 std::vector<double> read_rows(hid_t dataset, hsize_t first, hsize_t rows);
 

@@ -73,9 +73,12 @@ RunSummary summarise(hid_t file, const std::string& path) {
     const std::vector<double> times = read_times(file, "VTKHDF/Steps/Values");
     const std::vector<double> counts = read_counts(file, "VTKHDF/NumberOfPoints", times.size());
     const std::vector<double> firsts = read_counts(file, "VTKHDF/Steps/PointOffsets", times.size());
-    const std::size_t rows = hdf5::count_of(hdf5::open(file, "VTKHDF/Points")) / 3;
+    const std::vector<hsize_t> shape = hdf5::shape_of(hdf5::open(file, "VTKHDF/Points"));
+    const double most = hdf5::most_values(file) / 3;
+    const hsize_t rows = shape.size() == 2 && shape[1] == 3 ? shape[0] : 0;
     for (std::size_t f = 0; f < times.size(); ++f)
-        require(firsts[f] + counts[f] <= double(rows), fmt::format("frame {}", f));
+        require(firsts[f] + counts[f] <= double(rows) && counts[f] <= most,
+                fmt::format("frame {}", f));
     run.frames = times.size();
     run.time = times.empty() ? 0 : times.back();
     run.particles = counts.empty() ? 0 : std::size_t(counts.front());

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <span>
-
 #include "solvers/reference/contact_equations.hpp"
+#include "solvers/reference/coupling_equations.hpp"
 #include "solvers/reference/elastic_equations.hpp"
 #include "solvers/reference/flow_equations.hpp"
 #include "solvers/reference/rigid_equations.hpp"
@@ -15,32 +14,11 @@
 namespace springtide {
 namespace {
 
-Particles fluid_of(const Model& model) {
-    Particles fluid = model.particles;
-    fluid.resize(model.fluid_count(fluid));
-    return fluid;
-}
-
-// Adds the fluid's force on bodies to those of their points that are wanted.
-void add_loads(const reference::SphEquations& equations, const std::vector<bool>& wanted,
-               std::vector<Vector>& forces) {
-    for (std::size_t w = 0; w < equations.boundary().size(); ++w) {
-        const BodySample* sample = equations.boundary()[w].sample;
-        if (sample == nullptr) continue;
-        const auto corners = std::span(sample->corners).first(std::size_t(sample->corner_count));
-        if (std::none_of(corners.begin(), corners.end(),
-                         [&](std::uint32_t point) { return wanted[point]; }))
-            continue;
-        const Vector load = equations.load_on(w);
-        for (const std::uint32_t point : corners) forces[point] += load / sample->corner_count;
-    }
-}
-
 class ReferenceSolver final : public Solver, public Resumable {
   public:
     explicit ReferenceSolver(const Model& model)
         : model_(model),
-          state_(fluid_of(model)),
+          state_(reference::fluid_of(model)),
           equations_(model, state_),
           solids_(model, model.particles),
           elastic_(model, solids_),
@@ -276,7 +254,7 @@ class ReferenceSolver final : public Solver, public Resumable {
                                reference::beach_force(model_, state_, i, time_step) +
                                state_.mass[i] * gain;
         }
-        add_loads(equations_, all, solid_forces_);
+        reference::add_loads(equations_, all, solid_forces_);
         for (std::size_t i = 0; i < structure_.size(); ++i)
             solid_forces_[i] += structure_.mass[i] * gain;
         for (auto& body : rigid_) body.take(solid_forces_);
@@ -334,39 +312,6 @@ class ReferenceSolver final : public Solver, public Resumable {
 
 std::unique_ptr<Solver> make_reference_solver(const Model& model) {
     return std::make_unique<ReferenceSolver>(model);
-}
-
-std::vector<Rates> reference_rates(const Model& model, const std::vector<std::size_t>& rows) {
-    const Particles fluid = fluid_of(model);
-    reference::SphEquations equations(model, fluid);
-    const reference::SolidState solids(model, model.particles);
-    equations.set_boundary(reference::boundary_points(
-                               model, solids, std::vector<std::size_t>(model.inlets.size()), 0, 0),
-                           0);
-    const auto point_of = [&](std::size_t row) {
-        return model.particles.id[row] - model.structure->first_id;
-    };
-    std::vector<bool> wanted(model.structure->size());
-    for (const std::size_t row : rows) {
-        if (row >= fluid.size()) wanted[point_of(row)] = true;
-    }
-    std::vector<Vector> forces(wanted.size(), Vector::Zero());
-    reference::ElasticEquations(model, solids).add_forces(wanted, 0, forces);
-    reference::ContactEquations(model, solids).add_forces(wanted, 0, forces);
-    add_loads(equations, wanted, forces);
-
-    reference::TensionEquations tension(equations);
-    std::vector<Rates> rates;
-    for (const std::size_t row : rows) {
-        if (row >= fluid.size()) {
-            rates.push_back({forces[point_of(row)], 0});
-            continue;
-        }
-        rates.push_back(equations.motion_rates(row, 0));
-        rates.back().force += equations.pressure_force(row) + tension.force(row) +
-                              reference::beach_force(model, fluid, row, 0);
-    }
-    return rates;
 }
 
 }  // namespace springtide

@@ -1,0 +1,44 @@
+// The forces on chosen particles of a state, with no stepping.
+#include "solvers/reference/contact_equations.hpp"
+#include "solvers/reference/coupling_equations.hpp"
+#include "solvers/reference/elastic_equations.hpp"
+#include "solvers/reference/flow_equations.hpp"
+#include "solvers/reference/reference_solver.hpp"
+#include "solvers/reference/tension_equations.hpp"
+
+namespace springtide {
+
+std::vector<Rates> reference_rates(const Model& model, const std::vector<std::size_t>& rows) {
+    const Particles fluid = reference::fluid_of(model);
+    reference::SphEquations equations(model, fluid);
+    const reference::SolidState solids(model, model.particles);
+    equations.set_boundary(reference::boundary_points(
+                               model, solids, std::vector<std::size_t>(model.inlets.size()), 0, 0),
+                           0);
+    const auto point_of = [&](std::size_t row) {
+        return model.particles.id[row] - model.structure->first_id;
+    };
+    std::vector<bool> wanted(model.structure->size());
+    for (const std::size_t row : rows) {
+        if (row >= fluid.size()) wanted[point_of(row)] = true;
+    }
+    std::vector<Vector> forces(wanted.size(), Vector::Zero());
+    reference::ElasticEquations(model, solids).add_forces(wanted, 0, forces);
+    reference::ContactEquations(model, solids).add_forces(wanted, 0, forces);
+    reference::add_loads(equations, wanted, forces);
+
+    reference::TensionEquations tension(equations);
+    std::vector<Rates> rates;
+    for (const std::size_t row : rows) {
+        if (row >= fluid.size()) {
+            rates.push_back({forces[point_of(row)], 0});
+            continue;
+        }
+        rates.push_back(equations.motion_rates(row, 0));
+        rates.back().force += equations.pressure_force(row) + tension.force(row) +
+                              reference::beach_force(model, fluid, row, 0);
+    }
+    return rates;
+}
+
+}  // namespace springtide
