@@ -30,7 +30,7 @@ endfunction()
 # same kernels run in the comparisons with the reference.
 if(SPRINGTIDE_SANITIZE)
     string(JOIN ":" too_slow
-        -*Flow.Still* *Flow.Taylor* *Flow.TheDamBreak* *TurekAndHron* *100StepsIn3D* *AHundredMillion*
+        -*Flow.Still* *Flow.Taylor* *Flow.TheDamBreak* *TurekAndHron* *After100Steps* *AHundredMillion*
         *Coupling.ARaft* *Coupling.ASubmerged* *Coupling.APlate* *Coupling.APiston* *Coupling.Oil*
         *Coupling.ADropHas* *Coupling.ABodyPlaced* *Coupling.AnInletInAWall*)
     set(quick_alone -m "not slow")
