@@ -7,7 +7,7 @@
 
 namespace springtide {
 
-extern const char* const kleefsman_scene;
+extern const char* const kleefsman_scene;  // NOLINT(readability-redundant-declaration)
 
 RenderBenchmark benchmark_render(const Engine& engine) {
     Device& device = *engine.device();

@@ -9,7 +9,7 @@
 
 namespace springtide {
 
-extern const char* const kleefsman_scene;
+extern const char* const kleefsman_scene;  // NOLINT(readability-redundant-declaration)
 
 Scene benchmark_scene(double spacing, const std::vector<std::string>& overrides) {
     const double fine_duration = spacing > 0.007 ? 0.1 : 0.05;

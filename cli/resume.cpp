@@ -91,7 +91,7 @@ Engine engine_for(const Options& options, const RunOptions& own,
         solver.precision = Precision::double_;
     if (!solver.accumulate && checkpoint->text("deterministic") == "yes")
         solver.deterministic = true;
-    const Engine engine(solver);
+    Engine engine(solver);
     if (solver.accumulate || engine.device() == nullptr) return engine;
 
     // A strategy that was the fastest on one device need not be on another.

@@ -49,7 +49,7 @@ find_program(OCLGRIND oclgrind)
 if(SPRINGTIDE_REQUIRE_ALL AND NOT OCLGRIND)
     message(FATAL_ERROR "Oclgrind was not found.")
 endif()
-if(OCLGRIND)
+if(OCLGRIND AND with_opencl AND NOT SPRINGTIDE_SANITIZE)
     add_suite(oclgrind "*Compute.Typed*/opencl:*EveryKernel*/opencl" ${OCLGRIND} --data-races --check-api)
     set_tests_properties(oclgrind PROPERTIES
         FAIL_REGULAR_EXPRESSION "Invalid (read|write)|data race|OpenCL runtime error|Unaligned|divergence|OCLGRIND FATAL")

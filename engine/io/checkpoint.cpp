@@ -24,7 +24,9 @@ hid_t type_of(const std::vector<Value>& /*values*/) {
 
 std::uint32_t checksum_of(const SavedState& state) {
     std::uint32_t sum = 0;
-    for (const auto& [name, text] : state.texts) sum = checksum(text.c_str(), checksum(name, sum));
+    // An attribute ends at its first zero byte.
+    for (const auto& [name, text] : state.texts)
+        sum = checksum(text.substr(0, text.find('\0')), checksum(name, sum));
     for (const auto& [name, array] : state.arrays) {
         sum = checksum(name, sum);
         std::visit([&](const auto& all) { sum = checksum(bytes_of(all.data(), all.size()), sum); },

@@ -35,7 +35,7 @@ VtkFrames::VtkFrames(hdf5::GrowingFile& file, const Model& model, bool double_pr
     file.attributes("VTKHDF") = {{"Version", std::vector<std::int64_t>{2, 0}},
                                  {"Type", hdf5::Ascii{"UnstructuredGrid"}}};
 
-    const auto add = [&](const std::string& path, auto... how) {
+    const auto add = [&](const std::string& path, const auto&... how) {
         series_.try_emplace(path, file.add("VTKHDF/" + path, how...));
     };
     const Number real = double_precision ? Number::f64 : Number::f32;

@@ -154,6 +154,7 @@ Model build_model(Scene scene) {
     const SimulationDefinition& simulation = model.scene.simulation;
 
     std::vector<Region> fluids;
+    fluids.reserve(model.scene.fluids.size());
     for (const FluidDefinition& fluid : model.scene.fluids)
         fluids.emplace_back(fluid.shape, simulation.dimensions);
     model.solids = wall_solids_of(model.scene, model.warnings);

@@ -37,6 +37,7 @@ std::string section_of(const Comparison& comparison) {
 
 std::string kernel_section(const StrategyResult& result) {
     std::vector<Bar> bars;
+    bars.reserve(result.kernel_ms.size());
     for (const auto& [name, milliseconds] : result.kernel_ms)
         bars.push_back({name, milliseconds, 0, fmt::format("{:.3g} ms", milliseconds),
                         int(result.accumulate)});

@@ -121,6 +121,7 @@ Points pack_components(const FinestLevel& finest, Points points, std::size_t nod
     const Level& level = finest.level;
     points.resize(nodes, Eigen::Vector3d::Zero());
     std::vector<Piece> pieces;
+    pieces.reserve(level.component_count() + nodes - level.size());
     for (std::size_t component = 0; component < level.component_count(); ++component)
         pieces.push_back(shape_component(level, component, dimensions, points));
     for (std::size_t lone = level.size(); lone < nodes; ++lone)

@@ -79,6 +79,7 @@ class ReferenceSolver final : public Solver, public Resumable {
 
     std::vector<FieldSample> sample() override {
         std::vector<FieldSample> samples;
+        samples.reserve(points_.size());
         for (const Vector& point : points_)
             samples.push_back(model_.scene.fluids.empty() ? FieldSample()
                                                           : equations_.sample(point));

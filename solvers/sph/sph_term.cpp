@@ -8,6 +8,7 @@ namespace {
 template <class Real>
 auto fluids_of(const Model& model) {
     std::vector<typename kernels::Source<Real>::Fluid> fluids;
+    fluids.reserve(model.scene.fluids.size());
     for (const FluidDefinition& fluid : model.scene.fluids) {
         fluids.push_back({Real(fluid.density), Real(fluid.density * fluid.viscosity),
                           Real(1 / (fluid.density * model.mean_volume))});

@@ -29,6 +29,7 @@ class Tension {
           inward_(store.kernels.device, store.capacity()),
           pulls_(store.kernels.device, store.capacity()) {
         std::vector<Real> tensions;
+        tensions.reserve(model.scene.fluids.size());
         for (const FluidDefinition& fluid : model.scene.fluids)
             tensions.push_back(Real(fluid.surface_tension));
         tensions_.upload(tensions);

@@ -135,8 +135,10 @@ double taylor_green_error(const Engine& engine, int across, const Vector& offset
 
 // How the lattice breaks up is chaotic, and one run's error scatters by a quarter.
 double mean_taylor_green_error(const Engine& engine, int across, Figure& figure) {
-    const double aligned = taylor_green_error(engine, across, Vector::Zero(), figure);
-    return (aligned + taylor_green_error(engine, across, {0.3, 0, 0.6}, figure)) / 2;
+    double sum = 0;
+    for (const Vector& offset : {Vector(0, 0, 0), Vector(0.3, 0, 0.6), Vector(0.8, 0, 0.1)})
+        sum += taylor_green_error(engine, across, offset, figure);
+    return sum / 3;
 }
 
 }  // namespace

@@ -285,8 +285,9 @@ TEST_P(Picturing, HighQualityAloneCastsShadowsAndDarkensCorners) {
         "[[wall]]\nname = 'floor'\nbox = { min = [-3, -3, -1], max = [3, 3, 0] }\n";
     const std::string slab =
         "[[wall]]\nname = 'slab'\nbox = { min = [-0.5, -0.5, 1.4], max = [0.5, 0.5, 1.6] }\n";
-    for (const std::string& scene :
-         {spheres("[[0, 0, 1.5]]") + floor, spheres("[[-2, 2, 0.5]]") + floor + slab}) {
+    const std::array scenes{spheres("[[0, 0, 1.5]]") + floor,
+                            spheres("[[-2, 2, 0.5]]") + floor + slab};
+    for (const std::string& scene : scenes) {
         Stage stage(device(), scene);
         stage.look.width = stage.look.height = 61;
         stage.camera = {.distance = 12, .elevation = 90, .orthographic = true};

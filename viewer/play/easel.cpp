@@ -76,7 +76,7 @@ const DeviceImage& Easel::apply(const std::vector<std::string>& passes, const De
         chain_.reset();
         tell_(error.what(), true);
     }
-    return image;
+    return image;  // NOLINT(bugprone-return-const-ref-from-parameter): it is the renderer's own.
 }
 
 // The renderer draws the next picture where this one is, while the window may still be reading it.

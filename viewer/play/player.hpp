@@ -22,7 +22,7 @@ class Player {
     // It is dropped unless this kind of source is playing by then.
     template <class Wanted = Source, class Command>
     void ask(Command command) {
-        post([this, command] {
+        post([this, command = std::move(command)] {
             if (auto* source = dynamic_cast<Wanted*>(source_.get())) command(*source);
         });
     }

@@ -27,7 +27,7 @@ std::pair<Interval, Interval> extent_of(const std::vector<Line>& lines) {
         if (!line.measured && !line.times->empty()) simulated = line.times->back();
     }
     Interval times{0, simulated};
-    Interval values{INFINITY, -INFINITY};
+    Interval values{never, -never};
     for (const Line& line : lines) {
         for (std::size_t k = 0; k < std::min(line.times->size(), line.values->size()); ++k) {
             const double time = (*line.times)[k];
