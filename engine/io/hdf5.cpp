@@ -224,13 +224,15 @@ double most_values(hid_t file) {
     return 256 * double(bytes);
 }
 
-std::size_t count_of(hid_t dataset) {
+static std::size_t bounded_count(hid_t dataset, const std::vector<hsize_t>& shape) {
     double count = 1;
-    for (const hsize_t length : shape_of(dataset)) count *= double(length);
+    for (const hsize_t length : shape) count *= double(length);
     if (count > most_values(Handle(H5Iget_file_id(dataset))))
         throw Error("a dataset claims more values than the file holds");
     return std::size_t(count);
 }
+
+std::size_t count_of(hid_t dataset) { return bounded_count(dataset, shape_of(dataset)); }
 
 std::vector<double> read_reals(hid_t dataset) {
     std::vector<double> values(count_of(dataset));
@@ -241,11 +243,11 @@ std::vector<double> read_reals(hid_t dataset) {
 
 std::vector<double> read_rows(hid_t dataset, hsize_t first, hsize_t rows) {
     std::vector<hsize_t> shape = shape_of(dataset);
-    if (shape.empty() || shape.size() > 2 || (rows > 0 && count_of(dataset) == 0) ||
-        first > shape[0] || rows > shape[0] - first)
+    if (shape.empty() || shape.size() > 2 || (rows > 0 && shape.back() == 0) || first > shape[0] ||
+        rows > shape[0] - first)
         throw Error("a dataset is too short");
     shape[0] = rows;
-    std::vector<double> values(rows * (shape.size() == 2 ? shape[1] : 1));
+    std::vector<double> values(bounded_count(dataset, shape));
     if (values.empty()) return values;
     const std::array<hsize_t, 2> start{first, 0};
     const Handle stored(H5Dget_space(dataset));
