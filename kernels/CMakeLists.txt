@@ -7,3 +7,4 @@ add_kernel_program(physics TAG Physics SOURCE source.hpp ALSO_EXACT
 add_subdirectory(passes)
 add_subdirectory(network)
 add_subdirectory(render)
+add_subdirectory(teams)

@@ -115,9 +115,17 @@ KERNEL_FUNCTION Survivors sieve_span(Span* span, GLOBAL const uint* keys) {
     return survivors;
 }
 
-// The mask must not be empty.
+// Clears a mask's highest bit, and gives its place. The mask must not be empty.
+KERNEL_FUNCTION uint take_bit(uint* mask) {
+    const uint bit = 31 - (uint)leading_zeros(*mask);
+#if defined(__CUDA_ARCH__)
+    __asm__("szext.wrap.u32 %0, %0, %1;" : "+r"(*mask) : "r"(bit));
+#else
+    *mask ^= 1U << bit;
+#endif
+    return bit;
+}
+
 KERNEL_FUNCTION uint take_survivor(Survivors* survivors) {
-    const uint bit = 31 - (uint)leading_zeros(survivors->mask);
-    survivors->mask ^= 1U << bit;
-    return survivors->last - bit;
+    return survivors->last - take_bit(&survivors->mask);
 }

@@ -63,6 +63,27 @@ KERNEL void sph_exchange_scatter(SPH_EXCHANGE_PARAMETERS, SINK_PARAMETERS) {
     }
 }
 
+KERNEL_FUNCTION real compression_rate(SphConstants sph, Fluid fluid, Tag tag, real squeeze) {
+    return sph.compression * size_of(fluid, tag) * squeeze;
+}
+
+// Spray that flies apart cavitates: it does not thin out without limit.
+KERNEL_FUNCTION real compressed(real compression, real rate, real time_step) {
+    return greater(compression + time_step * rate, REAL(-0.1));
+}
+
+// Stores a particle's state at this compression, and gives its load.
+KERNEL_FUNCTION real settle_pressure(SphConstants sph, GLOBAL Clock* clock, Fluid fluid, Tag tag,
+                                     real compression, GLOBAL FluidState* stored) {
+    if (compression > 1) raise_fault(clock, tag.id, FAULT_DEFORMED);
+    const real felt = sph.holds_tension ? compression : greater(compression, REAL(0));
+    const FluidState state = {tait_pressure(sph.bulk_modulus, felt),
+                              fluid.density * (1 + compression)};
+    *stored = state;
+    const real volume = volume_of(fluid, tag, compression);
+    return state.pressure * volume * volume;
+}
+
 // Advances the density by a whole step and finds the pressure. `Position.w` becomes the load, and
 // the accumulator's w the rate of compression.
 KERNEL void sph_compress(Work work, uint cell_count, SphConstants sph, GLOBAL Clock* clock,
@@ -74,19 +95,12 @@ KERNEL void sph_compress(Work work, uint cell_count, SphConstants sph, GLOBAL Cl
     FOR_EACH(i) {
         if (i >= starts[cell_count]) continue;
         const Fluid fluid = fluids[tags[i].object];
-        const real rate = sph.compression * size_of(fluid, tags[i]) *
-                          (forces[i].w + (walled ? wall_forces[i].w : 0));
-        // Spray that flies apart cavitates: it does not thin out without limit.
-        const real compression = greater(motions[i].w + time_step * rate, REAL(-0.1));
-        if (compression > 1) raise_fault(clock, tags[i].id, FAULT_DEFORMED);
-        const real felt = sph.holds_tension ? compression : greater(compression, REAL(0));
-        const FluidState state = {tait_pressure(sph.bulk_modulus, felt),
-                                  fluid.density * (1 + compression)};
+        const real rate =
+            compression_rate(sph, fluid, tags[i], forces[i].w + (walled ? wall_forces[i].w : 0));
+        const real compression = compressed(motions[i].w, rate, time_step);
         forces[i].w = rate;
         motions[i].w = compression;
-        const real volume = volume_of(fluid, tags[i], compression);
-        positions[i].w = state.pressure * volume * volume;
-        states[i] = state;
+        positions[i].w = settle_pressure(sph, clock, fluid, tags[i], compression, states + i);
     }
 }
 

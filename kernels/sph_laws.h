@@ -71,13 +71,37 @@ typedef struct {
     real falloff;  // 1 - distance / support, and 0 beyond
 } Separation;
 
+// a × b + c, or 0 if that is negative. It must not be above 1. NVIDIA's GPUs have an instruction
+// for it, which their compiler does not find.
+KERNEL_FUNCTION real positive_part(real a, real b, real c) {
+#if defined(__CUDA_ARCH__) || (defined(NVIDIA) && NVIDIA >= 7)
+    if (sizeof(real) == 4 && FAST_MATHS) {
+        float part;
+        __asm__("fma.rn.ftz.sat.f32 %0, %1, %2, %3;"
+                : "=f"(part)
+                : "f"((float)a), "f"((float)b), "f"((float)c));
+        return part;
+    }
+#endif
+    return greater(a * b + c, REAL(0));
+}
+
 KERNEL_FUNCTION Separation separation_of(Vec3 offset) {
     Separation apart;
     // One square tick is below the rounding error, and keeps coincident particles finite.
     apart.squared = 1 + offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
     apart.inverse = inverse_root(apart.squared);
-    apart.falloff = saturate(1 - apart.squared * apart.inverse * (1 / RADIUS_TICKS));
+    apart.falloff = positive_part(apart.squared * apart.inverse, -1 / RADIUS_TICKS, 1);
     return apart;
+}
+
+// A GPU takes a root as quickly as its inverse.
+KERNEL_FUNCTION real falloff_at(Vec3 offset) {
+#if defined(__CUDA_ARCH__) || (defined(NVIDIA) && NVIDIA >= 7)
+    if (sizeof(real) == 4 && FAST_MATHS)
+        return positive_part(square_root(dot3(offset, offset)), -1 / RADIUS_TICKS, 1);
+#endif
+    return separation_of(offset).falloff;
 }
 
 KERNEL_FUNCTION real cube(real value) { return value * value * value; }
@@ -110,11 +134,22 @@ KERNEL_FUNCTION Exchange no_exchange(void) {
 
 // The continuity equation's term for one pair, taken back to the middle of the step by one term of
 // its Taylor series. That makes the density second-order accurate with one grid per step.
+// `spread` is the half step times the squared velocity, and anything else of the same weight.
+KERNEL_FUNCTION real add_closing(real sum, Separation apart, real spread, real receding,
+                                 real half_step) {
+    const real earlier =
+        apart.falloff + (3 / RADIUS_TICKS * half_step) * (receding * apart.inverse);
+    return sum + (apart.falloff * apart.falloff) * (apart.falloff * spread - receding * earlier);
+}
+
 KERNEL_FUNCTION real add_squeeze(real sum, Separation apart, Vec3 velocity, real receding,
                                  real half_step) {
-    const real closing = half_step * dot3(velocity, velocity) - receding;
-    const real bend = (3 / RADIUS_TICKS * half_step) * receding * (receding * apart.inverse);
-    return sum + (apart.falloff * apart.falloff) * (apart.falloff * closing - bend);
+    return add_closing(sum, apart, half_step * dot3(velocity, velocity), receding, half_step);
+}
+
+// The speed at which a pair closes, per tick of its distance; 0 if it parts.
+KERNEL_FUNCTION real approach_of(Separation apart, real receding) {
+    return positive_part(-(receding * apart.inverse), apart.inverse, 0);
 }
 
 // Continuity, density diffusion (Fourtakas et al. 2019), laminar viscosity (Morris et al. 1997) and
@@ -131,9 +166,8 @@ KERNEL_FUNCTION void add_exchange(Exchange* sum, Vec3 offset, Vec4 own, Vec4 oth
     sum->diffusion +=
         slope * (other.w - own.w - still.x * offset.x - still.y * offset.y - still.z * offset.z);
 
-    const real approach = lesser(receding * apart.inverse, REAL(0));
     sum->force =
-        plus_scaled(sum->force, offset, slope * blend.artificial * approach * apart.inverse);
+        plus_scaled(sum->force, offset, -slope * blend.artificial * approach_of(apart, receding));
     sum->force = plus_scaled(sum->force, velocity, slope * blend.laminar);
 }
 
@@ -146,7 +180,7 @@ KERNEL_FUNCTION Vec4 exchange_on(SphConstants sph, Exchange exchange, real side)
 // The pressure force. A particle's load is its pressure times its volume squared, which lets fluids
 // of any density meet (Hu and Adams 2006).
 KERNEL_FUNCTION Vec3 add_push(Vec3 sum, Vec3 offset, real loads) {
-    return plus_scaled(sum, offset, -loads * cube(separation_of(offset).falloff));
+    return plus_scaled(sum, offset, -loads * cube(falloff_at(offset)));
 }
 
 // What a fluid particle needs to meet a wall.
@@ -190,7 +224,7 @@ KERNEL_FUNCTION void add_wall_exchange(Exchange* sum, SphConstants sph, WallVisi
 // Adds a fluid particle to the pressure extrapolated to a point (Adami et al. 2012).
 // x: the weighted pressure; y: the weights.
 KERNEL_FUNCTION Vec3 add_extrapolation(Vec3 sum, Vec3 head, Vec3 offset, FluidState fluid) {
-    const real weight = wendland(separation_of(offset).falloff);
+    const real weight = wendland(falloff_at(offset));
     const real pressure = fluid.pressure - fluid.density * dot3(head, offset);
     return vec3(sum.x + weight * pressure, sum.y + weight, 0);
 }

@@ -10,7 +10,7 @@ add_library(springtide_solvers
     histogram/histogram.cpp motion/tracks.cpp rigid/rigid_term.cpp
     sph/boundary.cpp sph/flow_term.cpp sph/sph_term.cpp springs/spring_set.cpp
     validation/agreement.cpp validation/cases.cpp validation/coupled_cases.cpp validation/solid_cases.cpp)
-target_link_libraries(springtide_solvers PUBLIC springtide_io springtide_reference)
+target_link_libraries(springtide_solvers PUBLIC springtide_io springtide_reference springtide_teams_kernels)
 
 # `validate` runs these scenes, wherever the program is.
 foreach(scene floating_box oil_on_water plate_under_water submerged_ball wave_flume)

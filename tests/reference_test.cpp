@@ -44,6 +44,26 @@ std::vector<Model> mixed_models() {
             disturbed(build_model(rocking_bowl(3)))};
 }
 
+// One fluid in rows of cells that are long enough for the GPUs' teams to share, under gravity that
+// is along no axis.
+Scene trough(int dimensions, double smoothing_ratio) {
+    Scene scene = parse_scene(
+        R"(
+        simulation = { spacing = 0.01, duration = 1, gravity = [2, 1, -9] }
+        fluid = [{ name = "water", velocity = [1.5, 0, 0], box = { min = [0, 0, 0], max = [0.5, 0.06, 0.07] } }]
+        wall = [{ name = "tank", container = true, open = ["+z", "+x"], box = { min = [0, 0, 0], max = [0.52, 0.06, 0.08] } }]
+        [probes]
+        p = { kind = "pressure", at = [0.2, 0.03, 0.02] }
+        v = { kind = "velocity", at = [0.3, 0.03, 0.04] }
+        f = { kind = "force", of = "tank" })",
+        "trough.toml",
+        {dimensions == 2 ? "simulation.dimensions=2" : "simulation.dimensions=3",
+         dimensions == 2 ? "fluid.water.box.max=[0.9,0,0.05]" : "simulation.duration=1",
+         dimensions == 2 ? "wall.tank.box.max=[0.92,0,0.06]" : "simulation.duration=1"});
+    scene.sph.smoothing_ratio = smoothing_ratio;
+    return scene;
+}
+
 // A fluid whose particles are the cloud's points.
 Model model_on(const Cloud& cloud) {
     const bool flat = cloud.request.domain.sizes().y() == 0;
@@ -120,6 +140,16 @@ TEST_P(AgainstReference, ForcesAgreeOnAwkwardClouds) {
     }
 }
 
+// At the larger ratio, a row has more candidates than one mask or one stage holds.
+TEST_P(AgainstReference, LongRowsAgree) {
+    static const std::vector<RateComparison> comparisons{
+        RateComparison(disturbed(build_model(trough(3, 1.5)))),
+        RateComparison(disturbed(build_model(trough(3, 2.6))))};
+    for (const RateComparison& comparison : comparisons)
+        expect_all_hold(comparison.check(engine()));
+    expect_same_readings(trough(3, 1.732), {engine()});
+}
+
 TEST_P(AgainstReference, VelocitiesAgreeAfter100Steps) {
     static const auto comparisons = [] {
         const std::vector<Model> models = mixed_models();
@@ -171,6 +201,7 @@ TEST_P(AgainstReference, EveryKernelOfFluidAgreesOverAFewSteps) {
                     {"", "belt", ProbeKind::force, {0, 0, 0}, 0, {}},
                     {"", "ball", ProbeKind::force, {0, 0, 0}, 1, {}}};
     expect_same_readings(scene, every_engine());
+    expect_same_readings(trough(2, 2), {engine()});
 }
 
 TEST_P(AgainstReference, EveryKernelOfCouplingAgreesOverAFewSteps) {

@@ -53,8 +53,9 @@ DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> inde
     return list.devices[std::size_t(*index)];
 }
 
-std::unique_ptr<Device> open_device([[maybe_unused]] const DeviceInfo& info,
-                                    const DeviceOptions& options) {
+std::unique_ptr<Device> open_device(const DeviceInfo& listed, const DeviceOptions& options) {
+    [[maybe_unused]] DeviceInfo info = listed;
+    info.teams = options.tuned && options.fast_maths;
 #if SPRINGTIDE_WITH_CUDA
     if (info.backend == Backend::cuda) return open_cuda_device(info, options);
 #endif

@@ -27,6 +27,12 @@ class Buffer {
     [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(Value); }
     [[nodiscard]] void* const& handle() const { return handle_; }
 
+    // The same memory as values of another type. It must not outlive this buffer.
+    template <class Other>
+    [[nodiscard]] Buffer<Other> as() {
+        return {device_, bytes() / sizeof(Other), handle_};
+    }
+
     void clear() { device_->clear(handle_, bytes()); }
 
     void upload(const std::vector<Value>& values) {
@@ -54,6 +60,11 @@ class Buffer {
     }
 
   private:
+    template <class>
+    friend class Buffer;
+    Buffer(Device* device, std::size_t size, void* borrowed)
+        : device_(device), size_(size), handle_(borrowed) {}
+
     Device* device_;
     std::size_t size_;
     Memory memory_;

@@ -11,12 +11,13 @@ ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request, s
       layout(request),
       sorted(device, count),
       moved(device, count),
+      seats(device, count),
+      members(device, count),
       starts(device, count > 0 || solid_count == 0 ? grid().cell_count + 1 : 1),
       keys(device, count + spare_keys),
       forces(kernels, count),
       solids(kernels, solid_count),
-      seats_(device, count),
-      members_(device, count),
+
       scan_(kernels, std::uint32_t(starts.size())) {
     starts.clear();
     keys.clear();
@@ -52,10 +53,10 @@ template <class Real>
 void ParticleStore<Real>::sort() {
     if (capacity() == 0) return;
     starts.clear();
-    kernels.count_cells(capacity(), moved.cells, starts, seats_);
+    kernels.count_cells(capacity(), moved.cells, starts, seats);
     scan_(starts);
-    kernels.list_cell_members(capacity(), moved.cells, starts, seats_, moved.tags, members_);
-    kernels.reorder(capacity(), starts, members_, moved.cells, moved.positions, moved.motions,
+    kernels.list_cell_members(capacity(), moved.cells, starts, seats, moved.tags, members);
+    kernels.reorder(capacity(), starts, members, moved.cells, moved.positions, moved.motions,
                     moved.tags, sorted.cells, sorted.positions, sorted.motions, sorted.tags, keys);
 }
 

@@ -67,15 +67,16 @@ class ParticleStore {
     const Kernels<Real> kernels;
     const GridLayout<Real> layout;
     Arrays sorted;
-    Arrays moved;  // Free for any use between a sort and the next drift.
+    // These three are free for any use between a sort and the next drift.
+    Arrays moved;
+    Buffer<std::uint32_t> seats;
+    Buffer<std::uint32_t> members;
     Buffer<std::uint32_t> starts;
     Buffer<std::uint32_t> keys;  // of the sorted positions
     Accumulator<Real> forces;    // a force, and the rate of the motion's w
     SolidPoints<Real> solids;
 
   private:
-    Buffer<std::uint32_t> seats_;
-    Buffer<std::uint32_t> members_;
     Scan<Real> scan_;
 };
 

@@ -84,6 +84,7 @@ void Stepper<Real>::start(Accumulate accumulate) {
     prepare(0, 0);
     find_forces();
     finish_kick();
+    finish_terms();
     read_clock();
 }
 
@@ -100,8 +101,18 @@ void Stepper<Real>::step() {
     kick_and_drift();
     for (Term<Real>* term : terms_) term->drift(clock_);
     store_.sort();
-    find_forces();
-    finish_kick();
+    if (!finish_alone()) {
+        find_forces();
+        finish_kick();
+    }
+    finish_terms();
+}
+
+template <class Real>
+bool Stepper<Real>::finish_alone() {
+    const auto busy = [](const Term<Real>* term) { return !term->idle(); };
+    return store_.solids.size() == 0 && std::count_if(terms_.begin(), terms_.end(), busy) == 1 &&
+           (*std::find_if(terms_.begin(), terms_.end(), busy))->set_forces_and_kick(clock_);
 }
 
 template <class Real>
@@ -143,6 +154,10 @@ void Stepper<Real>::finish_kick() {
     SolidPoints<Real>& solids = store_.solids;
     store_.kernels.kick_solids(launch(solids.size()), gravity_, limits_.speed_limit, clock_,
                                solids.tags, solids.forces.sums, solids.motions);
+}
+
+template <class Real>
+void Stepper<Real>::finish_terms() {
     for (Term<Real>* term : terms_) term->kick(clock_);
     for (Term<Real>* term : terms_) {
         if (term->transports()) term->find_transport(clock_, transport_, carried_);

@@ -43,7 +43,9 @@ class Stepper {
     void step();
     void kick_and_drift();
     void find_forces();
+    bool finish_alone();
     void finish_kick();
+    void finish_terms();
     void read_clock();
 
     const Model& model_;

@@ -35,6 +35,13 @@ class Term {
     // of its middle. With a time step of zero it leaves every state as it is.
     virtual void add_forces(Buffer<typename K::Clock>& /*clock*/) {}
 
+    // True if it adds no force, so that another term may be alone.
+    [[nodiscard]] virtual bool idle() const { return false; }
+
+    // A term that is alone, and has only fluid to act on, may spare a step some passes over memory:
+    // it then sets the accumulator and gives the second half of the kick. False if it does nothing.
+    virtual bool set_forces_and_kick(Buffer<typename K::Clock>& /*clock*/) { return false; }
+
     // The second half of the kick for what the term carries, once every force is summed.
     virtual void kick(Buffer<typename K::Clock>& /*clock*/) {}
 

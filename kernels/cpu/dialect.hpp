@@ -45,6 +45,7 @@ KERNEL_FUNCTION double magnitude(double value) { return __builtin_fabs(value); }
 KERNEL_FUNCTION whole nearest_whole(float value) { return __builtin_llrintf(value); }
 KERNEL_FUNCTION whole nearest_whole(double value) { return __builtin_llrint(value); }
 KERNEL_FUNCTION int leading_zeros(uint bits) { return __builtin_clz(bits); }
+KERNEL_FUNCTION int popcount(uint bits) { return __builtin_popcount(bits); }
 KERNEL_FUNCTION uint float_bits(float value) { return __builtin_bit_cast(uint, value); }
 KERNEL_FUNCTION float bits_float(uint bits) { return __builtin_bit_cast(float, bits); }
 

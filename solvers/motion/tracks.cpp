@@ -80,7 +80,7 @@ void Tracks<Real>::follow(const Clock& clock) {
 
 template <class Real>
 void Tracks<Real>::add_forces(Clock& /*clock*/) {
-    if (!model_.scene.simulation.gravity_change) return;
+    if (idle()) return;
     const auto add = [&](int sorted, const auto& tags, auto& forces) {
         store_.kernels.add_gravity_gain(tags.size(), std::uint32_t(origins_.size() - 1), poses_,
                                         sorted, store_.grid().cell_count, store_.starts, tags,

@@ -16,6 +16,7 @@ class Tracks final : public Term<Real> {
     bool prepare(double time, double span, const Clock& clock) override;
     void drift(Clock& clock) override { follow(clock); }
     void add_forces(Clock& clock) override;
+    [[nodiscard]] bool idle() const override { return !model_.scene.simulation.gravity_change; }
 
     // NO_TRACK for a wall that stands still.
     [[nodiscard]] std::uint32_t of_wall(std::size_t wall) const { return of_wall_[wall]; }

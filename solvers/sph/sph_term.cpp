@@ -65,6 +65,10 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
                     samples_of<Real>(model, walls_.order, store.layout.ticks_per_metre())),
       wall_pressures_(kernels_.device, walls_.order.size()) {
     wall_pressures_.clear();
+    if constexpr (std::is_same_v<Real, float>) {
+        if (Teams::serve(kernels_.device, store.grid(), constants_))
+            teams_.emplace(Teams{kernels_.device});
+    }
     if (count_boundary_samples(model) > 0)
         boundary_.emplace(model, store, tracks, constants_, fluids_, states_);
     if (has_surface_tension(model.scene)) tension_.emplace(model, store, constants_, fluids_);
@@ -99,39 +103,79 @@ void SphTerm<Real>::use(Accumulate accumulate) {
 
 template <class Real>
 void SphTerm<Real>::add_forces(Clock& clock) {
+    if (boundary_) {
+        boundary_->pose_and_sort();
+        boundary_->add_squeeze(clock);
+    }
+    if (in_teams()) {
+        meet_pairs_in_teams(clock, false);
+    } else {
+        meet_pairs(clock);
+    }
+    if (boundary_) boundary_->add_forces(clock);
+    if (tension_) tension_->add_forces([&](auto visit) { for_each_layer(visit); });
+}
+
+template <class Real>
+bool SphTerm<Real>::set_forces_and_kick(Clock& clock) {
+    if (!in_teams() || boundary_ || tension_) return false;
+    meet_pairs_in_teams(clock, true);
+    return true;
+}
+
+template <class Real>
+void SphTerm<Real>::meet_pairs_in_teams([[maybe_unused]] Clock& clock,
+                                        [[maybe_unused]] bool alone) {
+    if constexpr (std::is_same_v<Real, float>) {
+        auto& fluid = store_.sorted;
+        auto kept_a = store_.moved.positions.template as<Teams::K::FourMasks>();
+        auto kept_b = store_.moved.motions.template as<Teams::K::FourMasks>();
+        auto kept_c = store_.moved.tags.template as<Teams::K::ThreeMasks>();
+        const auto pass = [&](const auto& kernel, const auto&... more) {
+            kernel(store_.capacity(), store_.grid(), constants_, clock, fluids_, store_.starts,
+                   store_.keys, fluid.cells, fluid.positions, fluid.motions, fluid.tags, states_,
+                   store_.forces.sums, int(alone), kept_a, kept_b, kept_c, store_.moved.cells,
+                   store_.seats, store_.members, walls_.near, walls_.starts, walls_.keys,
+                   walls_.positions, more...);
+        };
+        pass(teams_->exchange, wall_samples_, tracks_.head());
+        find_wall_pressures(teams_->wall_pressure);
+        pass(teams_->push, wall_pressures_, to_vec3<Real>(model_.scene.simulation.gravity),
+             Real(model_.numerics.speed_limit));
+    }
+}
+
+template <class Real>
+void SphTerm<Real>::meet_pairs(Clock& clock) {
     auto& fluid = store_.sorted;
     Vectors& wall_forces = store_.moved.motions;
     const std::uint32_t cell_count = store_.grid().cell_count;
     const bool walled = !walls_.order.empty();
-    if (boundary_) boundary_->pose_and_sort();
     kernels_.device.overlap(
         [&] {
             if (walled) wall_forces.clear();
             exchange_with_walls(walls_.positions, walls_.near, clock, wall_forces);
         },
         [&] { exchange(clock); });
-    if (boundary_) boundary_->add_squeeze(clock);
     kernels_.sph_compress(store_.capacity(), cell_count, constants_, clock, fluids_, store_.starts,
                           fluid.tags, int(walled), wall_forces, store_.forces.sums, fluid.positions,
                           fluid.motions, states_);
     kernels_.device.overlap(
         [&] {
-            find_wall_pressures();
+            find_wall_pressures(kernels_.sph_wall_pressure);
             push_off_walls(walls_.positions, walls_.near, wall_forces);
         },
         [&] { push(clock); });
-    if (boundary_) boundary_->add_forces(clock);
-    if (tension_) tension_->add_forces([&](auto visit) { for_each_layer(visit); });
     if (!walled) return;
     kernels_.sph_add_wall_forces(store_.capacity(), cell_count, store_.starts, fluid.cells,
                                  walls_.near, wall_forces, store_.forces.sums);
 }
 
 template <class Real>
-void SphTerm<Real>::find_wall_pressures() {
-    kernels_.sph_wall_pressure(wall_pressures_.size(), store_.grid(), tracks_.head(), store_.starts,
-                               store_.keys, store_.sorted.cells, store_.sorted.positions, states_,
-                               walls_.cells, walls_.positions, wall_pressures_);
+void SphTerm<Real>::find_wall_pressures(const Kernel<decltype(K::sph_wall_pressure)>& kernel) {
+    kernel(wall_pressures_.size(), store_.grid(), tracks_.head(), store_.starts, store_.keys,
+           store_.sorted.cells, store_.sorted.positions, states_, walls_.cells, walls_.positions,
+           wall_pressures_);
 }
 
 template <class Real>

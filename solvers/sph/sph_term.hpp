@@ -5,6 +5,7 @@
 #include <map>
 
 #include "solvers/sph/boundary.hpp"
+#include "solvers/sph/teams.hpp"
 #include "solvers/sph/tension.hpp"
 
 namespace springtide {
@@ -19,6 +20,7 @@ class SphTerm final : public Term<Real> {
     SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks);
 
     void add_forces(Clock& clock) override;
+    bool set_forces_and_kick(Clock& clock) override;
     void use(Accumulate accumulate) override;
     [[nodiscard]] bool transports() const override { return model_.numerics.shifting; }
     void find_transport(const Clock& clock, Vectors& transport, Vectors& carried) override;
@@ -52,9 +54,12 @@ class SphTerm final : public Term<Real> {
     // boundary.
     template <class Visit>
     void for_each_layer(Visit visit);
+    [[nodiscard]] bool in_teams() const { return teams_ && !store_.forces.scatters(); }
+    void meet_pairs(Clock& clock);
+    void meet_pairs_in_teams(Clock& clock, bool alone);
     void exchange(Clock& clock);
     void push(Clock& clock);
-    void find_wall_pressures();
+    void find_wall_pressures(const Kernel<decltype(K::sph_wall_pressure)>& kernel);
     void exchange_with_walls(const Positions& walls, const Buffer<std::uint8_t>& near,
                              const Clock& clock, Vectors& forces);
     void push_off_walls(const Positions& walls, const Buffer<std::uint8_t>& near, Vectors& forces);
@@ -71,6 +76,7 @@ class SphTerm final : public Term<Real> {
     Buffer<typename K::WallSample> wall_samples_;
     Buffer<Real> wall_pressures_;
 
+    std::optional<Teams> teams_;
     std::optional<Boundary<Real>> boundary_;
     std::optional<Tension<Real>> tension_;
     std::map<std::size_t, OneWall> probed_walls_;

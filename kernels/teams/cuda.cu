@@ -1,0 +1,38 @@
+// The teams' kernels, compiled for CUDA.
+#include "kernels/cuda/entry.cuh"
+#include "kernels/teams/source.hpp"
+
+namespace springtide::kernels {
+inline namespace SPRINGTIDE_TARGET {
+namespace teams {
+
+constexpr unsigned block_size = TEAMS_IN_BLOCK * TEAM;
+
+template <class Real>
+using InSingle = TeamSource;
+
+// The bounds leave each kernel the registers that it needs, and no more.
+CUDA_GLOBAL(InSingle, team_exchange, block_size, 1024 / block_size)
+CUDA_GLOBAL(InSingle, team_wall_pressure, block_size, 1280 / block_size)
+CUDA_GLOBAL(InSingle, team_push, block_size, 1280 / block_size)
+
+#define SIGNATURE(name) \
+    std::add_pointer_t<decltype(TeamSource::name)> {}
+#define ENTRY(name) \
+    CudaEntry { #name, name##_address < float>(SIGNATURE(name)), nullptr, block_size }
+const CudaEntry entries[] = {ENTRY(team_exchange), ENTRY(team_wall_pressure), ENTRY(team_push)};
+
+}  // namespace teams
+}  // namespace SPRINGTIDE_TARGET
+
+template <>
+Table<CudaEntry> portable_cuda_kernels<Teams, true>() {
+    return {teams::entries, std::extent_v<decltype(teams::entries)>};
+}
+
+template <>
+Table<CudaEntry> tuned_cuda_kernels<Teams, true>() {
+    return {nullptr, 0};
+}
+
+}  // namespace springtide::kernels

@@ -1,0 +1,109 @@
+// The walls' pressure, and the second pass over the pairs: the work of sph_wall_pressure, sph_push
+// and sph_wall_push, and perhaps of finish_kick.
+
+TEAM_KERNEL void team_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS) {
+    TEAM_MEMORY(memory);
+    const uint i = TEAM_ITEM;
+    if (i >= work.end) return;
+    const Vec3 head = *gravity;
+    const Position position = wall_positions[i];
+    const Seat seat = seat_of(grid, position, wall_cells[i]);
+    Vec3 sum = vec3(0, 0, 0);
+    Queue queue = queue_in(memory, i);
+    FOR_EACH_FILLING(queue, grid, starts, keys, seat) {
+        FOR_EACH_QUEUED(j, queue, UNROLL_BY_FOUR)
+        sum = add_extrapolation(sum, head, offset_to(position, positions[j]), states[j]);
+    }
+    wall_pressures[i] = wall_pressure_of(sum);
+}
+
+KERNEL_FUNCTION Vec3 add_particle_push(Vec3 sum, Position own, Position other) {
+    return add_push(sum, offset_to(own, other), own.w + other.w);
+}
+
+KERNEL_FUNCTION Vec3 add_staged_push(Vec3 sum, IN_GROUP Vec4* memory, Stage stage, StagedRow row,
+                                     Range candidates, uint item, GLOBAL const Position* positions,
+                                     Vec4 own) {
+    FOR_EACH_SLOT(slot, row, item) {
+        const Position other = positions[particle_in(row, slot)];
+        memory[slot] = vec4(place_on(stage, row, slot, other), other.w);
+    }
+    wait_for_team();
+    FOR_EACH_STAGED(slots, k, memory, row, candidates) {
+        const Vec4 other = slots[k];
+        sum = add_push(sum, minus(xyz(other), xyz(own)), own.w + other.w);
+    }
+    wait_for_team();
+    return sum;
+}
+
+TEAM_KERNEL void team_push(TEAM_PARAMETERS, GLOBAL const real* wall_pressures, Vec3 gravity,
+                           real speed_limit) {
+    TEAM_MEMORY(memory);
+    const uint i = TEAM_ITEM;
+    const uint live = starts[grid.cell_count];
+    if (i >= live) return;
+    const Position position = positions[i];
+    const Seat seat = seat_of(grid, position, cells[i]);
+    Vec3 sum = vec3(0, 0, 0);
+
+    Queue queue = queue_in(memory, i);
+    recall_outer_rows(&queue, grid, starts, seat, KEPT, i);
+    ROLLED for (uint round = 1;; ++round) {
+        FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE) sum = add_particle_push(sum, position, positions[j]);
+        if (!goes_on(queue)) break;
+        sieve_outer_rows_further(&queue, grid, starts, keys, seat, round);
+    }
+
+    const Stage stage = set_stage(memory, grid, starts, cells, positions, seat, i, live);
+    uint left = ALL_INNER_ROWS;
+    if (stage.shared) {
+        const Vec4 own = vec4(offset_to(stage.origin, position), position.w);
+        left = 0;
+        ROLLED for (uint index = 0; index < INNER_ROWS; ++index) {
+            const StagedRow row = rows_in(memory)[index];
+            if (row.count == 0) continue;
+            if (!fits_stage(row, STAGE_VECTORS)) {
+                left |= 1U << index;
+                continue;
+            }
+            sum = add_staged_push(sum, memory, stage, row,
+                                  particles_in(starts, stage.cells, row.step), i, positions, own);
+        }
+        wait_for_team();
+    }
+    while (left != 0) {
+        const Range row = take_inner_row(&left, grid, starts, seat, stage);
+        UNROLL_BY_FOUR for (uint j = row.begin; j < row.end; ++j) sum =
+            add_particle_push(sum, position, positions[j]);
+    }
+
+    Vec3 off_walls = vec3(0, 0, 0);
+    if (near[seat.cell]) {
+        const real pressure = states[i].pressure;
+        queue = queue_in(memory, i);
+        FOR_EACH_FILLING(queue, grid, wall_starts, wall_keys, seat) {
+            FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE) {
+                const Position wall = wall_positions[j];
+                off_walls = add_wall_push(off_walls, offset_to(position, wall), pressure, wall.w,
+                                          wall_pressures[j]);
+            }
+        }
+    }
+
+    const Tag tag = tags[i];
+    const real time_step = clock->time_step;
+    Vec4 force = forces[i];
+    Vec4 motion = motions[i];
+    motion.w = compressed(motion.w, force.w, time_step);
+    sum = plus_scaled(sum, off_walls, volume_of(fluids[0], tag, motion.w));
+    force = vec4(plus_scaled(xyz(force), sum, sph.push), force.w);
+    forces[i] = force;
+    if (alone) {
+        Peaks peaks = {0, 0};
+        motion = kicked(motion, acceleration_of(force, tag, gravity), time_step, speed_limit,
+                        tag.id, clock, &peaks);
+        report_peaks(clock, peaks);
+    }
+    motions[i] = motion;
+}

@@ -1,0 +1,37 @@
+// The GPUs' fastest form of the fluid's forces, in single precision. Its portable twins are the
+// kernels of sph_fluid.h and sph_walls.h, which also serve the scenes that these do not.
+#pragma once
+
+#include "kernels/source.hpp"
+
+// For the OpenCL program alone: C++ inherits these.
+// clang-format off
+#ifdef __OPENCL_VERSION__
+#include "kernels/basics.h"
+#include "kernels/grid.h"
+#include "kernels/sieve.h"
+#include "kernels/clock.h"
+#include "kernels/sink.h"
+#include "kernels/integrate.h"
+#include "kernels/sph_laws.h"
+#include "kernels/sph_fluid.h"
+#include "kernels/sph_walls.h"
+#endif
+
+namespace springtide::kernels {
+
+struct Teams;
+
+inline namespace SPRINGTIDE_TARGET {
+
+struct TeamSource : Source<float> {
+#include "kernels/teams/team.h"
+#include "kernels/teams/queues.h"
+#include "kernels/teams/stage.h"
+#include "kernels/teams/exchange.h"
+#include "kernels/teams/push.h"
+};
+// clang-format on
+
+}  // namespace SPRINGTIDE_TARGET
+}  // namespace springtide::kernels

@@ -1,0 +1,98 @@
+// The nine inner rows around a particle hold four in five of its neighbours, and two in three of
+// their candidates are neighbours. So they are not sieved. A team copies its part of each row to a
+// stage in its memory, as reals about one origin, and each thread meets its own run there.
+
+// A team's particles may lie this many radii apart. Further, offsets would lose digits.
+#define LONGEST_STAGE 12
+
+// A thread meets this many slots at a time, so it may go past the end of its run. What it finds
+// there is out of reach: particles further along the row, and then some that are put far away.
+#define STAGE_STRIDE 4
+#define FAR_AWAY (64 * RADIUS_TICKS)
+
+// The team's candidates in an inner row. The end of the team's memory lists all nine.
+typedef struct PACKED_FOR_LOADS {
+    uint first, count;
+    uint step;
+    uint padding;
+} StagedRow;
+
+#define INNER_ROWS 9
+#define STAGE_VECTORS (TEAM_VECTORS - INNER_ROWS)
+
+typedef struct {
+    bool shared;  // False if the team's particles are not close together in one row.
+    Range cells;  // the thread's own
+    Position origin;
+} Stage;
+
+KERNEL_FUNCTION IN_GROUP StagedRow* rows_in(IN_GROUP Vec4* memory) {
+    return (IN_GROUP StagedRow*)(memory + STAGE_VECTORS);
+}
+
+// Every thread of the team must have drained its queue. They all find the same `shared`.
+KERNEL_FUNCTION Stage set_stage(IN_GROUP Vec4* memory, Grid grid, GLOBAL const uint* starts,
+                                GLOBAL const uint* cells, GLOBAL const Position* positions,
+                                Seat seat, uint item, uint live) {
+    Stage stage = {false, cells_within(grid, seat, RADIUS_TICKS), seat.locus.position};
+    const uint place = item % TEAM, first = item - place;
+    if (live - first < TEAM) return stage;
+    const int before = (int)(cells[first] - seat.cell);
+    const int after = (int)(cells[first + TEAM - 1] - seat.cell);
+    stage.shared = before >= -seat.locus.x && after < grid.x.cells - seat.locus.x &&
+                   (real)(after - before) <= LONGEST_STAGE * RADIUS_TICKS * grid.x.inverse_width;
+    if (!stage.shared) return stage;
+
+    stage.origin = positions[first + TEAM / 2];
+    const Range all = cells_between(grid, seat, before - grid.x.reach, after + grid.x.reach);
+    if (stage.cells.begin < all.begin) stage.cells.begin = all.begin;
+    if (stage.cells.end > all.end) stage.cells.end = all.end;
+    wait_for_team();
+    if (place < INNER_ROWS) {
+        const int y = (int)(place % 3) - 1, z = (int)(place / 3) - 1;
+        const Range candidates = particles_beside(grid, starts, seat, all, y, z);
+        const StagedRow row = {candidates.begin, candidates.end - candidates.begin,
+                               row_step(grid, y, z), 0};
+        rows_in(memory)[place] = row;
+    }
+    wait_for_team();
+    return stage;
+}
+
+KERNEL_FUNCTION bool fits_stage(StagedRow row, uint slots) {
+    return row.count + (STAGE_STRIDE - 1) <= slots;
+}
+
+// The slots that one thread fills.
+#define FOR_EACH_SLOT(slot, row, item)                                                \
+    ROLLED for (uint slot = (item) % TEAM; (slot) < (row).count + (STAGE_STRIDE - 1); \
+                (slot) += TEAM)
+
+KERNEL_FUNCTION uint particle_in(StagedRow row, uint slot) {
+    return row.first + (slot < row.count ? slot : 0);
+}
+
+KERNEL_FUNCTION Vec3 place_on(Stage stage, StagedRow row, uint slot, Position position) {
+    const Vec3 place = offset_to(stage.origin, position);
+    return vec3(slot < row.count ? place.x : FAR_AWAY, place.y, place.z);
+}
+
+// Runs its body for each `slots[k]` that holds one of a thread's own candidates.
+#define FOR_EACH_STAGED(slots, k, memory, row, own)                                             \
+    ROLLED for (                                                                                \
+        IN_GROUP const Vec4* slots = (memory) + ((own).begin - (row).first), * const end =      \
+                                                                                 (memory) +     \
+                                                                                 ((own).end -   \
+                                                                                  (row).first); \
+        (slots) < end; (slots) += STAGE_STRIDE)                                                 \
+        UNROLLED for (int k = 0; (k) < STAGE_STRIDE; ++(k))
+
+// The rows that were not staged, as bits of `left`, are met where they lie.
+#define ALL_INNER_ROWS ((1U << INNER_ROWS) - 1)
+
+KERNEL_FUNCTION Range take_inner_row(uint* left, Grid grid, GLOBAL const uint* starts, Seat seat,
+                                     Stage stage) {
+    const uint row = take_bit(left);
+    return particles_beside(grid, starts, seat, stage.cells, (int)(row % 3) - 1,
+                            (int)(row / 3) - 1);
+}
