@@ -13,14 +13,17 @@ using InSingle = TeamSource;
 
 // The bounds leave each kernel the registers that it needs, and no more.
 CUDA_GLOBAL(InSingle, team_exchange, block_size, 1024 / block_size)
-CUDA_GLOBAL(InSingle, team_wall_pressure, block_size, 1280 / block_size)
-CUDA_GLOBAL(InSingle, team_push, block_size, 1280 / block_size)
+CUDA_GLOBAL(InSingle, team_push, block_size, 1152 / block_size)
+CUDA_GLOBAL(InSingle, team_wall_exchange, block_size, 896 / block_size)
+CUDA_GLOBAL(InSingle, team_wall_pressure, block_size, 1152 / block_size)
+CUDA_GLOBAL(InSingle, team_wall_push, block_size, 1152 / block_size)
 
 #define SIGNATURE(name) \
     std::add_pointer_t<decltype(TeamSource::name)> {}
 #define ENTRY(name) \
     CudaEntry { #name, name##_address < float>(SIGNATURE(name)), nullptr, block_size }
-const CudaEntry entries[] = {ENTRY(team_exchange), ENTRY(team_wall_pressure), ENTRY(team_push)};
+const CudaEntry entries[] = {ENTRY(team_exchange), ENTRY(team_push), ENTRY(team_wall_exchange),
+                             ENTRY(team_wall_pressure), ENTRY(team_wall_push)};
 
 }  // namespace teams
 }  // namespace SPRINGTIDE_TARGET

@@ -1,5 +1,5 @@
-// The first pass over the pairs, with the walls and the new pressure: the work of sph_exchange,
-// sph_wall_exchange and sph_compress for fluids that are all alike.
+// The first pass over the pairs, and the new pressure: the work of sph_exchange and sph_compress
+// for fluids that are all alike.
 
 // What depends on a pair's offset, velocity and compression, but is summed with one weight.
 typedef struct {
@@ -67,20 +67,19 @@ KERNEL_FUNCTION void tally_staged_row(Tally* tally, Spread spread, IN_GROUP Vec4
     wait_for_team();
 }
 
-// What the two passes both take. If `alone`, nothing else acts on the fluid: the accumulator need
-// not have been cleared, and the second pass ends the step.
-#define TEAM_PARAMETERS                                                                         \
-    Work work, Grid grid, SphConstants sph, GLOBAL Clock *clock, GLOBAL const Fluid *fluids,    \
-        GLOBAL const uint *starts, GLOBAL const uint *keys, GLOBAL const uint *cells,           \
-        GLOBAL Position *positions, GLOBAL Vec4 *motions, GLOBAL const Tag *tags,               \
-        GLOBAL FluidState *states, GLOBAL Vec4 *forces, int alone, KEPT_PARAMETERS,             \
-        GLOBAL const uchar *near, GLOBAL const uint *wall_starts, GLOBAL const uint *wall_keys, \
-        GLOBAL const Position *wall_positions
+// What the two passes both take. If `alone`, nothing else acts on the fluid: the accumulator has
+// been set near the walls alone, and the second pass ends the step.
+#define TEAM_PARAMETERS                                                                     \
+    Work work, Grid grid, SphConstants sph, GLOBAL Clock *clock, GLOBAL const uint *starts, \
+        GLOBAL const uint *keys, GLOBAL const uint *cells, GLOBAL Position *positions,      \
+        GLOBAL Vec4 *motions, GLOBAL const Tag *tags, GLOBAL Vec4 *forces, int alone,       \
+        KEPT_PARAMETERS
 
 // Neighbours are still reading the old compression, so team_push stores the new one.
-TEAM_KERNEL void team_exchange(TEAM_PARAMETERS, GLOBAL const WallSample* walls,
+TEAM_KERNEL void team_exchange(TEAM_PARAMETERS, GLOBAL const Fluid* fluids,
+                               GLOBAL FluidState* states, GLOBAL const uchar* near,
                                GLOBAL const Vec3* gravity) {
-    TEAM_MEMORY(memory);
+    TEAM_MEMORY(memory, TEAM_VECTORS);
     const uint i = TEAM_ITEM;
     const uint live = starts[grid.cell_count];
     if (i >= live) return;
@@ -127,22 +126,10 @@ TEAM_KERNEL void team_exchange(TEAM_PARAMETERS, GLOBAL const WallSample* walls,
     }
 
     const Tag tag = tags[i];
-    Exchange sum = {
-        plus_scaled(scale(tally.artificial, blend.artificial), tally.laminar, blend.laminar),
-        tally.squeeze, 0};
-    if (near[seat.cell]) {
-        const WallVisitor visitor = visitor_of(sph, fluids[0], tag, motion, clock->time_step);
-        queue = queue_in(memory, i);
-        FOR_EACH_FILLING(queue, grid, wall_starts, wall_keys, seat) {
-            FOR_EACH_QUEUED(j, queue, ROLLED) {
-                const Position wall = wall_positions[j];
-                add_wall_exchange(&sum, sph, visitor, offset_to(position, wall), wall.w, walls[j]);
-            }
-        }
-    }
-
-    Vec4 force = vec4(sum.force, sum.squeeze);
-    if (!alone) force = plus4(force, forces[i]);
+    Vec4 force =
+        vec4(plus_scaled(scale(tally.artificial, blend.artificial), tally.laminar, blend.laminar),
+             tally.squeeze);
+    if (!alone || near[seat.cell]) force = plus4(force, forces[i]);
     force.w = compression_rate(sph, fluids[0], tag, force.w);
     forces[i] = force;
     positions[i].w = settle_pressure(sph, clock, fluids[0], tag,

@@ -1,21 +1,4 @@
-// The walls' pressure, and the second pass over the pairs: the work of sph_wall_pressure, sph_push
-// and sph_wall_push, and perhaps of finish_kick.
-
-TEAM_KERNEL void team_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS) {
-    TEAM_MEMORY(memory);
-    const uint i = TEAM_ITEM;
-    if (i >= work.end) return;
-    const Vec3 head = *gravity;
-    const Position position = wall_positions[i];
-    const Seat seat = seat_of(grid, position, wall_cells[i]);
-    Vec3 sum = vec3(0, 0, 0);
-    Queue queue = queue_in(memory, i);
-    FOR_EACH_FILLING(queue, grid, starts, keys, seat) {
-        FOR_EACH_QUEUED(j, queue, UNROLL_BY_FOUR)
-        sum = add_extrapolation(sum, head, offset_to(position, positions[j]), states[j]);
-    }
-    wall_pressures[i] = wall_pressure_of(sum);
-}
+// The second pass over the pairs: the work of sph_push, and perhaps of finish_kick.
 
 KERNEL_FUNCTION Vec3 add_particle_push(Vec3 sum, Position own, Position other) {
     return add_push(sum, offset_to(own, other), own.w + other.w);
@@ -37,9 +20,8 @@ KERNEL_FUNCTION Vec3 add_staged_push(Vec3 sum, IN_GROUP Vec4* memory, Stage stag
     return sum;
 }
 
-TEAM_KERNEL void team_push(TEAM_PARAMETERS, GLOBAL const real* wall_pressures, Vec3 gravity,
-                           real speed_limit) {
-    TEAM_MEMORY(memory);
+TEAM_KERNEL void team_push(TEAM_PARAMETERS, Vec3 gravity, real speed_limit) {
+    TEAM_MEMORY(memory, TEAM_VECTORS);
     const uint i = TEAM_ITEM;
     const uint live = starts[grid.cell_count];
     if (i >= live) return;
@@ -50,7 +32,8 @@ TEAM_KERNEL void team_push(TEAM_PARAMETERS, GLOBAL const real* wall_pressures, V
     Queue queue = queue_in(memory, i);
     recall_outer_rows(&queue, grid, starts, seat, KEPT, i);
     ROLLED for (uint round = 1;; ++round) {
-        FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE) sum = add_particle_push(sum, position, positions[j]);
+        FOR_EACH_QUEUED(j, queue, UNROLL_BY_FOUR)
+        sum = add_particle_push(sum, position, positions[j]);
         if (!goes_on(queue)) break;
         sieve_outer_rows_further(&queue, grid, starts, keys, seat, round);
     }
@@ -78,25 +61,12 @@ TEAM_KERNEL void team_push(TEAM_PARAMETERS, GLOBAL const real* wall_pressures, V
             add_particle_push(sum, position, positions[j]);
     }
 
-    Vec3 off_walls = vec3(0, 0, 0);
-    if (near[seat.cell]) {
-        const real pressure = states[i].pressure;
-        queue = queue_in(memory, i);
-        FOR_EACH_FILLING(queue, grid, wall_starts, wall_keys, seat) {
-            FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE) {
-                const Position wall = wall_positions[j];
-                off_walls = add_wall_push(off_walls, offset_to(position, wall), pressure, wall.w,
-                                          wall_pressures[j]);
-            }
-        }
-    }
-
     const Tag tag = tags[i];
     const real time_step = clock->time_step;
     Vec4 force = forces[i];
     Vec4 motion = motions[i];
     motion.w = compressed(motion.w, force.w, time_step);
-    sum = plus_scaled(sum, off_walls, volume_of(fluids[0], tag, motion.w));
+
     force = vec4(plus_scaled(xyz(force), sum, sph.push), force.w);
     forces[i] = force;
     if (alone) {

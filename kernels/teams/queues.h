@@ -30,6 +30,12 @@ KERNEL_FUNCTION Range from_round(Queue* queue, Range row, uint round) {
     return row;
 }
 
+// Reads one of a row's keys, so that between them a team's threads fetch them all into the cache
+// before any is needed. It gives 0, since a key's lowest byte is, but no compiler knows that.
+KERNEL_FUNCTION uint fetch_keys(Range row, GLOBAL const uint* keys, uint item) {
+    return keys[row.begin + (row.end - row.begin) * (item % TEAM) / TEAM] & 0xffU;
+}
+
 KERNEL_FUNCTION uint sieve_down(uint mask, GLOBAL const FourKeys* keys, uint centre) {
     const FourKeys low = keys[0], high = keys[1];
     const FourKeys first = {high.d, high.c, high.b, high.a}, second = {low.d, low.c, low.b, low.a};
@@ -116,9 +122,12 @@ typedef struct {
 KERNEL_FUNCTION void sieve_outer_rows(Queue* queue, Grid grid, GLOBAL const uint* starts,
                                       GLOBAL const uint* keys, Seat seat, KEPT_PARAMETERS,
                                       uint item) {
-    UNROLLED for (int row = 0; row < OUTER_ROWS; ++row) queue->first[row * TEAM] =
-        from_round(queue, outer_row(grid, starts, seat, row), 0);
-    const uint centre = key_of(seat.locus.position);
+    uint centre = key_of(seat.locus.position);
+    UNROLLED for (int row = 0; row < OUTER_ROWS; ++row) {
+        const Range candidates = from_round(queue, outer_row(grid, starts, seat, row), 0);
+        queue->first[row * TEAM] = candidates;
+        centre |= fetch_keys(candidates, keys, item);
+    }
     ROLLED for (int row = 0; row < OUTER_ROWS * TEAM; row += TEAM) queue->first[row] =
         sieved(queue->first[row], keys, centre);
     uint masks[OUTER_ROWS];
@@ -159,31 +168,3 @@ KERNEL_FUNCTION void sieve_outer_rows_further(Queue* queue, Grid grid, GLOBAL co
         enqueue(queue, sieved(rest, keys, key_of(seat.locus.position)));
     }
 }
-
-// Sieves the rows of another layer that are `away` above and below. Most are empty, so the queue
-// first lists the others.
-KERNEL_FUNCTION void sieve_slabs(Queue* queue, Grid grid, GLOBAL const uint* starts,
-                                 GLOBAL const uint* keys, Seat seat, int away, uint round) {
-    const Range cells = cells_within(grid, seat, RADIUS_TICKS);
-    IN_GROUP Range* end = queue->first;
-    UNROLLED for (int row = 0; row < 10; ++row) {
-        if (row >= 5 && away == 0) continue;
-        const Range candidates =
-            particles_beside(grid, starts, seat, cells, row % 5 - 2, row < 5 ? away : -away);
-        if (candidates.begin < candidates.end) {
-            *end = candidates;
-            end += TEAM;
-        }
-    }
-    queue->longest = 0;
-    const uint centre = key_of(seat.locus.position);
-    ROLLED for (IN_GROUP const Range* listed = queue->first; listed < end; listed += TEAM)
-        enqueue(queue, sieved(from_round(queue, *listed, round), keys, centre));
-}
-
-// Runs the block that follows whenever the queue has been filled with neighbours in another layer.
-#define FOR_EACH_FILLING(queue, grid, starts, keys, seat)                                  \
-    ROLLED for (uint away = 0, round = 0;                                                  \
-                away < 3 &&                                                                \
-                (sieve_slabs(&(queue), grid, starts, keys, seat, (int)away, round), true); \
-                round = goes_on(queue) ? round + 1 : 0, away += (uint)!goes_on(queue))

@@ -30,6 +30,7 @@ struct TeamSource : Source<float> {
 #include "kernels/teams/stage.h"
 #include "kernels/teams/exchange.h"
 #include "kernels/teams/push.h"
+#include "kernels/teams/walls.h"
 };
 // clang-format on
 

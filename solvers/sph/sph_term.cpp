@@ -131,17 +131,29 @@ void SphTerm<Real>::meet_pairs_in_teams([[maybe_unused]] Clock& clock,
         auto kept_a = store_.moved.positions.template as<Teams::K::FourMasks>();
         auto kept_b = store_.moved.motions.template as<Teams::K::FourMasks>();
         auto kept_c = store_.moved.tags.template as<Teams::K::ThreeMasks>();
-        const auto pass = [&](const auto& kernel, const auto&... more) {
-            kernel(store_.capacity(), store_.grid(), constants_, clock, fluids_, store_.starts,
-                   store_.keys, fluid.cells, fluid.positions, fluid.motions, fluid.tags, states_,
-                   store_.forces.sums, int(alone), kept_a, kept_b, kept_c, store_.moved.cells,
-                   store_.seats, store_.members, walls_.near, walls_.starts, walls_.keys,
-                   walls_.positions, more...);
+        const auto with_fluid = [&](const auto& kernel, auto&&... more) {
+            kernel(store_.capacity(), store_.grid(), constants_, clock, store_.starts, store_.keys,
+                   fluid.cells, fluid.positions, fluid.motions, fluid.tags, store_.forces.sums,
+                   int(alone), kept_a, kept_b, kept_c, store_.moved.cells, store_.seats,
+                   store_.members, more...);
         };
-        pass(teams_->exchange, wall_samples_, tracks_.head());
-        find_wall_pressures(teams_->wall_pressure);
-        pass(teams_->push, wall_pressures_, to_vec3<Real>(model_.scene.simulation.gravity),
-             Real(model_.numerics.speed_limit));
+        const auto with_walls = [&](const auto& kernel, const auto&... more) {
+            if (walls_.order.empty()) return;
+            const std::uint32_t spread = Teams::spread_for(store_.capacity());
+            kernel(spread * store_.capacity(), store_.grid(), constants_, fluids_, store_.starts,
+                   fluid.cells, fluid.positions, fluid.motions, fluid.tags, walls_.near,
+                   walls_.starts, walls_.keys, walls_.cells, walls_.positions, store_.forces.sums,
+                   clock, spread, more...);
+        };
+        const std::uint32_t spread = Teams::spread_for(3 * wall_pressures_.size());
+        with_walls(teams_->wall_exchange, wall_samples_, int(alone));
+        with_fluid(teams_->exchange, fluids_, states_, walls_.near, tracks_.head());
+        teams_->wall_pressure(spread * wall_pressures_.size(), store_.grid(), tracks_.head(),
+                              store_.starts, store_.keys, fluid.cells, fluid.positions, states_,
+                              walls_.cells, walls_.positions, wall_pressures_, spread);
+        with_walls(teams_->wall_push, wall_pressures_, states_);
+        with_fluid(teams_->push, to_vec3<Real>(model_.scene.simulation.gravity),
+                   Real(model_.numerics.speed_limit));
     }
 }
 
@@ -162,7 +174,7 @@ void SphTerm<Real>::meet_pairs(Clock& clock) {
                           fluid.motions, states_);
     kernels_.device.overlap(
         [&] {
-            find_wall_pressures(kernels_.sph_wall_pressure);
+            find_wall_pressures();
             push_off_walls(walls_.positions, walls_.near, wall_forces);
         },
         [&] { push(clock); });
@@ -172,10 +184,10 @@ void SphTerm<Real>::meet_pairs(Clock& clock) {
 }
 
 template <class Real>
-void SphTerm<Real>::find_wall_pressures(const Kernel<decltype(K::sph_wall_pressure)>& kernel) {
-    kernel(wall_pressures_.size(), store_.grid(), tracks_.head(), store_.starts, store_.keys,
-           store_.sorted.cells, store_.sorted.positions, states_, walls_.cells, walls_.positions,
-           wall_pressures_);
+void SphTerm<Real>::find_wall_pressures() {
+    kernels_.sph_wall_pressure(wall_pressures_.size(), store_.grid(), tracks_.head(), store_.starts,
+                               store_.keys, store_.sorted.cells, store_.sorted.positions, states_,
+                               walls_.cells, walls_.positions, wall_pressures_);
 }
 
 template <class Real>

@@ -59,7 +59,7 @@ class SphTerm final : public Term<Real> {
     void meet_pairs_in_teams(Clock& clock, bool alone);
     void exchange(Clock& clock);
     void push(Clock& clock);
-    void find_wall_pressures(const Kernel<decltype(K::sph_wall_pressure)>& kernel);
+    void find_wall_pressures();
     void exchange_with_walls(const Positions& walls, const Buffer<std::uint8_t>& near,
                              const Clock& clock, Vectors& forces);
     void push_off_walls(const Positions& walls, const Buffer<std::uint8_t>& near, Vectors& forces);

@@ -22,13 +22,26 @@ struct Teams {
                narrow(grid.z);
     }
 
+    // The threads for each particle of a wall kernel.
+    static std::uint32_t spread_for(std::size_t count) {
+        if (const char* e = getenv("SPREAD")) return std::uint32_t(atoi(e));
+        if (count < 400'000) return 4;
+        return count < 3'000'000 ? 2 : 1;
+    }
+
     Device& device;
 
-    Kernel<decltype(K::team_exchange)> exchange{device, kernels::program<kernels::Teams>(),
-                                                "team_exchange"};
-    Kernel<decltype(K::team_wall_pressure)> wall_pressure{
-        device, kernels::program<kernels::Teams>(), "team_wall_pressure"};
-    Kernel<decltype(K::team_push)> push{device, kernels::program<kernels::Teams>(), "team_push"};
+    // NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
+#define SPRINGTIDE_MEMBER(name)                                                       \
+    Kernel<decltype(K::team_##name)> name{device, kernels::program<kernels::Teams>(), \
+                                          "team_" #name};
+    SPRINGTIDE_MEMBER(exchange)
+    SPRINGTIDE_MEMBER(push)
+    SPRINGTIDE_MEMBER(wall_exchange)
+    SPRINGTIDE_MEMBER(wall_pressure)
+    SPRINGTIDE_MEMBER(wall_push)
+#undef SPRINGTIDE_MEMBER
+    // NOLINTEND(bugprone-macro-parentheses)
 };
 
 }  // namespace springtide
