@@ -196,9 +196,10 @@ std::unique_ptr<DeviceSolver> make_joined_solver(const Model& model, Device& dev
     return std::make_unique<SolverIn<float>>(model, device, std::nullopt, join);
 }
 
-std::size_t estimate_device_bytes(const Model& model, Precision precision) {
-    return precision == Precision::single ? device_bytes<float>(model)
-                                          : device_bytes<double>(model);
+std::size_t estimate_device_bytes(const Model& model, Precision precision, bool teams) {
+    if (precision == Precision::double_) return device_bytes<double>(model);
+    return device_bytes<float>(model) +
+           (teams ? sizeof(Teams::K::Vec3) * fluid_capacity(model) : 0);
 }
 
 }  // namespace springtide

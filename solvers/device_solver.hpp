@@ -33,6 +33,6 @@ std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& dev
                                                  std::optional<PointLayout> layout);
 
 // About how much device memory the model takes when it gathers, without allocating it.
-std::size_t estimate_device_bytes(const Model& model, Precision precision);
+std::size_t estimate_device_bytes(const Model& model, Precision precision, bool teams = true);
 
 }  // namespace springtide

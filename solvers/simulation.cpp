@@ -79,7 +79,8 @@ std::string Engine::device_name() const { return device_ ? device_->info().name 
 Precision Engine::precision() const { return device_ ? options_.precision : Precision::double_; }
 
 StartedSolver start_on_device(const Model& model, const Engine& engine) {
-    const std::size_t needed = estimate_device_bytes(model, engine.precision());
+    const std::size_t needed =
+        estimate_device_bytes(model, engine.precision(), engine.device()->info().teams);
     if (const DeviceInfo& info = engine.device()->info(); needed > info.memory) {
         throw InputError(
             model.scene.simulation.place,

@@ -164,7 +164,9 @@ TEST_P(Stepping, TheMemoryEstimateIsClose) {
     const Model model = shipped_model("kleefsman.toml", {"simulation.spacing=0.05"});
     const Simulation simulation = start_simulation(model, engine());
     const auto used = double(engine().device()->bytes_in_use());
-    EXPECT_NEAR(double(estimate_device_bytes(model, Precision::single)), used, 0.03 * used);
+    EXPECT_NEAR(
+        double(estimate_device_bytes(model, Precision::single, engine().device()->info().teams)),
+        used, 0.03 * used);
 }
 
 }  // namespace

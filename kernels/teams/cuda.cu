@@ -18,12 +18,17 @@ CUDA_GLOBAL(InSingle, team_wall_exchange, block_size, 896 / block_size)
 CUDA_GLOBAL(InSingle, team_wall_pressure, block_size, 1152 / block_size)
 CUDA_GLOBAL(InSingle, team_wall_push, block_size, 1152 / block_size)
 
+CUDA_GLOBAL(InSingle, team_end_exchange, block_size)
+CUDA_GLOBAL(InSingle, team_end_push, block_size)
+
 #define SIGNATURE(name) \
     std::add_pointer_t<decltype(TeamSource::name)> {}
 #define ENTRY(name) \
     CudaEntry { #name, name##_address < float>(SIGNATURE(name)), nullptr, block_size }
-const CudaEntry entries[] = {ENTRY(team_exchange), ENTRY(team_push), ENTRY(team_wall_exchange),
-                             ENTRY(team_wall_pressure), ENTRY(team_wall_push)};
+const CudaEntry entries[] = {ENTRY(team_exchange),      ENTRY(team_push),
+                             ENTRY(team_end_exchange),  ENTRY(team_end_push),
+                             ENTRY(team_wall_exchange), ENTRY(team_wall_pressure),
+                             ENTRY(team_wall_push)};
 
 }  // namespace teams
 }  // namespace SPRINGTIDE_TARGET

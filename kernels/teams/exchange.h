@@ -67,19 +67,10 @@ KERNEL_FUNCTION void tally_staged_row(Tally* tally, Spread spread, IN_GROUP Vec4
     wait_for_team();
 }
 
-// What the two passes both take. If `alone`, nothing else acts on the fluid: the accumulator has
-// been set near the walls alone, and the second pass ends the step.
-#define TEAM_PARAMETERS                                                                     \
-    Work work, Grid grid, SphConstants sph, GLOBAL Clock *clock, GLOBAL const uint *starts, \
-        GLOBAL const uint *keys, GLOBAL const uint *cells, GLOBAL Position *positions,      \
-        GLOBAL Vec4 *motions, GLOBAL const Tag *tags, GLOBAL Vec4 *forces, int alone,       \
-        KEPT_PARAMETERS
-
 // Neighbours are still reading the old compression, so team_push stores the new one.
-TEAM_KERNEL void team_exchange(TEAM_PARAMETERS, GLOBAL const Fluid* fluids,
-                               GLOBAL FluidState* states, GLOBAL const uchar* near,
+TEAM_KERNEL void team_exchange(END_EXCHANGE_PARAMETERS, GLOBAL const uint* keys, KEPT_PARAMETERS,
                                GLOBAL const Vec3* gravity) {
-    TEAM_MEMORY(memory, TEAM_VECTORS);
+    TEAM_MEMORY(memory);
     const uint i = TEAM_ITEM;
     const uint live = starts[grid.cell_count];
     if (i >= live) return;
@@ -125,13 +116,15 @@ TEAM_KERNEL void team_exchange(TEAM_PARAMETERS, GLOBAL const Fluid* fluids,
             tally_particle(&tally, spread, position, motion, positions[j], motions[j]);
     }
 
-    const Tag tag = tags[i];
-    Vec4 force =
+    Vec4 sum =
         vec4(plus_scaled(scale(tally.artificial, blend.artificial), tally.laminar, blend.laminar),
              tally.squeeze);
-    if (!alone || near[seat.cell]) force = plus4(force, forces[i]);
-    force.w = compression_rate(sph, fluids[0], tag, force.w);
-    forces[i] = force;
-    positions[i].w = settle_pressure(sph, clock, fluids[0], tag,
-                                     compressed(motion.w, force.w, clock->time_step), states + i);
+    if (ENDS_LATE(seat.cell)) {
+        apart[i] = xyz(sum);
+        positions[i].w = sum.w;
+        return;
+    }
+    if (!alone) sum = plus4(sum, forces[i]);
+    end_exchange(sph, clock, fluids[0], tags[i], sum, motion.w, forces + i, positions + i,
+                 states + i);
 }

@@ -20,8 +20,8 @@ KERNEL_FUNCTION Vec3 add_staged_push(Vec3 sum, IN_GROUP Vec4* memory, Stage stag
     return sum;
 }
 
-TEAM_KERNEL void team_push(TEAM_PARAMETERS, Vec3 gravity, real speed_limit) {
-    TEAM_MEMORY(memory, TEAM_VECTORS);
+TEAM_KERNEL void team_push(END_PUSH_PARAMETERS, GLOBAL const uint* keys, KEPT_PARAMETERS) {
+    TEAM_MEMORY(memory);
     const uint i = TEAM_ITEM;
     const uint live = starts[grid.cell_count];
     if (i >= live) return;
@@ -61,19 +61,14 @@ TEAM_KERNEL void team_push(TEAM_PARAMETERS, Vec3 gravity, real speed_limit) {
             add_particle_push(sum, position, positions[j]);
     }
 
-    const Tag tag = tags[i];
-    const real time_step = clock->time_step;
-    Vec4 force = forces[i];
-    Vec4 motion = motions[i];
-    motion.w = compressed(motion.w, force.w, time_step);
-
-    force = vec4(plus_scaled(xyz(force), sum, sph.push), force.w);
-    forces[i] = force;
-    if (alone) {
-        Peaks peaks = {0, 0};
-        motion = kicked(motion, acceleration_of(force, tag, gravity), time_step, speed_limit,
-                        tag.id, clock, &peaks);
-        report_peaks(clock, peaks);
+    sum = scale(sum, sph.push);
+    if (ENDS_LATE(seat.cell)) {
+        apart[i] = sum;
+        return;
     }
-    motions[i] = motion;
+    const Vec4 force = plus4(forces[i], vec4(sum, 0));
+    forces[i] = force;
+    Vec4 motion = motions[i];
+    motion.w = compressed(motion.w, force.w, clock->time_step);
+    motions[i] = alone ? kicked_alone(clock, gravity, speed_limit, tags[i], force, motion) : motion;
 }

@@ -30,12 +30,6 @@ KERNEL_FUNCTION Range from_round(Queue* queue, Range row, uint round) {
     return row;
 }
 
-// Reads one of a row's keys, so that between them a team's threads fetch them all into the cache
-// before any is needed. It gives 0, since a key's lowest byte is, but no compiler knows that.
-KERNEL_FUNCTION uint fetch_keys(Range row, GLOBAL const uint* keys, uint item) {
-    return keys[row.begin + (row.end - row.begin) * (item % TEAM) / TEAM] & 0xffU;
-}
-
 KERNEL_FUNCTION uint sieve_down(uint mask, GLOBAL const FourKeys* keys, uint centre) {
     const FourKeys low = keys[0], high = keys[1];
     const FourKeys first = {high.d, high.c, high.b, high.a}, second = {low.d, low.c, low.b, low.a};
@@ -122,12 +116,9 @@ typedef struct {
 KERNEL_FUNCTION void sieve_outer_rows(Queue* queue, Grid grid, GLOBAL const uint* starts,
                                       GLOBAL const uint* keys, Seat seat, KEPT_PARAMETERS,
                                       uint item) {
-    uint centre = key_of(seat.locus.position);
-    UNROLLED for (int row = 0; row < OUTER_ROWS; ++row) {
-        const Range candidates = from_round(queue, outer_row(grid, starts, seat, row), 0);
-        queue->first[row * TEAM] = candidates;
-        centre |= fetch_keys(candidates, keys, item);
-    }
+    UNROLLED for (int row = 0; row < OUTER_ROWS; ++row) queue->first[row * TEAM] =
+        from_round(queue, outer_row(grid, starts, seat, row), 0);
+    const uint centre = key_of(seat.locus.position);
     ROLLED for (int row = 0; row < OUTER_ROWS * TEAM; row += TEAM) queue->first[row] =
         sieved(queue->first[row], keys, centre);
     uint masks[OUTER_ROWS];

@@ -28,6 +28,7 @@ struct TeamSource : Source<float> {
 #include "kernels/teams/team.h"
 #include "kernels/teams/queues.h"
 #include "kernels/teams/stage.h"
+#include "kernels/teams/endings.h"
 #include "kernels/teams/exchange.h"
 #include "kernels/teams/push.h"
 #include "kernels/teams/walls.h"

@@ -11,8 +11,9 @@
 
 #if defined(__OPENCL_C_VERSION__)
 #define TEAM_KERNEL __kernel __attribute__((reqd_work_group_size(TEAM, 1, 1)))
-#define TEAM_MEMORY(name, count) __local Vec4 name[count]
+#define TEAM_MEMORY(name) __local Vec4 name[TEAM_VECTORS]
 #define TEAM_ITEM ((uint)get_global_id(0))
+#define ALL_THREADS ((uint)get_global_size(0))
 #define wait_for_team() barrier(CLK_LOCAL_MEM_FENCE)
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
@@ -20,10 +21,11 @@
 #elif defined(__CUDACC__)
 #define TEAMS_IN_BLOCK 4
 #define TEAM_KERNEL KERNEL
-#define TEAM_MEMORY(name, count)                     \
-    __shared__ Vec4 of_block[TEAMS_IN_BLOCK][count]; \
+#define TEAM_MEMORY(name)                                   \
+    __shared__ Vec4 of_block[TEAMS_IN_BLOCK][TEAM_VECTORS]; \
     Vec4* const name = of_block[threadIdx.x / TEAM]
 #define TEAM_ITEM (blockIdx.x * (TEAMS_IN_BLOCK * TEAM) + threadIdx.x)
+#define ALL_THREADS (gridDim.x * (TEAMS_IN_BLOCK * TEAM))
 #define wait_for_team __syncwarp
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
@@ -31,8 +33,9 @@
 #else
 // The host reads these kernels for their signatures, and never runs them.
 #define TEAM_KERNEL KERNEL
-#define TEAM_MEMORY(name, count) Vec4 name[count] = {}
+#define TEAM_MEMORY(name) Vec4 name[TEAM_VECTORS] = {}
 #define TEAM_ITEM work.begin
+#define ALL_THREADS 1
 #define wait_for_team() (void)0
 #define UNROLLED
 #define ROLLED

@@ -6,7 +6,11 @@
 // Where the list and the helpers' sums lie in the team's memory, after the queues.
 #define SUMS_AT (ROWS_OF_HELPER * TEAM / 2)
 #define LIST_AT (SUMS_AT + TEAM)
-#define WALL_VECTORS (LIST_AT + TEAM / 4 + 1)
+
+// A launch may have fewer threads than items, so as to leave room for the fluid's kernels.
+#define FOR_EACH_TURN(thread)                                                   \
+    ROLLED for (uint thread = TEAM_ITEM; (thread) - (thread) % TEAM < work.end; \
+                (thread) += ALL_THREADS)
 
 // One thread in `spread`, a power of two, brings a particle. A small launch is spread, to fill the
 // device.
@@ -21,7 +25,9 @@ KERNEL_FUNCTION uint list_wanted(IN_GROUP Vec4* memory, uint thread, uint item, 
     wait_for_team();
     if (wanted) list[fetch_increment(list + TEAM)] = item;
     wait_for_team();
-    return list[TEAM];
+    const uint count = list[TEAM];
+    wait_for_team();
+    return count;
 }
 
 KERNEL_FUNCTION uint list_near(IN_GROUP Vec4* memory, uint thread, uint spread, uint live,
@@ -91,33 +97,35 @@ KERNEL_FUNCTION void sieve_share(Queue* queue, Grid grid, GLOBAL const uint* sta
                 (sieve_share(&(queue), grid, starts, keys, seat, share, round), true); \
                 ++round)
 
-#define TEAM_WALL_PARAMETERS SPH_WALL_PARAMETERS, GLOBAL const Clock *clock, uint spread
+#define TEAM_WALL_PARAMETERS SPH_WALL_PARAMETERS, uint spread
 
 // If `alone`, the accumulator has not been cleared, and this sets it for the particles near a wall.
-TEAM_KERNEL void team_wall_exchange(TEAM_WALL_PARAMETERS, GLOBAL const WallSample* walls,
-                                    int alone) {
-    TEAM_MEMORY(memory, WALL_VECTORS);
-    const uint thread = TEAM_ITEM;
-    const uint count = list_near(memory, thread, spread, starts[grid.cell_count], cells, near);
-    FOR_EACH_LISTING(done, count) {
-        const Share share = share_of(memory, thread, done, count);
-        const uint i = share.item;
-        Exchange sum = no_exchange();
-        if (i != NO_CELL) {
-            const Position position = positions[i];
-            const Seat seat = seat_of(grid, position, cells[i]);
-            const WallVisitor own =
-                visitor_of(sph, fluids[0], tags[i], motions[i], clock->time_step);
-            Queue queue = queue_in(memory, thread);
-            FOR_EACH_FILLING(queue, grid, wall_starts, wall_keys, seat, share) {
-                FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE) {
-                    const Position wall = wall_positions[j];
-                    add_wall_exchange(&sum, sph, own, offset_to(position, wall), wall.w, walls[j]);
+TEAM_KERNEL void team_wall_exchange(TEAM_WALL_PARAMETERS, GLOBAL const Clock* clock,
+                                    GLOBAL const WallSample* walls, int alone) {
+    TEAM_MEMORY(memory);
+    FOR_EACH_TURN(thread) {
+        const uint count = list_near(memory, thread, spread, starts[grid.cell_count], cells, near);
+        FOR_EACH_LISTING(done, count) {
+            const Share share = share_of(memory, thread, done, count);
+            const uint i = share.item;
+            Exchange sum = no_exchange();
+            if (i != NO_CELL) {
+                const Position position = positions[i];
+                const Seat seat = seat_of(grid, position, cells[i]);
+                const WallVisitor own =
+                    visitor_of(sph, fluids[0], tags[i], motions[i], clock->time_step);
+                Queue queue = queue_in(memory, thread);
+                FOR_EACH_FILLING(queue, grid, wall_starts, wall_keys, seat, share) {
+                    FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE) {
+                        const Position wall = wall_positions[j];
+                        add_wall_exchange(&sum, sph, own, offset_to(position, wall), wall.w,
+                                          walls[j]);
+                    }
                 }
             }
+            const Vec4 force = joined(memory, thread, vec4(sum.force, sum.squeeze));
+            if (leads(share)) forces[i] = alone ? force : plus4(forces[i], force);
         }
-        const Vec4 force = joined(memory, thread, vec4(sum.force, sum.squeeze));
-        if (leads(share)) forces[i] = alone ? force : plus4(forces[i], force);
     }
 }
 
@@ -133,63 +141,64 @@ KERNEL_FUNCTION bool any_within_reach(Grid grid, GLOBAL const uint* starts, Seat
 }
 
 TEAM_KERNEL void team_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS, uint spread) {
-    TEAM_MEMORY(memory, WALL_VECTORS);
-    const uint thread = TEAM_ITEM, brought = item_brought(thread, spread);
-    bool wet = false;
-    if (brought < work.end / spread) {
-        wet = any_within_reach(grid, starts,
-                               seat_of(grid, wall_positions[brought], wall_cells[brought]));
-        if (!wet) wall_pressures[brought] = 0;
-    }
-    const uint count = list_wanted(memory, thread, brought, wet);
-    FOR_EACH_LISTING(done, count) {
-        const Share share = share_of(memory, thread, done, count);
-        const uint i = share.item;
-        Vec3 sum = vec3(0, 0, 0);
-        if (i != NO_CELL) {
-            const Vec3 head = *gravity;
-            const Position position = wall_positions[i];
-            const Seat seat = seat_of(grid, position, wall_cells[i]);
-            Queue queue = queue_in(memory, thread);
-            FOR_EACH_FILLING(queue, grid, starts, keys, seat, share) {
-                FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE)
-                sum = add_extrapolation(sum, head, offset_to(position, positions[j]), states[j]);
-            }
+    TEAM_MEMORY(memory);
+    FOR_EACH_TURN(thread) {
+        const uint brought = item_brought(thread, spread);
+        bool wet = false;
+        if (brought < work.end / spread) {
+            wet = any_within_reach(grid, starts,
+                                   seat_of(grid, wall_positions[brought], wall_cells[brought]));
+            if (!wet) wall_pressures[brought] = 0;
         }
-        sum = xyz(joined(memory, thread, vec4(sum, 0)));
-        if (leads(share)) wall_pressures[i] = wall_pressure_of(sum);
+        const uint count = list_wanted(memory, thread, brought, wet);
+        FOR_EACH_LISTING(done, count) {
+            const Share share = share_of(memory, thread, done, count);
+            const uint i = share.item;
+            Vec3 sum = vec3(0, 0, 0);
+            if (i != NO_CELL) {
+                const Vec3 head = *gravity;
+                const Position position = wall_positions[i];
+                const Seat seat = seat_of(grid, position, wall_cells[i]);
+                Queue queue = queue_in(memory, thread);
+                FOR_EACH_FILLING(queue, grid, starts, keys, seat, share) {
+                    FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE)
+                    sum =
+                        add_extrapolation(sum, head, offset_to(position, positions[j]), states[j]);
+                }
+            }
+            sum = xyz(joined(memory, thread, vec4(sum, 0)));
+            if (leads(share)) wall_pressures[i] = wall_pressure_of(sum);
+        }
     }
 }
 
-// It comes before team_push, so the motions still hold the old compression.
 TEAM_KERNEL void team_wall_push(TEAM_WALL_PARAMETERS, GLOBAL const real* wall_pressures,
                                 GLOBAL const FluidState* states) {
-    TEAM_MEMORY(memory, WALL_VECTORS);
-    const uint thread = TEAM_ITEM;
-    const uint count = list_near(memory, thread, spread, starts[grid.cell_count], cells, near);
-    FOR_EACH_LISTING(done, count) {
-        const Share share = share_of(memory, thread, done, count);
-        const uint i = share.item;
-        Vec3 sum = vec3(0, 0, 0);
-        if (i != NO_CELL) {
-            const Position position = positions[i];
-            const Seat seat = seat_of(grid, position, cells[i]);
-            const real pressure = states[i].pressure;
-            Queue queue = queue_in(memory, thread);
-            FOR_EACH_FILLING(queue, grid, wall_starts, wall_keys, seat, share) {
-                FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE) {
-                    const Position wall = wall_positions[j];
-                    sum = add_wall_push(sum, offset_to(position, wall), pressure, wall.w,
-                                        wall_pressures[j]);
+    TEAM_MEMORY(memory);
+    FOR_EACH_TURN(thread) {
+        const uint count = list_near(memory, thread, spread, starts[grid.cell_count], cells, near);
+        FOR_EACH_LISTING(done, count) {
+            const Share share = share_of(memory, thread, done, count);
+            const uint i = share.item;
+            Vec3 sum = vec3(0, 0, 0);
+            if (i != NO_CELL) {
+                const Position position = positions[i];
+                const Seat seat = seat_of(grid, position, cells[i]);
+                const real pressure = states[i].pressure;
+                Queue queue = queue_in(memory, thread);
+                FOR_EACH_FILLING(queue, grid, wall_starts, wall_keys, seat, share) {
+                    FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE) {
+                        const Position wall = wall_positions[j];
+                        sum = add_wall_push(sum, offset_to(position, wall), pressure, wall.w,
+                                            wall_pressures[j]);
+                    }
                 }
             }
-        }
-        sum = xyz(joined(memory, thread, vec4(sum, 0)));
-        if (leads(share)) {
-            const Vec4 force = forces[i];
-            const real volume =
-                volume_of(fluids[0], tags[i], compressed(motions[i].w, force.w, clock->time_step));
-            forces[i] = plus4(force, vec4(scale(sum, sph.push * volume), 0));
+            sum = xyz(joined(memory, thread, vec4(sum, 0)));
+            if (leads(share))
+                forces[i] = plus4(
+                    forces[i],
+                    vec4(scale(sum, sph.push * volume_of(fluids[0], tags[i], motions[i].w)), 0));
         }
     }
 }

@@ -67,7 +67,7 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
     wall_pressures_.clear();
     if constexpr (std::is_same_v<Real, float>) {
         if (Teams::serve(kernels_.device, store.grid(), constants_))
-            teams_.emplace(Teams{kernels_.device});
+            teams_.emplace(Teams{kernels_.device, {kernels_.device, store.capacity()}});
     }
     if (count_boundary_samples(model) > 0)
         boundary_.emplace(model, store, tracks, constants_, fluids_, states_);
@@ -131,29 +131,42 @@ void SphTerm<Real>::meet_pairs_in_teams([[maybe_unused]] Clock& clock,
         auto kept_a = store_.moved.positions.template as<Teams::K::FourMasks>();
         auto kept_b = store_.moved.motions.template as<Teams::K::FourMasks>();
         auto kept_c = store_.moved.tags.template as<Teams::K::ThreeMasks>();
-        const auto with_fluid = [&](const auto& kernel, auto&&... more) {
-            kernel(store_.capacity(), store_.grid(), constants_, clock, store_.starts, store_.keys,
-                   fluid.cells, fluid.positions, fluid.motions, fluid.tags, store_.forces.sums,
-                   int(alone), kept_a, kept_b, kept_c, store_.moved.cells, store_.seats,
-                   store_.members, more...);
+        const bool walled = !walls_.order.empty();
+        const auto gravity = to_vec3<Real>(model_.scene.simulation.gravity);
+        const auto speed_limit = Real(model_.numerics.speed_limit);
+        const auto launch = [&](const auto& kernel, auto&&... more) {
+            kernel(store_.capacity(), store_.grid(), constants_, clock, store_.starts, fluid.cells,
+                   fluid.positions, fluid.motions, fluid.tags, store_.forces.sums, teams_->apart,
+                   walls_.near, boundary_ ? boundary_->near() : walls_.near, int(alone), more...);
         };
-        const auto with_walls = [&](const auto& kernel, const auto&... more) {
-            if (walls_.order.empty()) return;
-            const std::uint32_t spread = Teams::spread_for(store_.capacity());
-            kernel(spread * store_.capacity(), store_.grid(), constants_, fluids_, store_.starts,
-                   fluid.cells, fluid.positions, fluid.motions, fluid.tags, walls_.near,
-                   walls_.starts, walls_.keys, walls_.cells, walls_.positions, store_.forces.sums,
-                   clock, spread, more...);
+        const auto with_walls = [&](const char* name, const auto& kernel, const auto&... more) {
+            if (!walled) return;
+            const auto [threads, spread] = teams_->wall_launch(store_.capacity(), name);
+            kernel(threads, store_.grid(), constants_, fluids_, store_.starts, fluid.cells,
+                   fluid.positions, fluid.motions, fluid.tags, walls_.near, walls_.starts,
+                   walls_.keys, walls_.cells, walls_.positions, store_.forces.sums, spread,
+                   more...);
         };
-        const std::uint32_t spread = Teams::spread_for(3 * wall_pressures_.size());
-        with_walls(teams_->wall_exchange, wall_samples_, int(alone));
-        with_fluid(teams_->exchange, fluids_, states_, walls_.near, tracks_.head());
-        teams_->wall_pressure(spread * wall_pressures_.size(), store_.grid(), tracks_.head(),
-                              store_.starts, store_.keys, fluid.cells, fluid.positions, states_,
-                              walls_.cells, walls_.positions, wall_pressures_, spread);
-        with_walls(teams_->wall_push, wall_pressures_, states_);
-        with_fluid(teams_->push, to_vec3<Real>(model_.scene.simulation.gravity),
-                   Real(model_.numerics.speed_limit));
+        kernels_.device.overlap(
+            [&] { with_walls("W1", teams_->wall_exchange, clock, wall_samples_, int(alone)); },
+            [&] {
+                launch(teams_->exchange, fluids_, states_, store_.keys, kept_a, kept_b, kept_c,
+                       store_.moved.cells, store_.seats, store_.members, tracks_.head());
+            });
+        if (walled || boundary_) launch(teams_->end_exchange, fluids_, states_);
+        kernels_.device.overlap(
+            [&] {
+                const auto [threads, spread] = teams_->wall_launch(wall_pressures_.size(), "W2");
+                teams_->wall_pressure(threads, store_.grid(), tracks_.head(), store_.starts,
+                                      store_.keys, fluid.cells, fluid.positions, states_,
+                                      walls_.cells, walls_.positions, wall_pressures_, spread);
+                with_walls("W2", teams_->wall_push, wall_pressures_, states_);
+            },
+            [&] {
+                launch(teams_->push, gravity, speed_limit, store_.keys, kept_a, kept_b, kept_c,
+                       store_.moved.cells, store_.seats, store_.members);
+            });
+        if (walled || boundary_) launch(teams_->end_push, gravity, speed_limit);
     }
 }
 

@@ -22,14 +22,29 @@ struct Teams {
                narrow(grid.z);
     }
 
-    // The threads for each particle of a wall kernel.
-    static std::uint32_t spread_for(std::size_t count) {
-        if (const char* e = getenv("SPREAD")) return std::uint32_t(atoi(e));
-        if (count < 400'000) return 4;
-        return count < 3'000'000 ? 2 : 1;
+    // A wall kernel's launch. Beside the fluid's kernel it takes a part of each multiprocessor,
+    // where its waits for memory cost least.
+    struct WallLaunch {
+        Launch launch;
+        std::uint32_t spread;
+    };
+
+    [[nodiscard]] WallLaunch wall_launch(std::size_t count, const char* name) const {
+        const auto env = [](const char* n, int d) {
+            const char* e = getenv(n);
+            return e ? atoi(e) : d;
+        };
+        const DeviceInfo& info = device.info();
+        const std::uint32_t spread = count < 400'000 ? 4 : std::uint32_t(env("SPREAD", 1));
+        const std::size_t threads =
+            std::size_t(info.units) *
+            std::size_t(count < 400'000 ? env("SMALL", 100000) : env(name, 384));
+        const std::size_t turns = info.backend == Backend::cuda ? spread * count / threads + 1 : 1;
+        return {{spread * count, std::uint32_t(turns)}, spread};
     }
 
     Device& device;
+    Buffer<K::Vec3> apart;
 
     // NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define SPRINGTIDE_MEMBER(name)                                                       \
@@ -37,6 +52,8 @@ struct Teams {
                                           "team_" #name};
     SPRINGTIDE_MEMBER(exchange)
     SPRINGTIDE_MEMBER(push)
+    SPRINGTIDE_MEMBER(end_exchange)
+    SPRINGTIDE_MEMBER(end_push)
     SPRINGTIDE_MEMBER(wall_exchange)
     SPRINGTIDE_MEMBER(wall_pressure)
     SPRINGTIDE_MEMBER(wall_push)
