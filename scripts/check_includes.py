@@ -1,0 +1,103 @@
+"""Checks that includes point one way. Run it from the root, with every C++ and kernel file."""
+
+import graphlib
+import os
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+# Each part may include itself, what is listed for it, and whatever those parts may include.
+MAY_INCLUDE: dict[str, list[str]] = {
+    "kernels": [],
+    "engine/model": [],
+    "engine/compute": ["kernels", "engine/model/errors.hpp", "engine/model/host_memory.hpp"],
+    "engine/step": ["engine/compute", "engine/model"],
+    "engine/io": ["engine/step"],
+    "engine/image": ["engine/io"],
+    "solvers/reference": ["engine/model"],
+    "solvers": ["engine/image", "solvers/reference"],
+    "include": [],
+    "api": ["solvers", "include"],
+    "examples": ["include"],
+    "python": ["api"],
+    "viewer": ["api"],
+    "benchmarks": ["api"],
+    "cli": ["viewer", "benchmarks"],
+    "tests": ["cli"],
+}
+# The folders in this one may include each other, but not in a cycle. Its own files count as one.
+WITHOUT_CYCLES = "solvers"
+
+
+class Include(NamedTuple):
+    source: Path
+    line: int
+    header: Path
+
+    def __str__(self) -> str:
+        return f"{self.source}:{self.line}: includes {self.header}"
+
+
+def includes_of(source: Path) -> Iterator[Include]:
+    """Those of the project's own files, however their paths are spelt."""
+    for number, line in enumerate(source.read_text(encoding="utf-8").splitlines(), 1):
+        if match := re.match(r'\s*#\s*include\s*["<]([^">]+)', line):
+            places = (folder / match[1] for folder in (source.parent, Path(), Path("include")))
+            if header := next(filter(Path.is_file, places), None):
+                yield Include(source, number, Path(os.path.relpath(header)))
+
+
+def part_of(path: Path) -> str | None:
+    return max(filter(path.is_relative_to, MAY_INCLUDE), key=len, default=None)
+
+
+def reach_of(part: str) -> set[str]:
+    return {part}.union(*map(reach_of, MAY_INCLUDE.get(part, [])))
+
+
+def wrong_ways(source: Path) -> Iterator[str]:
+    part = part_of(source)
+    if part is None:
+        yield f"{source}: its folder has no rule in MAY_INCLUDE."
+        return
+    for include in includes_of(source):
+        if reach_of(part).isdisjoint({part_of(include.header), str(include.header)}):
+            yield f"{include}, which {part} may not."
+
+
+def cycles(sources: list[Path]) -> Iterator[str]:
+    """Names the includes at the weakest link of each cycle."""
+    links: dict[str, dict[str, list[Include]]] = defaultdict(lambda: defaultdict(list))
+    for source in sources:
+        for include in includes_of(source) if source.is_relative_to(WITHOUT_CYCLES) else ():
+            start, end = ("/".join(path.parent.parts[:2]) for path in (source, include.header))
+            if start != end:
+                links[start][end].append(include)
+    while True:
+        try:
+            graphlib.TopologicalSorter(links).prepare()
+            return
+        except graphlib.CycleError as error:
+            cycle: list[str] = error.args[1][::-1]
+        pairs = zip(cycle, cycle[1:], strict=False)
+        start, end = min(pairs, key=lambda pair: len(links[pair[0]][pair[1]]))
+        for include in links[start].pop(end):
+            yield f"{include}, which closes the cycle {' -> '.join(cycle)}."
+
+
+def main() -> int:
+    sources = sorted(Path(os.path.relpath(name)) for name in sys.argv[1:])
+    if not sources:
+        print(__doc__, file=sys.stderr)
+        return 2
+    faults = [fault for source in sources for fault in wrong_ways(source)] + list(cycles(sources))
+    for fault in faults:
+        print(fault, file=sys.stderr)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
