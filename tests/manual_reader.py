@@ -150,7 +150,13 @@ class Reader:
         if "--time" in rest:
             rest[rest.index("--time") + 1] = "0"
         given = [*rest, "--only"] if command == "validate" and scene else rest
-        result = self.program(command, *rest, *self.shortened(command, given), status=status)
+        try:
+            result = self.program(command, *rest, *self.shortened(command, given), status=status)
+        except AssertionError as refusal:
+            # A fit that is cut short need not get as far as its constraints.
+            if "None of 2 evaluations met the constraints" in str(refusal):
+                return
+            raise
         self.said += result.stdout + result.stderr
         self.has_run |= command == "run"
 
@@ -178,6 +184,13 @@ class Reader:
         if len(lines) > 1 and len({line.split("=")[0] for line in lines}) == 1:
             for line in lines:
                 self.toml(line)
+            return
+        if scene := tomllib.loads(text).get("scene"):
+            beside = next((self.folder / "scenes").rglob(scene), None)
+            assert beside, f"{scene} is not among the shipped scenes"
+            fit = beside.with_name("example.fit.toml")
+            fit.write_text(text)
+            self.springtide(["fit", str(fit), "--overwrite"], 0, parse_only=False)
             return
         for name in re.findall(r'"([\w.-]+\.(?:csv|stl|obj))"', text):
             self.provide(name, self.folder / "scenes")

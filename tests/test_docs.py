@@ -12,7 +12,8 @@
     Each line must be in the output of the last `sh` block.
 `toml` blocks
     One is completed to a scene, which must pass `check`. Lines that all set one key are choices,
-    and are taken one at a time. One whose first line is `# scenes/NAME` must quote that file.
+    and are taken one at a time. One whose first line is `# scenes/NAME` must quote that file. One
+    that names a `scene` is a fit, and runs beside the shipped scene of that name.
 `python` blocks
     They run, and those of one page share their names.
 
