@@ -9,7 +9,8 @@ target_include_directories(springtide_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(springtide_model PUBLIC Eigen3::Eigen fmt::fmt)
 
 add_library(springtide_compute
-    compute/backends.cpp compute/device.cpp compute/timing.cpp compute/cpu/cpu_device.cpp)
+    compute/backends.cpp compute/device.cpp compute/timing.cpp compute/cpu/cpu_device.cpp
+    compute/cpu/crew.cpp)
 target_link_libraries(springtide_compute PUBLIC springtide_kernels PRIVATE fmt::fmt TBB::tbb)
 target_compile_definitions(springtide_compute PRIVATE
     SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}> SPRINGTIDE_WITH_OPENCL=$<BOOL:${with_opencl}>)

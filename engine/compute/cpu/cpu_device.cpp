@@ -1,9 +1,8 @@
-// The CPU back end: oneTBB shares out the items, and the kernels are built per instruction set.
+// The CPU back end: a crew of threads shares the items, and the kernels are built per instruction
+// set.
 #include <fmt/core.h>
-#include <oneapi/tbb/global_control.h>
+
 #include <oneapi/tbb/info.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +11,7 @@
 #include <fstream>
 
 #include "engine/compute/backends.hpp"
+#include "engine/compute/cpu/crew.hpp"
 #include "engine/compute/lookup.hpp"
 #include "engine/compute/stopwatch.hpp"
 #include "engine/model/errors.hpp"
@@ -47,11 +47,7 @@ class CpuDevice final : public Device {
     explicit CpuDevice(const DeviceOptions& options)
         : Device(describe(options.threads, options.vector_bits)),
           options_(options),
-          arena_(options.threads) {
-        if (options.threads > tbb::info::default_concurrency()) {
-            more_threads_.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
-        }
-    }
+          crew_(options.threads) {}
 
     Memory allocate_pinned(std::size_t bytes) override { return allocate_raw(bytes); }
 
@@ -89,7 +85,7 @@ class CpuDevice final : public Device {
         const std::size_t pieces =
             options_.threads == 1
                 ? 1
-                : std::clamp<std::size_t>(count / smallest, 1, 8 * std::size_t(options_.threads));
+                : std::clamp<std::size_t>(count / smallest, 1, 16 * std::size_t(options_.threads));
         // Cuts fall between batches, which vectorised kernels work through whole.
         const auto cut = [&](std::size_t piece) {
             return count / smallest * piece / pieces * smallest;
@@ -101,9 +97,7 @@ class CpuDevice final : public Device {
             run_piece(0);
             return;
         }
-        arena_.execute([&] {
-            tbb::parallel_for(std::size_t{0}, pieces, run_piece, tbb::simple_partitioner());
-        });
+        crew_.run(pieces, std::cref(run_piece));
     }
 
     void queue_clear(void* memory, std::size_t bytes) override {
@@ -129,8 +123,7 @@ class CpuDevice final : public Device {
     }
 
     DeviceOptions options_;
-    std::optional<tbb::global_control> more_threads_;
-    tbb::task_arena arena_;
+    Crew crew_;
 };
 
 }  // namespace
