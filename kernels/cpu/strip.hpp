@@ -1,220 +1,265 @@
 // The CPU's walk over neighbours.
 //
-// The portable walk has short runs of packed records, which vectorise badly. Here the candidates of
-// a strip of cells along x are copied once into planes of reals, with all rows merged in order of
-// x. Each particle of the strip then meets one long, contiguous run, in a loop that vectorises.
-// A step is about four times as fast.
+// The portable walk has short runs of packed records, which vectorise badly, and most of them are
+// out of range. Here the candidates of a strip of cells are copied once into planes of reals. For
+// each group of a few particles, those within range of any of them are packed together, and each
+// particle then meets that one run, a vector at a time.
 #pragma once
 
-#include "kernels/source.hpp"
+#include "kernels/cpu/record.hpp"
+#include "kernels/cpu/rows.hpp"
 #include "kernels/table.hpp"
+
+// Tells the compiler that the turns of a loop write to different places.
+#ifdef __clang__
+#define INDEPENDENT_TURNS
+#else
+#define INDEPENDENT_TURNS _Pragma("GCC ivdep")
+#endif
 
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
-// `Fields` is how many reals a candidate brings besides its position.
-template <class Real, int Fields>
+// `Fields` is how many reals a candidate brings besides its position. A strip that `Scatters` notes
+// where it packed each candidate from.
+template <class Real, int Fields, bool Scatters = false>
 class Strip {
     using K = Source<Real>;
+    using L = Lanes<Real>;
     using real = Real;
     using tick = typename K::tick;
-    using Grid = typename K::Grid;
     using Position = typename K::Position;
     using Vec3 = typename K::Vec3;
 
   public:
-    // One candidate's fields.
-    struct Record {
-        real* first;
-        std::size_t stride;
-        [[gnu::always_inline]] real& operator[](int field) const { return first[field * stride]; }
-        [[gnu::always_inline]] void put(int field, typename K::Vec4 value) const {
-            (*this)[field] = value.x;
-            (*this)[field + 1] = value.y;
-            (*this)[field + 2] = value.z;
-            (*this)[field + 3] = value.w;
-        }
-        [[nodiscard, gnu::always_inline]] typename K::Vec4 get(int field) const {
-            return {(*this)[field], (*this)[field + 1], (*this)[field + 2], (*this)[field + 3]};
-        }
-    };
-
     // Particles in sorted order.
     struct Layer {
         const uint* cells;
         const Position* positions;
     };
 
-    Strip(const Grid& grid, const uint* starts, Layer candidates)
-        : grid_(grid), starts_(starts), candidates_(candidates) {}
+    Strip(const typename K::Grid& grid, const uint* starts, Layer candidates)
+        : rows_(grid, starts),
+          starts_(starts),
+          candidates_(candidates),
+          total_(starts[grid.cell_count]),
+          longest_group_(2 * grid.x.reach) {}
 
-    // Calls visit(i) for each wanted particle of `own` in [begin, end) that has candidates, with
-    // the strip ready for neighbours(i). fill(j, record) copies the fields of candidate j.
+    // Calls visit(i) for the wanted particles of `own` in [begin, end), with the strip ready for
+    // neighbours(i). It may leave out those that have none. fill(j, record) copies the fields of
+    // candidate j, of which the first starts as its `Position.w`. With j a std::size_t, it
+    // vectorises.
     template <class Wanted, class Fill, class Visit>
     void walk(Layer own, uint begin, uint end, Wanted wanted, Fill fill, Visit visit) {
         own_ = own;
-
         while (begin < end) {
             if (!wanted(begin)) {
                 ++begin;
                 continue;
             }
-            const Extent strip = strip_of(begin);
-            const bool any = stage(strip, false, fill);
-            for (; begin < end && own.cells[begin] - first_cell_ < uint(strip.cells); ++begin) {
-                if (any && wanted(begin)) visit(begin);
-            }
+            rows_.move_to(own.cells[begin]);
+            uint after = begin + 1;
+            while (after < end && own.cells[after] < rows_.end_cell()) ++after;
+            uint last = after - 1;
+            while (!wanted(last)) --last;
+            if (stage(begin, last, fill)) visit_groups(begin, last + 1, wanted, visit);
+            begin = after;
         }
     }
 
     // The same for a scatter among the candidates themselves, which leaves out the earlier rows. It
-    // takes whole strips, those that start in [begin, end), and ends each with flush(record) for
-    // every candidate.
+    // takes whole strips, those that start in [begin, end). What is written to the first four
+    // fields lasts through a strip, which ends with flush(record) for every candidate.
     template <class Fill, class Visit, class Flush>
     void scatter(uint begin, uint end, Fill fill, Visit visit, Flush flush) {
+        static_assert(Scatters);
         own_ = candidates_;
+        const auto everyone = [](uint /*particle*/) { return true; };
         while (begin < end) {
-            const Extent strip = strip_of(begin);
-            const uint after = starts_[first_cell_ + strip.cells];
-            if (begin == starts_[first_cell_] && stage(strip, true, fill)) {
-                for (uint i = begin; i < after; ++i) visit(i);
-                for (uint k = 0; k < column_starts_[strip.cells + 2 * grid_.x.reach]; ++k)
-                    flush(Record{planes_ + k + 3 * stride_, stride_});
+            rows_.move_to(own_.cells[begin]);
+            const uint after = starts_[rows_.end_cell()];
+            if (begin == starts_[rows_.first_cell()] && stage(begin, after - 1, fill)) {
+                visit_groups(begin, after, everyone, visit);
+                for (const auto& run : rows_) {
+                    for (uint j = run.begin; j < run.end; ++j) flush(staged(j + run.to_slot));
+                }
             }
             begin = after;
         }
     }
 
-    // Calls meet(offset, record) for every candidate of particle i.
+    // Calls meet(offset, record) for every neighbour of particle i, and for some beyond the radius,
+    // in a loop for the compiler to vectorise.
     template <class Meet>
     [[gnu::always_inline]] void neighbours(uint i, Meet meet) const {
-        const uint column = own_.cells[i] - first_cell_;
-        const uint begin = column_starts_[column];
-        const uint count = column_starts_[column + 2 * grid_.x.reach + 1] - begin;
-        const Vec3 centre = K::offset_to(origin_, own_.positions[i]);
-        real* const x = planes_ + begin;
+        const Vec3 centre = rows_.point_of(own_.positions[i]);
+        real* const x = packed_;
         const std::size_t stride = stride_;
-        // Whole vectors only: what follows the run is further along x, and so out of range.
-        const std::size_t padded = (count + lanes - 1) / lanes * lanes;
-#ifndef __clang__
-#pragma GCC ivdep
-#endif
+        const std::size_t padded = (count_ + lanes - 1) / lanes * lanes;
+        INDEPENDENT_TURNS
         for (std::size_t k = 0; k < padded; ++k) {
             meet(K::minus(K::vec3(x[k], x[k + stride], x[k + 2 * stride]), centre),
-                 Record{x + k + 3 * stride, stride});
+                 Record<Real>{x + k + 3 * stride, stride});
+        }
+    }
+
+    // The same for the laws of LaneLaws, with a candidate in each lane.
+    template <class Meet>
+    [[gnu::always_inline]] void neighbours_in_lanes(uint i, Meet meet) const {
+        using V = LaneLaws<Real>;
+        const Vec3 centre = rows_.point_of(own_.positions[i]);
+        const std::size_t stride = stride_;
+        for (const real *x = packed_, *end = x + count_; x < end; x += lanes) {
+            const LaneRecord<Real> point{x, stride};
+            meet(V::minus({point[0], point[1], point[2]}, {centre.x, centre.y, centre.z}),
+                 LaneRecord<Real>{x + 3 * stride, stride});
         }
     }
 
   private:
-    static constexpr uint lanes = SPRINGTIDE_VECTOR_BITS / 8 / sizeof(Real);
-    // Cells are at least an eighth of the radius long, and half of it across.
-    static constexpr int most_columns = 8 * 8 + 2 * 8 + 1;
-    static constexpr int most_runs = 5 * 5 * 3;
+    static constexpr uint lanes = L::count;
+    static constexpr int planes = 3 + Fields + int(Scatters);
+    // A larger group is packed less often, and meets more that are out of range.
+    static constexpr uint largest_group = 7;
+    // Threads cut the work at multiples of this, `Launch::batch`. No group reaches across one, so
+    // the sums do not depend on the cuts.
+    static constexpr uint batch = 32;
 
-    // The part of a row that lies beside the strip.
-    struct Run {
-        uint first_cell;
-        int first_column, columns;
-        Position origin;
-    };
-
-    struct Extent {
-        int first, cells, y, z;
-    };
-
-    // Strips are cut at fixed cells, so the sums do not depend on how threads share the work.
-    Extent strip_of(uint i) {
-        const int length = greater(1, static_cast<int>(8 * RADIUS_TICKS * grid_.x.inverse_width));
-        const auto locus = K::locate(grid_, own_.positions[i], own_.cells[i]);
-        const int first = locus.x - locus.x % length;
-        first_cell_ = K::cell_at(grid_, first, locus.y, locus.z);
-        return {first, lesser(length, grid_.x.cells - first), locus.y, locus.z};
+    [[nodiscard]] Record<Real> staged(std::size_t slot) const {
+        return {staged_ + slot + 3 * stride_, stride_};
     }
 
-    int find_runs(int first, int columns, int own_y, int own_z, bool later, Run* runs) const {
-        int count = 0;
-        FOR_EACH_SPAN(grid_) {
-            const int image_y = K::image_of(grid_.y, own_y + away_y);
-            const int image_z = K::image_of(grid_.z, own_z + away_z);
-            const int y = own_y + away_y - image_y * grid_.y.cells;
-            const int z = own_z + away_z - image_z * grid_.z.cells;
-            const int x = first - image_x * grid_.x.cells;
-            const int from = greater(x, 0);
-            const int to = lesser(x + columns, grid_.x.cells);
-            if (from >= to || !K::on_axis(grid_.y, y) || !K::on_axis(grid_.z, z)) continue;
-            const uint cell = K::cell_at(grid_, from, y, z);
-            if (starts_[cell] == starts_[cell + to - from]) continue;
-            if (later && cell + to - from <= first_cell_) continue;
-            runs[count++] = {cell,
-                             from - x,
-                             to - from,
-                             {origin_.x - tick(image_x) * K::period_of(grid_.x),
-                              origin_.y - tick(image_y) * K::period_of(grid_.y),
-                              origin_.z - tick(image_z) * K::period_of(grid_.z), 0}};
-        }
-        return count;
-    }
-
+    // Copies the candidates of the particles from `first` to `last`, if they have any.
     template <class Fill>
-    bool stage(Extent strip, bool later, Fill fill) {
-        const auto [first, cells, y, z] = strip;
-        origin_ = {tick(first + cells / 2) * tick(grid_.x.width), tick(y) * tick(grid_.y.width),
-                   tick(z) * tick(grid_.z.width), 0};
-        const int columns = cells + 2 * grid_.x.reach;
-        Run runs[most_runs];
-        const int run_count = find_runs(first - grid_.x.reach, columns, y, z, later, runs);
-        if (run_count == 0) return false;
+    bool stage(uint first, uint last, Fill fill) {
+        const uint slots = rows_.find_runs(own_.cells[first], own_.cells[last], Scatters);
+        if (slots == 0) return false;
+        // A vector to spare, in an odd number of cache lines, so that planes fall in different
+        // sets.
+        const std::size_t stride = stride_ = (slots + 31) / 16 * 16 | 16U;
+        staged_ = static_cast<real*>(thread_scratch(2 * planes * stride * sizeof(real)));
+        packed_ = staged_ + planes * stride;
 
-        // A counting sort by column.
-        uint places[most_columns] = {};
-        for (int r = 0; r < run_count; ++r) {
-            const uint* start = starts_ + runs[r].first_cell;
-            for (int c = 0; c < runs[r].columns; ++c) {
-                places[runs[r].first_column + c] += start[c + 1] - start[c];
+        for (const auto run : rows_) {
+            if (total_ < lanes) {
+                stage_few(run, fill);
+                continue;
+            }
+            for (uint next = run.begin; next < run.end; next += lanes) {
+                const uint j = lesser(next, total_ - lanes);
+                real* const x = staged_ + (j + run.to_slot);
+                L::spread(candidates_.positions + j, run.origin, x, stride);
+                INDEPENDENT_TURNS
+                IN_LANES
+                for (std::size_t k = 0; k < lanes; ++k)
+                    fill(j + k, Record<Real>{x + k + 3 * stride, stride});
             }
         }
-        column_starts_[0] = 0;
-        for (int c = 0; c < columns; ++c) {
-            column_starts_[c + 1] = column_starts_[c] + places[c];
-            places[c] = column_starts_[c];
-        }
-        const uint total = column_starts_[columns];
-        stride_ = (total + lanes) | 16U;  // Not a multiple of the cache's stride.
-        planes_ = static_cast<real*>(thread_scratch((3 + Fields) * stride_ * sizeof(real)));
-
-        for (int r = 0; r < run_count; ++r) copy_run(runs[r], places, fill);
-        for (int plane = 0; plane < 3 + Fields; ++plane) {
-            const real padding = plane == 0 ? 60 * RADIUS_TICKS : 0;
-            for (uint k = 0; k < lanes; ++k) planes_[plane * stride_ + total + k] = padding;
+        if constexpr (Scatters) {
+            real* const sources = &staged(0)[Fields];
+            for (std::size_t k = 0; k < slots; ++k) sources[k] = __builtin_bit_cast(real, tick(k));
         }
         return true;
     }
 
+    // For a layer that does not fill one vector.
     template <class Fill>
-    [[gnu::always_inline]] void copy_run(const Run& run, uint* places, Fill fill) {
-        real* const planes = planes_;
-        const std::size_t stride = stride_;
-        const uint end = starts_[run.first_cell + run.columns];
-        for (uint j = starts_[run.first_cell]; j < end; ++j) {
-            const Vec3 offset = K::offset_to(run.origin, candidates_.positions[j]);
-            const uint column = candidates_.cells[j] - run.first_cell + run.first_column;
-            real* const x = planes + places[column]++;
-            x[0] = offset.x;
-            x[stride] = offset.y;
-            x[2 * stride] = offset.z;
-            fill(j, Record{x + 3 * stride, stride});
+    [[gnu::cold]] void stage_few(typename Rows<Real>::Run run, Fill fill) {
+        Position positions[lanes] = {};
+        for (uint j = run.begin; j < run.end; ++j)
+            positions[j - run.begin] = candidates_.positions[j];
+        L::spread(positions, run.origin, staged_ + (run.begin + run.to_slot), stride_);
+        for (uint j = run.begin; j < run.end; ++j) fill(j, staged(j + run.to_slot));
+    }
+
+    template <class Wanted, class Visit>
+    void visit_groups(uint begin, uint end, Wanted wanted, Visit visit) {
+        while (begin < end) {
+            uint members[batch];
+            uint left = 0;
+            for (const uint limit = lesser(end, (begin / batch + 1) * batch); begin < limit;
+                 ++begin) {
+                if (wanted(begin)) members[left++] = begin;
+            }
+            // Groups are of even sizes, and are cut short in spray.
+            for (const uint* group = members; left > 0;) {
+                uint size = left / ((left + largest_group - 1) / largest_group);
+                while (own_.cells[group[size - 1]] - own_.cells[group[0]] > longest_group_) --size;
+                if (size <= 4 ? pack<4>(group, size) : pack<largest_group>(group, size)) {
+                    for (uint k = 0; k < size; ++k) visit(group[k]);
+                    if constexpr (Scatters) unpack();
+                }
+                group += size;
+                left -= size;
+            }
         }
     }
 
-    Grid grid_;
+    // Packs the candidates that are within range of any of a group, if there are some.
+    template <uint Most>
+    [[gnu::noinline]] bool pack(const uint* group, uint size) {
+        // For each centre c, |p - c|² - radius² is |p|² and a part that is linear in p.
+        Vec3 slopes[Most];
+        real levels[Most];
+        Vec3 low = rows_.point_of(own_.positions[group[0]]);
+        Vec3 high = low;
+        for (uint k = 0; k < Most; ++k) {
+            const Vec3 c = rows_.point_of(own_.positions[group[lesser(k, size - 1)]]);
+            low = {lesser(low.x, c.x), lesser(low.y, c.y), lesser(low.z, c.z)};
+            high = {greater(high.x, c.x), greater(high.y, c.y), greater(high.z, c.z)};
+            slopes[k] = K::scale(c, -2);
+            levels[k] = K::dot3(c, c) - Rows<Real>::radius_squared;
+        }
+        typename Rows<Real>::Chord chords[Rows<Real>::most_runs];
+        const uint runs =
+            rows_.trim(low, high, own_.cells[group[0]], own_.cells[group[size - 1]], chords);
+
+        const std::size_t stride = stride_;
+        const real* const staged = staged_;
+        real* next = packed_;
+        for (uint r = 0; r < runs; ++r) {
+            const real* from = staged + chords[r].slot;
+            for (int left = chords[r].length; left > 0; left -= lanes, from += lanes) {
+                const LaneRecord<Real> p{from, stride};
+                const auto linear = [&](uint k) {
+                    return (levels[k] + slopes[k].x * p[0] + slopes[k].y * p[1] +
+                            slopes[k].z * p[2])
+                        .lanes;
+                };
+                auto least = linear(0);
+                for (uint k = 1; k < Most; ++k) least = lesser(linear(k), least);
+                const auto beyond = least + p[0] * p[0] + p[1] * p[1] + p[2] * p[2];
+                next += L::template pack<planes>(L::negative(beyond.lanes, L::first(left)), from,
+                                                 next, stride);
+            }
+        }
+        // The last vector is filled with candidates that are far away.
+        const typename L::Reals zero{};
+        for (int plane = 0; plane < planes; ++plane)
+            L::store(next + plane * stride, plane == 0 ? zero + 60 * RADIUS_TICKS : zero);
+        count_ = next - packed_;
+        return count_ > 0;
+    }
+
+    // Puts the first four fields back where they were packed from.
+    void unpack() const {
+        for (std::size_t k = 0; k < count_; ++k) {
+            const Record<Real> record{packed_ + k + 3 * stride_, stride_};
+            staged(__builtin_bit_cast(tick, real(record[Fields]))).put(0, record.get(0));
+        }
+    }
+
+    Rows<Real> rows_;
     const uint* starts_;
     Layer candidates_;
+    uint total_;          // of the candidates
+    uint longest_group_;  // in cells
     Layer own_{};
-    Position origin_{};
-    uint first_cell_ = 0;
-    uint column_starts_[most_columns + 1] = {};
-    real* planes_ = nullptr;
-    std::size_t stride_ = 0;
+
+    std::size_t stride_ = 0;  // between the planes of both copies
+    real* staged_ = nullptr;
+    real* packed_ = nullptr;
+    std::size_t count_ = 0;  // that are packed
 };
 
 }  // namespace SPRINGTIDE_TARGET

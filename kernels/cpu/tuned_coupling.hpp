@@ -17,7 +17,7 @@ struct TunedCoupling {
     static void sph_boundary_squeeze(SPH_BOUNDARY_SQUEEZE_PARAMETERS) {
         const real half_step = sph.half_step * clock->time_step;
         Strip<Real, 4> strip(grid, layer_starts, {layer_cells, layer_positions});
-        const auto fill = [&](uint s, auto record) {
+        const auto fill = [&](std::size_t s, auto record) {
             record.put(0, K::vec4(K::xyz(layer_motions[s]), layer_positions[s].w));
         };
         const auto wanted = [&](uint i) { return near[cells[i]] != 0; };
@@ -36,7 +36,7 @@ struct TunedCoupling {
     // A dry sample is left at zero.
     static void sph_boundary_pressure(SPH_BOUNDARY_PRESSURE_PARAMETERS) {
         Strip<Real, 2> strip(grid, starts, {cells, positions});
-        const auto fill = [&](uint j, auto record) {
+        const auto fill = [&](std::size_t j, auto record) {
             record[0] = states[j].pressure;
             record[1] = states[j].density;
         };
@@ -74,14 +74,14 @@ struct TunedCoupling {
     static void push_off(SPH_BOUNDARY_PUSH_PARAMETERS, React react) {
         const Vec3 head = *gravity;
         Strip<Real, Scatter ? 18 : 14> strip(grid, layer_starts, {layer_cells, layer_positions});
-        const auto fill = [&](uint s, auto record) {
+        const auto fill = [&](std::size_t s, auto record) {
             record.put(0, layer_motions[s]);
             record.put(4, samples[s].wall.surface);
             record.put(8, samples[s].wall.motion);
             record[12] = layer_positions[s].w;
             record[13] = samples[s].head.w;
             if constexpr (Scatter)
-                record.put(14, Vec4{0, 0, 0, __builtin_bit_cast(real, typename K::tick{s})});
+                record.put(14, Vec4{0, 0, 0, __builtin_bit_cast(real, typename K::tick(s))});
         };
         const auto wanted = [&](uint i) { return near[cells[i]] != 0; };
         const uint end = lesser(work.end, starts[grid.cell_count]);
@@ -127,7 +127,7 @@ struct TunedCoupling {
     static void sph_boundary_load(SPH_BOUNDARY_LOAD_PARAMETERS) {
         const Vec3 head = *gravity;
         Strip<Real, 9> strip(grid, starts, {cells, positions});
-        const auto fill = [&](uint j, auto record) {
+        const auto fill = [&](std::size_t j, auto record) {
             const Bather other =
                 K::bather_of(fluids[tags[j].object], tags[j], motions[j], states[j]);
             record.put(0, other.motion);

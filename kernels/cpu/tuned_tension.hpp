@@ -13,7 +13,7 @@ struct TunedTension {
 
     static void sph_colour(SPH_COLOUR_PARAMETERS) {
         Strip<Real, 2> strip(grid, layer_starts, {layer_cells, layer_positions});
-        const auto fill = [&](uint j, auto record) {
+        const auto fill = [&](std::size_t j, auto record) {
             record[0] = walls ? layer_positions[j].w
                               : K::volume_of(fluids[tags[j].object], tags[j], motions[j].w);
             record[1] = walls ? 0 : tensions[tags[j].object];
@@ -34,7 +34,7 @@ struct TunedTension {
 
     static void sph_normals(SPH_NORMALS_PARAMETERS) {
         Strip<Real, 4> strip(grid, starts, {cells, positions});
-        const auto fill = [&](uint j, auto record) { record.put(0, inward[j]); };
+        const auto fill = [&](std::size_t j, auto record) { record.put(0, inward[j]); };
         const auto wanted = [&](uint i) { return K::exposure_of(inward[i], steepness) > 0; };
         const uint end = lesser(work.end, starts[grid.cell_count]);
         for (uint i = work.begin; i < end; ++i) normals[i] = K::zero4();
@@ -50,7 +50,7 @@ struct TunedTension {
 
     static void sph_turning(SPH_TURNING_PARAMETERS) {
         Strip<Real, 5> strip(grid, starts, {cells, positions});
-        const auto fill = [&](uint j, auto record) {
+        const auto fill = [&](std::size_t j, auto record) {
             record.put(0, normals[j]);
             record[4] = inward[j].w;
         };
@@ -72,9 +72,9 @@ struct TunedTension {
     static void sph_tension(SPH_TENSION_PARAMETERS) {
         Strip<Real, 3> strip(grid, starts, {cells, positions});
         const auto wanted = [&](uint i) { return normals[i].w != 0; };
-        const auto fill = [&](uint j, auto record) {
+        const auto fill = [&](std::size_t j, auto record) {
             record[0] = normals[j].w;
-            record[1] = wanted(j) ? turnings[j] : 0;
+            record[1] = normals[j].w != 0 ? turnings[j] : 0;
             record[2] = inward[j].w;
         };
         const uint end = lesser(work.end, starts[grid.cell_count]);
