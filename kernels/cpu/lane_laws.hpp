@@ -68,17 +68,6 @@ struct LaneLaws {
         return __builtin_bit_cast(Records, members);
     }
 
-    // Adds up the lanes of each member of a record of reals.
-    template <class Record, class Records>
-    KERNEL_FUNCTION Record total(const Records& sums) {
-        constexpr std::size_t count = sizeof(Records) / sizeof(real);
-        Real values[count];
-#pragma GCC unroll 32
-        for (std::size_t k = 0; k < count; ++k)
-            values[k] = Lanes<Real>::total(reinterpret_cast<const real*>(&sums)[k].lanes);
-        return __builtin_bit_cast(Record, values);
-    }
-
     // The macro goes by the size of `real`.
     static constexpr Real radius_ticks = [] {
         using real = Real;
@@ -90,6 +79,11 @@ struct LaneLaws {
 #include "kernels/basics.h"
 #include "kernels/sph_laws.h"
 #pragma pop_macro("RADIUS_TICKS")
+
+    // Adds up the lanes.
+    KERNEL_FUNCTION typename Source<Real>::Vec4 total(Vec4 sums) {
+        return Lanes<Real>::total(sums.x.lanes, sums.y.lanes, sums.z.lanes, sums.w.lanes);
+    }
 };
 
 }  // namespace SPRINGTIDE_TARGET

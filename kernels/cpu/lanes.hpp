@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#if SPRINGTIDE_VECTOR_BITS > 128
+#ifdef __SSE2__
 #include <immintrin.h>
 #endif
 
@@ -70,13 +70,17 @@ struct Lanes {
 
     // Keeps a sum as it is written. Fast maths would regroup it, and lose its fused multiplies.
     KERNEL_FUNCTION Reals in_order(Reals sum) {
-#if SPRINGTIDE_VECTOR_BITS > 128
+#ifdef __SSE2__
         __asm__("" : "+v"(sum));
 #endif
         return sum;
     }
 
-    static constexpr bool estimates_roots = sizeof(Real) == 4 && bytes > 16;
+#ifdef __SSE2__
+    static constexpr bool estimates_roots = sizeof(Real) == 4;
+#else
+    static constexpr bool estimates_roots = false;
+#endif
 
     // To 11 bits or more if `estimates_roots`, and otherwise in full.
     KERNEL_FUNCTION Reals inverse_root(Reals values) {
@@ -84,6 +88,8 @@ struct Lanes {
         if constexpr (estimates_roots) return _mm512_maskz_rsqrt14_ps(all, values);
 #elif SPRINGTIDE_VECTOR_BITS == 256
         if constexpr (estimates_roots) return _mm256_rsqrt_ps(values);
+#elif defined(__SSE2__)
+        if constexpr (estimates_roots) return _mm_rsqrt_ps(values);
 #endif
         Reals roots{};
         IN_LANES
@@ -91,11 +97,22 @@ struct Lanes {
         return roots;
     }
 
-    KERNEL_FUNCTION Real total(Reals values) {
-        Real sum = 0;
-        IN_LANES
-        for (uint lane = 0; lane < count; ++lane) sum += values[lane];
-        return sum;
+    // Adds up the lanes of each of four vectors.
+    KERNEL_FUNCTION typename K::Vec4 total(Reals x, Reals y, Reals z, Reals w) {
+        if constexpr (count == 2) {
+            return {x[0] + x[1], y[0] + y[1], z[0] + z[1], w[0] + w[1]};
+        } else {
+            constexpr auto lanes = std::make_index_sequence<count>();
+            const Reals fours = add_pairs(add_pairs(x, y, lanes), add_pairs(z, w, lanes), lanes);
+            using Four [[gnu::vector_size(4 * sizeof(Real))]] = Real;
+            Four sum = __builtin_shufflevector(fours, fours, 0, 1, 2, 3);
+            if constexpr (count > 4) sum += __builtin_shufflevector(fours, fours, 4, 5, 6, 7);
+            if constexpr (count > 8) {
+                sum += __builtin_shufflevector(fours, fours, 8, 9, 10, 11) +
+                       __builtin_shufflevector(fours, fours, 12, 13, 14, 15);
+            }
+            return {sum[0], sum[1], sum[2], sum[3]};
+        }
     }
 
     // The first lanes, or all of them.
@@ -112,6 +129,9 @@ struct Lanes {
 #elif SPRINGTIDE_VECTOR_BITS == 256
         return among & uint(count == 8 ? _mm256_movemask_ps(__m256(values))
                                        : _mm256_movemask_pd(__m256d(values)));
+#elif defined(__SSE2__)
+        return among & uint(count == 4 ? _mm_movemask_ps(__m128(values))
+                                       : _mm_movemask_pd(__m128d(values)));
 #else
         const Offsets below = values < 0;
         uint set = 0;
@@ -147,9 +167,11 @@ struct Lanes {
         uint order[count];
         for (uint lane = 0; lane < count; ++lane) order[lane] = lane_sets.members[set][lane];
         const auto packed = [&](const Real* plane) {
-            Reals values{};
-            for (uint lane = 0; lane < count; ++lane) values[lane] = plane[order[lane]];
-            return values;
+            if constexpr (count == 4) {
+                return Reals{plane[order[0]], plane[order[1]], plane[order[2]], plane[order[3]]};
+            } else {
+                return Reals{plane[order[0]], plane[order[1]]};
+            }
         };
 #endif
 #pragma GCC unroll 32
@@ -163,6 +185,17 @@ struct Lanes {
     template <int First, std::size_t... Lane>
     KERNEL_FUNCTION Ticks alternate(Ticks a, Ticks b, std::index_sequence<Lane...> /*unused*/) {
         return __builtin_shufflevector(a, b, (2 * Lane + First)...);
+    }
+
+    // In every four lanes, the sums of the two pairs of a and then of b.
+    template <std::size_t... Lane>
+    KERNEL_FUNCTION Reals add_pairs(Reals a, Reals b, std::index_sequence<Lane...> /*unused*/) {
+        return __builtin_shufflevector(a, b, (pair_at(Lane))...) +
+               __builtin_shufflevector(a, b, (pair_at(Lane) + 1)...);
+    }
+
+    static constexpr std::size_t pair_at(std::size_t lane) {
+        return lane / 4 * 4 + lane % 2 * 2 + lane / 2 % 2 * count;
     }
 
     template <std::size_t... Lane>

@@ -43,7 +43,7 @@ class Strip {
           starts_(starts),
           candidates_(candidates),
           total_(starts[grid.cell_count]),
-          longest_group_(2 * grid.x.reach) {}
+          longest_group_(grid.x.reach) {}
 
     // Calls visit(i) for the wanted particles of `own` in [begin, end), with the strip ready for
     // neighbours(i). It may leave out those that have none. fill(j, record) copies the fields of

@@ -51,6 +51,7 @@ struct Tuned {
     static void exchange(SPH_EXCHANGE_PARAMETERS) {
         const real half_step = sph.half_step * clock->time_step;
         const Vec3 head = *gravity;
+        const auto alike = K::blend_of(sph, head, fluids[0], fluids[0]);
         Strip<Real, Mixture ? 6 : 4> strip(grid, starts, {cells, positions});
         const auto fill = [&](std::size_t j, auto record) {
             record.put(0, motions[j]);
@@ -63,8 +64,7 @@ struct Tuned {
         strip.walk({cells, positions}, work.begin, end, everyone, fill, [&](uint i) {
             const auto motion = V::template in_lanes<typename V::Vec4>(motions[i]);
             const Fluid fluid = fluids[tags[i].object];
-            auto blend =
-                V::template in_lanes<typename V::Blend>(K::blend_of(sph, head, fluid, fluid));
+            auto blend = V::template in_lanes<typename V::Blend>(alike);
             auto sum = V::no_exchange();
             strip.neighbours_in_lanes(i, [&](Vec3s offset, auto record) {
                 if constexpr (Mixture) {
@@ -74,8 +74,7 @@ struct Tuned {
                 }
                 V::add_exchange(&sum, offset, motion, record.get(0), blend, half_step);
             });
-            forces[i] =
-                K::plus4(forces[i], K::exchange_on(sph, V::template total<Exchange>(sum), 1));
+            forces[i] = K::plus4(forces[i], V::total(V::exchange_on(in_lanes(sph), sum, 1)));
         });
     }
 
@@ -95,8 +94,7 @@ struct Tuned {
             strip.neighbours_in_lanes(i, [&](Vec3s offset, auto record) {
                 sum = V::add_push(sum, offset, load + record[0]);
             });
-            forces[i] =
-                K::plus4(forces[i], K::vec4(K::scale(V::template total<Vec3>(sum), sph.push), 0));
+            forces[i] = K::plus4(forces[i], V::total(V::vec4(V::scale(sum, sph.push), 0)));
         });
     }
 
@@ -116,8 +114,7 @@ struct Tuned {
                 V::add_wall_exchange(&sum, in_lanes(sph), own, offset, record[0],
                                      {record.get(1), record.get(5)});
             });
-            forces[i] =
-                K::plus4(forces[i], K::exchange_on(sph, V::template total<Exchange>(sum), 1));
+            forces[i] = K::plus4(forces[i], V::total(V::exchange_on(in_lanes(sph), sum, 1)));
         });
     }
 
@@ -135,7 +132,7 @@ struct Tuned {
                 sum = V::add_extrapolation(sum, {head.x, head.y, head.z}, offset,
                                            {record[0], record[1]});
             });
-            wall_pressures[i] = K::wall_pressure_of(V::template total<Vec3>(sum));
+            wall_pressures[i] = K::wall_pressure_of(K::xyz(V::total(V::vec4(sum, 0))));
         });
     }
 
@@ -151,8 +148,7 @@ struct Tuned {
             strip.neighbours_in_lanes(i, [&](Vec3s offset, auto record) {
                 sum = V::add_wall_push(sum, offset, pressure, record[0], record[1]);
             });
-            forces[i] = K::plus4(
-                forces[i], K::vec4(K::scale(V::template total<Vec3>(sum), sph.push * volume), 0));
+            forces[i] = K::plus4(forces[i], V::total(V::vec4(V::scale(sum, sph.push * volume), 0)));
         });
     }
 
