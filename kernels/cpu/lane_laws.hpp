@@ -38,6 +38,9 @@ struct Wide {
     [[gnu::always_inline]] void operator-=(Wide other) { *this = *this - other; }
 };
 
+template <class real, class tick>
+constexpr real radius_in_ticks = RADIUS_TICKS;
+
 template <class Real>
 struct LaneLaws {
     using real = Wide<Real>;
@@ -69,10 +72,7 @@ struct LaneLaws {
     }
 
     // The macro goes by the size of `real`.
-    static constexpr Real radius_ticks = [] {
-        using real = Real;
-        return RADIUS_TICKS;
-    }();
+    static constexpr Real radius_ticks = radius_in_ticks<Real, tick>;
 #pragma push_macro("RADIUS_TICKS")
 #undef RADIUS_TICKS
 #define RADIUS_TICKS radius_ticks

@@ -66,8 +66,7 @@ class Rows {
     [[gnu::noinline]] uint find_runs(uint from_cell, uint to_cell, bool later) {
         const Grid grid = grid_;
         const uint* const starts = starts_;
-        const uint total = starts[grid.cell_count];
-        const uint last_vector = total < lanes ? total : total - lanes;
+
         const uint earliest = later ? first_cell_ + 1 : 0;
         const int own_y = y_;
         const int own_z = z_;
@@ -90,8 +89,8 @@ class Rows {
                     const uint end = starts[cell + to];
                     if (begin == end || cell + to < earliest) continue;
 
-                    // A run is copied in whole vectors. The layer's last may start before the run.
-                    const uint copied = lesser(begin, last_vector);
+                    // A run has slots for the whole vectors of the layer that it touches.
+                    const uint copied = begin - begin % lanes;
                     runs_[count] = {begin,
                                     end,
                                     slots - copied,

@@ -140,13 +140,14 @@ class Strip {
         staged_ = static_cast<real*>(thread_scratch(2 * planes * stride * sizeof(real)));
         packed_ = staged_ + planes * stride;
 
+        // A compiler may round differently from lane to lane. So a candidate always takes the same
+        // one, wherever its run begins.
         for (const auto run : rows_) {
-            if (total_ < lanes) {
-                stage_few(run, fill);
-                continue;
-            }
-            for (uint next = run.begin; next < run.end; next += lanes) {
-                const uint j = lesser(next, total_ - lanes);
+            for (uint j = run.begin - run.begin % lanes; j < run.end; j += lanes) {
+                if (j + lanes > total_) {
+                    stage_last(j, run, fill);
+                    break;
+                }
                 real* const x = staged_ + (j + run.to_slot);
                 L::spread(candidates_.positions + j, run.origin, x, stride);
                 INDEPENDENT_TURNS
@@ -162,14 +163,15 @@ class Strip {
         return true;
     }
 
-    // For a layer that does not fill one vector.
+    // For the end of a layer, which does not fill a vector.
     template <class Fill>
-    [[gnu::cold]] void stage_few(typename Rows<Real>::Run run, Fill fill) {
+    [[gnu::cold, gnu::noinline]] void stage_last(uint first, typename Rows<Real>::Run run,
+                                                 Fill fill) {
         Position positions[lanes] = {};
-        for (uint j = run.begin; j < run.end; ++j)
-            positions[j - run.begin] = candidates_.positions[j];
-        L::spread(positions, run.origin, staged_ + (run.begin + run.to_slot), stride_);
-        for (uint j = run.begin; j < run.end; ++j) fill(j, staged(j + run.to_slot));
+        __builtin_memcpy(positions, candidates_.positions + first,
+                         (total_ - first) * sizeof(Position));
+        L::spread(positions, run.origin, staged_ + (first + run.to_slot), stride_);
+        for (uint j = first; j < total_; ++j) fill(j, staged(j + run.to_slot));
     }
 
     template <class Wanted, class Visit>
