@@ -1,5 +1,5 @@
 // springtide check: read a scene, and say what a run of it would take.
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "engine/io/scene_file.hpp"
 #include "engine/model/flows.hpp"
+#include "engine/model/formulas/formula.hpp"
 
 namespace springtide::cli {
 namespace {
@@ -56,6 +57,10 @@ std::string describe_solid(const Model& model, std::size_t index, Json& json) {
                     with_commas(object.count), with_commas(pinned), with_commas(object.springs),
                     with_commas(object.elements), mass,
                     model.dimensions() == 2 && index < model.scene.bodies.size() ? " per m" : "");
+    if (tension_of(model.scene, index) != nullptr) {
+        json["spring_law"] = true;
+        text += "; its tension is an expression";
+    }
     if (index >= model.scene.bodies.size()) return text;
     const BodyDefinition& body = model.scene.bodies[index];
     if (body.model == BodyModel::rigid) return describe_rigid(model, index, mass, json);
@@ -120,6 +125,21 @@ Report check(const Options& options) {
         line("wall", fmt::format("{}: {} particles", scene.walls[k].name, with_commas(count)));
         walls.push_back({{"name", scene.walls[k].name}, {"particles", count}});
     }
+    Json forces = Json::array();
+    for (const ForceDefinition& force : scene.forces) {
+        std::vector<std::string> on;
+        on.reserve(force.objects.size());
+        for (const std::uint32_t object : force.objects) on.push_back(scene.object_names()[object]);
+        line("force", fmt::format("{}: on {}", force.name,
+                                  on.empty() ? "nothing" : fmt::to_string(fmt::join(on, ", "))));
+        forces.push_back({{"name", force.name}, {"on", on}});
+    }
+    Json parameters = Json::object();
+    for (const auto& [name, value, is_vector] : scene.parameters) {
+        line("parameter",
+             name + " = " + (is_vector ? shown(value) : fmt::format("{:g}", value.x())));
+        parameters[name] = is_vector ? as_list(value) : Json(value.x());
+    }
     line("domain", fmt::format("{} to {} m", shown(model.domain.min()), shown(model.domain.max())));
     if (!scene.fluids.empty())
         line("numerics",
@@ -140,6 +160,8 @@ Report check(const Options& options) {
         {"fluids", fluids},
         {"solids", solids},
         {"walls", walls},
+        {"forces", forces},
+        {"parameters", parameters},
         {"domain", {{"min", as_list(model.domain.min())}, {"max", as_list(model.domain.max())}}},
         {"smoothing_length", numerics.smoothing_length},
         {"sound_speed", numerics.sound_speed},

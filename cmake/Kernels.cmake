@@ -2,7 +2,7 @@
 #
 #   TAG           a struct that names the program, declared in kernels/table.hpp
 #   SOURCE        a header. The .h files that it includes, in its order, are the OpenCL program.
-#   CPU_PORTABLE, CPU_TUNED, CUDA   the sources that define the tag's tables
+#   CPU_PORTABLE, CPU_TUNED, CUDA   the sources that define the tag's tables. With no CUDA, NVRTC must build it.
 #   ALSO_EXACT    builds the CUDA sources a second time, without fast maths
 #
 # The CUDA objects are the targets springtide_<name>_cuda_1 and, without fast maths, _0.
@@ -24,7 +24,7 @@ function(add_kernel_program name)
     set(maths "")
     if(with_cuda AND the_ALSO_EXACT)
         set(maths 0 1)
-    elseif(with_cuda)
+    elseif(with_cuda AND the_CUDA)
         set(maths 1)
     endif()
     list(TRANSFORM widths REPLACE ".+" "cpu_twins<${the_TAG}, \\0>()" OUTPUT_VARIABLE cpu_twins)

@@ -47,6 +47,11 @@ target_sources(springtide_io PRIVATE
     io/scene_changes.cpp)
 target_link_libraries(springtide_io PRIVATE ZLIB::ZLIB)
 
+# Expressions in scenes, and the kernels that are made of them.
+target_sources(springtide_io PRIVATE io/expression_text.cpp io/formula_tables.cpp)
+add_subdirectory(compute/run_time)
+add_subdirectory(model/formulas)
+
 add_subdirectory(model/expression)
 add_subdirectory(model/mesh)
 add_subdirectory(image)

@@ -18,6 +18,7 @@ foreach(scene floating_box oil_on_water plate_under_water submerged_ball wave_fl
     target_sources(springtide_solvers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${scene}.cpp)
 endforeach()
 
+add_subdirectory(formulas)
 add_subdirectory(layout)
 add_subdirectory(pictures)
 add_subdirectory(scoring)

@@ -6,6 +6,7 @@
 #include "solvers/contact/body_contact.hpp"
 #include "solvers/contact/wall_contact.hpp"
 #include "solvers/elements/element_term.hpp"
+#include "solvers/formulas/formula_terms.hpp"
 #include "solvers/joined_solver.hpp"
 #include "solvers/rigid/rigid_term.hpp"
 #include "solvers/sph/flow_term.hpp"
@@ -60,7 +61,7 @@ class SolverIn final : public DeviceSolver, public Resumable {
     }
 
     [[nodiscard]] std::vector<std::uint32_t> broken_springs() const override {
-        return springs_ ? springs_->broken() : std::vector<std::uint32_t>();
+        return formulas_.with_broken(springs_ ? springs_->broken() : std::vector<std::uint32_t>());
     }
 
     std::function<Particles()> capture() override {
@@ -111,7 +112,7 @@ class SolverIn final : public DeviceSolver, public Resumable {
         if (sph_ && model_.inlets.size() + scene.outlets.size() + scene.beaches.size() > 0)
             terms.push_back(&flows_.emplace(model_, store_, tracks_, sph_->boundary()));
         if (!structure.rigid_bodies.empty()) terms.push_back(&rigid_.emplace(model_, store_));
-        if (!structure.springs.list.empty())
+        if (has_linear_springs(structure.springs))
             terms.push_back(&springs_.emplace(model_, store_, layout));
         if (!structure.elements.empty()) terms.push_back(&elements_.emplace(model_, store_));
         if (walls || bodies_can_touch(scene)) surfaces_.emplace(model_, store_);
@@ -119,6 +120,7 @@ class SolverIn final : public DeviceSolver, public Resumable {
         if (bodies_can_touch(scene))
             terms.push_back(&body_contact_.emplace(model_, store_, *surfaces_));
         terms.push_back(&tracks_);
+        formulas_.add_to(terms);
         if (join) join(store_, terms);
         return terms;
     }
@@ -126,6 +128,7 @@ class SolverIn final : public DeviceSolver, public Resumable {
     const Model& model_;
     ParticleStore<Real> store_;
     Tracks<Real> tracks_;
+    FormulaTerms<Real> formulas_{model_, store_};
     std::optional<SphTerm<Real>> sph_;
     std::optional<FlowTerm<Real>> flows_;
     std::optional<RigidTerm<Real>> rigid_;

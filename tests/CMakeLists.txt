@@ -7,6 +7,8 @@ add_executable(springtide_tests
     extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp mesh_wall_test.cpp
     long_runs/growing_file_test.cpp
     pictures/passes_test.cpp pictures/render_test.cpp pictures/upscaling_test.cpp)
+target_sources(springtide_tests PRIVATE
+    expressions/forces_test.cpp expressions/language_test.cpp expressions/laws_test.cpp)
 target_link_libraries(springtide_tests PRIVATE
     springtide_layout springtide_network springtide_pictures GTest::gmock)
 # The work is done in the libraries, and the tests' own code compiles much sooner like this.

@@ -62,7 +62,7 @@ BodyDefinition read_body(const TomlTable& table, int dimensions,
                          const std::filesystem::path& folder) {
     table.allow({"name", "box", "sphere", "cylinder", "mesh", "model", "density", "youngs_modulus",
                  "poisson_ratio", "damping", "friction", "velocity", "pin", "thickness",
-                 "self_contact", "angular_velocity", "hinge", "mooring"});
+                 "self_contact", "angular_velocity", "hinge", "mooring", "tension"});
     BodyDefinition body;
     body.place = table.place();
     body.name = table.text("name");

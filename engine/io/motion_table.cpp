@@ -86,7 +86,12 @@ WaveDefinition read_wave(const TomlTable& table) {
 
 Motion read_motion(const TomlTable& table, const std::filesystem::path& folder) {
     table.allow({"velocity", "angular_velocity", "amplitude", "angle", "period", "center", "table",
-                 "wave", "start", "stop", "ramp"});
+                 "wave", "displacement", "rotation", "start", "stop", "ramp"});
+    for (const char* key : {"velocity", "angular_velocity", "amplitude", "angle"}) {
+        if (table.has(key) && table.node(key).is_string())
+            table.refuse(key,
+                         R"(takes numbers. An expression goes in "displacement" or "rotation".)");
+    }
     Motion motion;
     motion.place = table.place();
     if (table.has("wave")) {

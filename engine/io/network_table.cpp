@@ -160,7 +160,7 @@ void read_hubs(const TomlTable& owner, int dimensions, NetworkDefinition& networ
 NetworkDefinition read_network(const TomlTable& table, int dimensions,
                                const std::filesystem::path& folder) {
     table.allow({"name", "points", "springs", "hubs", "mass", "velocity", "stiffness",
-                 "rest_length", "damping", "breaking_strain", "pinned"});
+                 "rest_length", "damping", "breaking_strain", "pinned", "tension"});
     NetworkDefinition network;
     network.place = table.place();
     network.name = table.text("name");
@@ -190,7 +190,7 @@ NetworkDefinition read_network(const TomlTable& table, int dimensions,
             values[row] = rows.number(row, 0, range);
     };
     read("mass", "kg", true, positive, network.mass);
-    if (table.has("stiffness") || !network.springs.empty())
+    if (table.has("stiffness") || !(network.springs.empty() || table.has("tension")))
         read("stiffness", "N per m", false, not_negative, network.stiffness);
     if (table.has("rest_length"))
         read("rest_length", "m", false, not_negative, network.rest_length);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "engine/io/flow_tables.hpp"
+#include "engine/io/formula_tables.hpp"
 #include "engine/io/motion_table.hpp"
 #include "engine/io/overrides.hpp"
 #include "engine/io/render_table.hpp"
@@ -195,7 +196,7 @@ Scene parse_scene(const std::string& text, const std::string& name,
     const toml::table document = parse_toml(text, name, overrides);
     const TomlTable root(document, "the scene");
     root.allow({"simulation", "output", "sph", "fluid", "inlet", "outlet", "beach", "wall", "body",
-                "network", "probes", "render"});
+                "network", "force", "parameters", "probes", "render"});
     const toml::table nothing;
     const auto section = [&](std::string_view key) {
         return TomlTable(root.has(key) ? root.node(key) : nothing, fmt::format("[{}]", key));
@@ -223,18 +224,24 @@ Scene parse_scene(const std::string& text, const std::string& name,
         scene.outlets.push_back(read_outlet(table, dimensions));
     for (const TomlTable& table : entries_of(root, "beach", names))
         scene.beaches.push_back(read_beach(table, dimensions));
-    for (const TomlTable& table : entries_of(root, "wall", names))
+    FormulaTables tables;
+    tables.walls = entries_of(root, "wall", names);
+    for (const TomlTable& table : tables.walls)
         scene.walls.push_back(read_wall(table, dimensions, folder));
-    for (const TomlTable& table : entries_of(root, "body", names))
+    tables.bodies = entries_of(root, "body", names);
+    for (const TomlTable& table : tables.bodies)
         scene.bodies.push_back(read_body(table, dimensions, folder));
 
-    for (const TomlTable& table : entries_of(root, "network", names))
+    tables.networks = entries_of(root, "network", names);
+    for (const TomlTable& table : tables.networks)
         scene.networks.push_back(read_network(table, dimensions, folder));
     if (scene.object_names().empty())
         throw InputError(
             root.place(),
             "the scene has nothing that moves: add a [[fluid]], [[body]] or [[network]].");
 
+    tables.forces = entries_of(root, "force", names);
+    read_formulas(section("parameters"), tables, scene);
     read_render_table(section("render"));  // Only to check it: a Scene is what is simulated.
 
     const TomlTable probes = section("probes");

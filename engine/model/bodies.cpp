@@ -6,6 +6,8 @@
 #include <map>
 
 #include "engine/model/errors.hpp"
+#include "engine/model/formulas/formula_numerics.hpp"
+#include "engine/model/formulas/spring_laws.hpp"
 
 namespace springtide {
 namespace {
@@ -164,6 +166,8 @@ void sample_solids(Model& model) {
             particles.velocity[structure->first_id + i] +=
                 rigid.spin.cross(structure->rest[i] - rigid.origin);
     }
+    model.numerics.slow_speed = slow_speed_of(model);
+    give_springs_their_laws(model, *structure);
     model.structure = std::move(structure);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/model/elements.hpp"
+#include "engine/model/formulas/formula_numerics.hpp"
 
 namespace springtide {
 
@@ -33,10 +34,12 @@ std::string explain_fault(const Model& model, const Status& status, const Partic
     const bool solid = fault.particle - model.structure->first_id < model.structure->size();
     std::string who = fmt::format("particle {}", fault.particle);
     std::string what = "has a non-finite velocity";
+    Blame formula;
     const auto found = std::find(state.id.begin(), state.id.end(), fault.particle);
     if (found != state.id.end()) {
         const auto i = std::size_t(found - state.id.begin());
         const Vector& at = state.position[i];
+        formula = blame_formula(model, state, i, status.time);
         who += fmt::format(" of \"{}\", near ({:.4g}, {:.4g}, {:.4g}),",
                            model.scene.object_names()[state.object[i]], at.x(), at.y(), at.z());
         if (state.velocity[i].norm() <= model.numerics.speed_limit)
@@ -71,8 +74,11 @@ std::string explain_fault(const Model& model, const Status& status, const Partic
         cure =
             "No time has passed, so look for a value that is far out of scale: the units are "
             "metres, kilograms and seconds.";
+
     if (fault.kind == Fault::Kind::overflow && fixed <= stable)
         cure += " If the run is sound, use --accumulate gather.";
+    if (formula.certain) cure.clear();
+    if (!formula.sentence.empty()) cure += (cure.empty() ? "" : " ") + formula.sentence;
     return fmt::format("The run diverged at t = {:.6g} s (step {}): {} {}. {}", status.time,
                        status.steps, who, what, cure);
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/formulas/spring_laws.hpp"
+
 namespace springtide {
 namespace {
 
@@ -98,7 +100,7 @@ double strain_energy(const Model& model, const Particles& state) {
     std::vector<Vector> points(structure.size(), Vector::Constant(NAN));
     for (std::size_t i = model.fluid_count(state); i < state.size(); ++i)
         points[state.id[i] - structure.first_id] = state.position[i];
-    double total = 0;
+    double total = energy_under_laws(model, state);
     const auto add = [&](double energy) { total += std::isnan(energy) ? 0 : energy; };
 
     auto broken = state.broken_springs.begin();
@@ -108,6 +110,7 @@ double strain_energy(const Model& model, const Particles& state) {
             continue;
         }
         const Spring& spring = structure.springs.list[k];
+        if (structure.springs.materials[spring.material].law.given) continue;
         const double stretch = (points[spring.b] - points[spring.a]).norm() - spring.rest_length;
         add(structure.springs.materials[spring.material].stiffness * stretch * stretch / 2);
     }

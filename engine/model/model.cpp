@@ -8,6 +8,7 @@
 #include "engine/model/bodies.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/model/flows.hpp"
+#include "engine/model/formulas/formula_numerics.hpp"
 #include "engine/model/limits.hpp"
 #include "engine/model/numerics.hpp"
 #include "engine/model/sampling.hpp"
@@ -185,6 +186,7 @@ Model build_model(Scene scene) {
     refuse_if_inlets_give_too_many(model);
     part_fluid_from_sheets(model);
     if (model.structure->size() > 0) choose_solid_numerics(model);
+    choose_formula_numerics(model);
     refuse_if_no_step_is_stable(model);
     check_probes(model);
     add_warnings(model, fluids);

@@ -53,6 +53,11 @@ constexpr double contact_crushed = 0.2;
 // How near fluid comes to a sheet of cloth, in spacings.
 constexpr double sheet_standoff = 0.4;
 
+// The share of the stable step that solids take. The rest is left for contact.
+constexpr double solid_step_safety = 0.85;
+// A network's step turns its fastest vibration through this, times the root of its points.
+constexpr double network_step_radians = 0.02;
+
 struct SolidNumerics {
     double stable_step = never;      // s, at rest
     double step = never;             // s; shorter still where accuracy needs it
@@ -83,6 +88,7 @@ struct Numerics {
     double fall_length = 0;
     double viscous_step = never;
     double speed_limit = 0;  // m/s; a faster particle has diverged
+    double slow_speed = 0;   // m/s; a change that no formula need resolve
     SolidNumerics solid;
 
     [[nodiscard]] double support() const { return 2 * smoothing_length; }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "engine/model/formulas/course.hpp"
+
 namespace springtide {
 namespace {
 
@@ -72,6 +74,10 @@ Signal::Sample Signal::at(double time) const {
     const double sine = std::sin(omega * t);
     const double sine_rate = omega * std::cos(omega * t);
     Sample sum = table_at(t);
+    if (course) {
+        const Sample own = course->at(t);
+        sum = {sum.value + own.value, sum.rate + own.rate, sum.second_rate + own.second_rate};
+    }
     sum.value += grown.area * rate + grown.value * sine * amplitude - table_at(0).value;
     if (time < start || time >= stop) return {sum.value};
     sum.rate += grown.value * rate + (grown.rate * sine + grown.value * sine_rate) * amplitude;
@@ -86,7 +92,7 @@ double Signal::finest_time() const {
     double finest = amplitude.isZero(0) ? 1e30 : period / 64;
     if (times.size() > 1)
         finest = std::min(finest, (times.back() - times.front()) / double(4 * times.size()));
-    return finest;
+    return course ? std::min(finest, course->finest_time()) : finest;
 }
 
 void Signal::flatten(const Vector& kept) {

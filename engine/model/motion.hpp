@@ -1,6 +1,7 @@
 // What is prescribed in time: the motion of a wall, and a change in gravity.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,7 +10,9 @@
 
 namespace springtide {
 
-// A vector that is zero at the start: the sum of a steady rate, a sine and a table.
+class Course;
+
+// A vector that is zero at the start: the sum of a steady rate, a sine, a table and a formula.
 struct Signal {
     struct Sample {
         Vector value = Vector::Zero();
@@ -19,12 +22,13 @@ struct Signal {
 
     Vector rate = Vector::Zero();  // per second
     Vector amplitude = Vector::Zero();
-    double period = 1;           // s
-    std::vector<double> times;   // s, rising
-    std::vector<Vector> values;  // at those times
-    double start = 0;            // s; the rate, the sine and the table all count from here
-    double stop = 1e30;          // s
-    double ramp = 0;             // s over which the rate and the sine grow smoothly
+    double period = 1;                     // s
+    std::vector<double> times;             // s, rising
+    std::vector<Vector> values;            // at those times
+    double start = 0;                      // s; every part counts its time from here
+    double stop = 1e30;                    // s
+    double ramp = 0;                       // s over which the rate and the sine grow smoothly
+    std::shared_ptr<const Course> course;  // the formula, which is already flat in 2-D
 
     [[nodiscard]] Sample at(double time) const;
     // The table alone, as it was written.

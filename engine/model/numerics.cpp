@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "engine/model/errors.hpp"
+#include "engine/model/formulas/drive.hpp"
 
 namespace springtide {
 namespace {
@@ -108,6 +109,13 @@ double expected_speed(const Scene& scene, const Vector& gravity, const std::vect
     // The pressure in the smallest drop that is resolved, over its density.
     top += most_tension(scene) / (2 * scene.sph.smoothing_ratio * scene.simulation.spacing);
     speed += driven_speed(scene, scene.simulation.gravity - gravity, bounds_of(fluids));
+    // Pressure holds the scene's forces back, but for what drives fluid along a period or stirs it.
+    const Bounds room = bounds_of(fluids, walls);
+    const Drive drive = drive_in(scene, true, room);
+    top += drive.work_across(room, scene.simulation.periodic);
+    speed += std::min(drive.speed, drive.stirring(room) +
+                                       driven_speed(scene, drive.along(scene.simulation.periodic),
+                                                    bounds_of(fluids)));
     return std::sqrt(speed * speed + 2 * (top - bottom));
 }
 

@@ -15,6 +15,22 @@ namespace springtide {
 
 // Each definition's `place` is where it was written, such as "tank.toml:14:1", for messages.
 
+struct Formula;
+
+// A named value for expressions.
+struct Parameter {
+    std::string name;
+    Vector value;  // a number is its x
+    bool is_vector = false;
+};
+
+struct ForceDefinition {
+    std::string place;
+    std::string name;
+    std::vector<std::uint32_t> objects;           // that it acts on, in order
+    std::shared_ptr<const Formula> acceleration;  // m/s²
+};
+
 struct SimulationDefinition {
     std::string place = "[simulation]";
     double duration = 0;  // s
@@ -122,6 +138,7 @@ struct BodyDefinition {
     bool self_contact = true;
     Vector velocity = Vector::Zero();  // m/s
     std::vector<Shape> pins;
+    std::shared_ptr<const Formula> tension;  // N, in the springs of a lattice; linear if absent
     // Of a rigid body alone.
     Vector angular_velocity = Vector::Zero();  // rad/s
     std::optional<HingeDefinition> hinge;
@@ -141,6 +158,7 @@ struct NetworkDefinition {
     std::vector<double> damping{0};                // N s/m
     std::vector<double> breaking_strain{0};        // 0: it never breaks
     std::vector<std::uint32_t> pinned;
+    std::shared_ptr<const Formula> tension;  // N; linear if absent
 };
 
 template <class Value>
@@ -175,6 +193,8 @@ struct Scene {
     std::vector<BodyDefinition> bodies;
     std::vector<NetworkDefinition> networks;
     std::vector<ProbeDefinition> probes;
+    std::vector<Parameter> parameters;  // Each formula has its own copy of their values.
+    std::vector<ForceDefinition> forces;
 
     // Objects are what moves: the fluids, then the bodies, then the networks.
     [[nodiscard]] std::vector<std::string> object_names() const {

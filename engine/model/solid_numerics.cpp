@@ -4,13 +4,11 @@
 #include <cmath>
 
 #include "engine/model/elements.hpp"
+#include "engine/model/formulas/drive.hpp"
 #include "engine/model/numerics.hpp"
 
 namespace springtide {
 namespace {
-
-// The share of the stable step that is taken. The rest is left for contact.
-constexpr double safety = 0.85;
 
 // Bounds the highest frequency of each point, by Cauchy and Schwarz: a term whose energy is at most
 // K (Σ g |u|)² / 2 adds K (g / √m) Σ g / √m to the squared frequency of each of its points.
@@ -81,8 +79,8 @@ void add_fluid(const Model& model, Frequencies& frequencies) {
 }
 
 // Short enough to follow a rigid body's spin and its swing on its moorings closely.
-double step_for(const Model& model, const RigidBody& rigid) {
-    double squared = rigid.spin.squaredNorm() + model.scene.simulation.gravity.norm() / rigid.reach;
+double step_for(const Model& model, const RigidBody& rigid, double pull) {
+    double squared = rigid.spin.squaredNorm() + pull / rigid.reach;
     double decay = 0;
     for (const MooringDefinition& line : model.scene.bodies[rigid.body].moorings) {
         const double lightness =
@@ -180,24 +178,31 @@ void choose_solid_numerics(Model& model) {
     const Survey found = survey(model);
     Bounds bounds;
     for (const Vector& point : structure.rest) bounds.extend(point);
-    const double speed = expected_speed(model, bounds, found.energy);
-    const double top_speed = speed + scene.simulation.gravity.norm() * duration;
+    Bounds room = bounds;
+    for (const WallSolid& wall : model.solids) room.extend(wall.region.bounds());
+    const Drive drive = drive_in(scene, false, room);
+    const double pull = scene.simulation.gravity.norm() + drive.peak;
+    const double speed = std::hypot(expected_speed(model, bounds, found.energy),
+                                    std::sqrt(2 * drive.typical.dot(room.sizes())));
+    const double top_speed = speed + pull * duration;
     const double length = std::max(found.longest, spacing);
 
     for (std::size_t k = 0; k < structure.objects.size(); ++k) {
         const SolidObject& object = structure.objects[k];
         const auto [frequency, damped] = found.frequencies.highest(object);
-        if (damped > 0) solid.stable_step = std::min(solid.stable_step, safety * 2 / damped);
+        if (damped > 0)
+            solid.stable_step = std::min(solid.stable_step, solid_step_safety * 2 / damped);
         // In a small network the fastest vibration is the motion itself, and must be followed
         // closely.
         if (frequency > 0 && k >= scene.bodies.size())
-            solid.step = std::min(solid.step, 0.02 * std::sqrt(object.count) / frequency);
+            solid.step =
+                std::min(solid.step, network_step_radians * std::sqrt(object.count) / frequency);
     }
     // A rigid body may land on a few points, each with a small share of its mass. Those of two
     // bodies must not pass through each other.
     double sharing = 1;
     for (const RigidBody& rigid : structure.rigid_bodies) {
-        solid.step = std::min(solid.step, step_for(model, rigid));
+        solid.step = std::min(solid.step, step_for(model, rigid, pull));
         const double outer =
             std::pow(structure.objects[rigid.body].count, 1 - 1.0 / model.dimensions());
         if (scene.bodies.size() > 1 || scene.fluids.empty())
@@ -224,7 +229,7 @@ void choose_solid_numerics(Model& model) {
         double mass = 0;
         for (const double one : structure.mass) mass += one;
         const double softest = std::max(found.softest, 1e-30);
-        const double sag = 2 * mass * scene.simulation.gravity.norm() / softest;
+        const double sag = 2 * mass * pull / softest;
         stretch += std::min(sag + 2 * speed * std::sqrt(mass / softest), 4 * top_speed * duration);
     }
     double heft = 1;

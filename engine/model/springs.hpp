@@ -1,4 +1,4 @@
-// Linear springs between numbered points.
+// Springs between numbered points.
 #pragma once
 
 #include <cstdint>
@@ -6,10 +6,23 @@
 
 namespace springtide {
 
+// For springs whose tension is a formula.
+struct SpringLaw {
+    bool given = false;
+    double stiffness = 0;  // as the formula reads it
+    double damping = 0;
+    double lightness = 0;  // 1/kg; times a spring's stiffness, it bounds the squared frequency
+
+    // NOLINTNEXTLINE(modernize-use-nullptr): as below.
+    auto operator<=>(const SpringLaw&) const = default;
+};
+
+// Under a law, its stiffness and damping are only the law's slopes at the start.
 struct SpringMaterial {
     double stiffness = 0;        // N/m
     double damping = 0;          // N s/m
     double breaking_strain = 0;  // 0: it never breaks
+    SpringLaw law{};
 
     // NOLINTNEXTLINE(modernize-use-nullptr): it takes the comparison with 0 for a pointer.
     auto operator<=>(const SpringMaterial&) const = default;

@@ -61,10 +61,12 @@ struct Hinge {
 
 }  // namespace
 
-ElasticEquations::ElasticEquations(const Model& model, const SolidState& state)
+ElasticEquations::ElasticEquations(const Model& model, const SolidState& state,
+                                   FormulaEquations& formulas)
     : model_(model),
       structure_(*model.structure),
       state_(state),
+      formulas_(formulas),
       broken_(structure_.springs.list.size()) {}
 
 void ElasticEquations::add_forces(const std::vector<bool>& wanted, double time_step,
@@ -107,7 +109,9 @@ void ElasticEquations::add_spring(std::size_t index, double time_step,
     }
     const Vector direction = offset.normalized();
     const double rate = direction.dot(state_.velocity[spring.b] - state_.velocity[spring.a]);
-    const Vector force = (material.stiffness * stretch + material.damping * rate) * direction;
+    const Vector force =
+        direction * (material.law.given ? formulas_.tension(spring, state_, offset.norm(), rate)
+                                        : material.stiffness * stretch + material.damping * rate);
     forces[spring.a] += force;
     forces[spring.b] -= force;
 }

@@ -1,6 +1,7 @@
 // The forces of springs and elements, from docs/methods.md.
 #pragma once
 
+#include "solvers/reference/formula_equations.hpp"
 #include "solvers/reference/solid_state.hpp"
 
 namespace springtide::reference {
@@ -8,7 +9,7 @@ namespace springtide::reference {
 class ElasticEquations {
   public:
     // It reads `state` as it is at each call.
-    ElasticEquations(const Model& model, const SolidState& state);
+    ElasticEquations(const Model& model, const SolidState& state, FormulaEquations& formulas);
 
     // Only the forces on the `wanted` points come out whole. Springs break for good only in a step
     // that has a length.
@@ -34,6 +35,7 @@ class ElasticEquations {
     const Model& model_;
     const Structure& structure_;
     const SolidState& state_;
+    FormulaEquations& formulas_;
     std::vector<bool> broken_;
     double stiffening_ = 0;
 };

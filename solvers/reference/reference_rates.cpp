@@ -23,7 +23,8 @@ std::vector<Rates> reference_rates(const Model& model, const std::vector<std::si
         if (row >= fluid.size()) wanted[point_of(row)] = true;
     }
     std::vector<Vector> forces(wanted.size(), Vector::Zero());
-    reference::ElasticEquations(model, solids).add_forces(wanted, 0, forces);
+    reference::FormulaEquations formulas(model);
+    reference::ElasticEquations(model, solids, formulas).add_forces(wanted, 0, forces);
     reference::ContactEquations(model, solids).add_forces(wanted, 0, forces);
     reference::add_loads(equations, wanted, forces);
 
@@ -31,12 +32,14 @@ std::vector<Rates> reference_rates(const Model& model, const std::vector<std::si
     std::vector<Rates> rates;
     for (const std::size_t row : rows) {
         if (row >= fluid.size()) {
-            rates.push_back({forces[point_of(row)], 0});
+            const Vector& force = forces[point_of(row)];
+            rates.push_back({force + formulas.force_on_solid(solids, point_of(row), force), 0});
             continue;
         }
         rates.push_back(equations.motion_rates(row, 0));
         rates.back().force += equations.pressure_force(row) + tension.force(row) +
                               reference::beach_force(model, fluid, row, 0);
+        rates.back().force += formulas.force_on_fluid(fluid, row, rates.back().force);
     }
     return rates;
 }

@@ -21,7 +21,8 @@ class ReferenceSolver final : public Solver, public Resumable {
           state_(reference::fluid_of(model)),
           equations_(model, state_),
           solids_(model, model.particles),
-          elastic_(model, solids_),
+          formulas_(model),
+          elastic_(model, solids_, formulas_),
           contact_(model, solids_),
           inlets_(model) {
         for (const RigidBody& body : structure_.rigid_bodies)
@@ -122,8 +123,7 @@ class ReferenceSolver final : public Solver, public Resumable {
 
     void save(SavedState& state) const override {
         save_status(status_, state);
-        state.put("clock/peaks",
-                  std::vector{top_speed_, top_acceleration(), elastic_.stiffening()});
+        state.put("clock/peaks", std::vector{top_speed_, top_acceleration(), stiffening()});
         reference::save_fluid(model_, state_, rates_, shifts_, state);
         solids_.save(state);
         state.put_vectors("solids/force", solid_forces_);
@@ -140,6 +140,7 @@ class ReferenceSolver final : public Solver, public Resumable {
         solids_.restore(state);
         solid_forces_ = state.get_vectors("solids/force", structure_.size());
         elastic_.restore(state);
+        formulas_.begin(status_.time, 0);
         contact_.restore(state);
         for (std::size_t b = 0; b < rigid_.size(); ++b) rigid_[b].restore(state, b, rigid_.size());
         inlets_.restore(state);
@@ -170,13 +171,17 @@ class ReferenceSolver final : public Solver, public Resumable {
         return top;
     }
 
+    [[nodiscard]] double stiffening() const {
+        return std::max(elastic_.stiffening(), formulas_.stiffening());
+    }
+
     [[nodiscard]] double longest_step() const {
         if (model_.scene.simulation.time_step) return *model_.scene.simulation.time_step;
         const Numerics& numerics = model_.numerics;
         double step = std::min(numerics.viscous_step,
                                numerics.courant_length / (numerics.fastest_sound + top_speed_));
         step = std::min(step, std::sqrt(numerics.fall_length / top_acceleration()));
-        return std::min({step, numerics.solid.step / std::max(1.0, elastic_.stiffening() / 1.5),
+        return std::min({step, numerics.solid.step / std::max(1.0, stiffening() / 1.5),
                          numerics.solid.travel / top_speed_});
     }
 
@@ -232,6 +237,7 @@ class ReferenceSolver final : public Solver, public Resumable {
     void find_forces(double time_step) {
         const std::vector<bool> all(structure_.size(), true);
         solid_forces_.assign(structure_.size(), Vector::Zero());
+        formulas_.begin(status_.time, time_step);
         elastic_.add_forces(all, time_step, solid_forces_);
         contact_.set_time(status_.time, time_step);
         contact_.add_forces(all, time_step, solid_forces_);
@@ -254,10 +260,13 @@ class ReferenceSolver final : public Solver, public Resumable {
             rates_[i].force += equations_.pressure_force(i) + tension.force(i) +
                                reference::beach_force(model_, state_, i, time_step) +
                                state_.mass[i] * gain;
+            rates_[i].force += formulas_.force_on_fluid(state_, i, rates_[i].force);
         }
         reference::add_loads(equations_, all, solid_forces_);
-        for (std::size_t i = 0; i < structure_.size(); ++i)
+        for (std::size_t i = 0; i < structure_.size(); ++i) {
             solid_forces_[i] += structure_.mass[i] * gain;
+            solid_forces_[i] += formulas_.force_on_solid(solids_, i, solid_forces_[i]);
+        }
         for (auto& body : rigid_) body.take(solid_forces_);
         inlets_.keep_pressures(equations_);
     }
@@ -297,6 +306,7 @@ class ReferenceSolver final : public Solver, public Resumable {
     Particles state_;  // of the fluid
     reference::SphEquations equations_;
     reference::SolidState solids_;
+    reference::FormulaEquations formulas_;
     reference::ElasticEquations elastic_;
     reference::ContactEquations contact_;
     std::vector<reference::RigidEquations> rigid_;

@@ -121,6 +121,7 @@ class SpringSet<Real>::Builder {
     void for_each_link(std::uint32_t first_end, Visit visit) const {
         for (std::uint32_t k = 0; k < springs_.list.size(); ++k) {
             const Spring& spring = springs_.list[k];
+            if (springs_.materials[spring.material].law.given) continue;
             const bool turned =
                 scatter_ && degrees_[spring.b] > std::max(degrees_[spring.a], longest_row);
             if (!turned && spring.b - first_end < range) visit(spring.a, spring.b, k);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/model/formulas/formula_numerics.hpp"
 #include "solvers/reference/reference_solver.hpp"
 
 namespace springtide {
@@ -59,7 +60,8 @@ std::vector<Check> RateComparison::check(const std::vector<Rates>& found,
 TrajectoryComparison::TrajectoryComparison(Model model) : model_(std::move(model)) {
     // The same steps for both: an adaptive one could round to a different count.
     std::optional<double>& step = model_.scene.simulation.time_step;
-    step = step.value_or(std::min(0.75 * model_.numerics.step_at_rest(), 0.01));
+    const double longest = std::min(model_.numerics.step_at_rest(), step_for_formulas(model_));
+    step = step.value_or(std::min(0.75 * longest, 0.01));
     exact_ = end_state(*make_reference_solver(model_));
 }
 

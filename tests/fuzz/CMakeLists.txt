@@ -23,17 +23,20 @@ function(in_engine list)
 endfunction()
 
 in_engine(scene_sources
+    io/expression_text io/formula_tables model/formulas/course model/formulas/formula
     io/body_table io/flow_tables io/mesh_file io/motion_table io/network_table io/overrides
     io/render_table io/scene_file io/shape_table io/toml_table model/motion model/network_growth
     model/mesh/facet_tree model/mesh/holes model/mesh/orientation model/mesh/repair model/mesh/surface)
-add_library(scenes OBJECT fuzzer.cpp ${scene_sources})
+add_library(scenes OBJECT fuzzer.cpp ${scene_sources} ${root}/solvers/formulas/lowering.cpp)
 target_precompile_headers(scenes PRIVATE ${root}/engine/io/toml_table.hpp <fmt/ranges.h> <filesystem>)
 
 in_engine(text_sources
     io/fields io/graph_edge_list io/graph_file io/graph_matrix_market io/graph_table io/image_jpeg
     io/image_weights io/mesh_ply io/mesh_text io/readable io/suggest io/table_file io/table_survey
     io/text_file io/toml_text image/colour_maps image/image_format image/network/layers_file
-    image/pass_definition image/pass_request)
+    image/pass_definition image/pass_request
+    model/expression/derivative model/expression/expression model/expression/functions
+    model/expression/graph model/expression/parser model/expression/tokens)
 add_executable(fuzzer ${text_sources})
 target_precompile_headers(fuzzer PRIVATE <algorithm> <fmt/ranges.h> <filesystem> <fstream> <map>)
 target_link_libraries(fuzzer scenes)

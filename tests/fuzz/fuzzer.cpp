@@ -17,6 +17,8 @@
 #include "engine/io/scene_file.hpp"
 #include "engine/io/table_file.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/formulas/formula.hpp"
+#include "solvers/formulas/lowering.hpp"
 
 namespace springtide {
 namespace {
@@ -55,6 +57,42 @@ void scene(const std::string& bytes) {
     } catch (const InputError& error) {
         // The scene may have named another file, which is then the place.
         require(std::string_view(error.what()).find(": ") != std::string_view::npos, error.what());
+    }
+}
+
+// What a device would run must keep to its registers, and give what the reference's evaluator does.
+void require_sound_lowering(const expression::Expression& whole,
+                            const std::vector<double>& inputs) {
+    const Lowered lowered = lower(whole, inputs);
+    std::vector<double> registers(inputs.begin(), inputs.begin() + slots::parameters);
+    registers.insert(registers.end(), lowered.uniforms.begin(), lowered.uniforms.end());
+    registers.resize(lowered.registers);
+    for (const auto& [operation, target, from] : lowered.steps) {
+        require(std::ranges::count(from, target) == 0, "a target is not an operand");
+        registers.at(target) = expression::apply(operation, registers.at(from[0]),
+                                                 registers.at(from[1]), registers.at(from[2]));
+    }
+    std::array<double, 3> exact{};
+    whole.evaluate(inputs, exact);
+    for (std::size_t k = 0; k < lowered.results.size(); ++k) {
+        const double found = registers.at(lowered.results[k]);
+        require(found == exact[k] || (std::isnan(found) && std::isnan(exact[k])),
+                "lowering keeps the value");
+    }
+}
+
+void formula(const std::string& bytes) {
+    const auto variables =
+        variables_of(Formula::Kind::acceleration, {{"k", Vector::Zero(), false}});
+    std::vector<double> inputs(slots::parameters + 1);
+    for (std::size_t k = 0; k < inputs.size(); ++k) inputs[k] = 0.3 + 0.1 * double(k);
+    try {
+        const expression::Expression whole = expression::parse(bytes, variables);
+        require(whole.nodes.size() <= expression::most_operations + 100, "its size is bounded");
+        require_sound_lowering(whole, inputs);
+        require_sound_lowering(whole.derivative(slots::position), inputs);
+    } catch (const expression::Mistake& mistake) {
+        require(mistake.offset <= bytes.size(), "a mistake is in the text");
     }
 }
 
@@ -121,6 +159,7 @@ void pass(const std::string& bytes) {
 
 const std::map<std::string, void (*)(const std::string&)> targets{
     {"scene", scene},
+    {"expression", formula},
     {"table", table},
     {"graph", graph},
     {"obj", [](const std::string& bytes) { mesh("input.obj", bytes); }},

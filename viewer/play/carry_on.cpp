@@ -3,6 +3,8 @@
 #include <Eigen/SVD>
 #include <utility>
 
+#include "engine/model/formulas/formula.hpp"
+
 namespace springtide::viewer {
 namespace {
 
@@ -63,7 +65,9 @@ void pose_rigid_body(Model& model, Structure& structure, RigidBody& rigid) {
 
 bool is_scheduled(const Model& model) {
     const std::vector<WallDefinition>& walls = model.scene.walls;
-    return !model.inlets.empty() || model.scene.simulation.gravity_change ||
+    const auto reads_time = [](const Formula* one) { return one->expression.uses(slots::time); };
+    return std::ranges::any_of(force_formulas(model.scene), reads_time) || !model.inlets.empty() ||
+           model.scene.simulation.gravity_change ||
            std::any_of(walls.begin(), walls.end(), [](const auto& wall) { return wall.motion; });
 }
 

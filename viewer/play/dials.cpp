@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/model/formulas/formula.hpp"
+
 namespace springtide::viewer {
 
 std::vector<Dial> dials_of(const Scene& scene) {
@@ -28,11 +30,21 @@ std::vector<Dial> dials_of(const Scene& scene) {
         add("body", body.name, "damping", "damping (Pa s)", body.damping, 0, 1e3);
     }
     for (const NetworkDefinition& network : scene.networks) {
-        if (network.stiffness.size() == 1)
+        const auto heeds = [&](std::uint32_t slot) {
+            return !network.tension || network.tension->expression.uses(slot);
+        };
+        if (network.stiffness.size() == 1 && heeds(slots::stiffness))
             add("network", network.name, "stiffness", "stiffness (N/m)", network.stiffness[0], 0.1,
                 1e5);
-        if (network.damping.size() == 1)
+        if (network.damping.size() == 1 && heeds(slots::damping))
             add("network", network.name, "damping", "damping (N s/m)", network.damping[0], 0, 100);
+    }
+    for (const Parameter& parameter : scene.parameters) {
+        if (parameter.is_vector) continue;
+        const double value = parameter.value.x();
+        const double end = std::max(std::abs(value), 1e6);
+        dials.push_back(
+            {"parameters", parameter.name, "parameters." + parameter.name, value, -end, end});
     }
     return dials;
 }

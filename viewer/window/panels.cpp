@@ -139,9 +139,11 @@ void App::draw_physics() {
         // With more decimals in the format, a logarithmic slider reaches further towards zero.
         const bool logarithmic = dial.axis < 0;
         const char* format = dial.least > 0 && dial.least < 0.01 ? "%.7f" : "%.2f";
-        const bool moved = ImGui::SliderScalar(
-            dial.label.c_str(), ImGuiDataType_Double, &dial.value, &dial.least, &dial.most,
-            dial.most >= 1e8 ? "%.0f" : format, logarithmic ? ImGuiSliderFlags_Logarithmic : 0);
+        if (dial.most >= 1e8) format = "%.0f";
+        if (dial.key.starts_with("parameters.")) format = "%.4g";
+        const bool moved =
+            ImGui::SliderScalar(dial.label.c_str(), ImGuiDataType_Double, &dial.value, &dial.least,
+                                &dial.most, format, logarithmic ? ImGuiSliderFlags_Logarithmic : 0);
         if (moved) turning_ = dial;
         mark(dial.name());
         // A scene that is quick to change follows the slider, but not the digits as they are typed.

@@ -79,11 +79,13 @@ Graph::Id second_slope(Graph& graph, Operation operation, Graph::Id y, Graph::Id
 }
 
 // What does not change adds nothing, even where its slope is infinite, as in max(0, x)^1.5.
-Graph::Id chained(Graph& graph, Graph::Id slope, Graph::Id rate) {
+Graph::Id chained(Graph& graph, Operation operation, Graph::Id slope, Graph::Id rate) {
     const Graph::Id zero = graph.constant(0);
-    if (graph.value_of(slope) == 0.0) return zero;
+    if (graph.value_of(slope) == 0.0 || graph.value_of(rate) == 0.0) return zero;
     const Graph::Id product = graph.multiply(slope, rate);
-    return graph.value_of(slope) ? product : graph.choose(rate, product, zero);
+    const bool can_be_steep = operation == Operation::sqrt || operation == Operation::power ||
+                              operation == Operation::asin || operation == Operation::acos;
+    return can_be_steep ? graph.choose(rate, product, zero) : product;
 }
 
 }  // namespace
@@ -106,10 +108,10 @@ Expression Expression::derivative(std::uint32_t slot) const {
                 graph.choose(graph.make(Operation::equal, ids[k], ids[a]), rates[a], rates[b]);
             rates[k] = graph.choose(graph.make(Operation::equal, ids[a], ids[b]), tie, apart);
         } else if (operand_count(operation) > 0) {
-            const Graph::Id first =
-                chained(graph, first_slope(graph, operation, ids[k], ids[a], ids[b]), rates[a]);
-            const Graph::Id second =
-                chained(graph, second_slope(graph, operation, ids[k], ids[a], ids[b]), rates[b]);
+            const Graph::Id first = chained(
+                graph, operation, first_slope(graph, operation, ids[k], ids[a], ids[b]), rates[a]);
+            const Graph::Id second = chained(
+                graph, operation, second_slope(graph, operation, ids[k], ids[a], ids[b]), rates[b]);
             rates[k] = graph.add(first, second);
         }
     }

@@ -67,7 +67,8 @@ Graph::Id Graph::sign(Id a) {
     return choose(is_above, constant(1), below);
 }
 
-std::vector<Graph::Id> Graph::include(const Expression& expression) {
+std::vector<Graph::Id> Graph::include(const Expression& expression,
+                                      const Replacements& replacements) {
     std::vector<Id> ids;
     ids.reserve(expression.nodes.size());
     for (const Node& node : expression.nodes) {
@@ -75,11 +76,20 @@ std::vector<Graph::Id> Graph::include(const Expression& expression) {
         if (node.operation == Operation::constant)
             ids.push_back(constant(node.value));
         else if (node.operation == Operation::input)
-            ids.push_back(input(node.slot));
+            ids.push_back(replacements.contains(node.slot) ? replacements.at(node.slot)
+                                                           : input(node.slot));
         else
             ids.push_back(make(node.operation, ids[a], ids[b], ids[c]));
     }
     return ids;
+}
+
+std::vector<Graph::Id> Graph::results_of(const Expression& expression,
+                                         const Replacements& replacements) {
+    const std::vector<Id> ids = include(expression, replacements);
+    std::vector<Id> results = expression.results;
+    for (Id& result : results) result = ids[result];
+    return results;
 }
 
 Expression Graph::finish(const std::vector<Id>& results) const {
@@ -105,8 +115,7 @@ Expression join(std::span<const Expression> parts) {
     Graph graph;
     std::vector<Graph::Id> results;
     for (const Expression& part : parts) {
-        const std::vector<Graph::Id> ids = graph.include(part);
-        for (const Graph::Id result : part.results) results.push_back(ids[result]);
+        for (const Graph::Id result : graph.results_of(part)) results.push_back(result);
     }
     return graph.finish(results);
 }

@@ -12,12 +12,15 @@ namespace springtide::expression {
 class Graph {
   public:
     using Id = std::uint32_t;
+    using Replacements = std::map<std::uint32_t, Id>;  // for the inputs in these slots
 
     Id constant(double value);
     Id input(std::uint32_t slot);
     Id make(Operation operation, Id a, Id b = 0, Id c = 0);
     // Copies an expression in. Gives what each of its nodes became.
-    std::vector<Id> include(const Expression& expression);
+    std::vector<Id> include(const Expression& expression, const Replacements& replacements = {});
+    // The same, for its results alone.
+    std::vector<Id> results_of(const Expression& expression, const Replacements& replacements = {});
 
     Id add(Id a, Id b) { return make(Operation::add, a, b); }
     Id subtract(Id a, Id b) { return make(Operation::subtract, a, b); }

@@ -1,0 +1,72 @@
+// The kernels that evaluate a scene's expressions. A GPU builds them at run time around a generated
+// evaluate(). The CPU has kernels of the same signatures in cpu.cpp, which interpret instead.
+#pragma once
+
+#include "kernels/source.hpp"
+
+// For the text of the program alone: C++ has these in Source.
+// clang-format off
+#ifdef __OPENCL_VERSION__
+#include "kernels/basics.h"
+#include "kernels/grid.h"
+#include "kernels/clock.h"
+#include "kernels/sink.h"
+#include "kernels/integrate.h"
+#include "kernels/solids.h"
+#include "kernels/springs.h"
+#endif
+// clang-format on
+
+// Brings in the names that these kernels use.
+#define SPRINGTIDE_USING_STORE(Kernels)    \
+    using K = Kernels;                     \
+    using real = typename K::real;         \
+    using tick = typename K::tick;         \
+    using Work = typename K::Work;         \
+    using Vec3 = typename K::Vec3;         \
+    using Vec4 = typename K::Vec4;         \
+    using Position = typename K::Position; \
+    using Home = typename K::Home;         \
+    using Tag = typename K::Tag;           \
+    using Grid = typename K::Grid;         \
+    using Clock = typename K::Clock;       \
+    using Sink = typename K::Sink;         \
+    using LinkRow = typename K::LinkRow
+
+namespace springtide::kernels {
+
+struct Expressions;
+
+inline namespace SPRINGTIDE_TARGET {
+
+template <class Real>
+struct ExpressionSource {
+    SPRINGTIDE_USING_STORE(Source<Real>);
+    static constexpr auto vec3 = K::vec3;
+    static constexpr auto xyz = K::xyz;
+    static constexpr auto plus = K::plus;
+    static constexpr auto minus = K::minus;
+    static constexpr auto scale = K::scale;
+    static constexpr auto dot3 = K::dot3;
+    static constexpr auto plus_scaled = K::plus_scaled;
+    static constexpr auto offset_to = K::offset_to;
+    static constexpr auto laps_in = K::laps_in;
+    static constexpr auto ticks_from = K::ticks_from;
+
+    // clang-format off
+#include "kernels/expressions/operations.h"
+#include "kernels/expressions/inputs.h"
+    // clang-format on
+
+    using PushPoints = void(Work, PUSH_POINTS_PARAMETERS);
+    using PullLinks = void(Work, PULL_LINKS_PARAMETERS);
+};
+
+}  // namespace SPRINGTIDE_TARGET
+}  // namespace springtide::kernels
+
+// clang-format off
+#ifdef __OPENCL_VERSION__
+#include "kernels/expressions/compiled.h"
+#endif
+// clang-format on

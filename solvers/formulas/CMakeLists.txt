@@ -1,0 +1,2 @@
+target_sources(springtide_solvers PRIVATE formula_terms.cpp kernel_text.cpp lowering.cpp)
+target_link_libraries(springtide_solvers PRIVATE springtide_expression_kernels)
