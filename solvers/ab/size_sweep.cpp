@@ -19,7 +19,8 @@ constexpr double most_particles = 2e5;
 NetworkDefinition resized(const NetworkDefinition& network, double factor) {
     const std::size_t period = network.points.size();
     const auto count = std::size_t(std::max(1.0, double(period) * factor));
-    NetworkDefinition result{network.place, network.name, {}, {}, {}, {}, {}, {}, {}, {}, {}};
+    NetworkDefinition result{network.place,  network.name, {}, {}, {}, {}, {}, {}, {}, {}, {},
+                             network.tension};
     for (std::size_t i = 0; i < count; ++i) {
         result.points.push_back(network.points[i % period]);
         result.mass.push_back(each(network.mass, i % period));

@@ -199,7 +199,7 @@ box = { min = [0, 0, 3], max = [0.25, 0, 4] }
 viscosity = 0.05
 [[force]]
 name = "shear"
-acceleration = ["0.4 * sin(2 * pi * z)", 1, 0]
+acceleration = ['0.4 * sin(2 * pi * z)', 1, 0]
 )");
     const double decay = 0.05 * 4 * std::numbers::pi * std::numbers::pi;
     const double peak = 0.4 / decay * (1 - std::exp(-decay * 0.5));

@@ -109,7 +109,7 @@ TEST(Language, AMistakeHasItsPlaceAndCause) {
         {std::string(3000, '('), 40, "nest 40 deep"},
         {std::string(3000, '-'), 40, "nest 40 deep"},
         {std::string(5000, ' '), 4000, "4000 characters"},
-        {many, many.find("+251") + 1, "500 operations"}};
+        {many, many.find("+251"), "500 operations"}};
     for (const auto& [text, offset, cause] : cases) {
         try {
             parsed(text);

@@ -28,8 +28,8 @@ mass = 1
 stiffness = 1e-3
 [[network]]
 name = "net"
-tension = """stiffness * stretch + damping * rate + cubic * stretch^3 + rope * max(0, stretch - 0.5)
-    + friction * tanh(rate / 1e-6) + 0 * sqrt(longest - length)"""
+tension = '''stiffness * stretch + damping * rate + cubic * stretch^3 + rope * max(0, stretch - 0.5)
+    + friction * tanh(rate / 1e-6) + 0 * sqrt(longest - length)'''
 )" + keys,
                     overrides);
 }
