@@ -164,6 +164,18 @@ def test_dials_change_the_scene_which_is_saved_and_reloaded(view, springtide):
     viewer.shows(particles=5**3, error=False)
 
 
+def test_a_parameter_has_a_dial_and_time_goes_on_through_its_change(view, springtide):
+    # A clock that started again with the change would push it the other way.
+    force = '[[force]]\nname = "push"\nacceleration = "[push * sign(t - 0.5), 0, 0]"\n'
+    scene = BLOCK.replace("duration = 1", "duration = 1e4") + "[parameters]\npush = 0\n" + force
+    (springtide.folder / "block.toml").write_text(scene)
+    viewer = view("block.toml")
+    viewer.until(lambda now: now["time"] > 0.5)
+    viewer.click("Physics")
+    viewer.type_in("parameters.push", "1")
+    assert viewer.until(lambda now: abs(now["probe centre_x"]) > 0.01)["probe centre_x"] > 0
+
+
 def test_a_run_goes_on_undisturbed_through_a_switch_of_strategy(view, springtide):
     motion = "container = true\nmotion = { amplitude = [0.03, 0, 0], period = 0.5 }"
     (springtide.folder / "pool.toml").write_text(POOL.replace("container = true", motion) + RAFT)
