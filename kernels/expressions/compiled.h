@@ -74,18 +74,18 @@ KERNEL void pull_links(Work work, PULL_LINKS_PARAMETERS) {
         const Vec3 place = metres_at(grid, frame, home, own);
         const Vec3 velocity = xyz(motions[point]);
         Vec3 sum = vec3(0, 0, 0);
+        real longest = 0;
         const uint first = slice_starts[row / SLICE_ROWS] + row % SLICE_ROWS;
         for (uint k = 0; k < own_row.links; ++k) {
             const uint at = first + k * SLICE_ROWS;
             const LawLink link = links[at];
             const LawMaterial material = materials[frame.one_material ? 0 : kinds[at]];
             const Position end = positions[link.other];
-            const Home end_home = homes[link.other];
             const Vec3 end_velocity = xyz(motions[link.other]);
-            const Stretching spring =
-                stretching_of(grid, frame, home, end_home, own, end, minus(end_velocity, velocity));
-            put_vector(in + INPUT_POSITION,
-                       scale(plus(place, metres_at(grid, frame, end_home, end)), REAL(0.5)));
+            Vec3 offset = offset_to(own, end);
+            if (frame.far) offset = plus(offset, laps_in(grid, home, homes[link.other], offset));
+            const Stretching spring = stretching_of(frame, offset, minus(end_velocity, velocity));
+            put_vector(in + INPUT_POSITION, plus_scaled(place, spring.axis, spring.length / 2));
             put_vector(in + INPUT_VELOCITY, scale(plus(velocity, end_velocity), REAL(0.5)));
             in[INPUT_LENGTH] = spring.length;
             in[INPUT_REST_LENGTH] = link.rest;
@@ -100,11 +100,14 @@ KERNEL void pull_links(Work work, PULL_LINKS_PARAMETERS) {
             const bool pulls = present & still_holds(material.breaking, link.rest, spring.length);
             const real tension = pulls ? out[0] : 0;
             if (present && !pulls && in[INPUT_TIME_STEP] > 0) links[at].rest = -1;
-            stiffening = greater(pulls ? out[1] : 0, stiffening);
+            // One end of a spring is enough for this.
+            if (pulls && (scatter || link.other > point)) stiffening = greater(out[1], stiffening);
+            longest = greater(pulls ? spring.length : 0, longest);
             sum = plus_scaled(sum, spring.axis, tension);
             if (scatter)
                 deposit(sink, totals, forces, link.other, vec4(scale(spring.axis, -tension), 0));
         }
+        check_law_length(frame, clock, point, longest);
         if (scatter) {
             deposit(sink, totals, forces, point, vec4(sum, 0));
         } else if (row < frame.split_rows) {

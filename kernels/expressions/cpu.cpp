@@ -115,12 +115,13 @@ struct Interpreted {
         Planes<Real> places, speeds{};
         HomePlanes cells;
 
-        [[gnu::always_inline]] void load(const uint* points, bool moving, const Position* positions,
-                                         const Vec4* motions, const Home* homes) {
+        [[gnu::always_inline]] void load(const uint* points, bool moving, bool placed,
+                                         const Position* positions, const Vec4* motions,
+                                         const Home* homes) {
             for (uint k = 0; k < batch_lanes; k += 4) {
                 const std::size_t four[] = {points[k], points[k + 1], points[k + 2], points[k + 3]};
                 places.load(k, [&](uint j) { return positions + four[j]; });
-                cells.bits.load(k, [&](uint j) { return homes + four[j]; });
+                if (placed) cells.bits.load(k, [&](uint j) { return homes + four[j]; });
                 if (moving) speeds.load(k, [&](uint j) { return motions + four[j]; });
             }
         }
@@ -143,27 +144,35 @@ struct Interpreted {
         const bool moving = machine.reads(INPUT_VELOCITY, 3) || machine.reads(INPUT_RATE);
         const real time_step = clock->time_step;
         Ends own, others;
-        own.load(points, moving, positions, motions, homes);
-        Planes<Real> laws, axes, sums{};
+        own.load(points, moving, true, positions, motions, homes);
+        Planes<Real> laws, axes, laps{}, sums{};
         for (uint column = 0; column < longest; ++column) {
             const uint first = slice_starts[slice / batch_lanes] + column * batch_lanes;
             LawLink* const link = links + first;
             alignas(64) uint ends[batch_lanes]{};
             alignas(64) real rests[batch_lanes]{};
+            // One end of a spring is enough for its stiffening.
+            int paced = scatter;
             for (std::size_t k = begin - slice; k < end - slice; ++k) {
                 ends[k] = link[k].other;
                 rests[k] = link[k].rest;
+                paced |= int(ends[k] > points[k]);
             }
-            others.load(ends, moving, positions, motions, homes);
+            others.load(ends, moving, frame.far != 0, positions, motions, homes);
             for (uint k = 0; (column == 0 || !frame.one_material) && k < batch_lanes; k += 4) {
                 laws.load(k, [&](uint j) {
                     return materials + (frame.one_material ? 0 : kinds[first + k + j]);
                 });
             }
+            const auto wrapped = [&](uint k) {
+                return K::offset_to(own.places.position(k), others.places.position(k));
+            };
+            if (frame.far) {
+                FOR_LANES(k) laps.set(k, K::laps_in(grid, own.home(k), others.home(k), wrapped(k)));
+            }
             FOR_LANES(k) {
                 const auto spring =
-                    E::stretching_of(grid, frame, own.home(k), others.home(k),
-                                     own.places.position(k), others.places.position(k),
+                    E::stretching_of(frame, K::plus(wrapped(k), laps.vector(k)),
                                      K::minus(others.speeds.vector(k), own.speeds.vector(k)));
                 axes.set(k, spring.axis);
                 machine.input(INPUT_LENGTH)[k] = spring.length;
@@ -174,14 +183,13 @@ struct Interpreted {
             if (machine.reads(INPUT_POSITION, 6)) {
                 FOR_LANES(k) {
                     const Vec3 a = E::metres_at(grid, frame, own.home(k), own.places.position(k));
-                    const Vec3 b =
-                        E::metres_at(grid, frame, others.home(k), others.places.position(k));
+                    const real half = machine.input(INPUT_LENGTH)[k] / 2;
                     const Vec3 speeds = K::plus(own.speeds.vector(k), others.speeds.vector(k));
-                    machine.put(INPUT_POSITION, k, K::scale(K::plus(a, b), REAL(0.5)));
+                    machine.put(INPUT_POSITION, k, K::plus_scaled(a, axes.vector(k), half));
                     machine.put(INPUT_VELOCITY, k, K::scale(speeds, REAL(0.5)));
                 }
             }
-            machine.evaluate();
+            machine.evaluate(paced != 0);
 
             const real *tensions = machine.result(0), *paces = machine.result(1);
             alignas(64) int breaks[batch_lanes];
@@ -189,11 +197,12 @@ struct Interpreted {
             FOR_LANES(k) {
                 const bool present =
                     (real(column) < counts[k]) & (own.places.w[k] * others.places.w[k] > 0);
-                const bool holds =
-                    E::still_holds(laws.w[k], rests[k], machine.input(INPUT_LENGTH)[k]);
+                const real length = machine.input(INPUT_LENGTH)[k];
+                const bool holds = E::still_holds(laws.w[k], rests[k], length);
                 const real tension = tensions[k], pace = paces[k];
                 axes.w[k] = present & holds ? tension : 0;
-                stiffenings[k] = greater(present & holds ? pace : 0, stiffenings[k]);
+                stiffenings[k] = greater(present & holds & (paced != 0) ? pace : 0, stiffenings[k]);
+                sums.w[k] = greater(present & holds ? length : 0, sums.w[k]);
                 sums.set(k, K::plus_scaled(sums.vector(k), axes.vector(k), axes.w[k]));
                 any_breaks |= breaks[k] = int(present & !holds & (rests[k] >= 0));
             }
@@ -209,6 +218,7 @@ struct Interpreted {
         for (uint row = begin; row < end; ++row) {
             const uint point = rows[row].point;
             const Vec4 sum = K::vec4(sums.vector(row - slice), 0);
+            E::check_law_length(frame, clock, point, sums.w[row - slice]);
             if (scatter) {
                 K::deposit(sink, totals, forces, point, sum);
             } else {

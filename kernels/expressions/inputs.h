@@ -22,13 +22,15 @@ typedef struct {
     Vec3 corner;  // of that cell, m
     real metres_per_tick;
     Vec3 gravity;
-    real padding;
+    real longest;     // m; a longer spring is a fault, unless they are `far`
     int x, y, z;      // that cell
     int sorted;       // 1 for fluid
     uint first;       // of the points that a force acts on
     uint split_rows;  // as in springs.h
     int one_material;
-    int more_padding;
+    int far;  // as in springs.h
+    uint first_id;
+    int padding;
 } Frame;
 
 // The rest length is in metres, and negative once the spring has broken.
@@ -78,17 +80,18 @@ typedef struct {
     real rate;    // m/s
 } Stretching;
 
-// No law bounds a spring's length, so its ends' homes are always read.
-KERNEL_FUNCTION Stretching stretching_of(Grid grid, Frame frame, Home from, Home to, Position own,
-                                         Position end, Vec3 receding) {
-    const Vec3 wrapped = offset_to(own, end);
-    const Vec3 offset = plus(wrapped, laps_in(grid, from, to, wrapped));
+KERNEL_FUNCTION Stretching stretching_of(Frame frame, Vec3 offset, Vec3 receding) {
     const real squared = dot3(offset, offset);
     const real inverse = inverse_root(greater(squared, REAL(1)));
     const Vec3 axis = scale(offset, inverse);
     const Stretching found = {axis, squared * inverse * frame.metres_per_tick,
                               dot3(receding, axis)};
     return found;
+}
+
+KERNEL_FUNCTION void check_law_length(Frame frame, GLOBAL Clock* clock, uint point, real longest) {
+    if (longest > frame.longest && !frame.far)
+        raise_fault(clock, frame.first_id + point, FAULT_DEFORMED);
 }
 
 KERNEL_FUNCTION bool still_holds(real breaking, real rest, real distance) {

@@ -70,7 +70,9 @@ class Interpreter {
         registers_[slot + 2][lane] = value.z;
     }
 
-    void evaluate() const { run(routine_.timed, routine_.instructions); }
+    void evaluate(bool with_pace = true) const {
+        run(routine_.timed, with_pace ? routine_.instructions : routine_.before_pace);
+    }
     [[nodiscard]] const Lanes& result(uint k) const { return registers_[routine_.results[k]]; }
 
   private:

@@ -49,5 +49,5 @@ typedef struct {
     uint instructions;
     uint results[4];
     uint inputs_used;  // a bit for each
-    uint padding;
+    uint before_pace;  // The instructions after these give the stiffening alone.
 } Routine;

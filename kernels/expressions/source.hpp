@@ -42,15 +42,10 @@ inline namespace SPRINGTIDE_TARGET {
 template <class Real>
 struct ExpressionSource {
     SPRINGTIDE_USING_STORE(Source<Real>);
-    static constexpr auto vec3 = K::vec3;
-    static constexpr auto xyz = K::xyz;
-    static constexpr auto plus = K::plus;
-    static constexpr auto minus = K::minus;
     static constexpr auto scale = K::scale;
     static constexpr auto dot3 = K::dot3;
     static constexpr auto plus_scaled = K::plus_scaled;
-    static constexpr auto offset_to = K::offset_to;
-    static constexpr auto laps_in = K::laps_in;
+    static constexpr auto raise_fault = K::raise_fault;
     static constexpr auto ticks_from = K::ticks_from;
 
     // clang-format off

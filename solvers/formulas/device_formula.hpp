@@ -70,7 +70,7 @@ class DeviceFormula {
                                     std::uint32_t(lowered.steps.size()),
                                     {},
                                     lowered.inputs_used,
-                                    0};
+                                    lowered.before_last};
         std::ranges::copy(lowered.results, routine.results);
         return routine;
     }

@@ -63,7 +63,6 @@ std::string kernel_text(const Lowered& lowered, FormulaKernel kernel, Backend ba
 
     const bool single = precision == Precision::single;
     return fmt::format(R"(#define {capitals}
-#define FAST_MATHS 0
 #define CUDART_VERSION (1000 * __CUDACC_VER_MAJOR__ + 10 * __CUDACC_VER_MINOR__)
 #define FIRST_GUESS(target) (*(target))
 {dialect}

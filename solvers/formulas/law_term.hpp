@@ -32,7 +32,15 @@ class LawTerm final : public Term<Real> {
           object_(structure_.objects[solid]),
           springs_(springs_of(structure_, solid)),
           first_spring_(std::uint32_t(springs_.data() - structure_.springs.list.data())),
-          formula_(model, store, lowered_law(model, solid)) {}
+          formula_(model, store, lowered_law(model, solid)) {
+        using real = Real;
+        using tick = typename K::tick;
+        // Nothing bounds the length of a network's spring under a law, and a lattice's must stay
+        // short.
+        formula_.frame.far = int(solid >= model.scene.bodies.size());
+        formula_.frame.longest = LONGEST_NEAR_SPRING * formula_.frame.metres_per_tick;
+        formula_.frame.first_id = structure_.first_id;
+    }
 
     void use(Accumulate accumulate) override {
         const bool scatter = accumulate != Accumulate::gather;

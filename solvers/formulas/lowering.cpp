@@ -74,6 +74,10 @@ Lowered lower(const expression::Expression& expression, std::span<const double> 
             const auto [a, b, c] = nodes[k].operands;
             lowered.steps.push_back(
                 {nodes[k].operation, places[k], {places[a], places[b], places[c]}});
+            if (kind == Varies::in_time ||
+                std::any_of(expression.results.begin(), expression.results.end() - 1,
+                            [&](std::uint32_t result) { return result == k; }))
+                lowered.before_last = std::uint32_t(lowered.steps.size());
             for (const std::uint32_t operand : nodes[k].operands) {
                 if (last_use[operand] != k || !is_step(operand) ||
                     varies[operand] == Varies::in_time)

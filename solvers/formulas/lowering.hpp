@@ -19,7 +19,8 @@ struct Lowered {
     std::vector<double> uniforms{0};
     std::uint32_t registers = 0;
     std::vector<Step> steps;
-    std::uint32_t timed = 0;  // The first steps depend on time alone.
+    std::uint32_t timed = 0;        // The first steps depend on time alone.
+    std::uint32_t before_last = 0;  // The steps after these serve only the last result.
     std::vector<std::uint32_t> results;
     std::uint32_t inputs_used = 0;  // a bit for each
 };

@@ -96,7 +96,7 @@ int architecture_for(const LateLibrary& nvrtc, int capability) {
 
 }  // namespace
 
-std::string compile_with_nvrtc(const std::string& source, int capability) {
+std::string compile_with_nvrtc(const std::string& source, int capability, bool fast_maths) {
     const LateLibrary nvrtc = open_nvrtc();
     void* program = nullptr;
     nvrtc.call("nvrtcCreateProgram", &program, source.c_str(), "expression.cu",
@@ -114,7 +114,9 @@ std::string compile_with_nvrtc(const std::string& source, int capability) {
     const int architecture = architecture_for(nvrtc, capability);
     const bool exact = architecture == capability;
     const std::string target = fmt::format("-arch={}_{}", exact ? "sm" : "compute", architecture);
-    const std::array options{target.c_str(), "-std=c++17", "-w"};
+    std::vector options{target.c_str(), "-std=c++17", "-w",
+                        fast_maths ? "-DFAST_MATHS=1" : "-DFAST_MATHS=0"};
+    if (fast_maths) options.insert(options.end(), {"--prec-div=false", "--prec-sqrt=false"});
     if (nvrtc.try_call("nvrtcCompileProgram", program, int(options.size()), options.data()) != 0) {
         const std::string log = fetch("ProgramLog");
         throw RunError("NVRTC could not build the kernel of an expression:\n" +

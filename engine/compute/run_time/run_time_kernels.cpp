@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <deque>
 #include <list>
 #include <mutex>
 #include <vector>
@@ -14,19 +16,19 @@ namespace {
 // A program's table is fetched with no argument, so all of CUDA's kernels are in one program, each
 // under a name of its own.
 struct RunTimeCache {
+    struct CudaSource {
+        std::string text;
+        int capability;
+        const char* entry;
+        std::string name;
+    };
+
     std::mutex mutex;
     std::map<std::string, kernels::Program> opencl;
-    std::map<std::pair<int, std::string>, std::string> cuda_names;  // by capability and text
-    // Devices keep pointers to entries, so a full table is copied into a larger one and then kept.
-    std::list<std::vector<kernels::CudaEntry>> tables{1};
-
-    void add(const kernels::CudaEntry& entry) {
-        if (const auto& full = tables.back(); full.size() == full.capacity()) {
-            tables.emplace_back().reserve(2 * full.size() + 4);
-            tables.back().assign(full.begin(), full.end());
-        }
-        tables.back().push_back(entry);
-    }
+    std::deque<CudaSource> sources;
+    // Without fast maths, and with. Devices keep pointers to entries, so a full table is copied
+    // into a larger one and then kept.
+    std::array<std::list<std::vector<kernels::CudaEntry>>, 2> tables;
 };
 
 // Never destroyed: a device may outlive it otherwise.
@@ -35,10 +37,26 @@ RunTimeCache& run_time_cache() {
     return cache;
 }
 
+// Only now is it known which maths the device wants, so this compiles what is new.
+template <bool FastMaths>
 kernels::Table<kernels::CudaEntry> compiled_for_cuda() {
     RunTimeCache& cache = run_time_cache();
     const std::lock_guard lock(cache.mutex);
-    return {cache.tables.back().data(), cache.tables.back().size()};
+    auto& tables = cache.tables[int(FastMaths)];
+    if (tables.empty() || tables.back().capacity() < cache.sources.size()) {
+        std::vector<kernels::CudaEntry> larger;
+        larger.reserve(2 * cache.sources.size());
+        if (!tables.empty()) larger.assign(tables.back().begin(), tables.back().end());
+        tables.push_back(std::move(larger));
+    }
+    std::vector<kernels::CudaEntry>& table = tables.back();
+    while (table.size() < cache.sources.size()) {
+        const RunTimeCache::CudaSource& source = cache.sources[table.size()];
+        const void* const function = load_cuda_kernel(
+            compile_with_nvrtc(source.text, source.capability, FastMaths), source.entry);
+        table.push_back({source.name.c_str(), function, function, run_time_block_size});
+    }
+    return {table.data(), table.size()};
 }
 
 }  // namespace
@@ -51,15 +69,17 @@ RunTimeKernel run_time_kernel(const DeviceInfo& device, const std::string& text,
         if (program.opencl_source == nullptr) program.opencl_source = source.c_str();
         return {program, name};
     }
-    static const kernels::Program all{nullptr, {}, {{compiled_for_cuda, compiled_for_cuda}, {}}};
-    std::string& unique = cache.cuda_names[{device.nvidia, text}];
-    if (unique.empty()) {
-        const void* const function =
-            load_cuda_kernel(compile_with_nvrtc(text, device.nvidia), name);
-        unique = fmt::format("{}_{}", name, cache.tables.back().size() + 1);
-        cache.add({unique.c_str(), function, function, run_time_block_size});
+    static const kernels::Program all{nullptr,
+                                      {},
+                                      {{compiled_for_cuda<false>, compiled_for_cuda<false>},
+                                       {compiled_for_cuda<true>, compiled_for_cuda<true>}}};
+    for (const RunTimeCache::CudaSource& source : cache.sources) {
+        if (source.capability == device.nvidia && source.text == text)
+            return {all, source.name.c_str()};
     }
-    return {all, unique.c_str()};
+    cache.sources.push_back(
+        {text, device.nvidia, name, fmt::format("{}_{}", name, cache.sources.size() + 1)});
+    return {all, cache.sources.back().name.c_str()};
 }
 
 }  // namespace springtide
