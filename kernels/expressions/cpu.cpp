@@ -191,23 +191,30 @@ struct Interpreted {
             }
             machine.evaluate(paced != 0);
 
-            const real *tensions = machine.result(0), *paces = machine.result(1);
-            alignas(64) int breaks[batch_lanes];
+            alignas(64) static constexpr real zeros[batch_lanes]{};
+            const real* const tensions = machine.result(0);
+            const real* const paces = paced != 0 ? machine.result(1) : zeros;
+            const real* const lengths = machine.input(INPUT_LENGTH);
+            // Shares of 0 or 1 vectorise where flags would not.
+            alignas(64) real intact[batch_lanes];
             int any_breaks = 0;
             FOR_LANES(k) {
-                const bool present =
-                    (real(column) < counts[k]) & (own.places.w[k] * others.places.w[k] > 0);
-                const real length = machine.input(INPUT_LENGTH)[k];
-                const bool holds = E::still_holds(laws.w[k], rests[k], length);
+                const real both =
+                    saturate(counts[k] - real(column)) * own.places.w[k] * others.places.w[k];
+                const real present = rests[k] >= 0 ? both : 0;
+                intact[k] = E::still_holds(laws.w[k], rests[k], lengths[k]) ? present : 0;
+                rests[k] = intact[k] < present ? -1 : 0;
+                any_breaks |= int(rests[k]);
+            }
+            FOR_LANES(k) {
                 const real tension = tensions[k], pace = paces[k];
-                axes.w[k] = present & holds ? tension : 0;
-                stiffenings[k] = greater(present & holds & (paced != 0) ? pace : 0, stiffenings[k]);
-                sums.w[k] = greater(present & holds ? length : 0, sums.w[k]);
+                axes.w[k] = intact[k] > 0 ? tension : 0;
+                stiffenings[k] = greater(pace * intact[k], stiffenings[k]);
+                sums.w[k] = greater(lengths[k] * intact[k], sums.w[k]);
                 sums.set(k, K::plus_scaled(sums.vector(k), axes.vector(k), axes.w[k]));
-                any_breaks |= breaks[k] = int(present & !holds & (rests[k] >= 0));
             }
             for (uint k = 0; any_breaks != 0 && time_step > 0 && k < batch_lanes; ++k) {
-                if (breaks[k] != 0) link[k].rest = -1;
+                if (rests[k] < 0) link[k].rest = -1;
             }
             for (uint k = 0; scatter && k < batch_lanes; ++k) {
                 if (real(column) < counts[k])

@@ -22,7 +22,8 @@ struct Drive {
     }
     // The speed after a few turns round the box, m/s. Turbulence allows little more.
     [[nodiscard]] double stirring(const Bounds& box) const {
-        return 2 * std::sqrt(curl) * box.sizes().maxCoeff();
+        const double size = box.sizes().maxCoeff();
+        return std::sqrt(8 * std::min(curl * size / 2, typical.norm()) * size);
     }
 };
 
