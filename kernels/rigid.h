@@ -8,7 +8,7 @@ typedef struct {
     real mass;
     real inverse_mass;  // 0 on a hinge
     real reach;         // to its furthest point
-    uint first_chunk, end_chunk;
+    uint first_bundle, end_bundle;
     uint first_mooring, end_mooring;
     uint id;  // of a point of it, for faults
 } RigidShape;
@@ -119,12 +119,30 @@ KERNEL void sum_wrenches(Work work, GLOBAL const uint* chunks, GLOBAL const Rigi
     FOR_EACH(c) {
         const Triple axes = poses[points[chunks[c]].body].axes;
         Wrench sum = {{0, 0, 0}, {0, 0, 0}};
-        for (uint k = chunks[c]; k < chunks[c + 1]; ++k) {
+        UNROLL_BY_FOUR for (uint k = chunks[c]; k < chunks[c + 1]; ++k) {
             const Vec3 force = xyz(forces[points[k].point]);
             sum.force = plus(sum.force, force);
             sum.torque = plus(sum.torque, cross3(times(axes, points[k].arm), force));
         }
         wrenches[c] = sum;
+    }
+}
+
+KERNEL_FUNCTION Wrench plus_wrenches(Wrench sum, GLOBAL const Wrench* wrenches, uint first,
+                                     uint end) {
+    UNROLL_BY_FOUR for (uint k = first; k < end; ++k) {
+        sum.force = plus(sum.force, wrenches[k].force);
+        sum.torque = plus(sum.torque, wrenches[k].torque);
+    }
+    return sum;
+}
+
+// Bundle b is the chunks from `bundles[b]` up to the next, all of one body.
+KERNEL void fold_wrenches(Work work, GLOBAL const uint* bundles, GLOBAL const Wrench* of_chunks,
+                          GLOBAL Wrench* wrenches) {
+    const Wrench nothing = {{0, 0, 0}, {0, 0, 0}};
+    FOR_EACH(b) {
+        wrenches[b] = plus_wrenches(nothing, of_chunks, bundles[b], bundles[b + 1]);
     }
 }
 
@@ -151,10 +169,7 @@ KERNEL void kick_rigid(Work work, Grid grid, ContactConstants contact, Vec3 grav
         const RigidShape shape = shapes[b];
         const Vec3 weight = scale(gravity, shape.mass);
         Wrench sum = {weight, cross3(times(poses[b].axes, shape.centre), weight)};
-        for (uint c = shape.first_chunk; c < shape.end_chunk; ++c) {
-            sum.force = plus(sum.force, wrenches[c].force);
-            sum.torque = plus(sum.torque, wrenches[c].torque);
-        }
+        sum = plus_wrenches(sum, wrenches, shape.first_bundle, shape.end_bundle);
         for (uint k = shape.first_mooring; k < shape.end_mooring; ++k)
             add_mooring(&sum, contact, poses[b], moorings[k]);
 

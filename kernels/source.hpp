@@ -34,6 +34,7 @@ struct Source {
 #include "kernels/springs.h"
 #include "kernels/element_laws.h"
 #include "kernels/elements.h"
+#include "kernels/element_cells.h"
 #include "kernels/contact_laws.h"
 #include "kernels/poses.h"
 #include "kernels/contact_walls.h"
@@ -68,12 +69,13 @@ struct Source {
     X(settle_totals) X(drift_solids) X(kick_solids) X(weigh_solids) \
     X(interleave_points) X(gather_springs) X(gather_records) X(scatter_springs) \
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \
+    X(load_cells) X(scatter_cells) \
     X(touch_walls) X(pose_faces) X(list_faces) X(touch_bodies) X(gather_touches) \
     X(follow_tracks) X(add_gravity_gain) X(follow_gravity) \
-    X(drift_rigid) X(carry_points) X(sum_wrenches) X(kick_rigid) \
+    X(drift_rigid) X(carry_points) X(sum_wrenches) X(fold_wrenches) X(kick_rigid) \
     X(pose_tracked_samples) X(pose_body_samples) X(arrange_boundary) X(gather_boundary_loads) \
     X(sph_boundary_squeeze) X(sph_boundary_pressure) X(sph_boundary_push) \
-    X(sph_boundary_scatter) X(sph_boundary_load) \
+    X(sph_boundary_scatter) X(sph_boundary_load) X(take_boundary_forces) \
     X(sph_colour) X(sph_normals) X(sph_turning) X(sph_tension) \
     X(calm_on_beaches) X(let_out) X(slide_inlets) X(let_in) \
     X(scatter_bins) X(gather_bins) \

@@ -7,6 +7,7 @@ add_library(springtide_solvers
     device_solver.cpp simulation.cpp
     ab/comparison.cpp ab/report.cpp ab/size_sweep.cpp ab/study.cpp
     contact/body_contact.cpp contact/surfaces.cpp contact/wall_contact.cpp elements/element_term.cpp
+    elements/element_sets.cpp
     histogram/histogram.cpp motion/tracks.cpp rigid/rigid_term.cpp
     sph/boundary.cpp sph/flow_term.cpp sph/sph_term.cpp springs/spring_set.cpp
     validation/agreement.cpp validation/cases.cpp validation/coupled_cases.cpp validation/solid_cases.cpp)

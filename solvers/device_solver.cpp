@@ -1,6 +1,7 @@
 #include "solvers/device_solver.hpp"
 
 #include "engine/model/flows.hpp"
+#include "engine/model/in_parallel.hpp"
 #include "engine/step/readout.hpp"
 #include "engine/step/stepper.hpp"
 #include "solvers/contact/body_contact.hpp"
@@ -34,13 +35,13 @@ class SolverIn final : public DeviceSolver, public Resumable {
 
     void load(const Particles& state) override {
         const std::size_t count = model_.fluid_count(state);
-        std::vector<typename K::Vec4> motions(count);
-        std::vector<typename K::Tag> tags(count);
-        for (std::size_t i = 0; i < count; ++i) {
+        auto motions = large_vector<typename K::Vec4>(count);
+        auto tags = large_vector<typename K::Tag>(count);
+        for_each_in_parallel(count, [&](std::size_t i) {
             motions[i] =
                 K::vec4(to_vec3<Real>(state.velocity[i]), Real(model_.compression_of(state, i)));
             tags[i] = {Real(state.mass[i]), state.id[i], state.object[i]};
-        }
+        });
         store_.load(std::span(state.position).first(count), motions, tags);
         store_.solids.load(model_, store_.layout, state);
     }
@@ -163,8 +164,8 @@ std::size_t device_bytes(const Model& model) {
         sizeof(typename K::FluidState) + (model.numerics.shifting ? 2 * vector : 0) +
         (has_surface_tension(model.scene) ? 3 * vector + sizeof(Real) : 0);
     if (const std::size_t samples = count_boundary_samples(model); samples > 0)
-        bytes +=
-            samples * (per_particle + 3 * sizeof(typename K::BoundarySample)) + (index + 1) * cells;
+        bytes += samples * (per_particle + 3 * sizeof(typename K::BoundarySample)) +
+                 (index + 1) * cells + vector * fluid_capacity(model);
     const std::size_t per_wall_particle =
         2 * index + vector + sizeof(typename K::WallSample) + sizeof(Real);
     return bytes + per_particle * fluid_capacity(model) + per_wall_particle * model.walls.size() +

@@ -9,11 +9,19 @@
 namespace springtide {
 namespace {
 
+// A million particles fill any device, and a sixteenth of a fluid is many layers deep. Solids share
+// the strategy, so a scene that has any is tried whole.
+std::size_t particles_to_try(const Model& model) {
+    const std::size_t all = model.particles.size();
+    if (model.structure->size() > 0) return all;
+    return std::min(all, std::max<std::size_t>(1'000'000, all / 16));
+}
+
 // The short form of what `ab` measures: the forces alone, on the same disturbed state.
 Accumulate fastest_strategy(const Model& model, const Engine& engine, DeviceSolver& solver) {
     const std::vector<Accumulate> strategies =
         strategies_of(engine.device()->info(), engine.precision());
-    solver.load(stirred(model));
+    solver.load(stirred(model, particles_to_try(model)));
     // Gather is first and repeatable, so it keeps a near tie. It is tried last, as it most often
     // stays.
     std::vector<Timing> timings(strategies.size());

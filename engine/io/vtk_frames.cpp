@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/model/in_parallel.hpp"
+
 namespace springtide {
 namespace {
 
@@ -79,9 +81,10 @@ void VtkFrames::append(double time, const Particles& state) {
         series_.at("PointData/velocity").append(state.velocity.front().data(), count);
     }
     if (count > 0 && !model_.scene.fluids.empty()) {
-        std::vector<double> pressures(count);
-        for (std::size_t i = model_.fluid_count(state); i-- > 0;)
+        auto pressures = large_vector<double>(count);
+        for_each_in_parallel(model_.fluid_count(state), [&](std::size_t i) {
             pressures[i] = model_.numerics.pressure_at(model_.compression_of(state, i));
+        });
         series_.at("PointData/density").append(state.density.data(), count);
         series_.at("PointData/pressure").append(pressures.data(), count);
     }

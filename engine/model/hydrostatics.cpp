@@ -1,7 +1,11 @@
 // The starting pressure of fluid that rests on a wall, a body or other fluid.
 #include <algorithm>
+#include <atomic>
 #include <limits>
+#include <mutex>
+#include <span>
 
+#include "engine/model/in_parallel.hpp"
 #include "engine/model/sampling.hpp"
 
 namespace springtide {
@@ -35,31 +39,49 @@ class Columns {
     }
 
   private:
+    [[nodiscard]] std::span<const Vector> points_of(std::size_t fluid) const {
+        const std::vector<std::uint32_t>& objects = model_.particles.object;
+        const auto [first, end] = std::equal_range(objects.begin(), objects.end(), fluid);
+        return std::span(model_.particles.position)
+            .subspan(std::size_t(first - objects.begin()), std::size_t(end - first));
+    }
+
     // A wall may have cut the top off a fluid's shape.
     void find_tops() {
-        const Particles& particles = model_.particles;
-        for (std::size_t i = 0; i < particles.size(); ++i) {
-            double& top = tops_[particles.object[i]];
-            top = std::max(top, up_.dot(particles.position[i]));
-        }
+        std::mutex mutex;
         for (std::size_t k = 0; k < fluids_.size(); ++k) {
+            const std::span<const Vector> points = points_of(k);
+            in_ranges(points.size(), [&](std::size_t begin, std::size_t end) {
+                double top = -std::numeric_limits<double>::infinity();
+                for (std::size_t i = begin; i < end; ++i) top = std::max(top, up_.dot(points[i]));
+                const std::scoped_lock lock(mutex);
+                tops_[k] = std::max(tops_[k], top);
+            });
             const double shape_top = fluids_[k].extent_along(up_);
             tops_[k] = shape_top < tops_[k] + spacing_ ? shape_top : tops_[k] + spacing_ / 2;
         }
     }
 
+    [[nodiscard]] bool any_rests(std::span<const Vector> points) const {
+        std::atomic<bool> found = false;
+        in_ranges(points.size(), [&](std::size_t begin, std::size_t end) {
+            for (std::size_t i = begin; i < end && !found; ++i) {
+                const Vector below = points[i] - 1.25 * spacing_ * up_;
+                const auto fluid = fluid_at(below);
+                if (model_.inside_wall(below) || model_.inside_body(below) ||
+                    (fluid && resting_[*fluid]))
+                    found = true;
+            }
+        });
+        return found;
+    }
+
     bool find_more_resting() {
         bool found = false;
-        const Particles& particles = model_.particles;
-        for (std::size_t i = 0; i < particles.size(); ++i) {
-            if (resting_[particles.object[i]]) continue;
-            const Vector below = particles.position[i] - 1.25 * spacing_ * up_;
-            const auto fluid = fluid_at(below);
-            if (model_.inside_wall(below) || model_.inside_body(below) ||
-                (fluid && resting_[*fluid])) {
-                resting_[particles.object[i]] = true;
-                found = true;
-            }
+        for (std::size_t k = 0; k < fluids_.size(); ++k) {
+            if (resting_[k] || !any_rests(points_of(k))) continue;
+            resting_[k] = true;
+            found = true;
         }
         return found;
     }
@@ -85,10 +107,10 @@ void balance_fluids(Model& model, const std::vector<Region>& fluids) {
     if (model.numerics.balanced_gravity.isZero(0)) return;
     const Columns columns(model, fluids);
     Particles& particles = model.particles;
-    for (std::size_t i = 0; i < particles.size(); ++i) {
+    for_each_in_parallel(particles.size(), [&](std::size_t i) {
         const double pressure = columns.pressure_at(particles.position[i], particles.object[i]);
         particles.compress(i, model.numerics.compression_at(pressure));
-    }
+    });
 }
 
 }  // namespace springtide

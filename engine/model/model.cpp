@@ -8,6 +8,7 @@
 #include "engine/model/bodies.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/model/flows.hpp"
+#include "engine/model/in_parallel.hpp"
 #include "engine/model/limits.hpp"
 #include "engine/model/numerics.hpp"
 #include "engine/model/sampling.hpp"
@@ -76,12 +77,17 @@ double spacing_for_networks(const Scene& scene) {
 }  // namespace
 
 void Particles::resize(std::size_t count) {
-    id.resize(count);
-    object.resize(count);
-    mass.resize(count);
-    position.resize(count);
-    velocity.resize(count);
-    density.resize(count);
+    const auto resize_one = [count](auto& column) {
+        // One that grows again, as it does for each of many bodies, must keep room to spare.
+        if (column.empty()) reserve_in_parallel(column, count);
+        column.resize(count);
+    };
+    resize_one(id);
+    resize_one(object);
+    resize_one(mass);
+    resize_one(position);
+    resize_one(velocity);
+    resize_one(density);
 }
 
 void Particles::append(const Particles& other, std::size_t row) {

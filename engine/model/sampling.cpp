@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <limits>
 #include <span>
+#include <utility>
 
 #include "engine/model/errors.hpp"
+#include "engine/model/in_parallel.hpp"
 
 namespace springtide {
 namespace {
@@ -22,39 +24,56 @@ Vector clear_of_bodies(const Model& model, Vector point) {
     return point;
 }
 
+enum class Fate : std::uint8_t { displaced, contained, loose };
+
+// It may move the point a little.
+Fate settle(const Model& model, std::span<const Region> later_fluids, Vector& point) {
+    const auto displaces = [&](const Region& other) {
+        return other.contains(point, model.scene.simulation.spacing / 4);
+    };
+    if (model.inside_wall(point) || model.inside_body(point) ||
+        std::any_of(later_fluids.begin(), later_fluids.end(), displaces))
+        return Fate::displaced;
+    const Vector was = std::exchange(point, clear_of_walls(model, clear_of_bodies(model, point)));
+    if ((point != was && (model.inside_wall(point) || model.inside_body(point))) ||
+        !model.domain.contains(point))
+        return Fate::displaced;
+    return in_a_container(model, point) ? Fate::contained : Fate::loose;
+}
+
 // Appends the points of one fluid, and gives the volume of each.
 double sample_fluid(Model& model, const std::vector<Region>& fluids, std::size_t index) {
     const FluidDefinition& fluid = model.scene.fluids[index];
     const double spacing = model.scene.simulation.spacing;
-    const auto later = std::span(fluids).subspan(index + 1);
     std::vector<Vector>& points = model.particles.position;
     const std::size_t first = points.size();
-    std::vector<Vector> loose;  // Outside every container.
     double volume = 0;
-    double count = 0;
     fluids[index].sample(Region::Part::whole, spacing, 0, [&](const Vector& point, double share) {
         volume += share;
-        ++count;
-        const auto displaces = [&](const Region& other) {
-            return other.contains(point, spacing / 4);
-        };
-        if (model.inside_wall(point) || model.inside_body(point) ||
-            std::any_of(later.begin(), later.end(), displaces))
-            return;
-        const Vector placed = clear_of_walls(model, clear_of_bodies(model, point));
-        if (model.inside_wall(placed) || model.inside_body(placed) ||
-            !model.domain.contains(placed))
-            return;
-        (in_a_container(model, placed) ? points : loose).push_back(placed);
+        points.push_back(point);
     });
 
-    if (points.size() == first) {
-        points.insert(points.end(), loose.begin(), loose.end());
-    } else if (!loose.empty()) {
+    auto fates = large_vector<Fate>(points.size() - first);
+    for_each_in_parallel(fates.size(), [&](std::size_t k) {
+        fates[k] = settle(model, std::span(fluids).subspan(index + 1), points[first + k]);
+    });
+    const Fate kept =
+        std::ranges::find(fates, Fate::contained) != fates.end() ? Fate::contained : Fate::loose;
+    std::size_t end = first;
+    std::size_t left_out = 0;
+    for (std::size_t k = 0; k < fates.size(); ++k) {
+        if (fates[k] != kept) {
+            left_out += std::size_t(fates[k] == Fate::loose);
+        } else if (end++ != first + k) {
+            points[end - 1] = points[first + k];
+        }
+    }
+    points.resize(end);
+    if (left_out > 0) {
         model.warnings.push_back(
             fmt::format("{}: the part of \"{}\" outside its container is left "
                         "out ({} particles).",
-                        fluid.place, fluid.name, loose.size()));
+                        fluid.place, fluid.name, left_out));
     }
     if (points.size() == first) {
         throw InputError(fluid.place,
@@ -62,26 +81,31 @@ double sample_fluid(Model& model, const std::vector<Region>& fluids, std::size_t
                                      "wall, a body or a later fluid, or outside the domain.",
                                      fluid.name));
     }
-    return volume / count;
+    return volume / double(fates.size());
 }
 
 }  // namespace
 
 void sample_fluids(Model& model, const std::vector<Region>& fluids) {
     Particles& particles = model.particles;
+    double expected = 0;
+    for (const Region& fluid : fluids)
+        expected += fluid.estimate(Region::Part::whole, model.scene.simulation.spacing, 0);
+    reserve_in_parallel(particles.position, std::size_t(expected));
     double total_volume = 0;
     for (std::uint32_t index = 0; index < fluids.size(); ++index) {
         const FluidDefinition& fluid = model.scene.fluids[index];
         const std::size_t first = particles.size();
         const double volume = sample_fluid(model, fluids, index);
         particles.resize(particles.position.size());
-        for (std::size_t i = first; i < particles.size(); ++i) {
+        for_each_in_parallel(particles.size() - first, [&](std::size_t k) {
+            const std::size_t i = first + k;
             particles.id[i] = std::uint32_t(i);
             particles.object[i] = index;
             particles.mass[i] = fluid.density * volume;
             particles.velocity[i] = fluid.velocity;
             particles.density[i] = fluid.density;
-        }
+        });
 
         total_volume += volume * double(particles.size() - first);
     }

@@ -1,5 +1,6 @@
 // Bodies that fill their shape: springs, elastic elements or a rigid whole, on the same cells.
 #include <fmt/core.h>
+#include <tbb/parallel_sort.h>
 
 #include <Eigen/QR>
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "engine/model/bodies.hpp"
 #include "engine/model/cell_mesh.hpp"
 #include "engine/model/elements.hpp"
+#include "engine/model/in_parallel.hpp"
 
 namespace springtide {
 namespace {
@@ -121,7 +123,7 @@ void add_lattice(Model& model, const BodyDefinition& body, const CellMesh& mesh,
     const auto first_material = std::uint32_t(springs.materials.size());
     add_lattice_materials(model, body, mesh, springs.materials);
     const std::vector<LatticeStep> steps = lattice_steps(mesh);
-    if (springs.list.empty()) springs.list.reserve(mesh.points.size() * steps.size());
+    if (springs.list.empty()) reserve_in_parallel(springs.list, mesh.points.size() * steps.size());
     const std::size_t first_spring = springs.list.size();
     const double corner_mass =
         body.density * mesh.volume / double(mesh.cells.size()) / mesh.corners();
@@ -143,6 +145,18 @@ void add_lattice(Model& model, const BodyDefinition& body, const CellMesh& mesh,
         restore_modulus(mesh, first, shear_of(body), first_spring, first_material, springs);
 }
 
+// In 3-D, bundles of 4 × 4 rows, each from end to end. Any run of cells is then a compact block,
+// which has few points for its elements.
+std::vector<Site> cells_in_bundles(const CellMesh& mesh) {
+    std::vector<Site> cells = mesh.cells;
+    if (mesh.dimensions == 2) return cells;
+    const auto key = [](const Site& cell) {
+        return std::array{cell.z() / 4, cell.y() / 4, cell.x(), cell.z(), cell.y()};
+    };
+    tbb::parallel_sort(cells, [&](const Site& a, const Site& b) { return key(a) < key(b); });
+    return cells;
+}
+
 // Five tetrahedra to a cell. In 2-D, four triangles round a point at its centre: unlike two, they
 // do not lock when the material is nearly incompressible.
 void add_elements(const Model& model, std::uint32_t body, const CellMesh& mesh,
@@ -152,8 +166,12 @@ void add_elements(const Model& model, std::uint32_t body, const CellMesh& mesh,
     const auto add = [&](const Corners& corners) {
         structure.elements.push_back({corners, body, ElementLaw::volume});
     };
-    for (const Site& cell : mesh.cells) {
-        const auto at = [&](int corner) { return first + mesh.corner_of(cell, corner); };
+    if (first_element == 0)
+        reserve_in_parallel(structure.elements, (mesh.dimensions + 2) * mesh.cells.size());
+    for (const Site& cell : cells_in_bundles(mesh)) {
+        std::array<std::uint32_t, 8> points{};
+        for (int k = 0; k < mesh.corners(); ++k) points[k] = first + mesh.corner_of(cell, k);
+        const auto at = [&](int corner) { return points[corner]; };
         if (mesh.dimensions == 2) {
             const auto centre = std::uint32_t(structure.size());
             Vector sum = Vector::Zero();

@@ -5,6 +5,7 @@
 #include <limits>
 #include <span>
 
+#include "engine/model/in_parallel.hpp"
 #include "engine/model/mesh/mesh_region.hpp"
 #include "engine/model/sampling.hpp"
 
@@ -88,6 +89,14 @@ Vector clear_of_mesh(const WallSolid& solid, Vector point, double clearance) {
 
 void sample_walls(Model& model) {
     const double spacing = model.numerics.wall_spacing;
+    const auto lining_of = [](const WallSolid& solid) {
+        return solid.container ? Region::Part::shell : Region::Part::skin;
+    };
+    // A given domain may hold only a little of a wall, and then the room would be wasted.
+    double expected = 0;
+    for (const WallSolid& solid : model.solids)
+        expected += solid.region.estimate(lining_of(solid), spacing, model.numerics.wall_layers);
+    if (!model.scene.simulation.domain) reserve_in_parallel(model.walls, std::size_t(expected));
     for (std::uint32_t index = 0; index < model.solids.size(); ++index) {
         const WallSolid& solid = model.solids[index];
         const auto earlier = std::span(model.solids).first(index);
@@ -100,8 +109,7 @@ void sample_walls(Model& model) {
                 return;
             model.walls.push_back({point, Vector::Zero(), 0, volume, index});
         };
-        solid.region.sample(solid.container ? Region::Part::shell : Region::Part::skin, spacing,
-                            model.numerics.wall_layers, add);
+        solid.region.sample(lining_of(solid), spacing, model.numerics.wall_layers, add);
     }
     tbb::parallel_for(std::size_t(0), model.walls.size(), [&](std::size_t k) {
         WallParticle& sample = model.walls[k];

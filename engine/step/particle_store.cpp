@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "engine/model/in_parallel.hpp"
+
 namespace springtide {
 
 template <class Real>
@@ -33,13 +35,13 @@ ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request,
 template <class Real>
 void ParticleStore<Real>::load(std::span<const Vector> points, const std::vector<Vec4>& motions,
                                const std::vector<Tag>& tags) {
-    std::vector<std::uint32_t> cells(capacity(), NO_CELL);
-    std::vector<Position> positions(points.size());
-    for (std::size_t i = 0; i < points.size(); ++i) {
+    auto cells = large_vector<std::uint32_t>(capacity(), NO_CELL);
+    auto positions = large_vector<Position>(points.size());
+    for_each_in_parallel(points.size(), [&](std::size_t i) {
         const auto place = layout.place_of(points[i]);
         cells[i] = place.cell;
         positions[i] = place.position;
-    }
+    });
     moved.cells.upload(cells);
     moved.positions.upload(positions);
     moved.motions.upload(motions);
@@ -62,12 +64,12 @@ void ParticleStore<Real>::sort() {
 template <class Real>
 auto ParticleStore<Real>::make_fixed_layer(const std::vector<Vector>& points,
                                            const std::vector<Real>& values) -> FixedLayer {
-    std::vector<typename GridLayout<Real>::Place> places;
-    places.reserve(points.size());
-    std::vector<std::uint32_t> firsts(grid().cell_count + 1);
-    for (const Vector& point : points) {
-        places.push_back(layout.place_of(point));
-        if (places.back().cell != NO_CELL) ++firsts[places.back().cell];
+    auto places = large_vector<typename GridLayout<Real>::Place>(points.size());
+    for_each_in_parallel(points.size(),
+                         [&](std::size_t i) { places[i] = layout.place_of(points[i]); });
+    auto firsts = large_vector<std::uint32_t>(grid().cell_count + 1);
+    for (const auto& place : places) {
+        if (place.cell != NO_CELL) ++firsts[place.cell];
     }
     // Filling each cell from its end leaves its start behind.
     std::inclusive_scan(firsts.begin(), firsts.end(), firsts.begin());

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <numeric>
 
+#include "engine/model/in_parallel.hpp"
+
 namespace springtide {
 
 template <class Real>
@@ -89,8 +91,8 @@ Particles Readout<Real>::unpack(const Snapshot& snapshot) const {
 
     Particles state;
     state.resize(row_of.back());
-    for (std::size_t i = 0; i < count; ++i) {
-        if (lost(i)) continue;
+    for_each_in_parallel(count, [&](std::size_t i) {
+        if (lost(i)) return;
         const std::uint32_t row = row_of[rank(i)];
         const auto& motion = snapshot.motions.data()[i];
         state.id[row] = tags[i].id;
@@ -100,11 +102,11 @@ Particles Readout<Real>::unpack(const Snapshot& snapshot) const {
         if (i >= snapshot.count) {
             state.position[row] =
                 store_.layout.point_at(positions[i], snapshot.homes.data()[i - snapshot.count]);
-            continue;
+            return;
         }
         state.position[row] = store_.layout.point_at(positions[i], snapshot.cells.data()[i]);
         state.density[row] = model_.scene.fluids[tags[i].object].density * (1 + double(motion.w));
-    }
+    });
     return state;
 }
 

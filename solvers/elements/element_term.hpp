@@ -6,6 +6,9 @@
 namespace springtide {
 
 template <class Real>
+struct ElementSets;
+
+template <class Real>
 class ElementTerm final : public Term<Real> {
   public:
     using K = kernels::Source<Real>;
@@ -16,22 +19,35 @@ class ElementTerm final : public Term<Real> {
     void add_forces(Buffer<typename K::Clock>& clock) override;
 
   private:
-    // What a gather needs: a slot in a point's row for each group of elements that it is in.
-    struct Slots {
-        Buffer<typename K::Vec4> loads;
-        Buffer<std::uint32_t> slice_starts;
-        Buffer<typename K::LinkRow> rows;
-        Buffer<typename K::Seats> seats;
+    template <class Points>
+    struct Items {
+        Buffer<Points> points;
+        Buffer<std::uint32_t> kind_indices;
+    };
+
+    template <class Seats>
+    struct Groups {
+        Buffer<Seats> seats;
         Buffer<std::uint32_t> huddle_starts;
         Buffer<typename K::Huddle> huddles;
     };
 
-    const Structure& structure_;
+    // What a gather needs: a slot in a point's row for each group of items that it is in.
+    struct Slots {
+        Buffer<typename K::Vec4> loads;
+        Buffer<std::uint32_t> slice_starts;
+        Buffer<typename K::LinkRow> rows;
+        Groups<typename K::Seats> singles;
+        Groups<typename K::CellSeats> cells;
+    };
+
+    ElementTerm(const Model& model, ParticleStore<Real>& store, const ElementSets<Real>& sets);
+
     const Kernels<Real>& kernels_;
     SolidPoints<Real>& solids_;
     typename K::ElementConstants constants_;
-    Buffer<typename K::Corners> corners_;
-    Buffer<std::uint32_t> kind_indices_;
+    Items<typename K::Corners> singles_;
+    Items<typename K::ElementCell> cells_;
     Buffer<typename K::ElementKind> kinds_;
     std::optional<Slots> slots_;
 };

@@ -18,13 +18,15 @@ RigidTerm<Real>::RigidTerm(const Model& model, ParticleStore<Real>& store)
     std::vector<typename K::RigidPoint> points;
     std::vector<typename K::Mooring> moorings;
     std::vector<std::uint32_t> chunks;
+    std::vector<std::uint32_t> bundles;
     for (const RigidBody& rigid : structure.rigid_bodies) {
         const SolidObject& object = structure.objects[rigid.body];
-        const auto first_chunk = std::uint32_t(chunks.size());
+        const auto first_bundle = std::uint32_t(bundles.size());
         const auto first_mooring = std::uint32_t(moorings.size());
-        // Both levels of the sum are then equally long.
-        const auto chunk = std::uint32_t(std::ceil(std::sqrt(object.count)));
+        // The three levels of the sum are then equally long.
+        const auto chunk = std::uint32_t(std::ceil(std::cbrt(object.count)));
         for (std::uint32_t k = 0; k < object.count; ++k) {
+            if (k % (chunk * chunk) == 0) bundles.push_back(std::uint32_t(chunks.size()));
             if (k % chunk == 0) chunks.push_back(std::uint32_t(points.size()));
             points.push_back({to_vec3<Real>(structure.rest[object.first + k] - rigid.origin),
                               object.first + k, std::uint32_t(shapes.size())});
@@ -43,8 +45,8 @@ RigidTerm<Real>::RigidTerm(const Model& model, ParticleStore<Real>& store)
                           .mass = Real(rigid.mass),
                           .inverse_mass = Real(rigid.hinged ? 0 : 1 / rigid.mass),
                           .reach = Real(rigid.reach),
-                          .first_chunk = first_chunk,
-                          .end_chunk = std::uint32_t(chunks.size()),
+                          .first_bundle = first_bundle,
+                          .end_bundle = std::uint32_t(bundles.size()),
                           .first_mooring = first_mooring,
                           .end_mooring = std::uint32_t(moorings.size()),
                           .id = structure.first_id + object.first});
@@ -58,12 +60,15 @@ RigidTerm<Real>::RigidTerm(const Model& model, ParticleStore<Real>& store)
         first_poses_.push_back(
             K::pose_of(store.grid(), constants_, shapes.back(), first_states_.back()));
     }
-    wrenches_ = {device_, chunks.size()};
+    of_chunks_ = {device_, chunks.size()};
+    wrenches_ = {device_, bundles.size()};
+    bundles.push_back(std::uint32_t(chunks.size()));
     chunks.push_back(std::uint32_t(points.size()));
     shapes_.upload(shapes);
     points_ = {device_, points};
     moorings_ = {device_, moorings};
     chunks_ = {device_, chunks};
+    bundles_ = {device_, bundles};
 }
 
 template <class Real>
@@ -88,8 +93,9 @@ void RigidTerm<Real>::drift(Clock& clock) {
 
 template <class Real>
 void RigidTerm<Real>::kick(Clock& clock) {
-    store_.kernels.sum_wrenches(wrenches_.size(), chunks_, points_, poses_,
-                                store_.solids.forces.sums, wrenches_);
+    store_.kernels.sum_wrenches(of_chunks_.size(), chunks_, points_, poses_,
+                                store_.solids.forces.sums, of_chunks_);
+    store_.kernels.fold_wrenches(wrenches_.size(), bundles_, of_chunks_, wrenches_);
     store_.kernels.kick_rigid(
         shapes_.size(), store_.grid(), constants_, to_vec3<Real>(model_.scene.simulation.gravity),
         Real(model_.numerics.speed_limit), clock, shapes_, moorings_, wrenches_, states_, poses_);

@@ -35,6 +35,8 @@ class RigidTerm final : public Term<Real> {
     Buffer<typename K::RigidPoint> points_{device_, 0};
     Buffer<typename K::Mooring> moorings_{device_, 0};
     Buffer<std::uint32_t> chunks_{device_, 0};
+    Buffer<std::uint32_t> bundles_{device_, 0};
+    Buffer<typename K::Wrench> of_chunks_{device_, 0};
     Buffer<typename K::Wrench> wrenches_{device_, 0};
 };
 

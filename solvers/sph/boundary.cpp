@@ -135,6 +135,7 @@ void Boundary<Real>::use(Accumulate accumulate, SumRange range) {
         blamed[s].id =
             model_.structure->first_id + model_.structure->samples[s - tracked_.size()].corners[0];
     blamed_ = {device_, blamed};
+    felt_.clear();
     pressures_.clear();
 }
 
@@ -165,14 +166,34 @@ void Boundary<Real>::launch(const Kernel& kernel, std::size_t items, Rest&&... r
            layer_.keys, samples.cells, samples.positions, samples.motions, samples.tags, rest...);
 }
 
+// The boundary's kernels have too few threads to fill a GPU, and would leave most of it idle.
 template <class Real>
-void Boundary<Real>::add_squeeze(const Clock& clock) {
-    launch(store_.kernels.sph_boundary_squeeze, store_.capacity(), near_, clock,
-           store_.forces.sums);
+void Boundary<Real>::beside(const std::function<void()>& fluid,
+                            const std::function<void(Vectors&)>& add_to) {
+    if (felt_.size() == 0) {
+        fluid();
+        return add_to(store_.forces.sums);
+    }
+    device_.overlap([&] { add_to(felt_); }, fluid);
+    store_.kernels.take_boundary_forces(felt_.size(), store_.grid().cell_count, store_.starts,
+                                        store_.sorted.cells, near_, felt_, store_.forces.sums);
 }
 
 template <class Real>
-void Boundary<Real>::add_forces(Clock& clock) {
+void Boundary<Real>::add_squeeze(const Clock& clock, const std::function<void()>& fluid) {
+    beside(fluid, [&](Vectors& forces) {
+        pose_and_sort();
+        launch(store_.kernels.sph_boundary_squeeze, store_.capacity(), near_, clock, forces);
+    });
+}
+
+template <class Real>
+void Boundary<Real>::add_forces(Clock& clock, const std::function<void()>& fluid) {
+    beside(fluid, [&](Vectors& forces) { push(clock, forces); });
+}
+
+template <class Real>
+void Boundary<Real>::push(Clock& clock, Vectors& forces) {
     const Kernels<Real>& kernels = store_.kernels;
     const auto first_piece = std::uint32_t(tracked_.size());
     Accumulator<Real>& loads = layer_.forces;
@@ -181,13 +202,18 @@ void Boundary<Real>::add_forces(Clock& clock) {
     if (pieces_.size() > 0) loads.sums.clear();
     if (loads.scatters()) {
         launch(kernels.sph_boundary_scatter, store_.capacity(), constants_, sorted_samples_, near_,
-               store_.forces.sums, first_piece, loads.sums, loads.sink, loads.totals);
+               forces, first_piece, loads.sums, loads.sink, loads.totals);
         loads.settle(clock, blamed_);
     } else {
-        launch(kernels.sph_boundary_push, store_.capacity(), constants_, sorted_samples_, near_,
-               store_.forces.sums);
-        launch(kernels.sph_boundary_load, pieces_.size() > 0 ? layer_.capacity() : 0, constants_,
-               sorted_samples_, first_piece, loads.sums);
+        device_.overlap(
+            [&] {
+                launch(kernels.sph_boundary_load, pieces_.size() > 0 ? layer_.capacity() : 0,
+                       constants_, sorted_samples_, first_piece, loads.sums);
+            },
+            [&] {
+                launch(kernels.sph_boundary_push, store_.capacity(), constants_, sorted_samples_,
+                       near_, forces);
+            });
     }
     kernels.gather_boundary_loads(wetted_.size(), first_piece, wetted_, lists_, pieces_, loads.sums,
                                   store_.solids.forces.sums);

@@ -13,6 +13,7 @@ class Boundary {
   public:
     using K = kernels::Source<Real>;
     using Clock = Buffer<typename K::Clock>;
+    using Vectors = Buffer<typename K::Vec4>;
 
     // It reads `sph` and `states` as they are at each call.
     Boundary(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks,
@@ -21,10 +22,11 @@ class Boundary {
 
     void use(Accumulate accumulate, SumRange range);
 
-    // The parts of a step, in order. The density is advanced between the last two.
-    void pose_and_sort();
-    void add_squeeze(const Clock& clock);
-    void add_forces(Clock& clock);
+    // The two parts of a step, between which the density is advanced. Each also queues `fluid`, the
+    // same part for the fluid and the standing walls, and on a GPU runs beside it. That may write
+    // the fluid's forces, but not its positions, motions or states.
+    void add_squeeze(const Clock& clock, const std::function<void()>& fluid);
+    void add_forces(Clock& clock, const std::function<void()>& fluid);
 
     // The force of the fluid on a wall that moves, or on a body, counted on from the walls.
     Vector force_on(std::size_t owner);
@@ -40,6 +42,9 @@ class Boundary {
   private:
     void list_tracked_samples();
     void list_body_samples();
+    void pose_and_sort();
+    void push(Clock& clock, Vectors& forces);
+    void beside(const std::function<void()>& fluid, const std::function<void(Vectors&)>& add_to);
     template <class Kernel, class... Rest>
     void launch(const Kernel& kernel, std::size_t items, Rest&&... rest);
 
@@ -64,7 +69,9 @@ class Boundary {
     Buffer<typename K::BoundarySample> sorted_samples_{device_, layer_.capacity()};
     Buffer<Real> pressures_{device_, layer_.capacity()};
     Buffer<std::uint8_t> near_{device_, store_.grid().cell_count};
-    Buffer<typename K::Vec4> probed_{device_, 0};
+    // By each particle of fluid, while its own sums are busy. A CPU does one thing at a time.
+    Vectors felt_{device_, device_.info().backend == Backend::cpu ? 0 : store_.capacity()};
+    Vectors probed_{device_, 0};
 };
 
 }  // namespace springtide

@@ -1,5 +1,6 @@
 #include "solvers/sph/sph_term.hpp"
 
+#include "engine/model/in_parallel.hpp"
 #include "solvers/sph/constants.hpp"
 
 namespace springtide {
@@ -23,6 +24,7 @@ auto layer_of(const Model& model, ParticleStore<Real>& store,
     std::vector<Vector> points;
     std::vector<Real> volumes;
     std::vector<std::uint32_t> indices;
+    if (!only) reserve_in_parallel(points, model.walls.size());
     for (std::uint32_t k = 0; k < model.walls.size(); ++k) {
         const WallParticle& particle = model.walls[k];
         if (model.solids[particle.wall].moves || (only && particle.wall != *only)) continue;
@@ -40,7 +42,7 @@ auto samples_of(const Model& model, const std::vector<std::uint32_t>& order,
                 double ticks_per_metre) {
     using K = kernels::Source<Real>;
     std::vector<typename K::WallSample> samples;
-    samples.reserve(order.size());
+    reserve_in_parallel(samples, order.size());
     for (const std::uint32_t index : order) {
         const WallParticle& particle = model.walls[index];
         samples.push_back(
@@ -103,24 +105,27 @@ void SphTerm<Real>::add_forces(Clock& clock) {
     Vectors& wall_forces = store_.moved.motions;
     const std::uint32_t cell_count = store_.grid().cell_count;
     const bool walled = !walls_.order.empty();
-    if (boundary_) boundary_->pose_and_sort();
-    kernels_.device.overlap(
-        [&] {
-            if (walled) wall_forces.clear();
-            exchange_with_walls(walls_.positions, walls_.near, clock, wall_forces);
-        },
-        [&] { exchange(clock); });
-    if (boundary_) boundary_->add_squeeze(clock);
+    const auto exchange_all = [&] {
+        kernels_.device.overlap(
+            [&] {
+                if (walled) wall_forces.clear();
+                exchange_with_walls(walls_.positions, walls_.near, clock, wall_forces);
+            },
+            [&] { exchange(clock); });
+    };
+    boundary_ ? boundary_->add_squeeze(clock, exchange_all) : exchange_all();
     kernels_.sph_compress(store_.capacity(), cell_count, constants_, clock, fluids_, store_.starts,
                           fluid.tags, int(walled), wall_forces, store_.forces.sums, fluid.positions,
                           fluid.motions, states_);
-    kernels_.device.overlap(
-        [&] {
-            find_wall_pressures();
-            push_off_walls(walls_.positions, walls_.near, wall_forces);
-        },
-        [&] { push(clock); });
-    if (boundary_) boundary_->add_forces(clock);
+    const auto push_all = [&] {
+        kernels_.device.overlap(
+            [&] {
+                find_wall_pressures();
+                push_off_walls(walls_.positions, walls_.near, wall_forces);
+            },
+            [&] { push(clock); });
+    };
+    boundary_ ? boundary_->add_forces(clock, push_all) : push_all();
     if (tension_) tension_->add_forces([&](auto visit) { for_each_layer(visit); });
     if (!walled) return;
     kernels_.sph_add_wall_forces(store_.capacity(), cell_count, store_.starts, fluid.cells,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "engine/model/in_parallel.hpp"
 #include "engine/step/link_rows.hpp"
 
 namespace springtide {
@@ -72,8 +73,8 @@ class SpringSet<Real>::Builder {
         LinkRows<Real> plan(counts, longest_row,
                             range < counts.size() ? RowOrder::close : RowOrder::even);
 
-        std::vector<std::uint32_t> keys(plan.places());
-        std::vector<Real> rests(constants.rest_a_link != 0 ? keys.size() : 0);
+        auto keys = large_vector<std::uint32_t>(plan.places());
+        auto rests = large_vector<Real>(constants.rest_a_link != 0 ? keys.size() : 0);
         std::vector<typename K::SpringMaterial> materials(
             constants.material_a_link != 0 ? keys.size() : 0);
         std::vector<std::array<std::uint32_t, 2>> places;

@@ -50,7 +50,7 @@ class CudaDevice final : public Device {
         : Device(info), options_(options) {
         check(cudaSetDevice(info.index), "choosing the device");
         stream_ = make_stream(0);
-        side_stream_ = make_stream(-1);
+        for (auto& side : side_streams_) side = make_stream(-1);
         events_ = {make_event(cudaEventDefault), make_event(cudaEventDefault)};
         handover_ = make_event(cudaEventDisableTiming);
     }
@@ -121,10 +121,12 @@ class CudaDevice final : public Device {
     }
 
     void overlap(const std::function<void()>& aside, const std::function<void()>& main) override {
-        follow(side_stream_.get(), stream_.get());
-        with_swapped(stream_, side_stream_, aside);
+        // They take turns, so that an overlap within another gets a stream of its own.
+        auto& side = side_streams_[overlaps_++ % side_streams_.size()];
+        follow(side.get(), stream_.get());
+        with_swapped(stream_, side, aside);
         main();
-        follow(stream_.get(), side_stream_.get());
+        follow(stream_.get(), side.get());
     }
 
     void in_lane(int lane, const std::function<void()>& work) override {
@@ -186,7 +188,8 @@ class CudaDevice final : public Device {
 
     DeviceOptions options_;
     std::shared_ptr<CUstream_st> stream_;
-    std::shared_ptr<CUstream_st> side_stream_;
+    std::array<std::shared_ptr<CUstream_st>, 4> side_streams_;
+    std::size_t overlaps_ = 0;
     std::shared_ptr<CUevent_st> handover_;
     std::array<std::shared_ptr<CUevent_st>, 2> events_;
     std::map<int, std::shared_ptr<CUstream_st>> lanes_;
