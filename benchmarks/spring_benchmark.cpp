@@ -33,10 +33,6 @@ std::vector<Scene> spring_benchmark_scenes(int side) {
                                  hub_points))};
 }
 
-int spring_benchmark_side(const DeviceInfo& device) {
-    return device.gpu && device.memory > 6'000'000'000 ? 160 : 48;
-}
-
 SpringBenchmark benchmark_springs(Scene scene, const Engine& engine) {
     Model model = build_model(std::move(scene));
     const Structure& structure = *model.structure;

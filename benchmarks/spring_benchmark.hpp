@@ -19,7 +19,6 @@ struct SpringBenchmark {
 // A damped cube of `side`³ points with 26 neighbours each, and a damped network with hubs that has
 // half as many points, with 16 springs for each.
 std::vector<Scene> spring_benchmark_scenes(int side);
-int spring_benchmark_side(const DeviceInfo& device);
 
 // The engine must have a device.
 SpringBenchmark benchmark_springs(Scene scene, const Engine& engine);

@@ -1,7 +1,8 @@
 add_executable(springtide
     main.cpp commands.cpp options.cpp progress.cpp
-    ab.cpp bench.cpp check.cpp compare.cpp devices.cpp export.cpp histogram.cpp info.cpp
+    ab.cpp check.cpp compare.cpp devices.cpp export.cpp histogram.cpp info.cpp
     layout.cpp resume.cpp run.cpp run_pictures.cpp validate.cpp
+    bench/bench.cpp bench/fluid_steps.cpp bench/parts.cpp bench/runs.cpp bench/solids.cpp bench/targets.cpp
     pictures/bench_network.cpp pictures/bench_passes.cpp pictures/bench_render.cpp
     pictures/post.cpp pictures/render.cpp pictures/render_options.cpp)
 target_link_libraries(springtide PRIVATE

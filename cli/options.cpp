@@ -1,4 +1,5 @@
 // The commands and their options.
+#include "cli/bench/options.hpp"
 #include "cli/data_options.hpp"
 #include "cli/pictures/hooks.hpp"
 #include "cli/pictures/post_options.hpp"
@@ -102,28 +103,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
                     "Default: the run's name with .csv, in this folder")
         ->type_name("OUT.csv");
 
-    CLI::App& benching =
-        add("bench", bench, "Time an SPH step, the forces of springs, and the work on pictures");
-    add_choice<std::string>(benching, "--only", "Run one benchmark",
-                            {{"sph", "sph"},
-                             {"springs", "springs"},
-                             {"passes", "passes"},
-                             {"network", "network"},
-                             {"render", "render"}},
-                            [&](const std::string& suite) { options.suite = suite; });
-    benching
-        .add_option("--lattice", options.lattice,
-                    "Points along the lattice's side; the network grows with it")
-        ->check(between(4, 280))
-        ->type_name("N");
-    benching
-        .add_option("--spacing", options.spacings,
-                    "The sizes to time (default: those that suit the device)")
-        ->check(between(1e-4, 0.2))
-        ->type_name("METRES");
-    benching.add_option("--steps", options.steps, "Time at most this many steps")
-        ->check(between(1, 1e18))
-        ->type_name("N");
+    add_closure("bench", add_bench_options, "Run the benchmarks, and set each beside its target");
 
     CLI::App& studying = add("ab", ab, "Compare the accumulation strategies on a scene and device");
     add_ab_options(studying, options);
@@ -151,7 +131,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
     add_closure("render", add_render_options, "Draw a run as pictures or a film, with no display");
     add_closure("post", add_post_options, "Apply image passes to a file or a folder of frames");
 
-    for (CLI::App* command : {&validating, &benching, &studying}) {
+    for (CLI::App* command : {&validating, &studying}) {
         add_overrides(*command, options);
         add_solver_options(*command, options.solver);
     }

@@ -1,12 +1,9 @@
 // springtide bench --only passes, and the figures that `post --json` shares with it.
 #include <fmt/core.h>
 
-#include <cstdlib>
-#include <cstring>
-
+#include "benchmarks/temporary_folder.hpp"
 #include "cli/pictures/hooks.hpp"
 #include "cli/pictures/post.hpp"
-#include "engine/model/errors.hpp"
 
 namespace springtide::cli {
 namespace {
@@ -19,21 +16,6 @@ Json rates(const PassCost& cost, double milliseconds, double share) {
             {"gflop_per_second", cost.operations / milliseconds / 1e6},
             {"share_of_peak", share}};
 }
-
-struct TemporaryFolder {
-    TemporaryFolder() {
-        if (mkdtemp(path.data()) == nullptr)
-            throw RunError(fmt::format("{}: cannot create it: {}.", path, std::strerror(errno)));
-    }
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder() {
-        std::error_code ignored;
-        std::filesystem::remove_all(path, ignored);
-    }
-
-    std::string path = std::filesystem::temp_directory_path() / "springtide.XXXXXX";
-};
 
 Json time_case(Device& device, const DevicePeaks& peaks, const PassCase& work) {
     say(fmt::format("Timing {}.", work.name));

@@ -1,0 +1,23 @@
+// The scenes that are timed. Each override is as given to --set.
+#pragma once
+
+#include "engine/model/scene.hpp"
+
+namespace springtide {
+
+// The Kleefsman dam break as it is shipped.
+Scene dam_break_scene(double spacing, const std::vector<std::string>& overrides);
+
+// The same at the settings of the comparison with DualSPHysics, with no probes. Its duration is the
+// stretch that is timed.
+Scene benchmark_scene(double spacing, const std::vector<std::string>& overrides);
+
+// scenes/soft_body.toml, with so many points along a side.
+Scene soft_body_scene(const std::string& model, int side);
+
+// scenes/coupled.toml, and its parts. The fluid alone has the same volume.
+Scene coupled_scene(const std::string& model, double spacing);
+Scene coupled_body_alone(const std::string& model, double spacing);
+Scene coupled_fluid_alone(double spacing);
+
+}  // namespace springtide

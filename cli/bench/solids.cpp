@@ -1,0 +1,86 @@
+// The parts of bench that time solids, alone and in water.
+#include <fmt/core.h>
+
+#include "benchmarks/scenes.hpp"
+#include "benchmarks/spring_benchmark.hpp"
+#include "cli/bench/parts.hpp"
+#include "solvers/ab/study.hpp"
+
+namespace springtide::cli {
+namespace {
+
+int lattice_side(const Bench& bench) {
+    return bench.own.lattice.value_or(bench.by_size(160, 48, 6));
+}
+
+}  // namespace
+
+std::string bench_soft(Bench& bench) {
+    StepColumns columns;
+    for (const char* model : {"springs", "elastic"}) {
+        say(fmt::format("Timing a soft body: {}.", model));
+        const StepBenchmark result =
+            bench.time_steps(soft_body_scene(model, lattice_side(bench)), 300, bench.engine);
+        columns.emplace_back(model, result);
+        bench.report.json["soft"][model] = json_of(result);
+        bench.targets.set(fmt::format("soft_{}", model), result.ms_per_step, count_of(result),
+                          bench.judged() && lattice_side(bench) == 160);
+    }
+    bench.print(step_table("A soft body, with contact", columns));
+    return "";
+}
+
+std::string bench_coupled(Bench& bench) {
+    const double spacing = bench.by_size(0.01, 0.025, 0.1);
+    StepColumns columns;
+    const auto time = [&](const std::string& name, const Scene& scene) {
+        say(fmt::format("Timing the coupled scene: {}.", name));
+        const StepBenchmark result = bench.time_steps(scene, 400, bench.engine);
+        columns.emplace_back(name, result);
+        bench.report.json["coupled"][name] = json_of(result);
+        return result;
+    };
+    const StepBenchmark fluid = time("fluid", coupled_fluid_alone(spacing));
+    for (const std::string model : {"elastic", "rigid"}) {
+        const StepBenchmark body = time(model, coupled_body_alone(model, spacing));
+        const StepBenchmark both = time(model + "_in_fluid", coupled_scene(model, spacing));
+        bench.targets.set("coupled_" + model,
+                          both.ms_per_step / (fluid.ms_per_step + body.ms_per_step), count_of(both),
+                          bench.judged());
+    }
+    bench.print(step_table("Coupled and apart", columns));
+    return "";
+}
+
+std::string bench_springs(Bench& bench) {
+    const Engine& engine = bench.engine;
+    for (Scene& scene : spring_benchmark_scenes(lattice_side(bench))) {
+        say(fmt::format("Timing the {}.", scene.object_names().front()));
+        const SpringBenchmark result = benchmark_springs(std::move(scene), engine);
+        double milliseconds = 0;
+        for (const StrategyResult& one : result.comparison.strategies) {
+            if (one.accumulate == result.chosen) milliseconds = one.forces.median;
+            if (one.failure) bench.report.exit_status = 1;
+        }
+        const double bandwidth = double(result.least_bytes) / milliseconds / 1e6;
+        bench.print(fmt::format(
+            "{}: {} points, {} springs, largest degree {}\n{}{} {}: {:.3g} ms for the forces, or "
+            "{:.0f} GB/s of links and points.\n",
+            result.name, with_commas(result.points), with_commas(result.springs),
+            with_commas(result.largest_degree), text_table(table_of(result.comparison)),
+            engine.options().accumulate ? "With" : "auto takes", name_of(result.chosen),
+            milliseconds, bandwidth));
+        bench.report.json["springs"].push_back(
+            {{"name", result.name},
+             {"points", result.points},
+             {"springs", result.springs},
+             {"largest_degree", result.largest_degree},
+             {"accumulate", name_of(result.chosen)},
+             {"ms_forces", milliseconds},
+             {"gb_per_second", bandwidth},
+             {"strategies", json_of(result.comparison)["strategies"]}});
+    }
+    return "";
+}
+
+}  // namespace springtide::cli
