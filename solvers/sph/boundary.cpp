@@ -168,28 +168,40 @@ void Boundary<Real>::launch(const Kernel& kernel, std::size_t items, Rest&&... r
 
 // The boundary's kernels have too few threads to fill a GPU, and would leave most of it idle.
 template <class Real>
-void Boundary<Real>::beside(const std::function<void()>& fluid,
+void Boundary<Real>::beside(const std::function<void()>& work,
                             const std::function<void(Vectors&)>& add_to) {
     if (felt_.size() == 0) {
-        fluid();
+        work();
         return add_to(store_.forces.sums);
     }
-    device_.overlap([&] { add_to(felt_); }, fluid);
+    device_.overlap([&] { add_to(felt_); }, work);
     store_.kernels.take_boundary_forces(felt_.size(), store_.grid().cell_count, store_.starts,
                                         store_.sorted.cells, near_, felt_, store_.forces.sums);
 }
 
 template <class Real>
-void Boundary<Real>::add_squeeze(const Clock& clock, const std::function<void()>& fluid) {
-    beside(fluid, [&](Vectors& forces) {
+void Boundary<Real>::add_squeeze(const Clock& clock) {
+    launch(store_.kernels.sph_boundary_squeeze, store_.capacity(), near_, clock,
+           store_.forces.sums);
+}
+
+template <class Real>
+void Boundary<Real>::add_forces(Clock& clock) {
+    push(clock, store_.forces.sums);
+}
+
+template <class Real>
+void Boundary<Real>::pose_and_squeeze_beside(const Clock& clock,
+                                             const std::function<void()>& work) {
+    beside(work, [&](Vectors& forces) {
         pose_and_sort();
         launch(store_.kernels.sph_boundary_squeeze, store_.capacity(), near_, clock, forces);
     });
 }
 
 template <class Real>
-void Boundary<Real>::add_forces(Clock& clock, const std::function<void()>& fluid) {
-    beside(fluid, [&](Vectors& forces) { push(clock, forces); });
+void Boundary<Real>::add_forces_beside(Clock& clock, const std::function<void()>& work) {
+    beside(work, [&](Vectors& forces) { push(clock, forces); });
 }
 
 template <class Real>

@@ -22,11 +22,15 @@ class Boundary {
 
     void use(Accumulate accumulate, SumRange range);
 
-    // The two parts of a step, between which the density is advanced. Each also queues `fluid`, the
-    // same part for the fluid and the standing walls, and on a GPU runs beside it. That may write
-    // the fluid's forces, but not its positions, motions or states.
-    void add_squeeze(const Clock& clock, const std::function<void()>& fluid);
-    void add_forces(Clock& clock, const std::function<void()>& fluid);
+    // The parts of a step, in order. The density is advanced between the last two.
+    void pose_and_sort();
+    void add_squeeze(const Clock& clock);
+    void add_forces(Clock& clock);
+
+    // The first two, and the last, each with other work, beside which it runs on a GPU. That work
+    // may write the fluid's forces, but not its positions, motions or states.
+    void pose_and_squeeze_beside(const Clock& clock, const std::function<void()>& work);
+    void add_forces_beside(Clock& clock, const std::function<void()>& work);
 
     // The force of the fluid on a wall that moves, or on a body, counted on from the walls.
     Vector force_on(std::size_t owner);
@@ -42,9 +46,8 @@ class Boundary {
   private:
     void list_tracked_samples();
     void list_body_samples();
-    void pose_and_sort();
     void push(Clock& clock, Vectors& forces);
-    void beside(const std::function<void()>& fluid, const std::function<void(Vectors&)>& add_to);
+    void beside(const std::function<void()>& work, const std::function<void(Vectors&)>& add_to);
     template <class Kernel, class... Rest>
     void launch(const Kernel& kernel, std::size_t items, Rest&&... rest);
 

@@ -113,7 +113,7 @@ void SphTerm<Real>::add_forces(Clock& clock) {
             },
             [&] { exchange(clock); });
     };
-    boundary_ ? boundary_->add_squeeze(clock, exchange_all) : exchange_all();
+    boundary_ ? boundary_->pose_and_squeeze_beside(clock, exchange_all) : exchange_all();
     kernels_.sph_compress(store_.capacity(), cell_count, constants_, clock, fluids_, store_.starts,
                           fluid.tags, int(walled), wall_forces, store_.forces.sums, fluid.positions,
                           fluid.motions, states_);
@@ -125,7 +125,7 @@ void SphTerm<Real>::add_forces(Clock& clock) {
             },
             [&] { push(clock); });
     };
-    boundary_ ? boundary_->add_forces(clock, push_all) : push_all();
+    boundary_ ? boundary_->add_forces_beside(clock, push_all) : push_all();
     if (tension_) tension_->add_forces([&](auto visit) { for_each_layer(visit); });
     if (!walled) return;
     kernels_.sph_add_wall_forces(store_.capacity(), cell_count, store_.starts, fluid.cells,
