@@ -9,6 +9,7 @@
 #include "engine/model/diagnostics.hpp"
 #include "engine/model/elements.hpp"
 #include "engine/step/probes.hpp"
+#include "solvers/elements/element_sets.hpp"
 #include "solvers/validation/solid_cases.hpp"
 #include "tests/support.hpp"
 
@@ -32,6 +33,20 @@ std::pair<double, double> first_swing(const std::vector<double>& heights, double
                              (double(k) - (heights[k] - half) / (heights[k] - heights[k - 1])));
     }
     return {-half, passes.size() == 2 ? passes[0] + passes[1] : NAN};
+}
+
+TEST(ElementCells, HoldEveryTetrahedronAndFormCompactGroups) {
+    const Model model = model_of(R"(
+        simulation = { spacing = 0.1, duration = 1 }
+        body = [
+          { name = "block", model = "elastic", box = { min = [0, 0, 0], max = [1.6, 0.8, 0.8] } },
+          { name = "sheet", model = "cloth", box = { min = [0, 0, 1], max = [0.4, 0.4, 1.001] } }])");
+    const ElementSets<float> sets(model, true);
+    ASSERT_EQ(sets.cells.points.size(), 16 * 8 * 8);
+    EXPECT_EQ(sets.singles.points.size(), model.structure->objects[1].elements);
+    // Eight groups of 8 × 4 × 4 cells.
+    const Grouping grouping(sets.cells.points.front().data(), sets.cells.points.size(), 8);
+    EXPECT_EQ(grouping.huddles.size(), 8 * (9 * 5 * 5));
 }
 
 class Bodies : public OnTarget {};

@@ -82,6 +82,7 @@ void Stepper<Real>::start(Accumulate accumulate) {
                                       model_.particles.size());
     clock_.upload({seen_});
     prepare(0, 0);
+    begin_forces();
     find_forces();
     finish_kick();
     read_clock();
@@ -99,7 +100,7 @@ void Stepper<Real>::step() {
     store_.kernels.choose_time_step(1, limits_, clock_);
     kick_and_drift();
     for (Term<Real>* term : terms_) term->drift(clock_);
-    store_.sort();
+    store_.kernels.device.overlap([&] { begin_forces(); }, [&] { store_.sort(); });
     find_forces();
     finish_kick();
 }
@@ -119,18 +120,26 @@ void Stepper<Real>::kick_and_drift() {
 }
 
 template <class Real>
+void Stepper<Real>::begin_forces() {
+    store_.solids.forces.sums.clear();
+    for (Term<Real>* term : terms_) term->begin_forces(clock_);
+}
+
+template <class Real>
 void Stepper<Real>::find_forces() {
     store_.forces.sums.clear();
-    store_.solids.forces.sums.clear();
     for (Term<Real>* term : terms_) term->add_forces(clock_);
     store_.solids.forces.settle(clock_, store_.solids.tags);
 }
 
 template <class Real>
 void Stepper<Real>::repeat_forces() {
-    if (store_.kernels.device.profiling()) return find_forces();
-    if (!recorded_forces_)
-        recorded_forces_ = store_.kernels.device.record([this] { find_forces(); });
+    const auto all_forces = [this] {
+        begin_forces();
+        find_forces();
+    };
+    if (store_.kernels.device.profiling()) return all_forces();
+    if (!recorded_forces_) recorded_forces_ = store_.kernels.device.record(all_forces);
     recorded_forces_();
 }
 

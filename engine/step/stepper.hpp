@@ -41,6 +41,7 @@ class Stepper {
     void plan_batch(double time);
     void prepare(double time, double span);
     void step();
+    void begin_forces();
     void kick_and_drift();
     void find_forces();
     void finish_kick();

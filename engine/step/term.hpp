@@ -31,6 +31,9 @@ class Term {
     // Moves what the term carries. The store's own particles have moved, and are not yet sorted.
     virtual void drift(Buffer<typename K::Clock>& /*clock*/) {}
 
+    // The part of add_forces that touches nothing of the fluid, and so runs beside its sort.
+    virtual void begin_forces(Buffer<typename K::Clock>& /*clock*/) {}
+
     // Adds to the store's accumulators. Positions are those of the step's end, and velocities those
     // of its middle. With a time step of zero it leaves every state as it is.
     virtual void add_forces(Buffer<typename K::Clock>& /*clock*/) {}

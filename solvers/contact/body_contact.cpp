@@ -51,7 +51,7 @@ void BodyContact<Real>::use(Accumulate accumulate) {
 }
 
 template <class Real>
-void BodyContact<Real>::add_forces(Buffer<typename K::Clock>& clock) {
+void BodyContact<Real>::begin_forces(Buffer<typename K::Clock>& clock) {
     const Kernels<Real>& kernels = store_.kernels;
     SolidPoints<Real>& solids = store_.solids;
     Accumulator<Real>& forces = solids.forces;

@@ -75,7 +75,7 @@ void ElementTerm<Real>::use(Accumulate accumulate) {
 }
 
 template <class Real>
-void ElementTerm<Real>::add_forces(Buffer<typename K::Clock>& clock) {
+void ElementTerm<Real>::begin_forces(Buffer<typename K::Clock>& clock) {
     Accumulator<Real>& forces = solids_.forces;
     const auto launch = [&](const auto& kernel, const auto& items, auto&&... rest) {
         kernel(items.points.size(), constants_, clock, items.points, items.kind_indices, kinds_,

@@ -16,7 +16,7 @@ class ElementTerm final : public Term<Real> {
     ElementTerm(const Model& model, ParticleStore<Real>& store);
 
     void use(Accumulate accumulate) override;
-    void add_forces(Buffer<typename K::Clock>& clock) override;
+    void begin_forces(Buffer<typename K::Clock>& clock) override;
 
   private:
     template <class Points>

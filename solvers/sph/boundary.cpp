@@ -191,10 +191,8 @@ void Boundary<Real>::add_forces(Clock& clock) {
 }
 
 template <class Real>
-void Boundary<Real>::pose_and_squeeze_beside(const Clock& clock,
-                                             const std::function<void()>& work) {
+void Boundary<Real>::add_squeeze_beside(const Clock& clock, const std::function<void()>& work) {
     beside(work, [&](Vectors& forces) {
-        pose_and_sort();
         launch(store_.kernels.sph_boundary_squeeze, store_.capacity(), near_, clock, forces);
     });
 }

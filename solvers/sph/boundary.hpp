@@ -27,9 +27,9 @@ class Boundary {
     void add_squeeze(const Clock& clock);
     void add_forces(Clock& clock);
 
-    // The first two, and the last, each with other work, beside which it runs on a GPU. That work
+    // The last two, each with other work, beside which it runs on a GPU. That work
     // may write the fluid's forces, but not its positions, motions or states.
-    void pose_and_squeeze_beside(const Clock& clock, const std::function<void()>& work);
+    void add_squeeze_beside(const Clock& clock, const std::function<void()>& work);
     void add_forces_beside(Clock& clock, const std::function<void()>& work);
 
     // The force of the fluid on a wall that moves, or on a body, counted on from the walls.

@@ -113,7 +113,7 @@ void SphTerm<Real>::add_forces(Clock& clock) {
             },
             [&] { exchange(clock); });
     };
-    boundary_ ? boundary_->pose_and_squeeze_beside(clock, exchange_all) : exchange_all();
+    boundary_ ? boundary_->add_squeeze_beside(clock, exchange_all) : exchange_all();
     kernels_.sph_compress(store_.capacity(), cell_count, constants_, clock, fluids_, store_.starts,
                           fluid.tags, int(walled), wall_forces, store_.forces.sums, fluid.positions,
                           fluid.motions, states_);

@@ -18,6 +18,9 @@ class SphTerm final : public Term<Real> {
 
     SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks);
 
+    void begin_forces(Clock& /*clock*/) override {
+        if (boundary_) boundary_->pose_and_sort();
+    }
     void add_forces(Clock& clock) override;
     void use(Accumulate accumulate) override;
     [[nodiscard]] bool transports() const override { return model_.numerics.shifting; }
