@@ -46,9 +46,22 @@ RunBenchmark timed_run(const Scene& scene, const Engine& engine, const std::stri
     return result;
 }
 
-double share_near(double rest, const std::vector<double>& densities) {
-    const auto near = [rest](double density) { return std::abs(density / rest - 1) <= 0.01; };
-    return double(std::ranges::count_if(densities, near)) / double(densities.size());
+void survey_densities(const std::string& path, double rest, WholeRunBenchmark& result) {
+    for (std::size_t frame = 0; frame < result.run.frames; ++frame) {
+        const RunColumns columns = read_run_columns(path, {"density"}, {long(frame), {}});
+        const std::vector<double>& densities = columns.values[0];
+        if (densities.empty()) continue;
+        const auto share = [&](auto test) {
+            return double(std::ranges::count_if(densities, test)) / double(densities.size());
+        };
+        const double compressed = share([&](double density) { return density > 1.01 * rest; });
+        const double expanded = share([&](double density) { return density < 0.99 * rest; });
+        result.share_compressed = std::max(result.share_compressed, compressed);
+        result.share_expanded = std::max(result.share_expanded, expanded);
+        if (1 - compressed - expanded >= result.share_near_rest) continue;
+        result.share_near_rest = 1 - compressed - expanded;
+        result.worst_frame = frame;
+    }
 }
 
 }  // namespace
@@ -74,14 +87,7 @@ WholeRunBenchmark benchmark_whole_run(const Scene& scene, const Engine& engine,
     const std::string path = folder.path + "/run.h5";
     WholeRunBenchmark result;
     result.run = timed_run(scene, engine, path);
-    for (std::size_t frame = 0; frame < result.run.frames; ++frame) {
-        const double share =
-            share_near(scene.fluids.front().density,
-                       read_run_columns(path, {"density"}, {long(frame), {}}).values[0]);
-        if (!(share < result.share_near_rest)) continue;
-        result.share_near_rest = share;
-        result.worst_frame = frame;
-    }
+    survey_densities(path, scene.fluids.front().density, result);
     const RunSummary run = summarise_run(path);
     for (const Trace& measured : heights) {
         const auto probe = std::ranges::find(run.probes, measured.name, &ProbeSummary::name);

@@ -29,6 +29,9 @@ struct WholeRunBenchmark {
     // In the frame where it is least, the share of the particles within 1% of their rest density.
     double share_near_rest = 1;
     std::size_t worst_frame = 0;
+    // The greatest share in any frame that is over 1% denser, and thinner.
+    double share_compressed = 0;
+    double share_expanded = 0;
     std::map<std::string, double> height_errors;  // RMS, m
 };
 

@@ -17,7 +17,8 @@ def test_every_target_has_a_figure_or_a_reason(springtide):
     words = [*TINY, "--only", "targets", "--data", "heights.csv", "--json"]
     report = json.loads(springtide(*words, env={**os.environ, "TMPDIR": str(scratch)}).stdout)
     assert not list(scratch.iterdir())
-    assert report["size"] == "tiny" and report["failures"] == {}
+    assert report["size"] == "tiny"
+    assert report["failures"] == {}
 
     targets = {row["name"]: row for row in report["targets"]}
     assert len(targets) == 21
@@ -33,7 +34,8 @@ def test_every_target_has_a_figure_or_a_reason(springtide):
 
     run = report["kleefsman"]
     assert (run["particles"], run["frames"], run["time"]) == (600, 5, 0.2)
-    assert value["error_H1"] == 0 and value["error_H4"] == pytest.approx(100, abs=15)
+    assert value["error_H1"] == 0
+    assert value["error_H4"] == pytest.approx(100, abs=15)
 
     frames = report["frames"]
     assert (frames["steps"], frames["frames"], frames["steps_a_frame"]) == (10, 3, 5)
@@ -43,7 +45,8 @@ def test_every_target_has_a_figure_or_a_reason(springtide):
 
     for model in ("springs", "elastic"):
         soft = report["soft"][model]
-        assert soft["solid_points"] == 6**3 and soft["ms_per_step"] == value[f"soft_{model}"]
+        assert soft["solid_points"] == 6**3
+        assert soft["ms_per_step"] == value[f"soft_{model}"]
         assert {"touch_walls", "touch_bodies"} < set(soft["kernel_ms"])
         assert any("springs" in name for name in soft["kernel_ms"]) == (model == "springs")
 
@@ -63,13 +66,16 @@ def test_soft_water_strays_from_its_rest_density(springtide, sound_speed, least,
     # At rest the compression is g × depth / c², which is 1% at 10 m and at 25 mm.
     words = ["--only", "kleefsman", "--set", f"sph.sound_speed={sound_speed}"]
     report = springtide.json(*TINY, *words, "--set", "simulation.duration=0.05")
-    assert least <= report["kleefsman"]["share_near_rest_density"] <= most
+    run = report["kleefsman"]
+    assert least <= run["share_near_rest_density"] <= most
+    assert least <= 1 - run["share_compressed"] <= most
     assert set(report["seconds"]) == {"kleefsman", "total"}
 
 
 def test_what_no_machine_can_hold_is_skipped_with_its_reason(springtide):
     text = springtide(*TINY, "--only", "capacity", "--set", "simulation.spacing=1e-4").stdout
-    assert "skipped" in text and "TB of the host's memory" in text
+    assert "skipped" in text
+    assert "TB of the host's memory" in text
 
 
 def test_a_part_that_fails_loses_none_of_the_others(springtide):
@@ -91,4 +97,5 @@ def test_a_part_that_fails_loses_none_of_the_others(springtide):
 )
 def test_bad_input_is_refused_before_anything_is_timed(springtide, words, message):
     errors = springtide("bench", *words, status=2).stderr
-    assert message in errors and "Using" not in errors
+    assert message in errors
+    assert "Using" not in errors

@@ -43,6 +43,8 @@ std::string bench_kleefsman(Bench& bench) {
                      {"seconds", seconds},
                      {"share_near_rest_density", result.share_near_rest},
                      {"worst_frame", result.worst_frame},
+                     {"share_compressed", result.share_compressed},
+                     {"share_expanded", result.share_expanded},
                      {"height_errors", result.height_errors}});
 
     const std::string size =
@@ -59,6 +61,9 @@ std::string bench_kleefsman(Bench& bench) {
         size, seconds, with_commas(run.steps), with_commas(run.lost),
         bench.opening_seconds + run.setup_seconds, run.output_seconds, run.frames,
         in_bytes(run.file_bytes)));
+    bench.report.text += fmt::format(
+        "At worst, {} of the particles were over 1% denser than at rest, and {} over 1% thinner.\n",
+        in_percent(result.share_compressed), in_percent(result.share_expanded));
     return bench.own.data.empty() ? "it needs the measurements, from --data"
                                   : "the measurements do not cover it";
 }

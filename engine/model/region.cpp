@@ -187,12 +187,19 @@ Faces Region::closed_faces(const Vector& point) const {
     return found;
 }
 
+// Sampling asks this several times for each particle, so it makes no list of the faces.
 Face Region::outermost_face(const Vector& point) const {
     Face outermost = no_face;
-    for (const Face& face : closed_faces(point)) {
-        if (face.distance > outermost.distance) outermost = face;
+    for (const Slab& slab : slabs_) {
+        const double along = slab.direction.dot(point - centre_);
+        if (slab.closed[0] && -along - slab.half > outermost.distance)
+            outermost = {-along - slab.half, -slab.direction};
+        if (slab.closed[1] && along - slab.half > outermost.distance)
+            outermost = {along - slab.half, slab.direction};
     }
-    return outermost;
+    if (round_dimensions_ == 0 && !mesh_) return outermost;
+    const Face round = round_face(point);
+    return round.distance > outermost.distance ? round : outermost;
 }
 
 Face Region::face_within(const Vector& point, double reach) const {

@@ -142,7 +142,7 @@ Vector clear_of_walls(const Model& model, Vector point) {
         const Face outermost = solid.region.outermost_face(point);
         if (!solid.container) {
             point += std::max(0.0, clearance - outermost.distance) * outermost.outward;
-        } else if (outermost.distance < 0) {
+        } else if (outermost.distance < 0 && outermost.distance > -clearance) {
             for (const Face& face : solid.region.closed_faces(point)) {
                 point -= std::max(0.0, clearance + face.distance) * face.outward;
             }
