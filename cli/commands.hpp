@@ -58,9 +58,6 @@ struct Options {
     SolverOptions solver;
     std::optional<double> until;
     std::uint64_t steps = Solver::any_number;
-    std::vector<double> spacings;
-    std::optional<std::string> suite;  // the one benchmark to run
-    std::optional<int> lattice;
     std::vector<StudyAxis> axes;
     std::vector<std::string> probes;  // all, if empty
     HistogramOptions histogram;
@@ -83,7 +80,6 @@ Report check(const Options& options);
 Report info(const Options& options);
 Report devices(const Options& options);
 Report validate(const Options& options);
-Report bench(const Options& options);
 Report ab(const Options& options);
 Report histogram(const Options& options);
 Report layout(const Options& options);
