@@ -67,9 +67,8 @@ KERNEL_FUNCTION real compression_rate(SphConstants sph, Fluid fluid, Tag tag, re
     return sph.compression * size_of(fluid, tag) * squeeze;
 }
 
-// Spray that flies apart cavitates: it does not thin out without limit.
-KERNEL_FUNCTION real compressed(real compression, real rate, real time_step) {
-    return greater(compression + time_step * rate, REAL(-0.1));
+KERNEL_FUNCTION real compressed(SphConstants sph, real compression, real rate, real time_step) {
+    return greater(compression + time_step * rate, sph.least_compression);
 }
 
 // Stores a particle's state at this compression, and gives its load.
@@ -97,7 +96,7 @@ KERNEL void sph_compress(Work work, uint cell_count, SphConstants sph, GLOBAL Cl
         const Fluid fluid = fluids[tags[i].object];
         const real rate =
             compression_rate(sph, fluid, tags[i], forces[i].w + (walled ? wall_forces[i].w : 0));
-        const real compression = compressed(motions[i].w, rate, time_step);
+        const real compression = compressed(sph, motions[i].w, rate, time_step);
         forces[i].w = rate;
         motions[i].w = compression;
         positions[i].w = settle_pressure(sph, clock, fluid, tags[i], compression, states + i);

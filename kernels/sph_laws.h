@@ -20,7 +20,8 @@ typedef struct {
     real shift;                   // turns `Crowding.away` into a share of the peak speed
     real inverse_spacing_weight;  // 1 / wendland(spacing)
     real full_support;            // the sum of the falloffs deep inside the fluid
-    int mixture;                  // 1 if the fluids differ in density or viscosity
+    real least_compression;  // Spray that flies apart does not thin out without limit.
+int mixture;                  // 1 if the fluids differ in density or viscosity
     int holds_tension;            // 0 if expanded fluid has no pressure
 } SphConstants;
 

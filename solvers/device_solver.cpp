@@ -1,6 +1,7 @@
 #include "solvers/device_solver.hpp"
 
 #include "engine/model/flows.hpp"
+#include "engine/model/in_parallel.hpp"
 #include "engine/step/readout.hpp"
 #include "engine/step/stepper.hpp"
 #include "solvers/contact/body_contact.hpp"
@@ -35,13 +36,13 @@ class SolverIn final : public DeviceSolver, public Resumable {
 
     void load(const Particles& state) override {
         const std::size_t count = model_.fluid_count(state);
-        std::vector<typename K::Vec4> motions(count);
-        std::vector<typename K::Tag> tags(count);
-        for (std::size_t i = 0; i < count; ++i) {
+        auto motions = large_vector<typename K::Vec4>(count);
+        auto tags = large_vector<typename K::Tag>(count);
+        for_each_in_parallel(count, [&](std::size_t i) {
             motions[i] =
                 K::vec4(to_vec3<Real>(state.velocity[i]), Real(model_.compression_of(state, i)));
             tags[i] = {Real(state.mass[i]), state.id[i], state.object[i]};
-        }
+        });
         store_.load(std::span(state.position).first(count), motions, tags);
         store_.solids.load(model_, store_.layout, state);
     }
@@ -166,8 +167,8 @@ std::size_t device_bytes(const Model& model) {
         sizeof(typename K::FluidState) + (model.numerics.shifting ? 2 * vector : 0) +
         (has_surface_tension(model.scene) ? 3 * vector + sizeof(Real) : 0);
     if (const std::size_t samples = count_boundary_samples(model); samples > 0)
-        bytes +=
-            samples * (per_particle + 3 * sizeof(typename K::BoundarySample)) + (index + 1) * cells;
+        bytes += samples * (per_particle + 3 * sizeof(typename K::BoundarySample)) +
+                 (index + 1) * cells + vector * fluid_capacity(model);
     const std::size_t per_wall_particle =
         2 * index + vector + sizeof(typename K::WallSample) + sizeof(Real);
     return bytes + per_particle * fluid_capacity(model) + per_wall_particle * model.walls.size() +
@@ -202,7 +203,7 @@ std::unique_ptr<DeviceSolver> make_joined_solver(const Model& model, Device& dev
 std::size_t estimate_device_bytes(const Model& model, Precision precision, bool teams) {
     if (precision == Precision::double_) return device_bytes<double>(model);
     return device_bytes<float>(model) +
-           (teams ? sizeof(Teams::K::Vec3) * fluid_capacity(model) : 0);
+           (teams ? Teams::bytes_for(fluid_capacity(model), model.walls.size()) : 0);
 }
 
 }  // namespace springtide

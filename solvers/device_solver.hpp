@@ -32,7 +32,8 @@ std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& dev
                                                  Precision precision,
                                                  std::optional<PointLayout> layout);
 
-// About how much device memory the model takes when it gathers, without allocating it.
+// About how much device memory the model takes when it gathers, without allocating it. `teams` is
+// as in DeviceInfo.
 std::size_t estimate_device_bytes(const Model& model, Precision precision, bool teams = true);
 
 }  // namespace springtide

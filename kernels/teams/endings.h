@@ -22,7 +22,7 @@ KERNEL_FUNCTION real end_exchange(SphConstants sph, GLOBAL Clock* clock, Fluid f
                                   GLOBAL Position* position, GLOBAL FluidState* state) {
     sum.w = compression_rate(sph, fluid, tag, sum.w);
     *force = sum;
-    compression = compressed(compression, sum.w, clock->time_step);
+    compression = compressed(sph, compression, sum.w, clock->time_step);
     position->w = settle_pressure(sph, clock, fluid, tag, compression, state);
     return compression;
 }

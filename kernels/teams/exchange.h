@@ -68,8 +68,7 @@ KERNEL_FUNCTION void tally_staged_row(Tally* tally, Spread spread, IN_GROUP Vec4
 }
 
 // Neighbours are still reading the old compression, so team_push stores the new one.
-TEAM_KERNEL void team_exchange(END_EXCHANGE_PARAMETERS, GLOBAL const uint* keys, KEPT_PARAMETERS,
-                               GLOBAL const Vec3* gravity) {
+TEAM_KERNEL void team_exchange(END_EXCHANGE_PARAMETERS, GLOBAL const Vec3* gravity, GLOBAL const uint* keys, KEPT_PARAMETERS) {
     TEAM_MEMORY(memory);
     const uint i = TEAM_ITEM;
     const uint live = starts[grid.cell_count];

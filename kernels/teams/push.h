@@ -69,6 +69,6 @@ TEAM_KERNEL void team_push(END_PUSH_PARAMETERS, GLOBAL const uint* keys, KEPT_PA
     const Vec4 force = plus4(forces[i], vec4(sum, 0));
     forces[i] = force;
     Vec4 motion = motions[i];
-    motion.w = compressed(motion.w, force.w, clock->time_step);
+    motion.w = compressed(sph, motion.w, force.w, clock->time_step);
     motions[i] = alone ? kicked_alone(clock, gravity, speed_limit, tags[i], force, motion) : motion;
 }

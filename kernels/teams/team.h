@@ -35,7 +35,7 @@
 #define TEAM_KERNEL KERNEL
 #define TEAM_MEMORY(name) Vec4 name[TEAM_VECTORS] = {}
 #define TEAM_ITEM work.begin
-#define ALL_THREADS 1
+#define ALL_THREADS work.end
 #define wait_for_team() (void)0
 #define UNROLLED
 #define ROLLED

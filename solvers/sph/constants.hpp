@@ -46,7 +46,8 @@ typename kernels::Source<Real>::SphConstants sph_constants(const Model& model,
         .inverse_spacing_weight =
             Real(1 / kernels::Source<double>::wendland(1 - spacing / (2 * h))),
         .full_support = Real(std::numbers::pi / 3 * std::pow(2 * h, model.dimensions()) / volume),
-        .mixture = int(mixture),
+        .least_compression = Real(numerics.least_compression),
+.mixture = int(mixture),
         .holds_tension = int(numerics.holds_tension),
     };
 }

@@ -1,5 +1,6 @@
 #include "solvers/sph/sph_term.hpp"
 
+#include "engine/model/in_parallel.hpp"
 #include "solvers/sph/constants.hpp"
 
 namespace springtide {
@@ -23,6 +24,7 @@ auto layer_of(const Model& model, ParticleStore<Real>& store,
     std::vector<Vector> points;
     std::vector<Real> volumes;
     std::vector<std::uint32_t> indices;
+    if (!only) reserve_in_parallel(points, model.walls.size());
     for (std::uint32_t k = 0; k < model.walls.size(); ++k) {
         const WallParticle& particle = model.walls[k];
         if (model.solids[particle.wall].moves || (only && particle.wall != *only)) continue;
@@ -40,7 +42,7 @@ auto samples_of(const Model& model, const std::vector<std::uint32_t>& order,
                 double ticks_per_metre) {
     using K = kernels::Source<Real>;
     std::vector<typename K::WallSample> samples;
-    samples.reserve(order.size());
+    reserve_in_parallel(samples, order.size());
     for (const std::uint32_t index : order) {
         const WallParticle& particle = model.walls[index];
         samples.push_back(
@@ -65,13 +67,13 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
                     samples_of<Real>(model, walls_.order, store.layout.ticks_per_metre())),
       wall_pressures_(kernels_.device, walls_.order.size()) {
     wall_pressures_.clear();
-    if constexpr (std::is_same_v<Real, float>) {
-        if (Teams::serve(kernels_.device, store.grid(), constants_))
-            teams_.emplace(Teams{kernels_.device, {kernels_.device, store.capacity()}});
-    }
     if (count_boundary_samples(model) > 0)
         boundary_.emplace(model, store, tracks, constants_, fluids_, states_);
     if (has_surface_tension(model.scene)) tension_.emplace(model, store, constants_, fluids_);
+    if constexpr (std::is_same_v<Real, float>) {
+        if (!Teams::serve(kernels_.device, store.grid(), constants_)) return;
+        teams_.emplace(Teams::Subject{model, store, constants_, fluids_, states_, tracks.head(), walls_, wall_samples_, wall_pressures_, boundary_ ? &boundary_->near() : nullptr});
+    }
 }
 
 template <class Real>
@@ -103,16 +105,11 @@ void SphTerm<Real>::use(Accumulate accumulate) {
 
 template <class Real>
 void SphTerm<Real>::add_forces(Clock& clock) {
-    if (boundary_) {
-        boundary_->pose_and_sort();
-        boundary_->add_squeeze(clock);
-    }
     if (in_teams()) {
         meet_pairs_in_teams(clock, false);
     } else {
         meet_pairs(clock);
     }
-    if (boundary_) boundary_->add_forces(clock);
     if (tension_) tension_->add_forces([&](auto visit) { for_each_layer(visit); });
 }
 
@@ -124,49 +121,25 @@ bool SphTerm<Real>::set_forces_and_kick(Clock& clock) {
 }
 
 template <class Real>
-void SphTerm<Real>::meet_pairs_in_teams([[maybe_unused]] Clock& clock,
-                                        [[maybe_unused]] bool alone) {
+void SphTerm<Real>::first_pass(Clock& clock, const Work& walls, const Work& fluid) {
+    const Work both = [&] { kernels_.device.overlap(walls, fluid); };
+    boundary_ ? boundary_->add_squeeze_beside(clock, both) : both();
+}
+
+template <class Real>
+void SphTerm<Real>::second_pass(Clock& clock, const Work& walls, const Work& fluid) {
+    const Work both = [&] { kernels_.device.overlap(walls, fluid); };
+    boundary_ ? boundary_->add_forces_beside(clock, both) : both();
+}
+
+template <class Real>
+void SphTerm<Real>::meet_pairs_in_teams([[maybe_unused]] Clock& clock, [[maybe_unused]] bool alone) {
     if constexpr (std::is_same_v<Real, float>) {
-        auto& fluid = store_.sorted;
-        auto kept_a = store_.moved.positions.template as<Teams::K::FourMasks>();
-        auto kept_b = store_.moved.motions.template as<Teams::K::FourMasks>();
-        auto kept_c = store_.moved.tags.template as<Teams::K::ThreeMasks>();
-        const bool walled = !walls_.order.empty();
-        const auto gravity = to_vec3<Real>(model_.scene.simulation.gravity);
-        const auto speed_limit = Real(model_.numerics.speed_limit);
-        const auto launch = [&](const auto& kernel, auto&&... more) {
-            kernel(store_.capacity(), store_.grid(), constants_, clock, store_.starts, fluid.cells,
-                   fluid.positions, fluid.motions, fluid.tags, store_.forces.sums, teams_->apart,
-                   walls_.near, boundary_ ? boundary_->near() : walls_.near, int(alone), more...);
-        };
-        const auto with_walls = [&](const char* name, const auto& kernel, const auto&... more) {
-            if (!walled) return;
-            const auto [threads, spread] = teams_->wall_launch(store_.capacity(), name);
-            kernel(threads, store_.grid(), constants_, fluids_, store_.starts, fluid.cells,
-                   fluid.positions, fluid.motions, fluid.tags, walls_.near, walls_.starts,
-                   walls_.keys, walls_.cells, walls_.positions, store_.forces.sums, spread,
-                   more...);
-        };
-        kernels_.device.overlap(
-            [&] { with_walls("W1", teams_->wall_exchange, clock, wall_samples_, int(alone)); },
-            [&] {
-                launch(teams_->exchange, fluids_, states_, store_.keys, kept_a, kept_b, kept_c,
-                       store_.moved.cells, store_.seats, store_.members, tracks_.head());
-            });
-        if (walled || boundary_) launch(teams_->end_exchange, fluids_, states_);
-        kernels_.device.overlap(
-            [&] {
-                const auto [threads, spread] = teams_->wall_launch(wall_pressures_.size(), "W2");
-                teams_->wall_pressure(threads, store_.grid(), tracks_.head(), store_.starts,
-                                      store_.keys, fluid.cells, fluid.positions, states_,
-                                      walls_.cells, walls_.positions, wall_pressures_, spread);
-                with_walls("W2", teams_->wall_push, wall_pressures_, states_);
-            },
-            [&] {
-                launch(teams_->push, gravity, speed_limit, store_.keys, kept_a, kept_b, kept_c,
-                       store_.moved.cells, store_.seats, store_.members);
-            });
-        if (walled || boundary_) launch(teams_->end_push, gravity, speed_limit);
+        Teams::Step step{*teams_, clock, alone};
+        first_pass(clock, [&] { step.exchange_with_walls(); }, [&] { step.exchange(); });
+        step.end_exchange();
+        second_pass(clock, [&] { step.push_off_walls(); }, [&] { step.push(); });
+        step.end_push();
     }
 }
 
@@ -176,7 +149,7 @@ void SphTerm<Real>::meet_pairs(Clock& clock) {
     Vectors& wall_forces = store_.moved.motions;
     const std::uint32_t cell_count = store_.grid().cell_count;
     const bool walled = !walls_.order.empty();
-    kernels_.device.overlap(
+    first_pass(clock,
         [&] {
             if (walled) wall_forces.clear();
             exchange_with_walls(walls_.positions, walls_.near, clock, wall_forces);
@@ -185,7 +158,7 @@ void SphTerm<Real>::meet_pairs(Clock& clock) {
     kernels_.sph_compress(store_.capacity(), cell_count, constants_, clock, fluids_, store_.starts,
                           fluid.tags, int(walled), wall_forces, store_.forces.sums, fluid.positions,
                           fluid.motions, states_);
-    kernels_.device.overlap(
+    second_pass(clock,
         [&] {
             find_wall_pressures();
             push_off_walls(walls_.positions, walls_.near, wall_forces);

@@ -19,6 +19,9 @@ class SphTerm final : public Term<Real> {
 
     SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks);
 
+    void begin_forces(Clock& /*clock*/) override {
+        if (boundary_) boundary_->pose_and_sort();
+    }
     void add_forces(Clock& clock) override;
     bool set_forces_and_kick(Clock& clock) override;
     void use(Accumulate accumulate) override;
@@ -36,7 +39,8 @@ class SphTerm final : public Term<Real> {
     void find_forces_from(std::size_t wall, const Clock& clock, Vectors& forces);
 
   private:
-    using Positions = Buffer<typename K::Position>;
+    using Work = std::function<void()>;
+using Positions = Buffer<typename K::Position>;
 
     // The walls as a force probe sees them: only one has any volume.
     struct OneWall {
@@ -55,7 +59,10 @@ class SphTerm final : public Term<Real> {
     template <class Visit>
     void for_each_layer(Visit visit);
     [[nodiscard]] bool in_teams() const { return teams_ && !store_.forces.scatters(); }
-    void meet_pairs(Clock& clock);
+    // A pass over the pairs, with the walls' part and the moving boundary's beside it.
+void first_pass(Clock& clock, const Work& walls, const Work& fluid);
+void second_pass(Clock& clock, const Work& walls, const Work& fluid);
+void meet_pairs(Clock& clock);
     void meet_pairs_in_teams(Clock& clock, bool alone);
     void exchange(Clock& clock);
     void push(Clock& clock);
