@@ -5,7 +5,7 @@ add_executable(springtide
     pictures/bench_network.cpp pictures/bench_passes.cpp pictures/bench_render.cpp
     pictures/post.cpp pictures/render.cpp pictures/render_options.cpp)
 target_link_libraries(springtide PRIVATE
-    springtide_benchmarks springtide_layout springtide_pictures
+    springtide_api springtide_benchmarks springtide_layout springtide_pictures
     CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_target_properties(springtide PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

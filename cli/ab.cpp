@@ -1,6 +1,7 @@
 // springtide ab: compare the accumulation strategies on a scene.
 #include <fmt/core.h>
 
+#include "api/inside.hpp"
 #include "cli/commands.hpp"
 #include "engine/io/text_file.hpp"
 #include "engine/model/errors.hpp"
@@ -65,7 +66,7 @@ Report ab(const Options& options) {
                          "the reference only gathers; choose another back end.");
     Model model = load_model(options);
     if (!options.output.empty()) check_output(options.output, options);
-    const Engine engine(options.solver);
+    const Engine engine = engine_of(api::open(options.solver));
     Report report;
     announce(engine, report);
     Study study =

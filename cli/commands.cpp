@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/io/scene_file.hpp"
+#include "api/inside.hpp"
 #include "engine/io/suggest.hpp"
 #include "engine/model/errors.hpp"
 
@@ -12,7 +12,7 @@ namespace springtide::cli {
 void say(std::string_view message) { std::fputs(fmt::format("{}\n", message).c_str(), stderr); }
 
 Model load_model(const Options& options) {
-    Scene scene = read_scene(options.input, options.overrides);
+    Scene scene = definition_of(api::Scene::load(options.input, options.overrides));
     scene.simulation.until = options.until.value_or(0);
     Model model = build_model(std::move(scene));
     for (const std::string& warning : model.warnings) say("warning: " + warning);

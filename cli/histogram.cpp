@@ -1,5 +1,6 @@
 // springtide histogram: count, sum and mean per bin, over a table or a run's particles.
 #include "solvers/histogram/histogram.hpp"
+#include "api/inside.hpp"
 
 #include <fmt/core.h>
 
@@ -90,7 +91,7 @@ Report histogram(const Options& options) {
                         with_commas(incomplete)));
     const std::vector<double> edges = edges_for(options, columns[0]);
 
-    const Engine engine(options.solver);
+    const Engine engine = engine_of(api::open(options.solver));
     Report report;
     announce(engine, report);
     const Histogram found = make_histogram(engine, columns[0], columns[1], edges);

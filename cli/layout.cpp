@@ -1,5 +1,6 @@
 // springtide layout: draw a graph.
 #include "solvers/layout/layout.hpp"
+#include "api/inside.hpp"
 
 #include <fmt/core.h>
 
@@ -54,7 +55,7 @@ Report layout(const Options& options) {
         graph = read_graph(options.input);
         return layout::Layout(graph, options.dimensions, options.seed);
     });
-    const Engine engine(options.solver);
+    const Engine engine = engine_of(api::open(options.solver));
     const layout::Layout plan = preparing.get();
     Report report;
     describe(graph, plan.components());

@@ -1,4 +1,5 @@
 // The commands and their options.
+#include "cli/completion.hpp"
 #include "cli/data_options.hpp"
 #include "cli/pictures/hooks.hpp"
 #include "cli/pictures/post_options.hpp"
@@ -165,6 +166,10 @@ Command parse_command_line(int count, char** words, Options& options) {
     app.require_subcommand(0, 1);
     Command command = nullptr;
     define_commands(app, options, command);
+    if (count > 1 && std::string_view(words[1]) == "--complete") {
+        fmt::print("{}", completions(app, {words + 2, words + count}));
+        return nullptr;
+    }
     try {
         app.parse(count, words);
     } catch (const CLI::Success& request) {

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "api/inside.hpp"
 #include "engine/io/checkpoint.hpp"
 #include "engine/io/run_format.hpp"
 #include "engine/io/run_summary.hpp"
@@ -86,12 +87,12 @@ std::optional<SavedState> find_checkpoint(const RunClaim& claim, const Scene& sc
 Engine engine_for(const Options& options, const RunOptions& own,
                   const std::optional<SavedState>& checkpoint) {
     SolverOptions solver = options.solver;
-    if (!checkpoint) return Engine(solver);
+    if (!checkpoint) return engine_of(api::open(solver));
     if (!own.precision_given && checkpoint->text("precision") == name_of(Precision::double_))
         solver.precision = Precision::double_;
     if (!solver.accumulate && checkpoint->text("deterministic") == "yes")
         solver.deterministic = true;
-    Engine engine(solver);
+    Engine engine = engine_of(api::open(solver));
     if (solver.accumulate || engine.device() == nullptr) return engine;
 
     // A strategy that was the fastest on one device need not be on another.

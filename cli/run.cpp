@@ -3,12 +3,12 @@
 
 #include <fmt/ranges.h>
 
+#include "api/started.hpp"
 #include "cli/interruption.hpp"
 #include "cli/progress.hpp"
 #include "cli/resume.hpp"
 #include "cli/run_pictures.hpp"
 #include "engine/image/render/replay.hpp"
-#include "engine/io/scene_file.hpp"
 #include "engine/model/errors.hpp"
 #include "solvers/pictures/live.hpp"
 
@@ -99,23 +99,25 @@ void add_outcome(Report& report, const RunResult& result, const Model& model,
 
 Report run_into(const fs::path& path, const Options& options, const RunOptions& own) {
     const Stopwatch total;
-    Scene scene = read_scene(options.input, options.overrides);
+    Scene scene = definition_of(api::Scene::load(options.input, options.overrides));
     const SceneSource source = source_of(scene, options);
     std::unique_ptr<RunClaim> claim = claim_output(path, options, own.resume);
     const fs::path checkpoint_path = claim->checkpoint();
     std::optional<SavedState> checkpoint;
     if (own.resume) checkpoint = find_checkpoint(*claim, scene, source, options);
-    const Model model = model_for(std::move(scene), options, checkpoint);
+    const auto built =
+        std::make_shared<const Model>(model_for(std::move(scene), options, checkpoint));
+    const Model& model = *built;
     const std::optional<Script> script =
         script_of(model, options, path, options.overwrite || (own.resume && fs::exists(path)));
 
     const Engine engine = engine_for(options, own, checkpoint);
     Report report;
     announce(engine, report);
-    const Simulation simulation = start_simulation(model, engine);
-    Solver& solver = *simulation.solver;
+    const api::Simulation simulation = api::start(built, api::device_of(engine));
+    Solver& solver = *simulation.parts().solver;
     const Status& status = solver.status();
-    say(fmt::format("{}; forces are summed by {}.", contents_of(model), simulation.accumulate));
+    say(fmt::format("{}; forces are summed by {}.", contents_of(model), simulation.accumulate()));
     if (checkpoint) dynamic_cast<Resumable&>(solver).restore(*checkpoint);
     Scenery scenery = scenery_with_grid(model);
     std::optional<RunPictures> pictures;
@@ -125,7 +127,7 @@ Report run_into(const fs::path& path, const Options& options, const RunOptions& 
     const Provenance provenance{options.command_line,
                                 engine.backend_name(),
                                 engine.device_name(),
-                                simulation.accumulate,
+                                simulation.accumulate(),
                                 engine.precision() == Precision::double_,
                                 checkpoint ? checkpoint->text("history") : ""};
     RunFile file = checkpoint ? RunFile(std::move(claim), model, provenance, *checkpoint, status)
@@ -137,7 +139,7 @@ Report run_into(const fs::path& path, const Options& options, const RunOptions& 
         file.add([&](hid_t root) { write_scenery(root, scenery); });
     }
     scenery = {};
-    report.json.update(Json{{"accumulate", simulation.accumulate},
+    report.json.update(Json{{"accumulate", simulation.accumulate()},
                             {"output", path.string()},
                             {"resumed_from", checkpoint ? Json(status.time) : Json()}});
     Checkpoints checkpoints{own.checkpoint_interval,

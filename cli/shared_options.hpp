@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "api/inside.hpp"
 #include "cli/commands.hpp"
 #include "engine/model/errors.hpp"
 
@@ -45,19 +46,14 @@ inline CLI::Validator between(double least, double most) {
 }
 
 inline void add_precision(CLI::App& command, SolverOptions& solver) {
-    add_choice<Precision>(command, "--precision", "Default: single",
-                          {{"single", Precision::single}, {"double", Precision::double_}},
+    add_choice<Precision>(command, "--precision", "Default: single", api::precision_choices(),
                           [&](Precision precision) { solver.precision = precision; });
 }
 
 inline void add_device_options(CLI::App& command, SolverOptions& solver) {
-    using Choice = std::pair<std::optional<Backend>, bool>;
+    using Choice = api::BackendChoice;
     add_choice<Choice>(command, "--backend", "auto takes CUDA, then an OpenCL GPU, then the CPU",
-                       {{"auto", {}},
-                        {"cuda", {Backend::cuda, false}},
-                        {"opencl", {Backend::opencl, false}},
-                        {"cpu", {Backend::cpu, false}},
-                        {"reference", {std::nullopt, true}}},
+                       api::backend_choices(),
                        [&](Choice choice) { std::tie(solver.backend, solver.reference) = choice; });
     command.add_option("--device", solver.device, "The device's number, from `springtide devices`")
         ->type_name("N");
@@ -76,11 +72,7 @@ inline void add_solver_options(CLI::App& command, SolverOptions& solver) {
     add_device_options(command, solver);
     add_choice<std::optional<Accumulate>>(
         command, "--accumulate", "How forces are summed; auto takes the fastest",
-        {{"auto", {}},
-         {"gather", Accumulate::gather},
-         {"atomic", Accumulate::atomic},
-         {"cas", Accumulate::cas},
-         {"fixed", Accumulate::fixed}},
+        api::accumulate_choices(),
         [&](std::optional<Accumulate> accumulate) { solver.accumulate = accumulate; });
     add_precision(command, solver);
     command.add_flag("--deterministic", solver.deterministic,

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "api/inside.hpp"
 #include "cli/commands.hpp"
 #include "engine/io/suggest.hpp"
 #include "engine/io/text_file.hpp"
@@ -164,7 +165,7 @@ Report validate(const Options& options) {
     const std::vector<Case> cases = chosen_cases(options);
     if (!options.output.empty()) check_output(options.output, options);
     if (!options.validate.plots.empty()) check_plot_folder(options);
-    const Engine engine(options.solver);
+    const Engine engine = engine_of(api::open(options.solver));
     Report report;
     announce(engine, report);
 

@@ -3,7 +3,7 @@ add_library(springtide_model
     model/cell_mesh.cpp model/cloth.cpp model/diagnostics.cpp model/elements.cpp
     model/hydrostatics.cpp model/limits.cpp model/model.cpp model/network_growth.cpp model/numerics.cpp
     model/region.cpp model/sampling.cpp model/solid_numerics.cpp model/stir.cpp
-    model/saved_state.cpp
+    model/rigid_fit.cpp model/saved_state.cpp
     model/volume_bodies.cpp model/wall_sampling.cpp model/wall_solid.cpp model/warnings.cpp)
 target_include_directories(springtide_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(springtide_model PUBLIC Eigen3::Eigen fmt::fmt)

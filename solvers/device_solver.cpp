@@ -6,6 +6,7 @@
 #include "solvers/contact/body_contact.hpp"
 #include "solvers/contact/wall_contact.hpp"
 #include "solvers/elements/element_term.hpp"
+#include "solvers/has_store.hpp"
 #include "solvers/joined_solver.hpp"
 #include "solvers/rigid/rigid_term.hpp"
 #include "solvers/sph/flow_term.hpp"
@@ -20,7 +21,7 @@ bool bodies_can_touch(const Scene& scene) {
 }
 
 template <class Real>
-class SolverIn final : public DeviceSolver, public Resumable {
+class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Real> {
   public:
     using K = kernels::Source<Real>;
 
@@ -53,6 +54,8 @@ class SolverIn final : public DeviceSolver, public Resumable {
     void advance(double time, std::uint64_t most_steps) override {
         stepper_.advance(time, most_steps);
     }
+
+    ParticleStore<Real>& store() override { return store_; }
 
     [[nodiscard]] const ParticleStore<float>* single_store() const override {
         if constexpr (std::is_same_v<Real, float>) return &store_;

@@ -5,10 +5,11 @@ add_executable(springtide_tests
     body_test.cpp contact_test.cpp network_test.cpp solid_model_test.cpp
     coupling_test.cpp motion_test.cpp rigid_test.cpp
     extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp mesh_wall_test.cpp
+    api/scene_test.cpp api/simulation_test.cpp api/state_test.cpp
     long_runs/growing_file_test.cpp
     pictures/passes_test.cpp pictures/render_test.cpp pictures/upscaling_test.cpp)
 target_link_libraries(springtide_tests PRIVATE
-    springtide_layout springtide_network springtide_pictures GTest::gmock)
+    springtide_api springtide_layout springtide_network springtide_pictures GTest::gmock)
 # The work is done in the libraries, and the tests' own code compiles much sooner like this.
 target_compile_options(springtide_tests PRIVATE -O1)
 set_target_properties(springtide_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

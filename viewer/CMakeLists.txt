@@ -49,13 +49,12 @@ set(window
     window/panels.cpp window/plots.cpp window/viewport.cpp window/window.cpp)
 add_library(springtide_viewer ${play} ${window} window/texture.cpp)
 target_link_libraries(springtide_viewer
-    PUBLIC springtide_pictures springtide_layout
+    PUBLIC springtide_api springtide_layout
     PRIVATE springtide_hand_kernels springtide_imgui tomlplusplus::tomlplusplus)
 if(with_cuda)
     target_link_libraries(springtide_viewer PRIVATE CUDA::cudart_static)
 endif()
-target_compile_definitions(springtide_viewer
-    PRIVATE SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}> SPRINGTIDE_SCENES="${PROJECT_SOURCE_DIR}/scenes")
+target_compile_definitions(springtide_viewer PRIVATE SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}>)
 # Each file would spend most of its time on the same headers.
 set_target_properties(springtide_viewer PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${play} PROPERTIES UNITY_GROUP play)

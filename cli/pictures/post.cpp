@@ -8,6 +8,7 @@
 #include <numeric>
 #include <thread>
 
+#include "api/inside.hpp"
 #include "engine/compute/stopwatch.hpp"
 #include "engine/image/frame_stream.hpp"
 #include "engine/io/image_frames.hpp"
@@ -181,7 +182,7 @@ Report post(const Options& options, const PostOptions& own) {
 
     // The first frame is decoded while the device opens.
     FrameReader reader(inputs, threads);
-    const Engine engine(device_options(options, own));
+    const Engine engine = engine_of(api::open(device_options(options, own)));
     Report report;
     announce(engine, report, "plain loops");
 

@@ -5,6 +5,7 @@
 
 #include <charconv>
 
+#include "api/inside.hpp"
 #include "cli/interruption.hpp"
 #include "engine/compute/stopwatch.hpp"
 #include "engine/image/render/replay.hpp"
@@ -124,7 +125,7 @@ Report render(const Options& options, const RenderOptions& own) {
     if (output_kind(output.path) != OutputKind::folder) check_output(output.path, options);
     check_output(output);
 
-    const Engine engine(options.solver);
+    const Engine engine = engine_of(api::open(options.solver));
     Report report;
     announce(engine, report);
     Filming filming(*engine.device(), replay.scenery(), script);

@@ -254,6 +254,12 @@ void Stepper<Real>::restore(const SavedState& state) {
     }
     clock_.upload({seen_});
     for (Term<Real>* term : terms_) term->restore(state);
+    if (state.has("clock/edited")) {
+        // A step that lasts no time finds the forces and the peaks again.
+        prepare(status_.time, 0);
+        store_.kernels.aim_clock(1, Real(0), 1U, clock_);
+        step();
+    }
     read_clock();
 }
 

@@ -65,7 +65,7 @@ Filming::Filming(Device& device, Scenery scenery, const Script& script)
     look.alpha = false;
     format_ =
         chain_.prepare(as_levels({.width = look.width, .height = look.height, .channels = 3}, 8));
-    output_ = std::make_unique<PictureOutput>(script.output);
+    if (!script.output.path.empty()) output_ = std::make_unique<PictureOutput>(script.output);
     seen_.bounds = renderer_.scenery().bounds;
 }
 

@@ -144,6 +144,10 @@ class ReferenceSolver final : public Solver, public Resumable {
         for (std::size_t b = 0; b < rigid_.size(); ++b) rigid_[b].restore(state, b, rigid_.size());
         inlets_.restore(state);
         count_particles();
+        if (!state.has("clock/edited")) return;
+        for (auto& body : rigid_) body.drift(0);
+        find_forces(0);
+        look_over_state();
     }
 
   private:

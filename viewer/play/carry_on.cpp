@@ -1,25 +1,11 @@
 #include "viewer/play/carry_on.hpp"
 
-#include <Eigen/SVD>
 #include <utility>
+
+#include "engine/model/rigid_fit.hpp"
 
 namespace springtide::viewer {
 namespace {
-
-// The turn that takes one set of arms to another, from the sum of their outer products (Kabsch).
-// In 2-D it is about y.
-Eigen::Matrix3d turn_of(Eigen::Matrix3d products, int dimensions) {
-    if (dimensions == 2) {
-        const double angle =
-            std::atan2(products(0, 2) - products(2, 0), products(0, 0) + products(2, 2));
-        return Eigen::AngleAxisd(angle, Vector::UnitY()).toRotationMatrix();
-    }
-    const Eigen::JacobiSVD<Eigen::Matrix3d, Eigen::NoQRPreconditioner> parts(
-        products, Eigen::ComputeFullU | Eigen::ComputeFullV);
-    Eigen::Matrix3d left = parts.matrixU();
-    if ((left * parts.matrixV().transpose()).determinant() < 0) left.col(2) *= -1;
-    return left * parts.matrixV().transpose();
-}
 
 void pose_rigid_body(Model& model, Structure& structure, RigidBody& rigid) {
     const Particles& state = model.particles;
@@ -28,34 +14,18 @@ void pose_rigid_body(Model& model, Structure& structure, RigidBody& rigid) {
     const auto first =
         std::size_t(std::lower_bound(solids, state.id.end(), structure.first_id + object.first) -
                     state.id.begin());
-    Vector was = Vector::Zero();
-    Vector is = Vector::Zero();
-    Vector velocity = Vector::Zero();
-    for (std::size_t k = 0; k < object.count; ++k) {
-        was += structure.rest[object.first + k] / object.count;
-        is += state.position.at(first + k) / object.count;
-        velocity += state.velocity[first + k] / object.count;
-    }
-    Eigen::Matrix3d products = Eigen::Matrix3d::Zero();
-    Eigen::Matrix3d spread = Eigen::Matrix3d::Zero();
-    Vector moment = Vector::Zero();
-    for (std::size_t k = 0; k < object.count; ++k) {
-        const Vector arm = state.position[first + k] - is;
-        products += arm * (structure.rest[object.first + k] - was).transpose();
-        spread += arm.squaredNorm() * Eigen::Matrix3d::Identity() - arm * arm.transpose();
-        moment += arm.cross(state.velocity[first + k] - velocity);
-    }
-    const Eigen::Matrix3d turn = turn_of(products, model.dimensions());
-    const auto move = [&](Vector& point) { point = is + turn * (point - was); };
+    const RigidFit fit =
+        fit_rigid_body(model, rigid, &state.position.at(first), &state.velocity.at(first));
+    const Eigen::Matrix3d& turn = fit.turn;
+    const auto move = [&](Vector& point) { point = fit.moved(point); };
     for (std::size_t k = 0; k < object.count; ++k) move(structure.rest[object.first + k]);
     for (MooringDefinition& line : model.scene.bodies[rigid.body].moorings) move(line.at);
     move(rigid.centre);
     if (!rigid.hinged) move(rigid.origin);
     rigid.inertia = turn * rigid.inertia * turn.transpose();
     rigid.inverse_inertia = turn * rigid.inverse_inertia * turn.transpose();
-    rigid.spin = spread.inverse() * moment;
-    if (!rigid.axle.isZero(0)) rigid.spin = rigid.axle * rigid.axle.dot(rigid.spin);
-    rigid.velocity = velocity + rigid.spin.cross(rigid.origin - is);
+    rigid.spin = fit.spin;
+    rigid.velocity = fit.velocity_at(rigid.origin);
     if (rigid.hinged) rigid.velocity.setZero();
 }
 

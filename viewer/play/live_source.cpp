@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/io/scene_file.hpp"
+#include "api/inside.hpp"
 #include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
 #include "solvers/pictures/live.hpp"
@@ -21,7 +21,8 @@ LiveSource::LiveSource(Stage& on, std::string path, std::vector<std::string> ove
 }
 
 void LiveSource::load(const Engine& engine) {
-    const auto model = std::make_shared<const Model>(build_model(read_scene(path_, overrides_)));
+    const auto model = std::make_shared<const Model>(
+        build_model(definition_of(api::Scene::load(path_, overrides_))));
     Scenery scenery = scenery_with_grid(*model);
     const auto settings = settings_for(model->scene.text, path_, overrides_, scenery);
     const double size = std::max(scenery.bounds.sizes().maxCoeff(), scenery.spacing);
@@ -97,7 +98,8 @@ void LiveSource::turn(const Dial& dial) {
     const Stopwatch watch;
     if (now.turn_ms > 100) stage.busy("Changing the scene");
     const Model& old = running_->model();
-    Scene scene = parse_scene(old.scene.text, path_, overrides_with(old.scene, dial));
+    Scene scene =
+        definition_of(api::Scene::parse(old.scene.text, path_, overrides_with(old.scene, dial)));
     const auto model = std::make_shared<const Model>(changed_model(std::move(scene), old));
     if (!model->warnings.empty() && model->warnings != old.warnings)
         stage.tell(model->warnings.back(), false);

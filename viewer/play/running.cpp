@@ -1,6 +1,6 @@
 #include "viewer/play/running.hpp"
 
-#include "solvers/joined_solver.hpp"
+#include "api/started.hpp"
 #include "viewer/play/carry_on.hpp"
 
 namespace springtide::viewer {
@@ -26,17 +26,14 @@ class Running::Delay final : public Term<float> {
 Running::Running(std::shared_ptr<const Model> model, const Engine& engine, double size,
                  std::optional<Checkpoint> from)
     : model_(std::move(model)), engine_(engine) {
-    const Accumulate accumulate = engine.options().accumulate
-                                      ? engine.options().accumulate.value_or(Accumulate::gather)
-                                      : start_on_device(*model_, engine).accumulate;
-    engine_ = engine.with(accumulate);
+    std::shared_ptr<const Model> first = model_;
     if (from) {
         first_time_ = from->time;
         first_steps_ = from->steps;
         left_out_ = from->state.broken_springs;
-        carried_ = carried_on(*model_, std::move(from->state));
+        first = std::make_shared<const Model>(carried_on(*model_, std::move(from->state)));
     }
-    const Model& start = carried_ ? *carried_ : *model_;
+    const Model& start = *first;
     const auto join = [&](ParticleStore<float>& store, std::vector<Term<float>*>& terms) {
         if (first_time_ > 0 && is_scheduled(start)) {
             delay_ = std::make_unique<Delay>(first_time_, terms);
@@ -45,9 +42,11 @@ Running::Running(std::shared_ptr<const Model> model, const Engine& engine, doubl
         hand_ = std::make_unique<Hand>(start, store, size);
         terms.push_back(hand_.get());
     };
-    solver_ = make_joined_solver(start, *engine_.device(), join);
-    solver_->load(start.particles);
-    solver_->start(accumulate);
+    simulation_ = api::start(first, api::device_of(engine), join);
+    solver_ = &dynamic_cast<DeviceSolver&>(*simulation_->parts().solver);
+    for (const Accumulate one : every_strategy) {
+        if (name_of(one) == simulation_->accumulate()) engine_ = engine.with(one);
+    }
     probes_ = std::make_unique<Probes>(*model_, *solver_);
 }
 

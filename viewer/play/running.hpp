@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/step/probes.hpp"
+#include "include/springtide/simulation.hpp"
 #include "viewer/play/hand.hpp"
 #include "viewer/play/painter.hpp"
 
@@ -40,14 +41,14 @@ class Running {
     class Delay;
 
     std::shared_ptr<const Model> model_;
-    std::optional<Model> carried_;
     Engine engine_;
     double first_time_ = 0;
     std::uint64_t first_steps_ = 0;
     std::vector<std::uint32_t> left_out_;  // springs
     std::unique_ptr<Hand> hand_;
     std::unique_ptr<Delay> delay_;
-    std::unique_ptr<DeviceSolver> solver_;
+    std::optional<api::Simulation> simulation_;
+    DeviceSolver* solver_ = nullptr;  // the simulation's
     std::unique_ptr<Probes> probes_;
 };
 

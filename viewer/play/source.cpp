@@ -1,5 +1,6 @@
 #include "viewer/play/source.hpp"
 
+#include "api/inside.hpp"
 #include "solvers/pictures/filming.hpp"
 
 namespace springtide::viewer {
@@ -9,7 +10,9 @@ constexpr std::array every_backend{Backend::cuda, Backend::opencl, Backend::cpu}
 
 }  // namespace
 
-const Engine& Engines::first() { return first_ ? *first_ : first_.emplace(options_); }
+const Engine& Engines::first() {
+    return first_ ? *first_ : first_.emplace(engine_of(api::open(options_)));
+}
 
 const Engine& Engines::named(const std::string& backend) {
     if (backend == first().backend_name()) return first();
@@ -19,7 +22,8 @@ const Engine& Engines::named(const std::string& backend) {
     for (const Backend one : every_backend) {
         if (name_of(one) == backend) options.backend = one;
     }
-    return others_.try_emplace(backend, options).first->second;
+    if (!others_.contains(backend)) others_.emplace(backend, engine_of(api::open(options)));
+    return others_.at(backend);
 }
 
 const std::vector<std::string>& Engines::names() {

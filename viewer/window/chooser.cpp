@@ -22,12 +22,13 @@ std::vector<fs::path> sorted_entries(const fs::path& folder) {
     return paths;
 }
 
-// Beside the program's folder, or else where it was built. Each starts with a comment.
+// Where they are installed, or else in the source that the program was built from. Each starts with
+// a comment.
 std::vector<Offer> shipped_scenes() {
     std::error_code ignored;
-    fs::path folder =
-        fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "scenes";
-    if (!fs::is_directory(folder, ignored)) folder = SPRINGTIDE_SCENES;
+    const fs::path here = fs::read_symlink("/proc/self/exe", ignored).parent_path();
+    fs::path folder = here.parent_path() / "share/springtide/scenes";
+    if (!fs::is_directory(folder, ignored)) folder = fs::weakly_canonical(here / "scenes", ignored);
     std::vector<Offer> offers;
     for (const fs::path& path : sorted_entries(folder)) {
         if (path.extension() != ".toml") continue;

@@ -1,0 +1,41 @@
+# The extension module, which sees the public API alone. Outside a wheel the package is put together
+# in this build folder, for the tests.
+if(Python3_EXECUTABLE AND NOT Python_EXECUTABLE)
+    set(Python_EXECUTABLE ${Python3_EXECUTABLE})
+endif()
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module QUIET)
+if(Python_FOUND)
+    execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+        OUTPUT_VARIABLE nanobind_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    find_package(nanobind CONFIG QUIET HINTS ${nanobind_folder})
+endif()
+if(NOT nanobind_FOUND OR nanobind_VERSION VERSION_LESS 2.10)
+    if(SKBUILD OR SPRINGTIDE_REQUIRE_ALL)
+        message(FATAL_ERROR "Python 3.10 or later with its headers, or nanobind 2.10 or later, was not found.")
+    endif()
+    message(STATUS "Springtide's Python module: OFF")
+    return()
+endif()
+message(STATUS "Springtide's Python module: ON")
+
+# nanobind's own source is not held to our warnings.
+get_directory_property(warnings COMPILE_OPTIONS)
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
+nanobind_add_module(springtide_python NB_SUPPRESS_WARNINGS module.cpp)
+target_compile_options(springtide_python PRIVATE ${warnings})
+target_link_libraries(springtide_python PRIVATE Springtide::springtide)
+set(package ${CMAKE_CURRENT_BINARY_DIR}/springtide)
+set_target_properties(springtide_python PROPERTIES
+    OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
+
+if(SKBUILD)
+    install(TARGETS springtide_python LIBRARY DESTINATION .)
+    return()
+endif()
+file(MAKE_DIRECTORY ${package}/bin ${package}/share/springtide)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/springtide springtide/*.py springtide/*.pyi)
+foreach(file IN LISTS files ITEMS py.typed)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/springtide/${file} ${package}/${file} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/springtide ${package}/bin/springtide SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenes ${package}/share/springtide/scenes SYMBOLIC)

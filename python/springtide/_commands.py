@@ -1,0 +1,135 @@
+"""The program's commands as functions. They run it, so they have every option that it has."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from . import _core
+from ._paths import PROGRAM, PathLike
+from ._run import Run
+from ._scene import Scene, SceneLike, as_scene
+
+
+def _option_words(name: str, value: Any) -> Iterator[str]:
+    flag = "--" + name.replace("_", "-")
+    if value is True:
+        yield flag
+    elif isinstance(value, Mapping):
+        for key, item in value.items():
+            yield f"{flag}={key}={_core.toml(item, key) if name == 'set' else item}"
+    elif isinstance(value, list | tuple):
+        yield from (f"{flag}={item}" for item in value)
+    elif value is not None and value is not False:
+        yield f"{flag}={value}"
+
+
+def _is_in_its_file(scene: Scene) -> bool:
+    try:
+        return scene._from_file and Path(scene.name).read_bytes() == scene.text.encode()
+    except OSError:
+        return False
+
+
+@contextlib.contextmanager
+def _file_of(scene: Scene) -> Iterator[str]:
+    """Its own, or a passing one in the folder that its paths start from, if that takes files."""
+    if _is_in_its_file(scene):
+        yield scene.name
+        return
+    folder = Path(scene.name).parent
+    with tempfile.NamedTemporaryFile(
+        prefix=".scene-", suffix=".toml", dir=folder if os.access(folder, os.W_OK) else None
+    ) as file:
+        file.write(scene.text.encode())
+        file.flush()
+        yield file.name
+
+
+def _call(words: list[str], verbose: bool) -> dict[str, Any]:
+    with subprocess.Popen(
+        [PROGRAM, *words],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=None if verbose else subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        try:
+            output, messages = process.communicate()
+        except BaseException:
+            # It then closes its files in good order.
+            process.send_signal(signal.SIGINT)
+            process.communicate()
+            raise
+    for line in (messages or "").splitlines():
+        if line.startswith("warning: "):
+            warnings.warn(line.removeprefix("warning: "), stacklevel=3)
+    try:
+        report: dict[str, Any] = json.loads(output)
+    except ValueError:
+        raise _core.RunError(
+            f"springtide {words[0]} ended with status {process.returncode} and no report.\n"
+            f"{messages or ''}"
+        ) from None
+    if process.returncode == 2:
+        raise _core.InputError(report["error"])
+    if process.returncode != 0:
+        failed = f"springtide {words[0]} was stopped, or a check did not hold."
+        error = _core.RunError(report.get("error", failed))
+        vars(error)["report"] = report
+        raise error
+    return report
+
+
+def command(
+    name: str, /, *arguments: SceneLike, verbose: bool = False, **options: Any
+) -> dict[str, Any]:
+    """Runs any command, and gives its JSON: `command("histogram", "a.h5", by="z", bins=20)`.
+
+    `wall_time="5m"` is `--wall-time 5m`. True gives a flag, a list gives several values, and a
+    dictionary gives KEY=VALUE pairs, as for `set`. `verbose` shows progress and messages.
+
+    Bad input raises InputError. A failure raises RunError, whose `report` is the JSON.
+    """
+    words = [name, "--json"]
+    given = []
+    with contextlib.ExitStack() as files:
+        for argument in arguments:
+            if isinstance(argument, Scene | Mapping):
+                scene = as_scene(argument)
+                words += _option_words("set", scene.overrides)
+                argument = files.enter_context(_file_of(scene))
+            path = os.fspath(argument)
+            given.append(f"./{path}" if path.startswith("-") else path)
+        for option, value in options.items():
+            words += _option_words(option, value)
+        return _call([*words[:2], *given, *words[2:]], verbose)
+
+
+def run(scene: SceneLike, output: PathLike | None = None, **options: Any) -> Run:
+    """`springtide run`: simulates into a file, with checkpoints, and opens it."""
+    if output is None and isinstance(scene, Scene | Mapping):
+        output = Path(as_scene(scene).name).with_suffix(".h5").name
+    return Run(command("run", scene, output=output, **options)["output"])
+
+
+def ab(scene: SceneLike, **options: Any) -> dict[str, Any]:
+    """`springtide ab`: compares the ways of summing forces. See `strategies` and `fastest`."""
+    return command("ab", scene, **options)
+
+
+def check(scene: SceneLike, **options: Any) -> dict[str, Any]:
+    """`springtide check`: counts, memory, time step and warnings."""
+    return command("check", scene, **options)
+
+
+def devices() -> list[dict[str, Any]]:
+    """`springtide devices`: what this machine can run on."""
+    return list(command("devices")["devices"])

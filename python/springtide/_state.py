@@ -1,0 +1,31 @@
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(eq=False, repr=False)
+class State:
+    """A copy of the moving particles, in SI units: the fluid and then the solids, each by id."""
+
+    time: float
+    id: NDArray[np.uint32]
+    object: NDArray[np.uint32]
+    mass: NDArray[np.float64]
+    position: NDArray[np.float64]
+    velocity: NDArray[np.float64]
+    density: NDArray[np.float64]
+    pressure: NDArray[np.float64]
+    objects: list[str]
+
+    def of(self, name: str) -> NDArray[np.bool_]:
+        """Which rows belong to this fluid, body or network."""
+        if name not in self.objects:
+            raise KeyError(f"no object is named {name!r}; there are {', '.join(self.objects)}")
+        return np.equal(self.object, self.objects.index(name))
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self):,} particles at t = {self.time:g} s>"
