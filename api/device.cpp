@@ -44,12 +44,12 @@ bool is_on_cuda(const Engine& engine) {
 }
 
 // Waiting for a whole GPU fails while another thread records a graph on it.
-std::shared_ptr<std::mutex> mutex_for(const Engine& engine) {
-    if (!is_on_cuda(engine)) return std::make_shared<std::mutex>();
+std::shared_ptr<FairMutex> mutex_for(const Engine& engine) {
+    if (!is_on_cuda(engine)) return std::make_shared<FairMutex>();
     static std::mutex guard;
-    static std::map<int, std::shared_ptr<std::mutex>> of_gpu;
+    static std::map<int, std::shared_ptr<FairMutex>> of_gpu;
     const std::scoped_lock lock(guard);
-    return of_gpu.try_emplace(engine.device()->info().index, std::make_shared<std::mutex>())
+    return of_gpu.try_emplace(engine.device()->info().index, std::make_shared<FairMutex>())
         .first->second;
 }
 
@@ -84,7 +84,7 @@ Choices<Precision> precision_choices() {
 }
 
 Device device_of(Engine engine) {
-    std::shared_ptr<std::mutex> mutex = mutex_for(engine);
+    std::shared_ptr<FairMutex> mutex = mutex_for(engine);
     return Device::of(
         std::make_shared<DeviceParts>(DeviceParts{std::move(engine), std::move(mutex)}));
 }

@@ -2,8 +2,6 @@
 // reach the engine from here for what it does not offer.
 #pragma once
 
-#include <mutex>
-
 #include "include/springtide/device.hpp"
 #include "include/springtide/scene.hpp"
 #include "solvers/simulation.hpp"
@@ -18,9 +16,11 @@ struct SceneParts {
 // It is moved out, unless the scene has other copies.
 springtide::Scene definition_of(Scene&& scene);
 
+class FairMutex;
+
 struct DeviceParts {
     Engine engine;
-    std::shared_ptr<std::mutex> mutex;  // All that are open on one CUDA GPU have the same.
+    std::shared_ptr<FairMutex> mutex;  // All that are open on one CUDA GPU have the same.
 };
 
 // The words for a choice among the options, the default first.

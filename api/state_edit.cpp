@@ -75,6 +75,7 @@ class StateEditor {
     }
 
     void finish() {
+        check_links();
         fluid_.put(saved_);
         solids_.put(saved_);
         saved_.put("fluid/compression", compressions_);
@@ -127,6 +128,35 @@ class StateEditor {
             refuse(fmt::format("its density needs to be from {:g} to {:g} kg/m³, not {:g}.",
                                0.9 * rest, 2 * rest, density));
         compressions_[row] = density / rest - 1;
+    }
+
+    // Offsets in ticks wrap around, so the solver would not see a link that is far too long.
+    void check_links() {
+        const double longest = 40 * model_.numerics.search_radius;
+        const auto check = [&](std::uint32_t a, std::uint32_t b) {
+            if (!solids_.changed[a] && !solids_.changed[b]) return;
+            const std::uint32_t first = structure_.first_id;
+            const double length = (solids_.position[a] - solids_.position[b]).norm();
+            if (length <= longest || row_of_[first + a] == absent || row_of_[first + b] == absent)
+                return;
+            id_ = first + a;
+            refuse(
+                fmt::format("it is joined to particle {}, and would be {:g} m from it. This "
+                            "scene's limit is {:g} m.",
+                            first + b, length, longest));
+        };
+        const std::vector<Spring>& springs = structure_.springs.list;
+        std::vector<bool> broken(springs.size());
+        if (saved_.has("solids/broken_springs")) {
+            for (const auto k : saved_.get_indices("solids/broken_springs", springs.size()))
+                broken[k] = true;
+        }
+        for (std::size_t k = 0; k < springs.size() && !model_.numerics.solid.far_springs; ++k) {
+            if (!broken[k]) check(springs[k].a, springs[k].b);
+        }
+        for (const Element& element : structure_.elements) {
+            for (const std::uint32_t corner : element.corners) check(element.corners[0], corner);
+        }
     }
 
     // Solvers carry a rigid body's points, so it is the body that must change.

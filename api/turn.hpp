@@ -7,6 +7,20 @@ namespace springtide::api {
 
 struct DeviceParts;
 
+// A thread that steps without pause cannot keep out one that is waiting.
+class FairMutex {
+  public:
+    void lock() {
+        const std::scoped_lock next_in_line(gate_);
+        held_.lock();
+    }
+    void unlock() { held_.unlock(); }
+
+  private:
+    std::mutex gate_;
+    std::mutex held_;
+};
+
 // Gives the calling thread back the GPU that it had, which PyTorch, for one, counts on.
 class KeptGpu {
   public:
@@ -31,7 +45,7 @@ class Turn {
     template <class Work>
     auto aside(Work work) {
         struct Unlocked {
-            std::unique_lock<std::mutex>& lock;
+            std::unique_lock<FairMutex>& lock;
             ~Unlocked() { lock.lock(); }  // NOLINT(bugprone-exception-escape)
         };
         lock_.unlock();
@@ -40,7 +54,7 @@ class Turn {
     }
 
   private:
-    std::unique_lock<std::mutex> lock_;
+    std::unique_lock<FairMutex> lock_;
     bool on_cuda_;
     KeptGpu kept_;
 };

@@ -23,13 +23,15 @@ def output_of(*words, **options):
 
 
 @pytest.mark.slow
-def test_the_headers_include_the_standard_library_alone():
+def test_the_headers_include_the_standard_library_alone(tmp_path):
     headers = sorted((ROOT / "include/springtide").glob("*.hpp"))
     compiler = os.environ.get("CXX", "c++")
     assert len(headers) > 5
     for header in headers:
-        # With no folder to search, every header from elsewhere is listed as missing.
-        words = output_of(compiler, "-xc++", "-nostdinc", "-M", "-MG", header).split()[1:]
+        # With an empty folder to search, every header from elsewhere is listed as missing.
+        words = output_of(
+            compiler, "-xc++", "-nostdinc", "-I", tmp_path, "-M", "-MG", header
+        ).split()[1:]
         included = {word for word in words if word != "\\"}
         ours = {Path(word).resolve() for word in included if word.startswith(str(ROOT))}
         assert ours <= {*headers, ROOT / "engine/model/errors.hpp"}
@@ -37,7 +39,7 @@ def test_the_headers_include_the_standard_library_alone():
         assert all(re.fullmatch("[a-z_]+", word) for word in others), others
     strict = ["-std=c++17", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wpedantic", "-Werror"]
     output_of(
-        compiler, "-xc++", "-fsyntax-only", *strict, ROOT / "include/springtide/springtide.hpp"
+        compiler, "-fsyntax-only", *strict, "-I", ROOT / "include", ROOT / "examples/read_run.cpp"
     )
 
 

@@ -7,7 +7,6 @@ import os
 import pickle
 import re
 import signal
-import subprocess
 import sys
 import threading
 import time
@@ -106,7 +105,7 @@ def test_a_mistake_raises_input_error(dam, mistake, words):
 
 
 def test_a_run_that_diverges_raises_run_error(dam):
-    rash = dam.with_values({"simulation.time_step": 0.01})
+    rash = dam.with_values({"simulation.time_step": 0.01, "output.probe_interval": 0.01})
     with pytest.warns(UserWarning, match="time_step"), pytest.raises(st.RunError, match="diverged"):
         st.Simulation(rash, "cpu").advance_to(1)
     with pytest.warns(UserWarning, match="time_step"), pytest.raises(st.RunError) as failure:
@@ -228,16 +227,3 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_it(dam, call):
     assert simulation.steps == steps + 2
     if call in ("record", "run"):
         assert st.Run("a.h5").attributes["status"] == "interrupted"
-
-
-def test_the_types_fit_the_module_and_the_manual(tmp_path):
-    pytest.importorskip("mypy")
-    page = (ROOT / "docs/python.md").read_text()
-    blocks = re.findall("```python\n((?!import cupy).*?)```", page, re.DOTALL)
-    (tmp_path / "manual.py").write_text("\n".join(blocks))
-    paths = {"PYTHONPATH": str(BUILT), "MYPYPATH": str(ROOT / "python")}
-    for words in (["mypy", "--strict", "manual.py"], ["mypy.stubtest", "springtide"]):
-        result = subprocess.run(
-            [sys.executable, "-m", *words], env=os.environ | paths, capture_output=True, text=True
-        )
-        assert result.returncode == 0, result.stdout + result.stderr

@@ -14,6 +14,8 @@ from ._image import Image
 from ._paths import PathLike
 from ._state import State
 
+__all__ = ["Frame", "Run", "Series"]
+
 
 @dataclass(frozen=True, eq=False)
 class Series:

@@ -136,14 +136,24 @@ TEST_P(ApiState, ABadStateIsRefusedAndNothingChanges) {
     expect_refused([](State& state) { state.density[3] = 0; }, "from 900 to 2000");
     expect_refused([](State& state) { state.velocity.pop_back(); }, "velocity: it has 49 rows");
 
-    // Only the solver can tell that this spring is too long.
-    Simulation lattice(block_of({{"model", "springs"}}), device());
-    const State whole = lattice.state();
-    State torn = whole;
-    torn.position[0][0] -= 5;
-    EXPECT_THAT([&] { lattice.set_state(torn); }, refuses("stretched beyond all reason"));
-    EXPECT_EQ(lattice.state().position, whole.position);
-    lattice.step();
+    for (const char* model : {"springs", "elastic"}) {
+        Simulation block(block_of({{"model", model}}), device());
+        State torn = block.state();
+        torn.position[0][0] -= 20;
+        EXPECT_THAT([&] { block.set_state(torn); }, refuses("it is joined to particle"));
+    }
+
+    // Only the solver can tell that these forces are too large for its sums.
+    const Engine fixed = engine().with(Accumulate::fixed);
+    Simulation crushed(small_dam(), device_of(fixed));
+    State dense = before;
+    dense.density.assign(dense.size(), 1999);
+    dense.position.assign(dense.size(), before.position[0]);
+    dense.position[0][0] += 0.02;
+    for (std::size_t i = 0; i < dense.size(); ++i) dense.velocity[i][0] = i == 0 ? -10 : 10;
+    EXPECT_THAT([&] { crushed.set_state(dense); }, refuses("The state was refused"));
+    EXPECT_EQ(crushed.state().position, before.position);
+    crushed.step();
 }
 
 // The numbers of a view, wherever they are.
