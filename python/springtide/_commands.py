@@ -16,8 +16,6 @@ from ._paths import PROGRAM, PathLike
 from ._run import Run
 from ._scene import Scene, SceneLike, as_scene
 
-__all__ = ["ab", "check", "command", "devices", "run"]
-
 
 def _option_words(name: str, value: Any) -> Iterator[str]:
     flag = "--" + name.replace("_", "-")

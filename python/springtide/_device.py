@@ -3,8 +3,6 @@ from typing import Literal, TypeAlias
 
 from . import _core
 
-__all__ = ["Device", "as_device"]
-
 Backend: TypeAlias = Literal["auto", "cuda", "opencl", "cpu", "reference"]
 
 

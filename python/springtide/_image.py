@@ -10,8 +10,6 @@ from . import _core
 from ._device import DeviceLike, as_device
 from ._paths import PathLike
 
-__all__ = ["Image"]
-
 
 class Image:
     """From a PNG, JPEG or HDF5 file, or an array of [height, width] or [height, width, channels].

@@ -14,8 +14,6 @@ from ._image import Image
 from ._paths import PathLike
 from ._state import State
 
-__all__ = ["Frame", "Run", "Series"]
-
 
 @dataclass(frozen=True, eq=False)
 class Series:

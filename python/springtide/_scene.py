@@ -7,8 +7,6 @@ from typing import Any, TypeAlias
 from . import _core
 from ._paths import PathLike
 
-__all__ = ["Scene", "as_scene"]
-
 
 class Scene:
     """A scene that has been read and checked, from a file or a dictionary of the file's tables.

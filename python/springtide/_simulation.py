@@ -14,8 +14,6 @@ from ._scene import SceneLike, as_scene
 from ._state import State
 from ._views import ArrayView, ParticleViews, StateViews
 
-__all__ = ["Simulation"]
-
 
 def _checked_ids(given: ArrayLike) -> NDArray[np.uint32]:
     ids = np.atleast_1d(given)

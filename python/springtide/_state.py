@@ -3,8 +3,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["State"]
-
 
 @dataclass(eq=False, repr=False)
 class State:

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-__all__ = ["ArrayView", "ParticleViews", "StateViews"]
-
 
 class ArrayView:
     """For `torch.from_dlpack`, `cupy.from_dlpack`, or on the CPU `numpy.from_dlpack`."""
