@@ -148,9 +148,9 @@ TEST_P(ApiState, ABadStateIsRefusedAndNothingChanges) {
     Simulation crushed(small_dam(), device_of(fixed));
     State dense = before;
     dense.density.assign(dense.size(), 1999);
-    dense.position.assign(dense.size(), before.position[0]);
-    dense.position[0][0] += 0.02;
-    for (std::size_t i = 0; i < dense.size(); ++i) dense.velocity[i][0] = i == 0 ? -10 : 10;
+    dense.velocity[0][0] = 200;
+    dense.velocity[1][0] = -200;
+    dense.position[2][2] += 0.001;
     EXPECT_THAT([&] { crushed.set_state(dense); }, refuses("The state was refused"));
     EXPECT_EQ(crushed.state().position, before.position);
     crushed.step();
