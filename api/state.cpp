@@ -18,6 +18,18 @@ std::vector<Vector3> plain_vectors(const std::vector<Vector>& vectors) {
     return plain;
 }
 
+// A sum that has overflowed stays marked, until its solver starts again.
+void restore_after_any_fault(SimulationParts& parts, const SavedState& state) {
+    auto* const on_device = dynamic_cast<DeviceSolver*>(parts.solver.get());
+    for (const Accumulate one : every_strategy) {
+        if (on_device == nullptr || !on_device->status().fault || name_of(one) != parts.accumulate)
+            continue;
+        on_device->load(parts.model->particles);
+        on_device->start(one);
+    }
+    dynamic_cast<Resumable&>(*parts.solver).restore(state);
+}
+
 }  // namespace
 
 State state_of(Moment moment) {
@@ -44,9 +56,8 @@ void Simulation::set_state(const State& state) {
     const Turn turn(parts_->device.parts());
     parts_->settle(turn);
     Solver& solver = *parts_->solver;
-    auto& resumable = dynamic_cast<Resumable&>(solver);
     SavedState before;
-    resumable.save(before);
+    dynamic_cast<const Resumable&>(solver).save(before);
     // Solvers then find the forces again, and probes can be read at once.
     before.put_one<std::uint32_t>("clock/edited", 1);
     for (const char* name :
@@ -57,12 +68,12 @@ void Simulation::set_state(const State& state) {
     parts_->lent = false;
     parts_->aim = 0;
     try {
-        resumable.restore(after);
+        restore_after_any_fault(*parts_, after);
         if (!solver.status().fault) return;
         throw InputError("The state was refused",
                          explain_fault(*parts_->model, solver.status(), solver.capture()()));
     } catch (const InputError&) {
-        resumable.restore(before);
+        restore_after_any_fault(*parts_, before);
         throw;
     }
 }
