@@ -47,5 +47,6 @@ target_sources(springtide_io PRIVATE
     io/scene_changes.cpp)
 target_link_libraries(springtide_io PRIVATE ZLIB::ZLIB)
 
+add_subdirectory(model/expression)
 add_subdirectory(model/mesh)
 add_subdirectory(image)
