@@ -3,3 +3,6 @@ add_library(springtide_benchmarks
     pass_benchmark.cpp render_benchmark.cpp spring_benchmark.cpp step_benchmark.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/kleefsman_scene.cpp)
 target_link_libraries(springtide_benchmarks PUBLIC springtide_passes springtide_pictures)
+
+target_sources(springtide_benchmarks PRIVATE batch_benchmark.cpp)
+target_link_libraries(springtide_benchmarks PRIVATE springtide_variants)

@@ -11,3 +11,7 @@ set_target_properties(springtide PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_B
 
 # None of it is in an inner loop, and this compiles much sooner.
 target_compile_options(springtide PRIVATE $<$<CONFIG:Release>:-O1>)
+
+# Fits and sweeps.
+target_sources(springtide PRIVATE bench_batch.cpp fit.cpp sweep.cpp sweep_table.cpp)
+target_link_libraries(springtide PRIVATE springtide_fit)

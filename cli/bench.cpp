@@ -5,6 +5,7 @@
 
 #include "benchmarks/spring_benchmark.hpp"
 #include "benchmarks/step_benchmark.hpp"
+#include "cli/bench_batch.hpp"
 #include "cli/pictures/hooks.hpp"
 #include "engine/model/errors.hpp"
 #include "solvers/ab/study.hpp"
@@ -119,6 +120,7 @@ Report bench(const Options& options) {
     if (all || options.suite == "passes") bench_passes(options, engine, report);
     if (all || options.suite == "network") bench_network(options, engine, report);
     if (all || options.suite == "render") bench_render(options, engine, report);
+    if (all || options.suite == "batch") bench_batch(engine, report);
     return report;
 }
 

@@ -1,5 +1,6 @@
 // The commands and their options.
 #include "cli/data_options.hpp"
+#include "cli/fit_options.hpp"
 #include "cli/pictures/hooks.hpp"
 #include "cli/pictures/post_options.hpp"
 #include "cli/run_options.hpp"
@@ -74,6 +75,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
     };
 
     add_closure("run", add_run_options, "Simulate a scene, headless");
+    add_closure("fit", add_fit_options, "Find the scene parameters that best match measurements");
 
     CLI::App& checking =
         add("check", check, "Read a scene; report counts, memory, time step and warnings");
@@ -109,7 +111,8 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
                              {"springs", "springs"},
                              {"passes", "passes"},
                              {"network", "network"},
-                             {"render", "render"}},
+                             {"render", "render"},
+                             {"batch", "batch"}},
                             [&](const std::string& suite) { options.suite = suite; });
     benching
         .add_option("--lattice", options.lattice,

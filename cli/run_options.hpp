@@ -3,6 +3,7 @@
 
 #include "cli/run.hpp"
 #include "cli/shared_options.hpp"
+#include "cli/sweep.hpp"
 
 namespace springtide::cli {
 
@@ -66,11 +67,17 @@ inline Command add_run_options(CLI::App& command, Options& options) {
             "--no-checkpoint", [own] { own->checkpoints = false; }, "Write none")
         ->excludes(interval);
     add_overrides(command, options);
+    const auto axes = std::make_shared<std::vector<std::string>>();
+    add_repeated(command, "--sweep", *axes,
+                 "Run a variant for each of A,B,C or FROM:TO:COUNT[:log], all at once")
+        ->type_name("KEY=VALUES");
     add_solver_options(command, options.solver);
     command.get_option("--precision")->each([own](const std::string&) {
         own->precision_given = true;
     });
-    return [own](const Options& all) { return run(all, *own); };
+    return [own, axes](const Options& all) {
+        return axes->empty() ? run(all, *own) : run_sweep(all, *own, *axes);
+    };
 }
 
 }  // namespace springtide::cli

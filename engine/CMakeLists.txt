@@ -14,11 +14,12 @@ target_link_libraries(springtide_compute PUBLIC springtide_kernels PRIVATE fmt::
 target_compile_definitions(springtide_compute PRIVATE
     SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}> SPRINGTIDE_WITH_OPENCL=$<BOOL:${with_opencl}>)
 if(with_cuda)
-    target_sources(springtide_compute PRIVATE compute/cuda/cuda_device.cpp compute/cuda/cub_scan.cu)
+    target_sources(springtide_compute PRIVATE compute/cuda/cuda_device.cpp compute/cuda/cub_scan.cu
+        compute/cuda/chores.cu)
     target_link_libraries(springtide_compute PRIVATE CUDA::cudart_static)
 endif()
 if(with_opencl)
-    target_sources(springtide_compute PRIVATE compute/opencl/opencl_device.cpp)
+    target_sources(springtide_compute PRIVATE compute/opencl/opencl_device.cpp compute/opencl/row_source.cpp)
     target_compile_definitions(springtide_compute PRIVATE CL_TARGET_OPENCL_VERSION=120)
     target_link_libraries(springtide_compute PRIVATE OpenCL::OpenCL)
 endif()
@@ -48,5 +49,8 @@ target_sources(springtide_io PRIVATE
 target_link_libraries(springtide_io PRIVATE ZLIB::ZLIB)
 
 add_subdirectory(model/expression)
+target_sources(springtide_io PRIVATE io/expression_text.cpp)
+
+add_subdirectory(compute/batch)
 add_subdirectory(model/mesh)
 add_subdirectory(image)

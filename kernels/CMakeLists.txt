@@ -1,4 +1,4 @@
-add_library(springtide_kernels cpu/scratch.cpp)
+add_library(springtide_kernels cpu/scratch.cpp rows.cpp)
 target_include_directories(springtide_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 
 add_kernel_program(physics TAG Physics SOURCE source.hpp ALSO_EXACT

@@ -70,3 +70,6 @@ if(Python3_FOUND AND NOT missing)
 else()
     message(WARNING "The program's tests need Python with pytest and h5py, and are left out.")
 endif()
+
+target_sources(springtide_tests PRIVATE ensemble_test.cpp search_test.cpp)
+target_link_libraries(springtide_tests PRIVATE springtide_batch springtide_fit)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/io/probe_units.hpp"
 #include "engine/io/scene_file.hpp"
 #include "engine/io/vtk_frames.hpp"
 #include "engine/model/diagnostics.hpp"
@@ -11,12 +12,6 @@ namespace springtide {
 namespace {
 
 using hdf5::Number;
-
-std::string units_of(ProbeKind kind, const Model& model) {
-    if (kind == ProbeKind::force) return total_units(model, "N");
-    if (kind == ProbeKind::pressure) return "Pa";
-    return kind == ProbeKind::velocity ? "m/s" : "m";
-}
 
 }  // namespace
 

@@ -12,6 +12,7 @@
 #include "engine/io/shape_table.hpp"
 #include "engine/io/solid_tables.hpp"
 #include "engine/io/text_file.hpp"
+#include "engine/io/toml_document.hpp"
 #include "engine/io/toml_text.hpp"
 #include "engine/model/errors.hpp"
 
@@ -171,6 +172,8 @@ ProbeDefinition read_probe(const TomlTable& probes, std::string_view name, const
     return probe;
 }
 
+}  // namespace
+
 toml::table parse_toml(const std::string& text, const std::string& name,
                        const std::vector<std::string>& overrides) {
     check_nesting(text, name);
@@ -185,8 +188,6 @@ toml::table parse_toml(const std::string& text, const std::string& name,
                                      hint_for(error.description(), text, at.line)));
     }
 }
-
-}  // namespace
 
 std::string_view name_of(ProbeKind kind) { return probe_kinds[std::size_t(kind)]; }
 

@@ -1,19 +1,33 @@
 // Makes table entries of kernels.
 #pragma once
 
+#include "kernels/cuda/rows.cuh"
 #include "kernels/dialect.hpp"
 #include "kernels/table.hpp"
 
 // Defines a __global__ function under the kernel's own name, which is what a profiler shows, and a
-// function that gives its address. The macro's last arguments are the launch bounds.
-#define CUDA_GLOBAL(Kernels, name, ...)                                            \
-    template <class Real, class... Parameters>                                     \
-    __global__ void __launch_bounds__(__VA_ARGS__) name(Parameters... arguments) { \
-        Kernels<Real>::name(arguments...);                                         \
-    }                                                                              \
-    template <class Real, class... Parameters>                                     \
-    const void* name##_address(void (*)(Parameters...)) {                          \
-        return reinterpret_cast<const void*>(name<Real, Parameters...>);           \
+// function that gives its address. The macro's last arguments are the launch bounds. Single
+// precision with fast maths also gets a twin in rows.
+#define CUDA_GLOBAL(Kernels, name, ...)                                                            \
+    template <class Real, class... Parameters>                                                     \
+    __global__ void __launch_bounds__(__VA_ARGS__) name(Parameters... arguments) {                 \
+        Kernels<Real>::name(arguments...);                                                         \
+    }                                                                                              \
+    template <class Real, class... Parameters>                                                     \
+    __global__ void __launch_bounds__((block_size_in<__VA_ARGS__>)) name##_in_rows(                \
+        const char* __restrict__ inbox, std::uint64_t first, std::uint32_t stride) {               \
+        call_with_row<Parameters...>(                                                              \
+            inbox + first + blockIdx.y * stride,                                                   \
+            [](Parameters... arguments) { Kernels<Real>::name(arguments...); },                    \
+            std::index_sequence_for<Parameters...>());                                             \
+    }                                                                                              \
+    template <class Real, class... Parameters>                                                     \
+    const void* name##_address(void (*)(Parameters...)) {                                          \
+        const auto* const lone = reinterpret_cast<const void*>(name<Real, Parameters...>);         \
+        if constexpr (FAST_MATHS && sizeof(Real) == 4)                                             \
+            note_twin_in_rows(lone,                                                                \
+                              reinterpret_cast<const void*>(name##_in_rows<Real, Parameters...>)); \
+        return lone;                                                                               \
     }
 
 // The parameters are always the portable kernel's, so a twin cannot differ from it.

@@ -6,10 +6,13 @@
 #include <cstdio>
 
 #include "engine/compute/backends.hpp"
+#include "engine/compute/batch/row_device.hpp"
+#include "engine/compute/cuda/chores.hpp"
 #include "engine/compute/cuda/cub_scan.hpp"
 #include "engine/compute/lookup.hpp"
 #include "engine/compute/swapped.hpp"
 #include "engine/model/errors.hpp"
+#include "kernels/rows.hpp"
 
 namespace springtide {
 namespace {
@@ -44,7 +47,7 @@ std::shared_ptr<CUevent_st> make_event(unsigned flags) {
     return own(event, cudaEventDestroy);
 }
 
-class CudaDevice final : public Device {
+class CudaDevice final : public Device, public RowDevice {
   public:
     CudaDevice(const DeviceInfo& info, const DeviceOptions& options)
         : Device(info), options_(options) {
@@ -84,12 +87,7 @@ class CudaDevice final : public Device {
         const kernels::CudaEntry& entry = look_up(name, options_.tuned, program.cuda[int(second)]);
         const void* function =
             precision == Precision::single ? entry.single_precision : entry.double_precision;
-        if (entry.shared_bytes > 0) {
-            check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                       int(entry.shared_bytes)),
-                  fmt::format("reserving shared memory for {}", name));
-        }
-        return &found_.try_emplace(function, Found{&entry, function}).first->second;
+        return prepared(entry, function);
     }
 
     std::size_t native_scan_bytes(std::uint32_t count) override {
@@ -132,6 +130,29 @@ class CudaDevice final : public Device {
         with_swapped(stream_, lanes_[lane], work);
     }
 
+    [[nodiscard]] bool has_rows(Precision precision) const override {
+        return options_.fast_maths && precision == Precision::single;
+    }
+    [[nodiscard]] std::uintptr_t origin_of(void* arena) const override {
+        return std::uintptr_t(arena);
+    }
+    void enter_thread() override { check(cudaSetDevice(info().index), "choosing the device"); }
+
+    RowKernel find_in_rows(const kernels::Program& program, std::string_view name,
+                           Precision precision) override {
+        const Found& lone = *static_cast<const Found*>(find_kernel(program, name, precision));
+        return in_rows(*lone.entry, kernels::twin_in_rows(lone.function));
+    }
+    RowKernel find_mover() override { return in_rows(mover_, mover_.single_precision); }
+    RowKernel find_scanner() override { return in_rows(scanner_, scanner_.single_precision); }
+
+    void queue_rows(const void* handle, const RowLaunch& launch) override {
+        RowLaunch own = launch;
+        std::array<void*, 5> values{&own.inbox, &own.first, &own.stride, &own.arena, &own.outbox};
+        start(*static_cast<const Found*>(handle), {unsigned(own.groups), unsigned(own.rows)},
+              values.data());
+    }
+
   private:
     void follow(cudaStream_t follower, cudaStream_t leader) {
         check(cudaEventRecord(handover_.get(), leader), "marking a stream");
@@ -142,6 +163,26 @@ class CudaDevice final : public Device {
         const kernels::CudaEntry* entry;
         const void* function;
     };
+
+    const Found* prepared(const kernels::CudaEntry& entry, const void* function) {
+        if (entry.shared_bytes > 0) {
+            check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                       int(entry.shared_bytes)),
+                  fmt::format("reserving shared memory for {}", entry.name));
+        }
+        return &found_.try_emplace(function, Found{&entry, function}).first->second;
+    }
+
+    RowKernel in_rows(const kernels::CudaEntry& entry, const void* function) {
+        return {function == nullptr ? nullptr : prepared(entry, function), entry.block_size};
+    }
+
+    void start(const Found& kernel, dim3 blocks, void** values) {
+        const cudaError_t result =
+            cudaLaunchKernel(kernel.function, blocks, kernel.entry->block_size, values,
+                             kernel.entry->shared_bytes, stream_.get());
+        if (result != cudaSuccess) check(result, fmt::format("launching {}", kernel.entry->name));
+    }
 
     Memory allocate_raw(std::size_t bytes) override {
         void* memory = nullptr;
@@ -156,17 +197,14 @@ class CudaDevice final : public Device {
     }
 
     void queue_kernel(const void* kernel, Launch launch, std::span<Argument> arguments) override {
-        const auto [entry, function] = *static_cast<const Found*>(kernel);
+        const Found& found = *static_cast<const Found*>(kernel);
         std::array<std::uint32_t, 2> work{0, launch.items};
         std::array<void*, kernels::most_arguments> values{work.data()};
         for (std::size_t k = 1; k < arguments.size(); ++k)
             values.at(k) = const_cast<void*>(arguments[k].value);
 
-        const auto blocks =
-            unsigned((launch.threads() + entry->block_size - 1) / entry->block_size);
-        const cudaError_t result = cudaLaunchKernel(
-            function, blocks, entry->block_size, values.data(), entry->shared_bytes, stream_.get());
-        if (result != cudaSuccess) check(result, fmt::format("launching {}", entry->name));
+        const unsigned block_size = found.entry->block_size;
+        start(found, unsigned((launch.threads() + block_size - 1) / block_size), values.data());
     }
 
     void queue_scan(void* values, std::uint32_t count, void* scratch, std::size_t bytes) override {
@@ -191,6 +229,8 @@ class CudaDevice final : public Device {
     std::array<std::shared_ptr<CUevent_st>, 2> events_;
     std::map<int, std::shared_ptr<CUstream_st>> lanes_;
     std::map<const void*, Found> found_;
+    kernels::CudaEntry mover_ = cuda_mover();
+    kernels::CudaEntry scanner_ = cuda_scanner();
 };
 
 }  // namespace

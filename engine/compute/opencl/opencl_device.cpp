@@ -8,6 +8,8 @@
 #include <cstdio>
 
 #include "engine/compute/backends.hpp"
+#include "engine/compute/batch/row_device.hpp"
+#include "engine/compute/opencl/row_source.hpp"
 #include "engine/compute/swapped.hpp"
 #include "engine/model/errors.hpp"
 
@@ -89,7 +91,7 @@ const char* maths_options(cl_device_id device, bool fast) {
                : "-DFAST_MATHS=0";
 }
 
-class OpenClDevice final : public Device {
+class OpenClDevice final : public Device, public RowDevice {
   public:
     OpenClDevice(const DeviceInfo& info, const DeviceOptions& options)
         : Device(info),
@@ -161,7 +163,33 @@ class OpenClDevice final : public Device {
         return &found;
     }
 
+    [[nodiscard]] std::uintptr_t origin_of(void* /*arena*/) const override { return 0; }
+
+    RowKernel find_in_rows(const kernels::Program& source, std::string_view name,
+                           Precision precision) override {
+        std::string& twins = sources_in_rows_[source.opencl_source];
+        if (twins.empty()) twins = source_in_rows(source.opencl_source);
+        return in_rows(twins.c_str(), name, precision);
+    }
+    RowKernel find_mover() override {
+        return in_rows(mover_source, "move_in_rows", Precision::single);
+    }
+
+    void queue_rows(const void* handle, const RowLaunch& launch) override {
+        const std::array<Argument, 5> arguments{{{&launch.inbox, sizeof(cl_mem)},
+                                                 {&launch.first, sizeof launch.first},
+                                                 {&launch.stride, sizeof launch.stride},
+                                                 {&launch.arena, sizeof(cl_mem)},
+                                                 {&launch.outbox, sizeof(cl_mem)}}};
+        start(*static_cast<const Found*>(handle), launch.groups, launch.rows, arguments);
+    }
+
   private:
+    RowKernel in_rows(const char* source, std::string_view name, Precision precision) {
+        const void* const handle = find_kernel({source, {}, {}}, name, precision);
+        return {handle, static_cast<const Found*>(handle)->group_size};
+    }
+
     std::shared_ptr<_cl_command_queue> make_queue() {
         return make("making a queue", clReleaseCommandQueue, clCreateCommandQueue, context_.get(),
                     device_, cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
@@ -214,15 +242,21 @@ class OpenClDevice final : public Device {
         const Found& found = *static_cast<const Found*>(kernel);
         const std::array<cl_uint, 2> work{0, launch.items};
         arguments[0] = {work.data(), sizeof work};
+        start(found, (launch.threads() + found.group_size - 1) / found.group_size, 1, arguments);
+    }
+
+    void start(const Found& found, std::size_t groups, std::size_t rows,
+               std::span<const Argument> arguments) {
         cl_int result = CL_SUCCESS;
         for (cl_uint k = 0; k < arguments.size() && result == CL_SUCCESS; ++k) {
             result = clSetKernelArg(found.kernel.get(), k, arguments[k].size, arguments[k].value);
         }
-        const std::size_t threads =
-            (launch.threads() + found.group_size - 1) / found.group_size * found.group_size;
+        const std::array<std::size_t, 2> threads{groups * found.group_size, rows};
+        const std::array<std::size_t, 2> group{found.group_size, 1};
         if (result == CL_SUCCESS) {
-            result = clEnqueueNDRangeKernel(queue_.get(), found.kernel.get(), 1, nullptr, &threads,
-                                            &found.group_size, 0, nullptr, timed_event_);
+            result =
+                clEnqueueNDRangeKernel(queue_.get(), found.kernel.get(), rows > 1 ? 2 : 1, nullptr,
+                                       threads.data(), group.data(), 0, nullptr, timed_event_);
         }
         if (result != CL_SUCCESS) check(result, "launching " + found.name);
     }
@@ -249,6 +283,7 @@ class OpenClDevice final : public Device {
     std::map<int, std::shared_ptr<_cl_command_queue>> lanes_;
     std::map<std::pair<const char*, Precision>, std::shared_ptr<_cl_program>> programs_;
     std::map<std::pair<cl_program, std::string>, Found> found_;
+    std::map<std::string, std::string> sources_in_rows_;
     cl_event last_event_ = nullptr;
     cl_event* timed_event_ = nullptr;  // Set while the work being queued is timed.
 };

@@ -1,0 +1,38 @@
+// springtide bench --only batch: many variants at once, against one after another.
+#include "cli/bench_batch.hpp"
+
+#include <fmt/core.h>
+
+#include "benchmarks/batch_benchmark.hpp"
+
+namespace springtide::cli {
+
+void bench_batch(const Engine& engine, Report& report) {
+    TextRows rows{{"scene", "particles", "variants", "accumulate", "steps", "together",
+                   "one after another", "gain", "difference"}};
+    const auto starting = [](const std::string& name) {
+        say(fmt::format("Timing variants of a {}.", name));
+    };
+    for (const BatchBenchmark& result : benchmark_batches(engine, starting)) {
+        const double gain = result.seconds_alone / result.seconds;
+        rows.push_back({result.name, with_commas(result.particles), with_commas(result.variants),
+                        result.accumulate, with_commas(result.steps),
+                        fmt::format("{:.3f} s", result.seconds),
+                        fmt::format("{:.3f} s", result.seconds_alone), fmt::format("{:.1f}", gain),
+                        fmt::format("{:.2g}", result.difference)});
+        report.json["batch"].push_back({{"name", result.name},
+                                        {"particles", result.particles},
+                                        {"variants", result.variants},
+                                        {"accumulate", result.accumulate},
+                                        {"steps", result.steps},
+                                        {"launches", result.launches},
+                                        {"seconds", result.seconds},
+                                        {"timed_alone", result.timed_alone},
+                                        {"seconds_alone", result.seconds_alone},
+                                        {"gain", gain},
+                                        {"difference", result.difference}});
+    }
+    report.text += fmt::format("{}{}", report.text.empty() ? "" : "\n", text_table(rows));
+}
+
+}  // namespace springtide::cli

@@ -1,0 +1,82 @@
+#include "engine/compute/batch/fiber.hpp"
+
+#include <boost/context/fiber.hpp>
+#include <boost/context/protected_fixedsize_stack.hpp>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace springtide {
+namespace {
+
+namespace context = boost::context;
+
+// Only the pages that are touched take memory.
+constexpr std::size_t fiber_stack_bytes = 2U << 20U;
+
+// AddressSanitizer must be told of each change of stack.
+struct StackBounds {
+    const void* bottom = nullptr;
+    std::size_t size = 0;
+};
+
+#ifdef __SANITIZE_ADDRESS__
+void leave_stack(void** kept, StackBounds to) {
+    __sanitizer_start_switch_fiber(kept, to.bottom, to.size);
+}
+void reach_stack(void* kept, StackBounds& from) {
+    __sanitizer_finish_switch_fiber(kept, &from.bottom, &from.size);
+}
+void wipe_stack(StackBounds stack) { __asan_unpoison_memory_region(stack.bottom, stack.size); }
+#else
+void leave_stack(void** /*kept*/, StackBounds /*to*/) {}
+void reach_stack(void* /*kept*/, StackBounds& /*from*/) {}
+void wipe_stack(StackBounds /*stack*/) {}
+#endif
+
+}  // namespace
+
+struct Fiber::State {
+    context::fiber inside;
+    context::fiber outside;
+    StackBounds own_stack;
+    StackBounds outer_stack;
+};
+
+Fiber::Fiber(std::function<void()> body) : state_(std::make_unique<State>()) {
+    context::protected_fixedsize_stack allocator(fiber_stack_bytes);
+    const context::stack_context stack = allocator.allocate();
+    state_->own_stack = {static_cast<char*>(stack.sp) - stack.size, stack.size};
+    auto start = [&state = *state_, body = std::move(body)](context::fiber&& outside) {
+        reach_stack(nullptr, state.outer_stack);
+        state.outside = std::move(outside);
+        body();
+        leave_stack(nullptr, state.outer_stack);
+        return std::move(state.outside);
+    };
+    state_->inside = {std::allocator_arg, context::preallocated(stack.sp, stack.size, stack),
+                      allocator, std::move(start)};
+}
+
+Fiber::~Fiber() = default;
+
+void Fiber::resume() {
+    void* kept = nullptr;
+    StackBounds ignored;
+    leave_stack(&kept, state_->own_stack);
+    state_->inside = std::move(state_->inside).resume();
+    reach_stack(kept, ignored);
+    if (ended()) wipe_stack(state_->own_stack);
+}
+
+void Fiber::pause() {
+    void* kept = nullptr;
+    leave_stack(&kept, state_->outer_stack);
+    state_->outside = std::move(state_->outside).resume();
+    reach_stack(kept, state_->outer_stack);
+}
+
+bool Fiber::ended() const { return !state_->inside; }
+
+}  // namespace springtide

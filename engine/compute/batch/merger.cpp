@@ -1,0 +1,194 @@
+#include "engine/compute/batch/merger.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/compute/batch/chore.hpp"
+#include "kernels/rows.hpp"
+
+namespace springtide {
+namespace {
+
+using Kind = Operation::Kind;
+
+// One group scans a row, so a longer one goes to the back end's own scan.
+constexpr std::size_t longest_scan_in_rows = 1U << 20U;  // bytes
+// A thread of the mover has about this much to do.
+constexpr std::size_t moved_by_a_thread = 64;  // bytes
+
+std::size_t covering(std::size_t count, std::size_t each) { return (count + each - 1) / each; }
+
+std::size_t whole_rows(std::size_t bytes) {
+    return covering(bytes, kernels::row_alignment) * kernels::row_alignment;
+}
+
+// Only launches of the same size merge, so a kernel sees the grid that it would see alone.
+std::size_t groups_for(const Operation& operation) {
+    if (operation.kind == Kind::scan) return std::size_t(operation.bytes <= longest_scan_in_rows);
+    if (operation.kind != Kind::kernel || operation.kernel->lone != nullptr) return 0;
+    return covering(operation.launch.threads(), operation.kernel->in_rows.group_size);
+}
+
+}  // namespace
+
+std::size_t Merger::Box::take(std::size_t bytes) {
+    const std::size_t place = used;
+    used += whole_rows(bytes);
+    if (used > host.size()) host.resize(used);
+    return place;
+}
+
+void Merger::Box::fit(Device& device) {
+    if (memory && used <= size) return;
+    memory.reset();
+    size = std::max<std::size_t>(used + used / 2, 1U << 20U);
+    memory = device.allocate(size);
+}
+
+void Merger::run(const std::vector<Queue*>& queues) {
+    inbox_.used = outbox_.used = 0;
+    deliveries_.clear();
+    std::vector<Cursor> cursors;
+    cursors.reserve(queues.size());
+    for (const Queue* queue : queues) cursors.push_back({queue});
+    const std::vector<Merged> list = merge(std::move(cursors));
+
+    Device& device = commons_.device;
+    inbox_.fit(device);
+    outbox_.fit(device);
+    device.queue_upload(inbox_.memory.get(), 0, inbox_.host.data(), inbox_.used);
+    launch(list, 0);
+    if (outbox_.used > 0)
+        device.queue_download(outbox_.host.data(), outbox_.memory.get(), 0, outbox_.used);
+    device.finish();
+    for (const Delivery& delivery : deliveries_)
+        std::memcpy(delivery.to, outbox_.host.data() + delivery.staged, delivery.bytes);
+}
+
+// The queue with the most left leads, and all that are at the same operation go with it. Queues
+// that differ by an operation fall back into step that way.
+auto Merger::merge(std::vector<Cursor> cursors) -> std::vector<Merged> {
+    std::vector<Merged> list;
+    std::vector<Cursor> alike;
+    while (true) {
+        std::erase_if(cursors, [](const Cursor& cursor) { return cursor.left() == 0; });
+        if (cursors.empty()) return list;
+        const Cursor longest = std::ranges::max(cursors, {}, &Cursor::left);
+        const Operation& leader = longest.operation();
+        alike.clear();
+        for (Cursor& cursor : cursors) {
+            const Operation& next = cursor.operation();
+            if (next.kind != leader.kind || next.kernel != leader.kernel) continue;
+            cursor.groups = groups_for(next);
+            alike.push_back(cursor);
+            ++cursor.index;
+        }
+        if (!std::ranges::is_sorted(alike, {}, &Cursor::groups))
+            std::ranges::stable_sort(alike, {}, &Cursor::groups);
+        for (auto first = alike.begin(); first != alike.end();) {
+            const auto last = std::ranges::upper_bound(alike, first->groups, {}, &Cursor::groups);
+            list.push_back(merge_alike({first, last}));
+            first = last;
+        }
+    }
+}
+
+auto Merger::merge_alike(std::span<const Cursor> rows) -> Merged {
+    Merged merged{.rows = {rows.begin(), rows.end()}, .groups = rows.front().groups};
+    const Kind kind = rows.front().operation().kind;
+    if (kind == Kind::replay) {
+        for (Cursor& row : merged.rows)
+            row = {row.operation().recording.get(), row.operation().times};
+        std::ranges::stable_sort(merged.rows, std::greater(), &Cursor::times);
+        merged.body = merge(merged.rows);
+    } else if (kind == Kind::kernel) {
+        if (merged.groups > 0) stage_arguments(merged);
+    } else if (kind != Kind::scan || merged.groups > 0) {
+        stage_chores(merged);
+    }
+    return merged;
+}
+
+void Merger::stage_arguments(Merged& merged) {
+    const Operation& any = merged.rows.front().operation();
+    merged.kernel = any.kernel->in_rows;
+    merged.stride = whole_rows(any.bytes);
+    merged.first = inbox_.take(merged.stride * merged.rows.size());
+    std::byte* to = inbox_.host.data() + merged.first;
+    for (const Cursor& row : merged.rows) {
+        std::memcpy(to, row.queue->data.data() + row.operation().data, any.bytes);
+        to += merged.stride;
+    }
+}
+
+void Merger::stage_chores(Merged& merged) {
+    const Kind kind = merged.rows.front().operation().kind;
+    merged.kernel = kind == Kind::scan ? commons_.rows.find_scanner() : commons_.rows.find_mover();
+    merged.stride = sizeof(Chore);
+    merged.first = inbox_.take(merged.stride * merged.rows.size());
+    const std::uintptr_t origin = commons_.origin();
+    std::size_t longest = 1;
+    for (std::size_t k = 0; k < merged.rows.size(); ++k) {
+        const Operation& operation = merged.rows[k].operation();
+        Chore chore{operation.memory - origin, 0, operation.bytes,
+                    kind == Kind::scan ? Chore::scan : Chore::clear};
+        if (kind == Kind::upload) {
+            chore.kind = Chore::upload;
+            chore.staged = inbox_.take(operation.bytes);
+            std::memcpy(inbox_.host.data() + chore.staged,
+                        merged.rows[k].queue->data.data() + operation.data, operation.bytes);
+        } else if (kind == Kind::download) {
+            chore.kind = Chore::download;
+            chore.staged = outbox_.take(operation.bytes);
+            deliveries_.push_back({operation.other, chore.staged, operation.bytes});
+        }
+        std::memcpy(inbox_.host.data() + merged.first + k * sizeof chore, &chore, sizeof chore);
+        longest = std::max(longest, operation.bytes);
+    }
+    if (kind != Kind::scan)
+        merged.groups = covering(longest, moved_by_a_thread * merged.kernel.group_size);
+}
+
+void Merger::launch(const std::vector<Merged>& list, std::size_t repeat) {
+    for (const Merged& merged : list) {
+        const auto end = std::ranges::partition_point(
+            merged.rows, [&](const Cursor& row) { return row.times > repeat; });
+        if (end == merged.rows.begin()) continue;
+        if (merged.kernel.handle != nullptr) {
+            commons_.rows.queue_rows(merged.kernel.handle,
+                                     {commons_.arena(), inbox_.memory.get(), outbox_.memory.get(),
+                                      merged.first, std::uint32_t(merged.stride), merged.groups,
+                                      std::size_t(end - merged.rows.begin())});
+            ++launches_;
+        } else if (!merged.body.empty()) {
+            for (std::size_t k = 0; k < merged.rows.front().times; ++k) launch(merged.body, k);
+        } else {
+            for (auto row = merged.rows.begin(); row != end && row->left() > 0; ++row)
+                launch_alone(*row);
+        }
+    }
+}
+
+void Merger::launch_alone(const Cursor& row) {
+    const Operation& operation = row.operation();
+    ++launches_;
+    if (operation.kind == Kind::scan) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the host never follows it.
+        commons_.device.native_scan(reinterpret_cast<void*>(operation.memory),
+                                    std::uint32_t(operation.bytes / sizeof(std::uint32_t)),
+                                    operation.other, operation.scratch_bytes);
+        return;
+    }
+    std::vector<Argument> arguments;
+    arguments.reserve(operation.sizes.size());
+    std::size_t end = 0;
+    for (const std::size_t size : operation.sizes) {
+        const std::size_t place = kernels::place_in_row(end, size);
+        arguments.push_back({row.queue->data.data() + operation.data + place, size});
+        end = place + size;
+    }
+    commons_.device.launch(operation.kernel->name.c_str(), operation.kernel->lone, operation.launch,
+                           arguments);
+}
+
+}  // namespace springtide

@@ -1,0 +1,71 @@
+// Does the work of many queues at once. What is alike in them becomes one launch, and all of their
+// uploads and downloads become one of each.
+#pragma once
+
+#include "engine/compute/batch/commons.hpp"
+
+namespace springtide {
+
+class Merger {
+  public:
+    explicit Merger(Commons& commons) : commons_(commons) {}
+
+    // Each queue is done in its own order. This waits until the downloads have arrived.
+    void run(const std::vector<Queue*>& queues);
+
+    [[nodiscard]] std::uint64_t launches() const { return launches_; }
+
+  private:
+    // A place in a queue, which is to be done `times` over.
+    struct Cursor {
+        const Queue* queue;
+        std::size_t times = 1;
+        std::size_t index = 0;
+        std::size_t groups = 0;  // that the operation there needs
+
+        [[nodiscard]] const Operation& operation() const { return queue->operations[index]; }
+        [[nodiscard]] std::size_t left() const { return queue->operations.size() - index; }
+    };
+
+    // One launch, or with a body the replay of recordings.
+    struct Merged {
+        std::vector<Cursor> rows;  // those with the most times first
+        RowKernel kernel = {};     // with none, each row is launched on its own
+        std::size_t groups = 0;
+        std::size_t first = 0;
+        std::size_t stride = 0;
+        std::vector<Merged> body = {};
+    };
+
+    struct Delivery {
+        void* to;
+        std::size_t staged;
+        std::size_t bytes;
+    };
+
+    // A buffer and its copy on the host, which grow as needed.
+    struct Box {
+        std::vector<std::byte> host;
+        std::size_t used = 0;
+        Memory memory;
+        std::size_t size = 0;
+
+        std::size_t take(std::size_t bytes);
+        void fit(Device& device);
+    };
+
+    std::vector<Merged> merge(std::vector<Cursor> cursors);
+    Merged merge_alike(std::span<const Cursor> rows);
+    void stage_arguments(Merged& merged);
+    void stage_chores(Merged& merged);
+    void launch(const std::vector<Merged>& list, std::size_t repeat);
+    void launch_alone(const Cursor& row);
+
+    Commons& commons_;
+    Box inbox_;
+    Box outbox_;
+    std::vector<Delivery> deliveries_;
+    std::uint64_t launches_ = 0;
+};
+
+}  // namespace springtide

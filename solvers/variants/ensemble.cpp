@@ -1,0 +1,161 @@
+#include "solvers/variants/ensemble.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/compute/batch/batch.hpp"
+#include "engine/compute/batch/share_out.hpp"
+
+namespace springtide {
+namespace {
+
+// Enough to fill any GPU. A scene with a quarter of this gains little from company.
+constexpr std::size_t particles_in_a_batch = 2'000'000;
+constexpr std::size_t smallest_batch = 4;
+
+template <class Work>
+std::exception_ptr failure_of(Work work) {
+    try {
+        work();
+        return nullptr;
+    } catch (const std::exception&) {
+        return std::current_exception();
+    }
+}
+
+bool lacked_room(const std::exception_ptr& failure) {
+    try {
+        if (failure) std::rethrow_exception(failure);
+        return false;
+    } catch (const std::exception& error) {
+        return dynamic_cast<const ArenaFull*>(&error) != nullptr;
+    }
+}
+
+// The estimate leaves out small buffers, and those of strategies that scatter.
+std::size_t room_for(const Model& model, Precision precision) {
+    return 3 * estimate_device_bytes(model, precision) + (1U << 18U);
+}
+
+std::size_t host_threads(const SolverOptions& options) {
+    const int asked = options.device_options.threads;
+    return std::size_t(asked > 0 ? asked : list_devices(Backend::cpu).devices.front().units);
+}
+
+}  // namespace
+
+Ensemble::Ensemble(Engine engine, std::size_t most_at_once)
+    : engine_(std::move(engine)),
+      threads_(host_threads(engine_.options())),
+      most_at_once_(most_at_once),
+      accumulate_(engine_.options().accumulate) {
+    if (most_at_once > 1 && !on_the_host() && can_batch(*engine_.device(), engine_.precision()))
+        batch_ = std::make_unique<Batch>(*engine_.device(), threads_);
+}
+
+Ensemble::~Ensemble() = default;
+
+bool Ensemble::on_the_host() const {
+    return engine_.device() == nullptr || engine_.device()->info().backend == Backend::cpu;
+}
+
+std::string Ensemble::manner() const {
+    std::size_t at_once = merges() ? most_at_once_ : 1;
+    if (on_the_host()) at_once = std::min(threads_, most_at_once_);
+    return at_once == 1 ? "one after another" : fmt::format("up to {} at once", at_once);
+}
+
+std::uint64_t Ensemble::launches() const { return batch_ ? batch_->launches() : 0; }
+
+Accumulate Ensemble::strategy_for(const Model& model, const Engine& engine) {
+    const std::lock_guard lock(choosing_);
+    if (!accumulate_) {
+        accumulate_ = engine.device() == nullptr ? Accumulate::gather
+                                                 : start_on_device(model, engine).accumulate;
+    }
+    return *accumulate_;
+}
+
+void Ensemble::run_alone(const Variants& variants, std::size_t index, const Model& model,
+                         const Engine& engine) {
+    const Engine settled = engine.with(strategy_for(model, engine));
+    variants.run(index, model, *start_simulation(model, settled).solver);
+}
+
+std::vector<std::exception_ptr> Ensemble::run(const Variants& variants) {
+    Failures failures(variants.count);
+    if (variants.count == 0) return failures;
+    if (on_the_host()) {
+        run_on_threads(variants, failures);
+        return failures;
+    }
+    for (std::size_t first = 0; merges() && first < variants.count;)
+        first = run_batch(variants, first, failures);
+    for (std::size_t k = 0; k < variants.count; ++k) {
+        if (merges() && !lacked_room(failures[k])) continue;
+        failures[k] = failure_of([&] { run_alone(variants, k, variants.build(k), engine_); });
+    }
+    return failures;
+}
+
+void Ensemble::run_on_threads(const Variants& variants, Failures& failures) {
+    const std::size_t workers = std::min({threads_, most_at_once_, variants.count});
+    SolverOptions options = engine_.options();
+    options.backend = Backend::cpu;
+    options.device_options.threads = int(threads_ / workers);
+    std::vector<Engine> engines;
+    engines.reserve(workers);
+    while (engines.size() < workers) engines.emplace_back(options);
+    share_among_threads(0, variants.count, workers, [&](std::size_t k, std::size_t worker) {
+        failures[k] =
+            failure_of([&] { run_alone(variants, k, variants.build(k), engines[worker]); });
+    });
+}
+
+std::size_t Ensemble::run_batch(const Variants& variants, std::size_t first, Failures& failures) {
+    std::vector<std::optional<Model>> models(1);
+    std::vector<std::size_t> bytes(1);
+    const auto build = [&](std::size_t k, std::size_t /*worker*/) {
+        failures[first + k] = failure_of([&] {
+            models[k] = variants.build(first + k);
+            bytes[k] = room_for(*models[k], engine_.precision());
+        });
+    };
+    build(0, 0);
+    if (failures[first]) return first + 1;
+
+    const std::size_t fitting =
+        particles_in_a_batch / (models[0]->particles.size() + models[0]->walls.size() + 1);
+    failures[first] = failure_of([&] {
+        strategy_for(*models[0], engine_);
+        if (fitting < smallest_batch) run_alone(variants, first, *models[0], engine_);
+    });
+    if (failures[first] || fitting < smallest_batch) return first + 1;
+
+    const std::size_t count = std::min({fitting, most_at_once_, variants.count - first});
+    models.resize(count);
+    bytes.resize(count);
+    share_among_threads(1, count, threads_, build);
+
+    // OpenCL promises no larger buffer.
+    const std::size_t arena =
+        std::min(std::reduce(bytes.begin(), bytes.end()), engine_.device()->info().memory / 4);
+    const auto job = [&](std::size_t k, Device& device) {
+        if (failures[first + k]) return;
+        const Model model = std::move(*models[k]);
+        const auto solver =
+            make_device_solver(model, device, engine_.precision(), engine_.options().point_layout);
+        solver->load(model.particles);
+        solver->start(*accumulate_);
+        variants.run(first + k, model, *solver);
+    };
+    const Failures thrown = batch_->run(count, arena, job);
+    for (std::size_t k = 0; k < count; ++k) {
+        if (thrown[k]) failures[first + k] = thrown[k];
+    }
+    return first + count;
+}
+
+}  // namespace springtide
