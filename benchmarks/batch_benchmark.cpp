@@ -20,7 +20,7 @@ struct BatchCase {
     const char* scene;
 };
 
-constexpr std::array batch_cases{BatchCase{"fluid", "fluid.water.viscosity", 1e-3, 0.2, R"(
+constexpr std::array batch_cases{BatchCase{"fluid", "fluid.water.viscosity", 1e-3, 0.5, R"(
 simulation = { dimensions = 2, spacing = 0.005, duration = 1 }
 output = { interval = 1, probe_interval = 0.01 }
 fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.2, 0, 0.25] } }]
@@ -29,13 +29,13 @@ probes.front = { kind = "front", of = "water", direction = "+x" }
 probes.depth = { kind = "height", at = [0.05, 0, 0] }
 )"},
                                  BatchCase{"beam", "body.beam.youngs_modulus", 1e6, 0.1, R"(
-simulation = { dimensions = 2, spacing = 0.002, duration = 1, gravity = [0, 0, -2] }
+simulation = { dimensions = 2, spacing = 0.0025, duration = 1, gravity = [0, 0, -2] }
 output = { interval = 1, probe_interval = 0.005 }
-probes.tip = { kind = "position", of = "beam", at = [0.362, 0, 0] }
+probes.tip = { kind = "position", of = "beam", at = [0.295, 0, 0] }
 [[body]]
 name = "beam"
 model = "elastic"
-box = { min = [0, 0, -0.01], max = [0.362, 0, 0.01] }
+box = { min = [0, 0, -0.01], max = [0.295, 0, 0.01] }
 density = 1000
 youngs_modulus = 1e6
 poisson_ratio = 0.4
@@ -91,7 +91,7 @@ BatchBenchmark benchmark_batch(const BatchCase& the_case, const Engine& engine) 
     together(2);
     alone(0);
     result.accumulate = name_of(ensemble.strategy());
-    until = the_case.duration / (device.gpu ? 1 : 10);
+    until = the_case.duration / (device.gpu ? 1 : 20);
 
     const std::uint64_t launches_before = ensemble.launches();
     const Stopwatch batch_time;

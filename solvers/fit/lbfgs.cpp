@@ -1,5 +1,6 @@
-// NLopt's L-BFGS, within its augmented Lagrangian where there are constraints. A point and its
-// neighbours, which give the gradients, are asked for together.
+// NLopt's L-BFGS, on an augmented Lagrangian. A point and its neighbours, which give the gradients,
+// are asked for together. NLopt's own Lagrangian starts with so weak a penalty that it spends
+// scores of simulations far outside the constraints.
 #include <nlopt.h>
 
 #include <exception>
@@ -40,19 +41,34 @@ class Descent {
     Descent(const Function& function, const SearchOptions& options)
         : function_(function), options_(options), size_(unsigned(options.start.size())) {}
 
-    // Noise can end a line search early, so it starts again for as long as that gets it anywhere.
+    // It starts again after each change of the multipliers, and since noise can end a line search
+    // early, for as long as that gets it anywhere.
     Ending run() {
-        for (Numbers from = options_.start;; from = best_point_) {
-            if (!visit(from)) return Ending::stopped;
-            if (here_.outcome.failed()) return Ending::stalled;
-            descend(from);
+        constexpr int most_starts = 16;
+        Numbers from = options_.start;
+        if (!visit(from)) return Ending::stopped;
+        if (here_.outcome.failed()) return Ending::stalled;
+        for (const Numbers& gradient : here_.gradients) {
+            const double length = length_of(gradient);
+            scales_.push_back(length > 0 ? 1 / length : 1);
+        }
+        multipliers_.resize(scales_.size());
+
+        double last_error = HUGE_VAL;
+        for (int start = 0; start < most_starts; ++start) {
+            descend();
             if (thrown_) std::rethrow_exception(thrown_);
             if (stopped_) return Ending::stopped;
-            for (unsigned k = 0; k < size_; ++k) from[k] -= best_point_[k];
-            // A neighbour may be the best by noise alone.
-            if (length_of(from) < options_.tolerance + options_.difference)
-                return best_.violation() == 0 ? Ending::converged : Ending::stalled;
+            here_ = lowest_;
+            for (unsigned k = 0; k < size_; ++k) from[k] -= here_.point[k];
+            const double error = update_multipliers();
+            if (feasible_ && std::max(error, length_of(from)) < options_.tolerance)
+                return Ending::converged;
+            if (error > std::max(last_error / 4, options_.tolerance)) penalty_ *= 4;
+            last_error = error;
+            from = here_.point;
         }
+        return Ending::stalled;
     }
 
   private:
@@ -68,15 +84,10 @@ class Descent {
         stopped_ = !answer;
         if (stopped_) return false;
         const std::vector<Outcome>& outcomes = *answer;
-        ++idle_;
-        for (std::size_t k = 0; k < points.size(); ++k) {
-            if (!outcomes[k].beats(best_)) continue;
-            best_ = outcomes[k];
-            best_point_ = points[k];
-            idle_ = 0;
-        }
+        for (const Outcome& outcome : outcomes) feasible_ |= outcome.violation() == 0;
         here_ = {point, outcomes[0], {}};
-        for (std::size_t term = 0; !outcomes[0].failed() && term <= best_.gaps.size(); ++term) {
+        for (std::size_t term = 0; !outcomes[0].failed() && term <= outcomes[0].gaps.size();
+             ++term) {
             Numbers& gradient = here_.gradients.emplace_back(size_);
             for (unsigned k = 0; k < size_; ++k) {
                 // The point itself stands in for a neighbour that failed.
@@ -89,85 +100,104 @@ class Descent {
         return true;
     }
 
-    // For NLopt, which no exception may cross.
-    double give(std::size_t term, const double* point, double* gradient) {
-        const std::size_t patience = (scales_.size() > 1 ? 40 : 8) + std::size_t{size_};
-        bool going = false;
+    // A constraint's gap as a distance. The search comes from outside, so it aims a little within.
+    [[nodiscard]] double excess(std::size_t term) const {
+        return scales_[term] * term_of(here_.outcome, term) + options_.tolerance / 10;
+    }
+
+    double lagrangian(Numbers& gradient) const {
+        double value = scales_[0] * here_.outcome.objective;
+        gradient.assign(size_, 0);
+        for (std::size_t term = 0; term < scales_.size(); ++term) {
+            const double pull =
+                term == 0 ? 1 : std::max(0.0, multipliers_[term] + penalty_ * excess(term));
+            if (term > 0) value += pull * pull / (2 * penalty_);
+            for (unsigned k = 0; k < size_; ++k)
+                gradient[k] += pull * scales_[term] * here_.gradients[term][k];
+        }
+        return value;
+    }
+
+    // Gives how far the point is from the constraints that bind.
+    double update_multipliers() {
+        double error = 0;
+        for (std::size_t term = 1; term < scales_.size(); ++term) {
+            const double move = std::max(excess(term), -multipliers_[term] / penalty_);
+            multipliers_[term] += penalty_ * move;
+            error = std::max(error, std::abs(move));
+        }
+        return error;
+    }
+
+    // For NLopt, which no exception may cross. It is 0 at the start.
+    double give(const double* point, double* gradient) {
+        constexpr std::size_t patience = 8;  // points
+        Numbers slope(size_);
+        double value = 0.1;  // Where there is none: uphill, so that the line search backs away.
         try {
-            going = !stopped_ && !thrown_ && idle_ < patience && visit({point, point + size_});
+            if (stopped_ || thrown_ || ++idle_ > patience || !visit({point, point + size_})) {
+                nlopt_force_stop(optimiser_.get());
+            } else if (!here_.outcome.failed()) {
+                value = stretch_ * (lagrangian(slope) - origin_);
+            }
+            if (value < least_) {
+                least_ = value;
+                lowest_ = here_;
+                idle_ = 0;
+            }
         } catch (const std::exception&) {
             thrown_ = std::current_exception();
         }
-        if (!going) nlopt_force_stop(optimiser_.get());
-        const bool known = going && !here_.outcome.failed();
         for (unsigned k = 0; gradient != nullptr && k < size_; ++k)
-            gradient[k] = known ? scales_[term] * here_.gradients[term][k] : 0;
-        // Uphill of the start, so that the line search backs away.
-        if (!known) return term == 0 ? 0.1 : 0;
-        // It aims a little within the constraints, as it comes to them from outside.
-        const double shift = term == 0 ? -scales_[0] * origin_ : options_.tolerance / 10;
-        return scales_[term] * term_of(here_.outcome, term) + shift;
+            gradient[k] = stretch_ * slope[k];
+        return value;
     }
 
-    [[nodiscard]] Optimiser make(nlopt_algorithm algorithm) const {
-        Optimiser optimiser(nlopt_create(algorithm, size_), nlopt_destroy);
-        if (!optimiser) throw std::bad_alloc();
-        check_nlopt(nlopt_set_lower_bounds1(optimiser.get(), 0));
-        check_nlopt(nlopt_set_upper_bounds1(optimiser.get(), 1));
-        check_nlopt(nlopt_set_xtol_abs1(optimiser.get(), options_.tolerance / 20));
-        // Its default grows with the number of evaluations allowed.
-        check_nlopt(nlopt_set_vector_storage(optimiser.get(), 10));
-        return optimiser;
-    }
-
-    void descend(Numbers point) {
-        // The first step is as long as the gradient, so that is made a twentieth of the range. A
-        // constraint becomes a distance.
-        scales_.clear();
-        for (const Numbers& gradient : here_.gradients) {
-            const double length = length_of(gradient);
-            scales_.push_back((scales_.empty() ? 0.05 : 1) / (length > 0 ? length : 1));
-        }
-        origin_ = here_.outcome.objective;
+    // From here to lowest_.
+    void descend() {
+        Numbers slope;
+        origin_ = lagrangian(slope);
+        // The first step is as long as the gradient, so that is made a twentieth of the range.
+        stretch_ = length_of(slope) > 0 ? 0.05 / length_of(slope) : 1;
+        lowest_ = here_;
+        least_ = 0;
         idle_ = 0;
 
-        const auto constraints = unsigned(scales_.size() - 1);
-        optimiser_ = make(constraints > 0 ? NLOPT_AUGLAG : NLOPT_LD_LBFGS);
+        optimiser_.reset(nlopt_create(NLOPT_LD_LBFGS, size_));
+        nlopt_opt_s* const optimiser = optimiser_.get();
+        if (optimiser == nullptr) throw std::bad_alloc();
         const auto objective = [](unsigned, const double* at, double* gradient, void* self) {
-            return static_cast<Descent*>(self)->give(0, at, gradient);
+            return static_cast<Descent*>(self)->give(at, gradient);
         };
-        const auto gaps = [](unsigned count, double* values, unsigned size, const double* at,
-                             double* gradients, void* self) {
-            for (std::size_t k = 0; k < count; ++k) {
-                values[k] = static_cast<Descent*>(self)->give(
-                    k + 1, at, gradients == nullptr ? nullptr : gradients + k * size);
-            }
-        };
-        check_nlopt(nlopt_set_min_objective(optimiser_.get(), objective, this));
-        if (constraints > 0) {
-            const Numbers slack(constraints, options_.tolerance / 10);
-            check_nlopt(nlopt_set_local_optimizer(optimiser_.get(), make(NLOPT_LD_LBFGS).get()));
-            check_nlopt(nlopt_add_inequality_mconstraint(optimiser_.get(), constraints, gaps, this,
-                                                         slack.data()));
-            // It need not visit anything new to go round.
-            check_nlopt(nlopt_set_maxeval(optimiser_.get(), 10'000));
-        }
-        double least = 0;
-        check_nlopt(nlopt_optimize(optimiser_.get(), point.data(), &least));
+        check_nlopt(nlopt_set_min_objective(optimiser, objective, this));
+        check_nlopt(nlopt_set_lower_bounds1(optimiser, 0));
+        check_nlopt(nlopt_set_upper_bounds1(optimiser, 1));
+        check_nlopt(nlopt_set_xtol_abs1(optimiser, options_.tolerance / 10));
+        check_nlopt(nlopt_set_vector_storage(optimiser, 10));
+        Numbers point = here_.point;
+        double value = 0;
+        check_nlopt(nlopt_optimize(optimiser, point.data(), &value));
     }
 
     const Function& function_;
     const SearchOptions& options_;
     unsigned size_;
-    Optimiser optimiser_{nullptr, nlopt_destroy};
     Slopes here_;
-    Numbers scales_;  // of each term
-    double origin_ = 0;
-    Outcome best_;
-    Numbers best_point_;
-    std::size_t idle_ = 0;  // visits since the best
+    bool feasible_ = false;  // whether any point has been
     bool stopped_ = false;
     std::exception_ptr thrown_;
+
+    Numbers scales_;  // give each term a gradient of length 1 at the start
+    Numbers multipliers_;
+    double penalty_ = 50;
+
+    // Of one descent.
+    Optimiser optimiser_{nullptr, nlopt_destroy};
+    double origin_ = 0;
+    double stretch_ = 1;
+    double least_ = 0;
+    Slopes lowest_;
+    std::size_t idle_ = 0;  // points since the lowest
 };
 
 }  // namespace

@@ -12,6 +12,7 @@ Commons::Commons(Device& opened) : device(opened), rows(dynamic_cast<RowDevice&>
 
 void Commons::reset(std::size_t bytes) {
     kernels_.clear();
+    failure_ = nullptr;
     used_ = arena_alignment;  // No buffer may look like a null pointer.
     if (bytes <= size_) return;
     size_ = 0;
@@ -36,10 +37,18 @@ const SharedKernel& Commons::find(const kernels::Program& program, std::string_v
     const std::lock_guard lock(mutex_);
     const auto found = kernels_.find(std::tuple(key, precision, name));
     if (found != kernels_.end()) return found->second;
-    rows.enter_thread();
-    SharedKernel kernel{std::string(name), rows.find_in_rows(program, name, precision)};
-    if (kernel.in_rows.handle == nullptr)
-        kernel.lone = device.find_kernel(program, name, precision);
+    // A program can take seconds to fail to build.
+    if (failure_) std::rethrow_exception(failure_);
+    SharedKernel kernel{std::string(name), {}};
+    try {
+        rows.enter_thread();
+        kernel.in_rows = rows.find_in_rows(program, name, precision);
+        if (kernel.in_rows.handle == nullptr)
+            kernel.lone = device.find_kernel(program, name, precision);
+    } catch (const std::exception&) {
+        failure_ = std::current_exception();
+        throw;
+    }
     return kernels_.try_emplace({key, precision, std::string(name)}, std::move(kernel))
         .first->second;
 }

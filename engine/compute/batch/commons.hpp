@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <exception>
 #include <mutex>
 #include <tuple>
 
@@ -41,6 +42,7 @@ class Commons {
     std::size_t size_ = 0;
     std::atomic<std::size_t> used_ = 0;
     std::mutex mutex_;
+    std::exception_ptr failure_;  // to find a kernel
     std::map<std::tuple<const void*, Precision, std::string>, SharedKernel, std::less<>> kernels_;
     std::map<std::uint32_t, std::size_t> scan_bytes_;
 };

@@ -21,6 +21,12 @@ std::string_view without_blanks(std::string_view text) {
     return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
+// A macro in capitals may follow a parameter's name.
+std::string_view without_attributes(std::string_view parameter) {
+    const std::size_t name = parameter.find_last_of("abcdefghijklmnopqrstuvwxyz");
+    return parameter.substr(0, parameter.find_first_of(" \n\\", name));
+}
+
 std::string without_comments(std::string_view source) {
     std::string text;
     for (std::size_t at = 0; at < source.size(); ++at) {
@@ -49,7 +55,8 @@ std::string_view body_of_macro(std::string_view source, std::string_view name) {
 void declare_parameters(std::string_view list, std::string_view source, std::string& text) {
     for (std::size_t begin = 0; begin < list.size();) {
         const std::size_t end = std::min(list.find(',', begin), list.size());
-        const std::string_view parameter = without_blanks(list.substr(begin, end - begin));
+        const std::string_view parameter =
+            without_attributes(without_blanks(list.substr(begin, end - begin)));
         begin = end + 1;
         const std::size_t last_gap = parameter.find_last_of(" \n*");
         if (last_gap == std::string_view::npos) {
