@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "engine/compute/batch/chore.hpp"
 #include "kernels/rows.hpp"
@@ -13,6 +14,8 @@ using Kind = Operation::Kind;
 
 // One group scans a row, so a longer one goes to the back end's own scan.
 constexpr std::size_t longest_scan_in_rows = 1U << 20U;  // bytes
+// Whole states go through the boxes a few at a time, so that those stay small and in the cache.
+constexpr std::size_t staged_at_once = 1U << 22U;  // bytes
 // A thread of the mover has about this much to do.
 constexpr std::size_t moved_by_a_thread = 64;  // bytes
 
@@ -46,11 +49,20 @@ void Merger::Box::fit(Device& device) {
 }
 
 void Merger::run(const std::vector<Queue*>& queues) {
+    std::vector<Cursor> cursors;
+    std::size_t bytes = 0;
+    for (const Queue* queue : queues) {
+        cursors.push_back({queue});
+        bytes += queue->data.size() + queue->downloaded;
+        if (bytes < staged_at_once && queue != queues.back()) continue;
+        run_together(std::exchange(cursors, {}));
+        bytes = 0;
+    }
+}
+
+void Merger::run_together(std::vector<Cursor> cursors) {
     inbox_.used = outbox_.used = 0;
     deliveries_.clear();
-    std::vector<Cursor> cursors;
-    cursors.reserve(queues.size());
-    for (const Queue* queue : queues) cursors.push_back({queue});
     const std::vector<Merged> list = merge(std::move(cursors));
 
     Device& device = commons_.device;

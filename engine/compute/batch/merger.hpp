@@ -54,6 +54,7 @@ class Merger {
         void fit(Device& device);
     };
 
+    void run_together(std::vector<Cursor> cursors);
     std::vector<Merged> merge(std::vector<Cursor> cursors);
     Merged merge_alike(std::span<const Cursor> rows);
     void stage_arguments(Merged& merged);

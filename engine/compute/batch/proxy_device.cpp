@@ -39,12 +39,12 @@ void ProxyDevice::queue_download(void* to, const void* from, std::size_t offset,
                                  .memory = std::uintptr_t(from) + offset,
                                  .bytes = bytes,
                                  .other = to});
-    queue_.downloads = true;
+    queue_.downloaded += bytes;
 }
 
 // Uploads are copied as they are queued, so only a download can tell that the work is not done.
 void ProxyDevice::finish() {
-    if (queue_.downloads) wait_();
+    if (queue_.downloaded > 0) wait_();
 }
 
 const void* ProxyDevice::find_kernel(const kernels::Program& program, std::string_view name,

@@ -35,7 +35,7 @@ struct Operation {
 struct Queue {
     std::vector<Operation> operations;
     std::vector<std::byte> data;
-    bool downloads = false;
+    std::size_t downloaded = 0;  // bytes
     bool replays = false;
 
     // Gives where they went.
@@ -48,7 +48,8 @@ struct Queue {
     void clear() {
         operations.clear();
         data.clear();
-        downloads = replays = false;
+        downloaded = 0;
+        replays = false;
     }
 };
 

@@ -82,7 +82,7 @@ std::string source_in_rows(std::string_view source) {
 )",
                                    kernels::row_alignment);
     std::size_t done = 0;
-    for (std::size_t at = 0; (at = plain.find("\nKERNEL void ", done)) != std::string::npos;) {
+    for (std::size_t at = 0; (at = plain.find("KERNEL void ", done)) != std::string::npos;) {
         const std::size_t list = plain.find('(', at) + 1;
         const std::size_t end = plain.find(')', list);
         text.append(plain, done, list - done).append(row_parameters).append(R"() {
