@@ -82,6 +82,19 @@ TEST_P(Ensembles, VariantsGiveWhatTheyGiveAlone) {
     }
 }
 
+TEST_P(Ensembles, AFullBatchAndMoreGivesWhatEachGivesAlone) {
+    if (!engine().device()->info().gpu) GTEST_SKIP() << "it takes a GPU to be quick";
+    const auto build = [](std::size_t k) {
+        return shipped_model("fit/oil.toml",
+                             {"simulation.spacing=0.002",
+                              fmt::format("fluid.oil.viscosity={}", 1e-5 * double(1 + k))});
+    };
+    const Together together = run_together(engine(), 260, build, 0.02);
+    EXPECT_THAT(together.failures, testing::Each(testing::IsFalse()));
+    for (const std::size_t k : {0, 1, 128, 255, 256, 259})
+        expect_as_alone(engine(), build(k), together.histories[k], 0.02);
+}
+
 TEST_P(Ensembles, AVariantGivesTheSameBitsInAnyCompany) {
     const Together few = run_together(engine(), 2, mixed_variant, 0.02);
     const Together many = run_together(engine(), 8, mixed_variant, 0.02);
@@ -119,15 +132,16 @@ TEST_P(Ensembles, EachJobOfABatchGetsItsOwnBytesBack) {
     Batch batch(*engine().device(), 2);
     constexpr std::size_t greedy = 7;
     const auto job = [](std::size_t k, Device& device) {
-        std::vector<std::uint8_t> bytes(k == greedy ? 1U << 21U : 40 + k * k * 31);
+        std::vector<std::uint8_t> bytes(k == greedy ? 1U << 25U
+                                                    : 40 + k * k * 31 + (k == 20 ? 1U << 23U : 0));
         std::iota(bytes.begin(), bytes.end(), std::uint8_t(k));
         Buffer<std::uint8_t> buffer(device, bytes);
         device.clear(buffer.handle(), k + 9);
         std::fill_n(bytes.begin(), k + 9, 0);
-        EXPECT_EQ(buffer.download(), bytes);
+        EXPECT_TRUE(buffer.download() == bytes) << k;
         EXPECT_EQ(buffer.at(k + 9), bytes[k + 9]);
     };
-    const std::vector<std::exception_ptr> failures = batch.run(40, 1U << 20U, job);
+    const std::vector<std::exception_ptr> failures = batch.run(40, 1U << 24U, job);
     for (std::size_t k = 0; k < failures.size(); ++k) ASSERT_EQ(bool(failures[k]), k == greedy);
     EXPECT_THROW(std::rethrow_exception(failures[greedy]), ArenaFull);
 }

@@ -116,6 +116,7 @@ Ending search_by_cma_es(const Function& function, const SearchOptions& options) 
     std::mt19937_64 random(options.seed);
     std::normal_distribution<double> draw;
     Outcome best;
+    Numbers best_point;
     double narrowest = HUGE_VAL;
     for (std::size_t idle = 0; idle < patience; ++idle) {
         const VectorXd spread = distribution.spread();
@@ -139,15 +140,23 @@ Ending search_by_cma_es(const Function& function, const SearchOptions& options) 
         }
         const std::optional<std::vector<Outcome>> outcomes = function(points);
         if (!outcomes) return Ending::stopped;
-        for (const Outcome& outcome : *outcomes) {
-            if (!outcome.beats(best)) continue;
-            best = outcome;
+        for (std::size_t k = 0; k < points.size(); ++k) {
+            if (!(*outcomes)[k].beats(best)) continue;
+            best = (*outcomes)[k];
+            best_point = points[k];
             idle = 0;
         }
         if (!std::ranges::all_of(*outcomes, &Outcome::failed))
             distribution.learn(best_first(normals, *outcomes, strays));
     }
-    return Ending::stalled;
+    if (best.failed()) return Ending::stalled;
+    // Nothing narrows the distribution along an axis whose best value is a bound.
+    const VectorXd spread = distribution.spread();
+    for (std::size_t k = 0; k < size; ++k) {
+        if (spread[Eigen::Index(k)] >= options.tolerance && best_point[k] > 0 && best_point[k] < 1)
+            return Ending::stalled;
+    }
+    return Ending::converged;
 }
 
 }  // namespace springtide::fitting

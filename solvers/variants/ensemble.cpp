@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "engine/compute/batch/batch.hpp"
 #include "engine/compute/batch/share_out.hpp"
@@ -14,6 +13,8 @@ namespace {
 // Enough to fill any GPU. A scene with a quarter of this gains little from company.
 constexpr std::size_t particles_in_a_batch = 2'000'000;
 constexpr std::size_t smallest_batch = 4;
+// With fewer, twice the launches cost more than the overlap saves.
+constexpr std::size_t particles_for_two_lanes = 200'000;
 
 template <class Work>
 std::exception_ptr failure_of(Work work) {
@@ -46,13 +47,22 @@ std::size_t host_threads(const SolverOptions& options) {
 
 }  // namespace
 
+// A batch with a queue of its own on the device.
+struct Ensemble::Lane {
+    Lane(Engine opened, std::size_t threads)
+        : engine(std::move(opened)), batch(*engine.device(), threads) {}
+
+    Engine engine;
+    Batch batch;
+};
+
 Ensemble::Ensemble(Engine engine, std::size_t most_at_once)
     : engine_(std::move(engine)),
       threads_(host_threads(engine_.options())),
       most_at_once_(most_at_once),
       accumulate_(engine_.options().accumulate) {
     if (most_at_once > 1 && !on_the_host() && can_batch(*engine_.device(), engine_.precision()))
-        batch_ = std::make_unique<Batch>(*engine_.device(), threads_);
+        lanes_.push_back(std::make_unique<Lane>(engine_, threads_));
 }
 
 Ensemble::~Ensemble() = default;
@@ -67,7 +77,25 @@ std::string Ensemble::manner() const {
     return at_once == 1 ? "one after another" : fmt::format("up to {} at once", at_once);
 }
 
-std::uint64_t Ensemble::launches() const { return batch_ ? batch_->launches() : 0; }
+std::uint64_t Ensemble::launches() const {
+    std::uint64_t sum = 0;
+    for (const auto& lane : lanes_) sum += lane->batch.launches();
+    return sum;
+}
+
+// With two, the GPU steps one half of the variants while the host reads the other's probes. A
+// device that OpenCL opens again is another context, with which it would only take turns.
+std::size_t Ensemble::open_lanes(std::size_t particles) {
+    if (particles < particles_for_two_lanes || engine_.device()->info().backend != Backend::cuda)
+        return 1;
+    if (lanes_.size() == 1) {
+        SolverOptions options = engine_.options();
+        options.backend = Backend::cuda;
+        options.device = engine_.device()->info().index;
+        lanes_.push_back(std::make_unique<Lane>(Engine(options), threads_));
+    }
+    return lanes_.size();
+}
 
 Accumulate Ensemble::strategy_for(const Model& model, const Engine& engine) {
     const std::lock_guard lock(choosing_);
@@ -126,8 +154,8 @@ std::size_t Ensemble::run_batch(const Variants& variants, std::size_t first, Fai
     build(0, 0);
     if (failures[first]) return first + 1;
 
-    const std::size_t fitting =
-        particles_in_a_batch / (models[0]->particles.size() + models[0]->walls.size() + 1);
+    const std::size_t particles = models[0]->particles.size() + models[0]->walls.size() + 1;
+    const std::size_t fitting = particles_in_a_batch / particles;
     failures[first] = failure_of([&] {
         strategy_for(*models[0], engine_);
         if (fitting < smallest_batch) run_alone(variants, first, *models[0], engine_);
@@ -139,9 +167,6 @@ std::size_t Ensemble::run_batch(const Variants& variants, std::size_t first, Fai
     bytes.resize(count);
     share_among_threads(1, count, threads_, build);
 
-    // OpenCL promises no larger buffer.
-    const std::size_t arena =
-        std::min(std::reduce(bytes.begin(), bytes.end()), engine_.device()->info().memory / 4);
     const auto job = [&](std::size_t k, Device& device) {
         if (failures[first + k]) return;
         const Model model = std::move(*models[k]);
@@ -151,9 +176,28 @@ std::size_t Ensemble::run_batch(const Variants& variants, std::size_t first, Fai
         solver->start(*accumulate_);
         variants.run(first + k, model, *solver);
     };
-    const Failures thrown = batch_->run(count, arena, job);
-    for (std::size_t k = 0; k < count; ++k) {
-        if (thrown[k]) failures[first + k] = thrown[k];
+    const std::size_t lanes = open_lanes(count * particles);
+    const auto run_lane = [&](std::size_t lane) {
+        std::vector<std::size_t> own;
+        std::size_t arena = 0;
+        for (std::size_t k = lane; k < count; k += lanes) {
+            own.push_back(k);
+            arena += bytes[k];
+        }
+        // OpenCL promises no larger buffer.
+        arena = std::min(arena, engine_.device()->info().memory / 4);
+        const Failures thrown = lanes_[lane]->batch.run(
+            own.size(), arena, [&](std::size_t k, Device& device) { job(own[k], device); });
+        for (std::size_t k = 0; k < own.size(); ++k) {
+            if (thrown[k]) failures[first + own[k]] = thrown[k];
+        }
+    };
+    Failures breakdowns(lanes);
+    share_among_threads(0, lanes, lanes, [&](std::size_t lane, std::size_t /*worker*/) {
+        breakdowns[lane] = failure_of([&] { run_lane(lane); });
+    });
+    for (const std::exception_ptr& breakdown : breakdowns) {
+        if (breakdown) std::rethrow_exception(breakdown);
     }
     return first + count;
 }

@@ -9,8 +9,6 @@
 
 namespace springtide {
 
-class Batch;
-
 // Both are called on any thread, for several variants at once. A variant may be built and started
 // again, if it turns out not to fit in a batch.
 struct Variants {
@@ -40,7 +38,7 @@ class Ensemble {
 
     // Once a variant has started.
     [[nodiscard]] Accumulate strategy() const { return accumulate_.value_or(Accumulate::gather); }
-    [[nodiscard]] bool merges() const { return batch_ != nullptr; }
+    [[nodiscard]] bool merges() const { return !lanes_.empty(); }
     [[nodiscard]] bool fills_a_gpu() const { return merges() && engine_.device()->info().gpu; }
     // Such as "up to 256 at once".
     [[nodiscard]] std::string manner() const;
@@ -49,19 +47,21 @@ class Ensemble {
 
   private:
     using Failures = std::vector<std::exception_ptr>;
+    struct Lane;
 
     [[nodiscard]] bool on_the_host() const;
     Accumulate strategy_for(const Model& model, const Engine& engine);
     void run_alone(const Variants& variants, std::size_t index, const Model& model,
                    const Engine& engine);
     void run_on_threads(const Variants& variants, Failures& failures);
+    std::size_t open_lanes(std::size_t particles);
     // Starts at `first`, and gives where the next batch starts.
     std::size_t run_batch(const Variants& variants, std::size_t first, Failures& failures);
 
     Engine engine_;
     std::size_t threads_;
     std::size_t most_at_once_;
-    std::unique_ptr<Batch> batch_;
+    std::vector<std::unique_ptr<Lane>> lanes_;
     std::mutex choosing_;
     std::optional<Accumulate> accumulate_;
 };

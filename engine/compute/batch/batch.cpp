@@ -68,6 +68,7 @@ bool can_batch(Device& device, Precision precision) {
 }
 
 std::vector<std::exception_ptr> Batch::run(std::size_t count, std::size_t bytes, const Job& job) {
+    commons_.rows.enter_thread();
     commons_.reset(bytes);
     std::exception_ptr breakdown;
     std::deque<Member> members;

@@ -20,7 +20,7 @@ class Batch {
 
     // Gives what each job threw, which is ArenaFull if they needed more than `bytes` together. A
     // failure of the device ends them all, and is thrown. A job may move between threads whenever
-    // it waits for its device.
+    // it waits for its device. Any one thread at a time may call this.
     std::vector<std::exception_ptr> run(std::size_t count, std::size_t bytes, const Job& job);
 
     // Of the real device, so far.

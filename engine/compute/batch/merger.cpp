@@ -34,18 +34,22 @@ std::size_t groups_for(const Operation& operation) {
 
 }  // namespace
 
-std::size_t Merger::Box::take(std::size_t bytes) {
-    const std::size_t place = used;
-    used += whole_rows(bytes);
-    if (used > host.size()) host.resize(used);
-    return place;
-}
+Merger::Box::Box(Device& opened)
+    : device(opened),
+      size(staged_at_once + staged_at_once / 2),
+      pinned(device.allocate_pinned(size)),
+      memory(device.allocate(size)) {}
 
-void Merger::Box::fit(Device& device) {
-    if (memory && used <= size) return;
-    memory.reset();
-    size = std::max<std::size_t>(used + used / 2, 1U << 20U);
-    memory = device.allocate(size);
+std::size_t Merger::Box::take(std::size_t bytes) {
+    const std::size_t end = used + whole_rows(bytes);
+    if (end > size) {
+        Memory larger = device.allocate_pinned(2 * end);
+        std::memcpy(larger.get(), host(), used);
+        pinned = std::move(larger);
+        memory = device.allocate(2 * end);
+        size = 2 * end;
+    }
+    return std::exchange(used, end);
 }
 
 void Merger::run(const std::vector<Queue*>& queues) {
@@ -66,15 +70,13 @@ void Merger::run_together(std::vector<Cursor> cursors) {
     const std::vector<Merged> list = merge(std::move(cursors));
 
     Device& device = commons_.device;
-    inbox_.fit(device);
-    outbox_.fit(device);
-    device.queue_upload(inbox_.memory.get(), 0, inbox_.host.data(), inbox_.used);
+    device.queue_upload(inbox_.memory.get(), 0, inbox_.host(), inbox_.used);
     launch(list, 0);
     if (outbox_.used > 0)
-        device.queue_download(outbox_.host.data(), outbox_.memory.get(), 0, outbox_.used);
+        device.queue_download(outbox_.host(), outbox_.memory.get(), 0, outbox_.used);
     device.finish();
     for (const Delivery& delivery : deliveries_)
-        std::memcpy(delivery.to, outbox_.host.data() + delivery.staged, delivery.bytes);
+        std::memcpy(delivery.to, outbox_.host() + delivery.staged, delivery.bytes);
 }
 
 // The queue with the most left leads, and all that are at the same operation go with it. Queues
@@ -126,7 +128,7 @@ void Merger::stage_arguments(Merged& merged) {
     merged.kernel = any.kernel->in_rows;
     merged.stride = whole_rows(any.bytes);
     merged.first = inbox_.take(merged.stride * merged.rows.size());
-    std::byte* to = inbox_.host.data() + merged.first;
+    std::byte* to = inbox_.host() + merged.first;
     for (const Cursor& row : merged.rows) {
         std::memcpy(to, row.queue->data.data() + row.operation().data, any.bytes);
         to += merged.stride;
@@ -147,14 +149,14 @@ void Merger::stage_chores(Merged& merged) {
         if (kind == Kind::upload) {
             chore.kind = Chore::upload;
             chore.staged = inbox_.take(operation.bytes);
-            std::memcpy(inbox_.host.data() + chore.staged,
+            std::memcpy(inbox_.host() + chore.staged,
                         merged.rows[k].queue->data.data() + operation.data, operation.bytes);
         } else if (kind == Kind::download) {
             chore.kind = Chore::download;
             chore.staged = outbox_.take(operation.bytes);
             deliveries_.push_back({operation.other, chore.staged, operation.bytes});
         }
-        std::memcpy(inbox_.host.data() + merged.first + k * sizeof chore, &chore, sizeof chore);
+        std::memcpy(inbox_.host() + merged.first + k * sizeof chore, &chore, sizeof chore);
         longest = std::max(longest, operation.bytes);
     }
     if (kind != Kind::scan)

@@ -43,15 +43,19 @@ class Merger {
         std::size_t bytes;
     };
 
-    // A buffer and its copy on the host, which grow as needed.
+    // A buffer and its pinned copy on the host, which grow as needed.
     struct Box {
-        std::vector<std::byte> host;
-        std::size_t used = 0;
-        Memory memory;
-        std::size_t size = 0;
+        explicit Box(Device& opened);
 
+        // Gives their place. The host's copy may move.
         std::size_t take(std::size_t bytes);
-        void fit(Device& device);
+        [[nodiscard]] std::byte* host() const { return static_cast<std::byte*>(pinned.get()); }
+
+        Device& device;
+        std::size_t size;
+        std::size_t used = 0;
+        Memory pinned;
+        Memory memory;
     };
 
     void run_together(std::vector<Cursor> cursors);
@@ -63,8 +67,8 @@ class Merger {
     void launch_alone(const Cursor& row);
 
     Commons& commons_;
-    Box inbox_;
-    Box outbox_;
+    Box inbox_{commons_.device};
+    Box outbox_{commons_.device};
     std::vector<Delivery> deliveries_;
     std::uint64_t launches_ = 0;
 };
