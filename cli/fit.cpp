@@ -17,7 +17,6 @@ namespace {
 using fitting::Ending;
 using fitting::FitDefinition;
 using fitting::FitState;
-using fitting::Method;
 using fitting::Problem;
 using fitting::Trial;
 
@@ -25,7 +24,8 @@ FitDefinition fit_asked_for(const Options& options, const FitOptions& own) {
     FitDefinition definition = fitting::read_fit_file(options.input);
     std::ranges::copy(options.overrides, std::back_inserter(definition.overrides));
     fitting::Plan& plan = definition.plan;
-    if (own.by_gradients) plan.method = *own.by_gradients ? Method::lbfgs : Method::cma_es;
+    if (own.by_gradients)
+        plan.method = *own.by_gradients ? fitting::Method::lbfgs : fitting::Method::cma_es;
     if (own.population) plan.population = own.population;
     if (own.evaluations) plan.evaluations = own.evaluations;
     plan.seed = own.seed.value_or(plan.seed);
@@ -67,7 +67,8 @@ class FitProgress {
   public:
     explicit FitProgress(const Problem& problem)
         : problem_(problem),
-          round_(problem.definition().plan.method == Method::cma_es ? "generation" : "gradient") {}
+          round_(problem.definition().plan.method == fitting::Method::cma_es ? "generation"
+                                                                             : "gradient") {}
 
     void within_round(double share) {
         if (share <= 0 || stopwatch_.seconds() < next_seconds_) return;
@@ -124,9 +125,12 @@ void report_best(const Problem& problem, const Trial& best, Report& report) {
     report.json["objective"] = best.outcome.objective;
     report.json["overrides"] = problem.overrides_at(best.values);
     report.json["constraints"] = Json::array();
-    for (std::size_t k = 0; k < best.outcome.gaps.size(); ++k) {
+    for (std::size_t k = 0; k < definition.constraints.size(); ++k) {
         const std::string& text = definition.constraints[k].text;
-        const double gap = best.outcome.gaps[k];
+        double gap = -HUGE_VAL;
+        for (std::size_t part = 0; part < best.outcome.gaps.size(); ++part) {
+            if (problem.goals().owners()[part] == k) gap = std::max(gap, best.outcome.gaps[part]);
+        }
         report.text +=
             fmt::format("{}: {} by {:.3g}\n", text, gap > 0 ? "BROKEN" : "holds", std::abs(gap));
         report.json["constraints"].push_back(
@@ -209,11 +213,12 @@ Report fit(const Options& options, const FitOptions& own) {
     };
     fitting::Fitter fitter(problem, ensemble, journal,
                            {carry_on, [&](const FitState& now) { progress.after_round(now); }});
-    const Method method = definition.plan.method;
-    say(fmt::format(
-        "Searching by {}{}; variants of {} particles run {}.", name_of(method),
-        method == Method::cma_es ? fmt::format(", {} in a generation", fitter.population()) : "",
-        with_commas(problem.particles()), ensemble.manner()));
+    const fitting::Method method = definition.plan.method;
+    say(fmt::format("Searching by {}{}; variants of {} particles run {}.", name_of(method),
+                    method == fitting::Method::cma_es
+                        ? fmt::format(", {} in a generation", fitter.population())
+                        : "",
+                    with_commas(problem.particles()), ensemble.manner()));
     if (outputs.resumed)
         say(fmt::format("Resuming with {} variants done.", with_commas(journal.size())));
 

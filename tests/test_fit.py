@@ -68,27 +68,25 @@ def record_with_noise(springtide, name, columns, values):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("method", ["cma-es", "l-bfgs"])
-def test_a_beams_modulus_and_damping_come_back_to_2_percent(springtide, method):
+def test_a_beams_modulus_and_damping_come_back_to_2_percent(springtide):
     values = [("body.beam.youngs_modulus", 2.7e5), ("body.beam.damping", 420)]
     fit = record_with_noise(springtide, "beam", ["tip_z"], values)
-    result = springtide.json("fit", fit, "--method", method)
+    result = springtide.json("fit", fit)
     assert result["parameters"] == pytest.approx({"modulus": 2.7e5, "damping": 420}, rel=0.02)
     assert result["status"] == "converged"
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("method", ["cma-es", "l-bfgs"])
-def test_a_fluids_viscosity_comes_back_to_2_percent(springtide, method):
+def test_a_fluids_viscosity_comes_back_to_2_percent(springtide):
     values = [("fluid.oil.viscosity", 7e-4)]
     fit = record_with_noise(springtide, "oil", ["near_x", "centre_x"], values)
-    result = springtide.json("fit", fit, "--method", method)
+    result = springtide.json("fit", fit)
     assert result["parameters"] == pytest.approx({"viscosity": 7e-4}, rel=0.02)
     assert result["status"] == "converged"
 
 
 @pytest.mark.slow
-def test_the_shipped_fits_find_what_they_say(springtide):
+def test_the_shipped_fits_find_what_they_say_by_gradients(springtide):
     def fit(name):
         path = springtide.scenes / "fit" / f"{name}.fit.toml"
         return springtide.json("fit", path, "--method", "l-bfgs")

@@ -96,7 +96,7 @@ std::vector<VectorXd> best_first(const std::vector<VectorXd>& normals,
     for (std::size_t k = 0; k < ranks.size(); ++k) {
         const auto better = std::ranges::count_if(
             outcomes, [&](const Outcome& other) { return other.beats(outcomes[k]); });
-        ranks[k] = double(better) / double(ranks.size()) + strays[k];
+        ranks[k] = double(better) / double(ranks.size()) + strays[k] / 4;
     }
     std::vector<std::size_t> order(ranks.size());
     std::iota(order.begin(), order.end(), 0);

@@ -61,6 +61,21 @@ double gap_of(Expression condition, const Numbers& inputs) {
     return values[root] != 0 ? std::min(gaps[root], 0.0) : std::max(gaps[root], 1e-300);
 }
 
+// Gaps in different units would hide each other if they were joined.
+void add_conditions(const Expression& constraint, std::vector<Expression>& conditions) {
+    std::vector<bool> wanted(constraint.nodes.size());
+    wanted[constraint.results[0]] = true;
+    for (std::uint32_t k = constraint.results[0] + 1; k-- > 0;) {
+        if (!wanted[k]) continue;
+        const expression::Node& node = constraint.nodes[k];
+        if (node.operation == expression::Operation::both) {
+            wanted[node.operands[0]] = wanted[node.operands[1]] = true;
+        } else {
+            conditions.push_back({constraint.nodes, {k}});
+        }
+    }
+}
+
 }  // namespace
 
 // The slots are the parameters, the misfit, and each channel's statistics.
@@ -79,8 +94,9 @@ Goals::Goals(const FitDefinition& fit, const std::vector<Channel>& channels) : f
         fit.objective ? fit.objective->parse(variables_) : expression::parse("misfit", variables_);
     if (objective_.is_vector() || objective_.is_condition())
         throw InputError(fit.objective->place, "what is minimised must be one number.");
-    for (const Formula& formula : fit.constraints) {
-        const Expression& constraint = constraints_.emplace_back(formula.parse(variables_));
+    for (std::size_t index = 0; index < fit.constraints.size(); ++index) {
+        const Formula& formula = fit.constraints[index];
+        const Expression constraint = formula.parse(variables_);
         if (!constraint.is_condition()) {
             throw InputError(
                 formula.place,
@@ -90,13 +106,15 @@ Goals::Goals(const FitDefinition& fit, const std::vector<Channel>& channels) : f
             throw InputError(formula.place,
                              "no search lands on a value exactly. Write abs(a - b) <= tolerance.");
         }
+        add_conditions(constraint, conditions_);
+        owners_.resize(conditions_.size(), index);
     }
 
     for (std::uint32_t k = first_statistic; k < slot; ++k) {
         const std::size_t channel = (k - first_statistic) / statistic_names.size();
         const bool used =
             objective_.uses(k) ||
-            std::ranges::any_of(constraints_, [&](const Expression& one) { return one.uses(k); });
+            std::ranges::any_of(conditions_, [&](const Expression& one) { return one.uses(k); });
         if (used && (channels_.empty() || channels_.back() != channel))
             channels_.push_back(channel);
     }
@@ -115,10 +133,10 @@ Outcome Goals::judge(const Numbers& values, double misfit, const Recording& reco
     Outcome outcome{objective_.evaluate(inputs)};
     if (!std::isfinite(outcome.objective))
         throw VariantError(fmt::format("The objective is {}.", outcome.objective));
-    for (std::size_t k = 0; k < constraints_.size(); ++k) {
-        if (!std::isfinite(outcome.gaps.emplace_back(gap_of(constraints_[k], inputs))))
+    for (std::size_t k = 0; k < conditions_.size(); ++k) {
+        if (!std::isfinite(outcome.gaps.emplace_back(gap_of(conditions_[k], inputs))))
             throw VariantError(
-                fmt::format("A side of {:?} is not finite.", fit_.constraints[k].text));
+                fmt::format("A side of {:?} is not finite.", fit_.constraints[owners_[k]].text));
     }
     return outcome;
 }

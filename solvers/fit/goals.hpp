@@ -14,6 +14,9 @@ class Goals {
     // Those whose statistics are used.
     [[nodiscard]] const std::vector<std::size_t>& channels() const { return channels_; }
 
+    // Each side of an `and` has a gap of its own. This gives the constraint of each gap.
+    [[nodiscard]] const std::vector<std::size_t>& owners() const { return owners_; }
+
     // Throws VariantError if a probe has gaps, or a result is not a number.
     [[nodiscard]] Outcome judge(const Numbers& values, double misfit,
                                 const Recording& recording) const;
@@ -22,7 +25,8 @@ class Goals {
     const FitDefinition& fit_;
     std::vector<expression::Variable> variables_;
     expression::Expression objective_;
-    std::vector<expression::Expression> constraints_;
+    std::vector<expression::Expression> conditions_;
+    std::vector<std::size_t> owners_;
     std::vector<std::size_t> channels_;
 };
 

@@ -18,12 +18,12 @@ constexpr std::string_view journal_mark = "# springtide fit, format 1, ";
 Journal::Journal(std::filesystem::path path, const Problem& problem)
     : path_(std::move(path)),
       parameters_(problem.definition().parameters.size()),
-      constraints_(problem.definition().constraints.size()),
+      constraints_(problem.goals().owners().size()),
       title_(fmt::format("{}problem {:08x}, population ", journal_mark, problem.fingerprint())) {
     for (const Parameter& parameter : problem.definition().parameters)
         header_.append(parameter.name).push_back(',');
     header_ += "objective";
-    for (std::size_t k = 0; k < constraints_; ++k) header_ += fmt::format(",constraint_{}", k + 1);
+    for (std::size_t k = 0; k < constraints_; ++k) header_ += fmt::format(",gap_{}", k + 1);
     header_ += ",failure";
 }
 

@@ -25,6 +25,11 @@ double length_of(const Numbers& numbers) {
     return length;
 }
 
+double distance_between(Numbers from, const Numbers& to) {
+    for (std::size_t k = 0; k < from.size(); ++k) from[k] -= to[k];
+    return length_of(from);
+}
+
 // The objective is term 0, and the constraints follow.
 double term_of(const Outcome& outcome, std::size_t term) {
     return term == 0 ? outcome.objective : outcome.gaps[term - 1];
@@ -60,9 +65,10 @@ class Descent {
             if (thrown_) std::rethrow_exception(thrown_);
             if (stopped_) return Ending::stopped;
             here_ = lowest_;
-            for (unsigned k = 0; k < size_; ++k) from[k] -= here_.point[k];
+
             const double error = update_multipliers();
-            if (feasible_ && std::max(error, length_of(from)) < options_.tolerance)
+            if (feasible_ &&
+                std::max(error, distance_between(from, here_.point)) < options_.tolerance)
                 return Ending::converged;
             if (error > std::max(last_error / 4, options_.tolerance)) penalty_ *= 4;
             last_error = error;
@@ -140,10 +146,14 @@ class Descent {
             } else if (!here_.outcome.failed()) {
                 value = stretch_ * (lagrangian(slope) - origin_);
             }
+            // A gain that comes of so short a step is likely to be rounding.
+            const bool moved =
+                distance_between(here_.point, lowest_.point) > options_.tolerance / 10;
+            if (!moved) ++idle_;
             if (value < least_) {
                 least_ = value;
                 lowest_ = here_;
-                idle_ = 0;
+                if (moved) idle_ = 0;
             }
         } catch (const std::exception&) {
             thrown_ = std::current_exception();
@@ -197,7 +207,7 @@ class Descent {
     double stretch_ = 1;
     double least_ = 0;
     Slopes lowest_;
-    std::size_t idle_ = 0;  // points since the lowest
+    std::size_t idle_ = 0;  // points since it moved, of which those close by count twice
 };
 
 }  // namespace

@@ -1,26 +1,48 @@
 #include "engine/compute/batch/fiber.hpp"
 
+#include <sys/mman.h>
+
 #include <boost/context/fiber.hpp>
-#include <boost/context/protected_fixedsize_stack.hpp>
+#include <new>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 #endif
 
 namespace springtide {
-namespace {
 
-namespace context = boost::context;
-
-// Only the pages that are touched take memory.
-constexpr std::size_t fiber_stack_bytes = 2U << 20U;
-
-// AddressSanitizer must be told of each change of stack.
 struct StackBounds {
     const void* bottom = nullptr;
     std::size_t size = 0;
 };
 
+namespace {
+
+namespace context = boost::context;
+
+// Boost's own needs a part of its static library that cannot go into a shared one.
+struct GuardedStacks {
+    static constexpr std::size_t bytes = 2U << 20U;  // Only the pages that are touched take memory.
+    static constexpr std::size_t guard = 1U << 16U;
+
+    static context::stack_context allocate() {
+        void* const bottom = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+        if (bottom == MAP_FAILED) throw std::bad_alloc();
+        context::stack_context stack;
+        stack.size = bytes;
+        stack.sp = static_cast<char*>(bottom) + bytes;
+        if (mprotect(bottom, guard, PROT_NONE) == 0) return stack;
+        deallocate(stack);
+        throw std::bad_alloc();
+    }
+
+    static void deallocate(const context::stack_context& stack) {
+        munmap(static_cast<char*>(stack.sp) - bytes, bytes);
+    }
+};
+
+// AddressSanitizer must be told of each change of stack.
 #ifdef __SANITIZE_ADDRESS__
 void leave_stack(void** kept, StackBounds to) {
     __sanitizer_start_switch_fiber(kept, to.bottom, to.size);
@@ -45,8 +67,7 @@ struct Fiber::State {
 };
 
 Fiber::Fiber(std::function<void()> body) : state_(std::make_unique<State>()) {
-    context::protected_fixedsize_stack allocator(fiber_stack_bytes);
-    const context::stack_context stack = allocator.allocate();
+    const context::stack_context stack = GuardedStacks::allocate();
     state_->own_stack = {static_cast<char*>(stack.sp) - stack.size, stack.size};
     auto start = [&state = *state_, body = std::move(body)](context::fiber&& outside) {
         reach_stack(nullptr, state.outer_stack);
@@ -56,7 +77,7 @@ Fiber::Fiber(std::function<void()> body) : state_(std::make_unique<State>()) {
         return std::move(state.outside);
     };
     state_->inside = {std::allocator_arg, context::preallocated(stack.sp, stack.size, stack),
-                      allocator, std::move(start)};
+                      GuardedStacks(), std::move(start)};
 }
 
 Fiber::~Fiber() = default;
