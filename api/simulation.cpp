@@ -45,7 +45,7 @@ double next_aim(const SimulationParts& parts) {
     const Model& model = *parts.model;
     const SimulationDefinition& simulation = model.scene.simulation;
     const double time = parts.solver->status().time;
-    const double step = simulation.time_step.value_or(model.numerics.step_at_rest());
+    const double step = model.longest_step();
     const double interval = model.scene.output.interval;
     const double aim = time + (!simulation.time_step && step > interval ? interval : 1000 * step);
     if (!is_planned(model)) return aim;

@@ -7,3 +7,6 @@ foreach(scene coupled soft_body)
     target_sources(springtide_benchmarks PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${scene}.cpp)
 endforeach()
 target_link_libraries(springtide_benchmarks PUBLIC springtide_passes springtide_pictures)
+
+target_sources(springtide_benchmarks PRIVATE batch_benchmark.cpp)
+target_link_libraries(springtide_benchmarks PRIVATE springtide_variants)

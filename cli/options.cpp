@@ -2,6 +2,7 @@
 #include "cli/bench/options.hpp"
 #include "cli/completion.hpp"
 #include "cli/data_options.hpp"
+#include "cli/fit_options.hpp"
 #include "cli/pictures/hooks.hpp"
 #include "cli/pictures/post_options.hpp"
 #include "cli/run_options.hpp"
@@ -76,6 +77,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
     };
 
     add_closure("run", add_run_options, "Simulate a scene, headless");
+    add_closure("fit", add_fit_options, "Find the scene parameters that best match measurements");
 
     CLI::App& checking =
         add("check", check, "Read a scene; report counts, memory, time step and warnings");

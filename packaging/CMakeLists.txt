@@ -9,9 +9,7 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Springtide)
 
 set_target_properties(springtide PROPERTIES EXPORT_NAME program)
 install(TARGETS springtide springtide_library EXPORT SpringtideTargets)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/springtide/ DESTINATION ${headers}
-    PATTERN errors.hpp EXCLUDE)
-install(FILES ${PROJECT_SOURCE_DIR}/engine/model/errors.hpp DESTINATION ${headers})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/springtide/ DESTINATION ${headers})
 # Runs that someone has left among the scenes stay behind.
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/springtide
     REGEX "\\.(h5|hdf|vtkhdf|checkpoint)$" EXCLUDE)

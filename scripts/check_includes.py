@@ -12,7 +12,7 @@ from typing import NamedTuple
 # Each part may include itself, what is listed for it, and whatever those parts may include.
 MAY_INCLUDE: dict[str, list[str]] = {
     "kernels": [],
-    "engine/model": [],
+    "engine/model": ["include/springtide/errors.hpp"],
     "engine/compute": ["kernels", "engine/model/errors.hpp", "engine/model/host_memory.hpp"],
     "engine/step": ["engine/compute", "engine/model"],
     "engine/io": ["engine/step"],

@@ -180,16 +180,6 @@ std::size_t device_bytes(const Model& model) {
 
 }  // namespace
 
-GridRequest grid_for(const Model& model) {
-    return {.domain = model.numerics.solid.grid_box.value_or(model.domain),
-            .periodic = model.scene.simulation.periodic,
-            .radius = model.numerics.search_radius,
-            .spacing = model.scene.simulation.spacing,
-            .particles = model.particles.size() + model.walls.size(),
-            .place = model.scene.simulation.place,
-            .coarse = model.scene.fluids.empty()};
-}
-
 std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& device,
                                                  Precision precision,
                                                  std::optional<PointLayout> layout) {

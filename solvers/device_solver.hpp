@@ -3,6 +3,7 @@
 
 #include "engine/model/solver.hpp"
 #include "engine/step/accumulate.hpp"
+#include "engine/step/grid_request.hpp"
 #include "solvers/springs/point_layout.hpp"
 
 namespace springtide {
@@ -24,8 +25,6 @@ class DeviceSolver : public Solver {
     [[nodiscard]] virtual const ParticleStore<float>* single_store() const = 0;
     [[nodiscard]] virtual std::vector<std::uint32_t> broken_springs() const = 0;
 };
-
-GridRequest grid_for(const Model& model);
 
 // It is still to be loaded and started.
 std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& device,

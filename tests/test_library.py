@@ -34,7 +34,7 @@ def test_the_headers_include_the_standard_library_alone(tmp_path):
         ).split()[1:]
         included = {word for word in words if word != "\\"}
         ours = {Path(word).resolve() for word in included if word.startswith(str(ROOT))}
-        assert ours <= {*headers, ROOT / "engine/model/errors.hpp"}
+        assert ours <= set(headers)
         others = {word for word in included if not word.startswith(str(ROOT))}
         assert all(re.fullmatch("[a-z_]+", word) for word in others), others
     strict = ["-std=c++17", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wpedantic", "-Werror"]

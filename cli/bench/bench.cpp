@@ -5,6 +5,7 @@
 #include <array>
 #include <set>
 
+#include "api/inside.hpp"
 #include "benchmarks/run_benchmark.hpp"
 #include "benchmarks/scenes.hpp"
 #include "cli/bench/parts.hpp"
@@ -39,6 +40,7 @@ constexpr std::array every_part{BenchPart{"setup", bench_setup},
                                 BenchPart{"frames", bench_frames},
                                 BenchPart{"capacity", bench_capacity},
                                 BenchPart{"springs", bench_springs, false},
+                                BenchPart{"batch", bench_batch, false},
                                 BenchPart{"passes", of_pictures<bench_passes>, false},
                                 BenchPart{"network", of_pictures<bench_network>, false},
                                 BenchPart{"render", of_pictures<bench_render>, false}};
@@ -104,7 +106,7 @@ Report run_bench(const Options& options, const BenchOptions& own) {
     if (!own.data.empty()) measured_heights(scene, own.data);
 
     const Stopwatch total;
-    const Engine engine(options.solver);
+    const Engine engine = engine_of(api::open(options.solver));
     const DeviceInfo& device = engine.device()->info();
     const BenchSize suited =
         device.gpu && device.memory > 6'000'000'000 ? BenchSize::full : BenchSize::small;

@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "engine/compute/kernel.hpp"
-#include "engine/image/image_format.hpp"
+#include "engine/io/image_format.hpp"
 
 namespace springtide {
 

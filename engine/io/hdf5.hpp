@@ -113,4 +113,8 @@ class Series {
     hsize_t rows_ = 0;
 };
 
+inline void require_fit(bool fits, const std::string& name) {
+    if (!fits) throw Error(name + " does not fit the rest of it");
+}
+
 }  // namespace springtide::hdf5

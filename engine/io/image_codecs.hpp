@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "engine/image/image_format.hpp"
+#include "engine/io/image_format.hpp"
 
 namespace springtide {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "engine/image/image_format.hpp"
+#include "engine/io/image_format.hpp"
 
 namespace springtide {
 

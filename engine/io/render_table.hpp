@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "engine/image/render/look.hpp"
+#include "engine/model/look.hpp"
 
 namespace springtide {
 

@@ -10,25 +10,23 @@
 namespace springtide {
 namespace {
 
-void require(bool sound, const std::string& name) {
-    if (!sound) throw hdf5::Error(name + " does not fit the rest of it");
-}
-
 std::vector<double> read_times(hid_t file, const std::string& path) {
     const hdf5::Handle dataset = hdf5::open(file, path);
     std::vector<double> times = hdf5::read_reals(dataset);
-    require(hdf5::shape_of(dataset).size() == 1 && std::is_sorted(times.begin(), times.end()) &&
-                std::all_of(times.begin(), times.end(), [](double t) { return std::isfinite(t); }),
-            path);
+    hdf5::require_fit(
+        hdf5::shape_of(dataset).size() == 1 && std::is_sorted(times.begin(), times.end()) &&
+            std::all_of(times.begin(), times.end(), [](double t) { return std::isfinite(t); }),
+        path);
     return times;
 }
 
 // One whole number for each frame.
 std::vector<double> read_counts(hid_t file, const std::string& path, std::size_t frames) {
     std::vector<double> counts = hdf5::read_reals(hdf5::open(file, path));
-    require(counts.size() >= frames && std::all_of(counts.begin(), counts.end(),
-                                                   [](double n) { return n >= 0 && n < 0x1p53; }),
-            path);
+    hdf5::require_fit(
+        counts.size() >= frames && std::all_of(counts.begin(), counts.end(),
+                                               [](double n) { return n >= 0 && n < 0x1p53; }),
+        path);
     return counts;
 }
 
@@ -36,7 +34,7 @@ ProbeSummary summarise_probe(hid_t dataset, const std::string& name) {
     const std::vector<double> values = hdf5::read_reals(dataset);
     const std::vector<hsize_t> shape = hdf5::shape_of(dataset);
     const std::size_t columns = shape.size() == 2 && shape[1] == 3 ? 3 : 1;
-    require(shape.size() == 1 || columns == 3, "probes/" + name);
+    hdf5::require_fit(shape.size() == 1 || columns == 3, "probes/" + name);
     ProbeSummary probe{name,
                        hdf5::get_text(dataset, "kind"),
                        hdf5::get_text(dataset, "units"),
@@ -77,8 +75,8 @@ RunSummary summarise(hid_t file, const std::string& path) {
     const double most = hdf5::most_values(file) / 3;
     const hsize_t rows = shape.size() == 2 && shape[1] == 3 ? shape[0] : 0;
     for (std::size_t f = 0; f < times.size(); ++f)
-        require(firsts[f] + counts[f] <= double(rows) && counts[f] <= most,
-                fmt::format("frame {}", f));
+        hdf5::require_fit(firsts[f] + counts[f] <= double(rows) && counts[f] <= most,
+                          fmt::format("frame {}", f));
     run.frames = times.size();
     run.time = times.empty() ? 0 : times.back();
     run.particles = counts.empty() ? 0 : std::size_t(counts.front());

@@ -76,7 +76,7 @@ struct Numerics {
     double artificial_viscosity = 0;
     bool shifting = false;
     double least_compression = -0.1;
-bool holds_tension = true;  // If not, expanded fluid has no pressure.
+    bool holds_tension = true;  // If not, expanded fluid has no pressure.
     // Gravity less its parts along periodic axes, which no pressure can balance.
     Vector balanced_gravity = Vector::Zero();
     int wall_layers = 0;
@@ -132,6 +132,10 @@ struct Model {
     double mean_volume = 0;  // of the fluid particles at the start, m³
     std::vector<std::string> warnings;
 
+    // The scene's fixed step, or else the adaptive one before anything moves, s.
+    [[nodiscard]] double longest_step() const {
+        return scene.simulation.time_step.value_or(numerics.step_at_rest());
+    }
     [[nodiscard]] int dimensions() const { return scene.simulation.dimensions; }
     [[nodiscard]] bool inside_wall(const Vector& point, double depth = 0) const;
     // Whether a solid's point there is still in the scene. Solids do not wrap around periodic axes.

@@ -38,7 +38,7 @@ bool warn_if_thin(Model& model, const Region& region, const std::string& place,
 // Even the smallest scene takes hours for this many.
 void warn_of_endless_run(Model& model) {
     const SimulationDefinition& simulation = model.scene.simulation;
-    const double step = simulation.time_step.value_or(model.numerics.step_at_rest());
+    const double step = model.longest_step();
     if (simulation.horizon() / step <= 1e10) return;
     model.warnings.push_back(fmt::format(
         "{}: {:g} s in steps of {:.2g} s is {:.2g} steps. Check the duration{}; the units are "

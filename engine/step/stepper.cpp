@@ -102,7 +102,7 @@ void Stepper<Real>::step() {
     kick_and_drift();
     for (Term<Real>* term : terms_) term->drift(clock_);
     store_.kernels.device.overlap([&] { begin_forces(); }, [&] { store_.sort(); });
-if (!finish_alone()) {
+    if (!finish_alone()) {
         find_forces();
         finish_kick();
     }
@@ -179,8 +179,7 @@ template <class Real>
 void Stepper<Real>::plan_batch(double time) {
     const auto remaining = Real(time - status_.time);
     const auto needed = double(K::steps_to_cover(limits_, seen_, remaining));
-    const double longest =
-        model_.scene.simulation.time_step.value_or(model_.numerics.step_at_rest());
+    const double longest = model_.longest_step();
     seen_.planned = std::uint32_t(std::min(needed, double(longest_batch)));
     batch_ = {status_.time, std::min(time - status_.time, seen_.planned * longest), time};
     prepare(batch_.start, batch_.span);

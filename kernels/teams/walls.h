@@ -14,7 +14,9 @@ typedef struct {
     uint near_runs, wet_samples;
 } ListLengths;
 
-KERNEL void team_list_near(Work work, uint cell_count, GLOBAL const uint* starts, GLOBAL const uint* cells, GLOBAL const uchar* near, GLOBAL ListLengths* lengths, GLOBAL uint* near_runs) {
+KERNEL void team_list_near(Work work, uint cell_count, GLOBAL const uint* starts,
+                           GLOBAL const uint* cells, GLOBAL const uchar* near,
+                           GLOBAL ListLengths* lengths, GLOBAL uint* near_runs) {
     const uint live = starts[cell_count];
     FOR_EACH(run) {
         if (run * LISTED_RUN >= live) continue;
@@ -28,13 +30,17 @@ KERNEL void team_list_near(Work work, uint cell_count, GLOBAL const uint* starts
 }
 
 // A dry sample has no pressure.
-KERNEL void team_list_wet(Work work, Grid grid, GLOBAL const uint* starts, GLOBAL const uint* wall_cells, GLOBAL const Position* wall_positions, GLOBAL real* wall_pressures, GLOBAL ListLengths* lengths, GLOBAL uint* wet_samples) {
+KERNEL void team_list_wet(Work work, Grid grid, GLOBAL const uint* starts,
+                          GLOBAL const uint* wall_cells, GLOBAL const Position* wall_positions,
+                          GLOBAL real* wall_pressures, GLOBAL ListLengths* lengths,
+                          GLOBAL uint* wet_samples) {
     FOR_EACH(i) {
         const Seat seat = seat_of(grid, wall_positions[i], wall_cells[i]);
         const Range cells = cells_within(grid, seat, RADIUS_TICKS);
         uint wet = 0;
         UNROLLED for (int row = 0; row < 25; ++row) {
-            const Range fluid = particles_beside(grid, starts, seat, cells, row % 5 - 2, row / 5 - 2);
+            const Range fluid =
+                particles_beside(grid, starts, seat, cells, row % 5 - 2, row / 5 - 2);
             wet |= fluid.begin ^ fluid.end;
         }
         wall_pressures[i] = 0;
@@ -49,10 +55,13 @@ typedef struct {
 } Share;
 
 // The whole team takes each turn, since it waits for all of its threads.
-#define FOR_EACH_TURN(thread, listed) \
-    ROLLED for (uint thread = TEAM_ITEM; ((thread) - (thread) % TEAM) / HELPERS < (listed); (thread) += ALL_THREADS)
+#define FOR_EACH_TURN(thread, listed)                                                       \
+    ROLLED for (uint thread = TEAM_ITEM; ((thread) - (thread) % TEAM) / HELPERS < (listed); \
+                (thread) += ALL_THREADS)
 
-KERNEL_FUNCTION Share share_of_fluid(uint thread, uint listed, GLOBAL const uint* near_runs, uint live, GLOBAL const uint* cells, GLOBAL const uchar* near) {
+KERNEL_FUNCTION Share share_of_fluid(uint thread, uint listed, GLOBAL const uint* near_runs,
+                                     uint live, GLOBAL const uint* cells,
+                                     GLOBAL const uchar* near) {
     const uint place = thread / HELPERS;
     Share share = {NO_CELL, thread % HELPERS};
     if (place >= listed) return share;
@@ -106,20 +115,24 @@ KERNEL_FUNCTION void sieve_share(Queue* queue, Grid grid, GLOBAL const uint* sta
                 (sieve_share(&(queue), grid, starts, keys, seat, share, round), true); \
                 ++round)
 
-#define TEAM_WALL_PARAMETERS SPH_WALL_PARAMETERS, GLOBAL const ListLengths *lengths, GLOBAL const uint *near_runs
+#define TEAM_WALL_PARAMETERS \
+    SPH_WALL_PARAMETERS, GLOBAL const ListLengths *lengths, GLOBAL const uint *near_runs
 
 // If `alone`, the accumulator has not been cleared, and this sets it for the particles near a wall.
-TEAM_KERNEL void team_wall_exchange(TEAM_WALL_PARAMETERS, GLOBAL const Clock* clock, GLOBAL const WallSample* walls, int alone) {
+TEAM_KERNEL void team_wall_exchange(TEAM_WALL_PARAMETERS, GLOBAL const Clock* clock,
+                                    GLOBAL const WallSample* walls, int alone) {
     TEAM_MEMORY(memory);
     const uint listed = lengths->near_runs * LISTED_RUN;
     FOR_EACH_TURN(thread, listed) {
-        const Share share = share_of_fluid(thread, listed, near_runs, starts[grid.cell_count], cells, near);
+        const Share share =
+            share_of_fluid(thread, listed, near_runs, starts[grid.cell_count], cells, near);
         const uint i = share.item;
         Exchange sum = no_exchange();
         if (i != NO_CELL) {
             const Position position = positions[i];
             const Seat seat = seat_of(grid, position, cells[i]);
-            const WallVisitor own = visitor_of(sph, fluids[0], tags[i], motions[i], clock->time_step);
+            const WallVisitor own =
+                visitor_of(sph, fluids[0], tags[i], motions[i], clock->time_step);
             Queue queue = queue_in(memory, thread);
             FOR_EACH_FILLING(queue, grid, wall_starts, wall_keys, seat, share) {
                 FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE) {
@@ -133,11 +146,13 @@ TEAM_KERNEL void team_wall_exchange(TEAM_WALL_PARAMETERS, GLOBAL const Clock* cl
     }
 }
 
-TEAM_KERNEL void team_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS, GLOBAL const ListLengths* lengths, GLOBAL const uint* wet_samples) {
+TEAM_KERNEL void team_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS, GLOBAL const ListLengths* lengths,
+                                    GLOBAL const uint* wet_samples) {
     TEAM_MEMORY(memory);
     const uint listed = lengths->wet_samples;
     FOR_EACH_TURN(thread, listed) {
-        const Share share = {thread / HELPERS < listed ? wet_samples[thread / HELPERS] : NO_CELL, thread % HELPERS};
+        const Share share = {thread / HELPERS < listed ? wet_samples[thread / HELPERS] : NO_CELL,
+                             thread % HELPERS};
         const uint i = share.item;
         Vec3 sum = vec3(0, 0, 0);
         if (i != NO_CELL) {
@@ -147,7 +162,7 @@ TEAM_KERNEL void team_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS, GLOBAL const L
             Queue queue = queue_in(memory, thread);
             FOR_EACH_FILLING(queue, grid, starts, keys, seat, share) {
                 FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE)
-                    sum = add_extrapolation(sum, head, offset_to(position, positions[j]), states[j]);
+                sum = add_extrapolation(sum, head, offset_to(position, positions[j]), states[j]);
             }
         }
         sum = xyz(joined(memory, thread, vec4(sum, 0)));
@@ -155,11 +170,13 @@ TEAM_KERNEL void team_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS, GLOBAL const L
     }
 }
 
-TEAM_KERNEL void team_wall_push(TEAM_WALL_PARAMETERS, GLOBAL const real* wall_pressures, GLOBAL const FluidState* states) {
+TEAM_KERNEL void team_wall_push(TEAM_WALL_PARAMETERS, GLOBAL const real* wall_pressures,
+                                GLOBAL const FluidState* states) {
     TEAM_MEMORY(memory);
     const uint listed = lengths->near_runs * LISTED_RUN;
     FOR_EACH_TURN(thread, listed) {
-        const Share share = share_of_fluid(thread, listed, near_runs, starts[grid.cell_count], cells, near);
+        const Share share =
+            share_of_fluid(thread, listed, near_runs, starts[grid.cell_count], cells, near);
         const uint i = share.item;
         Vec3 sum = vec3(0, 0, 0);
         if (i != NO_CELL) {
@@ -170,13 +187,15 @@ TEAM_KERNEL void team_wall_push(TEAM_WALL_PARAMETERS, GLOBAL const real* wall_pr
             FOR_EACH_FILLING(queue, grid, wall_starts, wall_keys, seat, share) {
                 FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE) {
                     const Position wall = wall_positions[j];
-                    sum = add_wall_push(sum, offset_to(position, wall), pressure, wall.w, wall_pressures[j]);
+                    sum = add_wall_push(sum, offset_to(position, wall), pressure, wall.w,
+                                        wall_pressures[j]);
                 }
             }
         }
         sum = xyz(joined(memory, thread, vec4(sum, 0)));
         if (leads(share)) {
-        const real volume = volume_of(fluids[0], tags[i], motions[i].w);
-        forces[i] = plus4(forces[i], vec4(scale(sum, sph.push * volume), 0)); }
+            const real volume = volume_of(fluids[0], tags[i], motions[i].w);
+            forces[i] = plus4(forces[i], vec4(scale(sum, sph.push * volume), 0));
+        }
     }
 }

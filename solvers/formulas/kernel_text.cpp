@@ -6,6 +6,7 @@
 
 #include "engine/compute/run_time/run_time_kernels.hpp"
 #include "kernels/expressions/source.hpp"
+#include "kernels/rows.hpp"
 
 namespace springtide {
 
@@ -62,7 +63,8 @@ std::string kernel_text(const Lowered& lowered, FormulaKernel kernel, Backend ba
         return fmt::format("#define {}\n{}{}", capitals, opencl, evaluator_text(lowered));
 
     const bool single = precision == Precision::single;
-    return fmt::format(R"(#define {capitals}
+    return fmt::format(
+        R"(#define {capitals}
 #define CUDART_VERSION (1000 * __CUDACC_VER_MAJOR__ + 10 * __CUDACC_VER_MINOR__)
 #define FIRST_GUESS(target) (*(target))
 {dialect}
@@ -75,15 +77,31 @@ namespace entry {{
 extern "C" __global__ void __launch_bounds__({block}) {name}(Work work, {capitals}_PARAMETERS) {{
     kernels::{name}(work, {capitals}_ARGUMENTS);
 }}
+// Its twin in rows, as in kernels/rows.hpp. Braces take the arguments in order.
+template <class Value> __device__ Value from_row(const char* row, unsigned& end) {{
+    constexpr unsigned size = sizeof(Value), bit = size & -size, step = bit < {row} ? bit : {row};
+    end = (end + step - 1) / step * step + size;
+    return *reinterpret_cast<const Value*>(row + end - size);
+}}
+template <class... Values> struct Call {{
+    __device__ Call(Values... values) {{ kernels::{name}(values...); }}
+}};
+template <class... Values> __device__ void call_with_row(void (*)(Values...), const char* row) {{
+    unsigned end = 0;
+    Call<Values...>{{from_row<Values>(row, end)...}};
+}}
+extern "C" __global__ void __launch_bounds__({block})
+{name}_in_rows(const char* __restrict__ inbox, std::uint64_t first, unsigned stride) {{
+    call_with_row((decltype(kernels::{name})*)nullptr, inbox + first + blockIdx.y * stride);
+}}
 }}
 }}
 )",
-                       fmt::arg("capitals", capitals), fmt::arg("dialect", kernels::cuda_dialect),
-                       fmt::arg("real", single ? "float" : "double"),
-                       fmt::arg("bits", single ? 32 : 64),
-                       fmt::arg("shared", opencl.substr(opencl.find("#define REAL("))),
-                       fmt::arg("evaluator", evaluator_text(lowered)),
-                       fmt::arg("block", run_time_block_size), fmt::arg("name", name_of(kernel)));
+        fmt::arg("capitals", capitals), fmt::arg("dialect", kernels::cuda_dialect),
+        fmt::arg("real", single ? "float" : "double"), fmt::arg("bits", single ? 32 : 64),
+        fmt::arg("shared", opencl.substr(opencl.find("#define REAL("))),
+        fmt::arg("evaluator", evaluator_text(lowered)), fmt::arg("row", kernels::row_alignment),
+        fmt::arg("block", run_time_block_size), fmt::arg("name", name_of(kernel)));
 }
 
 }  // namespace springtide

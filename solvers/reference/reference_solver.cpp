@@ -255,7 +255,8 @@ class ReferenceSolver final : public Solver, public Resumable {
         for (std::size_t i = 0; i < state_.size(); ++i) {
             const double rest = model_.scene.fluids[state_.object[i]].density;
             state_.density[i] =
-                std::max(0.9 * rest, state_.density[i] + time_step * rates_[i].compression * rest);
+                std::max((1 + model_.numerics.least_compression) * rest,
+                         state_.density[i] + time_step * rates_[i].compression * rest);
         }
         equations_.forget();
         reference::TensionEquations tension(equations_);

@@ -4,8 +4,8 @@
 #include <numbers>
 
 #include "engine/model/corners_by_point.hpp"
+#include "engine/step/grid_request.hpp"
 #include "solvers/contact/surfaces.hpp"
-#include "solvers/device_solver.hpp"
 #include "solvers/sph/constants.hpp"
 
 namespace springtide {
@@ -177,17 +177,6 @@ void Boundary<Real>::beside(const std::function<void()>& work,
     device_.overlap([&] { add_to(felt_); }, work);
     store_.kernels.take_boundary_forces(felt_.size(), store_.grid().cell_count, store_.starts,
                                         store_.sorted.cells, near_, felt_, store_.forces.sums);
-}
-
-template <class Real>
-void Boundary<Real>::add_squeeze(const Clock& clock) {
-    launch(store_.kernels.sph_boundary_squeeze, store_.capacity(), near_, clock,
-           store_.forces.sums);
-}
-
-template <class Real>
-void Boundary<Real>::add_forces(Clock& clock) {
-    push(clock, store_.forces.sums);
 }
 
 template <class Real>

@@ -24,11 +24,8 @@ class Boundary {
 
     // The parts of a step, in order. The density is advanced between the last two.
     void pose_and_sort();
-    void add_squeeze(const Clock& clock);
-    void add_forces(Clock& clock);
-
-    // The last two, each with other work, beside which it runs on a GPU. That work
-    // may write the fluid's forces, but not its positions, motions or states.
+    // Each with other work, beside which it runs on a GPU. That work may write the fluid's forces,
+    // but not the positions, motions or states of particles that are near().
     void add_squeeze_beside(const Clock& clock, const std::function<void()>& work);
     void add_forces_beside(Clock& clock, const std::function<void()>& work);
 

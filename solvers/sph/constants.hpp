@@ -47,7 +47,7 @@ typename kernels::Source<Real>::SphConstants sph_constants(const Model& model,
             Real(1 / kernels::Source<double>::wendland(1 - spacing / (2 * h))),
         .full_support = Real(std::numbers::pi / 3 * std::pow(2 * h, model.dimensions()) / volume),
         .least_compression = Real(numerics.least_compression),
-.mixture = int(mixture),
+        .mixture = int(mixture),
         .holds_tension = int(numerics.holds_tension),
     };
 }

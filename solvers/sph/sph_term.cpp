@@ -72,7 +72,9 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
     if (has_surface_tension(model.scene)) tension_.emplace(model, store, constants_, fluids_);
     if constexpr (std::is_same_v<Real, float>) {
         if (!Teams::serve(kernels_.device, store.grid(), constants_)) return;
-        teams_.emplace(Teams::Subject{model, store, constants_, fluids_, states_, tracks.head(), walls_, wall_samples_, wall_pressures_, boundary_ ? &boundary_->near() : nullptr});
+        teams_.emplace(Teams::Subject{model, store, constants_, fluids_, states_, tracks.head(),
+                                      walls_, wall_samples_, wall_pressures_,
+                                      boundary_ ? &boundary_->near() : nullptr});
     }
 }
 
@@ -133,12 +135,15 @@ void SphTerm<Real>::second_pass(Clock& clock, const Work& walls, const Work& flu
 }
 
 template <class Real>
-void SphTerm<Real>::meet_pairs_in_teams([[maybe_unused]] Clock& clock, [[maybe_unused]] bool alone) {
+void SphTerm<Real>::meet_pairs_in_teams([[maybe_unused]] Clock& clock,
+                                        [[maybe_unused]] bool alone) {
     if constexpr (std::is_same_v<Real, float>) {
         Teams::Step step{*teams_, clock, alone};
-        first_pass(clock, [&] { step.exchange_with_walls(); }, [&] { step.exchange(); });
+        first_pass(
+            clock, [&] { step.exchange_with_walls(); }, [&] { step.exchange(); });
         step.end_exchange();
-        second_pass(clock, [&] { step.push_off_walls(); }, [&] { step.push(); });
+        second_pass(
+            clock, [&] { step.push_off_walls(); }, [&] { step.push(); });
         step.end_push();
     }
 }
@@ -149,7 +154,8 @@ void SphTerm<Real>::meet_pairs(Clock& clock) {
     Vectors& wall_forces = store_.moved.motions;
     const std::uint32_t cell_count = store_.grid().cell_count;
     const bool walled = !walls_.order.empty();
-    first_pass(clock,
+    first_pass(
+        clock,
         [&] {
             if (walled) wall_forces.clear();
             exchange_with_walls(walls_.positions, walls_.near, clock, wall_forces);
@@ -158,7 +164,8 @@ void SphTerm<Real>::meet_pairs(Clock& clock) {
     kernels_.sph_compress(store_.capacity(), cell_count, constants_, clock, fluids_, store_.starts,
                           fluid.tags, int(walled), wall_forces, store_.forces.sums, fluid.positions,
                           fluid.motions, states_);
-    second_pass(clock,
+    second_pass(
+        clock,
         [&] {
             find_wall_pressures();
             push_off_walls(walls_.positions, walls_.near, wall_forces);

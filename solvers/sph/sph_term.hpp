@@ -40,7 +40,7 @@ class SphTerm final : public Term<Real> {
 
   private:
     using Work = std::function<void()>;
-using Positions = Buffer<typename K::Position>;
+    using Positions = Buffer<typename K::Position>;
 
     // The walls as a force probe sees them: only one has any volume.
     struct OneWall {
@@ -60,9 +60,9 @@ using Positions = Buffer<typename K::Position>;
     void for_each_layer(Visit visit);
     [[nodiscard]] bool in_teams() const { return teams_ && !store_.forces.scatters(); }
     // A pass over the pairs, with the walls' part and the moving boundary's beside it.
-void first_pass(Clock& clock, const Work& walls, const Work& fluid);
-void second_pass(Clock& clock, const Work& walls, const Work& fluid);
-void meet_pairs(Clock& clock);
+    void first_pass(Clock& clock, const Work& walls, const Work& fluid);
+    void second_pass(Clock& clock, const Work& walls, const Work& fluid);
+    void meet_pairs(Clock& clock);
     void meet_pairs_in_teams(Clock& clock, bool alone);
     void exchange(Clock& clock);
     void push(Clock& clock);

@@ -30,15 +30,17 @@ struct Teams::Parts : Subject {
         auto first = store.moved.positions.as<T::FourMasks>();
         auto second = store.moved.motions.as<T::FourMasks>();
         auto third = store.moved.tags.as<T::ThreeMasks>();
-        with_fluid(kernel, step, more..., store.keys, first, second, third, store.moved.cells, store.seats, store.members);
+        with_fluid(kernel, step, more..., store.keys, first, second, third, store.moved.cells,
+                   store.seats, store.members);
     }
 
     template <class Kernel, class... More>
     void with_walls(const Kernel& kernel, const More&... more) {
         const auto& fluid = store.sorted;
-        kernel(helpers_for(store.capacity()), store.grid(), constants, fluids, store.starts, fluid.cells,
-               fluid.positions, fluid.motions, fluid.tags, walls.near, walls.starts, walls.keys,
-               walls.cells, walls.positions, store.forces.sums, lengths, near_runs, more...);
+        kernel(helpers_for(store.capacity()), store.grid(), constants, fluids, store.starts,
+               fluid.cells, fluid.positions, fluid.motions, fluid.tags, walls.near, walls.starts,
+               walls.keys, walls.cells, walls.positions, store.forces.sums, lengths, near_runs,
+               more...);
     }
 
     Device& device = store.kernels.device;
@@ -64,11 +66,13 @@ bool Teams::serve(const Device& device, const K::Grid& grid, const K::SphConstan
         return axis.cells == 1 || real(axis.width) < 0.7F * RADIUS_TICKS;
     };
     return device.info().teams && constants.mixture == 0 &&
-           (grid.x.periodic | grid.y.periodic | grid.z.periodic) == 0 && narrow(grid.y) && narrow(grid.z);
+           (grid.x.periodic | grid.y.periodic | grid.z.periodic) == 0 && narrow(grid.y) &&
+           narrow(grid.z);
 }
 
 std::size_t Teams::bytes_for(std::size_t particles, std::size_t wall_particles) {
-    return sizeof(K::Vec3) * particles + sizeof(std::uint32_t) * (particles / LISTED_RUN + wall_particles);
+    return sizeof(K::Vec3) * particles +
+           sizeof(std::uint32_t) * (particles / LISTED_RUN + wall_particles);
 }
 
 Teams::Teams(const Subject& subject) : parts_(std::make_unique<Parts>(Parts{subject})) {}
@@ -79,9 +83,11 @@ void Teams::Step::exchange_with_walls() const {
     if (!its.walled()) return;
     const auto& store = its.store;
     its.lengths.clear();
-    its.team_list_near(its.near_runs.size(), store.grid().cell_count, store.starts, store.sorted.cells, its.walls.near, its.lengths, its.near_runs);
+    its.team_list_near(its.near_runs.size(), store.grid().cell_count, store.starts,
+                       store.sorted.cells, its.walls.near, its.lengths, its.near_runs);
     its.with_walls(its.team_wall_exchange, clock, its.wall_samples, int(alone));
-    its.team_list_wet(its.wet_samples.size(), store.grid(), store.starts, its.walls.cells, its.walls.positions, its.wall_pressures, its.lengths, its.wet_samples);
+    its.team_list_wet(its.wet_samples.size(), store.grid(), store.starts, its.walls.cells,
+                      its.walls.positions, its.wall_pressures, its.lengths, its.wet_samples);
 }
 
 void Teams::Step::exchange() const {
@@ -98,19 +104,24 @@ void Teams::Step::push_off_walls() const {
     Parts& its = *teams.parts_;
     if (!its.walled()) return;
     const auto& store = its.store;
-    its.team_wall_pressure(its.helpers_for(its.wet_samples.size()), store.grid(), its.head, store.starts, store.keys, store.sorted.cells, store.sorted.positions, its.states, its.walls.cells, its.walls.positions, its.wall_pressures, its.lengths, its.wet_samples);
+    its.team_wall_pressure(its.helpers_for(its.wet_samples.size()), store.grid(), its.head,
+                           store.starts, store.keys, store.sorted.cells, store.sorted.positions,
+                           its.states, its.walls.cells, its.walls.positions, its.wall_pressures,
+                           its.lengths, its.wet_samples);
     its.with_walls(its.team_wall_push, its.wall_pressures, its.states);
 }
 
 void Teams::Step::push() const {
     Parts& its = *teams.parts_;
-    its.with_masks(its.team_push, *this, to_vec3<float>(its.model.scene.simulation.gravity), float(its.model.numerics.speed_limit));
+    its.with_masks(its.team_push, *this, to_vec3<float>(its.model.scene.simulation.gravity),
+                   float(its.model.numerics.speed_limit));
 }
 
 void Teams::Step::end_push() const {
     Parts& its = *teams.parts_;
     if (!its.any_end_late()) return;
-    its.with_fluid(its.team_end_push, *this, to_vec3<float>(its.model.scene.simulation.gravity), float(its.model.numerics.speed_limit));
+    its.with_fluid(its.team_end_push, *this, to_vec3<float>(its.model.scene.simulation.gravity),
+                   float(its.model.numerics.speed_limit));
 }
 
 }  // namespace springtide

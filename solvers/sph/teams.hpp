@@ -23,7 +23,8 @@ class Teams {
         const Buffer<std::uint8_t>* near_boundary;  // null if none moves
     };
 
-    // The two passes. In each, the walls' part may run beside the fluid's, and the end follows both.
+    // The two passes. In each, the walls' part may run beside the fluid's, and the end follows
+    // both.
     struct Step {
         Teams& teams;
         Buffer<K::Clock>& clock;

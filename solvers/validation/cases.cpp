@@ -9,7 +9,7 @@
 #include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/step/probes.hpp"
-#include "solvers/scoring/traces.hpp"
+#include "solvers/validation/traces.hpp"
 
 namespace springtide {
 namespace {

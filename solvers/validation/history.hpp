@@ -9,8 +9,8 @@
 #include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/step/probes.hpp"
-#include "solvers/scoring/traces.hpp"
 #include "solvers/simulation.hpp"
+#include "solvers/validation/traces.hpp"
 
 namespace springtide {
 

@@ -8,7 +8,7 @@
 
 #include "engine/io/scene_file.hpp"
 #include "engine/model/diagnostics.hpp"
-#include "solvers/scoring/traces.hpp"
+#include "solvers/validation/traces.hpp"
 
 namespace springtide {
 namespace {

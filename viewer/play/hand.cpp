@@ -47,7 +47,7 @@ void Hand::choose_patch(std::size_t object, const Vector& point, const Particles
     anchor_ = points.front();
     offset_ = point - state.position[rows.front().second];
     // The pull is explicit, so one step may take only a part of a point's speed.
-    const double step = model_.scene.simulation.time_step.value_or(model_.numerics.step_at_rest());
+    const double step = model_.longest_step();
     rate_ = std::min(rate_, 0.2 * patch / (mass * std::min(step, 1.0 / 60)));
 }
 

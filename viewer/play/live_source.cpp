@@ -189,7 +189,7 @@ double LiveSource::until_next_film() const {
 bool LiveSource::play(double seconds) {
     const Model& model = running_->model();
     const double speed = stage.controls.speed;
-    const double step = model.scene.simulation.time_step.value_or(model.numerics.step_at_rest());
+    const double step = model.longest_step();
     // Aiming far ahead leaves the steps their natural length, unless that would make motion jerky.
     double span = step > speed / 60 ? speed / 60 : 1e3 * step;
     if (is_scheduled(model)) {

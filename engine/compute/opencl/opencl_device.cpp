@@ -5,54 +5,22 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 
 #include "engine/compute/backends.hpp"
+#include "engine/compute/batch/row_device.hpp"
+#include "engine/compute/opencl/calls.hpp"
+#include "engine/compute/opencl/row_source.hpp"
 #include "engine/compute/swapped.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
 namespace {
 
-void check(cl_int result, std::string_view doing) {
-    if (result == CL_SUCCESS) return;
-    const bool memory = result == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
-                        result == CL_OUT_OF_HOST_MEMORY || result == CL_INVALID_BUFFER_SIZE;
-    throw RunError(fmt::format("OpenCL failed while {}: {}error {}.", doing,
-                               memory ? "out of memory, " : "", result));
-}
-
-// A destructor cannot throw.
-void check_release(cl_int result) {
-    if (result != CL_SUCCESS)
-        std::fprintf(stderr, "OpenCL failed while cleaning up: error %d.\n", result);
-}
-
-// Calls a function that reports through its last argument, and owns what it makes.
-template <class Object, class Create, class... Arguments>
-std::shared_ptr<Object> make(std::string_view doing, cl_int (*release)(Object*), Create create,
-                             Arguments... arguments) {
-    cl_int result = CL_SUCCESS;
-    Object* const object = create(arguments..., &result);
-    check(result, doing);
-    return {object, [release](Object* owned) { check_release(release(owned)); }};
-}
-
-template <class Query, class... Arguments>
-std::string text_of(Query query, Arguments... arguments) {
-    std::size_t size = 0;
-    check(query(arguments..., 0, nullptr, &size), "asking for a description");
-    std::string text(size, '\0');
-    check(query(arguments..., size, text.data(), nullptr), "asking for a description");
-    return text.substr(0, text.find('\0'));
-}
-
-template <class Value, class Query, class... Arguments>
-Value value_of(Query query, Arguments... arguments) {
-    Value value{};
-    check(query(arguments..., sizeof value, &value, nullptr), "asking for a property");
-    return value;
-}
+using opencl::check;
+using opencl::check_release;
+using opencl::make;
+using opencl::text_of;
+using opencl::value_of;
 
 // A platform whose driver finds no device, or fails to look, is passed over.
 std::vector<cl_device_id> all_devices() {
@@ -89,7 +57,7 @@ const char* maths_options(cl_device_id device, bool fast) {
                : "-DFAST_MATHS=0";
 }
 
-class OpenClDevice final : public Device {
+class OpenClDevice final : public Device, public RowDevice {
   public:
     OpenClDevice(const DeviceInfo& info, const DeviceOptions& options)
         : Device(info),
@@ -161,7 +129,33 @@ class OpenClDevice final : public Device {
         return &found;
     }
 
+    [[nodiscard]] std::uintptr_t origin_of(void* /*arena*/) const override { return 0; }
+
+    RowKernel find_in_rows(const kernels::Program& source, std::string_view name,
+                           Precision precision) override {
+        std::string& twins = sources_in_rows_[source.opencl_source];
+        if (twins.empty()) twins = source_in_rows(source.opencl_source);
+        return in_rows(twins.c_str(), name, precision);
+    }
+    RowKernel find_mover() override {
+        return in_rows(mover_source, "move_in_rows", Precision::single);
+    }
+
+    void queue_rows(const void* handle, const RowLaunch& launch) override {
+        const std::array<Argument, 5> arguments{{{&launch.inbox, sizeof(cl_mem)},
+                                                 {&launch.first, sizeof launch.first},
+                                                 {&launch.stride, sizeof launch.stride},
+                                                 {&launch.arena, sizeof(cl_mem)},
+                                                 {&launch.outbox, sizeof(cl_mem)}}};
+        start(*static_cast<const Found*>(handle), launch.groups, launch.rows, arguments);
+    }
+
   private:
+    RowKernel in_rows(const char* source, std::string_view name, Precision precision) {
+        const void* const handle = find_kernel({source, {}, {}}, name, precision);
+        return {handle, static_cast<const Found*>(handle)->group_size};
+    }
+
     std::shared_ptr<_cl_command_queue> make_queue() {
         return make("making a queue", clReleaseCommandQueue, clCreateCommandQueue, context_.get(),
                     device_, cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
@@ -214,15 +208,21 @@ class OpenClDevice final : public Device {
         const Found& found = *static_cast<const Found*>(kernel);
         const std::array<cl_uint, 2> work{0, launch.items};
         arguments[0] = {work.data(), sizeof work};
+        start(found, (launch.threads() + found.group_size - 1) / found.group_size, 1, arguments);
+    }
+
+    void start(const Found& found, std::size_t groups, std::size_t rows,
+               std::span<const Argument> arguments) {
         cl_int result = CL_SUCCESS;
         for (cl_uint k = 0; k < arguments.size() && result == CL_SUCCESS; ++k) {
             result = clSetKernelArg(found.kernel.get(), k, arguments[k].size, arguments[k].value);
         }
-        const std::size_t threads =
-            (launch.threads() + found.group_size - 1) / found.group_size * found.group_size;
+        const std::array<std::size_t, 2> threads{groups * found.group_size, rows};
+        const std::array<std::size_t, 2> group{found.group_size, 1};
         if (result == CL_SUCCESS) {
-            result = clEnqueueNDRangeKernel(queue_.get(), found.kernel.get(), 1, nullptr, &threads,
-                                            &found.group_size, 0, nullptr, timed_event_);
+            result =
+                clEnqueueNDRangeKernel(queue_.get(), found.kernel.get(), rows > 1 ? 2 : 1, nullptr,
+                                       threads.data(), group.data(), 0, nullptr, timed_event_);
         }
         if (result != CL_SUCCESS) check(result, "launching " + found.name);
     }
@@ -249,6 +249,7 @@ class OpenClDevice final : public Device {
     std::map<int, std::shared_ptr<_cl_command_queue>> lanes_;
     std::map<std::pair<const char*, Precision>, std::shared_ptr<_cl_program>> programs_;
     std::map<std::pair<cl_program, std::string>, Found> found_;
+    std::map<std::string, std::string> sources_in_rows_;
     cl_event last_event_ = nullptr;
     cl_event* timed_event_ = nullptr;  // Set while the work being queued is timed.
 };

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/compute/run_time/nvrtc.hpp"
+#include "kernels/rows.hpp"
 
 namespace springtide {
 namespace {
@@ -52,8 +53,10 @@ kernels::Table<kernels::CudaEntry> compiled_for_cuda() {
     std::vector<kernels::CudaEntry>& table = tables.back();
     while (table.size() < cache.sources.size()) {
         const RunTimeCache::CudaSource& source = cache.sources[table.size()];
-        const void* const function = load_cuda_kernel(
-            compile_with_nvrtc(source.text, source.capability, FastMaths), source.entry);
+        const std::string image = compile_with_nvrtc(source.text, source.capability, FastMaths);
+        const void* const function = load_cuda_kernel(image, source.entry);
+        kernels::note_twin_in_rows(
+            function, load_cuda_kernel(image, fmt::format("{}_in_rows", source.entry).c_str()));
         table.push_back({source.name.c_str(), function, function, run_time_block_size});
     }
     return {table.data(), table.size()};

@@ -1,8 +1,8 @@
 // `upscale` and `denoise` in plain double precision, sharing nothing with the kernels.
 #pragma once
 
-#include "engine/image/image_format.hpp"
 #include "engine/image/network/layers.hpp"
+#include "engine/io/image_format.hpp"
 
 namespace springtide::upscaling {
 

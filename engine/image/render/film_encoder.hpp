@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "engine/image/image_format.hpp"
+#include "engine/io/image_format.hpp"
 
 namespace springtide {
 

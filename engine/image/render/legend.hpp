@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "engine/image/render/look.hpp"
+#include "engine/model/look.hpp"
 
 namespace springtide {
 

@@ -1,9 +1,9 @@
 // Chooses how each part of a scene is drawn.
 #pragma once
 
-#include "engine/image/render/look.hpp"
 #include "engine/image/render/render_kernels.hpp"
 #include "engine/image/render/scenery.hpp"
+#include "engine/model/look.hpp"
 
 namespace springtide {
 

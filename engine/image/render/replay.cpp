@@ -30,10 +30,6 @@ void write_vectors(hid_t group, const char* name, const std::vector<Vector>& row
     write_rows<double>(group, name, H5T_IEEE_F64LE, "m", 3, rows.data(), rows.size());
 }
 
-void require(bool sound, const std::string& name) {
-    if (!sound) throw hdf5::Error(name + " does not fit the rest of it");
-}
-
 // Rows of one or more numbers each: all of them, or so many from `first`.
 template <class Row, class Number = Row>
 std::vector<Row> read(hid_t file, const std::string& name, std::optional<hsize_t> count = {},
@@ -41,9 +37,10 @@ std::vector<Row> read(hid_t file, const std::string& name, std::optional<hsize_t
     constexpr hsize_t columns = columns_of<Row, Number>;
     const hdf5::Handle dataset = hdf5::open(file, name);
     std::vector<hsize_t> shape = hdf5::shape_of(dataset);
-    require(shape.size() == (columns == 1 ? 1 : 2) && (columns == 1 || shape[1] == columns) &&
-                first <= shape[0] && count.value_or(0) <= shape[0] - first,
-            name);
+    hdf5::require_fit(shape.size() == (columns == 1 ? 1 : 2) &&
+                          (columns == 1 || shape[1] == columns) && first <= shape[0] &&
+                          count.value_or(0) <= shape[0] - first,
+                      name);
     shape[0] = count.value_or(shape[0]);
     std::vector<Row> rows(shape[0]);
     if (rows.empty()) return rows;
@@ -124,9 +121,10 @@ void Replay::read_scenery() {
     const auto densities = read<double>(group, "density", scenery_.parts.size());
     for (std::size_t k = 0; k < kinds.size(); ++k) {
         Part& part = scenery_.parts[k];
-        require(kinds[k] <= std::uint32_t(PartKind::container) &&
-                    (PartKind(kinds[k]) >= PartKind::wall) == (part.kind >= PartKind::wall),
-                "kind");
+        hdf5::require_fit(
+            kinds[k] <= std::uint32_t(PartKind::container) &&
+                (PartKind(kinds[k]) >= PartKind::wall) == (part.kind >= PartKind::wall),
+            "kind");
         part = {part.name, PartKind(kinds[k]), densities[k]};
     }
     const auto bounds = read<Vector, double>(group, "bounds", 2);
@@ -189,14 +187,17 @@ void Replay::check_scenery() const {
             return *std::max_element(row.begin(), row.end()) < count;
         });
     };
-    require(all.spacing > 0 && all.spacing < never && (all.dimensions == 2 || all.dimensions == 3),
-            "the spacing or the number of dimensions");
-    require(!all.bounds.isEmpty() && all.bounds.diagonal().allFinite() &&
-                all.solid_points <= all.points.size() && within(all.triangles, all.points.size()) &&
-                within(all.edges, all.points.size()) && within(all.springs, all.solid_points),
-            "the scenery");
+    hdf5::require_fit(
+        all.spacing > 0 && all.spacing < never && (all.dimensions == 2 || all.dimensions == 3),
+        "the spacing or the number of dimensions");
+    hdf5::require_fit(
+        !all.bounds.isEmpty() && all.bounds.diagonal().allFinite() &&
+            all.solid_points <= all.points.size() && within(all.triangles, all.points.size()) &&
+            within(all.edges, all.points.size()) && within(all.springs, all.solid_points),
+        "the scenery");
     for (std::size_t k = 0; k < all.points.size(); ++k)
-        require(all.point_parts[k] < all.parts.size() && all.points[k].allFinite(), "the scenery");
+        hdf5::require_fit(all.point_parts[k] < all.parts.size() && all.points[k].allFinite(),
+                          "the scenery");
 }
 
 Moment Replay::read_frame(std::size_t index) const {
@@ -219,18 +220,19 @@ Moment Replay::read_frame(std::size_t index) const {
     }
     const std::size_t walls = scenery_.walls();
     for (const std::uint32_t object : state.object)
-        if (object >= scenery_.parts.size() - walls) require(false, "PointData/object");
+        if (object >= scenery_.parts.size() - walls) hdf5::require_fit(false, "PointData/object");
 
     if (has(file, "broken_springs")) {
         const double broken = read<double>(file, "diagnostics/broken_springs", 1, index)[0];
-        require(broken >= 0 && broken <= double(scenery_.springs.size()), "broken_springs");
+        hdf5::require_fit(broken >= 0 && broken <= double(scenery_.springs.size()),
+                          "broken_springs");
         state.broken_springs = read<std::uint32_t>(file, "broken_springs", hsize_t(broken));
         std::sort(state.broken_springs.begin(), state.broken_springs.end());
     }
     if (!has(file, "wall_poses")) return moment;
     const auto shifts = hdf5::read_rows(hdf5::open(file, "wall_poses/translation"), index, 1);
     const auto turns = hdf5::read_rows(hdf5::open(file, "wall_poses/rotation"), index, 1);
-    require(shifts.size() == 3 * walls && turns.size() == 4 * walls, "wall_poses");
+    hdf5::require_fit(shifts.size() == 3 * walls && turns.size() == 4 * walls, "wall_poses");
     for (std::size_t k = 0; k < walls; ++k) {
         moment.walls.push_back(Eigen::Translation3d(Vector(&shifts[3 * k])) *
                                Eigen::Quaterniond(&turns[4 * k]));

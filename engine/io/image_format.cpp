@@ -1,4 +1,4 @@
-#include "engine/image/image_format.hpp"
+#include "engine/io/image_format.hpp"
 
 #include <fmt/core.h>
 
