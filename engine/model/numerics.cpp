@@ -213,8 +213,6 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
     const double tension = most_tension(scene);
     numerics.holds_tension =
         numerics.shifting || tension > 0 || numerics.balanced_gravity.isZero(0);
-    // With no tension to pull it back, what has come apart would stay thin, as no liquid does.
-    if (!numerics.holds_tension) numerics.least_compression = -0.009;
 
     // Ten times the top speed keeps the density within about 1%. Where nothing moves, any will do.
     const double speed = expected_speed(scene, numerics.balanced_gravity, fluids, walls);

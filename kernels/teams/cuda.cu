@@ -11,10 +11,11 @@ constexpr unsigned block_size = TEAMS_IN_BLOCK * TEAM;
 template <class Real>
 using InSingle = TeamSource;
 
-// The bounds leave each kernel the registers that it needs, and no more.
+// The bounds on registers were chosen by timing. A block of a wall kernel fits in the room that one
+// block of the same pass leaves.
 CUDA_GLOBAL(InSingle, team_exchange, block_size, 1024 / block_size)
 CUDA_GLOBAL(InSingle, team_push, block_size, 1152 / block_size)
-CUDA_GLOBAL(InSingle, team_wall_exchange, block_size, 896 / block_size)
+CUDA_GLOBAL(InSingle, team_wall_exchange, block_size, 1024 / block_size)
 CUDA_GLOBAL(InSingle, team_wall_pressure, block_size, 1152 / block_size)
 CUDA_GLOBAL(InSingle, team_wall_push, block_size, 1152 / block_size)
 

@@ -16,6 +16,22 @@
 
 #define ENDS_LATE(cell) ((near_walls[cell] | near_boundary[cell]) != 0)
 
+// The fluid is listed in runs of this many particles, of which any is near a wall.
+#define LISTED_RUN 8
+
+typedef struct {
+    uint near_runs, wet_samples;
+} ListLengths;
+
+#define LATE_PARAMETERS int listed, GLOBAL const ListLengths *lengths, GLOBAL const uint *near_runs
+
+// The particle at a place in the list, or in the store; NO_CELL past the end.
+KERNEL_FUNCTION uint particle_at(uint place, LATE_PARAMETERS) {
+    if (!listed) return place;
+    if (place / LISTED_RUN >= lengths->near_runs) return NO_CELL;
+    return near_runs[place / LISTED_RUN] * LISTED_RUN + place % LISTED_RUN;
+}
+
 // The work of sph_compress. It gives the new compression, which neighbours must not see yet.
 KERNEL_FUNCTION real end_exchange(SphConstants sph, GLOBAL Clock* clock, Fluid fluid, Tag tag,
                                   Vec4 sum, real compression, GLOBAL Vec4* force,
@@ -28,8 +44,9 @@ KERNEL_FUNCTION real end_exchange(SphConstants sph, GLOBAL Clock* clock, Fluid f
 }
 
 // The squeeze waits in the position's w.
-KERNEL void team_end_exchange(END_EXCHANGE_PARAMETERS) {
-    FOR_EACH(i) {
+KERNEL void team_end_exchange(END_EXCHANGE_PARAMETERS, LATE_PARAMETERS) {
+    FOR_EACH(place) {
+        const uint i = particle_at(place, listed, lengths, near_runs);
         if (i >= starts[grid.cell_count] || !ENDS_LATE(cells[i])) continue;
         const Vec4 sum = plus4(forces[i], vec4(apart[i], positions[i].w));
         motions[i].w = end_exchange(sph, clock, fluids[0], tags[i], sum, motions[i].w, forces + i,
@@ -48,8 +65,9 @@ KERNEL_FUNCTION Vec4 kicked_alone(GLOBAL Clock* clock, Vec3 gravity, real speed_
     return motion;
 }
 
-KERNEL void team_end_push(END_PUSH_PARAMETERS) {
-    FOR_EACH(i) {
+KERNEL void team_end_push(END_PUSH_PARAMETERS, LATE_PARAMETERS) {
+    FOR_EACH(place) {
+        const uint i = particle_at(place, listed, lengths, near_runs);
         if (i >= starts[grid.cell_count] || !ENDS_LATE(cells[i])) continue;
         const Vec4 force = plus4(forces[i], vec4(apart[i], 0));
         forces[i] = force;

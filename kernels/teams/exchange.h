@@ -1,5 +1,4 @@
-// The first pass over the pairs, and the new pressure: the work of sph_exchange and sph_compress
-// for fluids that are all alike.
+// The first pass over the pairs: the work of sph_exchange, for fluids that are all alike.
 
 // What depends on a pair's offset, velocity and compression, but is summed with one weight.
 typedef struct {

@@ -1,4 +1,4 @@
-// The second pass over the pairs: the work of sph_push, and perhaps of finish_kick.
+// The second pass over the pairs: the work of sph_push.
 
 KERNEL_FUNCTION Vec3 add_particle_push(Vec3 sum, Position own, Position other) {
     return add_push(sum, offset_to(own, other), own.w + other.w);

@@ -30,7 +30,7 @@ KERNEL_FUNCTION IN_GROUP StagedRow* rows_in(IN_GROUP Vec4* memory) {
     return (IN_GROUP StagedRow*)(memory + STAGE_VECTORS);
 }
 
-// Every thread of the team must have drained its queue. They all find the same `shared`.
+// The threads of a team all find the same `shared`.
 KERNEL_FUNCTION Stage set_stage(IN_GROUP Vec4* memory, Grid grid, GLOBAL const uint* starts,
                                 GLOBAL const uint* cells, GLOBAL const Position* positions,
                                 Seat seat, uint item, uint live) {

@@ -7,13 +7,6 @@
 // Where the helpers' sums lie in the team's memory, after the queues.
 #define SUMS_AT (ROWS_OF_HELPER * TEAM / 2)
 
-// The fluid is listed in runs of this many particles, of which any is near a wall.
-#define LISTED_RUN 8
-
-typedef struct {
-    uint near_runs, wet_samples;
-} ListLengths;
-
 KERNEL void team_list_near(Work work, uint cell_count, GLOBAL const uint* starts,
                            GLOBAL const uint* cells, GLOBAL const uchar* near,
                            GLOBAL ListLengths* lengths, GLOBAL uint* near_runs) {
@@ -59,14 +52,11 @@ typedef struct {
     ROLLED for (uint thread = TEAM_ITEM; ((thread) - (thread) % TEAM) / HELPERS < (listed); \
                 (thread) += ALL_THREADS)
 
-KERNEL_FUNCTION Share share_of_fluid(uint thread, uint listed, GLOBAL const uint* near_runs,
-                                     uint live, GLOBAL const uint* cells,
-                                     GLOBAL const uchar* near) {
-    const uint place = thread / HELPERS;
-    Share share = {NO_CELL, thread % HELPERS};
-    if (place >= listed) return share;
-    const uint i = near_runs[place / LISTED_RUN] * LISTED_RUN + place % LISTED_RUN;
-    if (i < live && near[cells[i]]) share.item = i;
+KERNEL_FUNCTION Share share_of_fluid(uint thread, GLOBAL const ListLengths* lengths,
+                                     GLOBAL const uint* near_runs, uint live,
+                                     GLOBAL const uint* cells, GLOBAL const uchar* near) {
+    const uint i = particle_at(thread / HELPERS, 1, lengths, near_runs);
+    const Share share = {i < live && near[cells[i]] ? i : NO_CELL, thread % HELPERS};
     return share;
 }
 
@@ -125,7 +115,7 @@ TEAM_KERNEL void team_wall_exchange(TEAM_WALL_PARAMETERS, GLOBAL const Clock* cl
     const uint listed = lengths->near_runs * LISTED_RUN;
     FOR_EACH_TURN(thread, listed) {
         const Share share =
-            share_of_fluid(thread, listed, near_runs, starts[grid.cell_count], cells, near);
+            share_of_fluid(thread, lengths, near_runs, starts[grid.cell_count], cells, near);
         const uint i = share.item;
         Exchange sum = no_exchange();
         if (i != NO_CELL) {
@@ -176,7 +166,7 @@ TEAM_KERNEL void team_wall_push(TEAM_WALL_PARAMETERS, GLOBAL const real* wall_pr
     const uint listed = lengths->near_runs * LISTED_RUN;
     FOR_EACH_TURN(thread, listed) {
         const Share share =
-            share_of_fluid(thread, listed, near_runs, starts[grid.cell_count], cells, near);
+            share_of_fluid(thread, lengths, near_runs, starts[grid.cell_count], cells, near);
         const uint i = share.item;
         Vec3 sum = vec3(0, 0, 0);
         if (i != NO_CELL) {

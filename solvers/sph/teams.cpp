@@ -6,21 +6,39 @@
 
 namespace springtide {
 
+namespace {
+
+constexpr std::size_t beside_exchange = 256;
+constexpr std::size_t beside_push = 512;
+
+}  // namespace
+
 struct Teams::Parts : Subject {
     using T = kernels::TeamSource;
 
     [[nodiscard]] bool walled() const { return !walls.order.empty(); }
-    [[nodiscard]] bool any_end_late() const { return walled() || near_boundary != nullptr; }
 
-    // A list's length is on the device, so its kernel gets enough threads to fill that, and loops.
-    [[nodiscard]] std::size_t helpers_for(std::size_t most) const {
-        return std::min(HELPERS * most, std::size_t{2048} * std::size_t(device.info().units));
+    // A list's length is on the device, so its kernel loops. On CUDA it runs beside the fluid's,
+    // and if that is large it keeps to `beside` threads of each multiprocessor, which gains 1%.
+    [[nodiscard]] std::size_t helpers_for(std::size_t most, std::size_t beside) const {
+        const DeviceInfo& info = device.info();
+        const bool shares = info.backend == Backend::cuda && store.capacity() > 500'000;
+        return std::min(HELPERS * most, (shares ? beside : 2048) * std::size_t(info.units));
+    }
+
+    // Without a moving boundary, those that end late are all in the list.
+    template <class Kernel, class... More>
+    void with_late(const Kernel& kernel, const Step& step, More&&... more) {
+        const bool listed = near_boundary == nullptr;
+        if (listed && !walled()) return;
+        const Launch launch(LISTED_RUN * near_runs.size(), store.capacity() > 500'000 ? 4 : 1);
+        with_fluid(kernel, launch, step, more..., int(listed), lengths, near_runs);
     }
 
     template <class Kernel, class... More>
-    void with_fluid(const Kernel& kernel, const Step& step, More&&... more) {
+    void with_fluid(const Kernel& kernel, Launch launch, const Step& step, More&&... more) {
         auto& fluid = store.sorted;
-        kernel(store.capacity(), store.grid(), constants, step.clock, store.starts, fluid.cells,
+        kernel(launch, store.grid(), constants, step.clock, store.starts, fluid.cells,
                fluid.positions, fluid.motions, fluid.tags, store.forces.sums, apart, walls.near,
                near_boundary != nullptr ? *near_boundary : walls.near, int(step.alone), more...);
     }
@@ -30,14 +48,14 @@ struct Teams::Parts : Subject {
         auto first = store.moved.positions.as<T::FourMasks>();
         auto second = store.moved.motions.as<T::FourMasks>();
         auto third = store.moved.tags.as<T::ThreeMasks>();
-        with_fluid(kernel, step, more..., store.keys, first, second, third, store.moved.cells,
-                   store.seats, store.members);
+        with_fluid(kernel, store.capacity(), step, more..., store.keys, first, second, third,
+                   store.moved.cells, store.seats, store.members);
     }
 
     template <class Kernel, class... More>
-    void with_walls(const Kernel& kernel, const More&... more) {
+    void with_walls(const Kernel& kernel, std::size_t beside, const More&... more) {
         const auto& fluid = store.sorted;
-        kernel(helpers_for(store.capacity()), store.grid(), constants, fluids, store.starts,
+        kernel(helpers_for(store.capacity(), beside), store.grid(), constants, fluids, store.starts,
                fluid.cells, fluid.positions, fluid.motions, fluid.tags, walls.near, walls.starts,
                walls.keys, walls.cells, walls.positions, store.forces.sums, lengths, near_runs,
                more...);
@@ -85,7 +103,7 @@ void Teams::Step::exchange_with_walls() const {
     its.lengths.clear();
     its.team_list_near(its.near_runs.size(), store.grid().cell_count, store.starts,
                        store.sorted.cells, its.walls.near, its.lengths, its.near_runs);
-    its.with_walls(its.team_wall_exchange, clock, its.wall_samples, int(alone));
+    its.with_walls(its.team_wall_exchange, beside_exchange, clock, its.wall_samples, int(alone));
     its.team_list_wet(its.wet_samples.size(), store.grid(), store.starts, its.walls.cells,
                       its.walls.positions, its.wall_pressures, its.lengths, its.wet_samples);
 }
@@ -97,18 +115,18 @@ void Teams::Step::exchange() const {
 
 void Teams::Step::end_exchange() const {
     Parts& its = *teams.parts_;
-    if (its.any_end_late()) its.with_fluid(its.team_end_exchange, *this, its.fluids, its.states);
+    its.with_late(its.team_end_exchange, *this, its.fluids, its.states);
 }
 
 void Teams::Step::push_off_walls() const {
     Parts& its = *teams.parts_;
     if (!its.walled()) return;
     const auto& store = its.store;
-    its.team_wall_pressure(its.helpers_for(its.wet_samples.size()), store.grid(), its.head,
-                           store.starts, store.keys, store.sorted.cells, store.sorted.positions,
-                           its.states, its.walls.cells, its.walls.positions, its.wall_pressures,
-                           its.lengths, its.wet_samples);
-    its.with_walls(its.team_wall_push, its.wall_pressures, its.states);
+    its.team_wall_pressure(its.helpers_for(its.wet_samples.size(), beside_push), store.grid(),
+                           its.head, store.starts, store.keys, store.sorted.cells,
+                           store.sorted.positions, its.states, its.walls.cells, its.walls.positions,
+                           its.wall_pressures, its.lengths, its.wet_samples);
+    its.with_walls(its.team_wall_push, beside_push, its.wall_pressures, its.states);
 }
 
 void Teams::Step::push() const {
@@ -119,9 +137,8 @@ void Teams::Step::push() const {
 
 void Teams::Step::end_push() const {
     Parts& its = *teams.parts_;
-    if (!its.any_end_late()) return;
-    its.with_fluid(its.team_end_push, *this, to_vec3<float>(its.model.scene.simulation.gravity),
-                   float(its.model.numerics.speed_limit));
+    its.with_late(its.team_end_push, *this, to_vec3<float>(its.model.scene.simulation.gravity),
+                  float(its.model.numerics.speed_limit));
 }
 
 }  // namespace springtide
