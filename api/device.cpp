@@ -127,7 +127,7 @@ void Turn::wait_for_others() const {
 #else
 
 KeptGpu::KeptGpu(bool /*needed*/) {}
-KeptGpu::~KeptGpu() = default;
+KeptGpu::~KeptGpu() { index_ = -1; }
 void Turn::wait_for_others() const {}
 
 #endif

@@ -16,7 +16,7 @@ using Path = std::filesystem::path;
 using Released = nb::call_guard<nb::gil_scoped_release>;
 
 template <class Work>
-auto released(Work work) {
+auto released(const Work& work) {
     const nb::gil_scoped_release release;
     return work();
 }

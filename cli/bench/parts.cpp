@@ -22,8 +22,8 @@ void Bench::print(const std::string& paragraph) {
 }
 
 std::string count_of(const StepBenchmark& result) {
-    const std::string fluid = with_commas(result.fluid_particles) + " particles";
-    const std::string solid = with_commas(result.solid_points) + " points";
+    std::string fluid = with_commas(result.fluid_particles) + " particles";
+    std::string solid = with_commas(result.solid_points) + " points";
     if (result.solid_points == 0) return fluid;
     return result.fluid_particles == 0 ? solid : fmt::format("{} and {}", fluid, solid);
 }

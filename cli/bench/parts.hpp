@@ -17,7 +17,7 @@ struct Bench {
     Targets targets{};
 
     template <class Value>
-    [[nodiscard]] Value by_size(Value full, Value small, Value tiny) const {
+    [[nodiscard]] Value by_size(const Value& full, const Value& small, const Value& tiny) const {
         if (size == BenchSize::full) return full;
         return size == BenchSize::small ? small : tiny;
     }

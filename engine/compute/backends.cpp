@@ -53,14 +53,14 @@ DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> inde
     return list.devices[std::size_t(*index)];
 }
 
-std::unique_ptr<Device> open_device(const DeviceInfo& listed, const DeviceOptions& options) {
-    [[maybe_unused]] DeviceInfo info = listed;
-    info.teams = options.tuned && options.fast_maths;
+std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options) {
+    [[maybe_unused]] DeviceInfo opened = info;
+    opened.teams = options.tuned && options.fast_maths;
 #if SPRINGTIDE_WITH_CUDA
-    if (info.backend == Backend::cuda) return open_cuda_device(info, options);
+    if (info.backend == Backend::cuda) return open_cuda_device(opened, options);
 #endif
 #if SPRINGTIDE_WITH_OPENCL
-    if (info.backend == Backend::opencl) return open_opencl_device(info, options);
+    if (info.backend == Backend::opencl) return open_opencl_device(opened, options);
 #endif
     return open_cpu_device(options);
 }

@@ -22,7 +22,8 @@ struct HomePlanes {
 
 template <class Real>
 struct Interpreted {
-    SPRINGTIDE_USING_STORE(Source<Real>);
+    SPRINGTIDE_USING_SOLIDS(Source<Real>);
+    using Tag = typename K::Tag;
     using E = ExpressionSource<Real>;
     using Frame = typename E::Frame;
     using Routine = typename E::Routine;

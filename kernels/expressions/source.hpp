@@ -2,6 +2,7 @@
 // evaluate(). The CPU has kernels of the same signatures in cpu.cpp, which interpret instead.
 #pragma once
 
+#include "kernels/solid_names.hpp"
 #include "kernels/source.hpp"
 
 // For the text of the program alone: C++ has these in Source.
@@ -17,22 +18,6 @@
 #endif
 // clang-format on
 
-// Brings in the names that these kernels use.
-#define SPRINGTIDE_USING_STORE(Kernels)    \
-    using K = Kernels;                     \
-    using real = typename K::real;         \
-    using tick = typename K::tick;         \
-    using Work = typename K::Work;         \
-    using Vec3 = typename K::Vec3;         \
-    using Vec4 = typename K::Vec4;         \
-    using Position = typename K::Position; \
-    using Home = typename K::Home;         \
-    using Tag = typename K::Tag;           \
-    using Grid = typename K::Grid;         \
-    using Clock = typename K::Clock;       \
-    using Sink = typename K::Sink;         \
-    using LinkRow = typename K::LinkRow
-
 namespace springtide::kernels {
 
 struct Expressions;
@@ -41,7 +26,8 @@ inline namespace SPRINGTIDE_TARGET {
 
 template <class Real>
 struct ExpressionSource {
-    SPRINGTIDE_USING_STORE(Source<Real>);
+    SPRINGTIDE_USING_SOLIDS(Source<Real>);
+    using Tag = typename K::Tag;
     static constexpr auto scale = K::scale;
     static constexpr auto dot3 = K::dot3;
     static constexpr auto plus_scaled = K::plus_scaled;

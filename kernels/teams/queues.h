@@ -70,11 +70,13 @@ KERNEL_FUNCTION uint dequeue(Queue* queue) {
 }
 
 // Runs its body for each survivor `j`, and leaves the queue empty.
+// NOLINTBEGIN(bugprone-macro-parentheses): `unrolling` is a pragma.
 #define FOR_EACH_QUEUED(j, queue, unrolling)                                              \
     (queue).next = (queue).first;                                                         \
     unrolling for (uint j = 0; (queue).count > 0 ? ((j) = dequeue(&(queue)), true)        \
                                                  : ((queue).next = (queue).first, false); \
                    --(queue).count)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The outer rows are four sides of three, and two corners: of two opposite corners, only the nearer
 // can be in reach.

@@ -38,7 +38,9 @@ struct TeamSource : Source<float> {
 }  // namespace SPRINGTIDE_TARGET
 }  // namespace springtide::kernels
 
-#define SPRINGTIDE_TEAM_KERNELS(X)                                                        \
-    X(team_exchange)                                                                      \
-    X(team_end_exchange) X(team_push) X(team_end_push) X(team_list_near) X(team_list_wet) \
-        X(team_wall_exchange) X(team_wall_pressure) X(team_wall_push)
+// clang-format off
+#define SPRINGTIDE_TEAM_KERNELS(X) \
+    X(team_exchange) X(team_end_exchange) X(team_push) X(team_end_push) \
+    X(team_list_near) X(team_list_wet) \
+    X(team_wall_exchange) X(team_wall_pressure) X(team_wall_push)
+// clang-format on

@@ -78,14 +78,14 @@ KERNEL_FUNCTION Vec3 place_on(Stage stage, StagedRow row, uint slot, Position po
 }
 
 // Runs its body for each `slots[k]` that holds one of a thread's own candidates.
-#define FOR_EACH_STAGED(slots, k, memory, row, own)                                             \
-    ROLLED for (                                                                                \
-        IN_GROUP const Vec4* slots = (memory) + ((own).begin - (row).first), * const end =      \
-                                                                                 (memory) +     \
-                                                                                 ((own).end -   \
-                                                                                  (row).first); \
-        (slots) < end; (slots) += STAGE_STRIDE)                                                 \
-        UNROLLED for (int k = 0; (k) < STAGE_STRIDE; ++(k))
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares variables.
+// clang-format off
+#define FOR_EACH_STAGED(slots, k, memory, row, own)                                  \
+    ROLLED for (IN_GROUP const Vec4* slots = (memory) + ((own).begin - (row).first); \
+                slots < (memory) + ((own).end - (row).first); slots += STAGE_STRIDE) \
+        UNROLLED for (int k = 0; k < STAGE_STRIDE; ++k)
+// clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The rows that were not staged, as bits of `left`, are met where they lie.
 #define ALL_INNER_ROWS ((1U << INNER_ROWS) - 1)

@@ -5,7 +5,9 @@
 #include <boost/context/fiber.hpp>
 #include <new>
 
-#ifdef __SANITIZE_ADDRESS__
+// clang-tidy comes without the sanitizer's headers.
+#if defined(__SANITIZE_ADDRESS__) && !defined(__clang_analyzer__)
+#define TELLS_SANITIZER
 #include <sanitizer/asan_interface.h>
 #endif
 
@@ -43,7 +45,7 @@ struct GuardedStacks {
 };
 
 // AddressSanitizer must be told of each change of stack.
-#ifdef __SANITIZE_ADDRESS__
+#ifdef TELLS_SANITIZER
 void leave_stack(void** kept, StackBounds to) {
     __sanitizer_start_switch_fiber(kept, to.bottom, to.size);
 }
