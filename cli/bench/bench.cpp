@@ -113,7 +113,7 @@ Report run_bench(const Options& options, const BenchOptions& own) {
     Report report;
     Bench bench{options, own, engine, total.seconds(), own.size.value_or(suited), report};
     announce(engine, report);
-    report.json["size"] = bench.by_size("full", "small", "tiny");
+    report.json["size"] = bench.by_size<std::string>("full", "small", "tiny");
     for (const char* key : {"targets", "seconds", "failures"}) report.json[key] = Json::object();
     for (const BenchPart& part : parts) run_part(part, bench);
     report.json["seconds"]["total"] = total.seconds();
