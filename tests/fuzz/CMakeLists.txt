@@ -33,7 +33,7 @@ target_precompile_headers(scenes PRIVATE ${root}/engine/io/toml_table.hpp <fmt/r
 in_engine(text_sources
     io/fields io/graph_edge_list io/graph_file io/graph_matrix_market io/graph_table io/image_jpeg
     io/image_weights io/mesh_ply io/mesh_text io/readable io/suggest io/table_file io/table_survey
-    io/text_file io/toml_text image/colour_maps image/image_format image/network/layers_file
+    io/text_file io/toml_text io/image_format image/colour_maps image/network/layers_file
     image/pass_definition image/pass_request
     model/expression/derivative model/expression/expression model/expression/functions
     model/expression/graph model/expression/parser model/expression/tokens)
