@@ -1,18 +1,15 @@
 add_executable(springtide
     main.cpp commands.cpp options.cpp progress.cpp
-    ab.cpp check.cpp compare.cpp devices.cpp export.cpp histogram.cpp info.cpp
-    layout.cpp resume.cpp run.cpp run_pictures.cpp validate.cpp
-    bench/bench.cpp bench/fluid_steps.cpp bench/parts.cpp bench/runs.cpp bench/solids.cpp bench/targets.cpp
+    ab.cpp check.cpp compare.cpp devices.cpp export.cpp fit.cpp histogram.cpp info.cpp layout.cpp
+    recording.cpp resume.cpp run.cpp run_pictures.cpp sweep.cpp sweep_table.cpp validate.cpp
+    bench/batch.cpp bench/bench.cpp bench/fluid_steps.cpp bench/parts.cpp bench/runs.cpp bench/solids.cpp
+    bench/targets.cpp
     pictures/bench_network.cpp pictures/bench_passes.cpp pictures/bench_render.cpp
     pictures/post.cpp pictures/render.cpp pictures/render_options.cpp)
 target_link_libraries(springtide PRIVATE
-    springtide_api springtide_benchmarks springtide_layout springtide_pictures
+    springtide_api springtide_benchmarks springtide_fit springtide_layout springtide_pictures
     CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_target_properties(springtide PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # None of it is in an inner loop, and this compiles much sooner.
 target_compile_options(springtide PRIVATE $<$<CONFIG:Release>:-O1>)
-
-# Fits and sweeps.
-target_sources(springtide PRIVATE bench/batch.cpp fit.cpp sweep.cpp sweep_table.cpp)
-target_link_libraries(springtide PRIVATE springtide_fit)

@@ -6,9 +6,9 @@
 #include "api/started.hpp"
 #include "cli/interruption.hpp"
 #include "cli/progress.hpp"
+#include "cli/recording.hpp"
 #include "cli/resume.hpp"
 #include "cli/run_pictures.hpp"
-#include "engine/image/render/replay.hpp"
 #include "engine/model/errors.hpp"
 #include "solvers/pictures/live.hpp"
 
@@ -25,17 +25,6 @@ std::unique_ptr<RunClaim> claim_output(const fs::path& path, Options options, bo
     throw InputError(path.string(),
                      "it already exists. Add --resume to continue it or --overwrite to replace it, "
                      "or name another file.");
-}
-
-Model model_for(Scene scene, const Options& options, const std::optional<SavedState>& checkpoint) {
-    scene.simulation.until = options.until.value_or(0);
-    // Its default can depend on the duration, and another would give the same densities other
-    // pressures.
-    if (checkpoint && !scene.fluids.empty())
-        scene.sph.sound_speed = checkpoint->get_one<double>("fluid/sound_speed");
-    Model model = build_model(std::move(scene));
-    for (const std::string& warning : model.warnings) say("warning: " + warning);
-    return model;
 }
 
 std::string contents_of(const Model& model) {
@@ -100,65 +89,51 @@ void add_outcome(Report& report, const RunResult& result, const Model& model,
 Report run_into(const fs::path& path, const Options& options, const RunOptions& own) {
     const Stopwatch total;
     Scene scene = definition_of(api::Scene::load(options.input, options.overrides));
-    const SceneSource source = source_of(scene, options);
     std::unique_ptr<RunClaim> claim = claim_output(path, options, own.resume);
     const fs::path checkpoint_path = claim->checkpoint();
-    std::optional<SavedState> checkpoint;
-    if (own.resume) checkpoint = find_checkpoint(*claim, scene, source, options);
-    const auto built =
-        std::make_shared<const Model>(model_for(std::move(scene), options, checkpoint));
+    Recording recording(std::move(claim), scene, options, own);
+    const auto built = std::make_shared<const Model>(recording.build(std::move(scene)));
     const Model& model = *built;
+    for (const std::string& warning : model.warnings) say("warning: " + warning);
     const std::optional<Script> script =
         script_of(model, options, path, options.overwrite || (own.resume && fs::exists(path)));
 
-    const Engine engine = engine_for(options, own, checkpoint);
+    const Engine engine = engine_for(options, own, recording.checkpoint());
     Report report;
     announce(engine, report);
     const api::Simulation simulation = api::start(built, api::device_of(engine));
     Solver& solver = *simulation.parts().solver;
     const Status& status = solver.status();
     say(fmt::format("{}; forces are summed by {}.", contents_of(model), simulation.accumulate()));
-    if (checkpoint) dynamic_cast<Resumable&>(solver).restore(*checkpoint);
+    recording.restore(solver);
     Scenery scenery = scenery_with_grid(model);
     std::optional<RunPictures> pictures;
-    if (script) pictures.emplace(*script, model, engine, scenery, checkpoint);
+    if (script) pictures.emplace(*script, model, engine, scenery, recording.checkpoint());
 
     stop_on_signals();
-    const Provenance provenance{options.command_line,
-                                engine.backend_name(),
-                                engine.device_name(),
-                                simulation.accumulate(),
-                                engine.precision() == Precision::double_,
-                                checkpoint ? checkpoint->text("history") : ""};
-    RunFile file = checkpoint ? RunFile(std::move(claim), model, provenance, *checkpoint, status)
-                              : RunFile(std::move(claim), model, provenance);
-    if (checkpoint) {
+    const std::unique_ptr<RunFile> file =
+        recording.open(model, status, engine, simulation.accumulate(), scenery);
+    scenery = {};
+    if (recording.checkpoint()) {
         say(fmt::format("Resuming at t = {:g} s, after {} steps.", status.time,
                         with_commas(status.steps)));
-    } else {
-        file.add([&](hid_t root) { write_scenery(root, scenery); });
     }
-    scenery = {};
     report.json.update(Json{{"accumulate", simulation.accumulate()},
                             {"output", path.string()},
-                            {"resumed_from", checkpoint ? Json(status.time) : Json()}});
-    Checkpoints checkpoints{own.checkpoint_interval,
-                            [&](SavedState& state) {
-                                note_run(state, source, model, engine, provenance);
-                                if (pictures) pictures->save(state);
-                            },
-                            std::move(checkpoint)};
-    if (!own.checkpoints) checkpoints.interval.reset();
+                            {"resumed_from", recording.checkpoint() ? Json(status.time) : Json()}});
+    Checkpoints checkpoints = recording.checkpoints(model, engine, [&](SavedState& state) {
+        if (pictures) pictures->save(state);
+    });
 
     const double setup = total.seconds();
     const RunLimits limits{options.until.value_or(model.scene.simulation.duration), options.steps};
     RunResult result = [&] {
         Progress progress(limits, status);
         const auto carry_on = [&](const Status& now) {
-            progress.show(now, file.frames());
+            progress.show(now, file->frames());
             return !interrupted && total.seconds() < own.wall_time.value_or(never);
         };
-        return record_run(model, solver, file, limits, carry_on,
+        return record_run(model, solver, *file, limits, carry_on,
                           pictures ? std::optional(pictures->errand(solver)) : std::nullopt,
                           std::move(checkpoints));
     }();
@@ -183,9 +158,7 @@ Report run_into(const fs::path& path, const Options& options, const RunOptions& 
 Report run(const Options& options, const RunOptions& own) {
     fs::path path = options.output;
     if (path.empty()) path = fs::path(options.input).filename().replace_extension(".h5");
-    // A limit on the size of files is then an error like a full disk, and a log that nobody reads
-    // any more is none.
-    for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, SIG_IGN);
+    ignore_signals_of_writes();
     try {
         return run_into(path, options, own);
     } catch (const StateError& error) {

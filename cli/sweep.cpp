@@ -7,9 +7,9 @@
 
 #include "cli/interruption.hpp"
 #include "cli/progress.hpp"
+#include "cli/recording.hpp"
 #include "cli/resume.hpp"
 #include "cli/sweep_table.hpp"
-#include "engine/image/render/replay.hpp"
 #include "engine/io/checkpoint.hpp"
 #include "engine/io/render_table.hpp"
 #include "engine/io/scene_file.hpp"
@@ -104,12 +104,6 @@ class Sweeper {
     }
 
   private:
-    struct Claimed {
-        SceneSource source;
-        std::unique_ptr<RunClaim> claim;
-        std::optional<SavedState> checkpoint;
-    };
-
     [[nodiscard]] std::vector<std::string> overrides_of(std::size_t variant) const {
         std::vector<std::string> overrides = options_.overrides;
         std::ranges::move(sweep_.overrides_of(variant), std::back_inserter(overrides));
@@ -138,53 +132,33 @@ class Sweeper {
     }
 
     Model claim_and_build(std::size_t variant) {
-        claimed_[variant] = {};
+        claimed_[variant].reset();
         if (!may_go_on()) throw Abandoned();
         Scene scene = scene_of(variant);
-        Claimed claimed{
-            source_of(scene, options_), std::make_unique<RunClaim>(table_.path_of(variant)), {}};
-        if (own_.resume)
-            claimed.checkpoint = find_checkpoint(*claimed.claim, scene, claimed.source, options_);
-        scene.simulation.until = options_.until.value_or(0);
-        if (claimed.checkpoint && !scene.fluids.empty())
-            scene.sph.sound_speed = claimed.checkpoint->get_one<double>("fluid/sound_speed");
-        Model model = build_model(std::move(scene));
+        auto recording = std::make_unique<Recording>(
+            std::make_unique<RunClaim>(table_.path_of(variant)), scene, options_, own_);
+        Model model = recording->build(std::move(scene));
         progress_->warn(variant, model.warnings);
-        claimed_[variant] = std::move(claimed);
+        claimed_[variant] = std::move(recording);
         return model;
     }
 
     void record(std::size_t variant, const Model& model, Solver& solver, const Engine& engine,
                 const std::string& accumulate) {
-        Claimed claimed = std::move(claimed_[variant]);
-        std::optional<SavedState>& checkpoint = claimed.checkpoint;
-        if (checkpoint) dynamic_cast<Resumable&>(solver).restore(*checkpoint);
-        const Provenance provenance{options_.command_line,
-                                    engine.backend_name(),
-                                    engine.device_name(),
-                                    accumulate,
-                                    engine.precision() == Precision::double_,
-                                    checkpoint ? checkpoint->text("history") : ""};
-        RunFile file = checkpoint ? RunFile(std::move(claimed.claim), model, provenance,
-                                            *checkpoint, solver.status())
-                                  : RunFile(std::move(claimed.claim), model, provenance);
-        if (!checkpoint)
-            file.add([&](hid_t root) { write_scenery(root, scenery_with_grid(model)); });
-        Checkpoints checkpoints{
-            own_.checkpoint_interval,
-            [&](SavedState& state) { note_run(state, claimed.source, model, engine, provenance); },
-            std::move(checkpoint)};
-        if (!own_.checkpoints) checkpoints.interval.reset();
+        const std::unique_ptr<Recording> recording = std::move(claimed_[variant]);
+        recording->restore(solver);
+        const std::unique_ptr<RunFile> file =
+            recording->open(model, solver.status(), engine, accumulate, scenery_with_grid(model));
 
         const RunLimits limits = limits_of(model.scene);
         const auto carry_on = [&](const Status& now) {
             const double share =
                 std::fmax(now.time / limits.until, double(now.steps) / double(limits.steps));
-            progress_->note(variant, std::fmin(share, 1), now.steps, file.frames());
+            progress_->note(variant, std::fmin(share, 1), now.steps, file->frames());
             return may_go_on();
         };
-        const RunResult result =
-            record_run(model, solver, file, limits, carry_on, {}, std::move(checkpoints));
+        const RunResult result = record_run(model, solver, *file, limits, carry_on, {},
+                                            recording->checkpoints(model, engine));
         table_.note(variant, result, model, solver.status());
     }
 
@@ -194,7 +168,8 @@ class Sweeper {
     SweepPlan sweep_;
     Scene base_;
     SweepTable table_;
-    std::vector<Claimed> claimed_;  // from when a variant is built until it starts
+    std::vector<std::unique_ptr<Recording>>
+        claimed_;  // from when a variant is built until it starts
     std::optional<SweepProgress> progress_;
 };
 
@@ -202,7 +177,7 @@ class Sweeper {
 
 Report run_sweep(const Options& options, const RunOptions& own,
                  const std::vector<std::string>& axes) {
-    for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, SIG_IGN);
+    ignore_signals_of_writes();
     try {
         return Sweeper(options, own, axes).run();
     } catch (const StateError& error) {

@@ -7,11 +7,11 @@ add_executable(springtide_tests
     extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp mesh_wall_test.cpp
     api/scene_test.cpp api/simulation_test.cpp api/state_test.cpp
     long_runs/growing_file_test.cpp
-    pictures/passes_test.cpp pictures/render_test.cpp pictures/upscaling_test.cpp)
-target_sources(springtide_tests PRIVATE
-    expressions/forces_test.cpp expressions/language_test.cpp expressions/laws_test.cpp)
+    pictures/passes_test.cpp pictures/render_test.cpp pictures/upscaling_test.cpp
+    expressions/forces_test.cpp expressions/language_test.cpp expressions/laws_test.cpp
+    ensemble_test.cpp search_test.cpp)
 target_link_libraries(springtide_tests PRIVATE
-    springtide_api springtide_layout springtide_network springtide_pictures GTest::gmock)
+    springtide_api springtide_batch springtide_fit springtide_layout springtide_network springtide_pictures GTest::gmock)
 # The work is done in the libraries, and the tests' own code compiles much sooner like this.
 target_compile_options(springtide_tests PRIVATE -O1)
 set_target_properties(springtide_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -73,6 +73,3 @@ if(Python3_FOUND AND NOT missing)
 else()
     message(WARNING "The program's tests need Python with pytest and h5py, and are left out.")
 endif()
-
-target_sources(springtide_tests PRIVATE ensemble_test.cpp search_test.cpp)
-target_link_libraries(springtide_tests PRIVATE springtide_batch springtide_fit)
