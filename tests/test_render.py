@@ -3,7 +3,9 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
+import time
 
 import h5py
 import numpy as np
@@ -65,6 +67,21 @@ def test_a_run_becomes_numbered_pictures_that_are_not_replaced_unasked(springtid
     springtide("render", dam, *SMALL, "--frames", "2:-1:2", "-o", "part")
     assert names(springtide.folder / "part") == ["frame_00002.png", "frame_00004.png"]
     assert (pixels(springtide.folder / "part/frame_00004.png") == last).all()
+
+
+def test_ctrl_c_leaves_the_old_pictures_that_were_not_drawn_again(springtide):
+    every = ["--set", "output.interval=2e-4", "--until", 0.2, "--backend", "cpu"]
+    springtide("run", *springtide.dam, *every, "-o", "dam.h5")
+    folder = springtide.folder / "dam_frames"
+    folder.mkdir()
+    (folder / "frame_01000.png").write_text("old")
+    words = [springtide.path, "render", "dam.h5", "--overwrite", "--backend", "cpu"]
+    with subprocess.Popen(words, cwd=springtide.folder) as process:
+        while process.poll() is None and not (folder / "frame_00000.png").exists():
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == 1
+    assert (folder / "frame_01000.png").read_text() == "old"
 
 
 def test_passes_give_what_post_gives(springtide, dam):

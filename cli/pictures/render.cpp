@@ -155,9 +155,9 @@ Report render(const Options& options, const RenderOptions& own) {
                         total.seconds()));
         next_report = total.seconds() + 5;
     }
-    filming.finish();
-
     const bool whole = filming.pictures() == frames.size();
+    filming.finish(whole);
+
     say(fmt::format("{} after {:.1f} s. {}", whole ? "Finished" : "Interrupted", total.seconds(),
                     filming.summary()));
     const Camera camera = filming.camera();

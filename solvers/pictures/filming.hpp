@@ -32,7 +32,7 @@ class Filming {
     // narrow.
     void make_room();
     void shoot(std::size_t number);
-    void finish() { output_->finish(); }
+    void finish(bool whole = true) { output_->finish(whole); }
 
     // What a run that is resumed needs, to go on with the same view and colours.
     [[nodiscard]] const Survey& seen() const { return seen_; }

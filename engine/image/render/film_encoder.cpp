@@ -69,9 +69,11 @@ void FilmEncoder::require_ffmpeg(const fs::path& film) {
 
 FilmEncoder::FilmEncoder(fs::path path, double frame_rate)
     : path_(std::move(path)),
-      unfinished_(path_.parent_path() /
-                  fmt::format(".springtide-{}{}", getpid(), path_.extension().string())),
+      unfinished_(path_.parent_path() / fmt::format(".{}.{}.part{}", path_.stem().string(),
+                                                    getpid(), path_.extension().string())),
       frame_rate_(frame_rate) {
+    // A process that was killed may have left one, and in a container its number comes again.
+    unlink(unfinished_.c_str());
     const int file = open(unfinished_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file < 0)
         throw InputError(path_.string(),

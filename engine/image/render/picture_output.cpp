@@ -114,10 +114,11 @@ void PictureOutput::add(std::size_t number, Image picture) {
     }));
 }
 
-void PictureOutput::finish() {
+void PictureOutput::finish(bool whole) {
     wait_until(0);
     if (film_) film_->finish();
-    if (kind_ != OutputKind::folder || !request_.numbers.empty() || next_number_ == 0) return;
+    if (!whole || kind_ != OutputKind::folder || !request_.numbers.empty() || next_number_ == 0)
+        return;
     // What is left of a longer run would pass for the end of this one.
     std::error_code ignored;
     for (const std::size_t number : frames_in(request_.path)) {

@@ -38,7 +38,8 @@ class PictureOutput {
 
     // Its samples have 8 bits, and it has no alpha.
     void add(std::size_t number, Image picture);
-    void finish();
+    // Unless the series is `whole`, later pictures of an earlier one are left in the folder.
+    void finish(bool whole = true);
 
   private:
     void wait_until(std::size_t unfinished);
