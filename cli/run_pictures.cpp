@@ -44,17 +44,12 @@ std::optional<Script> script_of(const Model& model, const Options& options, cons
                          "this would make over a million pictures.");
     const fs::path folder = fs::path(options.input).parent_path();
     Script script{*settings,
-                  parse_passes(settings->passes),
+                  passes_from(folder, settings->passes),
                   {},
                   {settings->output.empty() ? default_folder_for(run) : folder / settings->output,
                    overwrite,
                    settings->frame_rate,
                    {}}};
-    for (PassRequest& pass : script.passes) {
-        for (auto& [key, value] : pass.settings) {
-            if (key == "kernel" || key == "model") value = (folder / value).string();
-        }
-    }
     check_output(script.output);
     return script;
 }

@@ -137,3 +137,15 @@ def test_the_benchmark_times_steps_and_pictures_apart(springtide):
     assert found["ms_per_step"] > 0
     assert found["ms_per_picture"] > 0
     assert found["steps_per_second"] > 0
+
+
+def test_the_files_of_a_scenes_passes_are_looked_for_beside_it(without_display, springtide):
+    folder = springtide.folder / "elsewhere"
+    folder.mkdir()
+    (folder / "k.txt").write_text("0 0 0\n0 1 0\n0 0 0\n")
+    (folder / "s.toml").write_text(POOL + '[render]\npasses = ["convolve:kernel=k.txt"]\n')
+    words = ["view", "elsewhere/s.toml", "--set", "simulation.duration=1000", "--backend", "cpu"]
+    words += ["--benchmark", 0.3, "--width", 480, "--height", 320]
+    assert springtide.json(*words)["ms_per_picture"] > 0
+    (folder / "k.txt").unlink()
+    assert "elsewhere/k.txt" in springtide(*words, status=1).stderr

@@ -64,7 +64,11 @@ class Screen {
             throw RunError("The scene ended first. Set a longer duration.");
         if (now_.opened == order_.opened) return;
         if (now_.kind != Kind::scene) throw InputError("--benchmark", "it takes a scene.");
-        order_ = {now_.opened, {}, now_.settings->look, now_.settings->passes};
+        order_ = {now_.opened,
+                  {},
+                  now_.settings->look,
+                  now_.settings->passes,
+                  std::filesystem::path(now_.path).parent_path()};
         order_.moving = true;
         order_.look.width = std::uint32_t(request_.width);
         order_.look.height = std::uint32_t(request_.height);

@@ -9,7 +9,6 @@
 #include "cli/interruption.hpp"
 #include "engine/compute/stopwatch.hpp"
 #include "engine/image/render/replay.hpp"
-#include "engine/io/fields.hpp"
 #include "engine/model/errors.hpp"
 #include "solvers/pictures/filming.hpp"
 
@@ -20,28 +19,12 @@ namespace {
 constexpr std::size_t surveyed_frames = 16;
 
 // The run's own [render] table, with the command line over it.
-RenderSettings settings_of(const Replay& replay, const Options& options, const RenderOptions& own) {
-    std::vector<std::string> overrides;
-    const auto is_ours = [](const std::string& text) {
-        return trimmed(text).starts_with("render.") || trimmed(text).starts_with("render=");
-    };
-    std::copy_if(replay.overrides().begin(), replay.overrides().end(),
-                 std::back_inserter(overrides), is_ours);
-    for (const std::string& assignment : options.overrides) {
-        if (!is_ours(assignment))
-            throw InputError(fmt::format("--set {}", assignment),
-                             "only keys of [render] can be set, such as render.zoom.");
-        overrides.push_back(assignment);
-    }
+RenderSettings asked_settings(const Replay& replay, const Options& options,
+                              const RenderOptions& own) {
+    std::vector<std::string> overrides = options.overrides;
     for (const auto& [assignment, typed] : own.settings) overrides.push_back(assignment);
     try {
-        RenderSettings settings =
-            parse_render_settings(replay.scene_text(), options.input, overrides)
-                .value_or(RenderSettings{});
-        std::vector<std::string> names;
-        for (const Part& part : replay.scenery().parts) names.push_back(part.name);
-        check_settings(settings, names);
-        return settings;
+        return settings_of(replay, options.input, overrides);
     } catch (const InputError& error) {
         const std::string message = error.what();
         for (const auto& [assignment, typed] : own.settings) {
@@ -109,7 +92,7 @@ Report render(const Options& options, const RenderOptions& own) {
                          "the reference draws no pictures; choose another back end.");
     const Replay replay(options.input);
     Script script{
-        settings_of(replay, options, own), parse_passes(own.passes), own.pass_options, {}};
+        asked_settings(replay, options, own), parse_passes(own.passes), own.pass_options, {}};
     OutputRequest& output = script.output;
     output = {options.output, options.overwrite, script.settings.frame_rate, {}};
     if (output.path.empty())

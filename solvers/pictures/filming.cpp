@@ -2,12 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "engine/image/colour_maps.hpp"
 #include "engine/image/render/legend.hpp"
 #include "engine/io/image_file.hpp"
 #include "engine/io/readable.hpp"
-#include "engine/io/suggest.hpp"
-#include "engine/model/errors.hpp"
 
 namespace springtide {
 namespace {
@@ -36,18 +33,15 @@ std::filesystem::path default_folder_for(const std::filesystem::path& run) {
     return run.parent_path() / run.stem().concat("_frames") / "";
 }
 
-void check_settings(const RenderSettings& settings, const std::vector<std::string>& names) {
-    const auto require = [&](const char* key, const char* what, const std::string& word,
-                             const Words& known) {
-        if (std::find(known.begin(), known.end(), word) != known.end()) return;
-        const auto place = settings.places.find(key);
-        throw InputError(
-            place != settings.places.end() ? place->second : key,
-            fmt::format("there is no {} named {:?}.{}", what, word, suggest(word, known)));
-    };
-    require("colormap", "colour map", settings.look.colour_map, colour_map_names());
-    for (const auto& [name, colour] : settings.look.colours)
-        require("colors", "object or wall", name, Words(names.begin(), names.end()));
+void widen_ranges(Survey& seen, const Survey& now) {
+    widen(seen.field, now.field);
+    widen(seen.strain, now.strain);
+}
+
+Look with_ranges(Look look, const Survey& seen) {
+    if (!look.range && seen.field) look.range = rounded_out(*seen.field);
+    if (!look.strain_range && seen.strain) look.strain_range = about_zero(*seen.strain);
+    return look;
 }
 
 Filming::Filming(Device& device, Scenery scenery, const Script& script)
@@ -58,9 +52,7 @@ Filming::Filming(Device& device, Scenery scenery, const Script& script)
           return format_in_file(result,
                                 kind == OutputKind::picture ? script_.output.path : "frame.png", 8);
       }) {
-    std::vector<std::string> names;
-    for (const Part& part : renderer_.scenery().parts) names.push_back(part.name);
-    check_settings(script.settings, names);
+    check_settings(script.settings, renderer_.scenery());
     Look& look = script_.settings.look;
     look.alpha = false;
     format_ =
@@ -72,8 +64,7 @@ Filming::Filming(Device& device, Scenery scenery, const Script& script)
 void Filming::make_room() {
     const Survey& now = renderer_.survey(script_.settings.look);
     seen_.bounds.extend(worth_following(renderer_.scenery(), now.bounds));
-    widen(seen_.field, now.field);
-    widen(seen_.strain, now.strain);
+    widen_ranges(seen_, now);
 }
 
 Camera Filming::camera() const {
@@ -81,12 +72,7 @@ Camera Filming::camera() const {
                    script_.settings.viewpoint);
 }
 
-Look Filming::look() const {
-    Look look = script_.settings.look;
-    if (!look.range && seen_.field) look.range = rounded_out(*seen_.field);
-    if (!look.strain_range && seen_.strain) look.strain_range = about_zero(*seen_.strain);
-    return look;
-}
+Look Filming::look() const { return with_ranges(script_.settings.look, seen_); }
 
 void Filming::shoot(std::size_t number) {
     output_->add(number, chain_.run(renderer_.draw(camera(), look())).download());

@@ -4,7 +4,7 @@
 #include "engine/image/pass.hpp"
 #include "engine/image/render/picture_output.hpp"
 #include "engine/image/render/renderer.hpp"
-#include "engine/io/render_table.hpp"
+#include "solvers/pictures/settings.hpp"
 
 namespace springtide {
 
@@ -18,8 +18,10 @@ struct Script {
 // NAME_frames beside NAME.h5.
 std::filesystem::path default_folder_for(const std::filesystem::path& run);
 
-// Throws InputError for a colour map that does not exist, or the colour of something that does not.
-void check_settings(const RenderSettings& settings, const std::vector<std::string>& names);
+// The ranges of the colour bars only widen, so that a colour keeps its meaning between pictures.
+void widen_ranges(Survey& seen, const Survey& now);
+// Gives the look those ranges, where it has none of its own.
+Look with_ranges(Look look, const Survey& seen);
 
 class Filming {
   public:

@@ -1,5 +1,6 @@
 #include "viewer/play/curves.hpp"
 
+#include "engine/io/probe_units.hpp"
 #include "engine/model/diagnostics.hpp"
 #include "viewer/play/running.hpp"
 
@@ -21,10 +22,7 @@ RunSummary no_probes_yet(const Model& model) {
         ProbeSummary& summary = record.probes.emplace_back();
         summary.name = probe.name;
         summary.components = std::size_t(components_of(probe.kind));
-        summary.units = probe.kind == ProbeKind::velocity ? "m/s" : "m";
-        if (probe.kind == ProbeKind::pressure) summary.units = "Pa";
-        if (probe.kind == ProbeKind::force)
-            summary.units = record.dimensions == 2 ? "N per m" : "N";
+        summary.units = units_of(probe.kind, model);
     }
     return record;
 }

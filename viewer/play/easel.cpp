@@ -4,20 +4,14 @@
 #include <numbers>
 
 #include "engine/compute/stopwatch.hpp"
-#include "engine/image/render/legend.hpp"
 #include "engine/io/image_file.hpp"
+#include "solvers/pictures/filming.hpp"
 
 namespace springtide::viewer {
 namespace {
 
 // The longest that a moving picture may take before the next plainness takes over, ms.
 constexpr std::array patience{14.0, 80.0};
-
-void take_in(std::optional<Interval>& range, const std::optional<Interval>& more) {
-    if (!more) return;
-    const Interval old = range.value_or(*more);
-    range = {std::min(old.least, more->least), std::max(old.most, more->most)};
-}
 
 // A pass may leave grey.
 Image in_colour(Image image) {
@@ -48,19 +42,17 @@ Easel::Easel(Device& device, const Scenery& scenery, Tell tell)
       renderer_(device, scenery),
       plainness_(device.info().gpu ? 0 : 1) {}
 
-// Colour bars only widen, so that a colour keeps its meaning from one picture to the next.
 void Easel::steady_ranges(Look& look) {
     if (look.field != drawn_.field || look.fluid != drawn_.fluid || look.bodies != drawn_.bodies)
         seen_ = {};
     const Survey& found = renderer_.survey(look);
     seen_.bounds = found.bounds;
-    take_in(seen_.field, found.field);
-    take_in(seen_.strain, found.strain);
-    if (!look.range && seen_.field) look.range = rounded_out(*seen_.field);
-    if (!look.strain_range && seen_.strain) look.strain_range = about_zero(*seen_.strain);
+    widen_ranges(seen_, found);
+    look = with_ranges(look, seen_);
 }
 
-const DeviceImage& Easel::apply(const std::vector<std::string>& passes, const DeviceImage& image) {
+const DeviceImage& Easel::apply(const Order& order, const DeviceImage& image) {
+    const std::vector<std::string>& passes = order.passes;
     const auto ending = [](const ImageFormat& result) {
         return format_in_file(result, "picture.png", 8);
     };
@@ -68,8 +60,8 @@ const DeviceImage& Easel::apply(const std::vector<std::string>& passes, const De
         if (std::exchange(passes_, passes) != passes) {
             chain_.reset();
             if (!passes.empty())
-                chain_ =
-                    std::make_unique<Chain>(device_, parse_passes(passes), PassOptions{}, ending);
+                chain_ = std::make_unique<Chain>(device_, passes_from(order.folder, passes),
+                                                 PassOptions{}, ending);
         }
         if (chain_) return chain_->run(image);
     } catch (const std::exception& error) {
@@ -110,7 +102,7 @@ Picture Easel::paint(const Order& order, bool may_stay_on_device) {
     steady_ranges(look);
     drawn_ = look;
 
-    const DeviceImage& image = apply(order.passes, renderer_.draw(order.camera, look));
+    const DeviceImage& image = apply(order, renderer_.draw(order.camera, look));
     picture.order = order.number;
     picture.format = image.format();
     if (may_stay_on_device && picture.format.channels >= 3) {

@@ -1,6 +1,7 @@
 // Turns a state and an order into a picture: the renderer, steady colour bars, and the passes.
 #pragma once
 
+#include <filesystem>
 #include <utility>
 
 #include "engine/image/pass.hpp"
@@ -15,6 +16,7 @@ struct Order {
     Camera camera;
     Look look;
     std::vector<std::string> passes;
+    std::filesystem::path folder{};  // that the files of the passes are looked for from
     std::uint64_t number = 0;
     bool moving = false;  // If so, the picture is as plain as it must be to keep up.
 };
@@ -46,7 +48,7 @@ class Easel {
 
   private:
     void steady_ranges(Look& look);
-    const DeviceImage& apply(const std::vector<std::string>& passes, const DeviceImage& image);
+    const DeviceImage& apply(const Order& order, const DeviceImage& image);
     std::shared_ptr<const DeviceImage> keep(const DeviceImage& image);
     void keep_up(double milliseconds);
 

@@ -6,6 +6,7 @@
 #include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
 #include "solvers/pictures/live.hpp"
+#include "solvers/pictures/settings.hpp"
 #include "viewer/play/carry_on.hpp"
 #include "viewer/play/dials.hpp"
 #include "viewer/play/scene_text.hpp"
@@ -24,7 +25,8 @@ void LiveSource::load(const Engine& engine) {
     const auto model = std::make_shared<const Model>(
         build_model(definition_of(api::Scene::load(path_, overrides_))));
     Scenery scenery = scenery_with_grid(*model);
-    const auto settings = settings_for(model->scene.text, path_, overrides_, scenery);
+    const auto settings = std::make_shared<const RenderSettings>(
+        settings_of(model->scene.text, path_, overrides_, scenery));
     const double size = std::max(scenery.bounds.sizes().maxCoeff(), scenery.spacing);
     running_ = std::make_unique<Running>(model, engine, size);
     size_ = size;

@@ -162,12 +162,22 @@ void Painter::pick(double across, double down, Picked picked) {
     changed_.notify_one();
 }
 
-void Painter::photograph(const Order& order, const std::filesystem::path& path) {
-    post([this, order, path] {
+std::string unused_name(const std::filesystem::path& stem, std::string_view extension) {
+    std::error_code ignored;
+    for (int number = 1;; ++number) {
+        std::string name = fmt::format("{}_{}{}", stem.string(), number, extension);
+        if (!std::filesystem::exists(name, ignored)) return name;
+    }
+}
+
+// It is named only when its turn comes, since the one before may not have been written yet.
+void Painter::photograph(const Order& order, const std::filesystem::path& stem) {
+    post([this, order, stem] {
         if (!time_ || order.opened != opened_) return;
         attempt([&] {
+            const std::string path = unused_name(stem, ".png");
             write_image(path, easel_->paint(order, false).image);
-            tell_(fmt::format("The picture is in {}", path.string()), false);
+            tell_(fmt::format("The picture is in {}", path), false);
         });
     });
 }

@@ -17,6 +17,9 @@ namespace springtide::viewer {
 constexpr double film_rate = 30;  // pictures a second
 constexpr std::chrono::nanoseconds screen_period{1'000'000'000 / 60};
 
+// STEM_1, STEM_2 and so on, with an extension: the first that is not there.
+std::string unused_name(const std::filesystem::path& stem, std::string_view extension);
+
 class Painter {
   public:
     using Picked = std::function<void(const std::optional<Pick>&)>;
@@ -44,7 +47,8 @@ class Painter {
     // With CUDA, pictures stay on the device until this is called.
     void bring_pictures_to_host() { on_device_ = false; }
     void pick(double across, double down, Picked picked);  // at shares of the picture
-    void photograph(const Order& order, const std::filesystem::path& path);
+    // Into the first STEM_N.png that is not there.
+    void photograph(const Order& order, const std::filesystem::path& stem);
     // Each state from now on becomes one picture, of the size that is ordered.
     void record(const Order& order, const std::filesystem::path& path);
     void stop_recording();

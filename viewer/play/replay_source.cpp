@@ -2,16 +2,12 @@
 
 #include <fmt/ranges.h>
 
-#include "engine/io/fields.hpp"
 #include "engine/model/errors.hpp"
+#include "solvers/pictures/settings.hpp"
 #include "viewer/play/curves.hpp"
 
 namespace springtide::viewer {
 namespace {
-
-bool is_about_pictures(const std::string& assignment) {
-    return trimmed(assignment).starts_with("render.") || trimmed(assignment).starts_with("render=");
-}
 
 std::string identity_of(const Replay& replay) {
     return fmt::format("{}\n{}\n{}", replay.scene_text(), fmt::join(replay.overrides(), "\n"),
@@ -42,11 +38,6 @@ RunSummary read_energies(const std::string& path, int dimensions) {
 
 ReplaySource::ReplaySource(Stage& on, std::string path, std::vector<std::string> overrides)
     : Source(on), path_(std::move(path)), overrides_(std::move(overrides)) {
-    for (const std::string& assignment : overrides_) {
-        if (!is_about_pictures(assignment))
-            throw InputError(fmt::format("--set {}", assignment),
-                             "a run takes only keys of [render], such as render.zoom.");
-    }
     now.kind = Kind::run;
     read();
 }
@@ -56,12 +47,8 @@ void ReplaySource::read() {
     replay_.reset();
     auto replay = std::make_unique<Replay>(path_);
     RunSummary run = summarise_run(path_);
-    if (identity_of(*replay) != identity_) {
-        std::vector<std::string> overrides = replay->overrides();
-        std::erase_if(overrides, std::not_fn(is_about_pictures));
-        overrides.insert(overrides.end(), overrides_.begin(), overrides_.end());
-        now.settings = settings_for(replay->scene_text(), path_, overrides, replay->scenery());
-    }
+    if (identity_of(*replay) != identity_)
+        now.settings = std::make_shared<RenderSettings>(settings_of(*replay, path_, overrides_));
     now.energies = curves_of(read_energies(path_, run.dimensions));
     now.probes = curves_of(run);
     now.growing = run.texts["status"] == "running";

@@ -1,7 +1,6 @@
 #include "viewer/play/source.hpp"
 
 #include "api/inside.hpp"
-#include "solvers/pictures/filming.hpp"
 
 namespace springtide::viewer {
 namespace {
@@ -56,18 +55,6 @@ void Source::find_followed(const Moment& moment) {
     now.followed = {state.id[row],       state.position[row],
                     state.velocity[row], state.mass[row],
                     state.density[row],  moment.pressure.empty() ? 0 : moment.pressure[row]};
-}
-
-std::shared_ptr<const RenderSettings> settings_for(const std::string& scene_text,
-                                                   const std::string& path,
-                                                   const std::vector<std::string>& overrides,
-                                                   const Scenery& scenery) {
-    const RenderSettings settings =
-        parse_render_settings(scene_text, path, overrides).value_or(RenderSettings{});
-    std::vector<std::string> names(scenery.parts.size());
-    std::ranges::transform(scenery.parts, names.begin(), &Part::name);
-    check_settings(settings, names);
-    return std::make_shared<RenderSettings>(settings);
 }
 
 }  // namespace springtide::viewer

@@ -90,12 +90,6 @@ class Source {
     bool unseen = true;  // whether the painter has yet to be shown the state
 };
 
-// A scene's [render] table, or the defaults. Throws InputError.
-std::shared_ptr<const RenderSettings> settings_for(const std::string& scene_text,
-                                                   const std::string& path,
-                                                   const std::vector<std::string>& overrides,
-                                                   const Scenery& scenery);
-
 std::unique_ptr<Source> open_graph(Stage& stage, const std::string& path);
 
 }  // namespace springtide::viewer

@@ -7,14 +7,6 @@
 
 namespace springtide::viewer {
 
-std::string unused_name(const std::filesystem::path& stem, std::string_view extension) {
-    std::error_code ignored;
-    for (int number = 1;; ++number) {
-        std::string name = fmt::format("{}_{}{}", stem.string(), number, extension);
-        if (!std::filesystem::exists(name, ignored)) return name;
-    }
-}
-
 void dim_text(const std::string& text) {
     ImGui::PushStyleColor(ImGuiCol_Text, ImGui::GetStyleColorVec4(ImGuiCol_TextDisabled));
     ImGui::TextWrapped("%s", text.c_str());
@@ -97,6 +89,7 @@ void App::adopt_file() {
     const bool same_file = std::exchange(path_, now_.path) == now_.path;
     const RenderSettings& settings = *now_.settings;
     order_.opened = now_.opened;
+    order_.folder = std::filesystem::path(path_).parent_path();
     if (!same_file || !settings.places.empty()) {
         order_.look = settings.look;
         order_.passes = settings.passes;
@@ -131,7 +124,7 @@ void App::change_speed(int notches) {
 
 void App::photograph() {
     if (!picture_) return;
-    player_.painter().photograph(order_, unused_name(std::filesystem::path(path_).stem(), ".png"));
+    player_.painter().photograph(order_, std::filesystem::path(path_).stem());
 }
 
 void App::toggle_recording() {
@@ -152,7 +145,7 @@ void App::toggle_recording() {
 void App::press_keys() {
     const ImGuiIO& io = ImGui::GetIO();
     const auto pressed = [](int key) { return ImGui::IsKeyPressed(key, false); };
-    if (io.KeyCtrl && (pressed(GLFW_KEY_Q) || pressed(GLFW_KEY_W))) window_.close();
+    if (io.KeyCtrl && pressed(GLFW_KEY_Q)) window_.close();
     if (io.WantTextInput) return;
     if (io.KeyCtrl) {
         if (pressed(GLFW_KEY_O)) choosing_ = true;

@@ -130,9 +130,6 @@ class App {
     Facts marks_;
 };
 
-// STEM_1, STEM_2 and so on, with an extension: the first that is not there.
-std::string unused_name(const std::filesystem::path& stem, std::string_view extension);
-
 void heading(const std::string& text);
 void dim_text(const std::string& text);
 

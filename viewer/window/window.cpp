@@ -154,11 +154,14 @@ void Window::follow_scale() {
     if (std::exchange(scale_, scale) == scale) return;
     set_style(scale);
     io.Fonts->Clear();
+    // For users' names: Latin, Greek and Cyrillic, then punctuation and mathematical signs.
+    static constexpr std::array<ImWchar, 5> letters{0x20, 0x52F, 0x1E00, 0x22FF, 0};
     for (const char* name : font_files) {
         const std::string path = fmt::format("/usr/share/fonts/{}", name);
         std::error_code ignored;
         if (io.Fonts->Fonts.empty() && std::filesystem::is_regular_file(path, ignored))
-            io.Fonts->AddFontFromFileTTF(path.c_str(), std::round(15 * scale * density));
+            io.Fonts->AddFontFromFileTTF(path.c_str(), std::round(15 * scale * density), nullptr,
+                                         letters.data());
     }
     if (io.Fonts->Fonts.empty()) {
         ImFontConfig font;
