@@ -159,6 +159,7 @@ def test_what_has_no_match_is_named(springtide, probes):
         ("time,H1\n0,1\n0.1,1\n0.2,high\n", [], 'data.csv:4: "high" in column "H1"'),
         ("time,H1\n", [], "no rows"),
         ("time;H1\n0;1\n0,1;1.200,5\n", [], "thousands"),
+        ("time\tH1\n0\t12,500\n1\t-123,456\n", [], "may group thousands"),
         ("time,H1 (kPa)\n0,1\n", [], "is in kPa"),
         ("time,H1,h1\n0,1,2\n", [], "columns 2 and 3 both match"),
         ("y,H1\n0,1\n", [], "--by"),

@@ -122,7 +122,9 @@ void CommaUse::see(std::string_view field, const RowReader& reader) {
     const std::size_t comma = field.find(',');
     if (comma == std::string_view::npos) return;
     if (!comma_) comma_ = {reader.place(), std::string(field)};
-    decimal_ = decimal_ || field.size() != comma + 4 || comma > 3 || field.starts_with("0,");
+    const std::size_t sign = std::min(field.find_first_of("0123456789"), comma);
+    decimal_ = decimal_ || field.size() != comma + 4 || comma == sign || comma - sign > 3 ||
+               field.substr(sign).starts_with("0,");
 }
 
 void CommaUse::check(char delimiter) const {

@@ -66,13 +66,6 @@ void simplify(Graph& graph) {
 
 }  // namespace
 
-std::string in_lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower)
-        letter = letter >= 'A' && letter <= 'Z' ? char(letter - 'A' + 'a') : letter;
-    return lower;
-}
-
 Graph parse_graph(std::string_view text, const std::string& file) {
     const std::string_view start =
         text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()), 200);

@@ -13,6 +13,7 @@
 #include <span>
 
 #include "engine/io/mesh_formats.hpp"
+#include "engine/io/suggest.hpp"
 #include "engine/io/text_file.hpp"
 #include "engine/model/errors.hpp"
 
@@ -28,17 +29,12 @@ constexpr std::size_t stl_header = 84;
     throw InputError(path.string(), cause);
 }
 
-std::string lower_case(std::string text) {
-    for (char& letter : text) letter = char(std::tolower(static_cast<unsigned char>(letter)));
-    return text;
-}
-
 std::string bytes_of(const fs::path& path) {
     std::error_code error;
     const std::uintmax_t size = fs::file_size(path, error);
     if (error) refuse(path, fmt::format("cannot read it: {}.", error.message()));
     if (size == 0) refuse(path, "it is empty.");
-    if (size > most_bytes) refuse(path, "it is longer than the limit of 2 GB.");
+    check_file_size(path.string(), size, most_bytes);
     std::string bytes(size, '\0');
     if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::streamsize(size)))
         refuse(path, fmt::format("cannot read it: {}.", std::strerror(errno)));
@@ -94,16 +90,16 @@ Triangles through_assimp(const fs::path& path, std::string_view bytes, const cha
 }  // namespace
 
 Triangles read_mesh_file(const fs::path& path) {
-    const std::string format = lower_case(path.extension().string());
-    std::string bytes = bytes_of(path);
+    const std::string format = in_lower_case(path.extension().string());
     if (format != ".stl" && format != ".obj" && format != ".ply")
         refuse(path, "a mesh's name must end in .stl, .obj or .ply. Export it as one of those.");
+    std::string bytes = bytes_of(path);
     if (format == ".stl" && is_binary_stl(bytes))
         return through_assimp(path, checked_stl(path, bytes), "stl");
     if (format != ".ply" || bytes.substr(0, 4096).find("format binary") == std::string::npos)
         bytes = read_text_file(path, most_bytes);
 
-    bytes = format == ".stl"   ? checked_stl_text(lower_case(std::move(bytes)), path.string())
+    bytes = format == ".stl"   ? checked_stl_text(in_lower_case(bytes), path.string())
             : format == ".ply" ? checked_ply(bytes, path.string())
                                : checked_obj(bytes, path.string());
     return through_assimp(path, bytes, format.c_str() + 1);

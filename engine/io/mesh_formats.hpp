@@ -34,6 +34,7 @@ class WordReader {
     bool next_line();
     [[nodiscard]] std::string_view rest() const { return rest_; }
 
+    [[nodiscard]] std::string place() const;
     [[noreturn]] void refuse(const std::string& cause) const;
 
   private:

@@ -10,15 +10,17 @@
 namespace springtide {
 namespace {
 
-std::string_view coordinate(const WordReader& words, std::string_view word) {
+// Written afresh, since Assimp drops a vertex with a number such as .5.
+std::string coordinate(const WordReader& words, std::string_view word) {
     if (word.empty()) words.refuse("a vertex needs three numbers.");
-    if (std::abs(parse_number(word, true).value_or(NAN)) < largest_coordinate) return word;
+    const double value = parse_number(word, true).value_or(NAN);
+    if (std::abs(value) < largest_coordinate) return fmt::format("{}", value);
     words.refuse(fmt::format("{} in this vertex is not a finite number.", excerpt(word)));
 }
 
 // A face's line, with positive indices alone; or nothing for a point or a line. A negative index
 // counts back from the vertices so far.
-std::string checked_face(WordReader& words, double so_far, double total, const std::string& file) {
+std::string checked_face(WordReader& words, double so_far, double total) {
     std::string line = "f";
     double size = 0;
     for (std::string_view word = words.next(); !word.empty(); word = words.next(), ++size) {
@@ -32,7 +34,7 @@ std::string checked_face(WordReader& words, double so_far, double total, const s
         }
         line += ' ' + std::to_string(std::uint32_t(index));
     }
-    check_face_size(size, file);
+    if (size > most_face_corners) check_face_size(size, words.place());
     return size < 3 ? "" : line + '\n';
 }
 
@@ -69,9 +71,9 @@ bool WordReader::next_line() {
     return true;
 }
 
-void WordReader::refuse(const std::string& cause) const {
-    throw InputError(fmt::format("{}:{}", file_, line_), cause);
-}
+std::string WordReader::place() const { return fmt::format("{}:{}", file_, line_); }
+
+void WordReader::refuse(const std::string& cause) const { throw InputError(place(), cause); }
 
 void check_face_size(double corners, const std::string& file) {
     if (corners <= most_face_corners) return;
@@ -103,7 +105,7 @@ std::string checked_obj(std::string_view text, const std::string& file) {
     do {
         const std::string_view kind = faces.next();
         if (kind == "v") ++so_far;
-        if (kind == "f") kept += checked_face(faces, so_far, total, file);
+        if (kind == "f") kept += checked_face(faces, so_far, total);
     } while (faces.next_line());
     if (kept.size() == faceless) refuse_as_faceless(file);
     return kept;
@@ -113,7 +115,7 @@ std::string checked_stl_text(std::string_view lower_case_text, const std::string
     WordReader words(lower_case_text, file);
     if (!words.next_anywhere().starts_with("solid"))
         throw InputError(file, "it is not an STL file.");
-    if (lower_case_text.find("endsolid", lower_case_text.rfind("vertex") + 1) ==
+    if (lower_case_text.find("endsolid", lower_case_text.rfind("endloop") + 1) ==
         std::string_view::npos)
         throw InputError(file, "it is cut short: it does not end with \"endsolid\".");
     const auto expect = [&](std::string_view wanted) {

@@ -68,15 +68,6 @@ std::string read_bytes(const std::filesystem::path& path, std::size_t most_bytes
     std::ifstream file(path, std::ios::binary);
     if (!file) throw InputError(name, fmt::format("cannot read it: {}.", std::strerror(errno)));
 
-    static const std::size_t memory = host_memory();
-    const auto check_size = [&](std::size_t size) {
-        if (size > most_bytes)
-            throw InputError(
-                name, fmt::format("it is longer than the limit of {}.", in_bytes(most_bytes)));
-        if (size > memory / 2)
-            throw InputError(name, fmt::format("it is too long to read into the {} of memory here.",
-                                               in_bytes(memory)));
-    };
     // A pipe has no size until it has been read.
     const std::size_t size = std::filesystem::file_size(path, no_size);
     std::string bytes;
@@ -85,7 +76,7 @@ std::string read_bytes(const std::filesystem::path& path, std::size_t most_bytes
         const std::size_t before = bytes.size();
         bytes.append(block.data(), std::size_t(file.gcount()));
         if (!is_utf16(bytes)) refuse_binary(bytes, before, name);
-        check_size(no_size ? bytes.size() : std::max(size, bytes.size()));
+        check_file_size(name, no_size ? bytes.size() : std::max(size, bytes.size()), most_bytes);
         if (before == 0 && !no_size) bytes.reserve(size);
     }
     if (file.bad())
@@ -94,6 +85,16 @@ std::string read_bytes(const std::filesystem::path& path, std::size_t most_bytes
 }
 
 }  // namespace
+
+void check_file_size(const std::string& name, std::size_t size, std::size_t most_bytes) {
+    static const std::size_t memory = host_memory();
+    if (size > most_bytes)
+        throw InputError(name,
+                         fmt::format("it is longer than the limit of {}.", in_bytes(most_bytes)));
+    if (size > memory / 2)
+        throw InputError(name, fmt::format("it is too long to read into the {} of memory here.",
+                                           in_bytes(memory)));
+}
 
 std::string read_text_file(const std::filesystem::path& path, std::size_t most_bytes) {
     std::string bytes = read_bytes(path, most_bytes);
