@@ -148,3 +148,47 @@ def test_a_coarse_cavity_follows_ghia(springtide, data):
     with h5py.File(springtide.folder / "r.h5") as run:
         means = [pressure.mean() for (pressure,) in frames(run, "PointData/pressure")]
     assert 0 < means[-1] < 3000  # It settles near a hundredth of the bulk modulus.
+
+
+DRIFTING = """
+simulation = { dimensions = 2, spacing = 0.05, duration = 0.1, gravity = [0, 0, 0] }
+fluid = [{ name = "drop", box = { min = [0, 0, 0], max = [0.2, 0, 0.2] }, velocity = [1, 0, 0] }]
+[[wall]]
+name = "far"
+box = { min = [-0.4, 0, 0], max = [-0.2, 0, 0.2] }
+"""
+
+
+def test_until_plans_for_what_comes_after_the_duration(springtide):
+    scene = springtide.folder / "s.toml"
+    scene.write_text(DRIFTING)
+    words = ["run", "s.toml", "--backend", "cpu", "--overwrite"]
+    assert springtide.json(*words, "--until", 1.5)["lost"] == 0
+    scene.write_text(DRIFTING + "motion = { displacement = '[0, 0, 0.1 * (t > 0.5)]' }")
+    springtide(*words)
+    assert "jumps at t = 0.5 s" in springtide(*words, "--until", 1, status=2).stderr
+
+
+def test_a_wave_maker_cannot_push_out_of_the_plane(springtide):
+    wave = "motion = { wave = { height = 0.1, period = 1, direction = '+y' } }"
+    (springtide.folder / "s.toml").write_text(DRIFTING + wave)
+    words = ["check", "s.toml", "--set", "simulation.gravity=[0, 0, -9.81]"]
+    assert "cannot lie along y" in springtide(*words, status=2).stderr
+
+
+def test_a_network_lands_on_a_flat_mesh_with_no_spacing_given(springtide):
+    (springtide.folder / "floor.obj").write_text("v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4")
+    (springtide.folder / "s.toml").write_text("""
+simulation = { duration = 0.5 }
+wall = [{ name = "floor", mesh = { file = "floor.obj" } }]
+probes = { rod = { kind = "position", of = "rod" } }
+[[network]]
+name = "rod"
+points = [[-0.2, 0, 0.1], [0.2, 0, 0.1]]
+springs = [[0, 1]]
+mass = 1
+stiffness = 100
+""")
+    springtide("run", "s.toml", "--backend", "cpu")
+    with h5py.File(springtide.folder / "s.h5") as run:
+        assert -0.01 < run["probes/rod"][:, 2].min() < 0.02

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "engine/model/errors.hpp"
+#include "engine/model/formulas/course.hpp"
 
 namespace springtide {
 namespace {
@@ -27,6 +28,8 @@ double depth_of_fluid(const Scene& scene, const std::string& place, std::string_
 // The stroke of a piston, by linear theory (Biésel and Suquet 1951).
 Vector amplitude_for(const Scene& scene, const Motion& motion, const WaveDefinition& wave,
                      std::vector<std::string>& warnings) {
+    if (scene.simulation.dimensions == 2 && wave.direction.axis == 1)
+        throw InputError(motion.place, "a wave's \"direction\" cannot lie along y in 2-D.");
     const double depth = wave.depth.value_or(depth_of_fluid(scene, motion.place, "a wave maker"));
     const double k = wave_number(motion.shift.period, depth, scene.simulation.gravity.norm());
     const double shoaling = std::tanh(k * depth);
@@ -46,6 +49,14 @@ Vector amplitude_for(const Scene& scene, const Motion& motion, const WaveDefinit
     return wave.height / height_per_stroke / 2 * wave.direction.vector();
 }
 
+// A scene is read before it is known that its run goes on past the duration.
+void survey_to_the_end(const SimulationDefinition& simulation, Signal& signal) {
+    if (!signal.course || simulation.horizon() == simulation.duration) return;
+    const auto course = std::make_shared<Course>(*signal.course);
+    course->survey(std::max(std::min(simulation.horizon(), signal.stop) - signal.start, 0.0));
+    signal.course = course;
+}
+
 }  // namespace
 
 void plan_flows(Scene& scene, std::vector<std::string>& warnings) {
@@ -54,6 +65,8 @@ void plan_flows(Scene& scene, std::vector<std::string>& warnings) {
         Motion motion = *wall.motion;
         Vector centre = motion.center.value_or(
             Region(wall.shape, scene.simulation.dimensions).bounds().center());
+        survey_to_the_end(scene.simulation, motion.shift);
+        survey_to_the_end(scene.simulation, motion.turn);
         if (motion.wave)
             motion.shift.amplitude = amplitude_for(scene, motion, *motion.wave, warnings);
         if (scene.simulation.dimensions == 2) {

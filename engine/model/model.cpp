@@ -11,6 +11,7 @@
 #include "engine/model/formulas/formula_numerics.hpp"
 #include "engine/model/in_parallel.hpp"
 #include "engine/model/limits.hpp"
+#include "engine/model/mesh/mesh_region.hpp"
 #include "engine/model/numerics.hpp"
 #include "engine/model/sampling.hpp"
 #include "engine/model/warnings.hpp"
@@ -69,6 +70,8 @@ double spacing_for_networks(const Scene& scene) {
     for (const WallDefinition& wall : scene.walls) {
         const Region region(wall.shape, scene.simulation.dimensions);
         if (bounds.sizes().isZero(0)) bounds.extend(region.bounds());
+        // A sheet has no thickness to resolve.
+        if (region.mesh() != nullptr && region.mesh()->surface().is_sheet(0)) continue;
         spacing =
             std::min(spacing, 2 * region.frame().half.head(scene.simulation.dimensions).minCoeff());
     }

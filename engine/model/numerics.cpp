@@ -74,7 +74,7 @@ double driven_speed(const Scene& scene, const Vector& drive, const Bounds& fluid
     const bool held = width > 0 && viscosity > 0 &&
                       std::any_of(scene.walls.begin(), scene.walls.end(),
                                   [](const WallDefinition& wall) { return !wall.slip; });
-    const double duration = scene.simulation.duration;
+    const double duration = scene.simulation.horizon();
     return drive.norm() * (held ? std::min(duration, width * width / (8 * viscosity)) : duration);
 }
 
@@ -135,7 +135,7 @@ Bounds with_headroom(const Scene& scene, const Vector& gravity, const Bounds& ev
     }
     for (const FluidDefinition& fluid : scene.fluids) {
         const double upward = std::max(0.0, fluid.velocity.dot(rise));
-        const double duration = scene.simulation.duration;
+        const double duration = scene.simulation.horizon();
         const double flight =
             gravity.norm() > 0 ? std::min(duration, upward / gravity.norm()) : duration;
         domain.extend(everything.translated(rise * upward * flight / 2));

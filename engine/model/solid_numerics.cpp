@@ -174,7 +174,7 @@ void choose_solid_numerics(Model& model) {
     Numerics& numerics = model.numerics;
     SolidNumerics& solid = numerics.solid;
     const double spacing = scene.simulation.spacing;
-    const double duration = scene.simulation.duration;
+    const double duration = scene.simulation.horizon();
     const Survey found = survey(model);
     Bounds bounds;
     for (const Vector& point : structure.rest) bounds.extend(point);

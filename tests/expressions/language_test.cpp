@@ -167,6 +167,8 @@ TEST(SceneExpressions, WhatCannotRunIsRefused) {
         {wall + "motion = { displacement = '[x, 0, 0]' }", "unknown name \"x\""},
         {wall + "motion = { displacement = '[t > 0.7, 0, 0]' }", "jumps at t = 0.7 s"},
         {wall + "motion = { displacement = '[mod(t, 1.5), 0, 0]' }", "jumps at t = 1.5 s"},
+        {wall + "motion = { displacement = '[t + if(t > 1, 0.001, 0), 0, 0]' }",
+         "jumps at t = 1 s"},
         {wall + "motion = { rotation = '[log(1.1 - t), 0, 0]' }", "no finite value at t = 1.1"},
         {wall + "motion = { velocity = '[t, 0, 0]' }", "goes in \"displacement\""}};
     for (const auto& [tail, cause] : cases)

@@ -14,39 +14,46 @@ Course::Course(Formula formula, double duration) : formula_(std::move(formula)) 
     formula_.expression =
         expression::join(std::array{formula_.expression, rate, rate.derivative(slots::time)});
     start_ = at(0).value;
+    survey(duration);
+}
 
+void Course::survey(double duration) {
     // A prime number of them, so that they do not all meet a sine at one phase.
     constexpr int intervals = 1021;
     const double gap = duration / intervals;
-    Signal::Sample last = at(0);
+    std::vector<Instant> instants;
+    instants.reserve(intervals + 1);
     double size = 0, speed = 0, acceleration = 0;
-    std::vector<double> suspects;
-    for (int k = 1; k <= intervals; ++k) {
-        const Signal::Sample next = at(k * gap);
-        size = std::max(size, next.value.norm());
-        speed = std::max(speed, next.rate.norm());
-        acceleration = std::max(acceleration, next.second_rate.norm());
-        if ((next.value - last.value).norm() > 2 * gap * (last.rate.norm() + next.rate.norm()))
-            suspects.push_back(k * gap);
-        last = next;
+    for (int k = 0; k <= intervals; ++k) {
+        const Signal::Sample& sample = instants.emplace_back(instant(k * gap)).sample;
+        size = std::max(size, sample.value.norm());
+        speed = std::max(speed, sample.rate.norm());
+        acceleration = std::max(acceleration, sample.second_rate.norm());
     }
-    for (const double end : suspects) refuse_jump(end - gap, end, size);
+    for (int k = 0; k < intervals; ++k) refuse_jump(instants[k], instants[k + 1], size);
     if (speed > 0)
         finest_time_ = 0.1 / std::max(speed / (size + gap * speed), acceleration / speed);
 }
 
-// A change that survives every halving of its interval is a jump.
-void Course::refuse_jump(double from, double to, double size) const {
-    const auto change = [&](double a, double b) { return (at(b).value - at(a).value).norm(); };
+// A change that the rates do not explain, and that survives every halving of its interval, is a
+// jump.
+void Course::refuse_jump(Instant from, Instant to, double size) const {
+    const auto unexplained = [](const Instant& a, const Instant& b) {
+        return (b.sample.value - a.sample.value -
+                (b.time - a.time) / 2 * (a.sample.rate + b.sample.rate))
+            .norm();
+    };
     for (int k = 0; k < 40; ++k) {
-        const double middle = (from + to) / 2;
-        (change(from, middle) > change(middle, to) ? to : from) = middle;
+        if (unexplained(from, to) <= 1e-5 * size) return;
+        const Instant middle = instant((from.time + to.time) / 2);
+        (unexplained(from, middle) > unexplained(middle, to) ? to : from) = middle;
     }
-    if (change(from, to) <= 1e-5 * size) return;
+    // What is left is no jump if it lies in the rates alone.
+    if ((to.sample.value - from.sample.value).norm() <= 1e-5 * size) return;
     throw InputError(formula_.place,
                      fmt::format("{} jumps at t = {:.6g} s, and a wall cannot. Ease it with "
                                  "smoothstep(from, to, t).",
-                                 formula_.title, to));
+                                 formula_.title, to.time));
 }
 
 Signal::Sample Course::at(double time) const {
