@@ -130,6 +130,7 @@ void write_checkpoint(const RunClaim& claim, const SavedState& state, bool durab
     } catch (const std::system_error& error) {
         fail(error.code().message());
     }
+    if (durable) sync_folder_of(claim.checkpoint());
 }
 
 SavedState read_checkpoint(const fs::path& path) {

@@ -84,6 +84,14 @@ bool PlainFile::is_at(const std::filesystem::path& path) const {
            own.st_dev == named.st_dev && own.st_ino == named.st_ino;
 }
 
+void sync_folder_of(const std::filesystem::path& file) {
+    const std::filesystem::path folder = file.has_parent_path() ? file.parent_path() : ".";
+    const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) return;
+    fsync(descriptor);
+    close(descriptor);
+}
+
 std::uint32_t checksum(std::string_view bytes, std::uint32_t before) {
     if (bytes.empty()) return before;
     return std::uint32_t(

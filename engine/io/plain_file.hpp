@@ -37,6 +37,9 @@ class PlainFile {
     int descriptor_;
 };
 
+// Waits until the disk has the names in a file's folder, if the folder allows that.
+void sync_folder_of(const std::filesystem::path& file);
+
 // CRC-32, going on from that of the bytes before.
 std::uint32_t checksum(std::string_view bytes, std::uint32_t before = 0);
 
