@@ -60,18 +60,25 @@ template <class Real>
 bool FlowTerm<Real>::prepare(double time, double span, const Clock& clock) {
     batch_start_ = time;
     layers_before_ = layers_;
-    upload_inlets();
-    if (span == 0) store_.kernels.slide_inlets(inlets_.size(), clock, inlets_, tracks_.poses());
+    if (span > 0) {
+        upload_inlets();
+        return false;
+    }
+    // No time passes, so a layer that is due must wait, and the kernel must only pose the samples.
+    constexpr double short_of_a_layer = 1 - 1e-6;
+    upload_inlets(short_of_a_layer);
+    store_.kernels.slide_inlets(inlets_.size(), clock, inlets_, tracks_.poses());
+    upload_inlets(short_of_a_layer);
     return false;
 }
 
 template <class Real>
-void FlowTerm<Real>::upload_inlets() {
+void FlowTerm<Real>::upload_inlets(double most_out) {
     std::vector<typename K::InletState> states;
     for (std::size_t k = 0; k < inlets_.size(); ++k) {
         const Inlet& inlet = model_.inlets[k];
-        auto site = store_.layout.spot_of(inlet.sites[0],
-                                          inlet.layers_at(batch_start_) - layers_before_[k]);
+        auto site = store_.layout.spot_of(
+            inlet.sites[0], std::min(inlet.layers_at(batch_start_) - layers_before_[k], most_out));
         site.cell.label = layers_before_[k];
         states.push_back({site,
                           K::vec4(to_vec3<Real>(model_.scene.simulation.spacing * inlet.direction),

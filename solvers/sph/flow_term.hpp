@@ -25,7 +25,7 @@ class FlowTerm final : public Term<Real> {
 
   private:
     void list_zones();
-    void upload_inlets();
+    void upload_inlets(double most_out = never);  // of the next layer
 
     const Model& model_;
     ParticleStore<Real>& store_;

@@ -78,6 +78,24 @@ TEST_P(ApiState, WritingBackWhatWasReadMovesNothing) {
     }
 }
 
+TEST_P(ApiState, AnInletLosesNoLayerWhenTheStateIsWrittenBack) {
+    const Scene scene = Scene::parse(R"(
+        simulation = { dimensions = 2, spacing = 0.01, duration = 0.3, gravity = [0, 0, 0] }
+        inlet = [{ name = "jet", box = { min = [0, 0, 0], max = [0, 0, 0.04] }, velocity = [1, 0, 0] }])");
+    for (const Device& on : every_device()) {
+        SCOPED_TRACE(label_of(on));
+        Simulation simulation(scene, on);
+        // Just as a layer is due, and then in the middle of a batch of steps.
+        for (int k = 1; k <= 20; ++k) {
+            k <= 12 ? simulation.advance_to(0.01 * k) : simulation.step(7);
+            const State state = simulation.state();
+            simulation.set_state(state);
+            ASSERT_EQ(simulation.state().id, state.id) << k;
+            ASSERT_EQ(simulation.status().lost, 0) << k;
+        }
+    }
+}
+
 TEST_P(ApiState, ARigidBodyTakesTheMotionOfItsPoints) {
     const Eigen::AngleAxisd turn(1, Vector(1, 2, 3).normalized());
     // About one of its own axes, its spin is steady.
