@@ -6,8 +6,8 @@
 #include "api/started.hpp"
 #include "api/turn.hpp"
 #include "engine/compute/stopwatch.hpp"
-#include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/fault.hpp"
 #include "engine/step/probes.hpp"
 #include "solvers/joined_solver.hpp"
 

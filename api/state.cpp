@@ -5,8 +5,8 @@
 #include "api/started.hpp"
 #include "api/state_edit.hpp"
 #include "api/turn.hpp"
-#include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/fault.hpp"
 
 namespace springtide::api {
 namespace {

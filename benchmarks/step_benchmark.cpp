@@ -1,8 +1,8 @@
 #include "benchmarks/step_benchmark.hpp"
 
 #include "engine/compute/stopwatch.hpp"
-#include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/fault.hpp"
 
 namespace springtide {
 

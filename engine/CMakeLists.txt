@@ -1,6 +1,6 @@
 add_library(springtide_model
     model/bodies.cpp model/body_samples.cpp model/flows.cpp model/motion.cpp model/rigid_bodies.cpp
-    model/cell_mesh.cpp model/cloth.cpp model/diagnostics.cpp model/elements.cpp
+    model/cell_mesh.cpp model/cloth.cpp model/diagnostics.cpp model/domain.cpp model/elements.cpp model/fault.cpp
     model/hydrostatics.cpp model/limits.cpp model/model.cpp model/network_growth.cpp model/numerics.cpp
     model/region.cpp model/region_cells.cpp model/sampling.cpp model/solid_numerics.cpp model/stir.cpp
     model/in_parallel.cpp

@@ -2,8 +2,8 @@
 #include <fstream>
 
 #include "engine/compute/physics_kernels.hpp"
-#include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/fault.hpp"
 #include "engine/model/host_memory.hpp"
 #include "engine/step/link_rows.hpp"
 #include "solvers/validation/cases.hpp"

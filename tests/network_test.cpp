@@ -5,6 +5,7 @@
 #include <random>
 
 #include "engine/model/diagnostics.hpp"
+#include "engine/model/fault.hpp"
 #include "engine/step/particle_store.hpp"
 #include "solvers/reference/reference_solver.hpp"
 #include "solvers/springs/spring_set.hpp"

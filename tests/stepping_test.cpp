@@ -1,7 +1,7 @@
 // The clock, repeatability, precision in space, lost particles and divergence.
 #include <fmt/core.h>
 
-#include "engine/model/diagnostics.hpp"
+#include "engine/model/fault.hpp"
 #include "solvers/validation/agreement.hpp"
 #include "solvers/validation/cases.hpp"
 #include "solvers/validation/solid_cases.hpp"

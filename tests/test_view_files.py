@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 from PIL import Image
-from viewing import BLOCK, changed
+from viewing import BLOCK, POOL, changed
 
 pytest_plugins = ["viewing"]
 

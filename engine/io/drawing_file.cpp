@@ -9,6 +9,7 @@
 #include "engine/io/graph_formats.hpp"
 #include "engine/io/hdf5.hpp"
 #include "engine/io/markup.hpp"
+#include "engine/io/suggest.hpp"
 #include "engine/io/text_file.hpp"
 #include "engine/model/errors.hpp"
 

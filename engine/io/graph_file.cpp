@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "engine/io/graph_formats.hpp"
+#include "engine/io/suggest.hpp"
 #include "engine/io/text_file.hpp"
 #include "engine/model/errors.hpp"
 

@@ -11,6 +11,4 @@ Graph parse_edge_list(std::string_view text, const std::string& file);
 Graph parse_matrix_market(std::string_view text, const std::string& banner,
                           const std::string& file);
 
-std::string in_lower_case(std::string_view text);
-
 }  // namespace springtide

@@ -5,6 +5,7 @@
 
 #include "engine/io/fields.hpp"
 #include "engine/io/graph_formats.hpp"
+#include "engine/io/suggest.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {

@@ -5,8 +5,8 @@
 #include "engine/compute/stopwatch.hpp"
 #include "engine/io/background.hpp"
 #include "engine/io/schedule.hpp"
-#include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/fault.hpp"
 #include "engine/step/probes.hpp"
 
 namespace springtide {

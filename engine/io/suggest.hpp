@@ -17,7 +17,7 @@ bool contains_ignoring_case(std::string_view text, std::string_view part);
 // The nearest known word, if it is a slip of the pen away.
 std::optional<std::string_view> close_word(std::string_view word, const Words& known);
 
-// ` Did you mean "x"?` for the nearest known word, and a list of them if that is not close.
+// ` Did you mean "x"?` for the nearest known word.
 std::string suggest(std::string_view word, const Words& known);
 
 }  // namespace springtide

@@ -1,4 +1,4 @@
-// Totals over a state, and the explanation of a fault.
+// Totals over a state.
 #pragma once
 
 #include "engine/model/solver.hpp"
@@ -18,8 +18,5 @@ struct Diagnostics {
 };
 
 Diagnostics diagnose(const Model& model, const Particles& state);
-
-// Says when and where a run diverged, and what may cure it. `status.fault` must be set.
-std::string explain_fault(const Model& model, const Status& status, const Particles& state);
 
 }  // namespace springtide

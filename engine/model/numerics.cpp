@@ -1,12 +1,9 @@
 #include "engine/model/numerics.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "engine/model/errors.hpp"
 #include "engine/model/formulas/drive.hpp"
 
 namespace springtide {
@@ -16,24 +13,6 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 // The artificial viscosity that keeps an inviscid fluid quiet.
 constexpr double quieting_viscosity = 0.01;
-
-Bounds bounds_of(const std::vector<Region>& fluids, const std::vector<WallSolid>& walls = {}) {
-    Bounds bounds;
-    for (const Region& fluid : fluids) bounds.extend(fluid.bounds());
-    for (const WallSolid& wall : walls) bounds.extend(wall.region.bounds());
-    return bounds;
-}
-
-// Everywhere that each wall goes.
-std::vector<Sweep> sweeps_of(const Scene& scene, const std::vector<WallSolid>& walls) {
-    std::vector<Sweep> sweeps;
-    for (std::size_t k = 0; k < walls.size(); ++k) {
-        const Bounds box = walls[k].region.bounds();
-        const auto& motion = scene.walls[k].motion;
-        sweeps.push_back(motion ? sweep_of(*motion, box, scene.simulation.horizon()) : Sweep{box});
-    }
-    return sweeps;
-}
 
 // Whether fluid fills a closed container, and so has no free surface.
 bool is_enclosed(const Scene& scene, const std::vector<Region>& fluids,
@@ -119,34 +98,6 @@ double expected_speed(const Scene& scene, const Vector& gravity, const std::vect
     return std::sqrt(speed * speed + 2 * (top - bottom));
 }
 
-// Room for fluid to splash and fly: the scene's height again, and what its own speed adds.
-Bounds with_headroom(const Scene& scene, const Vector& gravity, const Bounds& everything) {
-    Bounds domain = everything;
-    const Vector rise = -gravity.normalized();
-    const Vector headroom = rise * rise.cwiseAbs().dot(everything.sizes());
-    domain.extend(everything.translated(headroom));
-
-    // Without a container the fluid may also spread, or fly off.
-    const bool contained = std::any_of(scene.walls.begin(), scene.walls.end(),
-                                       [](const WallDefinition& wall) { return wall.container; });
-    if (!contained) {
-        const Vector room = Vector::Constant(everything.sizes().maxCoeff() / 2);
-        domain.extend(everything.min() - room).extend(everything.max() + room);
-    }
-    for (const FluidDefinition& fluid : scene.fluids) {
-        const double upward = std::max(0.0, fluid.velocity.dot(rise));
-        const double duration = scene.simulation.horizon();
-        const double flight =
-            gravity.norm() > 0 ? std::min(duration, upward / gravity.norm()) : duration;
-        domain.extend(everything.translated(rise * upward * flight / 2));
-        if (!contained) {
-            domain.extend(everything.translated((fluid.velocity - rise * fluid.velocity.dot(rise)) *
-                                                duration));
-        }
-    }
-    return domain;
-}
-
 }  // namespace
 
 double Numerics::stable_step_at_rest() const {
@@ -162,16 +113,6 @@ double Numerics::pressure_at(double compression) const {
 
 double Numerics::compression_at(double pressure) const {
     return std::expm1(std::log1p(7 * pressure / bulk_modulus) / 7);
-}
-
-Bounds bounds_of_solids(const Scene& scene) {
-    Bounds bounds;
-    for (const BodyDefinition& body : scene.bodies)
-        bounds.extend(Region(body.shape, scene.simulation.dimensions).bounds());
-    for (const NetworkDefinition& network : scene.networks) {
-        for (const Vector& point : network.points) bounds.extend(point);
-    }
-    return bounds;
 }
 
 double top_wall_speed(const Scene& scene, const std::vector<WallSolid>& walls) {
@@ -238,45 +179,11 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
         sph.density_diffusion * h * numerics.sound_speed);
     numerics.viscous_step = std::min(h * h / (8 * diffusivity), never);
     // The period of the shortest capillary wave limits the step too (Brackbill et al. 1992).
-
     if (tension > 0)
         numerics.viscous_step =
             std::min(numerics.viscous_step, 0.1 * std::sqrt(h * h * h / tension));
     numerics.speed_limit = 10 * std::max(numerics.fastest_sound, speed);
     return numerics;
-}
-
-Bounds choose_domain(const Scene& scene, const Numerics& numerics,
-                     const std::vector<Region>& fluids, const std::vector<WallSolid>& walls) {
-    const SimulationDefinition& simulation = scene.simulation;
-    const Bounds tight =
-        simulation.domain.value_or(bounds_of(fluids, walls).extend(bounds_of_solids(scene)));
-    Bounds swept = tight;
-    for (const Sweep& sweep : sweeps_of(scene, walls)) swept.extend(sweep.bounds);
-    const double margin = std::max(numerics.search_radius, numerics.wall_spacing);
-    Bounds domain = simulation.domain
-                        ? tight
-                        : with_headroom(scene, numerics.balanced_gravity, tight).extend(swept);
-    for (int axis = 0; axis < 3; ++axis) {
-        if (axis == 1 && simulation.dimensions == 2) {
-            domain.min()[axis] = domain.max()[axis] = 0;
-        } else if (simulation.periodic[axis]) {
-            domain.min()[axis] = tight.min()[axis];
-            domain.max()[axis] = tight.max()[axis];
-            if (tight.sizes()[axis] >= 2 * numerics.search_radius * (1 - 1e-9)) continue;
-            throw InputError(
-                simulation.place,
-                fmt::format("the period along {} is {:.4g} m, but it must be at least "
-                            "twice the support, {:.4g} m. Use a smaller spacing or a "
-                            "longer domain.",
-                            "xyz"[axis], tight.sizes()[axis], 2 * numerics.search_radius));
-        } else {
-            // A container that is as large as the domain has its sides just outside it.
-            domain.min()[axis] -= margin;
-            domain.max()[axis] += margin;
-        }
-    }
-    return domain;
 }
 
 }  // namespace springtide

@@ -1,11 +1,9 @@
-// The defaults that follow from a scene: sound speed, artificial viscosity, step limits and domain.
+// The defaults that follow from a scene: sound speed, artificial viscosity and step limits.
 #pragma once
 
-#include "engine/model/model.hpp"
+#include "engine/model/domain.hpp"
 
 namespace springtide {
-
-Bounds bounds_of_solids(const Scene& scene);
 
 // The top speed of any wall's surface, m/s.
 double top_wall_speed(const Scene& scene, const std::vector<WallSolid>& walls);
@@ -19,8 +17,5 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
 
 // Completes `model.numerics` once the solids are sampled.
 void choose_solid_numerics(Model& model);
-
-Bounds choose_domain(const Scene& scene, const Numerics& numerics,
-                     const std::vector<Region>& fluids, const std::vector<WallSolid>& walls);
 
 }  // namespace springtide

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "engine/model/diagnostics.hpp"
+#include "engine/model/fault.hpp"
 
 namespace springtide {
 namespace {

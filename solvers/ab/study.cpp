@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/model/diagnostics.hpp"
 #include "engine/model/elements.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/fault.hpp"
 #include "engine/step/particle_store.hpp"
 
 namespace springtide {

@@ -65,19 +65,20 @@ TrajectoryComparison::TrajectoryComparison(Model model) : model_(std::move(model
     exact_ = end_state(*make_reference_solver(model_));
 }
 
-// Empty if the run diverges.
-Particles TrajectoryComparison::end_state(Solver& solver) const {
+// Nothing if the run diverges.
+std::optional<Particles> TrajectoryComparison::end_state(Solver& solver) const {
     solver.run_to(100 * model_.scene.simulation.time_step.value());
-    return solver.status().fault ? Particles() : solver.capture()();
+    if (solver.status().fault) return std::nullopt;
+    return solver.capture()();
 }
 
 Check TrajectoryComparison::check(const Engine& engine) const {
-    const Particles found = end_state(*start_simulation(model_, engine).solver);
+    const std::optional<Particles> found = end_state(*start_simulation(model_, engine).solver);
     Check check{"velocities after 100 steps", std::numeric_limits<double>::infinity(), 1e-3};
-    if (found.id != exact_.id || exact_.size() == 0) return check;
+    if (!found || !exact_ || found->id != exact_->id) return check;
     RelativeError error;
-    for (std::size_t i = 0; i < exact_.size(); ++i)
-        error.add(found.velocity[i], exact_.velocity[i]);
+    for (std::size_t i = 0; i < exact_->size(); ++i)
+        error.add(found->velocity[i], exact_->velocity[i]);
     check.error = error.value();
     return check;
 }

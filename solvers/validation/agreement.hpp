@@ -35,10 +35,10 @@ class TrajectoryComparison {
     [[nodiscard]] Check check(const Engine& engine) const;
 
   private:
-    [[nodiscard]] Particles end_state(Solver& solver) const;
+    [[nodiscard]] std::optional<Particles> end_state(Solver& solver) const;
 
     Model model_;
-    Particles exact_;
+    std::optional<Particles> exact_;
 };
 
 }  // namespace springtide

@@ -5,23 +5,17 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/io/scene_file.hpp"
 #include "engine/model/diagnostics.hpp"
-#include "engine/model/errors.hpp"
 #include "engine/step/probes.hpp"
+#include "solvers/validation/built_in.hpp"
 #include "solvers/validation/traces.hpp"
 
 namespace springtide {
 namespace {
 
-Model model_of(const std::string& text) {
-    return build_model(parse_scene(text, "a built-in case"));
-}
-
 Particles final_state(const Model& model, Solver& solver) {
-    solver.run_to(model.scene.simulation.duration);
+    run_or_throw(model, solver, model.scene.simulation.duration);
     Particles state = solver.capture()();
-    if (solver.status().fault) throw RunError(explain_fault(model, solver.status(), state));
     if (state.size() < model.particles.size()) throw RunError("A built-in case lost particles.");
     return state;
 }
@@ -31,7 +25,7 @@ Particles final_state(const Model& model, Solver& solver) {
 std::vector<Check> check_still_water(const Engine& engine, int dimensions, int layers) {
     constexpr double depth = 0.5;
     constexpr double gravity = 9.81;
-    const Model model = model_of(fmt::format(R"(
+    const Model model = built_in_model(fmt::format(R"(
         simulation = {{ dimensions = {}, spacing = {}, duration = 2 }}
         fluid = [{{ name = "water", box = {{ min = [0, 0, 0], max = [0.5, 0.25, {}] }} }}]
         probes.floor = {{ kind = "pressure", at = [0.25, 0.125, 0] }}
@@ -40,7 +34,7 @@ std::vector<Check> check_still_water(const Engine& engine, int dimensions, int l
         box = {{ min = [0, 0, 0], max = [0.5, 0.25, 0.75] }}
         container = true
         open = ["+z"])",
-                                             dimensions, depth / layers, depth));
+                                                   dimensions, depth / layers, depth));
     const Simulation simulation = start_simulation(model, engine);
     Probes probes(model, *simulation.solver);
     double top_speed = 0;
@@ -66,7 +60,7 @@ std::vector<Check> check_still_water(const Engine& engine, int dimensions, int l
 
 Check check_poiseuille(const Engine& engine) {
     // The exact profile is 4 z (1 - z). The slowest transient decays as exp(-π² ν t).
-    const Model model = model_of(R"(
+    const Model model = built_in_model(R"(
         simulation = { dimensions = 2, spacing = 0.04, duration = 8, gravity = [0.8, 0, 0], periodic = ["x"] }
         fluid = [{ name = "oil", viscosity = 0.1, box = { min = [0, 0, 0], max = [0.4, 0, 1] } }]
         wall = [{ name = "plates", container = true, box = { min = [0, 0, 0], max = [0.4, 0, 1] } }])");
@@ -94,11 +88,11 @@ double taylor_green_error(const Engine& engine, int across, const Vector& offset
     constexpr double viscosity = 0.01;
     // The exact flow is incompressible, so the square of the Mach number falls with the spacing.
     const double sound_speed = 10 * std::sqrt(across / 20.0);
-    Model model = model_of(fmt::format(R"(
+    Model model = built_in_model(fmt::format(R"(
         simulation = {{ dimensions = 2, spacing = {}, duration = 1, gravity = [0, 0, 0], periodic = ["x", "z"] }}
         sph = {{ sound_speed = {}, shifting = true }}
         fluid = [{{ name = "oil", viscosity = {}, box = {{ min = [0, 0, 0], max = [1, 0, 1] }} }}])",
-                                       1.0 / across, sound_speed, viscosity));
+                                             1.0 / across, sound_speed, viscosity));
     const auto vortices = [&](const Vector& place) {
         const Vector at = place + offset / across;
         return Vector(-std::cos(k * at.x()) * std::sin(k * at.z()), 0,

@@ -7,7 +7,6 @@
 #include <complex>
 #include <numbers>
 
-#include "engine/io/scene_file.hpp"
 #include "solvers/validation/history.hpp"
 #include "solvers/validation/solid_cases.hpp"
 
@@ -28,16 +27,12 @@ using Overrides = std::vector<std::string>;
 
 constexpr double gravity = 9.81;
 
-Scene scene_of(const std::string& text, const Overrides& overrides) {
-    return parse_scene(text, "a built-in case", overrides);
-}
-
 }  // namespace
 
 std::vector<Check> check_floating_box(const Engine& engine, bool fine) {
     const History run(
-        build_model(scene_of(shipped::floating_box,
-                             fine ? Overrides{} : Overrides{"simulation.spacing=0.02"})),
+        build_model(built_in_scene(shipped::floating_box,
+                                   fine ? Overrides{} : Overrides{"simulation.spacing=0.02"})),
         engine);
     Series draught;
     for (std::size_t k = 0; k < run.times.size(); ++k)
@@ -49,7 +44,7 @@ std::vector<Check> check_floating_box(const Engine& engine, bool fine) {
 
 std::vector<Check> check_submerged_ball(const Engine& engine, bool fine) {
     const History run(
-        build_model(scene_of(
+        build_model(built_in_scene(
             shipped::submerged_ball,
             fine ? Overrides{} : Overrides{"simulation.dimensions=2", "simulation.duration=0.6"})),
         engine);
@@ -61,10 +56,10 @@ std::vector<Check> check_submerged_ball(const Engine& engine, bool fine) {
 }
 
 std::vector<Check> check_plate_under_water(const Engine& engine, bool fine) {
-    const History run(build_model(scene_of(shipped::plate_under_water,
-                                           fine ? Overrides{}
-                                                : Overrides{"simulation.spacing=0.0075",
-                                                            "simulation.duration=0.19"})),
+    const History run(build_model(built_in_scene(shipped::plate_under_water,
+                                                 fine ? Overrides{}
+                                                      : Overrides{"simulation.spacing=0.0075",
+                                                                  "simulation.duration=0.19"})),
                       engine);
     const BodyDefinition& plate = run.model.scene.bodies[0];
     constexpr double thickness = 0.03;
@@ -81,14 +76,14 @@ std::vector<Check> check_plate_under_water(const Engine& engine, bool fine) {
 
 std::vector<Check> check_wave_flume(const Engine& engine, bool fine) {
     constexpr int gauges = 9;
-    Scene scene =
-        scene_of(shipped::wave_flume,
-                 fine ? Overrides{}
-                      : Overrides{"simulation.spacing=0.025", "simulation.duration=7.2",
-                                  "fluid.water.box.max=[5,0,0.4]", "wall.flume.box.max=[5,0,0.55]",
-                                  "wall.paddle.box.max=[0,0,0.55]",
-                                  "wall.paddle.motion.wave={height=0.06,period=1.2}",
-                                  "beach.beach.box={min=[3,0,0],max=[5,0,0.55]}"});
+    Scene scene = built_in_scene(
+        shipped::wave_flume,
+        fine ? Overrides{}
+             : Overrides{"simulation.spacing=0.025", "simulation.duration=7.2",
+                         "fluid.water.box.max=[5,0,0.4]", "wall.flume.box.max=[5,0,0.55]",
+                         "wall.paddle.box.max=[0,0,0.55]",
+                         "wall.paddle.motion.wave={height=0.06,period=1.2}",
+                         "beach.beach.box={min=[3,0,0],max=[5,0,0.55]}"});
     const Motion paddle = *scene.walls[1].motion;
     const double period = paddle.shift.period;
     const double window = 2 * period;
@@ -151,8 +146,8 @@ std::vector<Check> check_wave_flume(const Engine& engine, bool fine) {
 }
 
 std::vector<Check> check_oil_on_water(const Engine& engine, bool fine) {
-    Scene scene =
-        scene_of(shipped::oil_on_water, fine ? Overrides{} : Overrides{"simulation.spacing=0.025"});
+    Scene scene = built_in_scene(shipped::oil_on_water,
+                                 fine ? Overrides{} : Overrides{"simulation.spacing=0.025"});
     scene.probes.clear();
     for (int k = 0; k < 10; ++k)
         scene.probes.push_back({"", "p", ProbeKind::pressure, {0.25, 0, 0.05 * k}, 0, {}});
@@ -184,14 +179,15 @@ std::vector<Check> check_droplet(const Engine& engine, bool fine) {
     const int dimensions = fine ? 3 : 2;
     const double period =
         2 * pi * std::sqrt(1000 * std::pow(radius, 3) / (tension * (fine ? 8 : 6)));
-    Model model = build_model(scene_of(fmt::format(R"(
+    Model model =
+        build_model(built_in_scene(fmt::format(R"(
         simulation = {{ dimensions = {}, spacing = {}, duration = {}, gravity = [0, 0, 0] }}
         output.probe_interval = {}
         fluid = [{{ name = "drop", surface_tension = {}, sphere = {{ center = [0, 0, 0], radius = {} }} }}]
         probes.inside = {{ kind = "pressure", at = [0, 0, 0] }})",
-                                                   dimensions, radius / (fine ? 24 : 32),
-                                                   2.6 * period, period / 100, tension, radius),
-                                       {}));
+                                               dimensions, radius / (fine ? 24 : 32), 2.6 * period,
+                                               period / 100, tension, radius),
+                                   {}));
     const double laplace = (dimensions - 1) * tension / radius;
     const double narrowing = std::pow(stretch, -1.0 / (dimensions - 1));
     for (std::size_t i = 0; i < model.particles.size(); ++i) {
@@ -218,7 +214,7 @@ std::vector<Check> check_droplet(const Engine& engine, bool fine) {
 }
 
 Scene every_coupling_scene(int dimensions) {
-    return scene_of(fmt::format(R"(
+    return built_in_scene(fmt::format(R"(
         [simulation]
         dimensions = {}
         spacing = 0.04
@@ -282,8 +278,8 @@ Scene every_coupling_scene(int dimensions) {
         model = "cloth"
         box = {{ min = [0.6, 0.04, 0.13], max = [0.72, 0.2, 0.13] }}
         thickness = 0.01)",
-                                dimensions),
-                    {});
+                                      dimensions),
+                          {});
 }
 
 }  // namespace springtide

@@ -7,9 +7,9 @@
 #include <numbers>
 
 #include "engine/model/diagnostics.hpp"
-#include "engine/model/errors.hpp"
 #include "engine/step/probes.hpp"
 #include "solvers/simulation.hpp"
+#include "solvers/validation/built_in.hpp"
 #include "solvers/validation/traces.hpp"
 
 namespace springtide {
@@ -26,9 +26,7 @@ struct History {
         Probes probes(model, solver);
         const double interval = model.scene.output.probe_interval;
         for (long k = 0; k <= std::lround(model.scene.simulation.duration / interval); ++k) {
-            solver.run_to(double(k) * interval);
-            if (solver.status().fault)
-                throw RunError(explain_fault(model, solver.status(), solver.capture()()));
+            run_or_throw(model, solver, double(k) * interval);
             if (watch) watch(solver);
             times.push_back(solver.status().time);
             const Series values = probes.read();

@@ -6,18 +6,14 @@
 #include <numbers>
 #include <numeric>
 
-#include "engine/io/scene_file.hpp"
 #include "engine/model/diagnostics.hpp"
+#include "solvers/validation/built_in.hpp"
 #include "solvers/validation/traces.hpp"
 
 namespace springtide {
 namespace {
 
 using std::numbers::pi;
-
-Model model_from(const std::string& text) {
-    return build_model(parse_scene(text, "a built-in case"));
-}
 
 // Of a block with a friction of 0.5, over gravity.
 double exact_acceleration(double degrees) {
@@ -40,13 +36,13 @@ double period_of(const std::vector<double>& samples, double interval) {
 }
 
 Check check_spring_period(const Engine& engine) {
-    const Model model = model_from(R"(
+    const Model model = built_in_model(R"(
         simulation = { duration = 3, gravity = [0, 0, 0] }
         network = [{ name = "pair", points = [[0, 0, 0], [0.6, 0.8, 0.5]], mass = [2, 5], springs = [[0, 1]], stiffness = 300, rest_length = 1 }])");
     const Simulation simulation = start_simulation(model, engine);
     Trace lengths{"simulated", {}, {}};
     for (int k = 0; k < 200; ++k) {
-        simulation.solver->run_to(0.015 * k);
+        run_or_throw(model, *simulation.solver, 0.015 * k);
         add_point(lengths, 0.015 * k,
                   (simulation.solver->position_of(1) - simulation.solver->position_of(0)).norm());
     }
@@ -68,7 +64,7 @@ double bar_modulus_ratio(const Engine& engine, const std::string& model_name, in
     const std::string shape =
         round ? "cylinder = { from = [0, 0, 0], to = [0.12, 0, 0], radius = 0.03 }"
               : fmt::format("box = {{ min = [0, 0, 0], max = [0.12, 0.04, {}] }}", thickness);
-    Model model = model_from(fmt::format(R"(
+    Model model = built_in_model(fmt::format(R"(
         simulation = {{ dimensions = {}, spacing = 0.01, duration = 1, gravity = [0, 0, 0] }}
         [[body]]
         name = "bar"
@@ -79,14 +75,14 @@ double bar_modulus_ratio(const Engine& engine, const std::string& model_name, in
         damping = 60
         self_contact = false
         pin = [{{ box = {{ min = [0, -1, -1], max = [0, 1, 1] }} }}, {{ box = {{ min = [0.12, -1, -1], max = [0.12, 1, 1] }} }}])",
-                                         dimensions, model_name, shape, nu));
+                                             dimensions, model_name, shape, nu));
     // It starts as theory says that it ends, so that the pins hold its ends at their narrowed size.
     // If its Poisson ratio were another, its middle would move away from that.
     const double narrowing = strain * (dimensions == 2 ? nu / (1 - nu) : nu);
     for (Vector& point : model.particles.position)
         point = point.cwiseProduct(Vector(1 + strain, 1 - narrowing, 1 - narrowing));
     const Simulation simulation = start_simulation(model, engine);
-    simulation.solver->run_to(0.01);
+    run_or_throw(model, *simulation.solver, 0.01);
 
     double tension = 0;
     const std::vector<Rates> rates = simulation.solver->rates();
@@ -110,7 +106,7 @@ double bar_modulus_ratio(const Engine& engine, const std::string& model_name, in
 double block_acceleration(const Engine& engine, double degrees, int dimensions, bool on_body,
                           Figure* figure) {
     const double angle = degrees * pi / 180;
-    const Model model = model_from(fmt::format(
+    const Model model = built_in_model(fmt::format(
         R"(
         simulation = {{ dimensions = {}, spacing = 0.05, duration = 0.4, gravity = [{}, 0, {}] }}
         [[body]]
@@ -129,7 +125,7 @@ double block_acceleration(const Engine& engine, double degrees, int dimensions, 
     const Simulation simulation = start_simulation(model, engine);
     std::array<double, 3> places{};
     for (int k = 0; k < 3; ++k) {
-        simulation.solver->run_to(0.1 * (k + 1));
+        run_or_throw(model, *simulation.solver, 0.1 * (k + 1));
         places[k] = simulation.solver->centre_of(0).x();
     }
     if (figure != nullptr) {

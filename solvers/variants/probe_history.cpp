@@ -2,7 +2,7 @@
 
 #include "engine/io/probe_units.hpp"
 #include "engine/io/schedule.hpp"
-#include "engine/model/diagnostics.hpp"
+#include "engine/model/fault.hpp"
 #include "engine/step/probes.hpp"
 
 namespace springtide {

@@ -6,8 +6,8 @@
 
 #include "engine/compute/run_time/nvrtc.hpp"
 #include "engine/io/scene_file.hpp"
-#include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/fault.hpp"
 #include "solvers/formulas/force_term.hpp"
 #include "solvers/formulas/law_term.hpp"
 #include "solvers/validation/agreement.hpp"

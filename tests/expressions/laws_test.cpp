@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "engine/model/diagnostics.hpp"
+#include "engine/model/fault.hpp"
 #include "solvers/validation/agreement.hpp"
 #include "tests/expressions/support.hpp"
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "api/inside.hpp"
-#include "engine/model/diagnostics.hpp"
 #include "engine/model/errors.hpp"
+#include "engine/model/fault.hpp"
 #include "solvers/pictures/live.hpp"
 #include "solvers/pictures/settings.hpp"
 #include "viewer/play/carry_on.hpp"

@@ -14,12 +14,4 @@ double step_for_formulas(const Model& model);
 // Completes `model.numerics`. Throws InputError if an acceleration is not finite at the start.
 void choose_formula_numerics(Model& model);
 
-struct Blame {
-    std::string sentence;  // empty if no formula acts on the particle
-    bool certain = false;  // whether the formula has no finite value there
-};
-
-// For a particle that has diverged.
-Blame blame_formula(const Model& model, const Particles& state, std::size_t row, double time);
-
 }  // namespace springtide

@@ -1,0 +1,17 @@
+// The room that a scene takes, and the domain that follows from it.
+#pragma once
+
+#include "engine/model/model.hpp"
+
+namespace springtide {
+
+Bounds bounds_of(const std::vector<Region>& fluids, const std::vector<WallSolid>& walls = {});
+Bounds bounds_of_solids(const Scene& scene);
+
+// Everywhere that each wall goes.
+std::vector<Sweep> sweeps_of(const Scene& scene, const std::vector<WallSolid>& walls);
+
+Bounds choose_domain(const Scene& scene, const Numerics& numerics,
+                     const std::vector<Region>& fluids, const std::vector<WallSolid>& walls);
+
+}  // namespace springtide
