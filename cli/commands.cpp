@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "api/inside.hpp"
 #include "engine/io/suggest.hpp"
 #include "engine/model/errors.hpp"
@@ -35,6 +37,15 @@ void check_output(const std::filesystem::path& path, const Options& options) {
         throw InputError(path.string(),
                          fmt::format("there is no folder {}.", path.parent_path().string()));
     }
+}
+
+void check_resumable_output(const std::filesystem::path& path, Options options, bool resume) {
+    const bool may_exist = std::exchange(options.overwrite, true) || resume;
+    check_output(path, options);
+    if (std::error_code ignored; may_exist || !std::filesystem::exists(path, ignored)) return;
+    throw InputError(path.string(),
+                     "it already exists. Add --resume to continue it or --overwrite to replace it, "
+                     "or name another file.");
 }
 
 void check_extension(const std::filesystem::path& path, std::string_view extension) {

@@ -101,6 +101,8 @@ Model load_model(const Options& options);
 // Refuses an output that is a folder, is an input, has no folder to go in, or exists and may not
 // be replaced.
 void check_output(const std::filesystem::path& path, const Options& options);
+// The same for one that --resume may continue.
+void check_resumable_output(const std::filesystem::path& path, Options options, bool resume);
 
 // Refuses an output whose extension promises another format than this one, such as ".svg".
 void check_extension(const std::filesystem::path& path, std::string_view extension);

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "api/inside.hpp"
+#include "cli/fit_report.hpp"
 #include "cli/interruption.hpp"
 #include "engine/compute/stopwatch.hpp"
 #include "engine/io/run_claim.hpp"
@@ -15,7 +16,6 @@
 namespace springtide::cli {
 namespace {
 
-using fitting::Ending;
 using fitting::FitDefinition;
 using fitting::FitState;
 using fitting::Problem;
@@ -50,142 +50,11 @@ FitOutputs outputs_of(const FitDefinition& definition, Options options, const Fi
     check_extension(outputs.journal, ".csv");
     check_extension(outputs.plot, ".svg");
     if (definition.data) options.compare.data = definition.data->file.string();
-    const bool may_exist = std::exchange(options.overwrite, true);
-    check_output(outputs.journal, options);
+    check_resumable_output(outputs.journal, options, own.resume);
     outputs.resumed = fs::exists(outputs.journal) && own.resume;
-    if (fs::exists(outputs.journal) && !own.resume && !may_exist) {
-        throw InputError(outputs.journal.string(),
-                         "it already exists. Add --resume to continue it or --overwrite to replace "
-                         "it, or name another file.");
-    }
-    options.overwrite = may_exist || outputs.resumed;
+    options.overwrite |= outputs.resumed;
     check_output(outputs.plot, options);
     return outputs;
-}
-
-// A line for each round, and within a long one every so often.
-class FitProgress {
-  public:
-    explicit FitProgress(const Problem& problem)
-        : problem_(problem),
-          round_(problem.definition().plan.method == fitting::Method::cma_es ? "generation"
-                                                                             : "gradient") {}
-
-    void within_round(double share) {
-        if (share <= 0 || stopwatch_.seconds() < next_seconds_) return;
-        say(fmt::format("  this {} is {:.0f}% done", round_, std::floor(100 * share)));
-        put_off();
-    }
-
-    void after_round(const FitState& state) {
-        const Trial& best = state.trials[state.best];
-        const auto failed = [](const Trial& trial) { return trial.outcome.failed(); };
-        const auto failures = std::ranges::count_if(state.trials, failed);
-        if (failures > 0 && !std::exchange(warned_, true)) {
-            const Trial& first = *std::ranges::find_if(state.trials, failed);
-            say(fmt::format("warning: with {}: {}\nThe search goes on without such variants.",
-                            problem_.describe(first.values), first.outcome.failure));
-        }
-        say(fmt::format(
-            "{} {}: {} evaluations{}, {:.1f} s. {}", round_, state.rounds,
-            with_commas(state.trials.size()),
-            failures > 0 ? fmt::format(" ({} failed)", failures) : "", stopwatch_.seconds(),
-            best.outcome.failed()
-                ? "None has a result yet."
-                : fmt::format("Best {:.5g} at {}{}.", best.outcome.objective,
-                              problem_.describe(best.values),
-                              best.outcome.violation() > 0 ? ", which breaks a constraint" : "")));
-        put_off();
-    }
-
-  private:
-    void put_off() {
-        next_seconds_ = stopwatch_.seconds() + std::clamp(stopwatch_.seconds() / 10, 3.0, 600.0);
-    }
-
-    const Problem& problem_;
-    const char* round_;
-    Stopwatch stopwatch_;
-    double next_seconds_ = 3;
-    bool warned_ = false;
-};
-
-void report_best(const Problem& problem, const Trial& best, Report& report) {
-    const FitDefinition& definition = problem.definition();
-    TextRows rows{{"parameter", "value", "min", "max"}};
-    for (std::size_t k = 0; k < best.values.size(); ++k) {
-        const fitting::Parameter& parameter = definition.parameters[k];
-        rows.push_back({parameter.name, fmt::format("{:.6g}", best.values[k]),
-                        fmt::format("{:g}", parameter.least), fmt::format("{:g}", parameter.most)});
-        report.json["parameters"][parameter.name] = best.values[k];
-        if (std::abs(parameter.share_of(best.values[k]) - 0.5) > 0.5 - definition.plan.tolerance)
-            say(fmt::format("warning: {} is at a bound, and may be better beyond it.",
-                            parameter.name));
-    }
-    report.text = fmt::format("{}\nobjective: {:.6g}\n", text_table(rows), best.outcome.objective);
-    report.json["objective"] = best.outcome.objective;
-    report.json["overrides"] = problem.overrides_at(best.values);
-    report.json["constraints"] = Json::array();
-    for (std::size_t k = 0; k < definition.constraints.size(); ++k) {
-        const std::string& text = definition.constraints[k].text;
-        double gap = -HUGE_VAL;
-        for (std::size_t part = 0; part < best.outcome.gaps.size(); ++part) {
-            if (problem.goals().owners()[part] == k) gap = std::max(gap, best.outcome.gaps[part]);
-        }
-        report.text +=
-            fmt::format("{}: {} by {:.3g}\n", text, gap > 0 ? "BROKEN" : "holds", std::abs(gap));
-        report.json["constraints"].push_back(
-            {{"constraint", text}, {"holds", gap <= 0}, {"gap", gap}});
-    }
-}
-
-void report_columns(const fitting::Misfit& misfit, const fitting::Recording& best, Report& report) {
-    for (const fitting::Misfit::Column& column : misfit.columns()) {
-        const Channel& channel = best.channels[column.channel];
-        const double rms = misfit.score_of(column, best).rms;
-        report.text +=
-            fmt::format("{}: RMS error {} {}, or {} of the measurements' spread\n", channel.name,
-                        four_digits(rms), channel.units, in_percent(rms / column.spread));
-        report.json["probes"].push_back({{"name", channel.name},
-                                         {"units", channel.units},
-                                         {"rms", rms},
-                                         {"spread", column.spread}});
-    }
-}
-
-// Gives the status.
-const char* tell_ending(Ending ending, const FitState& state, const Problem& problem) {
-    const std::string count = with_commas(state.trials.size());
-    if (state.interrupted) {
-        say(fmt::format("{} after {} evaluations. With --resume it goes on from there.",
-                        interrupted ? "Interrupted" : "Stopped by --wall-time", count));
-        return "interrupted";
-    }
-    const Trial& best = state.trials[state.best];
-    if (best.outcome.failed()) {
-        throw RunError(fmt::format("No variant could be run to its end. With {}: {}",
-                                   problem.describe(best.values), best.outcome.failure));
-    }
-    if (best.outcome.violation() > 0) {
-        say(fmt::format("None of {} evaluations met the constraints. This is the nearest.", count));
-        return "infeasible";
-    }
-    if (ending == Ending::stopped) {
-        say(
-            fmt::format("Stopped at the limit of {} evaluations. With --resume and more "
-                        "--evaluations it goes on.",
-                        count));
-        return "stopped";
-    }
-    if (ending == Ending::stalled) {
-        say(
-            fmt::format("Stalled after {} evaluations: nothing better turns up, but some parameter "
-                        "is not settled.",
-                        count));
-        return "stalled";
-    }
-    say(fmt::format("Converged after {} evaluations.", count));
-    return "converged";
 }
 
 }  // namespace
@@ -196,7 +65,9 @@ Report fit(const Options& options, const FitOptions& own) {
     const FitDefinition& definition = problem.definition();
     const FitOutputs outputs = outputs_of(definition, options, own);
     const RunClaim claim(outputs.journal);
-    fitting::Journal journal(outputs.journal, problem);
+    fitting::Journal journal(
+        outputs.journal, problem,
+        options.solver.reference ? Precision::double_ : options.solver.precision);
     if (outputs.resumed) journal.read();
     for (const std::string& warning : problem.warnings()) say("warning: " + warning);
 
@@ -223,9 +94,14 @@ Report fit(const Options& options, const FitOptions& own) {
     if (outputs.resumed)
         say(fmt::format("Resuming with {} variants done.", with_commas(journal.size())));
 
+    // An earlier fit's plot would pass for this one's, if this one is cut short.
+    if (std::error_code ignored;
+        !outputs.resumed && std::filesystem::is_regular_file(outputs.plot, ignored))
+        std::filesystem::remove(outputs.plot, ignored);
+
     stop_on_signals();
     std::signal(SIGPIPE, SIG_IGN);
-    const Ending ending = fitter.run();
+    const fitting::Ending ending = fitter.run();
     const FitState& state = fitter.state();
     const bool found = !state.trials.empty() && !state.trials[state.best].outcome.failed();
     const std::optional<fitting::Recording> best =

@@ -17,14 +17,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::unique_ptr<RunClaim> claim_output(const fs::path& path, Options options, bool resume) {
-    const bool may_exist = std::exchange(options.overwrite, true) || resume;
-    check_output(path, options);
+// Another run may have the name, and that is the better thing to say.
+std::unique_ptr<RunClaim> claim_output(const fs::path& path, const Options& options, bool resume) {
+    check_resumable_output(path, options, true);
     auto claim = std::make_unique<RunClaim>(path);
-    if (may_exist || !fs::exists(path)) return claim;
-    throw InputError(path.string(),
-                     "it already exists. Add --resume to continue it or --overwrite to replace it, "
-                     "or name another file.");
+    check_resumable_output(path, options, resume);
+    return claim;
 }
 
 std::string contents_of(const Model& model) {

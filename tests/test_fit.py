@@ -145,6 +145,21 @@ def test_statistics_are_of_the_range(springtide, write_fit, statistic, of):
     assert (result["status"], result["evaluations"]) == ("stopped", 1)
 
 
+def test_a_constraint_may_test_for_equality_within_a_side(springtide, write_fit):
+    fit = write_fit('constraints = ["if(k == 0, 0, k) >= 150"]\n' + MATCH)
+    result = springtide.json("fit", fit, *CPU, "--method", "l-bfgs")
+    assert result["parameters"]["k"] >= 150
+
+
+@pytest.mark.parametrize("method", ["cma-es", "l-bfgs"])
+def test_a_parameter_that_has_no_effect_is_not_called_converged(springtide, write_fit, method):
+    idle = 'idle = { key = "simulation.spacing", min = 0.01, max = 0.02 }\n'
+    fit = write_fit(f'{STIFFNESS}{idle}[data]\nfile = "swing.csv"\n')
+    result = springtide.json("fit", fit, *CPU, "--method", method)
+    assert result["status"] == "stalled"
+    assert result["parameters"]["k"] == pytest.approx(120, rel=2e-3)
+
+
 def test_constraints_that_cannot_hold_fail_the_fit(springtide, write_fit):
     fit = write_fit('constraints = ["k > 300"]\n' + MATCH)
     result = springtide.json("fit", fit, *CPU, status=1)
@@ -199,6 +214,8 @@ def test_other_data_or_another_file_is_not_resumed(springtide, write_fit, tmp_pa
     before = (tmp_path / "my.fit.csv").read_text()
     changed = springtide(*command, "--resume", "--set", "network.bob.mass=2", status=2)
     assert "has changed" in changed.stderr
+    finer = springtide(*command, "--resume", "--precision", "double", status=2)
+    assert "another precision" in finer.stderr
     (tmp_path / "swing.csv").write_text("time,bob_z\n0,0\n0.5,-0.1\n")
     assert "has changed" in springtide(*command, "--resume", status=2).stderr
     assert (tmp_path / "my.fit.csv").read_text() == before
@@ -216,6 +233,8 @@ def test_other_data_or_another_file_is_not_resumed(springtide, write_fit, tmp_pa
         ("minimise = 'k > 1'\n" + STIFFNESS, r"my.toml:2:12: .* one number"),
         ("constraints = ['k + 1']\n" + MATCH, r"my.toml:2:16: a constraint must compare"),
         ("constraints = ['k == 99']\n" + MATCH, r"my.toml:2:16: .*abs\(a - b\)"),
+        ("constraints = ['k > 60 or k != 99']\n" + MATCH, r"my.toml:2:16: .*compares with <"),
+        ("constraints = ['not (k < 99)']\n" + MATCH, r"my.toml:2:16: .*compares with <"),
         ("range = [2, 3]\n" + MATCH, r"the scene ends at 1 s"),
         ("range = [1]\n" + MATCH, r"my.toml:2:9: .* two times"),
         (MATCH.replace("stiffness", "stifness"), r'my.toml:3:5: .* Did you mean "stiffness"'),

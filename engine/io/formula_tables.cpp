@@ -16,15 +16,6 @@ namespace {
 constexpr std::size_t most_parameters = 1000;
 constexpr std::size_t most_forces = 16;
 
-bool is_plain_name(std::string_view name) {
-    const auto is_letter = [](char c) {
-        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-    };
-    return !name.empty() && is_letter(name[0]) && std::ranges::all_of(name, [&](char c) {
-        return is_letter(c) || (c >= '0' && c <= '9');
-    });
-}
-
 std::vector<Parameter> read_parameters(const TomlTable& table) {
     const Words names = table.keys();
     if (names.size() > most_parameters)
@@ -32,7 +23,7 @@ std::vector<Parameter> read_parameters(const TomlTable& table) {
                      fmt::format("is one more than the limit of {}.", most_parameters));
     std::vector<Parameter> parameters;
     for (const std::string_view name : names) {
-        if (!is_plain_name(name))
+        if (!expression::is_plain_name(name))
             table.refuse(name,
                          "is not a name: use letters, digits and _, and start with no digit.");
         if (expression::is_reserved(name))

@@ -48,11 +48,7 @@ std::optional<std::size_t> whole_number(const TomlTable& table, std::string_view
 }
 
 bool can_name_a_parameter(std::string_view name) {
-    const auto plain = [](unsigned char letter) {
-        return std::isalnum(letter) != 0 || letter == '_';
-    };
-    return !name.empty() && std::ranges::all_of(name, plain) && name[0] > '9' &&
-           !expression::is_reserved(name) && name != "misfit";
+    return expression::is_plain_name(name) && !expression::is_reserved(name) && name != "misfit";
 }
 
 Parameter read_parameter(const TomlTable& all, std::string_view name, const FitDefinition& fit,

@@ -61,6 +61,25 @@ double gap_of(Expression condition, const Numbers& inputs) {
     return values[root] != 0 ? std::min(gaps[root], 0.0) : std::max(gaps[root], 1e-300);
 }
 
+// Any other condition would give a search no gap to close.
+void refuse_without_slope(const Expression& constraint, const std::string& place) {
+    using expression::Operation;
+    std::vector<bool> wanted(constraint.nodes.size());
+    wanted[constraint.results[0]] = true;
+    for (std::uint32_t k = constraint.results[0] + 1; k-- > 0;) {
+        const expression::Node& node = constraint.nodes[k];
+        if (!wanted[k] || node.operation == Operation::less ||
+            node.operation == Operation::less_equal)
+            continue;
+        if (node.operation != Operation::both && node.operation != Operation::either) {
+            throw InputError(place,
+                             "a constraint compares with <, <=, > or >=, and joins those with "
+                             "\"and\" and \"or\". For an equality, write abs(a - b) <= tolerance.");
+        }
+        wanted[node.operands[0]] = wanted[node.operands[1]] = true;
+    }
+}
+
 // Gaps in different units would hide each other if they were joined.
 void add_conditions(const Expression& constraint, std::vector<Expression>& conditions) {
     std::vector<bool> wanted(constraint.nodes.size());
@@ -102,10 +121,7 @@ Goals::Goals(const FitDefinition& fit, const std::vector<Channel>& channels) : f
                 formula.place,
                 "a constraint must compare parameters or probes, as in \"tip_z.min >= -0.02\".");
         }
-        if (formula.text.find("==") != std::string::npos) {
-            throw InputError(formula.place,
-                             "no search lands on a value exactly. Write abs(a - b) <= tolerance.");
-        }
+        refuse_without_slope(constraint, formula.place);
         add_conditions(constraint, conditions_);
         owners_.resize(conditions_.size(), index);
     }

@@ -15,11 +15,12 @@ constexpr std::string_view journal_mark = "# springtide fit, format 1, ";
 
 }  // namespace
 
-Journal::Journal(std::filesystem::path path, const Problem& problem)
+Journal::Journal(std::filesystem::path path, const Problem& problem, Precision precision)
     : path_(std::move(path)),
       parameters_(problem.definition().parameters.size()),
       constraints_(problem.goals().owners().size()),
-      title_(fmt::format("{}problem {:08x}, population ", journal_mark, problem.fingerprint())) {
+      precision_(fmt::format("{}{} precision, ", journal_mark, name_of(precision))),
+      title_(fmt::format("{}problem {:08x}, population ", precision_, problem.fingerprint())) {
     for (const Parameter& parameter : problem.definition().parameters)
         header_.append(parameter.name).push_back(',');
     header_ += "objective";
@@ -32,6 +33,11 @@ void Journal::read() {
     const std::string text = read_text_file(path_, longest_journal);
     if (!text.starts_with(journal_mark))
         throw InputError(name, "it cannot be resumed, for it is not the record of a fit.");
+    if (!text.starts_with(precision_)) {
+        throw InputError(name,
+                         "it cannot be resumed in another precision. Give the --precision that its "
+                         "first line names, or use --overwrite to start again.");
+    }
     if (!text.starts_with(title_)) {
         throw InputError(
             name,

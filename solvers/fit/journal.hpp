@@ -4,15 +4,16 @@
 
 #include <map>
 
+#include "engine/compute/device.hpp"
 #include "solvers/fit/problem.hpp"
 
 namespace springtide::fitting {
 
 class Journal {
   public:
-    Journal(std::filesystem::path path, const Problem& problem);
+    Journal(std::filesystem::path path, const Problem& problem, Precision precision);
 
-    // Throws InputError if the file is no journal of this problem.
+    // Throws InputError if the file is no journal of this problem in this precision.
     void read();
     // Replaces the file in one move.
     void write() const;
@@ -28,6 +29,7 @@ class Journal {
     std::filesystem::path path_;
     std::size_t parameters_;
     std::size_t constraints_;
+    std::string precision_;  // as the title starts
     std::string title_;
     std::string header_;
     std::string rows_;

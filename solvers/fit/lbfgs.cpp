@@ -39,6 +39,7 @@ struct Slopes {
     Numbers point;
     Outcome outcome;
     std::vector<Numbers> gradients;  // of each term, unless it failed
+    bool flat = false;               // whether some parameter changes no term
 };
 
 class Descent {
@@ -69,7 +70,7 @@ class Descent {
             const double error = update_multipliers();
             if (feasible_ &&
                 std::max(error, distance_between(from, here_.point)) < options_.tolerance)
-                return Ending::converged;
+                return here_.flat ? Ending::stalled : Ending::converged;
             if (error > std::max(last_error / 4, options_.tolerance)) penalty_ *= 4;
             last_error = error;
             from = here_.point;
@@ -92,6 +93,12 @@ class Descent {
         const std::vector<Outcome>& outcomes = *answer;
         for (const Outcome& outcome : outcomes) feasible_ |= outcome.violation() == 0;
         here_ = {point, outcomes[0], {}};
+        const auto as_here = [&](const Outcome& other) {
+            return !other.failed() && other.objective == outcomes[0].objective &&
+                   other.gaps == outcomes[0].gaps;
+        };
+        for (unsigned k = 0; k < size_; ++k)
+            here_.flat |= as_here(outcomes[2 * k + 1]) && as_here(outcomes[2 * k + 2]);
         for (std::size_t term = 0; !outcomes[0].failed() && term <= outcomes[0].gaps.size();
              ++term) {
             Numbers& gradient = here_.gradients.emplace_back(size_);

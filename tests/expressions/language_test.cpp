@@ -56,12 +56,7 @@ TEST(Language, NoFunctionHidesWhatIsNotANumber) {
         EXPECT_TRUE(std::isnan(parsed(text).evaluate(some_values))) << text;
 }
 
-TEST(Language, AViolationIsTheGapBetweenTheSides) {
-    EXPECT_EQ(parsed("a < 3").violation(some_values), 0);
-    EXPECT_GT(parsed("a < 2").violation(some_values), 0);
-    EXPECT_EQ(parsed("a > 5 and v.z <= 4").violation(some_values), 5);
-    EXPECT_EQ(parsed("a > 5 or v.z <= 4").violation(some_values), 2);
-    EXPECT_TRUE(std::isinf(parsed("sqrt(-a) < 1").violation(some_values)));
+TEST(Language, AConditionIsToldFromANumber) {
     EXPECT_TRUE(parsed("not a").is_condition());
     EXPECT_FALSE(parsed("a - 1").is_condition());
 }

@@ -100,14 +100,6 @@ double apply(Operation operation, double a, double b, double c) {
     throw std::logic_error("This operation has no operands.");
 }
 
-std::vector<Variable> variables_named(const std::vector<std::string>& names) {
-    std::vector<Variable> variables;
-    variables.reserve(names.size());
-    for (const std::string& name : names)
-        variables.push_back({name, std::uint32_t(variables.size())});
-    return variables;
-}
-
 bool Expression::is_condition() const {
     return results.size() == 1 && gives_truth(nodes[results[0]].operation);
 }
@@ -127,23 +119,6 @@ void Expression::evaluate(std::span<const double> inputs, std::span<double> outp
         throw std::logic_error("An expression was given too few outputs.");
     const auto values = node_values(*this, inputs);
     for (std::size_t k = 0; k < results.size(); ++k) outputs[k] = values[results[k]];
-}
-
-double Expression::violation(std::span<const double> inputs) const {
-    using Limits = std::numeric_limits<double>;
-    const auto values = node_values(*this, inputs);
-    std::vector<double> gaps(nodes.size());
-    for (std::size_t k = 0; k < nodes.size(); ++k) {
-        if (values[k] != 0) continue;
-        const Operation operation = nodes[k].operation;
-        const auto a = nodes[k].operands[0];
-        const auto b = nodes[k].operands[1];
-        double gap = gives_truth(operation) ? std::abs(values[a] - values[b]) : 1;
-        if (operation == Operation::both) gap = gaps[a] + gaps[b];
-        if (operation == Operation::either) gap = std::min(gaps[a], gaps[b]);
-        gaps[k] = std::isnan(gap) ? Limits::infinity() : std::max(gap, Limits::min());
-    }
-    return gaps[results.at(0)];
 }
 
 }  // namespace springtide::expression

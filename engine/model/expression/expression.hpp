@@ -74,9 +74,6 @@ struct Variable {
     bool is_vector = false;
 };
 
-// Numbers, whose slots are their places in the list.
-std::vector<Variable> variables_named(const std::vector<std::string>& names);
-
 // what() gives the cause alone. For a name that is not known, the caller can add the nearest.
 class Mistake : public std::runtime_error {
   public:
@@ -100,9 +97,6 @@ struct Expression {
     [[nodiscard]] double evaluate(std::span<const double> inputs) const;
     // Every result.
     void evaluate(std::span<const double> inputs, std::span<double> outputs) const;
-    // 0 if a condition holds. Otherwise it is above 0: the gap between the sides of a comparison,
-    // summed over `and`, and the least over `or`. It is infinite where a side is not a number.
-    [[nodiscard]] double violation(std::span<const double> inputs) const;
 
     // Exact wherever there is one. A jump adds nothing to it.
     [[nodiscard]] Expression derivative(std::uint32_t slot) const;
@@ -113,6 +107,8 @@ Expression parse(std::string_view text, std::span<const Variable> variables);
 
 // Whether this is a function, a constant or a word of the language.
 bool is_reserved(std::string_view name);
+// Letters, digits and underscores, with no digit first.
+bool is_plain_name(std::string_view name);
 
 // What an operation that has operands gives.
 double apply(Operation operation, double a, double b = 0, double c = 0);

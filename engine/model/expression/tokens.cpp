@@ -63,6 +63,10 @@ Token symbol_token(std::string_view rest, std::size_t offset) {
 
 }  // namespace
 
+bool is_plain_name(std::string_view name) {
+    return !name.empty() && starts_name(name[0]) && std::ranges::all_of(name, continues_name);
+}
+
 std::vector<Token> tokens_of(std::string_view text) {
     if (text.size() > most_characters)
         throw Mistake(most_characters, fmt::format("an expression may have {} characters at most.",
