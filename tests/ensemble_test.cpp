@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <numeric>
+#include <thread>
 
 #include "engine/compute/batch/batch.hpp"
+#include "engine/compute/batch/share_out.hpp"
 #include "engine/compute/buffer.hpp"
+#include "solvers/variants/allowance.hpp"
 #include "solvers/variants/probe_history.hpp"
 #include "tests/support.hpp"
 
@@ -144,6 +148,48 @@ TEST_P(Ensembles, EachJobOfABatchGetsItsOwnBytesBack) {
     const std::vector<std::exception_ptr> failures = batch.run(40, 1U << 24U, job);
     for (std::size_t k = 0; k < failures.size(); ++k) ASSERT_EQ(bool(failures[k]), k == greedy);
     EXPECT_THROW(std::rethrow_exception(failures[greedy]), ArenaFull);
+}
+
+TEST_P(Ensembles, LargerVariantsAreNotAllBuiltBeforeAnyIsRun) {
+    // The first is tiny, and three of the others fill a batch. Walls count, and cost little here.
+    const Model small = oil_variant(0);
+    std::atomic<int> built = 0;
+    std::atomic<int> built_at_first_run = 0;
+    std::vector<int> runs(7);
+    const auto build = [&](std::size_t k) {
+        ++built;
+        Model model = small;
+        if (k > 0) model.walls.resize(700'000, model.walls.front());
+        return model;
+    };
+    const auto run = [&](std::size_t k, const Model& /*model*/, Solver& /*solver*/) {
+        int none = 0;
+        built_at_first_run.compare_exchange_strong(none, built);
+        ++runs[k];
+    };
+    SolverOptions options = engine().options();
+    options.device_options.threads = 1;
+    options.accumulate = Accumulate::gather;
+    EXPECT_THAT(Ensemble(Engine(options)).run({runs.size(), build, run}), testing::Each(nullptr));
+    EXPECT_THAT(runs, testing::Each(1));
+    EXPECT_LE(built_at_first_run, 4);
+}
+
+TEST(Allowances, NoMoreRunAtOnceThanFitAndOneThatIsTooLargeRunsAlone) {
+    for (const auto& [size, most] : {std::pair{40, 2}, {60, 1}, {500, 1}}) {
+        Allowance allowance(100);
+        std::atomic<int> running = 0;
+        std::atomic<int> done = 0;
+        share_among_threads(0, 24, 6, [&, size = size, most = most](std::size_t, std::size_t) {
+            Allowance::Share share(allowance);
+            share.resize(size);
+            EXPECT_LE(++running, most);
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+            --running;
+            ++done;
+        });
+        EXPECT_EQ(done, 24);
+    }
 }
 
 RUN_ON(Ensembles, backends());

@@ -6,6 +6,8 @@
 
 #include "engine/compute/batch/batch.hpp"
 #include "engine/compute/batch/share_out.hpp"
+#include "engine/model/host_memory.hpp"
+#include "solvers/variants/allowance.hpp"
 
 namespace springtide {
 namespace {
@@ -136,25 +138,33 @@ void Ensemble::run_on_threads(const Variants& variants, Failures& failures) {
     std::vector<Engine> engines;
     engines.reserve(workers);
     while (engines.size() < workers) engines.emplace_back(options);
+    Allowance allowance(host_memory());
     share_among_threads(0, variants.count, workers, [&](std::size_t k, std::size_t worker) {
-        failures[k] =
-            failure_of([&] { run_alone(variants, k, variants.build(k), engines[worker]); });
+        failures[k] = failure_of([&] {
+            Allowance::Share share(allowance);
+            const Model model = variants.build(k);
+            share.resize(room_for(model, engine_.precision()));
+            run_alone(variants, k, model, engines[worker]);
+        });
     });
 }
 
 std::size_t Ensemble::run_batch(const Variants& variants, std::size_t first, Failures& failures) {
     std::vector<std::optional<Model>> models(1);
     std::vector<std::size_t> bytes(1);
+    std::atomic<std::size_t> particles = 0;
     const auto build = [&](std::size_t k, std::size_t /*worker*/) {
+        failures[first + k] = nullptr;
+        if (particles > particles_in_a_batch) return;
         failures[first + k] = failure_of([&] {
             models[k] = variants.build(first + k);
+            particles += models[k]->particles.size() + models[k]->walls.size() + 1;
             bytes[k] = room_for(*models[k], engine_.precision());
         });
     };
     build(0, 0);
     if (failures[first]) return first + 1;
 
-    const std::size_t particles = models[0]->particles.size() + models[0]->walls.size() + 1;
     const std::size_t fitting = particles_in_a_batch / particles;
     failures[first] = failure_of([&] {
         strategy_for(*models[0], engine_);
@@ -162,10 +172,15 @@ std::size_t Ensemble::run_batch(const Variants& variants, std::size_t first, Fai
     });
     if (failures[first] || fitting < smallest_batch) return first + 1;
 
-    const std::size_t count = std::min({fitting, most_at_once_, variants.count - first});
+    std::size_t count = std::min({fitting, most_at_once_, variants.count - first});
     models.resize(count);
     bytes.resize(count);
     share_among_threads(1, count, threads_, build);
+    // Later variants may be larger than the first, and fill the batch sooner.
+    for (std::size_t k = 1; k < count; ++k) {
+        if (!models[k] && !failures[first + k]) count = k;
+    }
+    models.resize(count);
 
     const auto job = [&](std::size_t k, Device& device) {
         if (failures[first + k]) return;
@@ -176,7 +191,7 @@ std::size_t Ensemble::run_batch(const Variants& variants, std::size_t first, Fai
         solver->start(*accumulate_);
         variants.run(first + k, model, *solver);
     };
-    const std::size_t lanes = open_lanes(count * particles);
+    const std::size_t lanes = open_lanes(particles);
     const auto run_lane = [&](std::size_t lane) {
         std::vector<std::size_t> own;
         std::size_t arena = 0;
