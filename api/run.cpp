@@ -5,6 +5,7 @@
 #include "api/moments.hpp"
 #include "api/turn.hpp"
 #include "engine/image/render/replay.hpp"
+#include "engine/io/run_format.hpp"
 #include "engine/io/run_summary.hpp"
 #include "engine/io/suggest.hpp"
 #include "engine/model/errors.hpp"
@@ -47,7 +48,7 @@ NamedSeries read_diagnostics(hid_t file, const std::vector<double>& times) {
 RunParts read_run_parts(const std::filesystem::path& path) {
     RunSummary summary = summarise_run(path);
     RunParts run{path.string(), absolute(path), summary.texts, summary.objects, {}, {}, {}};
-    try {
+    reading_run(run.name, [&] {
         for (ProbeSummary& probe : summary.probes) {
             if (probe.samples != summary.probe_times.size())
                 throw hdf5::Error(fmt::format("probes/{} does not fit the rest of it", probe.name));
@@ -60,9 +61,7 @@ RunParts read_run_parts(const std::filesystem::path& path) {
         run.diagnostics = read_diagnostics(file, run.times);
         for (const char* name : {"scene", "overrides"})
             run.attributes[name] = hdf5::get_text(file, name);
-    } catch (const hdf5::Error& error) {
-        throw InputError(run.name, fmt::format("cannot read it as a run: {}.", error.what()));
-    }
+    });
     return run;
 }
 

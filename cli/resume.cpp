@@ -5,7 +5,6 @@
 #include "api/inside.hpp"
 #include "engine/io/checkpoint.hpp"
 #include "engine/io/run_format.hpp"
-#include "engine/io/run_summary.hpp"
 
 namespace springtide::cli {
 namespace {
@@ -27,16 +26,17 @@ void refuse_changes(const SceneSource& before, const SceneSource& now, const std
                                  fmt::join(changes, "\n  ")));
 }
 
+SceneSource stored_source(const std::string& run) {
+    return reading_run(run, [&] {
+        const hdf5::Handle file = hdf5::open_file(run);
+        return SceneSource{hdf5::get_text(file, "scene"), hdf5::get_text(file, "overrides"), ""};
+    });
+}
+
 // With no checkpoint it is replaced, so it must be an unfinished run of this scene.
 void check_restart(const RunClaim& claim, const SceneSource& source) {
     const RunSummary run = summarise_run(claim.name());
-    try {
-        const hdf5::Handle file = hdf5::open_file(claim.name());
-        refuse_changes({hdf5::get_text(file, "scene"), hdf5::get_text(file, "overrides"), ""},
-                       source, claim.name());
-    } catch (const hdf5::Error& error) {
-        throw InputError(claim.name(), fmt::format("cannot read it as a run: {}.", error.what()));
-    }
+    refuse_changes(stored_source(claim.name()), source, claim.name());
     if (run.texts.at("status") != "finished") return;
     throw InputError(claim.name(),
                      fmt::format("it finished at t = {:g} s, and cannot go on without {}. Use "
@@ -82,6 +82,20 @@ std::optional<SavedState> find_checkpoint(const RunClaim& claim, const Scene& sc
                                      status.time, with_commas(status.steps)));
     }
     return state;
+}
+
+std::optional<RunSummary> earlier_run(const fs::path& path, const Scene& scene) {
+    if (!fs::exists(path)) return std::nullopt;
+    RunSummary run;
+    SceneSource before;
+    try {
+        run = summarise_run(path);
+        before = stored_source(path.string());
+    } catch (const InputError&) {
+        return std::nullopt;  // Its checkpoint may still mend it.
+    }
+    refuse_changes(before, {scene.text, lines_of_overrides(scene), ""}, path.string());
+    return run;
 }
 
 Engine engine_for(const Options& options, const RunOptions& own,

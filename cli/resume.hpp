@@ -3,6 +3,7 @@
 
 #include "cli/run.hpp"
 #include "engine/io/run_file.hpp"
+#include "engine/io/run_summary.hpp"
 #include "engine/io/scene_changes.hpp"
 
 namespace springtide::cli {
@@ -13,6 +14,10 @@ SceneSource source_of(const Scene& scene, const Options& options);
 // the run cannot be continued with this scene and these options.
 std::optional<SavedState> find_checkpoint(const RunClaim& claim, const Scene& scene,
                                           const SceneSource& source, const Options& options);
+
+// What a run of this scene has come to, or nothing if there is none that can be read. Throws
+// InputError if the file is a run of another scene.
+std::optional<RunSummary> earlier_run(const std::filesystem::path& path, const Scene& scene);
 
 // Opens the device. What the command line leaves open is as it was at the checkpoint.
 Engine engine_for(const Options& options, const RunOptions& own,

@@ -3,6 +3,7 @@
 
 #include <fmt/ranges.h>
 
+#include <mutex>
 #include <set>
 
 #include "cli/interruption.hpp"
@@ -74,7 +75,11 @@ class Sweeper {
           table_(sweep_, options),
           claimed_(sweep_.size()) {
         // Bad input is refused before anything runs.
-        for (std::size_t k = 1; k < sweep_.size(); ++k) static_cast<void>(scene_of(k));
+        for (std::size_t k = 0; k < sweep_.size(); ++k) {
+            const Scene scene = k == 0 ? base_ : scene_of(k);
+            if (const auto run = own.resume ? earlier_run(table_.path_of(k), scene) : std::nullopt)
+                table_.note_earlier(k, *run, limits_of(scene));
+        }
         table_.check_outputs(options, own.resume);
         if (parse_render_settings(base_.text, options.input, overrides_of(0)))
             say("warning: a sweep draws no pictures. `springtide render` draws any of its runs.");
@@ -99,7 +104,8 @@ class Sweeper {
         progress_.reset();
         claimed_.clear();
         report.json["accumulate"] = std::string(name_of(ensemble.strategy()));
-        table_.finish(failures, stopwatch_.seconds(), report);
+        const double seconds = stopwatch_.seconds();
+        table_.finish(failures, seconds, setup_.value_or(seconds), report);
         return report;
     }
 
@@ -122,18 +128,22 @@ class Sweeper {
         return !interrupted && stopwatch_.seconds() < own_.wall_time.value_or(never);
     }
 
+    [[nodiscard]] fs::path checkpoint_of(std::size_t variant) const {
+        return table_.path_of(variant).concat(".checkpoint");
+    }
+
     // It has the precision and the strategy that the sweep began with.
     [[nodiscard]] std::optional<SavedState> first_checkpoint() const {
         for (std::size_t k = 0; own_.resume && k < sweep_.size(); ++k) {
-            const fs::path path = fs::path(table_.path_of(k)).concat(".checkpoint");
-            if (fs::exists(path)) return read_checkpoint(path);
+            if (fs::exists(checkpoint_of(k))) return read_checkpoint(checkpoint_of(k));
         }
         return std::nullopt;
     }
 
     Model claim_and_build(std::size_t variant) {
         claimed_[variant].reset();
-        if (!may_go_on()) throw Abandoned();
+        if (!may_go_on() || (table_.has_finished(variant) && !fs::exists(checkpoint_of(variant))))
+            throw Abandoned();
         Scene scene = scene_of(variant);
         auto recording = std::make_unique<Recording>(
             std::make_unique<RunClaim>(table_.path_of(variant)), scene, options_, own_);
@@ -145,6 +155,7 @@ class Sweeper {
 
     void record(std::size_t variant, const Model& model, Solver& solver, const Engine& engine,
                 const std::string& accumulate) {
+        std::call_once(first_started_, [&] { setup_ = stopwatch_.seconds(); });
         const std::unique_ptr<Recording> recording = std::move(claimed_[variant]);
         recording->restore(solver);
         const std::unique_ptr<RunFile> file =
@@ -163,6 +174,8 @@ class Sweeper {
     }
 
     Stopwatch stopwatch_;
+    std::once_flag first_started_;
+    std::optional<double> setup_;  // s
     const Options& options_;
     const RunOptions& own_;
     SweepPlan sweep_;

@@ -27,30 +27,42 @@ std::filesystem::path SweepTable::path_of(std::size_t variant) const {
         fmt::format("_{:0{}}{}", variant, digits, output_.extension().string()));
 }
 
-void SweepTable::check_outputs(Options options, bool resume) const {
-    const bool may_exist = std::exchange(options.overwrite, true) || resume;
-    check_output(output_, options);
-    for (std::size_t k = 0; k <= sweep_.size(); ++k) {
-        const std::filesystem::path path = k < sweep_.size() ? path_of(k) : table_;
-        check_output(path, options);
-        if (may_exist || !std::filesystem::exists(path)) continue;
-        throw InputError(path.string(),
-                         "it already exists. Add --resume to continue the sweep or "
-                         "--overwrite to replace it, or name another output.");
-    }
+void SweepTable::check_outputs(const Options& options, bool resume) const {
+    check_resumable_output(output_, options, true);
+    for (std::size_t k = 0; k < sweep_.size(); ++k)
+        check_resumable_output(path_of(k), options, resume);
+    check_resumable_output(table_, options, resume);
+}
+
+void SweepTable::note_earlier(std::size_t variant, const RunSummary& run, const RunLimits& limits) {
+    const std::string& status = run.texts.at("status");
+    const bool whole = status == "finished" && (run.time >= limits.until * (1 - 1e-9) ||
+                                                std::uint64_t(run.steps) >= limits.steps);
+    rows_[variant] = {whole ? "finished" : "interrupted",
+                      "",
+                      run.time,
+                      std::uint64_t(run.steps),
+                      run.particles,
+                      std::size_t(run.lost),
+                      {}};
+    if (status != "failed") note_probes(variant, run);
 }
 
 void SweepTable::note(std::size_t variant, const RunResult& result, const Model& model,
                       const Status& status) {
-    Row& row = rows_[variant];
-    row = {result.outcome,         result.failure,     status.time, status.steps,
-           model.particles.size(), status.lost(model), {}};
-    if (result.outcome == "failed" || model.scene.probes.empty()) return;
-    const std::string path = path_of(variant).string();
-    for (const Channel& channel : probe_channels(summarise_run(path), path)) {
+    rows_[variant] = {
+        result.outcome,         result.failure,     status.time, status.steps,
+        model.particles.size(), status.lost(model), {},          result.output_seconds};
+    if (result.outcome != "failed" && !model.scene.probes.empty())
+        note_probes(variant, summarise_run(path_of(variant)));
+}
+
+void SweepTable::note_probes(std::size_t variant, const RunSummary& run) {
+    if (run.probes.empty()) return;
+    for (const Channel& channel : probe_channels(run, path_of(variant).string())) {
         if (!channel.is_magnitude() && !channel.values.empty() &&
             std::isfinite(channel.values.back()))
-            row.probes[channel.name] = channel.values.back();
+            rows_[variant].probes[channel.name] = channel.values.back();
     }
 }
 
@@ -96,7 +108,7 @@ Json SweepTable::json_of(std::size_t variant) const {
 }
 
 void SweepTable::finish(const std::vector<std::exception_ptr>& failures, double seconds,
-                        Report& report) {
+                        double setup, Report& report) {
     constexpr std::size_t most_told = 5;
     std::size_t refused = 0;
     for (std::size_t k = 0; k < rows_.size(); ++k) {
@@ -119,8 +131,13 @@ void SweepTable::finish(const std::vector<std::exception_ptr>& failures, double 
     for (std::size_t k = 0; k < rows_.size(); ++k) {
         const Row& row = rows_[k];
         finished += std::size_t(row.status == "finished");
-        if (row.status == "failed" && failed++ < most_told)
-            say(fmt::format("{} failed: {}", path_of(k).string(), row.failure));
+        if (row.status == "failed" && failed++ < most_told) {
+            const std::string message =
+                fmt::format("{} failed: {}", path_of(k).string(), row.failure);
+            say(message);
+            if (failed == 1) report.json["error"] = message;
+        }
+        all.output_seconds = std::max(all.output_seconds, row.output_seconds);
         all.particles += row.particles;
         all.steps += row.steps;
         all.lost += row.lost;
@@ -140,7 +157,11 @@ void SweepTable::finish(const std::vector<std::exception_ptr>& failures, double 
                             {"steps", all.steps},
                             {"time", all.time},
                             {"lost", all.lost},
-                            {"seconds", {{"total", seconds}}},
+                            {"seconds",
+                             {{"setup", setup},
+                              {"stepping", seconds - setup - all.output_seconds},
+                              {"output", all.output_seconds},
+                              {"total", seconds}}},
                             {"variants", std::move(variants)}});
 }
 

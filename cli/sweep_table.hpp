@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "engine/io/recorder.hpp"
+#include "engine/io/run_summary.hpp"
 #include "solvers/variants/sweep.hpp"
 
 namespace springtide::cli {
@@ -14,13 +15,20 @@ class SweepTable {
     // The output's name, with the variant's number.
     [[nodiscard]] std::filesystem::path path_of(std::size_t variant) const;
     // Throws InputError if one cannot be written, or exists and may not be replaced or resumed.
-    void check_outputs(Options options, bool resume) const;
+    void check_outputs(const Options& options, bool resume) const;
 
+    // From a file that an earlier command left. It stands unless the variant is run again.
+    void note_earlier(std::size_t variant, const RunSummary& run, const RunLimits& limits);
+    [[nodiscard]] bool has_finished(std::size_t variant) const {
+        return rows_[variant].status == "finished";
+    }
     // Any thread may call this, once the variant's file is complete.
     void note(std::size_t variant, const RunResult& result, const Model& model,
               const Status& status);
-    // Writes the table, tells of the failures, and fills in the report.
-    void finish(const std::vector<std::exception_ptr>& failures, double seconds, Report& report);
+    // Writes the table, tells of the failures, and fills in the report. The seconds are of the
+    // whole command, and until the first variant started.
+    void finish(const std::vector<std::exception_ptr>& failures, double seconds, double setup,
+                Report& report);
 
   private:
     struct Row {
@@ -31,8 +39,10 @@ class SweepTable {
         std::size_t particles = 0;
         std::size_t lost = 0;
         std::map<std::string, double> probes;  // their last values
+        double output_seconds = 0;
     };
 
+    void note_probes(std::size_t variant, const RunSummary& run);
     [[nodiscard]] std::string csv() const;
     [[nodiscard]] Json json_of(std::size_t variant) const;
 

@@ -42,6 +42,10 @@ def test_a_variant_that_diverges_leaves_the_rest_to_finish(springtide):
     result = springtide.json(*command, "--sweep", "simulation.time_step=5e-5,0.01,4e-5", status=1)
     assert [one["status"] for one in result["variants"]] == ["finished", "failed", "finished"]
     assert "diverged" in result["variants"][1]["error"]
+    assert result["error"].startswith("beam_001.h5 failed")
+    seconds = result["seconds"]
+    assert min(seconds.values()) >= 0
+    assert seconds["setup"] + seconds["stepping"] + seconds["output"] == pytest.approx(seconds["total"])
 
 
 def test_a_resumed_sweep_ends_as_an_unbroken_one(springtide, oil, backend, tmp_path):
@@ -62,6 +66,23 @@ def test_variants_that_there_was_no_time_for_are_run_on_resuming(springtide, oil
     result = springtide.json(*command, "--wall-time", 0)
     assert {one["status"] for one in result["variants"]} == {"not started"}
     assert springtide.json(*command, "--resume")["status"] == "finished"
+
+
+def test_resuming_keeps_the_rows_of_variants_that_are_not_run_again(springtide, oil, tmp_path):
+    command = [*oil, *CPU, "--until", 0.02, "--no-checkpoint", "--sweep"]
+    springtide(*command, "fluid.oil.density=800,900,1000")
+    table = tmp_path / "oil_sweep.csv"
+    whole = table.read_text()
+    other = springtide(*command, "fluid.oil.density=800,850,900,1000", "--resume", status=2)
+    assert "oil_001.h5: it cannot be resumed" in other.stderr
+    assert table.read_text() == whole
+
+    command += ["fluid.oil.density=800,900,1000", "--resume"]
+    springtide(*command, "--wall-time", 0)
+    assert table.read_text() == whole
+    (tmp_path / "oil_001.h5").unlink()
+    assert springtide.json(*command)["status"] == "finished"
+    assert table.read_text() == whole
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "engine/io/hdf5.hpp"
+#include "engine/io/run_format.hpp"
 #include "engine/io/run_summary.hpp"
 #include "engine/io/suggest.hpp"
 #include "engine/model/errors.hpp"
@@ -108,12 +109,10 @@ RunColumns read_run_columns(const std::filesystem::path& path,
         }
         object = double(found - objects.begin());
     }
-    try {
+    return reading_run(path.string(), [&] {
         return read_columns(hdf5::open(hdf5::open_file(path.string()), "VTKHDF"), path.string(),
                             names, selection.frame, object);
-    } catch (const hdf5::Error& error) {
-        throw InputError(path.string(), fmt::format("cannot read it as a run: {}.", error.what()));
-    }
+    });
 }
 
 }  // namespace springtide

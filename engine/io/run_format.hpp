@@ -1,4 +1,4 @@
-// The versions of the files of a run.
+// What all readers of a run's files check.
 #pragma once
 
 #include <fmt/core.h>
@@ -9,6 +9,16 @@
 namespace springtide {
 
 constexpr std::int64_t run_format_version = 1;
+
+// Gives what `read` gives, and turns a failure of HDF5's into an InputError.
+template <class Read>
+auto reading_run(const std::string& path, Read read) {
+    try {
+        return read();
+    } catch (const hdf5::Error& error) {
+        throw InputError(path, fmt::format("cannot read it as a run: {}.", error.what()));
+    }
+}
 
 // Gives the version in this attribute. Throws InputError unless it is from 1 to `newest`.
 inline std::int64_t check_format_version(hid_t file, const char* attribute, std::int64_t newest,

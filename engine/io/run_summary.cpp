@@ -93,11 +93,8 @@ RunSummary summarise(hid_t file, const std::string& path) {
 }  // namespace
 
 RunSummary summarise_run(const std::filesystem::path& path) {
-    try {
-        return summarise(hdf5::open_file(path.string()), path.string());
-    } catch (const hdf5::Error& error) {
-        throw InputError(path.string(), fmt::format("cannot read it as a run: {}.", error.what()));
-    }
+    return reading_run(path.string(),
+                       [&] { return summarise(hdf5::open_file(path.string()), path.string()); });
 }
 
 }  // namespace springtide
