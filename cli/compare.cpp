@@ -65,7 +65,9 @@ class Comparer {
             Trace measured{"measured", data_.places, column.values};
             const std::string extent = extent_of(measured, units());
             const Trace simulated =
-                asked_.along ? profile_of(channel, measured) : history_of(channel);
+                asked_.along ? profile_of(channel, measured)
+                             : Trace{"simulated", run_.probe_times,
+                                     asked_.displacement ? channel.displacements : channel.values};
             if (std::optional<Score> scored = score(simulated, measured, how)) {
                 const bool same =
                     find_channel(channels_, split_heading(column.heading).name) == column.channel ||
@@ -137,12 +139,6 @@ class Comparer {
   private:
     [[nodiscard]] char axis() const { return "xyz"[asked_.along.value_or(0)]; }
 
-    [[nodiscard]] Trace history_of(const Channel& channel) const {
-        Trace trace{"simulated", run_.probe_times, channel.values};
-        for (double& value : trace.y) value -= asked_.displacement ? channel.values[0] : 0;
-        return trace;
-    }
-
     // At each measured place, and evenly between for the plot and the average. Measurements with
     // no particles near them become missing ones.
     Trace profile_of(const Channel& channel, Trace& measured) {
@@ -154,9 +150,10 @@ class Comparer {
         frame_ = fmt::format(", {}", particles.frames);
         if (asked_.average > 1)
             frame_ += fmt::format(", with the {} before it", asked_.average - 1);
-        if (asked_.frame >= 0 && asked_.average > asked_.frame + 1)
+        const long last = asked_.frame + (asked_.frame < 0 ? long(run_.frames) : 0);
+        if (asked_.average > last + 1)
             throw InputError("--average", fmt::format("there are only {} frames up to frame {}.",
-                                                      asked_.frame + 1, asked_.frame));
+                                                      last + 1, last));
         for (long back = 1; back < asked_.average; ++back) {
             const RunColumns earlier = read(asked_.frame - back);
             for (std::size_t k = 0; k < earlier.values.size(); ++k)

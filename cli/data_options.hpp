@@ -19,7 +19,7 @@ inline void add_histogram_options(CLI::App& command, Options& options) {
     command.add_option("--weight", histogram.weight, "The column to sum (default: 1 for each row)")
         ->type_name("COLUMN");
     command.add_option("--bins", histogram.bins, "Default: 10")
-        ->check(between(1, most_bins))
+        ->transform(whole_between(1, most_bins))
         ->type_name("N");
     add_numbers(command, "--range", 2, histogram.range,
                 "Default: from the least value to the greatest")
@@ -88,12 +88,13 @@ inline void add_compare_options(CLI::App& command, Options& options) {
                      ->needs(along));
     command
         .add_option("--frame", asked.frame, "Of a profile: from the end if negative (default: -1)")
+        ->transform(whole_between(-1e9, 1e9))
         ->type_name("N")
         ->needs(along);
     command
         .add_option("--average", asked.average,
                     "Of a profile: over this many frames, up to --frame")
-        ->check(CLI::Range(1, 1000000))
+        ->transform(whole_between(1, 1e6))
         ->type_name("N")
         ->needs(along);
     command

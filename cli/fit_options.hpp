@@ -24,7 +24,9 @@ inline Command add_fit_options(CLI::App& command, Options& options) {
                      [own](bool gradients) { own->by_gradients = gradients; });
     const auto add_count = [&](const char* name, std::optional<std::size_t>& count, double least,
                                double most, const char* help) {
-        command.add_option(name, count, help)->check(between(least, most))->type_name("N");
+        command.add_option(name, count, help)
+            ->transform(whole_between(least, most))
+            ->type_name("N");
     };
     add_count("--population", own->population, 4, 4096, "Variants in a generation of cma-es");
     add_count("--evaluations", own->evaluations, 1, 1e6, "Stop after this many variants in all");

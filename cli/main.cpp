@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cerrno>
+#include <cstring>
 
 #include "cli/commands.hpp"
 #include "engine/model/errors.hpp"
@@ -56,9 +58,11 @@ int main(int count, char** words) {
         options.json |= std::string_view(words[k]) == "--json";
     }
     const cli::Report report = cli::dispatch(count, words, options);
-    fmt::print("{}",
-               options.json
-                   ? report.json.dump(2, ' ', false, cli::Json::error_handler_t::replace) + "\n"
-                   : report.text);
-    return report.exit_status;
+    const std::string text =
+        options.json ? report.json.dump(2, ' ', false, cli::Json::error_handler_t::replace) + "\n"
+                     : report.text;
+    if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
+        return report.exit_status;
+    cli::say(fmt::format("Cannot write to standard output: {}.", std::strerror(errno)));
+    return std::max(report.exit_status, 1);
 }

@@ -126,7 +126,7 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
     add_choice<int>(drawing, "--dimensions", "Default: 2", {{"2", 2}, {"3", 3}},
                     [&](int dimensions) { options.dimensions = dimensions; });
     drawing.add_option("--seed", options.seed, "Another seed gives another drawing")
-        ->check(between(0, 4294967295))
+        ->transform(whole_between(0, 4294967295))
         ->type_name("N");
     add_solver_options(drawing, options.solver);
 

@@ -50,7 +50,7 @@ inline Command add_run_options(CLI::App& command, Options& options) {
         ->check(between(0, 1e12))
         ->type_name("SECONDS");
     command.add_option("--steps", options.steps, "Stop after this many steps in all")
-        ->check(between(0, 1e18))
+        ->transform(whole_between(0, 1e18))
         ->type_name("N");
     const auto add_time = [&](const std::string& name, auto& value, const std::string& help) {
         const auto take = [name, &value](const std::string& text) {

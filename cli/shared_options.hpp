@@ -45,6 +45,21 @@ inline CLI::Validator between(double least, double most) {
     return {objection, ""};
 }
 
+// A transform, since CLI11 would read 010 as 8, and 1e6 not at all.
+inline CLI::Validator whole_between(double least, double most) {
+    const auto rewrite = [=](std::string& text) {
+        double value = NAN;
+        const auto end = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+        if (end != text.data() + text.size() || !(value >= least && value <= most) ||
+            value != std::floor(value))
+            return fmt::format("needs a whole number from {:g} to {:g}, not \"{}\"", least, most,
+                               text);
+        text = fmt::format("{}", std::int64_t(value));
+        return std::string();
+    };
+    return {rewrite, ""};
+}
+
 inline void add_precision(CLI::App& command, SolverOptions& solver) {
     add_choice<Precision>(command, "--precision", "Default: single", api::precision_choices(),
                           [&](Precision precision) { solver.precision = precision; });
@@ -56,9 +71,10 @@ inline void add_device_options(CLI::App& command, SolverOptions& solver) {
                        api::backend_choices(),
                        [&](Choice choice) { std::tie(solver.backend, solver.reference) = choice; });
     command.add_option("--device", solver.device, "The device's number, from `springtide devices`")
+        ->transform(whole_between(0, 1e6))
         ->type_name("N");
     command.add_option("--threads", solver.device_options.threads, "CPU threads (default: all)")
-        ->check(between(1, 1024))
+        ->transform(whole_between(1, 1024))
         ->type_name("N");
     add_choice<int>(command, "--vector-bits", "The CPU's vector width (default: the widest)",
                     {{"128", 128}, {"256", 256}, {"512", 512}},

@@ -15,10 +15,10 @@ inline Command add_view_options(CLI::App& command, Options& options) {
         ->type_name("DATA.csv");
     command.add_flag("--paused", request.paused, "Start paused");
     command.add_option("--width", request.width, "Of the window (default: 1280)")
-        ->check(between(480, 16384))
+        ->transform(whole_between(480, 16384))
         ->type_name("PIXELS");
     command.add_option("--height", request.height, "Of the window (default: 800)")
-        ->check(between(320, 16384))
+        ->transform(whole_between(320, 16384))
         ->type_name("PIXELS");
     command.add_option("--scale", request.scale, "Of text and controls (default: the screen's)")
         ->check(between(0.5, 4))

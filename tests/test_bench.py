@@ -86,6 +86,12 @@ def test_a_part_that_fails_loses_none_of_the_others(springtide):
     assert report["capacity"]["particles"] == 600
 
 
+def test_a_size_that_is_refused_loses_none_of_the_other_parts(springtide):
+    report = springtide.json(*TINY, "--only", "sph,capacity", "--spacing", 1e-4, status=1)
+    assert "particles" in report["failures"]["sph"]
+    assert report["capacity"]["particles"] == 600
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

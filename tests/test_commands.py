@@ -138,3 +138,18 @@ def test_the_examples_in_the_docs_work(springtide):
     springtide("run", *springtide.dam, "--steps", 2)
     script = [sys.executable, "-c", example("output.md", "python")]
     assert "(200, 3)" in subprocess.check_output(script, cwd=springtide.folder, text=True)
+
+
+@pytest.mark.parametrize("steps", ["010", "1e1"])
+def test_whole_numbers_are_decimal(springtide, steps):
+    words = ["run", *springtide.dam, "--backend", "cpu", "--steps"]
+    assert springtide.json(*words, steps)["steps"] == 10
+    assert "needs a whole number" in springtide(*words, "2.5", status=2).stderr
+
+
+def test_a_report_that_cannot_be_written_is_a_failure(springtide):
+    with open("/dev/full", "w") as full:
+        words = [springtide.path, "check", *springtide.dam, "--json"]
+        result = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert result.returncode == 1
+    assert "standard output: No space left" in result.stderr

@@ -142,6 +142,12 @@ def test_columns_can_be_paired_scaled_and_taken_as_displacements(springtide, pro
     assert scores(springtide, *words, "--displacement", "--limit", 0)["H1"]["samples"] == 41
 
 
+def test_the_size_of_a_displacement_is_the_length_of_the_change(springtide, probes):
+    moved = np.linalg.norm(probes["load"] - probes["load"][0], axis=1)
+    save(springtide, "time,load_magnitude", probes["time"], moved)
+    assert scores(springtide, "--displacement")["load_magnitude"]["relative_l2"] < 1e-12
+
+
 def test_what_has_no_match_is_named(springtide, probes):
     save(springtide, "time,H1,P 1,load", probes["time"], *[probes["H1"]] * 3)
     told = springtide("compare", "run.h5", "data.csv").stderr
@@ -169,6 +175,7 @@ def test_what_has_no_match_is_named(springtide, probes):
         ("time,H1\n0,1\n", ["--limit", "nan"], "--limit"),
         ("time,H1\n0,1\n", ["--range", "1", "0"], "--range"),
         ("z,vx\n0,1\n", ["--along", "z"], "--at"),
+        ("z,vx\n0,1\n", ["--along", "z", "--at", 0, 0, 0, "--average", 4], "only 3 frames up to"),
         ("z,vx\n0,1\n", ["--along", "y", "--at", "0", "0", "0"], "2-D"),
         ("z,vx\n0,1\n", ["--along", "z", "--at", "5", "0", "0"], "no overlap"),
     ],

@@ -73,7 +73,7 @@ void run_part(const BenchPart& part, Bench& bench) {
     std::string failure;
     try {
         bench.targets.skip(part.name, part.run(bench));
-    } catch (const RunError& error) {
+    } catch (const std::runtime_error& error) {
         failure = error.what();
     } catch (const std::bad_alloc&) {
         failure = "Out of memory.";

@@ -156,12 +156,7 @@ std::string bench_capacity(Bench& bench) {
         return fmt::format("it needs {} of the device's memory, which has {}", in_bytes(on_device),
                            in_bytes(device.memory));
 
-    StepBenchmark result;
-    try {
-        result = time_dam_break(bench, spacing, 3, bench.engine);
-    } catch (const InputError& refusal) {
-        throw RunError(refusal.what());
-    }
+    const StepBenchmark result = time_dam_break(bench, spacing, 3, bench.engine);
     bench.report.json["capacity"] = json_of(result);
     bench.targets.set("capacity", double(result.fluid_particles) / 1e6,
                       fmt::format("{} of memory, {:.0f} ms a step", in_bytes(result.device_bytes),

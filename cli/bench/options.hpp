@@ -22,13 +22,13 @@ inline Command add_bench_options(CLI::App& command, Options& options) {
     command
         .add_option("--lattice", own->lattice,
                     "Points along the side of the lattice and the soft body")
-        ->check(between(4, 280))
+        ->transform(whole_between(4, 280))
         ->type_name("N");
     command.add_option("--spacing", own->spacings, "The sizes of the SPH step")
         ->check(between(1e-4, 0.2))
         ->type_name("METRES");
     command.add_option("--steps", options.steps, "Time at most this many steps of each scene")
-        ->check(between(1, 1e18))
+        ->transform(whole_between(1, 1e18))
         ->type_name("N");
     add_overrides(command, options);
     add_solver_options(command, options.solver);

@@ -4,6 +4,7 @@
 #include "benchmarks/scenes.hpp"
 #include "benchmarks/spring_benchmark.hpp"
 #include "cli/bench/parts.hpp"
+#include "engine/model/errors.hpp"
 #include "solvers/ab/study.hpp"
 
 namespace springtide::cli {
@@ -54,13 +55,16 @@ std::string bench_coupled(Bench& bench) {
 
 std::string bench_springs(Bench& bench) {
     const Engine& engine = bench.engine;
+    std::string failure;
     for (Scene& scene : spring_benchmark_scenes(lattice_side(bench))) {
         say(fmt::format("Timing the {}.", scene.object_names().front()));
         const SpringBenchmark result = benchmark_springs(std::move(scene), engine);
         double milliseconds = 0;
         for (const StrategyResult& one : result.comparison.strategies) {
             if (one.accumulate == result.chosen) milliseconds = one.forces.median;
-            if (one.failure) bench.report.exit_status = 1;
+            if (one.failure)
+                failure =
+                    fmt::format("{} by {}: {}", result.name, name_of(one.accumulate), *one.failure);
         }
         const double bandwidth = double(result.least_bytes) / milliseconds / 1e6;
         bench.print(fmt::format(
@@ -80,6 +84,7 @@ std::string bench_springs(Bench& bench) {
              {"gb_per_second", bandwidth},
              {"strategies", json_of(result.comparison)["strategies"]}});
     }
+    if (!failure.empty()) throw RunError(failure);
     return "";
 }
 

@@ -28,7 +28,7 @@ inline Command add_post_options(CLI::App& command, Options& options) {
     command
         .add_option("--block-size,--block_size", own->for_passes.block_size,
                     "The side of the network's tiles, which bound its memory; 0 means no tiles")
-        ->check(between(0, 1e9))
+        ->transform(whole_between(0, 1e9))
         ->type_name("N");
     add_device_options(command, options.solver);
     command.add_flag("--disable-gpu", own->disable_gpu, "The same as --backend cpu");

@@ -95,7 +95,7 @@ Command add_render_options(CLI::App& command, Options& options) {
     command
         .add_option("--block-size", own->pass_options.block_size,
                     "Of the tiles of upscale and denoise; 0 means none")
-        ->check(between(0, 65535))
+        ->transform(whole_between(0, 65535))
         ->type_name("N");
     add_solver_options(command, options.solver);
     for (const char* unused : {"--accumulate", "--precision", "--deterministic"})

@@ -100,9 +100,9 @@ Misfit::Misfit(const FitDefinition& fit, const std::vector<Channel>& channels, d
 
 Score Misfit::score_of(const Column& column, const Recording& recording) const {
     recording.check_whole(column.channel, 0, last_time_);
-    Trace simulated{"best fit", recording.times, recording.channels[column.channel].values};
-    const double start = displacement_ ? simulated.y.front() : 0;
-    for (double& value : simulated.y) value -= start;
+    const Channel& channel = recording.channels[column.channel];
+    const Trace simulated{"best fit", recording.times,
+                          displacement_ ? channel.displacements : channel.values};
     std::optional<Score> scored = score(simulated, column.measured, how_);
     if (!scored) throw VariantError("The run ended before the first measurement.");
     return std::move(*scored);

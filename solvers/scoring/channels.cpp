@@ -67,9 +67,14 @@ std::vector<Channel> probe_channels(const RunSummary& run, const std::string& fi
                 channel.name = fmt::format("{}{}{}", probe.name, joint, channel.component);
             // A run that was killed may have written more of one probe than of the times.
             channel.values.assign(run.probe_times.size(), NAN);
+            channel.displacements = channel.values;
+            const double* first = probe.values.data();
             for (std::size_t k = 0; k < std::min(probe.samples, channel.values.size()); ++k) {
                 const double* row = probe.values.data() + k * probe.components;
                 channel.values[k] = axis == 3 ? std::hypot(row[0], row[1], row[2]) : row[axis];
+                channel.displacements[k] =
+                    axis == 3 ? std::hypot(row[0] - first[0], row[1] - first[1], row[2] - first[2])
+                              : row[axis] - first[axis];
             }
             channels.push_back(std::move(channel));
         }

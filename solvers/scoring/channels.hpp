@@ -14,6 +14,8 @@ struct Channel {
     std::string component;  // "x", "y", "z" or "magnitude"; empty for a scalar
     std::string units;
     std::vector<double> values = {};  // at the run's probe times
+    // The same since the first. For a magnitude, that is the length of the vector's change.
+    std::vector<double> displacements = {};
 
     [[nodiscard]] bool is_magnitude() const { return component == "magnitude"; }
 };
