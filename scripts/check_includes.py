@@ -22,7 +22,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "include": [],
     "api": ["solvers", "include"],
     "examples": ["include"],
-    "python": ["api"],
+    "python": ["include"],
     "viewer": ["api"],
     "benchmarks": ["api"],
     "cli": ["viewer", "benchmarks"],

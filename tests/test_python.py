@@ -227,3 +227,25 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_it(dam, call):
     assert simulation.steps == steps + 2
     if call in ("record", "run"):
         assert st.Run("a.h5").attributes["status"] == "interrupted"
+
+
+def test_false_arrays_and_slices_mean_what_they_do_elsewhere(dam):
+    run = st.run(dam, "a.h5", until=0.04, backend="cpu", checkpoint=False, fast_maths=True)
+    assert not Path("a.h5.checkpoint").exists()
+    assert [frame.index for frame in run[::2]] == [0, 2, 4]
+    found = st.command("histogram", "a.h5", by="speed", bins=np.int64(2), range=np.array([0.0, 3]))
+    assert found["edges"] == [0, 1.5, 3]
+    with pytest.raises(st.InputError, match="many runs"):
+        st.run(dam, "b.h5", sweep="sph.cfl=0.4,0.5")
+    assert not list(Path().glob("b*"))
+
+
+def test_a_scene_keeps_its_files_when_the_current_folder_changes(monkeypatch):
+    Path("a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4")
+    fluid = {"name": "f", "mesh": {"file": "a.obj"}}
+    scene = st.Scene({"simulation": {"duration": 1, "spacing": 0.1}, "fluid": [fluid]})
+    pickled = pickle.dumps(scene)
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    for one in (scene, scene.with_values({"simulation.duration": 2}), pickle.loads(pickled)):
+        assert st.check(one)["fluids"][0]["volume"] == pytest.approx(1 / 6)

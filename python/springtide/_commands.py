@@ -17,9 +17,18 @@ from ._run import Run
 from ._scene import Scene, SceneLike, as_scene
 
 
+# These are on unless a flag such as --no-walls is given.
+_ON_BY_DEFAULT = {"checkpoint", "fast_maths", "legend", "walls"}
+
+
 def _option_words(name: str, value: Any) -> Iterator[str]:
     flag = "--" + name.replace("_", "-")
-    if value is True:
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers
+        value = value.tolist()
+    if name in _ON_BY_DEFAULT and isinstance(value, bool):
+        if not value:
+            yield "--no-" + flag[2:]
+    elif value is True:
         yield flag
     elif isinstance(value, Mapping):
         for key, item in value.items():
@@ -103,7 +112,7 @@ def command(
     with contextlib.ExitStack() as files:
         for argument in arguments:
             if isinstance(argument, Scene | Mapping):
-                scene = as_scene(argument)
+                scene = as_scene(argument)._anchored()
                 words += _option_words("set", scene.overrides)
                 argument = files.enter_context(_file_of(scene))
             path = os.fspath(argument)
@@ -115,6 +124,8 @@ def command(
 
 def run(scene: SceneLike, output: PathLike | None = None, **options: Any) -> Run:
     """`springtide run`: simulates into a file, with checkpoints, and opens it."""
+    if options.get("sweep"):
+        raise _core.InputError('sweep: it makes many runs. Use command("run", scene, sweep=...).')
     if output is None and isinstance(scene, Scene | Mapping):
         output = Path(as_scene(scene).name).with_suffix(".h5").name
     return Run(command("run", scene, output=output, **options)["output"])

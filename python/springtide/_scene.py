@@ -21,6 +21,7 @@ class Scene:
         else:
             self._core = _core.Scene.load(source)
         self._from_file = not isinstance(source, Mapping)
+        self._path = os.path.abspath(self.name)
 
     @classmethod
     def parse(cls, text: str, *, folder: PathLike = "") -> Scene:
@@ -29,7 +30,13 @@ class Scene:
 
     def with_values(self, values: Mapping[str, Any]) -> Scene:
         """A copy with other values, by the keys of `--set`: `{"body.raft.density": 700}`."""
-        return _wrapped(self._core.changed(values), self._from_file)
+        return _wrapped(self._anchored()._core.changed(values), self._from_file)
+
+    def _anchored(self) -> Scene:
+        """Itself, by a name that still finds its files if the current folder has changed."""
+        if os.path.abspath(self.name) == self._path:
+            return self
+        return _restored(self.text, self._path, self.overrides, self._from_file)
 
     @property
     def name(self) -> str:
@@ -59,7 +66,7 @@ class Scene:
         return self._core.probes()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (self.text, self.name, self.overrides, self._from_file)
+        return _restored, (self.text, self._path, self.overrides, self._from_file)
 
     def __repr__(self) -> str:
         return f"<Scene {self.name}: {', '.join(self.objects)}; {self.duration:g} s>"
@@ -71,6 +78,7 @@ SceneLike: TypeAlias = Scene | PathLike | Mapping[str, Any]
 def _wrapped(core: _core.Scene, from_file: bool) -> Scene:
     scene = Scene.__new__(Scene)
     scene._core, scene._from_file = core, from_file
+    scene._path = os.path.abspath(scene.name)
     return scene
 
 
