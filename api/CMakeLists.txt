@@ -3,7 +3,7 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/kernels/metres metres)
 # The program links this, and so stays one file.
 add_library(springtide_api
     device.cpp image.cpp record.cpp run.cpp scene.cpp simulation.cpp state.cpp state_edit.cpp
-    value.cpp views.cpp)
+    turn.cpp value.cpp views.cpp)
 target_link_libraries(springtide_api PUBLIC springtide_pictures PRIVATE springtide_metres_kernels)
 target_compile_definitions(springtide_api PRIVATE SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}>)
 if(with_cuda)

@@ -5,7 +5,7 @@
 
 #include "api/started.hpp"
 #include "api/turn.hpp"
-#include "engine/image/render/replay.hpp"
+#include "engine/image/render/scenery_file.hpp"
 #include "engine/io/recorder.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/step/probes.hpp"

@@ -3,9 +3,15 @@
 
 #include <mutex>
 
+namespace springtide {
+class Engine;
+}
+
 namespace springtide::api {
 
 struct DeviceParts;
+
+bool is_on_cuda(const Engine& engine);
 
 // A thread that steps without pause cannot keep out one that is waiting.
 class FairMutex {

@@ -8,6 +8,7 @@
 #include "engine/io/scene_file.hpp"
 #include "engine/model/flows.hpp"
 #include "engine/model/formulas/formula.hpp"
+#include "solvers/device_memory.hpp"
 
 namespace springtide::cli {
 namespace {

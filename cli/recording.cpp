@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "cli/resume.hpp"
-#include "engine/image/render/replay.hpp"
+#include "engine/image/render/scenery_file.hpp"
 
 namespace springtide::cli {
 

@@ -1,4 +1,4 @@
-// The laws of elastic elements. docs/methods.md has the equations.
+// The laws of elastic elements. docs/solid-methods.md has the equations.
 //
 // A law takes the three edges that leave an element's first corner, in metres, and their rates of
 // change. It gives the forces on the other three corners; the first takes the balance. In 2-D the
@@ -7,11 +7,6 @@
 #define LAW_VOLUME 0
 #define LAW_MEMBRANE 1
 #define LAW_HINGE 2
-
-// Three vectors: a matrix by columns, or one vector for each of three edges or corners.
-typedef struct {
-    Vec3 a, b, c;
-} Triple;
 
 // What elements of one shape and material share.
 typedef struct PACKED_FOR_LOADS {
@@ -29,32 +24,6 @@ typedef struct {
     Triple forces;
     real stiffening;  // about how many times stiffer it is than at rest
 } ElementResponse;
-
-KERNEL_FUNCTION Vec3 times(Triple matrix, Vec3 vector) {
-    return plus_scaled(plus_scaled(scale(matrix.a, vector.x), matrix.b, vector.y), matrix.c,
-                       vector.z);
-}
-
-KERNEL_FUNCTION Triple product(Triple left, Triple right) {
-    const Triple result = {times(left, right.a), times(left, right.b), times(left, right.c)};
-    return result;
-}
-
-KERNEL_FUNCTION Triple transposed(Triple m) {
-    const Triple result = {{m.a.x, m.b.x, m.c.x}, {m.a.y, m.b.y, m.c.y}, {m.a.z, m.b.z, m.c.z}};
-    return result;
-}
-
-KERNEL_FUNCTION Triple combined(Triple left, real left_by, Triple right, real right_by) {
-    const Triple result = {plus_scaled(scale(left.a, left_by), right.a, right_by),
-                           plus_scaled(scale(left.b, left_by), right.b, right_by),
-                           plus_scaled(scale(left.c, left_by), right.c, right_by)};
-    return result;
-}
-
-KERNEL_FUNCTION real squared_norm(Triple m) {
-    return dot3(m.a, m.a) + dot3(m.b, m.b) + dot3(m.c, m.c);
-}
 
 // Hooke's law on the symmetric part of `strain`, times the volume.
 KERNEL_FUNCTION Triple hooke(ElementKind kind, Triple strain) {

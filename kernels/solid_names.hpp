@@ -15,7 +15,6 @@
     using Home = typename K::Home;                         \
     using SpringConstants = typename K::SpringConstants;   \
     using LinkRow = typename K::LinkRow;                   \
-                                                           \
     using SpringMaterial = typename K::SpringMaterial;     \
     using PointRecord = typename K::PointRecord;           \
     using ElementConstants = typename K::ElementConstants; \

@@ -154,7 +154,7 @@ KERNEL_FUNCTION real approach_of(Separation apart, real receding) {
 }
 
 // Continuity, density diffusion (Fourtakas et al. 2019), laminar viscosity (Morris et al. 1997) and
-// artificial viscosity (Monaghan 1992).
+// artificial viscosity (Monaghan 1992). teams/exchange.h groups the same terms in another way.
 KERNEL_FUNCTION void add_exchange(Exchange* sum, Vec3 offset, Vec4 own, Vec4 other, Blend blend,
                                   real half_step) {
     const Separation apart = separation_of(offset);

@@ -4,8 +4,8 @@ add_library(springtide_reference
 target_link_libraries(springtide_reference PUBLIC springtide_model)
 
 add_library(springtide_solvers
-    device_solver.cpp simulation.cpp
-    ab/comparison.cpp ab/report.cpp ab/size_sweep.cpp ab/study.cpp
+    device_memory.cpp device_solver.cpp simulation.cpp
+    ab/comparison.cpp ab/degrees.cpp ab/report.cpp ab/size_sweep.cpp ab/study.cpp
     contact/body_contact.cpp contact/surfaces.cpp contact/wall_contact.cpp elements/element_term.cpp
     elements/element_sets.cpp
     histogram/histogram.cpp motion/tracks.cpp rigid/rigid_term.cpp

@@ -8,7 +8,6 @@
 
 namespace springtide {
 
-struct GridRequest;
 template <class Real>
 class ParticleStore;
 
@@ -30,9 +29,5 @@ class DeviceSolver : public Solver {
 std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& device,
                                                  Precision precision,
                                                  std::optional<PointLayout> layout);
-
-// About how much device memory the model takes when it gathers, without allocating it. `teams` is
-// as in DeviceInfo.
-std::size_t estimate_device_bytes(const Model& model, Precision precision, bool teams = true);
 
 }  // namespace springtide

@@ -4,6 +4,7 @@
 
 #include "engine/model/errors.hpp"
 #include "engine/model/stir.hpp"
+#include "solvers/device_memory.hpp"
 #include "solvers/reference/reference_solver.hpp"
 
 namespace springtide {

@@ -7,7 +7,7 @@ add_executable(springtide_tests
     extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp mesh_wall_test.cpp
     api/scene_test.cpp api/simulation_test.cpp api/state_test.cpp
     long_runs/growing_file_test.cpp
-    pictures/passes_test.cpp pictures/render_test.cpp pictures/upscaling_test.cpp
+    pictures/light_test.cpp pictures/passes_test.cpp pictures/render_test.cpp pictures/upscaling_test.cpp
     expressions/forces_test.cpp expressions/language_test.cpp expressions/laws_test.cpp
     ensemble_test.cpp search_test.cpp)
 target_link_libraries(springtide_tests PRIVATE

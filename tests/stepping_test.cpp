@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "engine/model/fault.hpp"
+#include "solvers/device_memory.hpp"
 #include "solvers/validation/agreement.hpp"
 #include "solvers/validation/cases.hpp"
 #include "solvers/validation/solid_cases.hpp"

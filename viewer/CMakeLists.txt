@@ -1,6 +1,3 @@
-# Without the viewer, `view` says that it was left out.
-target_sources(springtide PRIVATE ${PROJECT_SOURCE_DIR}/cli/view.cpp)
-
 set(with_viewer OFF)
 if(SPRINGTIDE_VIEWER)
     find_library(IMGUI_LIBRARY imgui)
@@ -61,7 +58,3 @@ set_source_files_properties(${play} PROPERTIES UNITY_GROUP play)
 set_source_files_properties(${window} PROPERTIES UNITY_GROUP window)
 # None of it is in an inner loop, and this compiles much sooner.
 target_compile_options(springtide_viewer PRIVATE $<$<CONFIG:Release>:-O1>)
-
-target_link_libraries(springtide PRIVATE springtide_viewer)
-set_source_files_properties(${PROJECT_SOURCE_DIR}/cli/view.cpp TARGET_DIRECTORY springtide
-    PROPERTIES COMPILE_DEFINITIONS SPRINGTIDE_WITH_VIEWER)

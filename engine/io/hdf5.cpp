@@ -106,6 +106,13 @@ Handle create_in_memory(const std::string& name) {
     return Handle(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
 }
 
+std::string image_of(hid_t file) {
+    flush(file);
+    std::string image(std::size_t(check(H5Fget_file_image(file, nullptr, 0))), '\0');
+    check(H5Fget_file_image(file, image.data(), image.size()));
+    return image;
+}
+
 Handle open_file(const std::string& path) {
     quieten();
     std::error_code ignored;
@@ -164,10 +171,6 @@ void set_integer(hid_t object, const char* name, std::int64_t value) {
 
 void set_integers(hid_t object, const char* name, std::span<const std::int64_t> values) {
     set_attribute(object, name, H5T_NATIVE_INT64, line_of(values.size()), values.data());
-}
-
-void set_real(hid_t object, const char* name, double value) {
-    set_attribute(object, name, H5T_NATIVE_DOUBLE, scalar(), &value);
 }
 
 bool has_attribute(hid_t object, const char* name) { return check(H5Aexists(object, name)) > 0; }

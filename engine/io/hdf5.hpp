@@ -55,6 +55,8 @@ hid_t type_of() {
 Handle create_file(const std::string& path, bool overwrite);
 // One that is never on a disk. Its name must differ from those of other files.
 Handle create_in_memory(const std::string& name);
+// Flushes such a file, and gives its bytes.
+std::string image_of(hid_t file);
 Handle open_file(const std::string& path);
 void flush(hid_t file);
 
@@ -68,7 +70,6 @@ void set_text(hid_t object, const char* name, const std::string& text);
 void set_ascii(hid_t object, const char* name, const std::string& text);
 void set_integer(hid_t object, const char* name, std::int64_t value);
 void set_integers(hid_t object, const char* name, std::span<const std::int64_t> values);
-void set_real(hid_t object, const char* name, double value);
 
 bool has_attribute(hid_t object, const char* name);
 std::string get_text(hid_t object, const char* name);

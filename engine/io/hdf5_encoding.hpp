@@ -69,7 +69,6 @@ std::string dataset_header(const ChunkedArray& array, const Attributes& attribut
 
 // It starts the file, and says where the root group's header is and where the file ends.
 constexpr std::size_t superblock_bytes = 96;
-constexpr std::size_t place_of_end = 40;
 constexpr std::size_t place_of_root = 64;
 std::string superblock(Address root, Address end);
 

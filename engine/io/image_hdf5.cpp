@@ -27,13 +27,6 @@ Names colour_names() { return {"none", "rct", "ict"}; }
 Names filter_names() { return {"5/3", "9/7"}; }
 Names sample_names() { return {"uint8", "uint16", "int32", "float32"}; }
 
-// A status fails as an identifier does, with the library's reason.
-template <class Status>
-Status checked(Status status) {
-    if (status < 0) const Handle failure(H5I_INVALID_HID);
-    return status;
-}
-
 hid_t type_of(Sample sample) {
     return std::array{H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_INT32, H5T_NATIVE_FLOAT}.at(
         std::size_t(sample));
@@ -140,9 +133,10 @@ Image read_dataset(hid_t dataset, const std::string& path) {
         return H5T_CONV_UNHANDLED;
     };
     const Handle transfer(H5Pcreate(H5P_DATASET_XFER));
-    if (format.sample == Sample::int32) checked(H5Pset_type_conv_cb(transfer, notice, &overflowed));
+    if (format.sample == Sample::int32)
+        hdf5::check(H5Pset_type_conv_cb(transfer, notice, &overflowed));
     Image image(format);
-    checked(
+    hdf5::check(
         H5Dread(dataset, type_of(format.sample), H5S_ALL, H5S_ALL, transfer, image.bytes.data()));
     if (overflowed)
         throw InputError(path, "/image has integers that do not fit 32 bits. Save it as reals.");
@@ -156,7 +150,7 @@ Image read_hdf5_image(const std::string& path) {
     const std::scoped_lock lock(one_at_a_time());
     try {
         const Handle file = opened(path);
-        if (checked(H5Lexists(file, "image", H5P_DEFAULT)) == 0) {
+        if (hdf5::check(H5Lexists(file, "image", H5P_DEFAULT)) == 0) {
             const bool run = H5Lexists(file, "VTKHDF", H5P_DEFAULT) > 0;
             throw InputError(path,
                              run ? "this is a run. Make pictures of it with `springtide render`."
@@ -172,20 +166,14 @@ Image read_hdf5_image(const std::string& path) {
 std::string encode_hdf5(const ImageFormat& format, const std::uint8_t* samples,
                         const std::string& name) {
     const std::scoped_lock lock(one_at_a_time());
-    const Handle in_memory(H5Pcreate(H5P_FILE_ACCESS));
-    checked(H5Pset_fapl_core(in_memory, 1U << 16U, false));
-    const Handle file(
-        H5Fcreate((name + ".unwritten").c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, in_memory));
+    const Handle file = hdf5::create_in_memory(name + ".unwritten");
     const std::array<hsize_t, 3> shape{format.height, format.width, format.channels};
     const Handle space(H5Screate_simple(format.channels == 1 ? 2 : 3, shape.data(), nullptr));
     const Handle dataset(H5Dcreate2(file, "image", type_of(format.sample), space, H5P_DEFAULT,
                                     H5P_DEFAULT, H5P_DEFAULT));
     write_attributes(dataset, format);
-    checked(H5Dwrite(dataset, type_of(format.sample), H5S_ALL, H5S_ALL, H5P_DEFAULT, samples));
-    hdf5::flush(file);
-    std::string bytes(std::size_t(checked(H5Fget_file_image(file, nullptr, 0))), '\0');
-    checked(H5Fget_file_image(file, bytes.data(), bytes.size()));
-    return bytes;
+    hdf5::check(H5Dwrite(dataset, type_of(format.sample), H5S_ALL, H5S_ALL, H5P_DEFAULT, samples));
+    return hdf5::image_of(file);
 }
 
 }  // namespace springtide

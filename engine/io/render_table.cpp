@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "engine/io/toml_document.hpp"
 #include "engine/io/toml_table.hpp"
 
 namespace springtide {
@@ -129,6 +130,14 @@ RenderSettings read_render_table(const TomlTable& table) {
         table.refuse("passes", "needs a list such as [\"gaussian:sigma=1\", \"grey\"].");
     for (const toml::node& pass : *passes) settings.passes.push_back(pass.as_string()->get());
     return settings;
+}
+
+std::optional<RenderSettings> parse_render_settings(const std::string& scene_text,
+                                                    const std::string& name,
+                                                    const std::vector<std::string>& overrides) {
+    const toml::table scene = parse_toml(scene_text, name, overrides);
+    if (!scene.contains("render")) return std::nullopt;
+    return read_render_table({*scene.get("render"), "[render]"});
 }
 
 }  // namespace springtide

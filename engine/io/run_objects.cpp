@@ -43,10 +43,7 @@ void start_from(hid_t memory_file, hdf5::GrowingFile& file) {
         return result;
     };
     hdf5::check(H5Literate(memory_file, H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &links));
-    hdf5::flush(memory_file);
-    std::string image(std::size_t(hdf5::check(H5Fget_file_image(memory_file, nullptr, 0))), '\0');
-    hdf5::check(H5Fget_file_image(memory_file, image.data(), image.size()));
-    file.start_with(image, std::move(links));
+    file.start_with(hdf5::image_of(memory_file), std::move(links));
 }
 
 }  // namespace springtide

@@ -14,7 +14,6 @@
 #include "engine/io/solid_tables.hpp"
 #include "engine/io/text_file.hpp"
 #include "engine/io/toml_document.hpp"
-#include "engine/io/toml_text.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
@@ -175,21 +174,6 @@ ProbeDefinition read_probe(const TomlTable& probes, std::string_view name, const
 
 }  // namespace
 
-toml::table parse_toml(const std::string& text, const std::string& name,
-                       const std::vector<std::string>& overrides) {
-    check_nesting(text, name);
-    try {
-        toml::table document = toml::parse(text, std::string_view(name));
-        for (const std::string& assignment : overrides) apply_override(document, assignment);
-        return document;
-    } catch (const toml::parse_error& error) {
-        const toml::source_position at = error.source().begin;
-        throw InputError(fmt::format("{}:{}:{}", name, at.line, at.column),
-                         fmt::format("{}.{}", error.description(),
-                                     hint_for(error.description(), text, at.line)));
-    }
-}
-
 std::string_view name_of(ProbeKind kind) { return probe_kinds[std::size_t(kind)]; }
 
 Scene parse_scene(const std::string& text, const std::string& name,
@@ -249,14 +233,6 @@ Scene parse_scene(const std::string& text, const std::string& name,
     for (const std::string_view probe : probes.keys())
         scene.probes.push_back(read_probe(probes, probe, scene));
     return scene;
-}
-
-std::optional<RenderSettings> parse_render_settings(const std::string& scene_text,
-                                                    const std::string& name,
-                                                    const std::vector<std::string>& overrides) {
-    const toml::table scene = parse_toml(scene_text, name, overrides);
-    if (!scene.contains("render")) return std::nullopt;
-    return read_render_table({*scene.get("render"), "[render]"});
 }
 
 Scene read_scene(const std::filesystem::path& path, const std::vector<std::string>& overrides) {

@@ -65,14 +65,10 @@ Words TomlTable::keys() const {
     return keys;
 }
 
-void TomlTable::allow(const Words& keys, const Words& planned) const {
+void TomlTable::allow(const Words& keys) const {
     for (const std::string_view key : this->keys()) {
         if (among(key, keys)) continue;
         const std::string place = place_of(table_->find(key)->first.source());
-        if (among(key, planned)) {
-            throw InputError(
-                place, fmt::format("\"{}\" in {} is not supported by this version.", key, title_));
-        }
         throw InputError(place,
                          fmt::format("unknown key {:?} in {}.{}", key, title_, suggest(key, keys)));
     }

@@ -33,8 +33,8 @@ class TomlTable {
     // `title` names the table in messages, such as `[[fluid]] "water"`.
     TomlTable(const toml::node& node, std::string title);
 
-    // Refuses every key but these. Keys in `planned` belong to features that do not exist yet.
-    void allow(const Words& keys, const Words& planned = {}) const;
+    // Refuses every key but these.
+    void allow(const Words& keys) const;
 
     [[nodiscard]] std::string place() const { return place_of(table_->source()); }
     [[nodiscard]] const std::string& title() const { return title_; }

@@ -204,4 +204,16 @@ void CellMesh::move_towards(const std::vector<std::pair<std::uint32_t, Vector>>&
     }
 }
 
+CellMesh mesh_of_body(const Model& model, std::size_t body) {
+    const std::vector<BodyDefinition>& bodies = model.scene.bodies;
+    const Region region(bodies[body].shape, model.dimensions());
+    std::vector<Region> later;
+    for (std::size_t k = body + 1; k < bodies.size(); ++k) {
+        const Region other(bodies[k].shape, model.dimensions());
+        if (bodies[k].model != BodyModel::cloth && other.bounds().intersects(region.bounds()))
+            later.push_back(other);
+    }
+    return {model, region, later};
+}
+
 }  // namespace springtide

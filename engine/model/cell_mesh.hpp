@@ -49,4 +49,7 @@ class CellMesh {
     std::vector<std::uint32_t> indices_;
 };
 
+// The bodies after it displace it.
+CellMesh mesh_of_body(const Model& model, std::size_t body);
+
 }  // namespace springtide

@@ -24,7 +24,8 @@ bool on_main_diagonals(const Site& cell, int corner) {
 
 // For the springs along each kind of step through a cell (bit a: along axis a), stiffness × length²
 // summed over the cell, over its volume and the shear modulus. With these the lattice is isotropic
-// with equal Lamé constants, whatever the proportions of the cell; docs/methods.md derives them.
+// with equal Lamé constants, whatever the proportions of the cell; docs/solid-methods.md derives
+// them.
 std::array<double, 8> spring_weights(const CellMesh& mesh) {
     const Vector s = mesh.cell_size.cwiseAbs2();
     const double through =
@@ -234,14 +235,7 @@ void add_facets(std::uint32_t body, const CellMesh& mesh, Structure& structure) 
 
 void add_volume_body(Model& model, std::uint32_t body, Structure& structure) {
     const std::vector<BodyDefinition>& bodies = model.scene.bodies;
-    const Region region(bodies[body].shape, model.dimensions());
-    std::vector<Region> later;
-    for (std::size_t k = body + 1; k < bodies.size(); ++k) {
-        const Region other(bodies[k].shape, model.dimensions());
-        if (bodies[k].model != BodyModel::cloth && other.bounds().intersects(region.bounds()))
-            later.push_back(other);
-    }
-    const CellMesh mesh(model, region, later);
+    const CellMesh mesh = mesh_of_body(model, body);
     if (mesh.cells.empty()) return;
     structure.rest.insert(structure.rest.end(), mesh.points.begin(), mesh.points.end());
     structure.mass.resize(structure.size());

@@ -9,6 +9,21 @@ inline namespace SPRINGTIDE_TARGET {
 
 constexpr uint batch_lanes = SLICE_ROWS;
 
+// Gives each of some rows of one slice its lane, and gives the most links that any has.
+template <class Real>
+[[gnu::always_inline]] inline uint list_rows(const typename Source<Real>::LinkRow* rows, uint begin,
+                                             uint end, uint (&points)[batch_lanes],
+                                             Real (&counts)[batch_lanes]) {
+    const uint slice = begin - begin % batch_lanes;
+    uint longest = 0;
+    for (uint row = begin; row < end; ++row) {
+        points[row - slice] = rows[row].point;
+        counts[row - slice] = Real(rows[row].links);
+        longest = greater(longest, rows[row].links);
+    }
+    return longest;
+}
+
 template <class Real>
 struct alignas(64) Planes {
     using K = Source<Real>;

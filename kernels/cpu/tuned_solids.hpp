@@ -26,12 +26,7 @@ struct TunedSolids {
         const uint slice = begin - begin % lanes;
         alignas(64) uint points[lanes]{};
         alignas(64) real counts[lanes]{};
-        uint longest = 0;
-        for (uint row = begin; row < end; ++row) {
-            points[row - slice] = rows[row].point;
-            counts[row - slice] = real(rows[row].links);
-            longest = greater(longest, rows[row].links);
-        }
+        const uint longest = list_rows(rows, begin, end, points, counts);
         Planes<Real> own, own_speeds{}, others, other_speeds{}, kinds, laps{}, pulls, sums{};
         for (uint k = 0; k < lanes; k += 4) {
             own.load(k, [&](uint j) { return positions + points[k + j]; });

@@ -136,12 +136,7 @@ struct Interpreted {
         const uint slice = begin - begin % batch_lanes;
         alignas(64) uint points[batch_lanes]{};
         alignas(64) real counts[batch_lanes]{};
-        uint longest = 0;
-        for (uint row = begin; row < end; ++row) {
-            points[row - slice] = rows[row].point;
-            counts[row - slice] = real(rows[row].links);
-            longest = greater(longest, rows[row].links);
-        }
+        const uint longest = list_rows(rows, begin, end, points, counts);
         const bool moving = machine.reads(INPUT_VELOCITY, 3) || machine.reads(INPUT_RATE);
         const real time_step = clock->time_step;
         Ends own, others;

@@ -1,5 +1,6 @@
 // The GPUs' fastest form of the fluid's forces, in single precision. Its portable twins are the
-// kernels of sph_fluid.h and sph_walls.h, which also serve the scenes that these do not.
+// kernels of sph_fluid.h and sph_walls.h, which also serve the scenes that these do not. On an H100
+// they halve the step, since most neighbours are read from shared memory and are not sieved.
 #pragma once
 
 #include "kernels/source.hpp"

@@ -9,7 +9,7 @@ namespace springtide {
 struct StrategyResult {
     Accumulate accumulate = Accumulate::gather;
     std::optional<std::string> obstacle;  // why the device cannot run it; the rest is then unset
-    std::optional<std::string> failure;   // why its run did not count; its step is then not timed
+    std::optional<std::string> failure;  // why its run did not count; its step is then not reported
     Timing step;
     Timing forces;
     double error = 0;  // of the forces against the reference, relative L2
@@ -45,7 +45,7 @@ struct Comparison {
 Comparison compare_strategies(const RateComparison& reference, const Engine& engine,
                               const TimingPlan& plan = thorough_timing);
 
-// The time for one step.
+// Steps, as work to be timed.
 Repeatable repeated_steps(const Model& model, Solver& solver);
 
 }  // namespace springtide

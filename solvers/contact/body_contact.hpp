@@ -6,6 +6,10 @@
 
 namespace springtide {
 
+inline bool bodies_can_touch(const Scene& scene) {
+    return scene.bodies.size() > 1 || (scene.bodies.size() == 1 && scene.bodies[0].self_contact);
+}
+
 template <class Real>
 class BodyContact final : public Term<Real> {
   public:

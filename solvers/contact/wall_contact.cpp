@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solvers/contact/faces.hpp"
 #include "solvers/contact/saved_slips.hpp"
 
 namespace springtide {

@@ -1,4 +1,4 @@
-// The forces of contact, from docs/methods.md: every point against every wall and every face.
+// The forces of contact, from docs/solid-methods.md: every point against every wall and every face.
 #pragma once
 
 #include "solvers/reference/solid_state.hpp"

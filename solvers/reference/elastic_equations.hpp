@@ -1,4 +1,4 @@
-// The forces of springs and elements, from docs/methods.md.
+// The forces of springs and elements, from docs/solid-methods.md.
 #pragma once
 
 #include "solvers/reference/formula_equations.hpp"

@@ -1,6 +1,7 @@
 #include "solvers/sph/flow_term.hpp"
 
-#include "solvers/contact/wall_contact.hpp"
+#include "solvers/contact/faces.hpp"
+#include "solvers/contact/surfaces.hpp"
 
 namespace springtide {
 

@@ -7,6 +7,7 @@
 #include "engine/compute/batch/batch.hpp"
 #include "engine/compute/batch/share_out.hpp"
 #include "engine/model/host_memory.hpp"
+#include "solvers/device_memory.hpp"
 #include "solvers/variants/allowance.hpp"
 
 namespace springtide {

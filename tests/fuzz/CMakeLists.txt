@@ -25,7 +25,8 @@ endfunction()
 in_engine(scene_sources
     io/expression_text io/formula_tables model/formulas/course model/formulas/formula
     io/body_table io/flow_tables io/mesh_file io/motion_table io/network_table io/overrides
-    io/render_table io/scene_file io/shape_table io/toml_table model/motion model/network_growth
+    io/render_table io/scene_file io/shape_table io/toml_document io/toml_table
+    model/motion model/network_growth
     model/mesh/facet_tree model/mesh/holes model/mesh/orientation model/mesh/repair model/mesh/surface)
 add_library(scenes OBJECT fuzzer.cpp ${scene_sources} ${root}/solvers/formulas/lowering.cpp)
 target_precompile_headers(scenes PRIVATE ${root}/engine/io/toml_table.hpp <fmt/ranges.h> <filesystem>)

@@ -1,29 +1,12 @@
-// Facts about pictures: where things are, what hides what, and what light does.
+// Facts about pictures: where things are, what hides what, and their colours.
 #include <numbers>
 
 #include "engine/image/colour_maps.hpp"
 #include "engine/image/render/legend.hpp"
-#include "solvers/pictures/live.hpp"
-#include "tests/support.hpp"
+#include "tests/pictures/stage.hpp"
 
-namespace springtide {
+namespace springtide::staging {
 namespace {
-
-struct Picture {
-    Image image;
-
-    [[nodiscard]] Vector levels(int x, int y) const {
-        const std::uint8_t* at = &image.bytes.at(4 * (std::size_t(y) * image.format.width + x));
-        return Vector(at[0], at[1], at[2]);
-    }
-    // In linear light.
-    [[nodiscard]] Vector light(const Vector& pixel) const {
-        return levels(int(pixel.x()), int(pixel.y())).unaryExpr([](double level) {
-            return level < 10.5 ? level / 255 / 12.92
-                                : std::pow((level / 255 + 0.055) / 1.055, 2.4);
-        });
-    }
-};
 
 // The share of the samples that differ by more than three levels.
 double disagreement(const Picture& a, const Picture& b) {
@@ -32,60 +15,6 @@ double disagreement(const Picture& a, const Picture& b) {
         count += int(std::abs(a.image.bytes[k] - b.image.bytes.at(k)) > 3);
     return count / double(a.image.bytes.size());
 }
-
-// A model as it starts, seen along +y from 10 m, on black, with no legend.
-struct Stage {
-    Stage(Device& device, const std::string& scene, const std::vector<std::string>& overrides = {})
-        : model(model_of("[simulation]\nduration = 1\n" + scene, overrides)),
-          state(moment_of(model, 0, model.particles)),
-          renderer(device, scenery_with_grid(model)) {
-        look.width = 161;
-        look.height = 121;
-        look.quality = Quality::draft;
-        look.background = {0, 0, 0};
-        look.legend = false;
-        camera.distance = 10;
-    }
-
-    Picture draw() {
-        renderer.load(state);
-        return {renderer.draw(camera, look).download()};
-    }
-    [[nodiscard]] Vector pixel(const Vector& point) const { return camera.project(point, look); }
-    Vector light_at(const Vector& point) { return draw().light(pixel(point)); }
-    // In the last picture. The name is empty for the background.
-    std::optional<Pick> pick(const Vector& point) {
-        return renderer.pick(std::uint32_t(pixel(point).x()), std::uint32_t(pixel(point).y()));
-    }
-    std::string name_at(const Vector& point) {
-        const std::optional<Pick> found = pick(point);
-        return found ? renderer.scenery().parts[found->part].name : "";
-    }
-
-    Model model;
-    Moment state;
-    Renderer renderer;
-    Look look;
-    Camera camera;
-};
-
-// Points with no springs are spheres of half the spacing.
-std::string spheres(const std::string& points) {
-    return "spacing = 1\n[[network]]\nname = 'balls'\nmass = 1\nstiffness = 1\nsprings = "
-           "[]\npoints = " +
-           points + "\n";
-}
-
-const std::string calm_pool = R"(spacing = 0.1
-[[fluid]]
-name = "water"
-box = { min = [-1, -1, 0], max = [1, 1, 0.6] }
-[[wall]]
-name = "tank"
-box = { min = [-1, -1, 0], max = [1, 1, 1.5] }
-container = true
-open = ["+z"]
-)";
 
 const std::string everything = calm_pool + R"([[body]]
 name = "jelly"
@@ -221,92 +150,6 @@ motion = { velocity = [1, 0, 0], angular_velocity = [0, 1.5707963, 0] })");
     EXPECT_EQ(stage.name_at({2, 0, 0.8}), "paddle");
 }
 
-TEST_P(Picturing, ACalmSurfaceIsFlatAndWhereTheFluidEnds) {
-    Stage stage(device(), calm_pool);
-    stage.look.walls = false;
-    stage.camera.elevation = 50;
-    stage.camera.distance = 5;
-    stage.draw();
-    Interval heights{1, 0};
-    for (int k = -20; k <= 20; ++k) {
-        const Pick found = stage.pick({0.025 * k, 0.011 * k, 0.6}).value();
-        heights = {std::min(heights.least, found.surface.z()),
-                   std::max(heights.most, found.surface.z())};
-        EXPECT_LT((found.particle.value().position - found.surface).norm(), 0.15);
-    }
-    // Spheres of this lattice would be half a spacing rough.
-    EXPECT_LT(heights.most - heights.least, 0.005);
-    EXPECT_NEAR(heights.most, 0.6, 0.03);
-}
-
-TEST_P(Picturing, LiquidAbsorbsByBeerAndLambertsLaw) {
-    // Seen from above, what a white floor adds to a black one is what gets through.
-    const auto through = [](const std::string& depth) -> Vector {
-        Stage stage(device(), calm_pool, {"fluid.water.box.max=[1, 1, " + depth + "]"});
-        stage.camera.elevation = 90;
-        stage.look.clarity = 0.5;
-        stage.look.colours = {{"water", {0.7354, 0.8808, 1}}, {"tank", {0, 0, 0}}};  // 1/2, 3/4, 1
-        const Vector dark = stage.light_at({0.1, 0.1, 0});
-        stage.look.colours["tank"] = {0.9, 0.9, 0.9};
-        return stage.light_at({0.1, 0.1, 0}) - dark;
-    };
-    const Vector kept = through("1.0").cwiseQuotient(through("0.5"));
-    EXPECT_NEAR(kept.x() / kept.z(), 0.5, 0.03);
-    EXPECT_NEAR(kept.y() / kept.z(), 0.75, 0.03);
-}
-
-TEST_P(Picturing, LiquidBendsLightBySnellsLawAndMirrorsWhatIsAboveIt) {
-    Stage stage(device(), calm_pool + R"([[wall]]
-name = "coin"
-box = { min = [-0.1, 0.3, -0.15], max = [0.1, 0.5, 0.05] }
-[[wall]]
-name = "sign"
-box = { min = [0.3, 0.7, 0.7], max = [0.7, 0.9, 1.1] })");
-    stage.camera = {.target = {0, 0, 0.5}, .distance = 5, .elevation = 25, .orthographic = true};
-    stage.look.colours = {{"water", {0.9, 0.9, 0.9}}, {"coin", {0, 0, 0}}, {"sign", {0, 0, 0}}};
-    const Picture dark = stage.draw();
-    stage.look.colours["coin"] = stage.look.colours["sign"] = {1, 0, 0};
-    const Picture red = stage.draw();
-    const auto gain = [&](const Vector& at) {
-        return (red.light(stage.pixel(at)) - dark.light(stage.pixel(at))).x();
-    };
-
-    const double incidence = 65 * std::numbers::pi / 180;
-    const double bent = std::tan(std::asin(std::sin(incidence) / 1.333));
-    EXPECT_GT(gain({0, 0.4 - 0.55 * bent, 0.6}), 0.1);
-    EXPECT_EQ(gain({0, 0.4 - 0.55 * std::tan(incidence), 0.6}), 0);
-    // Fresnel's equations give 9% at this angle, and the sign's face is in about 0.8 of full light.
-    EXPECT_NEAR(gain({0.5, 0.7 - 0.3 * std::tan(incidence), 0.6}), 0.07, 0.02);
-    EXPECT_EQ(gain({-0.5, 0.7 - 0.3 * std::tan(incidence), 0.6}), 0);
-}
-
-TEST_P(Picturing, HighQualityAloneCastsShadowsAndDarkensCorners) {
-    const std::string floor =
-        "[[wall]]\nname = 'floor'\nbox = { min = [-3, -3, -1], max = [3, 3, 0] }\n";
-    const std::string slab =
-        "[[wall]]\nname = 'slab'\nbox = { min = [-0.5, -0.5, 1.4], max = [0.5, 0.5, 1.6] }\n";
-    const std::array scenes{spheres("[[0, 0, 1.5]]") + floor,
-                            spheres("[[-2, 2, 0.5]]") + floor + slab};
-    for (const std::string& scene : scenes) {
-        Stage stage(device(), scene);
-        stage.look.width = stage.look.height = 61;
-        stage.camera = {.distance = 12, .elevation = 90, .orthographic = true};
-        // The sun is 52° up, and 38° to the left of the camera.
-        const double run = 1.5 / std::tan(52 * std::numbers::pi / 180);
-        const Vector shade = run * Vector(std::sin(0.663), std::cos(0.663), 0);
-        const double plain = stage.light_at(-shade).y();
-        EXPECT_EQ(stage.light_at(shade).y(), plain);
-        stage.look.quality = Quality::high;
-        stage.look.samples = 16;
-        const Picture traced = stage.draw();
-        EXPECT_LT(traced.light(stage.pixel(shade)).y(), 0.6 * plain);
-        EXPECT_NEAR(traced.light(stage.pixel(-2 * shade)).y(), plain, 0.02 * plain);
-        if (scene.ends_with(slab)) {  // On the sunny side of a ball, only the sky is hidden.
-            EXPECT_LT(traced.light(stage.pixel({-2.4, 1.5, 0})).y(), 0.97 * plain);
-        }
-    }
-}
-
 TEST_P(Picturing, TheStateOnTheDeviceGivesThePictureOfItsCopyOnTheHostAndOnTheCpu) {
     Stage stage(device(), everything);
     const Simulation simulation = start_simulation(stage.model, engine());
@@ -374,4 +217,4 @@ TEST(Legend, TheBarRunsThroughTheColourMapAndItsEndsAreRound) {
 RUN_ON(Picturing, backends());
 
 }  // namespace
-}  // namespace springtide
+}  // namespace springtide::staging

@@ -1,4 +1,4 @@
-// Scenery and moments in run files. docs/output.md gives the layout.
+// The scenery and the moments of a run file. docs/output.md gives the layout.
 #pragma once
 
 #include <filesystem>
@@ -7,9 +7,6 @@
 #include "engine/io/hdf5.hpp"
 
 namespace springtide {
-
-// Adds /scenery to a run file. Throws hdf5::Error.
-void write_scenery(hid_t file, const Scenery& scenery);
 
 // Reads frames on demand. Everything throws InputError for a file that is not a sound run.
 class Replay {
@@ -26,9 +23,6 @@ class Replay {
     [[nodiscard]] const std::vector<std::string>& overrides() const { return overrides_; }
 
   private:
-    void read_scenery();
-    void guess_scenery();
-    void check_scenery() const;
     [[nodiscard]] Moment read_frame(std::size_t index) const;
 
     std::string path_;

@@ -13,15 +13,7 @@ PartKind kind_of(BodyModel model) {
 
 // The cells of a soft body in 2-D. Only its outline is kept in the model, so it is meshed again.
 void fill_soft_body(const Model& model, std::size_t body, Scenery& scenery) {
-    const std::vector<BodyDefinition>& bodies = model.scene.bodies;
-    const Region region(bodies[body].shape, 2);
-    std::vector<Region> displacers;
-    for (std::size_t later = body + 1; later < bodies.size(); ++later) {
-        if (bodies[later].model == BodyModel::cloth) continue;
-        displacers.emplace_back(bodies[later].shape, 2);
-        if (!displacers.back().bounds().intersects(region.bounds())) displacers.pop_back();
-    }
-    const CellMesh mesh(model, region, displacers);
+    const CellMesh mesh = mesh_of_body(model, body);
     const std::uint32_t first = model.structure->objects[body].first;
     for (const CellMesh::Site& cell : mesh.cells) {
         const auto at = [&](int corner) { return first + mesh.corner_of(cell, corner); };

@@ -23,7 +23,7 @@ struct Formula {
     enum class Kind { acceleration, tension, motion };
 
     std::string place;
-    std::string title;  // such as `"acceleration" in [[force]] "wind"`
+    std::string title;  // such as `"acceleration" of [[force]] "wind"`
     expression::Expression expression;
     std::vector<double> inputs;  // the parameters in their slots, and 0 in the others
 

@@ -1,4 +1,4 @@
-// Fields interpolated from the particles: how crowded they are, and what a probe sees.
+// How crowded the particles are, and the shift that evens them out.
 
 // Adds the crowding by one layer, the fluid itself or the walls, to `away`, `centres` and `slopes`.
 #define SPH_CROWDING_PARAMETERS                                                                  \
@@ -45,46 +45,5 @@ KERNEL void sph_shift(SPH_SHIFT_PARAMETERS) {
         away[i] = vec4(shift, shift_compression(sph, crowding, sum, shift, motion.w));
         slopes[i] =
             vec4(shift_acceleration(sph, crowding, sum, locus.position.w / tags[i].mass), 0);
-    }
-}
-
-typedef struct {
-    Vec3 velocity;
-    real pressure;
-    real fluid;  // the share of the point's surroundings that fluid fills
-    real wall;   // and that walls fill
-} PointSample;
-
-KERNEL void sph_sample(Work work, Grid grid, SphConstants sph, GLOBAL const Vec3* gravity,
-                       GLOBAL const Fluid* fluids, GLOBAL const uint* starts,
-                       GLOBAL const Position* positions, GLOBAL const Vec4* motions,
-                       GLOBAL const Tag* tags, GLOBAL const FluidState* states,
-                       GLOBAL const uint* wall_starts, GLOBAL const Position* wall_positions,
-                       GLOBAL const uint* point_cells, GLOBAL const Position* points,
-                       GLOBAL PointSample* samples) {
-    FOR_EACH(i) {
-        PointSample sample = {{0, 0, 0}, 0, 0, 0};
-        if (point_cells[i] != NO_CELL) {
-            const Locus locus = locate(grid, points[i], point_cells[i]);
-            Vec3 sum = vec3(0, 0, 0);
-            FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus)) {
-                const uint j = span.begin;
-                const Vec3 offset = offset_to(span.centre, positions[j]);
-                const real weight = wendland(separation_of(offset).falloff);
-                if (weight == 0) continue;
-                sum = add_extrapolation(sum, *gravity, offset, states[j]);
-                sample.velocity = plus_scaled(sample.velocity, xyz(motions[j]), weight);
-                sample.fluid +=
-                    sph.weight * weight * volume_of(fluids[tags[j].object], tags[j], motions[j].w);
-            }
-            FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, wall_starts, locus)) {
-                const Position wall = wall_positions[span.begin];
-                sample.wall += sph.weight * wall.w *
-                               wendland(separation_of(offset_to(span.centre, wall)).falloff);
-            }
-            sample.pressure = extrapolated_pressure(sum);
-            sample.velocity = scale(sample.velocity, 1 / greater(sum.y, REAL(1e-30)));
-        }
-        samples[i] = sample;
     }
 }

@@ -1,0 +1,51 @@
+#include "solvers/device_memory.hpp"
+
+#include "engine/model/flows.hpp"
+#include "engine/step/grid_request.hpp"
+#include "solvers/contact/body_contact.hpp"
+#include "solvers/sph/sph_term.hpp"
+
+namespace springtide {
+namespace {
+
+template <class Real>
+std::size_t device_bytes(const Model& model) {
+    using K = kernels::Source<Real>;
+    constexpr std::size_t index = sizeof(std::uint32_t);
+    constexpr std::size_t vector = sizeof(typename K::Vec4);
+    const Structure& structure = *model.structure;
+    const auto cells = std::size_t(choose_cells(grid_for(model)).prod());
+    std::size_t bytes = structure.size() * (sizeof(typename K::Home) + 3 * vector +
+                                            sizeof(typename K::Tag) + sizeof(typename K::LinkRow)) +
+                        structure.springs.list.size() * 2 * (index + sizeof(Real)) +
+                        structure.elements.size() * (9 * index + vector);
+    if (bodies_can_touch(model.scene)) {
+        bytes += index * cells + structure.facets.size() *
+                                     (sizeof(typename K::ContactFace) +
+                                      sizeof(typename K::ListedFace) + 7 * vector + 12 * index);
+    }
+    if (structure.size() > 0 && !model.scene.walls.empty()) bytes += index * cells;
+    if (model.scene.fluids.empty()) return bytes;
+
+    const std::size_t per_particle =
+        2 * (index + 2 * vector + sizeof(typename K::Tag)) + vector + 3 * index +
+        sizeof(typename K::FluidState) + (model.numerics.shifting ? 2 * vector : 0) +
+        (has_surface_tension(model.scene) ? 3 * vector + sizeof(Real) : 0);
+    if (const std::size_t samples = count_boundary_samples(model); samples > 0)
+        bytes += samples * (per_particle + 3 * sizeof(typename K::BoundarySample)) +
+                 (index + 1) * cells + vector * fluid_capacity(model);
+    const std::size_t per_wall_particle =
+        2 * index + vector + sizeof(typename K::WallSample) + sizeof(Real);
+    return bytes + per_particle * fluid_capacity(model) + per_wall_particle * model.walls.size() +
+           (2 * index + 1) * cells;
+}
+
+}  // namespace
+
+std::size_t estimate_device_bytes(const Model& model, Precision precision, bool teams) {
+    if (precision == Precision::double_) return device_bytes<double>(model);
+    return device_bytes<float>(model) +
+           (teams ? Teams::bytes_for(fluid_capacity(model), model.walls.size()) : 0);
+}
+
+}  // namespace springtide
