@@ -70,10 +70,6 @@ double step_in_time(const Formula& formula, const Sampler& sampler, double durat
     return std::exp2(std::floor(std::log2(std::max(0.1 / frequency, 1e-7 * duration))));
 }
 
-bool acts_on(const ForceDefinition& force, std::uint32_t object) {
-    return std::ranges::binary_search(force.objects, object);
-}
-
 void refuse_if_not_finite(const Model& model, const ForceDefinition& force) {
     const Formula& formula = *force.acceleration;
     for (const bool of_fluids : {true, false}) {

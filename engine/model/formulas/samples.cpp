@@ -81,6 +81,10 @@ void sample_springs(const Structure& structure, const SolidMotions& points, std:
     }
 }
 
+bool acts_on(const ForceDefinition& force, std::uint32_t object) {
+    return std::ranges::binary_search(force.objects, object);
+}
+
 std::span<const Spring> springs_of(const Structure& structure, std::size_t solid) {
     const std::vector<Spring>& all = structure.springs.list;
     const auto before = [&](std::uint32_t point) {

@@ -36,6 +36,8 @@ void sample_particles(const Model& model, bool of_fluids, Inputs inputs,
 void sample_springs(const Structure& structure, const SolidMotions& points, std::size_t solid,
                     Inputs inputs, const std::function<void(Inputs&, const Spring&)>& visit);
 
+bool acts_on(const ForceDefinition& force, std::uint32_t object);
+
 // The springs of each solid lie together.
 std::span<const Spring> springs_of(const Structure& structure, std::size_t solid);
 
