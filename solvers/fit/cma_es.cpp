@@ -117,10 +117,15 @@ Ending search_by_cma_es(const Function& function, const SearchOptions& options) 
     std::normal_distribution<double> draw;
     Outcome best;
     Numbers best_point;
+    const auto settle = [&] {
+        const auto around = function(neighbourhood_of(best_point, options.difference));
+        if (!around) return Ending::stopped;
+        return has_flat_axis(*around) ? Ending::stalled : Ending::converged;
+    };
     double narrowest = HUGE_VAL;
     for (std::size_t idle = 0; idle < patience; ++idle) {
         const VectorXd spread = distribution.spread();
-        if (!best.failed() && spread.maxCoeff() < options.tolerance) return Ending::converged;
+        if (!best.failed() && spread.maxCoeff() < options.tolerance) return settle();
         // A lucky early point may stay the best for long, while the rest close in.
         if (!best.failed() && spread.maxCoeff() < narrowest / 2) {
             narrowest = spread.maxCoeff();
@@ -156,7 +161,7 @@ Ending search_by_cma_es(const Function& function, const SearchOptions& options) 
         if (spread[Eigen::Index(k)] >= options.tolerance && best_point[k] > 0 && best_point[k] < 1)
             return Ending::stalled;
     }
-    return Ending::converged;
+    return settle();
 }
 
 }  // namespace springtide::fitting

@@ -82,23 +82,13 @@ class Descent {
     // False if the search is to stop.
     bool visit(const Numbers& point) {
         if (point == here_.point) return true;
-        std::vector<Numbers> points(2 * size_ + 1, point);
-        for (unsigned k = 0; k < size_; ++k) {
-            points[2 * k + 1][k] = std::max(point[k] - options_.difference, 0.0);
-            points[2 * k + 2][k] = std::min(point[k] + options_.difference, 1.0);
-        }
+        const std::vector<Numbers> points = neighbourhood_of(point, options_.difference);
         const std::optional<std::vector<Outcome>> answer = function_(points);
         stopped_ = !answer;
         if (stopped_) return false;
         const std::vector<Outcome>& outcomes = *answer;
         for (const Outcome& outcome : outcomes) feasible_ |= outcome.violation() == 0;
-        here_ = {point, outcomes[0], {}};
-        const auto as_here = [&](const Outcome& other) {
-            return !other.failed() && other.objective == outcomes[0].objective &&
-                   other.gaps == outcomes[0].gaps;
-        };
-        for (unsigned k = 0; k < size_; ++k)
-            here_.flat |= as_here(outcomes[2 * k + 1]) && as_here(outcomes[2 * k + 2]);
+        here_ = {point, outcomes[0], {}, has_flat_axis(outcomes)};
         for (std::size_t term = 0; !outcomes[0].failed() && term <= outcomes[0].gaps.size();
              ++term) {
             Numbers& gradient = here_.gradients.emplace_back(size_);

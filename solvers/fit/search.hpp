@@ -41,10 +41,33 @@ struct SearchOptions {
     double tolerance = 1e-3;
     std::size_t population = 16;  // of CMA-ES
     std::uint64_t seed = 1;       // of CMA-ES
-    double difference = 1e-3;     // the step of L-BFGS's finite differences
+    double difference = 1e-3;     // the step to a neighbour
 };
 
-// It has stalled if nothing better turns up, though the points are not yet within the tolerance.
+// A point, and then a step down and a step up along each axis.
+inline std::vector<Numbers> neighbourhood_of(const Numbers& point, double step) {
+    std::vector<Numbers> points(2 * point.size() + 1, point);
+    for (std::size_t k = 0; k < point.size(); ++k) {
+        points[2 * k + 1][k] = std::max(point[k] - step, 0.0);
+        points[2 * k + 2][k] = std::min(point[k] + step, 1.0);
+    }
+    return points;
+}
+
+// Whether, in the outcomes of a neighbourhood, some axis changes nothing.
+inline bool has_flat_axis(const std::vector<Outcome>& outcomes) {
+    const auto same = [&](std::size_t k) {
+        return outcomes[k].objective == outcomes[0].objective &&
+               outcomes[k].gaps == outcomes[0].gaps;
+    };
+    for (std::size_t k = 1; k < outcomes.size(); k += 2) {
+        if (same(k) && same(k + 1)) return true;
+    }
+    return false;
+}
+
+// It has stalled if nothing better turns up, though the points are not yet within the tolerance, or
+// are so only by chance along an axis that changes nothing.
 enum class Ending { converged, stalled, stopped };
 
 // The caller keeps the best point.
