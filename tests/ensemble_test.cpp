@@ -151,15 +151,18 @@ TEST_P(Ensembles, EachJobOfABatchGetsItsOwnBytesBack) {
 }
 
 TEST_P(Ensembles, LargerVariantsAreNotAllBuiltBeforeAnyIsRun) {
-    // The first is tiny, and three of the others fill a batch. Walls count, and cost little here.
+    // The first is tiny, and three of the others fill a batch. Wall particles count, though
+    // these lie outside the domain and so cost little.
     const Model small = oil_variant(0);
+    WallParticle far = small.walls.front();
+    far.position.z() += 100;
     std::atomic<int> built = 0;
     std::atomic<int> built_at_first_run = 0;
     std::vector<int> runs(7);
     const auto build = [&](std::size_t k) {
         ++built;
         Model model = small;
-        if (k > 0) model.walls.resize(700'000, model.walls.front());
+        if (k > 0) model.walls.resize(700'000, far);
         return model;
     };
     const auto run = [&](std::size_t k, const Model& /*model*/, Solver& /*solver*/) {

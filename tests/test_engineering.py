@@ -177,7 +177,9 @@ def test_a_wave_maker_cannot_push_out_of_the_plane(springtide):
 
 
 def test_a_network_lands_on_a_flat_mesh_with_no_spacing_given(springtide):
-    (springtide.folder / "floor.obj").write_text("v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4")
+    (springtide.folder / "floor.obj").write_text(
+        "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4"
+    )
     (springtide.folder / "s.toml").write_text("""
 simulation = { duration = 0.5 }
 wall = [{ name = "floor", mesh = { file = "floor.obj" } }]

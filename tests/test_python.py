@@ -241,9 +241,13 @@ def test_false_arrays_and_slices_mean_what_they_do_elsewhere(dam):
 
 
 def test_a_scene_keeps_its_files_when_the_current_folder_changes(monkeypatch):
-    Path("a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4")
+    Path("a.obj").write_text(
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4"
+    )
     fluid = {"name": "f", "mesh": {"file": "a.obj"}}
-    scene = st.Scene({"simulation": {"duration": 1, "spacing": 0.1}, "fluid": [fluid]})
+    scene = st.Scene(
+        {"simulation": {"duration": 1, "spacing": 0.1, "gravity": [0, 0, 0]}, "fluid": [fluid]}
+    )
     pickled = pickle.dumps(scene)
     Path("elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")

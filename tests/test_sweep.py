@@ -45,7 +45,9 @@ def test_a_variant_that_diverges_leaves_the_rest_to_finish(springtide):
     assert result["error"].startswith("beam_001.h5 failed")
     seconds = result["seconds"]
     assert min(seconds.values()) >= 0
-    assert seconds["setup"] + seconds["stepping"] + seconds["output"] == pytest.approx(seconds["total"])
+    assert seconds["setup"] + seconds["stepping"] + seconds["output"] == pytest.approx(
+        seconds["total"]
+    )
 
 
 def test_a_resumed_sweep_ends_as_an_unbroken_one(springtide, oil, backend, tmp_path):
