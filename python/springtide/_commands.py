@@ -16,7 +16,6 @@ from ._paths import PROGRAM, PathLike
 from ._run import Run
 from ._scene import Scene, SceneLike, as_scene
 
-
 # These are on unless a flag such as --no-walls is given.
 _ON_BY_DEFAULT = {"checkpoint", "fast_maths", "legend", "walls"}
 
