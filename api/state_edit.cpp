@@ -97,14 +97,9 @@ class StateEditor {
         if (!point.allFinite()) refuse("its position is not finite.");
         if (point == old) return point;
         const Bounds& domain = model_.domain;
+        if (!solid) point = model_.wrapped(point);
         Vector tested = point;
         if (model_.dimensions() == 2) tested.y() = domain.min().y();
-        for (int axis = 0; axis < 3 && !solid; ++axis) {
-            if (!model_.scene.simulation.periodic[axis]) continue;
-            const double period = domain.sizes()[axis];
-            point[axis] -= period * std::floor((point[axis] - domain.min()[axis]) / period);
-            tested[axis] = domain.min()[axis];
-        }
         if (solid ? model_.holds_solid(tested) : domain.contains(tested)) return point;
         refuse(fmt::format(
             "({:g}, {:g}, {:g}) is outside the domain. A larger simulation.domain would hold it.",

@@ -1,12 +1,9 @@
 embed_text(kleefsman_scene.cpp springtide kleefsman_scene ${PROJECT_SOURCE_DIR}/scenes/kleefsman.toml)
 add_library(springtide_benchmarks
-    pass_benchmark.cpp render_benchmark.cpp run_benchmark.cpp scenes.cpp spring_benchmark.cpp
-    step_benchmark.cpp ${CMAKE_CURRENT_BINARY_DIR}/kleefsman_scene.cpp)
+    batch_benchmark.cpp network_benchmark.cpp pass_benchmark.cpp render_benchmark.cpp run_benchmark.cpp
+    scenes.cpp spring_benchmark.cpp step_benchmark.cpp ${CMAKE_CURRENT_BINARY_DIR}/kleefsman_scene.cpp)
 foreach(scene coupled soft_body)
     embed_text(${scene}.cpp springtide ${scene}_text ${CMAKE_CURRENT_SOURCE_DIR}/scenes/${scene}.toml)
     target_sources(springtide_benchmarks PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${scene}.cpp)
 endforeach()
-target_link_libraries(springtide_benchmarks PUBLIC springtide_passes springtide_pictures)
-
-target_sources(springtide_benchmarks PRIVATE batch_benchmark.cpp)
-target_link_libraries(springtide_benchmarks PRIVATE springtide_variants)
+target_link_libraries(springtide_benchmarks PUBLIC springtide_passes springtide_pictures PRIVATE springtide_variants)

@@ -1,8 +1,6 @@
 // springtide validate: check a back end against the reference solver and against exact solutions.
 #include <fmt/ranges.h>
 
-#include <cmath>
-
 #include "api/inside.hpp"
 #include "cli/commands.hpp"
 #include "engine/io/suggest.hpp"
@@ -19,31 +17,6 @@ namespace springtide::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-// The reference looks at no more pairs than this in each of its 100 steps.
-constexpr double affordable_pairs = 1.5e7;
-
-// The same scene at a spacing that the reference can follow, as far as the scene allows.
-Model coarsened(Model model) {
-    while (true) {
-        const auto fluid = double(model.fluid_count(model.particles));
-        const Structure& solids = *model.structure;
-        // A surface has about half as many points as facets, and an element costs as much as 30
-        // pairs.
-        const double pairs = fluid * (fluid + double(model.walls.size())) +
-                             std::pow(solids.facets.size(), 2) / 2 +
-                             30 * double(solids.elements.size());
-        const double excess = pairs / affordable_pairs;
-        if (excess <= 1) return model;
-        Scene scene = model.scene;
-        scene.simulation.spacing *= excess > 100 ? 1.5 : 1.1;
-        try {
-            model = build_model(scene);
-        } catch (const InputError&) {
-            return model;  // A period or a fluid would be too small.
-        }
-    }
-}
 
 // Every strategy that the device has, unless one was asked for.
 std::vector<Check> check_agreement(Model model, const Engine& engine, const std::string& prefix) {

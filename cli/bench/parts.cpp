@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "cli/bench/kernel_rows.hpp"
+
 namespace springtide::cli {
 namespace {
 
@@ -50,7 +52,7 @@ std::string step_table(const std::string& title, const StepColumns& columns) {
     TextRows rows{{title},        {"fluid particles"}, {"wall particles"}, {"solid points"},
                   {"accumulate"}, {"set-up (s)"},      {"device memory"},  {"bytes a particle"},
                   {"steps"},      {"ns a particle"},   {"ms a step"}};
-    std::map<std::string, double> totals;
+    std::vector<std::map<std::string, double>> kernels;
     for (const auto& [heading, result] : columns) {
         const std::vector<std::string> cells{
             heading,
@@ -65,22 +67,13 @@ std::string step_table(const std::string& title, const StepColumns& columns) {
             four_digits(1e6 * result.ms_per_step / particles_in(result)),
             fmt::format("{:.4f}", result.ms_per_step)};
         for (std::size_t k = 0; k < rows.size(); ++k) rows[k].push_back(cells[k]);
-        for (const auto& [name, milliseconds] : result.kernel_ms) totals[name] += milliseconds;
+        kernels.push_back(result.kernel_ms);
     }
     std::erase_if(rows, [](const std::vector<std::string>& row) {
         return std::all_of(row.begin() + 1, row.end(),
                            [](const std::string& cell) { return cell == "0"; });
     });
-    std::multimap<double, std::string, std::greater<>> slowest;
-    for (const auto& [name, total] : totals) slowest.emplace(total, name);
-    for (const auto& [total, name] : slowest) {
-        std::vector<std::string>& row = rows.emplace_back(1, fmt::format("  {}", name));
-        for (const auto& [heading, result] : columns) {
-            const auto found = result.kernel_ms.find(name);
-            row.push_back(found == result.kernel_ms.end() ? "-"
-                                                          : fmt::format("{:.4f}", found->second));
-        }
-    }
+    add_kernel_rows(rows, kernels, 4);
     return text_table(rows);
 }
 

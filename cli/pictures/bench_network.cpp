@@ -1,8 +1,7 @@
 // springtide bench --only network: time waifu2x with each family of kernels that the device has.
 #include <fmt/core.h>
 
-#include <cstring>
-
+#include "benchmarks/network_benchmark.hpp"
 #include "cli/pictures/hooks.hpp"
 #include "cli/pictures/post.hpp"
 #include "engine/image/network/network_pass.hpp"
@@ -12,54 +11,21 @@ namespace {
 
 using namespace upscaling;
 
-constexpr TimingPlan network_timing{15, 0.03, 1};
-
-// The work is the same for each pixel, so a slow device gets fewer.
-ImageFormat input_for(const DeviceInfo& device, Method method, std::uint32_t channels) {
-    if (device.gpu) return {1920, 1080, channels};
-    const bool fast = method == Method::vectors;
-    return {fast ? (device.units > 8 ? 1024U : 256U) : 64U, fast ? 256U : 32U, channels};
-}
-
 Json time_method(Device& device, const DevicePeaks& peaks, const Layers& layers, Method method) {
-    const Image image = noise_image(input_for(device.info(), method, layers.front().inputs));
-    const std::unique_ptr<Pass> pass = pass_of(device, layers, {method});
-    const std::size_t bytes_before = device.bytes_in_use();
-    const ImageFormat result = pass->prepare(image.format);
-    const std::size_t scratch_bytes = device.bytes_in_use() - bytes_before;
-    DeviceImage input(device, image);
-    DeviceImage output(device, result);
-    const Memory arriving = device.allocate_pinned(image.bytes.size());
-    const Memory leaving = device.allocate_pinned(result.bytes());
-    std::memcpy(arriving.get(), image.bytes.data(), image.bytes.size());
-
-    const auto repeated = [&](bool with_transfers) {
-        return [&, with_transfers](int times) {
-            for (int k = 0; k < times; ++k) {
-                if (with_transfers) input.queue_upload(arriving.get());
-                pass->run(input, output);
-                if (with_transfers) output.queue_download(leaving.get());
-            }
-            device.finish();
-        };
-    };
-    // One after the other: in turns, the transfers would let a GPU cool and flatter its kernels.
-    const double milliseconds = time_in_turns({repeated(false)}, network_timing).front().median;
-    const PassCost cost = pass->cost();
+    const NetworkBenchmark result = benchmark_network(device, layers, method);
+    const PassCost& cost = result.cost;
     Json row{{"model", layers.front().inputs == 1 ? "luma" : "RGB"},
              {"method", name_of(method)},
              {"precision", in_half_precision(method) ? "half" : "single"},
-             {"width", result.width},
-             {"height", result.height},
-             {"ms", milliseconds},
-             {"gflop_per_second", cost.operations / milliseconds / 1e6},
+             {"width", result.format.width},
+             {"height", result.format.height},
+             {"ms", result.ms},
+             {"gflop_per_second", cost.operations / result.ms / 1e6},
              {"peak_gflop_per_second", (cost.peak > 0 ? cost.peak : peaks.operations) / 1e9},
-             {"share_of_peak", peaks.share(cost, milliseconds)},
-             {"scratch_bytes", scratch_bytes}};
-    if (device.info().gpu)
-        row["ms_with_transfers"] = time_in_turns({repeated(true)}, network_timing).front().median;
-    for (const auto& [name, time] : device.profile([&] { pass->run(input, output); }))
-        row["kernel_ms"][name] = 1e3 * time.seconds;
+             {"share_of_peak", peaks.share(cost, result.ms)},
+             {"scratch_bytes", result.scratch_bytes}};
+    if (result.ms_with_transfers) row["ms_with_transfers"] = *result.ms_with_transfers;
+    row["kernel_ms"] = result.kernel_ms;
     return row;
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "benchmarks/render_benchmark.hpp"
+#include "cli/bench/kernel_rows.hpp"
 #include "cli/pictures/hooks.hpp"
 
 namespace springtide::cli {
@@ -11,28 +12,19 @@ void bench_render(const Options& /*options*/, const Engine& engine, Report& repo
     const RenderBenchmark result = benchmark_render(engine);
     Json pictures = Json::array();
     TextRows rows{{"fluid"}, {"quality"}, {"ms a picture"}};
-    std::map<std::string, double> totals;
+    std::vector<std::map<std::string, double>> kernels;
     for (const PictureTime& picture : result.pictures) {
         rows[0].push_back(picture.fluid);
         rows[1].push_back(picture.quality);
         rows[2].push_back(four_digits(picture.timing.median));
-        for (const auto& [name, milliseconds] : picture.kernel_ms) totals[name] += milliseconds;
+        kernels.push_back(picture.kernel_ms);
         pictures.push_back({{"fluid", picture.fluid},
                             {"quality", picture.quality},
                             {"ms", picture.timing.median},
                             {"ms_spread", picture.timing.spread},
                             {"kernel_ms", picture.kernel_ms}});
     }
-    std::multimap<double, std::string, std::greater<>> slowest;
-    for (const auto& [name, total] : totals) slowest.emplace(total, name);
-    for (const auto& [total, name] : slowest) {
-        std::vector<std::string>& row = rows.emplace_back(1, fmt::format("  {}", name));
-        for (const PictureTime& picture : result.pictures) {
-            const auto found = picture.kernel_ms.find(name);
-            row.push_back(found == picture.kernel_ms.end() ? "-"
-                                                           : fmt::format("{:.3f}", found->second));
-        }
-    }
+    add_kernel_rows(rows, kernels, 3);
     report.text += fmt::format(
         "{}1920×1080 pictures of {} particles at t = {:g} s, in {} of device memory\n{}",
         report.text.empty() ? "" : "\n", with_commas(result.particles), result.time,

@@ -86,8 +86,7 @@ expression::Expression read_expression(const toml::node& node, std::string_view 
                                        std::span<const expression::Variable> variables,
                                        const std::string& title) {
     if (node.is_number()) {
-        const double value =
-            node.is_integer() ? double(node.as_integer()->get()) : node.as_floating_point()->get();
+        const double value = number_of(node);
         if (const auto objection = objection_to(value, any_real))
             throw InputError(place_of(node.source()), fmt::format("{} {}", title, *objection));
         return {{{.value = value}}, {0}};

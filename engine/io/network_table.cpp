@@ -89,8 +89,7 @@ class Rows {
                 refuse(nodes_.size() - 1, width_ == 1
                                               ? "needs a number."
                                               : fmt::format("needs a list of {} numbers.", width_));
-            values_.push_back(entry.is_integer() ? double(entry.as_integer()->get())
-                                                 : entry.as_floating_point()->get());
+            values_.push_back(number_of(entry));
         }
     }
 

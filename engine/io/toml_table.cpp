@@ -90,8 +90,7 @@ TomlTable TomlTable::table(std::string_view key) const {
 
 double TomlTable::number_in(const toml::node& node, std::string_view key, Range range) const {
     if (!node.is_number()) refuse(key, fmt::format("needs a number, not {}.", shown(node)));
-    const double value =
-        node.is_integer() ? double(node.as_integer()->get()) : node.as_floating_point()->get();
+    const double value = number_of(node);
     if (const auto objection = objection_to(value, range)) refuse(key, *objection);
     return value;
 }

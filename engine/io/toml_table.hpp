@@ -28,6 +28,11 @@ constexpr Range not_negative{0, 1e12};
 // What is wrong with a value, such as "must be above 0, not -1."
 std::optional<std::string> objection_to(double value, Range range);
 
+// Of a node that is an integer or a real.
+inline double number_of(const toml::node& node) {
+    return node.is_integer() ? double(node.as_integer()->get()) : node.as_floating_point()->get();
+}
+
 class TomlTable {
   public:
     // `title` names the table in messages, such as `[[fluid]] "water"`.

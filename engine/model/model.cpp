@@ -141,6 +141,16 @@ bool Model::holds_solid(const Vector& point) const {
     return true;
 }
 
+Vector Model::wrapped(Vector point) const {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!scene.simulation.periodic[axis]) continue;
+        const double period = domain.sizes()[axis];
+        point[axis] -= period * std::floor((point[axis] - domain.min()[axis]) / period);
+        point[axis] = std::clamp(point[axis], domain.min()[axis], domain.max()[axis]);
+    }
+    return point;
+}
+
 std::size_t Model::fluid_count(const Particles& state) const {
     const auto fluid = [&](std::uint32_t object) { return is_fluid(object); };
     return std::size_t(std::partition_point(state.object.begin(), state.object.end(), fluid) -

@@ -140,6 +140,8 @@ struct Model {
     [[nodiscard]] bool inside_wall(const Vector& point, double depth = 0) const;
     // Whether a solid's point there is still in the scene. Solids do not wrap around periodic axes.
     [[nodiscard]] bool holds_solid(const Vector& point) const;
+    // The same point within the period of each periodic axis.
+    [[nodiscard]] Vector wrapped(Vector point) const;
     [[nodiscard]] bool is_fluid(std::size_t object) const { return object < scene.fluids.size(); }
     // Whether a point is in a body that displaces fluid, at the start.
     [[nodiscard]] bool inside_body(const Vector& point) const;

@@ -71,8 +71,6 @@ ContactEquations::ContactEquations(const Model& model, const SolidState& state)
     for (std::size_t w = 0; structure_.size() > 0 && w < model.solids.size(); ++w)
         fields_.push_back(distance_field_of(model.solids[w], spacing_, model.dimensions()));
 
-    for (int axis = 0; axis < 3; ++axis)
-        periods_[axis] = model.scene.simulation.periodic[axis] ? model.domain.sizes()[axis] : 0;
     std::vector<bool> on_surface(structure_.size());
     for (const Facet& facet : structure_.facets) {
         for (int k = 0; k < 3; ++k) on_surface[facet.corners[k]] = true;
@@ -111,12 +109,7 @@ Vector ContactEquations::wall_force(std::size_t i, std::size_t first_wall, std::
                                     double time_step, Vector& slip) const {
     const bool body = object_[i] < model_.scene.bodies.size();
     const double margin = body ? model_.margin_of(object_[i]) : 0;
-    Vector point = state_.position[i];
-    for (int axis = 0; axis < 3; ++axis) {
-        if (!model_.scene.simulation.periodic[axis]) continue;
-        const double period = model_.domain.sizes()[axis];
-        point[axis] -= period * std::floor((point[axis] - model_.domain.min()[axis]) / period);
-    }
+    const Vector point = model_.wrapped(state_.position[i]);
     Vector total = Vector::Zero();
     Vector belt = Vector::Zero();
     double limit = 0;
@@ -171,16 +164,8 @@ auto ContactEquations::pose_of(const Facet& facet, const std::vector<Vector>& po
     return {(a + b + c) / 3, (b - a).cross(c - a).normalized(), true};
 }
 
-inline Vector ContactEquations::nearest_image(Vector offset) const {
-    for (int axis = 0; axis < 3; ++axis) {
-        if (periods_[axis] > 0 && std::abs(offset[axis]) > periods_[axis] / 2)
-            offset[axis] -= periods_[axis] * std::round(offset[axis] / periods_[axis]);
-    }
-    return offset;
-}
-
 inline bool ContactEquations::within_reach(std::size_t i, const Pose& pose) const {
-    return nearest_image(state_.position[i] - pose.centre).squaredNorm() <
+    return periods_.nearest_image(state_.position[i] - pose.centre).squaredNorm() <
            contact_reach * contact_reach * spacing_ * spacing_;
 }
 
@@ -197,7 +182,7 @@ auto ContactEquations::touch_of(std::size_t i, const Vector& outward,
                  contact_kinship * spacing_))
             continue;
 
-        const Vector offset = nearest_image(state_.position[i] - poses[f].centre);
+        const Vector offset = periods_.nearest_image(state_.position[i] - poses[f].centre);
         Vector normal = poses[f].normal;
         double gap = model_.margin_of(facet.body) + model_.margin_of(object_[i]);
         if (is_cloth(facet.body) && is_cloth(object_[i])) {

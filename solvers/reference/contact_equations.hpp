@@ -1,6 +1,7 @@
 // The forces of contact, from docs/solid-methods.md: every point against every wall and every face.
 #pragma once
 
+#include "solvers/reference/periods.hpp"
 #include "solvers/reference/solid_state.hpp"
 
 namespace springtide::reference {
@@ -56,7 +57,6 @@ class ContactEquations {
     };
 
     [[nodiscard]] Pose pose_of(const Facet& facet, const std::vector<Vector>& points) const;
-    [[nodiscard]] Vector nearest_image(Vector offset) const;
     [[nodiscard]] bool within_reach(std::size_t i, const Pose& pose) const;
     [[nodiscard]] bool is_cloth(std::size_t body) const;
     [[nodiscard]] double mass_of(std::size_t i) const {
@@ -80,9 +80,9 @@ class ContactEquations {
     double time_ = 0;
     double middle_ = 0;
     std::vector<std::optional<DistanceField>> fields_;  // of each wall
-    std::array<double, 3> periods_{};                   // 0 along an axis that has none
-    std::vector<std::size_t> object_;                   // of each point
-    std::vector<std::size_t> touchers_;                 // the points on a surface or in a network
+    Periods periods_{model_};
+    std::vector<std::size_t> object_;    // of each point
+    std::vector<std::size_t> touchers_;  // the points on a surface or in a network
     std::vector<Vector> wall_slips_;
     std::vector<Vector> body_slips_;
     std::vector<double> felt_overlaps_;

@@ -207,15 +207,8 @@ class ReferenceSolver final : public Solver, public Resumable {
         const Bounds& domain = model_.domain;
         std::size_t kept = 0;
         for (std::size_t i = 0; i < state_.size(); ++i) {
-            Vector position =
-                state_.position[i] + duration * (state_.velocity[i] + shifts_[i].velocity);
-            for (int axis = 0; axis < 3; ++axis) {
-                if (!model_.scene.simulation.periodic[axis]) continue;
-                const double period = domain.sizes()[axis];
-                position[axis] -=
-                    period * std::floor((position[axis] - domain.min()[axis]) / period);
-                position[axis] = std::clamp(position[axis], domain.min()[axis], domain.max()[axis]);
-            }
+            const Vector position = model_.wrapped(
+                state_.position[i] + duration * (state_.velocity[i] + shifts_[i].velocity));
             if (!domain.contains(position)) continue;
             if (reference::in_an_outlet(model_, position)) {
                 ++status_.let_out;

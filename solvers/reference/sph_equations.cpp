@@ -18,7 +18,6 @@ SphEquations::SphEquations(const Model& model, const Particles& state)
       c_(model.numerics.sound_speed),
       normalisation_((model.dimensions() == 2 ? 7.0 / 4 : 21.0 / 16) / std::numbers::pi /
                      std::pow(h_, model.dimensions())),
-      any_periodic_(model.scene.simulation.periodic != std::array<bool, 3>{}),
       gravity_(model.numerics.balanced_gravity) {}
 
 void SphEquations::set_boundary(std::vector<BoundaryPoint> boundary, double time) {

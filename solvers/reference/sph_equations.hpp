@@ -5,6 +5,7 @@
 
 #include "engine/model/solver.hpp"
 #include "solvers/reference/boundary_points.hpp"
+#include "solvers/reference/periods.hpp"
 
 namespace springtide::reference {
 
@@ -46,7 +47,6 @@ class SphEquations {
     void meet_fluid(const Vector& point, Meet meet) const;
     template <class Meet>
     void meet_walls(const Vector& point, Meet meet) const;
-    [[nodiscard]] Vector nearest_image(Vector offset) const;
 
     [[nodiscard]] double kernel(double distance) const;
     // -W'(r) / r, so that the gradient of W at a particle is this times the offset.
@@ -69,26 +69,16 @@ class SphEquations {
     double h_;
     double c_;
     double normalisation_;
-    bool any_periodic_;
+    Periods periods_{model_};
     std::vector<BoundaryPoint> boundary_;
     Vector gravity_;  // what pressure can balance of it
     mutable std::vector<std::optional<double>> wall_pressures_;
 };
 
-inline Vector SphEquations::nearest_image(Vector offset) const {
-    for (int axis = 0; any_periodic_ && axis < 3; ++axis) {
-        if (!model_.scene.simulation.periodic[axis]) continue;
-        const double period = model_.domain.sizes()[axis];
-        if (std::abs(offset[axis]) > period / 2)
-            offset[axis] -= period * std::round(offset[axis] / period);
-    }
-    return offset;
-}
-
 template <class Meet>
 void SphEquations::meet_fluid(const Vector& point, Meet meet) const {
     for (std::size_t j = 0; j < state_.size(); ++j) {
-        const Vector offset = nearest_image(state_.position[j] - point);
+        const Vector offset = periods_.nearest_image(state_.position[j] - point);
         if (offset.squaredNorm() < 4 * h_ * h_) meet(j, offset);
     }
 }
@@ -96,7 +86,7 @@ void SphEquations::meet_fluid(const Vector& point, Meet meet) const {
 template <class Meet>
 void SphEquations::meet_walls(const Vector& point, Meet meet) const {
     for (std::size_t w = 0; w < boundary_.size(); ++w) {
-        const Vector offset = nearest_image(boundary_[w].position - point);
+        const Vector offset = periods_.nearest_image(boundary_[w].position - point);
         if (offset.squaredNorm() < 4 * h_ * h_) meet(w, offset);
     }
 }

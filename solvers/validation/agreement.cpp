@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/model/errors.hpp"
 #include "engine/model/formulas/formula_numerics.hpp"
 #include "solvers/reference/reference_solver.hpp"
 
@@ -11,6 +12,8 @@ namespace {
 // The reference looks at about this many pairs in a check of rates, walls aside.
 constexpr double affordable_pairs = 1e8;
 constexpr std::size_t smallest_sample = 200;
+// And at no more than this in each of its 100 steps.
+constexpr double affordable_pairs_a_step = 1.5e7;
 
 class RelativeError {
   public:
@@ -55,6 +58,27 @@ std::vector<Check> RateComparison::check(const std::vector<Rates>& found,
     const double limit = precision == Precision::single ? 1e-4 : 1e-10;
     if (model_.scene.fluids.empty()) return {{"forces", forces.value(), limit}};
     return {{"forces", forces.value(), limit}, {"density rates", compression.value(), limit}};
+}
+
+Model coarsened(Model model) {
+    while (true) {
+        const auto fluid = double(model.fluid_count(model.particles));
+        const Structure& solids = *model.structure;
+        // A surface has about half as many points as facets, and an element costs as much as 30
+        // pairs.
+        const double pairs = fluid * (fluid + double(model.walls.size())) +
+                             std::pow(solids.facets.size(), 2) / 2 +
+                             30 * double(solids.elements.size());
+        const double excess = pairs / affordable_pairs_a_step;
+        if (excess <= 1) return model;
+        Scene scene = model.scene;
+        scene.simulation.spacing *= excess > 100 ? 1.5 : 1.1;
+        try {
+            model = build_model(scene);
+        } catch (const InputError&) {
+            return model;  // A period or a fluid would be too small.
+        }
+    }
 }
 
 TrajectoryComparison::TrajectoryComparison(Model model) : model_(std::move(model)) {

@@ -28,6 +28,10 @@ class RateComparison {
     std::vector<Rates> exact_;
 };
 
+// The same scene at a spacing at which the reference can take 100 steps, as far as the scene
+// allows.
+Model coarsened(Model model);
+
 // The velocities after 100 steps, as a relative L2 error.
 class TrajectoryComparison {
   public:

@@ -1,0 +1,20 @@
+// Times the upscaling network with one family of kernels.
+#pragma once
+
+#include "benchmarks/pass_benchmark.hpp"
+#include "engine/image/network/network_pass.hpp"
+
+namespace springtide::upscaling {
+
+struct NetworkBenchmark {
+    ImageFormat format;  // of the result
+    double ms = 0;
+    std::optional<double> ms_with_transfers;  // on a GPU
+    PassCost cost;
+    std::size_t scratch_bytes = 0;
+    std::map<std::string, double> kernel_ms;
+};
+
+NetworkBenchmark benchmark_network(Device& device, const Layers& layers, Method method);
+
+}  // namespace springtide::upscaling
