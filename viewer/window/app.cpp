@@ -5,6 +5,13 @@
 #include "engine/model/errors.hpp"
 #include "viewer/window/late_glfw.hpp"
 
+// Dear ImGui has had its own names for all keys since 1.87, and took GLFW's before.
+#if IMGUI_VERSION_NUM >= 18700
+#define KEY(glfw, imgui) ImGuiKey_##imgui
+#else
+#define KEY(glfw, imgui) GLFW_KEY_##glfw
+#endif
+
 namespace springtide::viewer {
 
 void dim_text(const std::string& text) {
@@ -144,20 +151,20 @@ void App::toggle_recording() {
 
 void App::press_keys() {
     const ImGuiIO& io = ImGui::GetIO();
-    const auto pressed = [](int key) { return ImGui::IsKeyPressed(key, false); };
-    if (io.KeyCtrl && pressed(GLFW_KEY_Q)) window_.close();
+    const auto pressed = [](auto key) { return ImGui::IsKeyPressed(key, false); };
+    if (io.KeyCtrl && pressed(KEY(Q, Q))) window_.close();
     if (io.WantTextInput) return;
     if (io.KeyCtrl) {
-        if (pressed(GLFW_KEY_O)) choosing_ = true;
+        if (pressed(KEY(O, O))) choosing_ = true;
         return;
     }
-    if (pressed(GLFW_KEY_SPACE)) player_.controls().playing = !player_.controls().playing;
-    if (ImGui::IsKeyPressed(GLFW_KEY_RIGHT)) step(1);
-    if (ImGui::IsKeyPressed(GLFW_KEY_LEFT)) step(-1);
-    if (pressed(GLFW_KEY_UP)) change_speed(1);
-    if (pressed(GLFW_KEY_DOWN)) change_speed(-1);
-    if (pressed(GLFW_KEY_F1)) help_ = !help_;
-    if (pressed(GLFW_KEY_ESCAPE)) {
+    if (pressed(KEY(SPACE, Space))) player_.controls().playing = !player_.controls().playing;
+    if (ImGui::IsKeyPressed(KEY(RIGHT, RightArrow))) step(1);
+    if (ImGui::IsKeyPressed(KEY(LEFT, LeftArrow))) step(-1);
+    if (pressed(KEY(UP, UpArrow))) change_speed(1);
+    if (pressed(KEY(DOWN, DownArrow))) change_speed(-1);
+    if (pressed(KEY(F1, F1))) help_ = !help_;
+    if (pressed(KEY(ESCAPE, Escape))) {
         help_ = choosing_ = false;
         dismissed_ = notice_.number;
         select(std::nullopt);
