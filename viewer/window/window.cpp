@@ -140,8 +140,16 @@ void Window::deliver_events() {
         event.deliver();
         if (event.alone) break;
     }
-    ImGui::GetIO().MousePos = mouse_;
-    std::copy(buttons_.begin(), buttons_.end(), ImGui::GetIO().MouseDown);
+    ImGuiIO& io = ImGui::GetIO();
+#if IMGUI_VERSION_NUM >= 18700
+    // Its back end has queued the place where the mouse is now, and this must come after that.
+    io.ConfigInputTrickleEventQueue = false;
+    io.AddMousePosEvent(mouse_.x, mouse_.y);
+    for (std::size_t k = 0; k < buttons_.size(); ++k) io.AddMouseButtonEvent(int(k), buttons_[k]);
+#else
+    io.MousePos = mouse_;
+    std::copy(buttons_.begin(), buttons_.end(), io.MouseDown);
+#endif
 }
 
 void Window::follow_scale() {
