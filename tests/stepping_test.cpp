@@ -4,6 +4,7 @@
 #include "engine/model/fault.hpp"
 #include "solvers/device_memory.hpp"
 #include "solvers/validation/agreement.hpp"
+#include "solvers/validation/built_in.hpp"
 #include "solvers/validation/cases.hpp"
 #include "solvers/validation/solid_cases.hpp"
 #include "tests/support.hpp"
@@ -136,6 +137,13 @@ TEST_P(Stepping, ADivergedRunStopsAndSaysWhereWhenAndWhy) {
                     testing::AllOf(HasSubstr("of \"water\", near ("),
                                    HasSubstr("time_step = 0.005 s is above the stable")));
     }
+}
+
+TEST_P(Stepping, ABuiltInCaseThatDivergesFailsRatherThanStandsStill) {
+    const Model model = small_dam({"simulation.time_step=5e-3"});
+    const Simulation simulation = start_simulation(model, engine());
+    EXPECT_THAT([&] { run_or_throw(model, *simulation.solver, 1); },
+                testing::ThrowsMessage<RunError>(HasSubstr("diverged")));
 }
 
 TEST_P(Stepping, FluidThatFliesApartCavitatesInsteadOfDiverging) {

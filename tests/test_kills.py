@@ -152,6 +152,17 @@ def test_a_fault_at_each_write_leaves_a_run_that_is_whole_and_resumes(springtide
     assert differences(contents(path), whole) == []
 
 
+def test_a_checkpoint_reaches_the_disk_after_its_run_and_before_its_name(springtide):
+    words = [*dam(springtide, 100), "--wall-time", "0:00:00.1", "-o", "run.h5"]
+    trace = springtide(*words, env=with_fault(springtide, "trace", 0)).stderr
+    assert re.findall(r"^(sync|rename) (?:.*/)?(.+)", trace, re.MULTILINE)[-4:] == [
+        ("sync", "run.h5"),
+        ("sync", "run.h5.part"),
+        ("rename", "run.h5.checkpoint"),
+        ("sync", springtide.folder.name),
+    ]
+
+
 def test_a_limit_on_file_size_ends_a_run_as_a_full_disk_does(springtide):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (900_000, 900_000))

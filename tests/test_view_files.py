@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -110,6 +111,27 @@ def test_a_recording_has_thirty_pictures_to_the_second(view, springtide, desktop
     pictures = sorted((springtide.folder / "block_frames_1").iterdir())
     assert len(pictures) - 1 == pytest.approx(30 * end["time"], abs=1.01)
     assert changed(*(np.asarray(Image.open(pictures[k])).astype(int) for k in (0, -1))) > 0
+
+
+def test_screenshots_in_quick_succession_get_a_file_each(view, springtide):
+    viewer = view("block.toml", "--paused")
+    viewer.shows(still=True)
+    viewer.desktop.xdotool("type", "--delay", 0, "sss")
+    viewer.until(lambda now: "block_3.png" in now["message"])
+    assert len(list(springtide.folder.glob("block_?.png"))) == 3
+
+
+def test_greek_and_cyrillic_names_are_drawn_in_their_own_letters(view, springtide):
+    if not Path("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf").exists():
+        pytest.skip("the DejaVu fonts are not installed")
+    # A letter that the font lacks looks like any other that it lacks.
+    names = [f"{3 * letter}.toml" for letter in "λπжщ"]
+    for name in names:
+        (springtide.folder / name).write_text(BLOCK)
+    viewer = view()
+    viewer.click("files")
+    controls = [f"file {name}" for name in names]
+    viewer.until(lambda _: len({viewer.pixels(one).tobytes() for one in controls}) == len(names))
 
 
 def test_the_window_scales_with_the_screen(view, desktop):

@@ -4,6 +4,7 @@
 //   kill    the process is killed, with a write done up to the end of its first page
 //   memory  from then on, no block of over 2 kB can be had
 //   device  from then on, OpenCL launches no kernel
+// With FAULT=trace nothing goes wrong, and each sync and rename is printed.
 #include <dlfcn.h>
 #include <sys/types.h>
 
@@ -12,7 +13,9 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <new>
+#include <string>
 #include <string_view>
 
 namespace {
@@ -74,8 +77,19 @@ ssize_t pwrite64(int file, const void* bytes, size_t count, off_t at) {
 
 int ftruncate(int file, off_t size) noexcept { return change("ftruncate", file, size); }
 int ftruncate64(int file, off_t size) noexcept { return change("ftruncate", file, size); }
-int fsync(int file) { return change("fsync", file); }
-int rename(const char* from, const char* to) noexcept { return change("rename", from, to); }
+
+int fsync(int file) {
+    if (fault_is("trace")) {
+        const auto path = std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(file));
+        std::fprintf(stderr, "sync %s\n", path.c_str());
+    }
+    return change("fsync", file);
+}
+
+int rename(const char* from, const char* to) noexcept {
+    if (fault_is("trace")) std::fprintf(stderr, "rename %s\n", to);
+    return change("rename", from, to);
+}
 
 int clEnqueueNDRangeKernel(void* queue, void* kernel, unsigned dimensions, const void* offset,
                            const void* items, const void* group, unsigned waits, const void* events,
