@@ -1,24 +1,5 @@
 // The boundary that moves: samples of bodies, moving walls and inlets. They are a layer of the
 // grid, which is sorted at every step.
-//
-// A sample's `Position.w` is its volume over the mean fluid particle's, which is 0 for cloth. Its
-// `Motion` is its velocity, and in w its area over that of a footprint, which is 0 but for cloth.
-
-typedef struct {
-    WallSample wall;  // A negative depth marks a sample whose normal turns to face the fluid.
-    Vec4 head;        // what its acceleration adds to gravity's head; w: its pressure
-} BoundarySample;
-
-typedef struct {
-    real per_volume;     // 1 / the mean fluid particle's, 1/m³
-    real per_footprint;  // 1/m²
-    real buoyancy;       // twice a footprint over the mean volume, 1/m
-    real drag;           // on a sheet, times dynamic viscosity
-    real damping;        // across a sheet, 1/s
-    real standoff;       // from a sheet, ticks
-    int sheets;          // 1 if there are any
-    int padding;
-} BoundaryConstants;
 
 // A sample that a track carries, as it lies at the start.
 typedef struct {

@@ -1,5 +1,6 @@
-// The counting sort by cell. Within a cell particles are ordered by id, so the order, and with it
-// every gathered sum, depends on the state alone and not on which thread came first.
+// The counting sort by cell. Within a cell particles are ordered by x, and then by id. So a whole
+// row is in order of x, and every gathered sum depends on the state alone, not on which thread came
+// first.
 
 // Counts each cell's particles, and gives each particle an arbitrary seat in its cell.
 KERNEL void count_cells(Work work, GLOBAL const uint* cells, GLOBAL uint* counts,
@@ -10,10 +11,9 @@ KERNEL void count_cells(Work work, GLOBAL const uint* cells, GLOBAL uint* counts
 }
 
 KERNEL void list_cell_members(Work work, GLOBAL const uint* cells, GLOBAL const uint* starts,
-                              GLOBAL const uint* seats, GLOBAL const Tag* tags,
-                              GLOBAL uint* members) {
+                              GLOBAL const uint* seats, GLOBAL uint* members) {
     FOR_EACH(i) {
-        if (cells[i] != NO_CELL) members[starts[cells[i]] + seats[i]] = tags[i].id;
+        if (cells[i] != NO_CELL) members[starts[cells[i]] + seats[i]] = i;
     }
 }
 
@@ -31,7 +31,12 @@ KERNEL void reorder(Work work, GLOBAL const uint* starts, GLOBAL const uint* mem
         const Tag tag = tags[i];
         const uint end = starts[cell + 1];
         uint place = starts[cell];
-        for (uint k = place; k < end; ++k) place += (uint)(members[k] < tag.id);
+        for (uint k = place; k < end; ++k) {
+            const uint other = members[k];
+            const tick_offset ahead = (tick_offset)(position.x - positions[other].x);
+            place += (uint)(ahead > 0);
+            if (ahead == 0 && other != i) place += (uint)(tags[other].id < tag.id);
+        }
         sorted_cells[place] = cell;
         sorted_positions[place] = position;
         sorted_motions[place] = motion;

@@ -44,6 +44,7 @@ struct Source {
 #include "kernels/contact_faces.h"
 #include "kernels/contact_bodies.h"
 #include "kernels/rigid.h"
+#include "kernels/sph_coupling_laws.h"
 #include "kernels/boundary.h"
 #include "kernels/sph_coupling.h"
 #include "kernels/sph_tension.h"

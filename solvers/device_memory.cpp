@@ -45,7 +45,9 @@ std::size_t device_bytes(const Model& model) {
 std::size_t estimate_device_bytes(const Model& model, Precision precision, bool teams) {
     if (precision == Precision::double_) return device_bytes<double>(model);
     return device_bytes<float>(model) +
-           (teams ? Teams::bytes_for(fluid_capacity(model), model.walls.size()) : 0);
+           (teams ? Teams::bytes_for(fluid_capacity(model), model.walls.size(),
+                                     count_boundary_samples(model) > 0)
+                  : 0);
 }
 
 }  // namespace springtide

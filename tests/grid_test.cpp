@@ -67,7 +67,7 @@ TEST_P(Grid, FindsExactlyThePairsOfAnAllPairsSearch) {
     }
 }
 
-TEST_P(Grid, SortsByCellAndThenIdAndKeepsEachParticleWhole) {
+TEST_P(Grid, SortsByCellThenXThenIdAndKeepsEachParticleWhole) {
     for (const Cloud& cloud : point_clouds(0.03)) {
         SCOPED_TRACE(cloud.name);
         const auto store = store_of<float>(*engine().device(), cloud);
@@ -76,9 +76,15 @@ TEST_P(Grid, SortsByCellAndThenIdAndKeepsEachParticleWhole) {
         const auto positions = store.sorted.positions.download();
         const auto motions = store.sorted.motions.download();
         const auto tags = store.sorted.tags.download();
+        const auto rank = [&](std::size_t i) {
+            const auto locus = kernels::Source<float>::locate(store.grid(), positions[i], cells[i]);
+            return std::tuple(
+                cells[i],
+                kernels::Source<float>::ticks_into(store.grid().x, locus.x, positions[i].x),
+                tags[i].id);
+        };
         for (std::size_t i = 0; i < cells.size(); ++i) {
-            ASSERT_TRUE(i == 0 ||
-                        std::pair(cells[i - 1], tags[i - 1].id) < std::pair(cells[i], tags[i].id));
+            ASSERT_TRUE(i == 0 || rank(i - 1) < rank(i));
             ASSERT_EQ(motions[i].w, tags[i].id);
             // Each cell's width is rounded to a tick, 3e-8 of the radius.
             const Vector error =

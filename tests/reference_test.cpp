@@ -64,6 +64,28 @@ Scene trough(int dimensions, double smoothing_ratio) {
     return scene;
 }
 
+// One fluid with a moving wall and bodies, which the GPUs' teams serve. Nothing else acts on the
+// fluid, so its kick ends their second pass.
+Scene stirred_tank(int dimensions, std::vector<std::string> changes = {}) {
+    changes.push_back("simulation.dimensions=" + std::to_string(dimensions));
+    return parse_scene(R"(
+        simulation = { spacing = 0.04, duration = 1 }
+        fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.8, 0.24, 0.24] } }]
+        body = [
+            { name = "jelly", model = "elastic", box = { min = [0.24, 0.08, 0.04], max = [0.32, 0.16, 0.12] } },
+            { name = "buoy", model = "rigid", density = 600, box = { min = [0.04, 0.04, 0.16], max = [0.16, 0.16, 0.28] } },
+            { name = "sheet", model = "cloth", thickness = 0.01, box = { min = [0.6, 0.04, 0.13], max = [0.72, 0.2, 0.13] } }]
+        wall = [
+            { name = "tank", container = true, open = ["+z"], box = { min = [0, 0, 0], max = [0.8, 0.24, 0.32] } },
+            { name = "stirrer", motion = { velocity = [0.1, 0, 0.1], ramp = 0 }, box = { min = [0.44, 0.04, 0.12], max = [0.52, 0.2, 0.28] } }]
+        [probes]
+        p = { kind = "pressure", at = [0.38, 0.12, 0.1] }
+        v = { kind = "velocity", at = [0.38, 0.12, 0.18] }
+        f = { kind = "force", of = "stirrer" }
+        g = { kind = "force", of = "jelly" })",
+                       "stirred.toml", changes);
+}
+
 // A fluid whose particles are the cloud's points.
 Model model_on(const Cloud& cloud) {
     const bool flat = cloud.request.domain.sizes().y() == 0;
@@ -171,6 +193,18 @@ TEST_P(CoupledAgainstReference, VelocitiesAgreeAfter100StepsIn3D) {
     expect_all_hold({comparison.check(engine())});
 }
 
+TEST_P(CoupledAgainstReference, OneFluidAgreesAfter100Steps) {
+    // No wall stands still in the second; in the third the kick is a kernel of its own.
+    static const TrajectoryComparison comparisons[] = {
+        TrajectoryComparison(disturbed(build_model(stirred_tank(3)))),
+        TrajectoryComparison(
+            disturbed(build_model(stirred_tank(2, {"wall.tank.motion.velocity=[0.05,0,0]"})))),
+        TrajectoryComparison(disturbed(
+            build_model(stirred_tank(2, {"simulation.gravity={amplitude=[3,0,1],period=2}"}))))};
+    for (const TrajectoryComparison& comparison : comparisons)
+        expect_all_hold({comparison.check(engine())});
+}
+
 // These are small enough for Oclgrind. They run every kernel of a simulation, with the adaptive
 // step.
 TEST_P(AgainstReference, EveryKernelOfSolidsAgreesOverAFewSteps) {
@@ -216,6 +250,7 @@ TEST_P(AgainstReference, EveryKernelOfCouplingAgreesOverAFewSteps) {
     scene = rocking_bowl(2);
     scene.probes = {{"", "bowl", ProbeKind::force, {0, 0, 0}, 0, {}}};
     expect_same_readings(scene, {engine()});
+    expect_same_readings(stirred_tank(2), {engine()}, 1e-5);
 }
 
 TEST(Comparison, CatchesALawThatIsSlightlyWrong) {

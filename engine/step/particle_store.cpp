@@ -57,7 +57,7 @@ void ParticleStore<Real>::sort() {
     starts.clear();
     kernels.count_cells(capacity(), moved.cells, starts, seats);
     scan_(starts);
-    kernels.list_cell_members(capacity(), moved.cells, starts, seats, moved.tags, members);
+    kernels.list_cell_members(capacity(), moved.cells, starts, seats, members);
     kernels.reorder(capacity(), starts, members, moved.cells, moved.positions, moved.motions,
                     moved.tags, sorted.cells, sorted.positions, sorted.motions, sorted.tags, keys);
 }

@@ -6,8 +6,8 @@
 
 namespace springtide {
 
-// Keys are read eight at a time, so a search may look a little past the last one.
-constexpr std::size_t spare_keys = 8;
+// Keys are read up to sixteen at a time, so a search may look a little past the last one.
+constexpr std::size_t spare_keys = 16;
 
 template <class Real>
 class ParticleStore {

@@ -56,6 +56,8 @@ bool any_transports(const std::vector<Term<Real>*>& terms) {
                        [](const auto* term) { return term->transports(); });
 }
 
+Launch kick_launch(std::size_t count) { return {count, count > 500'000 ? 8U : 1U}; }
+
 }  // namespace
 
 template <class Real>
@@ -84,8 +86,8 @@ void Stepper<Real>::start(Accumulate accumulate) {
     prepare(0, 0);
     begin_forces();
     find_forces();
-    finish_kick();
-    finish_terms();
+    kick_fluid();
+    finish_step();
     read_clock();
 }
 
@@ -104,16 +106,19 @@ void Stepper<Real>::step() {
     store_.kernels.device.overlap([&] { begin_forces(); }, [&] { store_.sort(); });
     if (!finish_alone()) {
         find_forces();
-        finish_kick();
+        kick_fluid();
     }
-    finish_terms();
+    finish_step();
 }
 
 template <class Real>
 bool Stepper<Real>::finish_alone() {
     const auto busy = [](const Term<Real>* term) { return !term->idle(); };
-    return store_.solids.size() == 0 && std::count_if(terms_.begin(), terms_.end(), busy) == 1 &&
-           (*std::find_if(terms_.begin(), terms_.end(), busy))->set_forces_and_kick(clock_);
+    if (std::ranges::count_if(terms_, busy) != 1 ||
+        !(*std::ranges::find_if(terms_, busy))->set_forces_and_kick(clock_))
+        return false;
+    store_.solids.forces.settle(clock_, store_.solids.tags);
+    return true;
 }
 
 template <class Real>
@@ -132,8 +137,14 @@ void Stepper<Real>::kick_and_drift() {
 
 template <class Real>
 void Stepper<Real>::begin_forces() {
-    store_.solids.forces.sums.clear();
-    for (Term<Real>* term : terms_) term->begin_forces(clock_);
+    store_.kernels.device.overlap(
+        [&] {
+            for (Term<Real>* term : terms_) term->sort();
+        },
+        [&] {
+            store_.solids.forces.sums.clear();
+            for (Term<Real>* term : terms_) term->begin_forces(clock_);
+        });
 }
 
 template <class Real>
@@ -155,18 +166,17 @@ void Stepper<Real>::repeat_forces() {
 }
 
 template <class Real>
-void Stepper<Real>::finish_kick() {
-    const auto launch = [](std::size_t count) { return Launch(count, count > 500'000 ? 8 : 1); };
-    store_.kernels.finish_kick(launch(store_.capacity()), store_.grid().cell_count, gravity_,
+void Stepper<Real>::kick_fluid() {
+    store_.kernels.finish_kick(kick_launch(store_.capacity()), store_.grid().cell_count, gravity_,
                                limits_.speed_limit, clock_, store_.starts, store_.sorted.tags,
                                store_.forces.sums, store_.sorted.motions);
-    SolidPoints<Real>& solids = store_.solids;
-    store_.kernels.kick_solids(launch(solids.size()), gravity_, limits_.speed_limit, clock_,
-                               solids.tags, solids.forces.sums, solids.motions);
 }
 
 template <class Real>
-void Stepper<Real>::finish_terms() {
+void Stepper<Real>::finish_step() {
+    SolidPoints<Real>& solids = store_.solids;
+    store_.kernels.kick_solids(kick_launch(solids.size()), gravity_, limits_.speed_limit, clock_,
+                               solids.tags, solids.forces.sums, solids.motions);
     for (Term<Real>* term : terms_) term->kick(clock_);
     for (Term<Real>* term : terms_) {
         if (term->transports()) term->find_transport(clock_, transport_, carried_);

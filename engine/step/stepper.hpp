@@ -45,8 +45,8 @@ class Stepper {
     void kick_and_drift();
     void find_forces();
     bool finish_alone();
-    void finish_kick();
-    void finish_terms();
+    void kick_fluid();
+    void finish_step();
     void read_clock();
 
     const Model& model_;

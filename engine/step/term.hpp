@@ -31,6 +31,9 @@ class Term {
     // Moves what the term carries. The store's own particles have moved, and are not yet sorted.
     virtual void drift(Buffer<typename K::Clock>& /*clock*/) {}
 
+    // Sorts a layer of its own, beside the fluid's sort and begin_forces.
+    virtual void sort() {}
+
     // The part of add_forces that touches nothing of the fluid, and so runs beside its sort.
     virtual void begin_forces(Buffer<typename K::Clock>& /*clock*/) {}
 
@@ -38,11 +41,12 @@ class Term {
     // of its middle. With a time step of zero it leaves every state as it is.
     virtual void add_forces(Buffer<typename K::Clock>& /*clock*/) {}
 
-    // True if it adds no force, so that another term may be alone.
+    // True if add_forces does nothing, so that another term may be alone.
     [[nodiscard]] virtual bool idle() const { return false; }
 
-    // A term that is alone, and has only fluid to act on, may spare a step some passes over memory:
-    // it then sets the accumulator and gives the second half of the kick. False if it does nothing.
+    // In place of add_forces, a term that is alone may spare a step some passes over memory: it
+    // sets the fluid's accumulator and gives the fluid the second half of the kick. False if it
+    // does nothing.
     virtual bool set_forces_and_kick(Buffer<typename K::Clock>& /*clock*/) { return false; }
 
     // The second half of the kick for what the term carries, once every force is summed.

@@ -10,24 +10,27 @@
         GLOBAL const Tag *tags, GLOBAL Vec4 *forces, GLOBAL Vec3 *apart,                    \
         GLOBAL const uchar *near_walls, GLOBAL const uchar *near_boundary, int alone
 
-#define END_EXCHANGE_PARAMETERS \
-    ENDING_PARAMETERS, GLOBAL const Fluid *fluids, GLOBAL FluidState *states
+#define END_EXCHANGE_PARAMETERS                                               \
+    ENDING_PARAMETERS, GLOBAL const Fluid *fluids, GLOBAL FluidState *states, \
+        GLOBAL const Vec3 *gravity FOR_TWINS
 #define END_PUSH_PARAMETERS ENDING_PARAMETERS, Vec3 gravity, real speed_limit
 
 #define ENDS_LATE(cell) ((near_walls[cell] | near_boundary[cell]) != 0)
 
-// The fluid is listed in runs of this many particles, of which any is near a wall.
+// The fluid is listed in runs of this many particles, of which any is near another layer.
 #define LISTED_RUN 8
 
 typedef struct {
     uint near_runs, wet_samples;
 } ListLengths;
 
-#define LATE_PARAMETERS int listed, GLOBAL const ListLengths *lengths, GLOBAL const uint *near_runs
+#define NEAR_RUN_PARAMETERS GLOBAL const ListLengths *lengths, GLOBAL const uint *near_runs
 
-// The particle at a place in the list, or in the store; NO_CELL past the end.
-KERNEL_FUNCTION uint particle_at(uint place, LATE_PARAMETERS) {
-    if (!listed) return place;
+// If a boundary `moves`, the particles that are near it have `felt` something of it.
+#define LATE_PARAMETERS NEAR_RUN_PARAMETERS, int moves, GLOBAL const Vec4 *felt
+
+// The particle at a place in the list; NO_CELL past the end.
+KERNEL_FUNCTION uint particle_at(uint place, NEAR_RUN_PARAMETERS) {
     if (place / LISTED_RUN >= lengths->near_runs) return NO_CELL;
     return near_runs[place / LISTED_RUN] * LISTED_RUN + place % LISTED_RUN;
 }
@@ -46,13 +49,14 @@ KERNEL_FUNCTION real end_exchange(SphConstants sph, GLOBAL Clock* clock, Fluid f
 // The squeeze waits in the position's w.
 KERNEL void team_end_exchange(END_EXCHANGE_PARAMETERS, LATE_PARAMETERS) {
     FOR_EACH(place) {
-        const uint i = particle_at(place, listed, lengths, near_runs);
+        const uint i = particle_at(place, lengths, near_runs);
         if (i >= starts[grid.cell_count] || !ENDS_LATE(cells[i])) continue;
-        const Vec4 sum = plus4(forces[i], vec4(apart[i], positions[i].w));
+        Vec4 sum = vec4(apart[i], positions[i].w);
+        if (!alone || near_walls[cells[i]]) sum = plus4(forces[i], sum);
+        if (moves && near_boundary[cells[i]]) sum = plus4(sum, felt[i]);
         motions[i].w = end_exchange(sph, clock, fluids[0], tags[i], sum, motions[i].w, forces + i,
                                     positions + i, states + i);
     }
-    (void)alone;
 }
 
 // The work of finish_kick.
@@ -67,9 +71,10 @@ KERNEL_FUNCTION Vec4 kicked_alone(GLOBAL Clock* clock, Vec3 gravity, real speed_
 
 KERNEL void team_end_push(END_PUSH_PARAMETERS, LATE_PARAMETERS) {
     FOR_EACH(place) {
-        const uint i = particle_at(place, listed, lengths, near_runs);
+        const uint i = particle_at(place, lengths, near_runs);
         if (i >= starts[grid.cell_count] || !ENDS_LATE(cells[i])) continue;
-        const Vec4 force = plus4(forces[i], vec4(apart[i], 0));
+        Vec4 force = plus4(forces[i], vec4(apart[i], 0));
+        if (moves && near_boundary[cells[i]]) force = plus4(force, felt[i]);
         forces[i] = force;
         if (alone)
             motions[i] = kicked_alone(clock, gravity, speed_limit, tags[i], force, motions[i]);

@@ -39,27 +39,28 @@ KERNEL_FUNCTION void tally_particle(Tally* tally, Spread spread, Position positi
                  spread.half_step);
 }
 
-#define EXCHANGE_SLOTS (STAGE_VECTORS / 2)
+// In each half of the stage, the motions follow the places.
+#define MOTIONS_AT (HALF_STAGE / 2)
 
 // The stage holds each particle's own spread. The difference of two is that of the pair, but for
 // twice the half step times v·(u - v), whose sum the laminar term has found already.
 KERNEL_FUNCTION void tally_staged_row(Tally* tally, Spread spread, IN_GROUP Vec4* memory,
-                                      Stage stage, StagedRow row, Range candidates, uint item,
+                                      Stage stage, StagedRow row, uint first, uint item,
                                       GLOBAL const Position* positions, GLOBAL const Vec4* motions,
                                       Vec4 own, Vec3 velocity) {
     FOR_EACH_SLOT(slot, row, item) {
         const uint j = particle_in(row, slot);
         const Vec3 place = place_on(stage, row, slot, positions[j]);
         const Vec4 motion = motions[j];
-        memory[slot] = vec4(place, spread_of(spread, place, xyz(motion), motion.w));
-        memory[slot + EXCHANGE_SLOTS] = motion;
+        memory[SLOT_AT(slot)] = vec4(place, spread_of(spread, place, xyz(motion), motion.w));
+        memory[SLOT_AT(slot) + MOTIONS_AT] = motion;
     }
     wait_for_team();
     const real before = dot3(velocity, tally->laminar);
-    FOR_EACH_STAGED(slots, k, memory, row, candidates) {
-        const Vec4 other = slots[k];
+    FOR_EACH_STAGED(slots, k, memory, stage, first) {
+        const Vec4 other = slots[SLOT_AT(k)];
         add_to_tally(tally, minus(xyz(other), xyz(own)),
-                     minus(xyz(slots[k + EXCHANGE_SLOTS]), velocity), other.w - own.w,
+                     minus(xyz(slots[SLOT_AT(k) + MOTIONS_AT]), velocity), other.w - own.w,
                      spread.half_step);
     }
     tally->squeeze -= 2 * spread.half_step * (dot3(velocity, tally->laminar) - before);
@@ -67,8 +68,7 @@ KERNEL_FUNCTION void tally_staged_row(Tally* tally, Spread spread, IN_GROUP Vec4
 }
 
 // Neighbours are still reading the old compression, so team_push stores the new one.
-TEAM_KERNEL void team_exchange(END_EXCHANGE_PARAMETERS, GLOBAL const Vec3* gravity,
-                               GLOBAL const uint* keys, KEPT_PARAMETERS) {
+TEAM_KERNEL void team_exchange(END_EXCHANGE_PARAMETERS, GLOBAL const uint* keys, KEPT_PARAMETERS) {
     TEAM_MEMORY(memory);
     const uint i = TEAM_ITEM;
     const uint live = starts[grid.cell_count];
@@ -99,18 +99,17 @@ TEAM_KERNEL void team_exchange(END_EXCHANGE_PARAMETERS, GLOBAL const Vec3* gravi
         ROLLED for (uint index = 0; index < INNER_ROWS; ++index) {
             const StagedRow row = rows_in(memory)[index];
             if (row.count == 0) continue;
-            if (!fits_stage(row, EXCHANGE_SLOTS)) {
+            if (!fits_stage(row, HALF_STAGE)) {
                 left |= 1U << index;
                 continue;
             }
-            tally_staged_row(&tally, spread, memory, stage, row,
-                             particles_in(starts, stage.cells, row.step), i, positions, motions,
-                             own, xyz(motion));
+            tally_staged_row(&tally, spread, memory, stage, row, first_slot(stage, row, starts), i,
+                             positions, motions, own, xyz(motion));
         }
         wait_for_team();
     }
     while (left != 0) {
-        const Range row = take_inner_row(&left, grid, starts, seat, stage);
+        const Range row = take_inner_row(&left, grid, starts, seat);
         TWO_AT_ONCE for (uint j = row.begin; j < row.end; ++j)
             tally_particle(&tally, spread, position, motion, positions[j], motions[j]);
     }

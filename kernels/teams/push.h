@@ -5,15 +5,15 @@ KERNEL_FUNCTION Vec3 add_particle_push(Vec3 sum, Position own, Position other) {
 }
 
 KERNEL_FUNCTION Vec3 add_staged_push(Vec3 sum, IN_GROUP Vec4* memory, Stage stage, StagedRow row,
-                                     Range candidates, uint item, GLOBAL const Position* positions,
+                                     uint first, uint item, GLOBAL const Position* positions,
                                      Vec4 own) {
     FOR_EACH_SLOT(slot, row, item) {
         const Position other = positions[particle_in(row, slot)];
-        memory[slot] = vec4(place_on(stage, row, slot, other), other.w);
+        memory[SLOT_AT(slot)] = vec4(place_on(stage, row, slot, other), other.w);
     }
     wait_for_team();
-    FOR_EACH_STAGED(slots, k, memory, row, candidates) {
-        const Vec4 other = slots[k];
+    FOR_EACH_STAGED(slots, k, memory, stage, first) {
+        const Vec4 other = slots[SLOT_AT(k)];
         sum = add_push(sum, minus(xyz(other), xyz(own)), own.w + other.w);
     }
     wait_for_team();
@@ -30,7 +30,10 @@ TEAM_KERNEL void team_push(END_PUSH_PARAMETERS, GLOBAL const uint* keys, KEPT_PA
     Vec3 sum = vec3(0, 0, 0);
 
     Queue queue = queue_in(memory, i);
-    recall_outer_rows(&queue, grid, starts, seat, KEPT, i);
+    if (!recall_outer_rows(&queue, grid, starts, seat, KEPT, i)) {
+        queue = queue_in(memory, i);
+        sieve_outer_rows_further(&queue, grid, starts, keys, seat, 0);
+    }
     ROLLED for (uint round = 1;; ++round) {
         FOR_EACH_QUEUED(j, queue, UNROLL_BY_FOUR)
         sum = add_particle_push(sum, position, positions[j]);
@@ -46,17 +49,17 @@ TEAM_KERNEL void team_push(END_PUSH_PARAMETERS, GLOBAL const uint* keys, KEPT_PA
         ROLLED for (uint index = 0; index < INNER_ROWS; ++index) {
             const StagedRow row = rows_in(memory)[index];
             if (row.count == 0) continue;
-            if (!fits_stage(row, STAGE_VECTORS)) {
+            if (!fits_stage(row, 2 * HALF_STAGE)) {
                 left |= 1U << index;
                 continue;
             }
-            sum = add_staged_push(sum, memory, stage, row,
-                                  particles_in(starts, stage.cells, row.step), i, positions, own);
+            sum = add_staged_push(sum, memory, stage, row, first_slot(stage, row, starts), i,
+                                  positions, own);
         }
         wait_for_team();
     }
     while (left != 0) {
-        const Range row = take_inner_row(&left, grid, starts, seat, stage);
+        const Range row = take_inner_row(&left, grid, starts, seat);
         UNROLL_BY_FOUR for (uint j = row.begin; j < row.end; ++j) sum =
             add_particle_push(sum, position, positions[j]);
     }

@@ -41,15 +41,12 @@ KERNEL_FUNCTION Range sieved(Range row, GLOBAL const uint* keys, uint centre) {
     if (row.begin >= row.end) return entry;
     GLOBAL const FourKeys* const fours = (GLOBAL const FourKeys*)keys + row.begin / 4;
     const uint count = row.end - entry.begin < 32 ? row.end - entry.begin : 32;
-    if (count > 8) {
-        if (count > 16) {
-            if (count > 24) entry.end = sieve_down(0, fours + 6, centre);
-            entry.end = sieve_down(entry.end, fours + 4, centre);
-        }
-        entry.end = sieve_down(entry.end, fours + 2, centre);
+    if (count > 16) {
+        if (count > 24) entry.end = sieve_down(0, fours + 6, centre);
+        entry.end = sieve_down(entry.end, fours + 4, centre);
     }
-    entry.end = sieve_down(entry.end, fours, centre) & 0xffffffffU >> (32 - count) &
-                0xffffffffU << (row.begin & 3U);
+    entry.end = sieve_down(sieve_down(entry.end, fours + 2, centre), fours, centre) &
+                0xffffffffU >> (32 - count) & 0xffffffffU << (row.begin & 3U);
     return entry;
 }
 
@@ -82,8 +79,6 @@ KERNEL_FUNCTION uint dequeue(Queue* queue) {
 // can be in reach.
 KERNEL_FUNCTION Range outer_row(Grid grid, GLOBAL const uint* starts, Seat seat, int row) {
     const real width_y = (real)grid.y.width, width_z = (real)grid.z.width;
-    const real narrower = lesser(width_y, width_z);
-    real room = RADIUS_TICKS * RADIUS_TICKS - narrower * narrower;
     const int sign = row & 1 ? -1 : 1;
     int y = row < 6 ? 2 * sign : (row - 6) / 2 - 1;
     int z = row < 6 ? row / 2 - 1 : 2 * sign;
@@ -93,10 +88,10 @@ KERNEL_FUNCTION Range outer_row(Grid grid, GLOBAL const uint* starts, Seat seat,
             (inside.y - width_y / 2) * width_y + (real)sign * (inside.z - width_z / 2) * width_z;
         y = leaning > 0 ? 2 : -2;
         z = sign * y;
-        room -= narrower * narrower;
     }
     return particles_beside(grid, starts, seat,
-                            cells_within(grid, seat, square_root(greater(room, REAL(0)))), y, z);
+                            cells_within(grid, seat, half_chord_past(grid, row >= 12 ? 2 : 1)), y,
+                            z);
 }
 
 // The first pass over the pairs keeps the masks of the outer rows for the second. They fill the
@@ -114,13 +109,16 @@ typedef struct {
         GLOBAL uint *kept_d, GLOBAL uint *kept_e, GLOBAL uint *kept_f
 #define KEPT kept_a, kept_b, kept_c, kept_d, kept_e, kept_f
 
+// The last mask of a thread that needs more than one round. A true one like it only costs time.
+#define NOT_KEPT 0xffffffffU
+
 // Only the middle loop is long, so it alone is left rolled.
 KERNEL_FUNCTION void sieve_outer_rows(Queue* queue, Grid grid, GLOBAL const uint* starts,
                                       GLOBAL const uint* keys, Seat seat, KEPT_PARAMETERS,
                                       uint item) {
     UNROLLED for (int row = 0; row < OUTER_ROWS; ++row) queue->first[row * TEAM] =
         from_round(queue, outer_row(grid, starts, seat, row), 0);
-    const uint centre = key_of(seat.locus.position);
+    const uint centre = keys[item];  // The compiler would work out key_of() again at every use.
     ROLLED for (int row = 0; row < OUTER_ROWS * TEAM; row += TEAM) queue->first[row] =
         sieved(queue->first[row], keys, centre);
     uint masks[OUTER_ROWS];
@@ -137,20 +135,23 @@ KERNEL_FUNCTION void sieve_outer_rows(Queue* queue, Grid grid, GLOBAL const uint
     kept_c[item] = c;
     kept_d[item] = masks[11];
     kept_e[item] = masks[12];
-    kept_f[item] = masks[13];
+    kept_f[item] = goes_on(*queue) ? NOT_KEPT : masks[13];
 }
 
-KERNEL_FUNCTION void recall_outer_rows(Queue* queue, Grid grid, GLOBAL const uint* starts,
+// False if they must be sieved again, from the first round on.
+KERNEL_FUNCTION bool recall_outer_rows(Queue* queue, Grid grid, GLOBAL const uint* starts,
                                        Seat seat, KEPT_PARAMETERS, uint item) {
     const FourMasks a = kept_a[item], b = kept_b[item];
     const ThreeMasks c = kept_c[item];
     const uint masks[OUTER_ROWS] = {a.a, a.b, a.c, a.d, b.a,          b.b,          b.c,
                                     b.d, c.a, c.b, c.c, kept_d[item], kept_e[item], kept_f[item]};
+    Range entries[OUTER_ROWS];
     UNROLLED for (int row = 0; row < OUTER_ROWS; ++row) {
-        const Range entry = {first_of(from_round(queue, outer_row(grid, starts, seat, row), 0)),
-                             masks[row]};
-        enqueue(queue, entry);
+        entries[row].begin = first_of(outer_row(grid, starts, seat, row));
+        entries[row].end = masks[row];
     }
+    UNROLLED for (int row = 0; row < OUTER_ROWS; ++row) enqueue(queue, entries[row]);
+    return masks[OUTER_ROWS - 1] != NOT_KEPT;
 }
 
 KERNEL_FUNCTION void sieve_outer_rows_further(Queue* queue, Grid grid, GLOBAL const uint* starts,

@@ -5,6 +5,11 @@
 // A team's particles may lie this many radii apart. Further, offsets would lose digits.
 #define LONGEST_STAGE 12
 
+// Each two threads, which are partners, meet the same run: NVIDIA's shared memory then serves a
+// warp in half as many turns. Even slots fill one half of the stage and odd slots the other, so
+// that the runs of a team begin in different banks.
+#define SLOT_AT(slot) ((slot) % 2 * HALF_STAGE + (slot) / 2)
+
 // A thread meets this many slots at a time, so it may go past the end of its run. What it finds
 // there is out of reach: particles further along the row, and then some that are put far away.
 #define STAGE_STRIDE 4
@@ -17,24 +22,23 @@ typedef struct PACKED_FOR_LOADS {
     uint padding;
 } StagedRow;
 
-#define INNER_ROWS 9
-#define STAGE_VECTORS (TEAM_VECTORS - INNER_ROWS)
-
 typedef struct {
     bool shared;  // False if the team's particles are not close together in one row.
-    Range cells;  // the thread's own
     Position origin;
+    // What the thread or its partner can reach along a row, from the origin.
+    uint first_cell;
+    real low, high;
 } Stage;
 
 KERNEL_FUNCTION IN_GROUP StagedRow* rows_in(IN_GROUP Vec4* memory) {
-    return (IN_GROUP StagedRow*)(memory + STAGE_VECTORS);
+    return (IN_GROUP StagedRow*)(memory + 2 * HALF_STAGE);
 }
 
 // The threads of a team all find the same `shared`.
 KERNEL_FUNCTION Stage set_stage(IN_GROUP Vec4* memory, Grid grid, GLOBAL const uint* starts,
                                 GLOBAL const uint* cells, GLOBAL const Position* positions,
                                 Seat seat, uint item, uint live) {
-    Stage stage = {false, cells_within(grid, seat, RADIUS_TICKS), seat.locus.position};
+    Stage stage = {false, seat.locus.position, 0, 0, 0};
     const uint place = item % TEAM, first = item - place;
     if (live - first < TEAM) return stage;
     const int before = (int)(cells[first] - seat.cell);
@@ -45,8 +49,12 @@ KERNEL_FUNCTION Stage set_stage(IN_GROUP Vec4* memory, Grid grid, GLOBAL const u
 
     stage.origin = positions[first + TEAM / 2];
     const Range all = cells_between(grid, seat, before - grid.x.reach, after + grid.x.reach);
-    if (stage.cells.begin < all.begin) stage.cells.begin = all.begin;
-    if (stage.cells.end > all.end) stage.cells.end = all.end;
+    const Position lowest = positions[item & ~1U];
+    stage.low = offset_to(stage.origin, lowest).x - RADIUS_TICKS;
+    stage.high = offset_to(stage.origin, positions[item | 1U]).x + RADIUS_TICKS;
+    const real behind = RADIUS_TICKS + offset_to(lowest, seat.locus.position).x;
+    stage.first_cell = cells_within(grid, seat, behind).begin;
+    if (stage.first_cell < all.begin) stage.first_cell = all.begin;
     wait_for_team();
     if (place < INNER_ROWS) {
         const int y = (int)(place % 3) - 1, z = (int)(place / 3) - 1;
@@ -60,13 +68,12 @@ KERNEL_FUNCTION Stage set_stage(IN_GROUP Vec4* memory, Grid grid, GLOBAL const u
 }
 
 KERNEL_FUNCTION bool fits_stage(StagedRow row, uint slots) {
-    return row.count + (STAGE_STRIDE - 1) <= slots;
+    return row.count + STAGE_STRIDE <= slots;
 }
 
 // The slots that one thread fills.
-#define FOR_EACH_SLOT(slot, row, item)                                                \
-    ROLLED for (uint slot = (item) % TEAM; (slot) < (row).count + (STAGE_STRIDE - 1); \
-                (slot) += TEAM)
+#define FOR_EACH_SLOT(slot, row, item) \
+    ROLLED for (uint slot = (item) % TEAM; (slot) < (row).count + STAGE_STRIDE; (slot) += TEAM)
 
 KERNEL_FUNCTION uint particle_in(StagedRow row, uint slot) {
     return row.first + (slot < row.count ? slot : 0);
@@ -77,12 +84,24 @@ KERNEL_FUNCTION Vec3 place_on(Stage stage, StagedRow row, uint slot, Position po
     return vec3(slot < row.count ? place.x : FAR_AWAY, place.y, place.z);
 }
 
-// Runs its body for each `slots[k]` that holds one of a thread's own candidates.
+// The slot at which the first cell within reach begins.
+KERNEL_FUNCTION uint first_slot(Stage stage, StagedRow row, GLOBAL const uint* starts) {
+    return starts[stage.first_cell + row.step] - row.first;
+}
+
+// A row is in order of x, so the run can begin more closely than at a cell.
+KERNEL_FUNCTION IN_GROUP const Vec4* run_from(IN_GROUP const Vec4* memory, Stage stage, uint slot) {
+    IN_GROUP const Vec4* slots = memory + slot / 2;
+    ROLLED while (slots[SLOT_AT(1)].x < stage.low)++ slots;
+    return slots;
+}
+
+// Runs its body for each `slots[SLOT_AT(k)]` of a thread's run.
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares variables.
 // clang-format off
-#define FOR_EACH_STAGED(slots, k, memory, row, own)                                  \
-    ROLLED for (IN_GROUP const Vec4* slots = (memory) + ((own).begin - (row).first); \
-                slots < (memory) + ((own).end - (row).first); slots += STAGE_STRIDE) \
+#define FOR_EACH_STAGED(slots, k, memory, stage, first)                      \
+    ROLLED for (IN_GROUP const Vec4* slots = run_from(memory, stage, first); \
+                slots->x < (stage).high; slots += STAGE_STRIDE / 2)          \
         UNROLLED for (int k = 0; k < STAGE_STRIDE; ++k)
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
@@ -90,9 +109,8 @@ KERNEL_FUNCTION Vec3 place_on(Stage stage, StagedRow row, uint slot, Position po
 // The rows that were not staged, as bits of `left`, are met where they lie.
 #define ALL_INNER_ROWS ((1U << INNER_ROWS) - 1)
 
-KERNEL_FUNCTION Range take_inner_row(uint* left, Grid grid, GLOBAL const uint* starts, Seat seat,
-                                     Stage stage) {
+KERNEL_FUNCTION Range take_inner_row(uint* left, Grid grid, GLOBAL const uint* starts, Seat seat) {
     const uint row = take_bit(left);
-    return particles_beside(grid, starts, seat, stage.cells, (int)(row % 3) - 1,
-                            (int)(row / 3) - 1);
+    return particles_beside(grid, starts, seat, cells_within(grid, seat, RADIUS_TICKS),
+                            (int)(row % 3) - 1, (int)(row / 3) - 1);
 }

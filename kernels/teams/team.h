@@ -6,8 +6,13 @@
 #define TEAM 32
 #endif
 
+#define INNER_ROWS 9
 #define OUTER_ROWS 14
-#define TEAM_VECTORS (OUTER_ROWS * TEAM / 2)
+
+// Each half of the stage is 4 vectors more than a multiple of 8, so that a team fills both without
+// a bank conflict. With the list of its rows, it is just large enough for the queues.
+#define HALF_STAGE (OUTER_ROWS * TEAM / 4 - 4)
+#define TEAM_VECTORS (2 * HALF_STAGE + INNER_ROWS)
 
 #if defined(__OPENCL_C_VERSION__)
 #define TEAM_KERNEL __kernel __attribute__((reqd_work_group_size(TEAM, 1, 1)))
@@ -71,6 +76,12 @@ KERNEL_FUNCTION Range cells_within(Grid grid, Seat seat, real half_chord) {
     const real along = seat.locus.inside.x;
     return cells_between(grid, seat, (int)round_down((along - half_chord) * grid.x.inverse_width),
                          (int)round_down((along + half_chord) * grid.x.inverse_width));
+}
+
+// The longest half chord in an outer row, which is a cell away along one axis or along two.
+KERNEL_FUNCTION real half_chord_past(Grid grid, real axes) {
+    const real narrower = lesser((real)grid.y.width, (real)grid.z.width);
+    return square_root(greater(RADIUS_TICKS * RADIUS_TICKS - axes * narrower * narrower, REAL(0)));
 }
 
 // What takes a cell to the same place in another row.

@@ -1,26 +1,4 @@
-// The work of the kernels of sph_walls.h. Few particles have any neighbour in the other layer, but
-// those take long. So they are listed first, and four threads share the 25 rows of each. A list's
-// order varies, and changes no result.
-#define HELPERS 4
-#define ROWS_OF_HELPER 7
-
-// Where the helpers' sums lie in the team's memory, after the queues.
-#define SUMS_AT (ROWS_OF_HELPER * TEAM / 2)
-
-KERNEL void team_list_near(Work work, uint cell_count, GLOBAL const uint* starts,
-                           GLOBAL const uint* cells, GLOBAL const uchar* near,
-                           GLOBAL ListLengths* lengths, GLOBAL uint* near_runs) {
-    const uint live = starts[cell_count];
-    FOR_EACH(run) {
-        if (run * LISTED_RUN >= live) continue;
-        uint any_near = 0;
-        UNROLLED for (uint k = 0; k < LISTED_RUN; ++k) {
-            const uint i = run * LISTED_RUN + k;
-            any_near |= near[cells[i < live ? i : live - 1]];
-        }
-        if (any_near != 0) near_runs[fetch_increment(&lengths->near_runs)] = run;
-    }
-}
+// The work of the kernels of sph_walls.h.
 
 // A dry sample has no pressure.
 KERNEL void team_list_wet(Work work, Grid grid, GLOBAL const uint* starts,
@@ -41,72 +19,7 @@ KERNEL void team_list_wet(Work work, Grid grid, GLOBAL const uint* starts,
     }
 }
 
-// A thread's part in one listed particle.
-typedef struct {
-    uint item;  // NO_CELL if it has none
-    uint helper;
-} Share;
-
-// The whole team takes each turn, since it waits for all of its threads.
-#define FOR_EACH_TURN(thread, listed)                                                       \
-    ROLLED for (uint thread = TEAM_ITEM; ((thread) - (thread) % TEAM) / HELPERS < (listed); \
-                (thread) += ALL_THREADS)
-
-KERNEL_FUNCTION Share share_of_fluid(uint thread, GLOBAL const ListLengths* lengths,
-                                     GLOBAL const uint* near_runs, uint live,
-                                     GLOBAL const uint* cells, GLOBAL const uchar* near) {
-    const uint i = particle_at(thread / HELPERS, 1, lengths, near_runs);
-    const Share share = {i < live && near[cells[i]] ? i : NO_CELL, thread % HELPERS};
-    return share;
-}
-
-KERNEL_FUNCTION bool leads(Share share) { return share.item != NO_CELL && share.helper == 0; }
-
-// The helpers' sums, added in a fixed order.
-KERNEL_FUNCTION Vec4 joined(IN_GROUP Vec4* memory, uint thread, Vec4 sum) {
-    IN_GROUP Vec4* const sums = memory + SUMS_AT + thread % TEAM;
-    *sums = sum;
-    wait_for_team();
-    if (thread % HELPERS == 0) {
-        UNROLLED for (int k = 1; k < HELPERS; ++k) sum = plus4(sum, sums[k]);
-    }
-    wait_for_team();
-    return sum;
-}
-
-// Most rows are empty, so the queue first lists the others.
-KERNEL_FUNCTION void sieve_share(Queue* queue, Grid grid, GLOBAL const uint* starts,
-                                 GLOBAL const uint* keys, Seat seat, Share share, uint round) {
-    const Range cells = cells_within(grid, seat, RADIUS_TICKS);
-    Range rows[ROWS_OF_HELPER];
-    UNROLLED for (uint k = 0; k < ROWS_OF_HELPER; ++k) {
-        const uint row = share.helper + HELPERS * k;
-        const int z = (int)(row * 13 / 64);  // row / 5
-        rows[k] = particles_beside(grid, starts, seat, cells, (int)row - 5 * z - 2,
-                                   row < 25 ? z - 2 : grid.z.cells);
-    }
-    IN_GROUP Range* end = queue->first;
-    UNROLLED for (uint k = 0; k < ROWS_OF_HELPER; ++k) {
-        if (rows[k].begin < rows[k].end) {
-            *end = rows[k];
-            end += TEAM;
-        }
-    }
-    queue->longest = 0;
-    const uint centre = key_of(seat.locus.position);
-    ROLLED for (IN_GROUP const Range* listed = queue->first; listed < end; listed += TEAM)
-        enqueue(queue, sieved(from_round(queue, *listed, round), keys, centre));
-}
-
-// Runs the block that follows whenever the queue has been filled.
-#define FOR_EACH_FILLING(queue, grid, starts, keys, seat, share)                       \
-    ROLLED for (uint round = 0;                                                        \
-                (round == 0 || goes_on(queue)) &&                                      \
-                (sieve_share(&(queue), grid, starts, keys, seat, share, round), true); \
-                ++round)
-
-#define TEAM_WALL_PARAMETERS \
-    SPH_WALL_PARAMETERS, GLOBAL const ListLengths *lengths, GLOBAL const uint *near_runs
+#define TEAM_WALL_PARAMETERS SPH_WALL_PARAMETERS, NEAR_RUN_PARAMETERS
 
 // If `alone`, the accumulator has not been cleared, and this sets it for the particles near a wall.
 TEAM_KERNEL void team_wall_exchange(TEAM_WALL_PARAMETERS, GLOBAL const Clock* clock,
@@ -136,6 +49,19 @@ TEAM_KERNEL void team_wall_exchange(TEAM_WALL_PARAMETERS, GLOBAL const Clock* cl
     }
 }
 
+// A helper's part of the pressure at a sample.
+KERNEL_FUNCTION Vec3 extrapolate_share(Queue queue, Share share, Grid grid,
+                                       GLOBAL const uint* starts, GLOBAL const uint* keys,
+                                       GLOBAL const Position* positions,
+                                       GLOBAL const FluidState* states, Seat seat, Vec3 head) {
+    Vec3 sum = vec3(0, 0, 0);
+    FOR_EACH_FILLING(queue, grid, starts, keys, seat, share) {
+        FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE)
+        sum = add_extrapolation(sum, head, offset_to(seat.locus.position, positions[j]), states[j]);
+    }
+    return sum;
+}
+
 TEAM_KERNEL void team_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS, GLOBAL const ListLengths* lengths,
                                     GLOBAL const uint* wet_samples) {
     TEAM_MEMORY(memory);
@@ -146,14 +72,9 @@ TEAM_KERNEL void team_wall_pressure(SPH_WALL_PRESSURE_PARAMETERS, GLOBAL const L
         const uint i = share.item;
         Vec3 sum = vec3(0, 0, 0);
         if (i != NO_CELL) {
-            const Vec3 head = *gravity;
-            const Position position = wall_positions[i];
-            const Seat seat = seat_of(grid, position, wall_cells[i]);
-            Queue queue = queue_in(memory, thread);
-            FOR_EACH_FILLING(queue, grid, starts, keys, seat, share) {
-                FOR_EACH_QUEUED(j, queue, TWO_AT_ONCE)
-                sum = add_extrapolation(sum, head, offset_to(position, positions[j]), states[j]);
-            }
+            sum = extrapolate_share(queue_in(memory, thread), share, grid, starts, keys, positions,
+                                    states, seat_of(grid, wall_positions[i], wall_cells[i]),
+                                    *gravity);
         }
         sum = xyz(joined(memory, thread, vec4(sum, 0)));
         if (leads(share)) wall_pressures[i] = wall_pressure_of(sum);

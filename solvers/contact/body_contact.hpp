@@ -18,6 +18,7 @@ class BodyContact final : public Term<Real> {
     BodyContact(const Model& model, ParticleStore<Real>& store, const Surfaces<Real>& surfaces);
 
     void use(Accumulate accumulate) override;
+    [[nodiscard]] bool idle() const override { return true; }
     void begin_forces(Buffer<typename K::Clock>& clock) override;
     void save(SavedState& state) const override;
     void restore(const SavedState& state) override;

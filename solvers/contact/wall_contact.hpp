@@ -16,6 +16,7 @@ class WallContact final : public Term<Real> {
                 Tracks<Real>& tracks);
 
     void use(Accumulate /*accumulate*/) override { slips_.clear(); }
+    [[nodiscard]] bool idle() const override { return true; }
     void begin_forces(Buffer<typename K::Clock>& clock) override {
         touch(0, std::uint32_t(walls_.size()), clock, store_.solids.forces.sums);
     }

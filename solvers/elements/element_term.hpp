@@ -16,6 +16,7 @@ class ElementTerm final : public Term<Real> {
     ElementTerm(const Model& model, ParticleStore<Real>& store);
 
     void use(Accumulate accumulate) override;
+    [[nodiscard]] bool idle() const override { return true; }
     void begin_forces(Buffer<typename K::Clock>& clock) override;
 
   private:

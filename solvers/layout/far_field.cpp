@@ -62,7 +62,7 @@ void FarField<Real>::sort(const Positions& positions) {
         kernels_.far_field_split(nodes, starts_, keys_, cells_);
         count();
     }
-    kernels_.list_cell_members(nodes, cells_, starts_, seats_, tags_, members_);
+    kernels_.list_cell_members(nodes, cells_, starts_, seats_, members_);
     kernels_.far_field_seat(nodes, components_, tags_, cells_, starts_, members_, seated_);
 }
 

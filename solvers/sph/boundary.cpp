@@ -156,16 +156,6 @@ void Boundary<Real>::pose_and_sort() {
                              layer_.sorted.tags, samples_, sorted_samples_, near_);
 }
 
-template <class Real>
-template <class Kernel, class... Rest>
-void Boundary<Real>::launch(const Kernel& kernel, std::size_t items, Rest&&... rest) {
-    const auto& fluid = store_.sorted;
-    const auto& samples = layer_.sorted;
-    kernel(items, store_.grid(), sph_, tracks_.head(), fluids_, store_.starts, store_.keys,
-           fluid.cells, fluid.positions, fluid.motions, fluid.tags, states_, layer_.starts,
-           layer_.keys, samples.cells, samples.positions, samples.motions, samples.tags, rest...);
-}
-
 // The boundary's kernels have too few threads to fill a GPU, and would leave most of it idle.
 template <class Real>
 void Boundary<Real>::beside(const std::function<void()>& work,
@@ -182,7 +172,7 @@ void Boundary<Real>::beside(const std::function<void()>& work,
 template <class Real>
 void Boundary<Real>::add_squeeze_beside(const Clock& clock, const std::function<void()>& work) {
     beside(work, [&](Vectors& forces) {
-        launch(store_.kernels.sph_boundary_squeeze, store_.capacity(), near_, clock, forces);
+        find_squeeze(store_.kernels.sph_boundary_squeeze, clock, forces);
     });
 }
 
@@ -194,28 +184,22 @@ void Boundary<Real>::add_forces_beside(Clock& clock, const std::function<void()>
 template <class Real>
 void Boundary<Real>::push(Clock& clock, Vectors& forces) {
     const Kernels<Real>& kernels = store_.kernels;
-    const auto first_piece = std::uint32_t(tracked_.size());
     Accumulator<Real>& loads = layer_.forces;
-    if (!model_.inlets.empty()) pressures_.clear();
-    launch(kernels.sph_boundary_pressure, layer_.capacity(), sorted_samples_, pressures_);
-    if (pieces_.size() > 0) loads.sums.clear();
-    if (loads.scatters()) {
-        launch(kernels.sph_boundary_scatter, store_.capacity(), constants_, sorted_samples_, near_,
-               forces, first_piece, loads.sums, loads.sink, loads.totals);
-        loads.settle(clock, blamed_);
-    } else {
-        device_.overlap(
-            [&] {
-                launch(kernels.sph_boundary_load, pieces_.size() > 0 ? layer_.capacity() : 0,
-                       constants_, sorted_samples_, first_piece, loads.sums);
-            },
-            [&] {
-                launch(kernels.sph_boundary_push, store_.capacity(), constants_, sorted_samples_,
-                       near_, forces);
-            });
-    }
-    kernels.gather_boundary_loads(wetted_.size(), first_piece, wetted_, lists_, pieces_, loads.sums,
-                                  store_.solids.forces.sums);
+    find_pressures(kernels.sph_boundary_pressure);
+    if (!loads.scatters())
+        return gather(kernels.sph_boundary_push, kernels.sph_boundary_load, forces);
+    loads.sums.clear();
+    launch(kernels.sph_boundary_scatter, store_.capacity(), constants_, sorted_samples_, near_,
+           forces, std::uint32_t(tracked_.size()), loads.sums, loads.sink, loads.totals);
+    loads.settle(clock, blamed_);
+    pass_on_loads();
+}
+
+template <class Real>
+void Boundary<Real>::pass_on_loads() {
+    store_.kernels.gather_boundary_loads(wetted_.size(), std::uint32_t(tracked_.size()), wetted_,
+                                         lists_, pieces_, layer_.forces.sums,
+                                         store_.solids.forces.sums);
 }
 
 template <class Real>

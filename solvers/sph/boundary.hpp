@@ -29,6 +29,19 @@ class Boundary {
     void add_squeeze_beside(const Clock& clock, const std::function<void()>& work);
     void add_forces_beside(Clock& clock, const std::function<void()>& work);
 
+    // For kernels that stand in for those of sph_coupling.h, and set felt(). Each is called with
+    // the items and arguments of its portable twin.
+    template <class Squeeze>
+    void find_squeeze_by(const Squeeze& squeeze, const Clock& clock) {
+        find_squeeze(squeeze, clock, felt_);
+    }
+    template <class Pressure, class Push, class Load>
+    void find_forces_by(const Pressure& pressure, const Push& push, const Load& load) {
+        find_pressures(pressure);
+        gather(push, load, felt_);
+    }
+    [[nodiscard]] const Vectors& felt() const { return felt_; }
+
     // The force of the fluid on a wall that moves, or on a body, counted on from the walls.
     Vector force_on(std::size_t owner);
 
@@ -45,8 +58,42 @@ class Boundary {
     void list_body_samples();
     void push(Clock& clock, Vectors& forces);
     void beside(const std::function<void()>& work, const std::function<void(Vectors&)>& add_to);
+    void pass_on_loads();
+
     template <class Kernel, class... Rest>
-    void launch(const Kernel& kernel, std::size_t items, Rest&&... rest);
+    void launch(const Kernel& kernel, std::size_t items, Rest&&... rest) {
+        const auto& fluid = store_.sorted;
+        const auto& samples = layer_.sorted;
+        kernel(items, store_.grid(), sph_, tracks_.head(), fluids_, store_.starts, store_.keys,
+               fluid.cells, fluid.positions, fluid.motions, fluid.tags, states_, layer_.starts,
+               layer_.keys, samples.cells, samples.positions, samples.motions, samples.tags,
+               rest...);
+    }
+
+    template <class Squeeze>
+    void find_squeeze(const Squeeze& squeeze, const Clock& clock, Vectors& forces) {
+        launch(squeeze, store_.capacity(), near_, clock, forces);
+    }
+
+    template <class Pressure>
+    void find_pressures(const Pressure& pressure) {
+        if (!model_.inlets.empty()) pressures_.clear();
+        launch(pressure, layer_.capacity(), sorted_samples_, pressures_);
+    }
+
+    template <class Push, class Load>
+    void gather(const Push& push, const Load& load, Vectors& forces) {
+        const auto load_bodies = [&] {
+            if (pieces_.size() == 0) return;
+            layer_.forces.sums.clear();
+            launch(load, layer_.capacity(), constants_, sorted_samples_,
+                   std::uint32_t(tracked_.size()), layer_.forces.sums);
+            pass_on_loads();
+        };
+        device_.overlap(load_bodies, [&] {
+            launch(push, store_.capacity(), constants_, sorted_samples_, near_, forces);
+        });
+    }
 
     const Model& model_;
     ParticleStore<Real>& store_;

@@ -73,8 +73,7 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
     if constexpr (std::is_same_v<Real, float>) {
         if (!Teams::serve(kernels_.device, store.grid(), constants_)) return;
         teams_.emplace(Teams::Subject{model, store, constants_, fluids_, states_, tracks.head(),
-                                      walls_, wall_samples_, wall_pressures_,
-                                      boundary_ ? &boundary_->near() : nullptr});
+                                      walls_, wall_samples_, wall_pressures_, boundary()});
     }
 }
 
@@ -117,7 +116,7 @@ void SphTerm<Real>::add_forces(Clock& clock) {
 
 template <class Real>
 bool SphTerm<Real>::set_forces_and_kick(Clock& clock) {
-    if (!in_teams() || boundary_ || tension_) return false;
+    if (!in_teams() || tension_) return false;
     meet_pairs_in_teams(clock, true);
     return true;
 }
@@ -137,15 +136,7 @@ void SphTerm<Real>::second_pass(Clock& clock, const Work& walls, const Work& flu
 template <class Real>
 void SphTerm<Real>::meet_pairs_in_teams([[maybe_unused]] Clock& clock,
                                         [[maybe_unused]] bool alone) {
-    if constexpr (std::is_same_v<Real, float>) {
-        Teams::Step step{*teams_, clock, alone};
-        first_pass(
-            clock, [&] { step.exchange_with_walls(); }, [&] { step.exchange(); });
-        step.end_exchange();
-        second_pass(
-            clock, [&] { step.push_off_walls(); }, [&] { step.push(); });
-        step.end_push();
-    }
+    if constexpr (std::is_same_v<Real, float>) teams_->meet_pairs(clock, alone);
 }
 
 template <class Real>

@@ -19,7 +19,7 @@ class SphTerm final : public Term<Real> {
 
     SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks);
 
-    void begin_forces(Clock& /*clock*/) override {
+    void sort() override {
         if (boundary_) boundary_->pose_and_sort();
     }
     void add_forces(Clock& clock) override;
@@ -83,8 +83,8 @@ class SphTerm final : public Term<Real> {
     Buffer<typename K::WallSample> wall_samples_;
     Buffer<Real> wall_pressures_;
 
-    std::optional<Teams> teams_;
     std::optional<Boundary<Real>> boundary_;
+    std::optional<Teams> teams_;
     std::optional<Tension<Real>> tension_;
     std::map<std::size_t, OneWall> probed_walls_;
     std::optional<Points> points_;

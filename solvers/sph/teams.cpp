@@ -10,46 +10,57 @@ namespace {
 
 constexpr std::size_t beside_exchange = 256;
 constexpr std::size_t beside_push = 512;
+constexpr std::size_t whole_unit = 2048;
 
 }  // namespace
 
 struct Teams::Parts : Subject {
     using T = kernels::TeamSource;
+    using Clock = Buffer<K::Clock>;
+
+    // The runs of the fluid that are near another layer.
+    struct List {
+        Buffer<T::ListLengths> lengths;
+        Buffer<std::uint32_t> runs;
+    };
 
     [[nodiscard]] bool walled() const { return !walls.order.empty(); }
+    [[nodiscard]] const Buffer<std::uint8_t>& near_boundary() const {
+        return boundary != nullptr ? boundary->near() : walls.near;
+    }
+
+    [[nodiscard]] List make_list(bool needed) const {
+        return {{device, 1}, {device, needed ? store.capacity() / LISTED_RUN + 1 : 0}};
+    }
+
+    void fill(List& list, const Buffer<std::uint8_t>& near) const {
+        list.lengths.clear();
+        team_list_near(list.runs.size(), store.grid().cell_count, store.starts, store.sorted.cells,
+                       near, near_boundary(), list.lengths, list.runs);
+    }
 
     // A list's length is on the device, so its kernel loops. On CUDA it runs beside the fluid's,
     // and if that is large it keeps to `beside` threads of each multiprocessor, which gains 1%.
     [[nodiscard]] std::size_t helpers_for(std::size_t most, std::size_t beside) const {
         const DeviceInfo& info = device.info();
         const bool shares = info.backend == Backend::cuda && store.capacity() > 500'000;
-        return std::min(HELPERS * most, (shares ? beside : 2048) * std::size_t(info.units));
+        return std::min(HELPERS * most, (shares ? beside : whole_unit) * std::size_t(info.units));
     }
 
-    // Without a moving boundary, those that end late are all in the list.
+    // A kernel that takes the place of one of the boundary's, with more arguments at its end.
     template <class Kernel, class... More>
-    void with_late(const Kernel& kernel, const Step& step, More&&... more) {
-        const bool listed = near_boundary == nullptr;
-        if (listed && !walled()) return;
-        const Launch launch(LISTED_RUN * near_runs.size(), store.capacity() > 500'000 ? 4 : 1);
-        with_fluid(kernel, launch, step, more..., int(listed), lengths, near_runs);
+    [[nodiscard]] auto helped(const Kernel& kernel, const More&... more) const {
+        return [&](std::size_t items, auto&&... arguments) {
+            kernel(helpers_for(items, whole_unit), arguments..., more...);
+        };
     }
 
     template <class Kernel, class... More>
-    void with_fluid(const Kernel& kernel, Launch launch, const Step& step, More&&... more) {
+    void with_fluid(const Kernel& kernel, Launch launch, Clock& clock, bool alone, More&&... more) {
         auto& fluid = store.sorted;
-        kernel(launch, store.grid(), constants, step.clock, store.starts, fluid.cells,
-               fluid.positions, fluid.motions, fluid.tags, store.forces.sums, apart, walls.near,
-               near_boundary != nullptr ? *near_boundary : walls.near, int(step.alone), more...);
-    }
-
-    template <class Kernel, class... More>
-    void with_masks(const Kernel& kernel, const Step& step, More&&... more) {
-        auto first = store.moved.positions.as<T::FourMasks>();
-        auto second = store.moved.motions.as<T::FourMasks>();
-        auto third = store.moved.tags.as<T::ThreeMasks>();
-        with_fluid(kernel, store.capacity(), step, more..., store.keys, first, second, third,
-                   store.moved.cells, store.seats, store.members);
+        kernel(launch, store.grid(), constants, clock, store.starts, fluid.cells, fluid.positions,
+               fluid.motions, fluid.tags, store.forces.sums, apart, walls.near, near_boundary(),
+               int(alone), more...);
     }
 
     template <class Kernel, class... More>
@@ -57,14 +68,69 @@ struct Teams::Parts : Subject {
         const auto& fluid = store.sorted;
         kernel(helpers_for(store.capacity(), beside), store.grid(), constants, fluids, store.starts,
                fluid.cells, fluid.positions, fluid.motions, fluid.tags, walls.near, walls.starts,
-               walls.keys, walls.cells, walls.positions, store.forces.sums, lengths, near_runs,
+               walls.keys, walls.cells, walls.positions, store.forces.sums, late.lengths, late.runs,
                more...);
+    }
+
+    // The boundary's part and the walls' run beside the fluid's, and the end follows all three.
+    template <class Pass, class End, class... More>
+    void pass(const std::function<void()>& of_boundary, const std::function<void()>& of_walls,
+              const Pass& of_fluid, const End& end, Clock& clock, bool alone, More&&... more) {
+        auto first = store.moved.positions.as<T::FourMasks>();
+        auto second = store.moved.motions.as<T::FourMasks>();
+        auto third = store.moved.tags.as<T::ThreeMasks>();
+        const auto both = [&] {
+            device.overlap(of_walls, [&] {
+                with_fluid(of_fluid, store.capacity(), clock, alone, more..., store.keys, first,
+                           second, third, store.moved.cells, store.seats, store.members);
+            });
+        };
+        boundary != nullptr ? device.overlap(of_boundary, both) : both();
+        const Launch launch(LISTED_RUN * late.runs.size(), store.capacity() > 500'000 ? 4 : 1);
+        with_fluid(end, launch, clock, alone, more..., late.lengths, late.runs,
+                   int(boundary != nullptr),
+                   boundary != nullptr ? boundary->felt() : store.forces.sums);
+    }
+
+    void exchange(Clock& clock, bool alone) {
+        const auto of_boundary = [&] {
+            fill(bathing, near_boundary());
+            boundary->find_squeeze_by(helped(team_boundary_squeeze, bathing.lengths, bathing.runs),
+                                      clock);
+        };
+        const auto of_walls = [&] {
+            if (late.runs.size() > 0) fill(late, walls.near);
+            if (!walled()) return;
+            with_walls(team_wall_exchange, beside_exchange, clock, wall_samples, int(alone));
+            team_list_wet(wet_samples.size(), store.grid(), store.starts, walls.cells,
+                          walls.positions, wall_pressures, late.lengths, wet_samples);
+        };
+        pass(of_boundary, of_walls, team_exchange, team_end_exchange, clock, alone, fluids, states,
+             head);
+    }
+
+    void push(Clock& clock, bool alone) {
+        const auto of_boundary = [&] {
+            boundary->find_forces_by(helped(team_boundary_pressure),
+                                     helped(team_boundary_push, bathing.lengths, bathing.runs),
+                                     helped(team_boundary_load));
+        };
+        const auto of_walls = [&] {
+            if (!walled()) return;
+            team_wall_pressure(helpers_for(wet_samples.size(), beside_push), store.grid(), head,
+                               store.starts, store.keys, store.sorted.cells, store.sorted.positions,
+                               states, walls.cells, walls.positions, wall_pressures, late.lengths,
+                               wet_samples);
+            with_walls(team_wall_push, beside_push, wall_pressures, states);
+        };
+        pass(of_boundary, of_walls, team_push, team_end_push, clock, alone,
+             to_vec3<float>(model.scene.simulation.gravity), float(model.numerics.speed_limit));
     }
 
     Device& device = store.kernels.device;
     Buffer<K::Vec3> apart{device, store.capacity()};
-    Buffer<T::ListLengths> lengths{device, 1};
-    Buffer<std::uint32_t> near_runs{device, store.capacity() / LISTED_RUN + 1};
+    List late = make_list(walled() || boundary != nullptr);  // near either layer
+    List bathing = make_list(boundary != nullptr);           // near the boundary
     Buffer<std::uint32_t> wet_samples{device, wall_pressures.size()};
 
     // NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
@@ -88,57 +154,17 @@ bool Teams::serve(const Device& device, const K::Grid& grid, const K::SphConstan
            narrow(grid.z);
 }
 
-std::size_t Teams::bytes_for(std::size_t particles, std::size_t wall_particles) {
+std::size_t Teams::bytes_for(std::size_t particles, std::size_t wall_particles, bool moving) {
     return sizeof(K::Vec3) * particles +
-           sizeof(std::uint32_t) * (particles / LISTED_RUN + wall_particles);
+           sizeof(std::uint32_t) * ((moving ? 2 : 1) * particles / LISTED_RUN + wall_particles);
 }
 
 Teams::Teams(const Subject& subject) : parts_(std::make_unique<Parts>(Parts{subject})) {}
 Teams::~Teams() = default;
 
-void Teams::Step::exchange_with_walls() const {
-    Parts& its = *teams.parts_;
-    if (!its.walled()) return;
-    const auto& store = its.store;
-    its.lengths.clear();
-    its.team_list_near(its.near_runs.size(), store.grid().cell_count, store.starts,
-                       store.sorted.cells, its.walls.near, its.lengths, its.near_runs);
-    its.with_walls(its.team_wall_exchange, beside_exchange, clock, its.wall_samples, int(alone));
-    its.team_list_wet(its.wet_samples.size(), store.grid(), store.starts, its.walls.cells,
-                      its.walls.positions, its.wall_pressures, its.lengths, its.wet_samples);
-}
-
-void Teams::Step::exchange() const {
-    Parts& its = *teams.parts_;
-    its.with_masks(its.team_exchange, *this, its.fluids, its.states, its.head);
-}
-
-void Teams::Step::end_exchange() const {
-    Parts& its = *teams.parts_;
-    its.with_late(its.team_end_exchange, *this, its.fluids, its.states);
-}
-
-void Teams::Step::push_off_walls() const {
-    Parts& its = *teams.parts_;
-    if (!its.walled()) return;
-    const auto& store = its.store;
-    its.team_wall_pressure(its.helpers_for(its.wet_samples.size(), beside_push), store.grid(),
-                           its.head, store.starts, store.keys, store.sorted.cells,
-                           store.sorted.positions, its.states, its.walls.cells, its.walls.positions,
-                           its.wall_pressures, its.lengths, its.wet_samples);
-    its.with_walls(its.team_wall_push, beside_push, its.wall_pressures, its.states);
-}
-
-void Teams::Step::push() const {
-    Parts& its = *teams.parts_;
-    its.with_masks(its.team_push, *this, to_vec3<float>(its.model.scene.simulation.gravity),
-                   float(its.model.numerics.speed_limit));
-}
-
-void Teams::Step::end_push() const {
-    Parts& its = *teams.parts_;
-    its.with_late(its.team_end_push, *this, to_vec3<float>(its.model.scene.simulation.gravity),
-                  float(its.model.numerics.speed_limit));
+void Teams::meet_pairs(Buffer<K::Clock>& clock, bool alone) {
+    parts_->exchange(clock, alone);
+    parts_->push(clock, alone);
 }
 
 }  // namespace springtide

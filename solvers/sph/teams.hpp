@@ -1,7 +1,7 @@
 // Launches the kernels of kernels/teams/, for the scenes and devices that they serve.
 #pragma once
 
-#include "engine/step/particle_store.hpp"
+#include "solvers/sph/boundary.hpp"
 
 namespace springtide {
 
@@ -20,30 +20,18 @@ class Teams {
         const ParticleStore<float>::FixedLayer& walls;
         const Buffer<K::WallSample>& wall_samples;
         Buffer<float>& wall_pressures;
-        const Buffer<std::uint8_t>* near_boundary;  // null if none moves
-    };
-
-    // The two passes. In each, the walls' part may run beside the fluid's, and the end follows
-    // both.
-    struct Step {
-        Teams& teams;
-        Buffer<K::Clock>& clock;
-        bool alone;  // as in Term::set_forces_and_kick
-
-        void exchange_with_walls() const;
-        void exchange() const;
-        void end_exchange() const;
-        void push_off_walls() const;
-        void push() const;
-        void end_push() const;
+        Boundary<float>* boundary;  // null if none moves
     };
 
     static bool serve(const Device& device, const K::Grid& grid, const K::SphConstants& constants);
     // The device memory that they add.
-    static std::size_t bytes_for(std::size_t particles, std::size_t wall_particles);
+    static std::size_t bytes_for(std::size_t particles, std::size_t wall_particles, bool moving);
 
     explicit Teams(const Subject& subject);
     ~Teams();
+
+    // Both passes. `alone` is as in Term::set_forces_and_kick.
+    void meet_pairs(Buffer<K::Clock>& clock, bool alone);
 
   private:
     struct Parts;

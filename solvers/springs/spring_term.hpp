@@ -26,6 +26,7 @@ class SpringTerm final : public Term<Real> {
         if (indices != broken()) lay_out(springs_->scatters(), indices);
     }
 
+    [[nodiscard]] bool idle() const override { return true; }
     void begin_forces(Buffer<typename Term<Real>::K::Clock>& clock) override {
         SolidPoints<Real>& solids = store_.solids;
         springs_->add_forces({solids.positions, solids.motions, solids.homes}, clock,
