@@ -101,7 +101,7 @@ void Stepper<Real>::prepare(double time, double span) {
 template <class Real>
 void Stepper<Real>::step() {
     store_.kernels.choose_time_step(1, limits_, clock_);
-    kick_and_drift();
+    store_.kernels.device.overlap([&] { drift_solids(); }, [&] { drift_fluid(); });
     for (Term<Real>* term : terms_) term->drift(clock_);
     store_.kernels.device.overlap([&] { begin_forces(); }, [&] { store_.sort(); });
     if (!finish_alone()) {
@@ -122,17 +122,22 @@ bool Stepper<Real>::finish_alone() {
 }
 
 template <class Real>
-void Stepper<Real>::kick_and_drift() {
+void Stepper<Real>::drift_fluid() {
     const auto& now = store_.sorted;
     auto& next = store_.moved;
     store_.kernels.kick_and_drift(store_.capacity(), store_.grid(), gravity_, clock_, store_.starts,
                                   now.cells, now.positions, now.motions, now.tags,
                                   store_.forces.sums, int(transport_.size() > 0), transport_,
                                   carried_, next.cells, next.positions, next.motions, next.tags);
+}
+
+template <class Real>
+void Stepper<Real>::drift_solids() {
     SolidPoints<Real>& solids = store_.solids;
     store_.kernels.drift_solids(
         solids.size(), store_.grid(), gravity_, int(model_.scene.simulation.domain.has_value()),
         clock_, solids.tags, solids.forces.sums, solids.homes, solids.positions, solids.motions);
+    for (Term<Real>* term : terms_) term->drift_solids(clock_);
 }
 
 template <class Real>

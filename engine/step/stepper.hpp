@@ -42,7 +42,8 @@ class Stepper {
     void prepare(double time, double span);
     void step();
     void begin_forces();
-    void kick_and_drift();
+    void drift_fluid();
+    void drift_solids();
     void find_forces();
     bool finish_alone();
     void kick_fluid();

@@ -28,7 +28,10 @@ class Term {
         return false;
     }
 
-    // Moves what the term carries. The store's own particles have moved, and are not yet sorted.
+    // Moves the solids that the term carries, beside the fluid's drift. The others have moved.
+    virtual void drift_solids(Buffer<typename K::Clock>& /*clock*/) {}
+
+    // Moves what else it carries. The store's own particles have moved, and are not yet sorted.
     virtual void drift(Buffer<typename K::Clock>& /*clock*/) {}
 
     // Sorts a layer of its own, beside the fluid's sort and begin_forces.

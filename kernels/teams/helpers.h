@@ -1,8 +1,9 @@
 // The walk between two layers. Few particles have any neighbour in the other layer, but those take
-// long. So they are listed first, and four threads share the 25 rows of each. A list's
-// order varies, and changes no result.
-#define HELPERS 4
-#define ROWS_OF_HELPER 7
+// long. So they are listed first, and two threads share the 25 rows of each: four waste more
+// on uneven shares, and one leaves a small scene waiting. A list's order varies, and changes no
+// result.
+#define HELPERS 2
+#define ROWS_OF_HELPER (24 / HELPERS + 1)
 
 KERNEL void team_list_near(Work work, uint cell_count, GLOBAL const uint* starts,
                            GLOBAL const uint* cells, GLOBAL const uchar* near,
@@ -62,41 +63,59 @@ KERNEL_FUNCTION Vec4 joined(IN_GROUP Vec4* memory, uint thread, Vec4 sum) {
 // Bit 5 z + y is set for the inner rows.
 #define INNER_OF_25 0x739c0U
 
-// Most rows are empty, so the second half of the queue first lists the others. Many of those are a
-// little over 32 long, so each may take two entries, and a round here is two of queues.h.
-KERNEL_FUNCTION void sieve_share(Queue* queue, Grid grid, GLOBAL const uint* starts,
-                                 GLOBAL const uint* keys, Seat seat, Share share, uint round) {
-    const Range inner = cells_within(grid, seat, RADIUS_TICKS);
-    const Range outer = cells_within(grid, seat, half_chord_past(grid, 1));
-    Range rows[ROWS_OF_HELPER];
+// What a helper has still to sieve.
+typedef struct {
+    Range inner, outer;  // the cells of such a row, as they lie in the seat's own
+    uint rows;           // as bits
+    Range pending;
+} Walk;
+
+KERNEL_FUNCTION Range cells_of_row(Walk walk, uint row) {
+    return (INNER_OF_25 >> row & 1U) != 0 ? walk.inner : walk.outer;
+}
+
+KERNEL_FUNCTION int fifth_of(uint row) { return (int)(row * 13 / 64); }
+
+// Most rows are empty, and are left out.
+KERNEL_FUNCTION Walk start_walk(Grid grid, GLOBAL const uint* starts, Seat seat, Share share) {
+    Walk walk = {cells_within(grid, seat, RADIUS_TICKS),
+                 cells_within(grid, seat, half_chord_past(grid, 1)),
+                 0,
+                 {0, 0}};
     UNROLLED for (uint k = 0; k < ROWS_OF_HELPER; ++k) {
         const uint row = share.helper + HELPERS * k;
-        const int z = (int)(row * 13 / 64);  // row / 5
-        rows[k] =
-            particles_beside(grid, starts, seat, (INNER_OF_25 >> row & 1U) != 0 ? inner : outer,
-                             (int)row - 5 * z - 2, row < 25 ? z - 2 : grid.z.cells);
+        const int z = fifth_of(row);
+        const Range found = particles_beside(grid, starts, seat, cells_of_row(walk, row),
+                                             (int)row - 5 * z - 2, row < 25 ? z - 2 : grid.z.cells);
+        if (found.begin < found.end) walk.rows |= 1U << row;
     }
-    IN_GROUP Range* const list = queue->first + ROWS_OF_HELPER * TEAM;
-    IN_GROUP Range* end = list;
-    UNROLLED for (uint k = 0; k < ROWS_OF_HELPER; ++k) {
-        if (rows[k].begin < rows[k].end) {
-            *end = rows[k];
-            end += TEAM;
+    return walk;
+}
+
+KERNEL_FUNCTION bool walk_goes_on(Walk walk) {
+    return walk.rows != 0 || walk.pending.begin < walk.pending.end;
+}
+
+// False if there was nothing more to sieve.
+KERNEL_FUNCTION bool refill_from(Walk* walk, Queue* queue, Grid grid, GLOBAL const uint* starts,
+                                 GLOBAL const uint* keys, uint centre) {
+    if (!walk_goes_on(*walk)) return false;
+    ROLLED do {
+        if (walk->pending.begin >= walk->pending.end) {
+            const uint row = take_bit(&walk->rows);
+            const int z = fifth_of(row);
+            walk->pending = particles_in(starts, cells_of_row(*walk, row),
+                                         row_step(grid, (int)row - 5 * z - 2, z - 2));
         }
+        enqueue(queue, sieved(walk->pending, keys, centre));
+        walk->pending.begin = first_of(walk->pending) + 32;
     }
-    queue->longest = 0;
-    const uint centre = key_of(seat.locus.position);
-    ROLLED for (IN_GROUP const Range* listed = list; listed < end; listed += TEAM) {
-        const Range row = from_round(queue, *listed, 2 * round);
-        enqueue(queue, sieved(row, keys, centre));
-        const Range rest = {first_of(row) + 32, row.end};
-        enqueue(queue, sieved(rest, keys, centre));
-    }
+    while (walk_goes_on(*walk) && queue->next < queue->first + OUTER_ROWS * TEAM)
+        ;
+    return true;
 }
 
 // Runs the block that follows whenever the queue has been filled.
-#define FOR_EACH_FILLING(queue, grid, starts, keys, seat, share)                       \
-    ROLLED for (uint round = 0;                                                        \
-                (round == 0 || (queue).longest > 64) &&                                \
-                (sieve_share(&(queue), grid, starts, keys, seat, share, round), true); \
-                ++round)
+#define FOR_EACH_FILLING(queue, grid, starts, keys, seat, share)   \
+    ROLLED for (Walk walk = start_walk(grid, starts, seat, share); \
+                refill_from(&walk, &(queue), grid, starts, keys, key_of((seat).locus.position));)

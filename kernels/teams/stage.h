@@ -1,6 +1,7 @@
-// The nine inner rows around a particle hold four in five of its neighbours, and two in three of
-// their candidates are neighbours. So they are not sieved. A team copies its part of each row to a
-// stage in its memory, as reals about one origin, and each thread meets its own run there.
+// The nine inner rows around a particle hold four in five of its neighbours, and three in four of
+// their candidates within reach along x are neighbours. So they are not sieved. A team copies its
+// part of each row to a stage in its memory, as reals about one origin, and each thread meets its
+// own run there.
 
 // A team's particles may lie this many radii apart. Further, offsets would lose digits.
 #define LONGEST_STAGE 12

@@ -85,7 +85,7 @@ void RigidTerm<Real>::carry(bool moved) {
 }
 
 template <class Real>
-void RigidTerm<Real>::drift(Clock& clock) {
+void RigidTerm<Real>::drift_solids(Clock& clock) {
     store_.kernels.drift_rigid(shapes_.size(), store_.grid(), constants_, clock, shapes_, states_,
                                poses_);
     carry(true);

@@ -15,7 +15,7 @@ class RigidTerm final : public Term<Real> {
 
     // Every body goes back to its start.
     void use(Accumulate accumulate) override;
-    void drift(Clock& clock) override;
+    void drift_solids(Clock& clock) override;
     [[nodiscard]] bool idle() const override { return true; }
     void kick(Clock& clock) override;
     void save(SavedState& state) const override;
