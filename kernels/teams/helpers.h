@@ -1,6 +1,6 @@
 // The walk between two layers. Few particles have any neighbour in the other layer, but those take
-// long. So they are listed first, and two threads share the 25 rows of each: four waste more
-// on uneven shares, and one leaves a small scene waiting. A list's order varies, and changes no
+// long. So they are listed first, and two threads share the 25 rows of each: four waste more on
+// uneven shares, and one leaves a small scene waiting. A list's order varies, and changes no
 // result.
 #define HELPERS 2
 #define ROWS_OF_HELPER (24 / HELPERS + 1)
@@ -100,7 +100,8 @@ KERNEL_FUNCTION bool walk_goes_on(Walk walk) {
 KERNEL_FUNCTION bool refill_from(Walk* walk, Queue* queue, Grid grid, GLOBAL const uint* starts,
                                  GLOBAL const uint* keys, uint centre) {
     if (!walk_goes_on(*walk)) return false;
-    ROLLED do {
+    ROLLED
+    do {
         if (walk->pending.begin >= walk->pending.end) {
             const uint row = take_bit(&walk->rows);
             const int z = fifth_of(row);
@@ -109,9 +110,7 @@ KERNEL_FUNCTION bool refill_from(Walk* walk, Queue* queue, Grid grid, GLOBAL con
         }
         enqueue(queue, sieved(walk->pending, keys, centre));
         walk->pending.begin = first_of(walk->pending) + 32;
-    }
-    while (walk_goes_on(*walk) && queue->next < queue->first + OUTER_ROWS * TEAM)
-        ;
+    } while (walk_goes_on(*walk) && queue->next < queue->first + OUTER_ROWS * TEAM);
     return true;
 }
 
