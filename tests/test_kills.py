@@ -75,15 +75,17 @@ def test_200_kills_at_random_moments_lose_nothing(springtide):
     words = [*dam(springtide, 0.12), "--checkpoint-interval", "0.02"]
     start = time.monotonic()
     springtide(*words, "-o", "whole.h5")
-    seconds = time.monotonic() - start
+    window = 0.6 * (time.monotonic() - start)
     whole = contents(springtide.folder / "whole.h5")
     path = springtide.folder / "run.h5"
     command = [springtide.path, *words, "-o", path, "--resume"]
     moments = random.Random(7)
     kills, ends, sizes, counts_told = 0, 0, set(), set()
     while kills < 200 or ends == 0:
-        status, told = killed_after(moments.uniform(0, 0.6 * seconds), command, springtide.folder)
+        status, told = killed_after(moments.uniform(0, window), command, springtide.folder)
         assert status in (0, -signal.SIGKILL)
+        # One timing may leave no run the time to reach a checkpoint, or kill too few.
+        window *= 0.8 if status == 0 else 1.02
         kills += status != 0
         if not path.exists():
             assert told == 0
