@@ -74,6 +74,7 @@ KERNEL_FUNCTION Range cells_of_row(Walk walk, uint row) {
     return (INNER_OF_25 >> row & 1U) != 0 ? walk.inner : walk.outer;
 }
 
+// row / 5 for the 25 rows, in fewer instructions.
 KERNEL_FUNCTION int fifth_of(uint row) { return (int)(row * 13 / 64); }
 
 // Most rows are empty, and are left out.
