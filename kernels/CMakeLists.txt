@@ -8,11 +8,4 @@ add_subdirectory(expressions)
 add_subdirectory(passes)
 add_subdirectory(network)
 add_subdirectory(render)
-add_subdirectory(teams)
-
-# Tracking the scope of each temporary in cpu/lane_laws.hpp would make these five times as slow to compile.
-foreach(bits 128 256 512)
-    if(SPRINGTIDE_SANITIZE AND TARGET springtide_physics_tuned_${bits})
-        target_compile_options(springtide_physics_tuned_${bits} PRIVATE -fno-sanitize-address-use-after-scope)
-    endif()
-endforeach()
+add_subdirectory(sph)

@@ -116,18 +116,6 @@ KERNEL void arrange_boundary(Work work, Grid grid, GLOBAL const uint* starts,
     }
 }
 
-// Moves what the fluid has felt of the boundary into its sums, which leaves `felt` clear.
-KERNEL void take_boundary_forces(Work work, uint cell_count, GLOBAL const uint* starts,
-                                 GLOBAL const uint* cells, GLOBAL const uchar* near,
-                                 GLOBAL Vec4* felt, GLOBAL Vec4* forces) {
-    const uint live = starts[cell_count];
-    FOR_EACH(i) {
-        if (i >= live || !near[cells[i]]) continue;
-        forces[i] = plus4(forces[i], felt[i]);
-        felt[i] = zero4();
-    }
-}
-
 // A point of a body, and where its samples are listed.
 typedef struct {
     uint point, first, end;

@@ -83,6 +83,16 @@ KERNEL_FUNCTION void report_peaks(GLOBAL Clock* clock, Peaks peaks) {
     raise_to(&clock->peak_acceleration, float_bits((float)square_root(peaks.acceleration)));
 }
 
+// The work of finish_kick for one particle, for a kernel that has just found its whole force.
+KERNEL_FUNCTION Vec4 kicked_alone(GLOBAL Clock* clock, Vec3 gravity, real speed_limit, Tag tag,
+                                  Vec4 force, Vec4 motion) {
+    Peaks peaks = {0, 0};
+    motion = kicked(motion, acceleration_of(force, tag, gravity), clock->time_step, speed_limit,
+                    tag.id, clock, &peaks);
+    report_peaks(clock, peaks);
+    return motion;
+}
+
 KERNEL void finish_kick(Work work, uint cell_count, Vec3 gravity, real speed_limit,
                         GLOBAL Clock* clock, GLOBAL const uint* starts, GLOBAL const Tag* tags,
                         GLOBAL const Vec4* forces, GLOBAL Vec4* motions) {

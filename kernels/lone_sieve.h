@@ -1,6 +1,6 @@
-// A tuned walk over neighbours for any kernel on a GPU: it replaces the plain loops with the sieve
+// A tuned walk over neighbours for any kernel: it replaces the plain loops with the sieve
 // of sieve.h, and takes about a quarter off a step. It serves OpenCL, where the host defines TUNED
-// as 0 or 1, and the CUDA kernels that have no twin of their own.
+// as 0 or 1.
 #if defined(TUNED) && TUNED
 
 // Work items cannot vote in OpenCL 1.2, so they keep in step by taking the same number of rows.

@@ -3,7 +3,8 @@
 // The plain walk applies the law to every candidate, and two in three of those are out of range.
 // Here each thread first sieves its candidates by their keys into a queue of bit masks. It then
 // applies the law to the survivors in one flat loop, in which the threads of a warp stay busy
-// although their rows differ in length. cuda/sieve.cuh and lone_sieve.h put the parts together.
+// although their rows differ in length. neighbours/candidate_filter.cuh and lone_sieve.h put the
+// parts together.
 
 // Bit b of `mask` stands for the particle `last - b`.
 typedef struct __attribute__((aligned(8))) {

@@ -49,25 +49,31 @@ KERNEL_FUNCTION void deposit(SINK_PARAMETERS, GLOBAL Vec4* sums, uint index, Vec
     }
 }
 
-// Moves the fixed-point totals into the sums. One in the top half of the range counts as an
-// overflow.
-KERNEL void settle_totals(Work work, SINK_PARAMETERS, GLOBAL Clock* clock, GLOBAL const Tag* tags,
-                          GLOBAL Vec4* sums) {
+// Gives one fixed-point total, and leaves it clear. One in the top half of the range counts as an
+// overflow, which raises a fault under the id in `tag`.
+KERNEL_FUNCTION Vec4 take_total(SINK_PARAMETERS, GLOBAL Clock* clock, GLOBAL const Tag* tag,
+                                uint index) {
+    // Every read comes before the first write, or each would wait for the last.
     const uint overflow = *overflow_of(sink, totals);
     const bool rated = sink.rate_scale > 0;
-    FOR_EACH(i) {
-        // Every read comes before the first write, or each would wait for the last.
-        const Vec3 force =
-            vec3((real)totals[total_at(sink, 0, i)], (real)totals[total_at(sink, 1, i)],
-                 (real)totals[total_at(sink, 2, i)]);
-        const real rate = rated ? (real)totals[total_at(sink, 3, i)] : 0;
-        sums[i] = plus4(
-            sums[i], vec4(scale(force, 1 / sink.force_scale), rated ? rate / sink.rate_scale : 0));
-        for (int plane = 0; plane < (rated ? 4 : 3); ++plane) totals[total_at(sink, plane, i)] = 0;
+    const Vec3 force =
+        vec3((real)totals[total_at(sink, 0, index)], (real)totals[total_at(sink, 1, index)],
+             (real)totals[total_at(sink, 2, index)]);
+    const real rate = rated ? (real)totals[total_at(sink, 3, index)] : 0;
+    for (int plane = 0; plane < (rated ? 4 : 3); ++plane) totals[total_at(sink, plane, index)] = 0;
 
-        const real largest = greater(greater(magnitude(force.x), magnitude(force.y)),
-                                     greater(magnitude(force.z), magnitude(rate)));
-        if (overflow == i + 1 || largest >= (real)((whole)1 << 62))
-            raise_fault(clock, tags[i].id, FAULT_OVERFLOW);
+    const real largest = greater(greater(magnitude(force.x), magnitude(force.y)),
+                                 greater(magnitude(force.z), magnitude(rate)));
+    if (overflow == index + 1 || largest >= (real)((whole)1 << 62))
+        raise_fault(clock, tag->id, FAULT_OVERFLOW);
+    return vec4(scale(force, 1 / sink.force_scale), rated ? rate / sink.rate_scale : 0);
+}
+
+// Moves the fixed-point totals into the sums.
+KERNEL void settle_totals(Work work, SINK_PARAMETERS, GLOBAL Clock* clock, GLOBAL const Tag* tags,
+                          GLOBAL Vec4* sums) {
+    FOR_EACH(i) {
+        const Vec4 before = sums[i];
+        sums[i] = plus4(before, take_total(sink, totals, clock, tags + i, i));
     }
 }

@@ -44,3 +44,27 @@ KERNEL void reorder(Work work, GLOBAL const uint* starts, GLOBAL const uint* mem
         keys[place] = key_of(position);
     }
 }
+
+// These two carry a further field of `width` reals through the sort. The first runs before it, and
+// gives `initial` to the slots past the last particle, where inlets put new ones.
+KERNEL void stash_field(Work work, uint cell_count, GLOBAL const uint* starts, uint width,
+                        real initial, GLOBAL const real* values, GLOBAL real* stashed) {
+    const uint live = starts[cell_count];
+    FOR_EACH(i) {
+        for (whole k = (whole)i * width; k < (whole)(i + 1) * width; ++k)
+            stashed[k] = i < live ? values[k] : initial;
+    }
+}
+
+// Each particle finds its sorted place by its id, among the few in its cell.
+KERNEL void place_field(Work work, GLOBAL const uint* starts, GLOBAL const uint* cells,
+                        GLOBAL const Tag* tags, GLOBAL const Tag* sorted_tags, uint width,
+                        GLOBAL const real* stashed, GLOBAL real* values) {
+    FOR_EACH(i) {
+        if (cells[i] == NO_CELL) continue;
+        uint place = starts[cells[i]];
+        while (sorted_tags[place].id != tags[i].id) ++place;
+        for (uint k = 0; k < width; ++k)
+            values[(whole)place * width + k] = stashed[(whole)i * width + k];
+    }
+}

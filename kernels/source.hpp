@@ -25,11 +25,10 @@ struct Source {
 #include "kernels/sink.h"
 #include "kernels/integrate.h"
 #include "kernels/measure.h"
-#include "kernels/sph_laws.h"
-#include "kernels/sph_fluid.h"
-#include "kernels/sph_walls.h"
-#include "kernels/sph_shift_laws.h"
-#include "kernels/sph_shift.h"
+#include "kernels/sph/types.h"
+#ifndef SPRINGTIDE_SIGNATURES_ONLY
+#include "kernels/sph/smoothing.h"
+#endif
 #include "kernels/sph_sample.h"
 #include "kernels/solids.h"
 #include "kernels/springs.h"
@@ -44,10 +43,7 @@ struct Source {
 #include "kernels/contact_faces.h"
 #include "kernels/contact_bodies.h"
 #include "kernels/rigid.h"
-#include "kernels/sph_coupling_laws.h"
 #include "kernels/boundary.h"
-#include "kernels/sph_coupling.h"
-#include "kernels/sph_tension.h"
 #include "kernels/flows.h"
 #include "kernels/histogram.h"
 #include "kernels/far_field.h"
@@ -63,13 +59,11 @@ struct Source {
 #define SPRINGTIDE_KERNELS(X) \
     X(sum_chunks) X(scan_chunks) \
     X(list_neighbours) X(mark_near_cells) \
-    X(count_cells) X(list_cell_members) X(reorder) \
+    X(count_cells) X(list_cell_members) X(reorder) X(stash_field) X(place_field) \
     X(aim_clock) X(choose_time_step) \
     X(kick_and_drift) X(finish_kick) X(finish_carry) \
     X(find_front) X(sum_vectors) \
-    X(sph_exchange) X(sph_exchange_scatter) X(sph_compress) X(sph_push) X(sph_push_scatter) \
-    X(sph_wall_exchange) X(sph_wall_pressure) X(sph_wall_push) X(sph_add_wall_forces) \
-    X(sph_crowding) X(sph_shift) X(sph_sample) \
+    X(sph_sample) \
     X(settle_totals) X(drift_solids) X(kick_solids) X(weigh_solids) \
     X(interleave_points) X(gather_springs) X(gather_records) X(scatter_springs) \
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \
@@ -78,28 +72,7 @@ struct Source {
     X(follow_tracks) X(add_gravity_gain) X(follow_gravity) \
     X(drift_rigid) X(carry_points) X(sum_wrenches) X(fold_wrenches) X(kick_rigid) \
     X(pose_tracked_samples) X(pose_body_samples) X(arrange_boundary) X(gather_boundary_loads) \
-    X(sph_boundary_squeeze) X(sph_boundary_pressure) X(sph_boundary_push) \
-    X(sph_boundary_scatter) X(sph_boundary_load) X(take_boundary_forces) \
-    X(sph_colour) X(sph_normals) X(sph_turning) X(sph_tension) \
     X(calm_on_beaches) X(let_out) X(slide_inlets) X(let_in) \
     X(scatter_bins) X(gather_bins) \
     SPRINGTIDE_LAYOUT_KERNELS(X)
 // clang-format on
-
-// Brings the names that the SPH kernels' parameter lists use into a class of tuned twins.
-#define SPRINGTIDE_USING_SPH(Kernels)              \
-    using K = Kernels;                             \
-    using real = typename K::real;                 \
-    using Work = typename K::Work;                 \
-    using Vec3 = typename K::Vec3;                 \
-    using Vec4 = typename K::Vec4;                 \
-    using Position = typename K::Position;         \
-    using Tag = typename K::Tag;                   \
-    using Grid = typename K::Grid;                 \
-    using Clock = typename K::Clock;               \
-    using SphConstants = typename K::SphConstants; \
-    using Sink = typename K::Sink;                 \
-    using Fluid = typename K::Fluid;               \
-    using FluidState = typename K::FluidState;     \
-    using Exchange = typename K::Exchange;         \
-    using WallSample = typename K::WallSample

@@ -7,6 +7,7 @@ namespace springtide::kernels {
 
 // Kernels come in programs, each built apart, so that OpenCL compiles only what a command uses.
 struct Physics;
+struct Sph;
 struct Passes;
 struct Network;
 struct Rendering;
@@ -17,7 +18,7 @@ struct Table {
     std::size_t size;
 };
 
-constexpr std::size_t most_arguments = 32;
+constexpr std::size_t most_arguments = 72;
 
 // `arguments` points at each of the kernel's arguments in turn.
 using CpuFunction = void (*)(const void* const* arguments);

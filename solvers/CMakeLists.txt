@@ -9,9 +9,9 @@ add_library(springtide_solvers
     contact/body_contact.cpp contact/surfaces.cpp contact/wall_contact.cpp elements/element_term.cpp
     elements/element_sets.cpp
     histogram/histogram.cpp motion/tracks.cpp rigid/rigid_term.cpp
-    sph/boundary.cpp sph/flow_term.cpp sph/sph_term.cpp sph/teams.cpp springs/spring_set.cpp
+    sph/boundary.cpp sph/flow_term.cpp sph/passes.cpp sph/sph_term.cpp springs/spring_set.cpp
     validation/agreement.cpp validation/cases.cpp validation/coupled_cases.cpp validation/solid_cases.cpp)
-target_link_libraries(springtide_solvers PUBLIC springtide_io springtide_reference springtide_teams_kernels)
+target_link_libraries(springtide_solvers PUBLIC springtide_io springtide_reference springtide_sph_kernels)
 
 # `validate` runs these scenes, wherever the program is.
 foreach(scene floating_box oil_on_water plate_under_water submerged_ball wave_flume)

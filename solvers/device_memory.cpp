@@ -27,13 +27,16 @@ std::size_t device_bytes(const Model& model) {
     if (structure.size() > 0 && !model.scene.walls.empty()) bytes += index * cells;
     if (model.scene.fluids.empty()) return bytes;
 
+    // The fluid, the walls and the moving boundary each set their sums apart.
+    const std::size_t sums = MOST_SUM_VECTORS * vector * fluid_capacity(model);
+    bytes += (model.walls.empty() ? 1 : 2) * sums;
     const std::size_t per_particle =
         2 * (index + 2 * vector + sizeof(typename K::Tag)) + vector + 3 * index +
-        sizeof(typename K::FluidState) + (model.numerics.shifting ? 2 * vector : 0) +
+        sizeof(typename K::FluidState) + sizeof(Real) + (model.numerics.shifting ? 2 * vector : 0) +
         (has_surface_tension(model.scene) ? 3 * vector + sizeof(Real) : 0);
     if (const std::size_t samples = count_boundary_samples(model); samples > 0)
         bytes += samples * (per_particle + 3 * sizeof(typename K::BoundarySample)) +
-                 (index + 1) * cells + vector * fluid_capacity(model);
+                 (index + 1) * cells + sums;
     const std::size_t per_wall_particle =
         2 * index + vector + sizeof(typename K::WallSample) + sizeof(Real);
     return bytes + per_particle * fluid_capacity(model) + per_wall_particle * model.walls.size() +
@@ -42,12 +45,12 @@ std::size_t device_bytes(const Model& model) {
 
 }  // namespace
 
-std::size_t estimate_device_bytes(const Model& model, Precision precision, bool teams) {
+std::size_t estimate_device_bytes(const Model& model, Precision precision, bool tiles) {
     if (precision == Precision::double_) return device_bytes<double>(model);
-    return device_bytes<float>(model) +
-           (teams ? Teams::bytes_for(fluid_capacity(model), model.walls.size(),
-                                     count_boundary_samples(model) > 0)
-                  : 0);
+    const std::size_t fluid_lists = count_boundary_samples(model) > 0 ? 2 : 1;
+    const std::size_t listed =
+        (fluid_lists * fluid_capacity(model) >> FLUID_RUN_BITS) + model.walls.size();
+    return device_bytes<float>(model) + (tiles ? sizeof(std::uint32_t) * listed : 0);
 }
 
 }  // namespace springtide

@@ -5,8 +5,8 @@
 
 namespace springtide {
 
-// About how much device memory the model takes when it gathers, without allocating it. `teams` is
+// About how much device memory the model takes when it gathers, without allocating it. `tiles` is
 // as in DeviceInfo.
-std::size_t estimate_device_bytes(const Model& model, Precision precision, bool teams = true);
+std::size_t estimate_device_bytes(const Model& model, Precision precision, bool tiles = true);
 
 }  // namespace springtide

@@ -89,7 +89,7 @@ Precision Engine::precision() const { return device_ ? options_.precision : Prec
 
 StartedSolver start_on_device(const Model& model, const Engine& engine) {
     const std::size_t needed =
-        estimate_device_bytes(model, engine.precision(), engine.device()->info().teams);
+        estimate_device_bytes(model, engine.precision(), engine.device()->info().tiles);
     if (const DeviceInfo& info = engine.device()->info(); needed > info.memory) {
         throw InputError(
             model.scene.simulation.place,

@@ -44,8 +44,8 @@ std::vector<Model> mixed_models() {
             disturbed(build_model(rocking_bowl(3)))};
 }
 
-// One fluid in rows of cells that are long enough for the GPUs' teams to share, under gravity that
-// is along no axis.
+// One fluid in rows of cells that are long enough for a GPU's work-groups to share, under gravity
+// that is along no axis.
 Scene trough(int dimensions, double smoothing_ratio) {
     Scene scene = parse_scene(
         R"(
@@ -64,7 +64,7 @@ Scene trough(int dimensions, double smoothing_ratio) {
     return scene;
 }
 
-// One fluid with a moving wall and bodies, which the GPUs' teams serve. Nothing else acts on the
+// One fluid with a moving wall and bodies, which the GPUs' tiles serve. Nothing else acts on the
 // fluid, so its kick ends their second pass.
 Scene stirred_tank(int dimensions, std::vector<std::string> changes = {}) {
     changes.push_back("simulation.dimensions=" + std::to_string(dimensions));

@@ -174,7 +174,7 @@ TEST_P(Stepping, TheMemoryEstimateIsClose) {
     const Simulation simulation = start_simulation(model, engine());
     const auto used = double(engine().device()->bytes_in_use());
     EXPECT_NEAR(
-        double(estimate_device_bytes(model, Precision::single, engine().device()->info().teams)),
+        double(estimate_device_bytes(model, Precision::single, engine().device()->info().tiles)),
         used, 0.03 * used);
 }
 

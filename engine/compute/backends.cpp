@@ -55,7 +55,7 @@ DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> inde
 
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options) {
     [[maybe_unused]] DeviceInfo opened = info;
-    opened.teams = options.tuned && options.fast_maths;
+    opened.tiles = options.tuned && options.fast_maths;
 #if SPRINGTIDE_WITH_CUDA
     if (info.backend == Backend::cuda) return open_cuda_device(opened, options);
 #endif

@@ -33,7 +33,7 @@ struct DeviceInfo {
     bool double_precision = true;
     bool float_atomics = false;
     bool swaps_64_bits = true;
-    bool teams = false;  // It has been opened to run the kernels of kernels/teams/.
+    bool tiles = false;  // It has been opened to run the tiled traversals of kernels/neighbours/.
 };
 
 struct DeviceOptions {

@@ -18,6 +18,7 @@ ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request, s
       starts(device, count > 0 || solid_count == 0 ? grid().cell_count + 1 : 1),
       keys(device, count + spare_keys),
       forces(kernels, count),
+      fields(device, count),
       solids(kernels, solid_count),
 
       scan_(kernels, std::uint32_t(starts.size())) {
@@ -49,17 +50,28 @@ void ParticleStore<Real>::load(std::span<const Vector> points, const std::vector
     moved.tags.upload(tags);
 
     sort();
+    for (auto& field : fields) field.reset();
 }
 
 template <class Real>
 void ParticleStore<Real>::sort() {
     if (capacity() == 0) return;
+    for (auto& field : fields) {
+        if (field.carried)
+            kernels.stash_field(capacity(), grid().cell_count, starts, field.width,
+                                Real(field.initial), field.values, field.stashed);
+    }
     starts.clear();
     kernels.count_cells(capacity(), moved.cells, starts, seats);
     scan_(starts);
     kernels.list_cell_members(capacity(), moved.cells, starts, seats, members);
     kernels.reorder(capacity(), starts, members, moved.cells, moved.positions, moved.motions,
                     moved.tags, sorted.cells, sorted.positions, sorted.motions, sorted.tags, keys);
+    for (auto& field : fields) {
+        if (field.carried)
+            kernels.place_field(capacity(), starts, moved.cells, moved.tags, sorted.tags,
+                                field.width, field.stashed, field.values);
+    }
 }
 
 template <class Real>

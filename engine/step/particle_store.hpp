@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/compute/scan.hpp"
+#include "engine/step/fluid_fields.hpp"
 #include "engine/step/solid_points.hpp"
 
 namespace springtide {
@@ -51,7 +52,7 @@ class ParticleStore {
     void load(std::span<const Vector> points, const std::vector<Vec4>& motions,
               const std::vector<Tag>& tags);
 
-    // Brings `moved` back into `sorted`, and fills `starts`.
+    // Brings `moved` back into `sorted`, with the fields that are carried, and fills `starts`.
     void sort();
 
     // `values` become the positions' w.
@@ -74,6 +75,7 @@ class ParticleStore {
     Buffer<std::uint32_t> starts;
     Buffer<std::uint32_t> keys;  // of the sorted positions
     Accumulator<Real> forces;    // a force, and the rate of the motion's w
+    FluidFields<Real> fields;
     SolidPoints<Real> solids;
 
   private:

@@ -93,6 +93,15 @@ void SavedStore<Real>::save(const ParticleStore<Real>& store, SavedState& state)
     state.put("fluid/compression", std::move(compressions));
     put_rows(state, "fluid/velocity", motions, 3);
     put_rows(state, "fluid/force", store.forces.sums.download(count), 3);
+    for (const auto& field : store.fields) {
+        const std::size_t columns = field.saved_columns;
+        if (columns == 0) continue;
+        const std::vector<Real> values = field.values.download(count * field.width);
+        std::vector<Real> rows(count * columns);
+        for (std::size_t i = 0; i < count; ++i)
+            std::copy_n(&values[i * field.width], columns, &rows[i * columns]);
+        state.put("fluid/" + field.name, std::move(rows), columns);
+    }
 
     const SolidPoints<Real>& solids = store.solids;
     const auto homes = solids.homes.download();
@@ -114,7 +123,7 @@ SavedStore<Real>::SavedStore(const Model& model, ParticleStore<Real>& store,
                              const SavedState& state)
     : state_(state) {
     restore_fluid(model, store);
-    restore("fluid/force", 3, store.forces.sums);
+    restore_fields(store);
     restore_solids(model, store);
 }
 
@@ -191,12 +200,28 @@ void SavedStore<Real>::restore_solids(const Model& model, ParticleStore<Real>& s
 }
 
 template <class Real>
-void SavedStore<Real>::restore(const std::string& name, std::size_t columns,
-                               Vectors& vectors) const {
-    const auto saved = get_rows<typename K::Vec4>(state_, name, saved_rows_, columns);
-    std::vector<typename K::Vec4> sorted(rows_.size());
-    for (std::size_t i = 0; i < rows_.size(); ++i) sorted[i] = saved[rows_[i]];
-    vectors.upload(sorted);
+std::vector<Real> SavedStore<Real>::sorted_rows(const std::string& name, std::size_t columns,
+                                                std::size_t width, Real rest) const {
+    const auto saved = state_.get<Real>(name, saved_rows_ * columns);
+    std::vector<Real> sorted(rows_.size() * width, rest);
+    for (std::size_t i = 0; i < rows_.size(); ++i)
+        std::copy_n(&saved[rows_[i] * columns], columns, &sorted[i * width]);
+    return sorted;
+}
+
+template <class Real>
+void SavedStore<Real>::restore_fields(ParticleStore<Real>& store) const {
+    store.forces.sums.template as<Real>().upload(sorted_rows("fluid/force", 3, 4, 0));
+    for (auto& field : store.fields) {
+        if (field.saved_columns == 0 && !field.carried) continue;
+        const std::string name = "fluid/" + field.name;
+        if (field.saved_columns > 0 && state_.has(name)) {
+            field.values.upload(
+                sorted_rows(name, field.saved_columns, field.width, Real(field.initial)));
+        } else {
+            field.reset();
+        }
+    }
 }
 
 template class SavedStore<float>;

@@ -36,7 +36,6 @@ class SavedStore {
   public:
     using K = kernels::Source<Real>;
     using Places = std::vector<typename K::Place>;
-    using Vectors = Buffer<typename K::Vec4>;
 
     // Places are saved in metres, and in ticks too, which give the same bits on the same grid.
     static void put_places(SavedState& state, const std::string& group,
@@ -49,12 +48,14 @@ class SavedStore {
     // Restores the store, which must have been loaded from this model.
     SavedStore(const Model& model, ParticleStore<Real>& store, const SavedState& state);
 
-    // Restores a vector that was saved for each particle of fluid.
-    void restore(const std::string& name, std::size_t columns, Vectors& vectors) const;
     [[nodiscard]] std::uint32_t lost_solids() const { return lost_solids_; }
 
   private:
     void restore_fluid(const Model& model, ParticleStore<Real>& store);
+    // Gives `width` reals for each sorted particle. Those past the saved columns are `rest`.
+    [[nodiscard]] std::vector<Real> sorted_rows(const std::string& name, std::size_t columns,
+                                                std::size_t width, Real rest) const;
+    void restore_fields(ParticleStore<Real>& store) const;
     void restore_solids(const Model& model, ParticleStore<Real>& store);
 
     const SavedState& state_;

@@ -69,8 +69,13 @@ Stepper<Real>::Stepper(const Model& model, ParticleStore<Real>& store,
       gravity_(to_vec3<Real>(model.scene.simulation.gravity)),
       limits_(limits_of<Real>(model)),
       clock_(store.kernels.device, 1),
-      transport_(store.kernels.device, any_transports(terms_) ? store.capacity() : 0),
-      solid_range_(solid_range_of(model)) {}
+      solid_range_(solid_range_of(model)) {
+    if (!any_transports(terms_)) return;
+    using Vec4 = typename K::Vec4;
+    transport_ = store.fields.template declare<Vec4>({.name = "shift", .saved_columns = 4});
+    carried_ =
+        store.fields.template declare<Vec4>({.name = "shift_acceleration", .saved_columns = 3});
+}
 
 template <class Real>
 void Stepper<Real>::start(Accumulate accumulate) {
@@ -255,10 +260,6 @@ void Stepper<Real>::save(SavedState& state) const {
         state.put("clock/batch_steps", std::vector{seen_.steps, seen_.planned});
     }
     SavedStore<Real>::save(store_, state);
-    if (transport_.size() > 0) {
-        put_rows(state, "fluid/shift", transport_.download(store_.count()), 4);
-        put_rows(state, "fluid/shift_acceleration", carried_.download(store_.count()), 3);
-    }
     for (const Term<Real>* term : terms_) term->save(state);
 }
 
@@ -267,10 +268,6 @@ void Stepper<Real>::restore(const SavedState& state) {
     recorded_step_ = recorded_forces_ = nullptr;
     status_ = saved_status(state);
     const SavedStore<Real> saved(model_, store_, state);
-    if (transport_.size() > 0) {
-        saved.restore("fluid/shift", 4, transport_);
-        saved.restore("fluid/shift_acceleration", 3, carried_);
-    }
 
     const auto peaks = state.get<float>("clock/peaks", 3);
     seen_ = {};

@@ -56,8 +56,8 @@ class Stepper {
     typename K::Vec3 gravity_;
     typename K::StepLimits limits_;
     Buffer<typename K::Clock> clock_;
-    Buffer<typename K::Vec4> transport_;
-    Buffer<typename K::Vec4> carried_{store_.kernels.device, transport_.size()};
+    Buffer<typename K::Vec4> transport_{store_.kernels.device, 0};
+    Buffer<typename K::Vec4> carried_{store_.kernels.device, 0};
     SumRange solid_range_;
     std::function<void()> recorded_step_;
     std::function<void()> recorded_forces_;

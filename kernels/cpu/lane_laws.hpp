@@ -1,42 +1,15 @@
-// The laws of SPH once more, from the same source, with a vector of lanes as their `real`.
+// The laws of SPH once more, from the same source, with a vector of lanes as their `real`. Only
+// pair() and what it calls are ever instantiated, so the rest of a description may do anything.
 //
 // That is about a tenth faster than a loop that the compiler vectorises. With AVX-512, GCC takes an
 // inverse root as a root and then an inverse, and it regroups sums so that fewer multiplies fuse.
 #pragma once
 
-#include "kernels/cpu/lanes.hpp"
+#include "kernels/cpu/wide.hpp"
+#include "kernels/sph/source.hpp"
 
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
-
-// A vector that a single number converts to, as the laws expect.
-template <class Real>
-struct Wide {
-    using L = Lanes<Real>;
-    using Reals = typename L::Reals;
-
-    Reals lanes;
-
-    Wide() = default;
-    // NOLINTBEGIN(google-explicit-constructor)
-    template <class Number>
-    requires std::is_arithmetic_v<Number>
-    [[gnu::always_inline]] Wide(Number value) : lanes(Real(value) - Reals{}) {}
-    [[gnu::always_inline]] Wide(Reals values) : lanes(values) {}
-    // NOLINTEND(google-explicit-constructor)
-
-    [[gnu::always_inline]] friend Wide operator+(Wide a, Wide b) {
-        return L::in_order(a.lanes + b.lanes);
-    }
-    [[gnu::always_inline]] friend Wide operator-(Wide a, Wide b) {
-        return L::in_order(a.lanes - b.lanes);
-    }
-    [[gnu::always_inline]] friend Wide operator*(Wide a, Wide b) { return a.lanes * b.lanes; }
-    [[gnu::always_inline]] friend Wide operator/(Wide a, Wide b) { return a.lanes / b.lanes; }
-    [[gnu::always_inline]] Wide operator-() const { return -lanes; }
-    [[gnu::always_inline]] void operator+=(Wide other) { *this = *this + other; }
-    [[gnu::always_inline]] void operator-=(Wide other) { *this = *this - other; }
-};
 
 template <class real, class tick>
 constexpr real radius_in_ticks = RADIUS_TICKS;
@@ -45,6 +18,7 @@ template <class Real>
 struct LaneLaws {
     using real = Wide<Real>;
     using tick = typename Source<Real>::tick;
+    using PassData = typename SphSource<Real>::PassData;
 
     KERNEL_FUNCTION real lesser(real value, real limit) {
         return kernels::lesser(value.lanes, limit.lanes);
@@ -53,6 +27,14 @@ struct LaneLaws {
         return kernels::greater(value.lanes, limit.lanes);
     }
     KERNEL_FUNCTION real saturate(real value) { return lesser(greater(value, 0), 1); }
+    KERNEL_FUNCTION real magnitude(real value) { return greater(value, -value); }
+    KERNEL_FUNCTION real if_less(real a, real b, real then, real otherwise) {
+        return a.lanes < b.lanes ? then.lanes : otherwise.lanes;
+    }
+    KERNEL_FUNCTION bool is_set(real flag) { return flag.lanes[0] != 0; }
+    KERNEL_FUNCTION real square_root(real value) {
+        return value * inverse_root(greater(value, 1e-36));
+    }
 
     KERNEL_FUNCTION real inverse_root(real value) {
         const real root = Lanes<Real>::inverse_root(value.lanes);
@@ -76,14 +58,19 @@ struct LaneLaws {
 #pragma push_macro("RADIUS_TICKS")
 #undef RADIUS_TICKS
 #define RADIUS_TICKS radius_ticks
+// clang-format off
 #include "kernels/basics.h"
-#include "kernels/sph_laws.h"
+#include "kernels/sph/types.h"
+#include "kernels/sph/smoothing.h"
+#include "kernels/sph/density.h"
+#include "kernels/sph/pressure.h"
+#include "kernels/sph/walls.h"
+#include "kernels/sph/coupling.h"
+#include "kernels/sph/extrapolation.h"
+#include "kernels/sph/shifting.h"
+#include "kernels/sph/tension.h"
+// clang-format on
 #pragma pop_macro("RADIUS_TICKS")
-
-    // Adds up the lanes.
-    KERNEL_FUNCTION typename Source<Real>::Vec4 total(Vec4 sums) {
-        return Lanes<Real>::total(sums.x.lanes, sums.y.lanes, sums.z.lanes, sums.w.lanes);
-    }
 };
 
 }  // namespace SPRINGTIDE_TARGET

@@ -1,7 +1,7 @@
 // Views of candidates' fields, which lie in planes `stride` reals apart.
 #pragma once
 
-#include "kernels/cpu/lane_laws.hpp"
+#include "kernels/cpu/wide.hpp"
 
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
@@ -9,34 +9,55 @@ inline namespace SPRINGTIDE_TARGET {
 // Of one candidate.
 template <class Real>
 struct Record {
-    using Vec4 = typename Source<Real>::Vec4;
-
     Real* first;
     std::size_t stride;
 
     [[gnu::always_inline]] Real& operator[](int field) const { return first[field * stride]; }
-    [[gnu::always_inline]] void put(int field, Vec4 value) const {
-        (*this)[field] = value.x;
-        (*this)[field + 1] = value.y;
-        (*this)[field + 2] = value.z;
-        (*this)[field + 3] = value.w;
+
+    // Writes a struct of reals to the fields from `field` on.
+    template <class Reals>
+    [[gnu::always_inline]] void put(int field, const Reals& value) const {
+#pragma GCC unroll 32
+        for (std::size_t k = 0; k < sizeof(Reals) / sizeof(Real); ++k)
+            first[(field + k) * stride] = reinterpret_cast<const Real*>(&value)[k];
     }
-    [[nodiscard, gnu::always_inline]] Vec4 get(int field) const {
-        return {(*this)[field], (*this)[field + 1], (*this)[field + 2], (*this)[field + 3]};
+
+    template <class Reals>
+    [[nodiscard, gnu::always_inline]] Reals get(int field) const {
+        Reals value;
+#pragma GCC unroll 32
+        for (std::size_t k = 0; k < sizeof(Reals) / sizeof(Real); ++k)
+            reinterpret_cast<Real*>(&value)[k] = first[(field + k) * stride];
+        return value;
     }
 };
 
 // Of one candidate in each lane.
 template <class Real>
 struct LaneRecord {
-    const Real* first;
+    Real* first;
     std::size_t stride;
 
     [[gnu::always_inline]] Wide<Real> operator[](int field) const {
         return Lanes<Real>::load(first + field * stride);
     }
-    [[nodiscard, gnu::always_inline]] typename LaneLaws<Real>::Vec4 get(int field) const {
-        return {(*this)[field], (*this)[field + 1], (*this)[field + 2], (*this)[field + 3]};
+
+    // As in Record, for a struct of Wides.
+    template <class Wides>
+    [[gnu::always_inline]] void put(int field, const Wides& value) const {
+#pragma GCC unroll 32
+        for (std::size_t k = 0; k < sizeof(Wides) / sizeof(Wide<Real>); ++k)
+            Lanes<Real>::store(first + (field + k) * stride,
+                               reinterpret_cast<const Wide<Real>*>(&value)[k].lanes);
+    }
+
+    template <class Wides>
+    [[nodiscard, gnu::always_inline]] Wides get(int field) const {
+        Wides value;
+#pragma GCC unroll 32
+        for (std::size_t k = 0; k < sizeof(Wides) / sizeof(Wide<Real>); ++k)
+            reinterpret_cast<Wide<Real>*>(&value)[k] = (*this)[field + int(k)];
+        return value;
     }
 };
 

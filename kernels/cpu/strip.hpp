@@ -21,10 +21,11 @@
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
-// `Fields` is how many reals a candidate brings besides its position. A strip that `Scatters` notes
-// where it packed each candidate from.
-template <class Real, int Fields, bool Scatters = false>
+// `Fields` is how many reals a candidate brings besides its position. A scatter sums into the
+// first `Summed` of them, so its strip notes where it packed each candidate from.
+template <class Real, int Fields, int Summed = 0>
 class Strip {
+    static constexpr bool scatters = Summed > 0;
     using K = Source<Real>;
     using L = Lanes<Real>;
     using real = Real;
@@ -46,10 +47,10 @@ class Strip {
           total_(starts[grid.cell_count]),
           longest_group_(grid.x.reach) {}
 
-    // Calls visit(i) for the wanted particles of `own` in [begin, end), with the strip ready for
-    // neighbours(i). It may leave out those that have none. fill(j, record) copies the fields of
-    // candidate j, of which the first starts as its `Position.w`. With j a std::size_t, it
-    // vectorises.
+    // Calls visit(i) for the wanted particles of `own` in [begin, end), in order, with the strip
+    // ready for neighbours(i). It may leave out those that have none. fill(j, record) copies the
+    // fields of candidate j, of which the first starts as its `Position.w`. With j a std::size_t,
+    // it vectorises.
     template <class Wanted, class Fill, class Visit>
     void walk(Layer own, uint begin, uint end, Wanted wanted, Fill fill, Visit visit) {
         own_ = own;
@@ -69,11 +70,11 @@ class Strip {
     }
 
     // The same for a scatter among the candidates themselves, which leaves out the earlier rows. It
-    // takes whole strips, those that start in [begin, end). What is written to the first four
+    // takes whole strips, those that start in [begin, end). What is written to the summed
     // fields lasts through a strip, which ends with flush(record) for every candidate.
     template <class Fill, class Visit, class Flush>
     void scatter(uint begin, uint end, Fill fill, Visit visit, Flush flush) {
-        static_assert(Scatters);
+        static_assert(scatters);
         own_ = candidates_;
         const auto everyone = [](uint /*particle*/) { return true; };
         while (begin < end) {
@@ -104,22 +105,21 @@ class Strip {
         }
     }
 
-    // The same for the laws of LaneLaws, with a candidate in each lane.
-    template <class Meet>
+    // The same with a candidate in each lane. `Vec3s` is a Vec3 of Wides.
+    template <class Vec3s, class Meet>
     [[gnu::always_inline]] void neighbours_in_lanes(uint i, Meet meet) const {
-        using V = LaneLaws<Real>;
         const Vec3 centre = rows_.point_of(own_.positions[i]);
         const std::size_t stride = stride_;
-        for (const real *x = packed_, *end = x + count_; x < end; x += lanes) {
+        for (real *x = packed_, *end = x + count_; x < end; x += lanes) {
             const LaneRecord<Real> point{x, stride};
-            meet(V::minus({point[0], point[1], point[2]}, {centre.x, centre.y, centre.z}),
+            meet(Vec3s{point[0] - centre.x, point[1] - centre.y, point[2] - centre.z},
                  LaneRecord<Real>{x + 3 * stride, stride});
         }
     }
 
   private:
     static constexpr uint lanes = L::count;
-    static constexpr int planes = 3 + Fields + int(Scatters);
+    static constexpr int planes = 3 + Fields + int(scatters);
     // A larger group is packed less often, and meets more that are out of range.
     static constexpr uint largest_group = 7;
     // Threads cut the work at multiples of this, `Launch::batch`. No group reaches across one, so
@@ -133,7 +133,7 @@ class Strip {
     // Copies the candidates of the particles from `first` to `last`, if they have any.
     template <class Fill>
     bool stage(uint first, uint last, Fill fill) {
-        const uint slots = rows_.find_runs(own_.cells[first], own_.cells[last], Scatters);
+        const uint slots = rows_.find_runs(own_.cells[first], own_.cells[last], scatters);
         if (slots == 0) return false;
         // A vector to spare, in an odd number of cache lines, so that planes fall in different
         // sets.
@@ -157,7 +157,7 @@ class Strip {
                     fill(j + k, Record<Real>{x + k + 3 * stride, stride});
             }
         }
-        if constexpr (Scatters) {
+        if constexpr (scatters) {
             real* const sources = &staged(0)[Fields];
             for (std::size_t k = 0; k < slots; ++k) sources[k] = __builtin_bit_cast(real, tick(k));
         }
@@ -190,7 +190,7 @@ class Strip {
                 while (own_.cells[group[size - 1]] - own_.cells[group[0]] > longest_group_) --size;
                 if (size <= 4 ? pack<4>(group, size) : pack<largest_group>(group, size)) {
                     for (uint k = 0; k < size; ++k) visit(group[k]);
-                    if constexpr (Scatters) unpack();
+                    if constexpr (scatters) unpack();
                 }
                 group += size;
                 left -= size;
@@ -218,10 +218,10 @@ class Strip {
             rows_.trim(low, high, own_.cells[group[0]], own_.cells[group[size - 1]], chords);
 
         const std::size_t stride = stride_;
-        const real* const staged = staged_;
+        real* const staged = staged_;
         real* next = packed_;
         for (uint r = 0; r < runs; ++r) {
-            const real* from = staged + chords[r].slot;
+            real* from = staged + chords[r].slot;
             for (int left = chords[r].length; left > 0; left -= lanes, from += lanes) {
                 const LaneRecord<Real> p{from, stride};
                 const auto linear = [&](uint k) {
@@ -244,11 +244,12 @@ class Strip {
         return count_ > 0;
     }
 
-    // Puts the first four fields back where they were packed from.
+    // Puts the summed fields back where they were packed from.
     void unpack() const {
         for (std::size_t k = 0; k < count_; ++k) {
             const Record<Real> record{packed_ + k + 3 * stride_, stride_};
-            staged(__builtin_bit_cast(tick, real(record[Fields]))).put(0, record.get(0));
+            const Record<Real> source = staged(__builtin_bit_cast(tick, real(record[Fields])));
+            for (int field = 0; field < Summed; ++field) source[field] = record[field];
         }
     }
 

@@ -26,9 +26,8 @@ typename kernels::Source<Real>::BoundaryConstants constants_of(const Model& mode
             .drag = Real(2 * model.mean_volume / (spacing * spacing)),
             .damping = Real(0.2 * model.numerics.sound_speed / model.numerics.smoothing_length),
             .standoff = Real(sheet_standoff * spacing * ticks_per_metre),
-            .sheets = int(std::any_of(samples.begin(), samples.end(),
-                                      [](const BodySample& one) { return one.is_sheet(); })),
-            .padding = 0};
+            .sheets = Real(std::any_of(samples.begin(), samples.end(),
+                                       [](const BodySample& one) { return one.is_sheet(); }))};
 }
 
 }  // namespace
@@ -44,15 +43,11 @@ std::size_t count_boundary_samples(const Model& model) {
 
 template <class Real>
 Boundary<Real>::Boundary(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks,
-                         const typename K::SphConstants& sph,
-                         const Buffer<typename K::Fluid>& fluids,
-                         const Buffer<typename K::FluidState>& states)
+                         Passes<Real>& passes)
     : model_(model),
       store_(store),
       tracks_(tracks),
-      sph_(sph),
-      fluids_(fluids),
-      states_(states),
+      passes_(passes),
       device_(store.kernels.device),
       lengths_(contact_constants(model, store.layout)),
       constants_(constants_of<Real>(model, store.layout.ticks_per_metre())),
@@ -62,6 +57,16 @@ Boundary<Real>::Boundary(const Model& model, ParticleStore<Real>& store, Tracks<
     std::vector<typename K::Tag> tags(layer_.capacity());
     for (std::uint32_t s = 0; s < tags.size(); ++s) tags[s].id = s;
     layer_.moved.tags.upload(tags);
+
+    passes.shared.options.moving = 1;
+    passes.shared.options.first_id = std::uint32_t(tracked_.size());
+    passes.shared.near_boundary = near_;
+    passes.shared.boundary_sums = sums_;
+    passes.shared.samples = sorted_samples_;
+    passes.shared.sample_motions = layer_.sorted.motions;
+    passes.shared.sample_tags = layer_.sorted.tags;
+    passes.shared.sample_pressures = pressures_;
+    passes.shared.sample_loads = layer_.forces.sums;
 }
 
 template <class Real>
@@ -135,7 +140,6 @@ void Boundary<Real>::use(Accumulate accumulate, SumRange range) {
         blamed[s].id =
             model_.structure->first_id + model_.structure->samples[s - tracked_.size()].corners[0];
     blamed_ = {device_, blamed};
-    felt_.clear();
     pressures_.clear();
 }
 
@@ -156,41 +160,54 @@ void Boundary<Real>::pose_and_sort() {
                              layer_.sorted.tags, samples_, sorted_samples_, near_);
 }
 
-// The boundary's kernels have too few threads to fill a GPU, and would leave most of it idle.
 template <class Real>
-void Boundary<Real>::beside(const std::function<void()>& work,
-                            const std::function<void(Vectors&)>& add_to) {
-    if (felt_.size() == 0) {
-        work();
-        return add_to(store_.forces.sums);
-    }
-    device_.overlap([&] { add_to(felt_); }, work);
-    store_.kernels.take_boundary_forces(felt_.size(), store_.grid().cell_count, store_.starts,
-                                        store_.sorted.cells, near_, felt_, store_.forces.sums);
+typename Passes<Real>::Layer Boundary<Real>::neighbours() const {
+    return {layer_.starts,           layer_.keys, layer_.sorted.cells,
+            layer_.sorted.positions, near_,       {0, std::uint32_t(layer_.capacity())}};
 }
 
 template <class Real>
-void Boundary<Real>::add_squeeze_beside(const Clock& clock, const std::function<void()>& work) {
-    beside(work, [&](Vectors& forces) {
-        find_squeeze(store_.kernels.sph_boundary_squeeze, clock, forces);
-    });
+typename Passes<Real>::Arguments Boundary<Real>::on_fluid() const {
+    auto arguments = passes_.between(passes_.fluid(), neighbours());
+    arguments.boundary = constants_;
+    return arguments;
 }
 
 template <class Real>
-void Boundary<Real>::add_forces_beside(Clock& clock, const std::function<void()>& work) {
-    beside(work, [&](Vectors& forces) { push(clock, forces); });
+typename Passes<Real>::Arguments Boundary<Real>::on_samples() const {
+    auto arguments = passes_.between(neighbours(), passes_.fluid());
+    arguments.boundary = constants_;
+    return arguments;
 }
 
 template <class Real>
-void Boundary<Real>::push(Clock& clock, Vectors& forces) {
-    const Kernels<Real>& kernels = store_.kernels;
+void Boundary<Real>::density_pass() {
+    passes_.list_near(neighbours(), near_fluid_);
+    passes_.across(passes_.boundary_density, on_fluid(), &near_fluid_);
+}
+
+// Each pair's force acts on both sides: through the sink, or by a second gather from the samples.
+template <class Real>
+void Boundary<Real>::pressure_pass(Clock& clock) {
     Accumulator<Real>& loads = layer_.forces;
-    find_pressures(kernels.sph_boundary_pressure);
-    if (!loads.scatters())
-        return gather(kernels.sph_boundary_push, kernels.sph_boundary_load, forces);
+    if (!model_.inlets.empty()) pressures_.clear();
+    passes_.across(passes_.boundary_extrapolation, on_samples());
+    if (!loads.scatters()) {
+        const auto load_bodies = [&] {
+            if (pieces_.size() == 0) return;
+            loads.sums.clear();
+            passes_.across(passes_.boundary_load, on_samples());
+            pass_on_loads();
+        };
+        return device_.overlap(load_bodies, [&] {
+            passes_.across(passes_.boundary_pressure, on_fluid(), &near_fluid_);
+        });
+    }
     loads.sums.clear();
-    launch(kernels.sph_boundary_scatter, store_.capacity(), constants_, sorted_samples_, near_,
-           forces, std::uint32_t(tracked_.size()), loads.sums, loads.sink, loads.totals);
+    auto arguments = on_fluid();
+    arguments.sink = loads.sink;
+    arguments.totals = loads.totals;
+    passes_.launch(passes_.boundary_pressure.scatter, store_.capacity(), arguments);
     loads.settle(clock, blamed_);
     pass_on_loads();
 }
@@ -211,8 +228,10 @@ Vector Boundary<Real>::force_on(std::size_t owner) {
     const auto first_id = std::uint32_t(first - owners_.begin());
     if (probed_.size() == 0) probed_ = {device_, layer_.capacity()};
     probed_.clear();
-    launch(store_.kernels.sph_boundary_load, layer_.capacity(), constants_, sorted_samples_,
-           first_id, probed_);
+    auto arguments = on_samples();
+    arguments.options.first_id = first_id;
+    arguments.sample_loads = probed_;
+    passes_.gather(passes_.boundary_load, arguments);
     std::vector<typename K::Vec4> loads(std::size_t(end - first));
     probed_.download(loads.data(), loads.size(), first_id);
     Vector force = Vector::Zero();

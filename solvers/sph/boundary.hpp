@@ -3,6 +3,7 @@
 #pragma once
 
 #include "solvers/motion/tracks.hpp"
+#include "solvers/sph/passes.hpp"
 
 namespace springtide {
 
@@ -15,32 +16,17 @@ class Boundary {
     using Clock = Buffer<typename K::Clock>;
     using Vectors = Buffer<typename K::Vec4>;
 
-    // It reads `sph` and `states` as they are at each call.
+    // It binds its buffers in `passes`.
     Boundary(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks,
-             const typename K::SphConstants& sph, const Buffer<typename K::Fluid>& fluids,
-             const Buffer<typename K::FluidState>& states);
+             Passes<Real>& passes);
 
     void use(Accumulate accumulate, SumRange range);
 
-    // The parts of a step, in order. The density is advanced between the last two.
+    // The parts of a step, in order. The last two set their sums apart, for the fluid's pass to
+    // add.
     void pose_and_sort();
-    // Each with other work, beside which it runs on a GPU. That work may write the fluid's forces,
-    // but not the positions, motions or states of particles that are near().
-    void add_squeeze_beside(const Clock& clock, const std::function<void()>& work);
-    void add_forces_beside(Clock& clock, const std::function<void()>& work);
-
-    // For kernels that stand in for those of sph_coupling.h, and set felt(). Each is called with
-    // the items and arguments of its portable twin.
-    template <class Squeeze>
-    void find_squeeze_by(const Squeeze& squeeze, const Clock& clock) {
-        find_squeeze(squeeze, clock, felt_);
-    }
-    template <class Pressure, class Push, class Load>
-    void find_forces_by(const Pressure& pressure, const Push& push, const Load& load) {
-        find_pressures(pressure);
-        gather(push, load, felt_);
-    }
-    [[nodiscard]] const Vectors& felt() const { return felt_; }
+    void density_pass();
+    void pressure_pass(Clock& clock);
 
     // The force of the fluid on a wall that moves, or on a body, counted on from the walls.
     Vector force_on(std::size_t owner);
@@ -51,56 +37,20 @@ class Boundary {
     }
     [[nodiscard]] Buffer<Real>& pressures() { return pressures_; }
     [[nodiscard]] const ParticleStore<Real>& layer() const { return layer_; }
-    [[nodiscard]] const Buffer<std::uint8_t>& near() const { return near_; }
+    [[nodiscard]] typename Passes<Real>::Layer neighbours() const;
 
   private:
     void list_tracked_samples();
     void list_body_samples();
-    void push(Clock& clock, Vectors& forces);
-    void beside(const std::function<void()>& work, const std::function<void(Vectors&)>& add_to);
     void pass_on_loads();
-
-    template <class Kernel, class... Rest>
-    void launch(const Kernel& kernel, std::size_t items, Rest&&... rest) {
-        const auto& fluid = store_.sorted;
-        const auto& samples = layer_.sorted;
-        kernel(items, store_.grid(), sph_, tracks_.head(), fluids_, store_.starts, store_.keys,
-               fluid.cells, fluid.positions, fluid.motions, fluid.tags, states_, layer_.starts,
-               layer_.keys, samples.cells, samples.positions, samples.motions, samples.tags,
-               rest...);
-    }
-
-    template <class Squeeze>
-    void find_squeeze(const Squeeze& squeeze, const Clock& clock, Vectors& forces) {
-        launch(squeeze, store_.capacity(), near_, clock, forces);
-    }
-
-    template <class Pressure>
-    void find_pressures(const Pressure& pressure) {
-        if (!model_.inlets.empty()) pressures_.clear();
-        launch(pressure, layer_.capacity(), sorted_samples_, pressures_);
-    }
-
-    template <class Push, class Load>
-    void gather(const Push& push, const Load& load, Vectors& forces) {
-        const auto load_bodies = [&] {
-            if (pieces_.size() == 0) return;
-            layer_.forces.sums.clear();
-            launch(load, layer_.capacity(), constants_, sorted_samples_,
-                   std::uint32_t(tracked_.size()), layer_.forces.sums);
-            pass_on_loads();
-        };
-        device_.overlap(load_bodies, [&] {
-            launch(push, store_.capacity(), constants_, sorted_samples_, near_, forces);
-        });
-    }
+    // The arguments of a pass that acts on the fluid, and of one that acts on the samples.
+    [[nodiscard]] typename Passes<Real>::Arguments on_fluid() const;
+    [[nodiscard]] typename Passes<Real>::Arguments on_samples() const;
 
     const Model& model_;
     ParticleStore<Real>& store_;
     Tracks<Real>& tracks_;
-    const typename K::SphConstants& sph_;
-    const Buffer<typename K::Fluid>& fluids_;
-    const Buffer<typename K::FluidState>& states_;
+    const Passes<Real>& passes_;
     Device& device_;
     typename K::ContactConstants lengths_;
     typename K::BoundaryConstants constants_;
@@ -116,8 +66,8 @@ class Boundary {
     Buffer<typename K::BoundarySample> sorted_samples_{device_, layer_.capacity()};
     Buffer<Real> pressures_{device_, layer_.capacity()};
     Buffer<std::uint8_t> near_{device_, store_.grid().cell_count};
-    // By each particle of fluid, while its own sums are busy. A CPU does one thing at a time.
-    Vectors felt_{device_, device_.info().backend == Backend::cpu ? 0 : store_.capacity()};
+    Vectors sums_{device_, MOST_SUM_VECTORS* store_.capacity()};  // by each particle of fluid
+    typename Passes<Real>::List near_fluid_ = passes_.make_list(store_.capacity(), FLUID_RUN_BITS);
     Vectors probed_{device_, 0};
 };
 

@@ -44,7 +44,7 @@ typename kernels::Source<Real>::SphConstants sph_constants(const Model& model,
         .weight = Real(volume * peak),
         .shift = Real(2 * h * volume * slope * tick),
         .inverse_spacing_weight =
-            Real(1 / kernels::Source<double>::wendland(1 - spacing / (2 * h))),
+            Real(1 / (std::pow(1 - spacing / (2 * h), 4) * (1 + 2 * spacing / h))),
         .full_support = Real(std::numbers::pi / 3 * std::pow(2 * h, model.dimensions()) / volume),
         .least_compression = Real(numerics.least_compression),
         .mixture = int(mixture),

@@ -6,6 +6,10 @@
 namespace springtide {
 namespace {
 
+// The threads of each multiprocessor that the walls keep to, beside each of the fluid's passes.
+constexpr std::size_t beside_density = 256;
+constexpr std::size_t beside_pressure = 512;
+
 template <class Real>
 auto fluids_of(const Model& model) {
     std::vector<typename kernels::Source<Real>::Fluid> fluids;
@@ -61,30 +65,39 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
       kernels_(store.kernels),
       constants_(sph_constants<Real>(model, store.layout.ticks_per_metre())),
       fluids_(kernels_.device, fluids_of<Real>(model)),
-      states_(kernels_.device, store.capacity()),
+      states_(store.fields.template declare<typename K::FluidState>({.name = "state"})),
       walls_(layer_of(model, store)),
       wall_samples_(kernels_.device,
                     samples_of<Real>(model, walls_.order, store.layout.ticks_per_metre())),
       wall_pressures_(kernels_.device, walls_.order.size()) {
     wall_pressures_.clear();
-    if (count_boundary_samples(model) > 0)
-        boundary_.emplace(model, store, tracks, constants_, fluids_, states_);
-    if (has_surface_tension(model.scene)) tension_.emplace(model, store, constants_, fluids_);
-    if constexpr (std::is_same_v<Real, float>) {
-        if (!Teams::serve(kernels_.device, store.grid(), constants_)) return;
-        teams_.emplace(Teams::Subject{model, store, constants_, fluids_, states_, tracks.head(),
-                                      walls_, wall_samples_, wall_pressures_, boundary()});
-    }
+    auto& shared = passes_.shared;
+    shared.options.gravity = to_vec3<Real>(model.scene.simulation.gravity);
+    shared.head = tracks.head();
+    shared.fluids = fluids_;
+    shared.states = states_;
+    shared.compressions = store.fields.template declare<Real>({.name = "new_compression"});
+    shared.wall_samples = wall_samples_;
+    shared.wall_pressures = wall_pressures_;
+    shared.fluid_sums = fluid_sums_.sums;
+    shared.wall_sums = wall_sums_;
+    shared.near_walls = shared.near_boundary = walls_.near;
+    if (count_boundary_samples(model) > 0) boundary_.emplace(model, store, tracks, passes_);
+    if (has_surface_tension(model.scene)) tension_.emplace(model, store, constants_, passes_);
 }
 
 template <class Real>
-template <class Visit>
-void SphTerm<Real>::for_each_layer(Visit visit) {
-    visit(0, walls_.near, store_.starts, store_.keys, store_.sorted);
-    if (!walls_.order.empty()) visit(1, walls_.near, walls_.starts, walls_.keys, walls_);
-    if (!boundary_) return;
-    const ParticleStore<Real>& layer = boundary_->layer();
-    visit(1, boundary_->near(), layer.starts, layer.keys, layer.sorted);
+auto SphTerm<Real>::wall_layer() const -> Layer {
+    return {walls_.starts,    walls_.keys, walls_.cells,
+            walls_.positions, walls_.near, {0, std::uint32_t(walls_.order.size())}};
+}
+
+template <class Real>
+auto SphTerm<Real>::layers() const -> std::vector<Layer> {
+    std::vector<Layer> all{passes_.fluid()};
+    if (!walls_.order.empty()) all.push_back(wall_layer());
+    if (boundary_) all.push_back(boundary_->neighbours());
+    return all;
 }
 
 template <class Real>
@@ -100,124 +113,92 @@ void SphTerm<Real>::use(Accumulate accumulate) {
     const SumRange range{.force = heaviest * numerics.speed_limit / (4 * crossing),
                          .rate = 10 / (crossing * double(constants_.compression)),
                          .terms = 63};
-    store_.forces.use(accumulate, range);
+    passes_.use(accumulate);
+    // The passes divide each term by its largest before it goes through the sink.
+    passes_.shared.options.largest_force = Real(range.force);
+    passes_.shared.options.largest_rate = Real(range.rate);
+    fluid_sums_.use(accumulate, {.force = 2, .rate = 2, .terms = range.terms});
+    fluid_sums_.sums.clear();
     if (boundary_) boundary_->use(accumulate, range);
 }
 
 template <class Real>
 void SphTerm<Real>::add_forces(Clock& clock) {
-    if (in_teams()) {
-        meet_pairs_in_teams(clock, false);
-    } else {
-        meet_pairs(clock);
-    }
-    if (tension_) tension_->add_forces([&](auto visit) { for_each_layer(visit); });
+    meet_pairs(clock, false);
+    if (tension_) tension_->add_forces(layers());
 }
 
+// The CPU's vectorised passes are built with fast maths, in which the kick could not test for NaN.
 template <class Real>
 bool SphTerm<Real>::set_forces_and_kick(Clock& clock) {
-    if (!in_teams() || tension_) return false;
-    meet_pairs_in_teams(clock, true);
+    if (!passes_.tiled() || tension_) return false;
+    meet_pairs(clock, true);
     return true;
 }
 
 template <class Real>
-void SphTerm<Real>::first_pass(Clock& clock, const Work& walls, const Work& fluid) {
-    const Work both = [&] { kernels_.device.overlap(walls, fluid); };
-    boundary_ ? boundary_->add_squeeze_beside(clock, both) : both();
+void SphTerm<Real>::meet_pairs(Clock& clock, bool alone) {
+    passes_.shared.clock = clock;
+    density_pass(alone);
+    // A halo exchange belongs here. The density pass has written the owned particles' `Position.w`,
+    // states and new compressions, and the pressure pass reads those of their neighbours.
+    pressure_pass(clock, alone);
 }
 
 template <class Real>
-void SphTerm<Real>::second_pass(Clock& clock, const Work& walls, const Work& fluid) {
-    const Work both = [&] { kernels_.device.overlap(walls, fluid); };
-    boundary_ ? boundary_->add_forces_beside(clock, both) : both();
-}
-
-template <class Real>
-void SphTerm<Real>::meet_pairs_in_teams([[maybe_unused]] Clock& clock,
-                                        [[maybe_unused]] bool alone) {
-    if constexpr (std::is_same_v<Real, float>) teams_->meet_pairs(clock, alone);
-}
-
-template <class Real>
-void SphTerm<Real>::meet_pairs(Clock& clock) {
-    auto& fluid = store_.sorted;
-    Vectors& wall_forces = store_.moved.motions;
-    const std::uint32_t cell_count = store_.grid().cell_count;
-    const bool walled = !walls_.order.empty();
-    first_pass(
-        clock,
-        [&] {
-            if (walled) wall_forces.clear();
-            exchange_with_walls(walls_.positions, walls_.near, clock, wall_forces);
-        },
-        [&] { exchange(clock); });
-    kernels_.sph_compress(store_.capacity(), cell_count, constants_, clock, fluids_, store_.starts,
-                          fluid.tags, int(walled), wall_forces, store_.forces.sums, fluid.positions,
-                          fluid.motions, states_);
-    second_pass(
-        clock,
-        [&] {
-            find_wall_pressures();
-            push_off_walls(walls_.positions, walls_.near, wall_forces);
-        },
-        [&] { push(clock); });
-    if (!walled) return;
-    kernels_.sph_add_wall_forces(store_.capacity(), cell_count, store_.starts, fluid.cells,
-                                 walls_.near, wall_forces, store_.forces.sums);
-}
-
-template <class Real>
-void SphTerm<Real>::find_wall_pressures() {
-    kernels_.sph_wall_pressure(wall_pressures_.size(), store_.grid(), tracks_.head(), store_.starts,
-                               store_.keys, store_.sorted.cells, store_.sorted.positions, states_,
-                               walls_.cells, walls_.positions, wall_pressures_);
-}
-
-template <class Real>
-void SphTerm<Real>::exchange(Clock& clock) {
-    const auto launch = [&](const auto& kernel, auto&... sink) {
-        const auto& fluid = store_.sorted;
-        kernel(store_.capacity(), store_.grid(), constants_, tracks_.head(), clock, fluids_,
-               store_.starts, store_.keys, fluid.cells, fluid.positions, fluid.motions, fluid.tags,
-               store_.forces.sums, sink...);
+void SphTerm<Real>::density_pass(bool alone) {
+    const auto of_walls = [&] {
+        passes_.list_near(wall_layer(), near_fluid_);
+        if (walls_.order.empty()) return;
+        passes_.across(passes_.wall_density, passes_.between(passes_.fluid(), wall_layer()),
+                       &near_fluid_, beside_density);
+        passes_.list_wet(wall_layer(), wet_walls_);
     };
-    if (!store_.forces.scatters()) return launch(kernels_.sph_exchange);
-    launch(kernels_.sph_exchange_scatter, store_.forces.sink, store_.forces.totals);
-    store_.forces.settle(clock, store_.sorted.tags);
+    run_pass(
+        constants_.mixture ? passes_.mixture_density : passes_.density, of_walls,
+        [&] { boundary_->density_pass(); }, alone);
 }
 
 template <class Real>
-void SphTerm<Real>::push(Clock& clock) {
-    const auto launch = [&](const auto& kernel, auto&... sink) {
-        kernel(store_.capacity(), store_.grid(), constants_, store_.starts, store_.keys,
-               store_.sorted.cells, store_.sorted.positions, store_.forces.sums, sink...);
+void SphTerm<Real>::pressure_pass(Clock& clock, bool alone) {
+    const auto of_walls = [&] {
+        if (walls_.order.empty()) return;
+        passes_.across(passes_.wall_extrapolation, passes_.between(wall_layer(), passes_.fluid()),
+                       &wet_walls_, beside_pressure);
+        passes_.across(passes_.wall_pressure, passes_.between(passes_.fluid(), wall_layer()),
+                       &near_fluid_, beside_pressure);
     };
-    if (!store_.forces.scatters()) return launch(kernels_.sph_push);
-    launch(kernels_.sph_push_scatter, store_.forces.sink, store_.forces.totals);
-    store_.forces.settle(clock, store_.sorted.tags);
+    run_pass(
+        passes_.pressure, of_walls, [&] { boundary_->pressure_pass(clock); }, alone);
 }
 
+// The kernels of the walls and of the boundary have too few threads to fill a GPU by themselves.
 template <class Real>
-void SphTerm<Real>::exchange_with_walls(const Positions& walls, const Buffer<std::uint8_t>& near,
-                                        const Clock& clock, Vectors& forces) {
-    if (walls.size() == 0) return;
-    const auto& fluid = store_.sorted;
-    kernels_.sph_wall_exchange(store_.capacity(), store_.grid(), constants_, fluids_, store_.starts,
-                               fluid.cells, fluid.positions, fluid.motions, fluid.tags, near,
-                               walls_.starts, walls_.keys, walls_.cells, walls, forces, clock,
-                               wall_samples_);
-}
+void SphTerm<Real>::run_pass(const PassKernels& of_fluid, const Work& of_walls,
+                             const Work& of_boundary, bool alone) {
+    const bool scatters = fluid_sums_.scatters();
+    auto arguments = passes_.between(passes_.fluid(), passes_.fluid());
+    arguments.options.alone = int(alone);
+    arguments.options.speed_limit = Real(model_.numerics.speed_limit);
+    arguments.options.scattered = int(scatters);
+    arguments.sink = fluid_sums_.sink;
+    arguments.totals = fluid_sums_.totals;
 
-template <class Real>
-void SphTerm<Real>::push_off_walls(const Positions& walls, const Buffer<std::uint8_t>& near,
-                                   Vectors& forces) {
-    if (walls.size() == 0) return;
-    const auto& fluid = store_.sorted;
-    kernels_.sph_wall_push(store_.capacity(), store_.grid(), constants_, fluids_, store_.starts,
-                           fluid.cells, fluid.positions, fluid.motions, fluid.tags, near,
-                           walls_.starts, walls_.keys, walls_.cells, walls, forces,
-                           wall_pressures_);
+    const PassKernel& traversal = scatters          ? of_fluid.scatter
+                                  : passes_.tiled() ? of_fluid.tiled
+                                                    : of_fluid.gather;
+    const Work both = [&] {
+        kernels_.device.overlap(
+            of_walls, [&] { passes_.launch(traversal, arguments.options.owned.end, arguments); });
+    };
+    boundary_ ? kernels_.device.overlap(of_boundary, both) : both();
+
+    if (!scatters && walls_.order.empty() && !boundary_) return;
+    if (!passes_.tiled()) return passes_.launch(of_fluid.join, store_.capacity(), arguments);
+    Passes<Real>::bind(near_fluid_, arguments);
+    const Launch listed(near_fluid_.entries.size() << FLUID_RUN_BITS,
+                        store_.capacity() > 500'000 ? 4 : 1);
+    passes_.launch(of_fluid.join, listed, arguments);
 }
 
 template <class Real>
@@ -226,15 +207,13 @@ void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport, Vecto
     transport.clear();
     centres.clear();
     carried.clear();
-    for_each_layer(
-        [&](int walls, const auto& near, const auto& starts, const auto& keys, const auto& layer) {
-            kernels_.sph_crowding(store_.capacity(), store_.grid(), constants_, store_.starts,
-                                  store_.sorted.cells, store_.sorted.positions, walls, near, starts,
-                                  keys, layer.cells, layer.positions, transport, centres, carried);
-        });
-    kernels_.sph_shift(store_.capacity(), store_.grid(), constants_, clock, store_.starts,
-                       store_.keys, store_.sorted.cells, store_.sorted.positions,
-                       store_.sorted.motions, store_.sorted.tags, centres, transport, carried);
+    passes_.shared.clock = clock;
+    passes_.shared.shifts = transport;
+    passes_.shared.shift_accelerations = carried;
+    passes_.shared.centres = centres;
+    for (const Layer& layer : layers())
+        passes_.gather(passes_.crowding, passes_.between(passes_.fluid(), layer));
+    passes_.gather(passes_.shift, passes_.between(passes_.fluid(), passes_.fluid()));
 }
 
 template <class Real>
@@ -253,8 +232,15 @@ template <class Real>
 void SphTerm<Real>::find_forces_from(std::size_t wall, const Clock& clock, Vectors& forces) {
     const OneWall& one = only(wall);
     forces.clear();
-    exchange_with_walls(one.positions, one.near, clock, forces);
-    push_off_walls(one.positions, one.near, forces);
+    if (walls_.order.empty()) return;
+    auto arguments = passes_.between(passes_.fluid(), wall_layer());
+    arguments.options.probing = 1;
+    arguments.clock = clock;
+    arguments.other_positions = one.positions;
+    arguments.near_other = one.near;
+    arguments.forces = forces;
+    passes_.gather(passes_.wall_density, arguments);
+    passes_.gather(passes_.wall_pressure, arguments);
 }
 
 template <class Real>

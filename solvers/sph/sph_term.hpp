@@ -5,7 +5,6 @@
 #include <map>
 
 #include "solvers/sph/boundary.hpp"
-#include "solvers/sph/teams.hpp"
 #include "solvers/sph/tension.hpp"
 
 namespace springtide {
@@ -40,6 +39,7 @@ class SphTerm final : public Term<Real> {
 
   private:
     using Work = std::function<void()>;
+    using Layer = typename Passes<Real>::Layer;
     using Positions = Buffer<typename K::Position>;
 
     // The walls as a force probe sees them: only one has any volume.
@@ -54,22 +54,16 @@ class SphTerm final : public Term<Real> {
         Buffer<typename K::PointSample> samples;
     };
 
-    // Calls visit(whether it is a boundary, near, starts, keys, layer) for the fluid and each
-    // boundary.
-    template <class Visit>
-    void for_each_layer(Visit visit);
-    [[nodiscard]] bool in_teams() const { return teams_ && !store_.forces.scatters(); }
-    // A pass over the pairs, with the walls' part and the moving boundary's beside it.
-    void first_pass(Clock& clock, const Work& walls, const Work& fluid);
-    void second_pass(Clock& clock, const Work& walls, const Work& fluid);
-    void meet_pairs(Clock& clock);
-    void meet_pairs_in_teams(Clock& clock, bool alone);
-    void exchange(Clock& clock);
-    void push(Clock& clock);
-    void find_wall_pressures();
-    void exchange_with_walls(const Positions& walls, const Buffer<std::uint8_t>& near,
-                             const Clock& clock, Vectors& forces);
-    void push_off_walls(const Positions& walls, const Buffer<std::uint8_t>& near, Vectors& forces);
+    [[nodiscard]] Layer wall_layer() const;
+    // The fluid, and each boundary that there is.
+    [[nodiscard]] std::vector<Layer> layers() const;
+    // `alone` is as in Term::set_forces_and_kick.
+    void meet_pairs(Clock& clock, bool alone);
+    void density_pass(bool alone);
+    void pressure_pass(Clock& clock, bool alone);
+    // Runs the parts of a pass side by side, and then adds up their sums.
+    void run_pass(const PassKernels& of_fluid, const Work& of_walls, const Work& of_boundary,
+                  bool alone);
     const OneWall& only(std::size_t wall);
 
     const Model& model_;
@@ -82,9 +76,17 @@ class SphTerm final : public Term<Real> {
     typename ParticleStore<Real>::FixedLayer walls_;
     Buffer<typename K::WallSample> wall_samples_;
     Buffer<Real> wall_pressures_;
+    Passes<Real> passes_{store_, constants_};
+    // A particle's sums wait in these until every layer's part of a pass has ended.
+    Accumulator<Real> fluid_sums_{kernels_, MOST_SUM_VECTORS* store_.capacity()};
+    Vectors wall_sums_{kernels_.device, walls_.order.empty() ? 0 : fluid_sums_.sums.size()};
+    // The fluid that is near a wall or the moving boundary, and the wall samples near fluid.
+    typename Passes<Real>::List near_fluid_ = passes_.make_list(
+        walls_.order.empty() && count_boundary_samples(model_) == 0 ? 0 : store_.capacity(),
+        FLUID_RUN_BITS);
+    typename Passes<Real>::List wet_walls_ = passes_.make_list(walls_.order.size(), 0);
 
     std::optional<Boundary<Real>> boundary_;
-    std::optional<Teams> teams_;
     std::optional<Tension<Real>> tension_;
     std::map<std::size_t, OneWall> probed_walls_;
     std::optional<Points> points_;

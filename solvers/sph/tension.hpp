@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "engine/step/particle_store.hpp"
+#include "solvers/sph/passes.hpp"
 
 namespace springtide {
 
@@ -17,59 +17,51 @@ class Tension {
   public:
     using K = kernels::Source<Real>;
 
+    // It binds its buffers and constants in `passes`.
     Tension(const Model& model, ParticleStore<Real>& store, const typename K::SphConstants& sph,
-            const Buffer<typename K::Fluid>& fluids)
-        : store_(store),
-          fluids_(fluids),
-          steepness_(Real(double(sph.compression) * model.numerics.smoothing_length)),
-          spacing_(sph.spacing),
-          push_(Real(2 * (model.dimensions() - 1) * store.layout.ticks_per_metre() *
-                     double(sph.push))),
+            Passes<Real>& passes)
+        : passes_(passes),
           tensions_(store.kernels.device, model.scene.fluids.size()),
-          inward_(store.kernels.device, store.capacity()),
-          pulls_(store.kernels.device, store.capacity()) {
+          inward_(store.fields.template declare<Vec4>({.name = "colour_gradient"})),
+          pulls_(store.fields.template declare<Vec4>({.name = "tension_gradient"})),
+          normals_(store.fields.template declare<Vec4>({.name = "surface_normal"})) {
         std::vector<Real> tensions;
         tensions.reserve(model.scene.fluids.size());
         for (const FluidDefinition& fluid : model.scene.fluids)
             tensions.push_back(Real(fluid.surface_tension));
         tensions_.upload(tensions);
+        passes.shared.tension = {
+            .steepness = Real(double(sph.compression) * model.numerics.smoothing_length),
+            .force = Real(2 * (model.dimensions() - 1) * store.layout.ticks_per_metre() *
+                          double(sph.push))};
+        passes.shared.tensions = tensions_;
+        passes.shared.inward = inward_;
+        passes.shared.pulls = pulls_;
+        passes.shared.normals = normals_;
+        passes.shared.turnings = store.fields.template declare<Real>({.name = "surface_turning"});
     }
 
-    // `for_each_layer` hands its argument each layer that is no free surface.
-    template <class ForEachLayer>
-    void add_forces(ForEachLayer for_each_layer) {
-        const auto& fluid = store_.sorted;
+    // `layers` are the fluid and every boundary: all that is no free surface.
+    void add_forces(const std::vector<typename Passes<Real>::Layer>& layers) {
         inward_.clear();
         pulls_.clear();
-        for_each_layer([&](int walls, const auto& near, const auto& starts, const auto& keys,
-                           const auto& layer) {
-            store_.kernels.sph_colour(store_.capacity(), store_.grid(), fluids_, tensions_,
-                                      store_.starts, fluid.cells, fluid.positions, fluid.motions,
-                                      fluid.tags, walls, near, starts, keys, layer.cells,
-                                      layer.positions, inward_, pulls_);
-        });
-        const auto launch = [&](const auto& kernel, auto&&... rest) {
-            kernel(store_.capacity(), store_.grid(), store_.starts, store_.keys, fluid.cells,
-                   fluid.positions, inward_, rest...);
-        };
-        launch(store_.kernels.sph_normals, steepness_, normals_);
-        launch(store_.kernels.sph_turning, spacing_, normals_, turnings_);
-        launch(store_.kernels.sph_tension, push_, fluids_, fluid.motions, fluid.tags, normals_,
-               turnings_, pulls_, store_.forces.sums);
+        normals_.clear();
+        for (const auto& layer : layers)
+            passes_.gather(passes_.colour, passes_.between(passes_.fluid(), layer));
+        const auto arguments = passes_.between(passes_.fluid(), passes_.fluid());
+        passes_.gather(passes_.normals, arguments);
+        passes_.gather(passes_.turning, arguments);
+        passes_.gather(passes_.tension, arguments);
     }
 
   private:
-    ParticleStore<Real>& store_;
+    using Vec4 = typename K::Vec4;
 
-    const Buffer<typename K::Fluid>& fluids_;
-    Real steepness_;
-    Real spacing_;
-    Real push_;
+    const Passes<Real>& passes_;
     Buffer<Real> tensions_;
-    Buffer<typename K::Vec4> inward_;
-    Buffer<typename K::Vec4> pulls_;
-    Buffer<typename K::Vec4> normals_{store_.kernels.device, store_.capacity()};
-    Buffer<Real> turnings_{store_.kernels.device, store_.capacity()};
+    Buffer<Vec4> inward_;
+    Buffer<Vec4> pulls_;
+    Buffer<Vec4> normals_;
 };
 
 }  // namespace springtide

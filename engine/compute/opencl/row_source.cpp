@@ -74,13 +74,21 @@ void declare_parameters(std::string_view list, std::string_view source, std::str
 
 std::string source_in_rows(std::string_view source) {
     const std::string plain = without_comments(source);
-    // As place_in_row, for the compiler to work out.
+    // As place_in_row, for the compiler to work out. The last three macros are for kernels that are
+    // themselves made by macros, which the loop below cannot parse: see
+    // kernels/neighbours/opencl.h.
     std::string text = fmt::format(R"(
 #define ROW_ALIGNMENT(size) (((size) & -(size)) < {0} ? (size) & -(size) : {0})
 #define FROM_ROW(Type) (*(__global const Type*)(row_start + (row_end = sizeof(Type) + \
     ((row_end + ROW_ALIGNMENT(sizeof(Type)) - 1) & -ROW_ALIGNMENT(sizeof(Type)))) - sizeof(Type)))
+#define BEGIN_IN_ROWS(name) void name({1}) {{ \
+    __global const uchar* const row_start = row_inbox + row_first + get_global_id(1) * row_stride; \
+    size_t row_end = 0;
+#define VALUE_FROM_ROW(Type, name) Type name = FROM_ROW(Type);
+#define BUFFER_FROM_ROW(Type, name) \
+    __global Type* name = (__global Type*)(row_arena + FROM_ROW(ulong));
 )",
-                                   kernels::row_alignment);
+                                   kernels::row_alignment, row_parameters);
     std::size_t done = 0;
     for (std::size_t at = 0; (at = plain.find("KERNEL void ", done)) != std::string::npos;) {
         const std::size_t list = plain.find('(', at) + 1;

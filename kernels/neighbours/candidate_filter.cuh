@@ -1,0 +1,144 @@
+// CUDA's candidate-filtered traversals, over any description. The filter is that of ../sieve.h,
+// with its queue in shared memory and the threads of a warp voting on when to drain it. It takes
+// about a third off a step, by running the law on fewer than half as many candidates.
+#pragma once
+
+#include "kernels/sph/source.hpp"
+
+namespace springtide::kernels {
+inline namespace SPRINGTIDE_TARGET {
+
+template <class Real, unsigned BlockSize>
+class CandidateFilter {
+    using K = SphSource<Real>;
+    using real = Real;
+    using Work = typename K::Work;
+    using PassData = typename K::PassData;
+    using Grid = typename K::Grid;
+    using Position = typename K::Position;
+    using Span = typename K::Span;
+    using Entry = typename K::Survivors;
+
+  public:
+    // If it `Reacts`, each pair's sums also go to react().
+    template <class Pass, bool Reacts = false>
+    KERNEL_FUNCTION void gather(Work launched, const PassData* in) {
+        const Work owned = K::owned_part(launched, in);
+        const uint index = blockIdx.x * blockDim.x + threadIdx.x;
+        const bool wanted = index >= owned.begin && index < owned.end && Pass::wanted(in, index);
+        if (!any(wanted)) return;
+        const uint i =
+            wanted ? index : 0;  // A thread that wants nothing still takes part in votes.
+        const auto own = Pass::begin(in, i);
+        typename Pass::Sums sums{};
+        walk(in->grid, {in->other_starts, in->other_keys}, wanted, in->own_positions[i],
+             in->own_cells[i], [&](uint j, Position centre) {
+                 if constexpr (Reacts) {
+                     Pass::meet_both(&sums, in, own, centre, j);
+                 } else {
+                     Pass::meet(&sums, in, own, centre, j);
+                 }
+             });
+        if (wanted) Pass::end(in, i, sums);
+    }
+
+    // As the fluid's scatter in portable.h.
+    template <class Pass>
+    KERNEL_FUNCTION void scatter(Work work, const PassData* in) {
+        const uint index = blockIdx.x * blockDim.x + threadIdx.x;
+        const bool wanted = index < work.end && index < in->own_starts[in->grid.cell_count];
+        if (!any(wanted)) return;
+        const uint i = wanted ? index : 0;
+        const Position position = in->own_positions[i];
+        const auto own = Pass::begin(in, i);
+        const auto self = Pass::load(in, i, position.w);
+        auto weights = Pass::weights(in);
+        typename Pass::Sums sums{};
+        Pass::pair(&sums, in->sph, own, K::vec3(0, 0, 0), self);
+        walk(in->grid, {in->other_starts, in->other_keys, i + 1}, wanted, position,
+             in->own_cells[i], [&](uint j, Position centre) {
+                 Pass::meet_both(&sums, in, own, self, weights, centre, j);
+             });
+        if (wanted) K::deposit_parts(in, i, reinterpret_cast<real*>(&weights), PARTS_OF(sums));
+    }
+
+  private:
+    // Particles in sorted order.
+    struct Layer {
+        const uint* starts;
+        const uint* keys;
+        uint first = 0;  // Those before it are left out.
+    };
+
+    // Calls meet(j, centre) for every neighbour j of a point and for a few others, in an order that
+    // depends on the state alone. Every thread of the warp must call it; some may want nothing.
+    template <class Meet>
+    KERNEL_FUNCTION void walk(Grid grid, Layer layer, bool wanted, Position position, uint cell,
+                              Meet meet) {
+        if (grid.x.periodic | grid.y.periodic | grid.z.periodic) {
+            walk_rows<true>(grid, layer, wanted, position, cell, meet);
+        } else {
+            grid.x.periodic = grid.y.periodic = grid.z.periodic =
+                0;  // Lets the compiler drop them.
+            walk_rows<false>(grid, layer, wanted, position, cell, meet);
+        }
+    }
+
+    KERNEL_FUNCTION bool any(bool condition) { return __any_sync(0xffffffffU, condition); }
+
+    // Entries in a queue. A deeper one is drained less often, but takes its room from the L1 cache.
+    static constexpr unsigned depth = 9;
+
+    // This thread's entries lie BlockSize apart, so that a warp meets no bank conflict.
+    KERNEL_FUNCTION Entry* own_queue() {
+        __shared__ Entry queues[depth * BlockSize];
+        return queues + threadIdx.x;
+    }
+
+    template <class Meet>
+    KERNEL_FUNCTION void drain(const Entry* queue, uint count, Position centre, Meet meet) {
+        Entry entry{0, 0};
+#pragma unroll 2
+        for (; count > 0; --count) {
+            if (entry.mask == 0) {
+                entry = *queue;
+                queue += BlockSize;
+            }
+            meet(K::take_survivor(&entry), centre);
+        }
+    }
+
+    template <bool Periodic, class Meet>
+    KERNEL_FUNCTION void walk_rows(const Grid& grid, Layer layer, bool wanted, Position position,
+                                   uint cell, Meet meet) {
+        Entry* const queue = own_queue();
+        const auto locus = K::locate(grid, position, cell);
+        auto rows = K::first_row();
+        Span span{0, 0, position};
+        for (bool more = true; more;) {
+            Position centre = position;  // One periodic image serves the whole queue.
+            uint used = 0;
+            uint count = 0;
+            while (true) {
+                if (!any(span.begin < span.end)) {
+                    more = K::rows_left(grid, rows);
+                    if (!more) break;
+                    if (wanted) span = K::span_from(grid, layer.starts, locus, rows, layer.first);
+                    rows = K::next_row(grid, rows);
+                }
+                const bool waiting = span.begin < span.end;
+                const bool elsewhere = Periodic && used > 0 && !K::same_image(span.centre, centre);
+                if (any(waiting && (used == depth || elsewhere))) break;
+                if (!waiting) continue;
+                if (Periodic) centre = span.centre;
+                const Entry entry = K::sieve_span(&span, layer.keys);
+                if (entry.mask != 0) queue[BlockSize * used++] = entry;
+                count += __popc(entry.mask);
+            }
+            drain(queue, count, centre, meet);
+        }
+    }
+};
+
+}  // namespace SPRINGTIDE_TARGET
+}  // namespace springtide::kernels

@@ -1,0 +1,168 @@
+// Rows in which few candidates are neighbours: the outer ones of the 25 around a particle, and all
+// those between the fluid and a wall. A thread filters them into a queue of masks, as in sieve.h. A
+// round takes 32 candidates from each row, and is nearly always the only one.
+#ifdef WITH_TILES
+
+// An entry is first a row's candidates. Once that is filtered, bit b of its `end` stands for the
+// particle `begin + b`. A thread's entries lie GROUP_THREADS apart, so that a work-group meets no
+// bank conflict.
+typedef struct {
+    IN_GROUP Range* first;
+    IN_GROUP Range* next;
+    Range current;
+    uint count;
+    uint longest;  // The most candidates that any row has from this round on.
+} Queue;
+
+KERNEL_FUNCTION Queue queue_in(IN_GROUP Vec4* memory, uint item) {
+    IN_GROUP Range* const first = (IN_GROUP Range*)memory + item % GROUP_THREADS;
+    const Queue queue = {first, first, {0, 0}, 0, 0};
+    return queue;
+}
+
+KERNEL_FUNCTION bool goes_on(Queue queue) { return queue.longest > 32; }
+
+// Keys are read in fours, so the first round starts a little early.
+KERNEL_FUNCTION uint first_of(Range row) { return row.begin & ~3U; }
+
+KERNEL_FUNCTION Range from_round(Queue* queue, Range row, uint round) {
+    if (round > 0) row.begin = first_of(row) + 32 * round;
+    const uint length = row.end - first_of(row);
+    if ((int)length > (int)queue->longest) queue->longest = length;
+    return row;
+}
+
+KERNEL_FUNCTION uint filter_down(uint mask, GLOBAL const FourKeys* keys, uint centre) {
+    const FourKeys low = keys[0], high = keys[1];
+    const FourKeys first = {high.d, high.c, high.b, high.a}, second = {low.d, low.c, low.b, low.a};
+    return sieve_four(sieve_four(mask, first, centre), second, centre);
+}
+
+KERNEL_FUNCTION Range filtered(Range row, GLOBAL const uint* keys, uint centre) {
+    Range entry = {first_of(row), 0};
+    if (row.begin >= row.end) return entry;
+    GLOBAL const FourKeys* const fours = (GLOBAL const FourKeys*)keys + row.begin / 4;
+    const uint count = row.end - entry.begin < 32 ? row.end - entry.begin : 32;
+    if (count > 16) {
+        if (count > 24) entry.end = filter_down(0, fours + 6, centre);
+        entry.end = filter_down(entry.end, fours + 4, centre);
+    }
+    entry.end = filter_down(filter_down(entry.end, fours + 2, centre), fours, centre) &
+                0xffffffffU >> (32 - count) & 0xffffffffU << (row.begin & 3U);
+    return entry;
+}
+
+KERNEL_FUNCTION void enqueue(Queue* queue, Range entry) {
+    if (entry.end != 0) {
+        *queue->next = entry;
+        queue->next += GROUP_THREADS;
+    }
+    queue->count += (uint)popcount(entry.end);
+}
+
+KERNEL_FUNCTION uint dequeue(Queue* queue) {
+    if (queue->current.end == 0) {
+        queue->current = *queue->next;
+        queue->next += GROUP_THREADS;
+    }
+    return queue->current.begin + take_bit(&queue->current.end);
+}
+
+// Runs its body for each survivor `j`, and leaves the queue empty.
+// NOLINTBEGIN(bugprone-macro-parentheses): `unrolling` is a pragma.
+#define FOR_EACH_QUEUED(j, queue, unrolling)                                              \
+    (queue).next = (queue).first;                                                         \
+    unrolling for (uint j = 0; (queue).count > 0 ? ((j) = dequeue(&(queue)), true)        \
+                                                 : ((queue).next = (queue).first, false); \
+                   --(queue).count)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// The outer rows are four sides of three, and two corners: of two opposite corners, only the nearer
+// can be in reach.
+KERNEL_FUNCTION Range outer_row(Grid grid, GLOBAL const uint* starts, SearchOrigin origin,
+                                int row) {
+    const real width_y = (real)grid.y.width, width_z = (real)grid.z.width;
+    const int sign = row & 1 ? -1 : 1;
+    int y = row < 6 ? 2 * sign : (row - 6) / 2 - 1;
+    int z = row < 6 ? row / 2 - 1 : 2 * sign;
+    if (row >= 12) {
+        const Vec3 inside = origin.locus.inside;
+        const real leaning =
+            (inside.y - width_y / 2) * width_y + (real)sign * (inside.z - width_z / 2) * width_z;
+        y = leaning > 0 ? 2 : -2;
+        z = sign * y;
+    }
+    return particles_beside(grid, starts, origin,
+                            cells_within(grid, origin, half_chord_past(grid, row >= 12 ? 2 : 1)), y,
+                            z);
+}
+
+// The density pass keeps the masks of the outer rows for the pressure pass, in `kept_a` to
+// `kept_f`. This is the last mask of a thread that needs more than one round. A true one like it
+// only costs time.
+#define NOT_KEPT 0xffffffffU
+
+// Only the middle loop is long, so it alone is left rolled.
+KERNEL_FUNCTION void filter_outer_rows(Queue* queue, Grid grid, GLOBAL const uint* starts,
+                                       GLOBAL const uint* keys, SearchOrigin origin,
+                                       const PassData* in, uint item) {
+    UNROLLED for (int row = 0; row < OUTER_ROWS; ++row) queue->first[row * GROUP_THREADS] =
+        from_round(queue, outer_row(grid, starts, origin, row), 0);
+    const uint centre = keys[item];  // The compiler would work out key_of() again at every use.
+    ROLLED for (int row = 0; row < OUTER_ROWS * GROUP_THREADS; row += GROUP_THREADS)
+        queue->first[row] = filtered(queue->first[row], keys, centre);
+    uint masks[OUTER_ROWS];
+    UNROLLED for (int row = 0; row < OUTER_ROWS; ++row) {
+        const Range entry = queue->first[row * GROUP_THREADS];
+        masks[row] = entry.end;
+        enqueue(queue, entry);
+    }
+    const FourMasks a = {masks[0], masks[1], masks[2], masks[3]},
+                    b = {masks[4], masks[5], masks[6], masks[7]};
+    const ThreeMasks c = {masks[8], masks[9], masks[10]};
+    in->kept_a[item] = a;
+    in->kept_b[item] = b;
+    in->kept_c[item] = c;
+    in->kept_d[item] = masks[11];
+    in->kept_e[item] = masks[12];
+    in->kept_f[item] = goes_on(*queue) ? NOT_KEPT : masks[13];
+}
+
+// False if they must be filtered again, from the first round on.
+KERNEL_FUNCTION bool recall_outer_rows(Queue* queue, Grid grid, GLOBAL const uint* starts,
+                                       SearchOrigin origin, const PassData* in, uint item) {
+    const FourMasks a = in->kept_a[item], b = in->kept_b[item];
+    const ThreeMasks c = in->kept_c[item];
+    const uint masks[OUTER_ROWS] = {a.a,
+                                    a.b,
+                                    a.c,
+                                    a.d,
+                                    b.a,
+                                    b.b,
+                                    b.c,
+                                    b.d,
+                                    c.a,
+                                    c.b,
+                                    c.c,
+                                    in->kept_d[item],
+                                    in->kept_e[item],
+                                    in->kept_f[item]};
+    Range entries[OUTER_ROWS];
+    UNROLLED for (int row = 0; row < OUTER_ROWS; ++row) {
+        entries[row].begin = first_of(outer_row(grid, starts, origin, row));
+        entries[row].end = masks[row];
+    }
+    UNROLLED for (int row = 0; row < OUTER_ROWS; ++row) enqueue(queue, entries[row]);
+    return masks[OUTER_ROWS - 1] != NOT_KEPT;
+}
+
+KERNEL_FUNCTION void filter_outer_rows_further(Queue* queue, Grid grid, GLOBAL const uint* starts,
+                                               GLOBAL const uint* keys, SearchOrigin origin,
+                                               uint round) {
+    queue->longest = 0;
+    ROLLED for (int row = 0; row < OUTER_ROWS; ++row) {
+        const Range rest = from_round(queue, outer_row(grid, starts, origin, row), round);
+        enqueue(queue, filtered(rest, keys, key_of(origin.locus.position)));
+    }
+}
+#endif

@@ -1,0 +1,134 @@
+// The nine inner rows around a particle hold four in five of its neighbours, and three in four of
+// their candidates within reach along x are neighbours. So they are not filtered. A work-group
+// copies its part of each row to a tile in its memory, as reals about one origin, and each thread
+// meets its own run there.
+#ifdef WITH_TILES
+
+// A work-group's particles may lie this many radii apart. Further, offsets would lose digits.
+#define LONGEST_TILE 12
+
+// Each two threads, which are partners, meet the same run: NVIDIA's shared memory then serves a
+// warp in half as many turns. Even slots fill one half of the tile and odd slots the other, so
+// that the runs of a work-group begin in different banks.
+#define SLOT_AT(slot) ((slot) % 2 * HALF_TILE + (slot) / 2)
+
+// A thread meets this many slots at a time, so it may go past the end of its run. What it finds
+// there is out of reach: particles further along the row, and then some that are put far away.
+#define TILE_STRIDE 4
+#define FAR_AWAY (64 * RADIUS_TICKS)
+
+// The work-group's candidates in an inner row. The end of the work-group's memory lists all nine.
+typedef struct PACKED_FOR_LOADS {
+    uint first, count;
+    uint step;
+    uint padding;
+} TileRow;
+
+typedef struct {
+    bool shared;  // False unless the particles are all owned, and close together in one row.
+    Position origin;
+    // What the thread or its partner can reach along a row, from the origin.
+    uint first_cell;
+    real low, high;
+} Tile;
+
+KERNEL_FUNCTION IN_GROUP TileRow* rows_in(IN_GROUP Vec4* memory) {
+    return (IN_GROUP TileRow*)(memory + 2 * HALF_TILE);
+}
+
+// The threads of a work-group all find the same `shared`.
+KERNEL_FUNCTION Tile set_tile(IN_GROUP Vec4* memory, Grid grid, GLOBAL const uint* starts,
+                              GLOBAL const uint* cells, GLOBAL const Position* positions,
+                              SearchOrigin origin, uint item, Work owned) {
+    Tile tile = {false, origin.locus.position, 0, 0, 0};
+    const uint place = item % GROUP_THREADS, first = item - place;
+    if (first < owned.begin || owned.end - first < GROUP_THREADS) return tile;
+    const int before = (int)(cells[first] - origin.cell);
+    const int after = (int)(cells[first + GROUP_THREADS - 1] - origin.cell);
+    tile.shared = before >= -origin.locus.x && after < grid.x.cells - origin.locus.x &&
+                  (real)(after - before) <= LONGEST_TILE * RADIUS_TICKS * grid.x.inverse_width;
+    if (!tile.shared) return tile;
+
+    tile.origin = positions[first + GROUP_THREADS / 2];
+    const Range all = cells_between(grid, origin, before - grid.x.reach, after + grid.x.reach);
+    const Position lowest = positions[item & ~1U];
+    tile.low = offset_to(tile.origin, lowest).x - RADIUS_TICKS;
+    tile.high = offset_to(tile.origin, positions[item | 1U]).x + RADIUS_TICKS;
+    const real behind = RADIUS_TICKS + offset_to(lowest, origin.locus.position).x;
+    tile.first_cell = cells_within(grid, origin, behind).begin;
+    if (tile.first_cell < all.begin) tile.first_cell = all.begin;
+    wait_for_tile();
+    if (place < INNER_ROWS) {
+        const int y = (int)(place % 3) - 1, z = (int)(place / 3) - 1;
+        const Range candidates = particles_beside(grid, starts, origin, all, y, z);
+        const TileRow row = {candidates.begin, candidates.end - candidates.begin,
+                             row_step(grid, y, z), 0};
+        rows_in(memory)[place] = row;
+    }
+    wait_for_tile();
+    return tile;
+}
+
+// A slot is a place and a neighbour's record, in some vectors. Each half of the tile has one plane
+// for each of them, of this length.
+#define PLANE_FOR(slot) (HALF_TILE / VECTORS_IN(slot))
+
+KERNEL_FUNCTION bool fits_tile(TileRow row, uint plane) {
+    return row.count + TILE_STRIDE <= 2 * plane;
+}
+
+KERNEL_FUNCTION void write_slot(IN_GROUP Vec4* slot, int plane, const real* parts, int count) {
+    UNROLLED for (int k = 0; k < count; k += 4) slot[k / 4 * plane] = four_parts(parts, count, k);
+}
+
+KERNEL_FUNCTION void read_slot(IN_GROUP const Vec4* slot, int plane, real* parts, int count) {
+    UNROLLED for (int k = 0; k < count; k += 4)
+        set_four_parts(parts, count, k, slot[k / 4 * plane]);
+}
+
+// The slots that one thread fills.
+#define FOR_EACH_SLOT(slot, row, item)                                                  \
+    ROLLED for (uint slot = (item) % GROUP_THREADS; (slot) < (row).count + TILE_STRIDE; \
+                (slot) += GROUP_THREADS)
+
+KERNEL_FUNCTION uint particle_in(TileRow row, uint slot) {
+    return row.first + (slot < row.count ? slot : 0);
+}
+
+KERNEL_FUNCTION Vec3 place_on(Tile tile, TileRow row, uint slot, Position position) {
+    const Vec3 place = offset_to(tile.origin, position);
+    return vec3(slot < row.count ? place.x : FAR_AWAY, place.y, place.z);
+}
+
+// The slot at which the first cell within reach begins.
+KERNEL_FUNCTION uint first_slot(Tile tile, TileRow row, GLOBAL const uint* starts) {
+    return starts[tile.first_cell + row.step] - row.first;
+}
+
+// A row is in order of x, so the run can begin more closely than at a cell.
+KERNEL_FUNCTION IN_GROUP const Vec4* run_from(IN_GROUP const Vec4* memory, Tile tile, uint slot) {
+    IN_GROUP const Vec4* slots = memory + slot / 2;
+    ROLLED while (slots[SLOT_AT(1)].x < tile.low)++ slots;
+    return slots;
+}
+
+// Runs its body for each `slots[SLOT_AT(k)]` of a thread's run.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares variables.
+// clang-format off
+#define FOR_EACH_IN_TILE(slots, k, memory, tile, first)                                            \
+    ROLLED for (IN_GROUP const Vec4* slots = run_from(memory, tile, first);                        \
+                slots->x < (tile).high; slots += TILE_STRIDE / 2)                                  \
+        UNROLLED for (int k = 0; k < TILE_STRIDE; ++k)
+// clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
+
+// The rows that were not tiled, as bits of `left`, are met where they lie.
+#define ALL_INNER_ROWS ((1U << INNER_ROWS) - 1)
+
+KERNEL_FUNCTION Range take_inner_row(uint* left, Grid grid, GLOBAL const uint* starts,
+                                     SearchOrigin origin) {
+    const uint row = take_bit(left);
+    return particles_beside(grid, starts, origin, cells_within(grid, origin, RADIUS_TICKS),
+                            (int)(row % 3) - 1, (int)(row / 3) - 1);
+}
+#endif

@@ -1,0 +1,28 @@
+// Every pass, by the prefix of its functions and that of its types. Its kind says which traversals
+// are instantiated over it. docs/passes-of-sph.md says how to write a description.
+//
+// FLUID     Between fluid particles: gather, scatter and tiles. Its finish() sees its own sums plus
+//           those that the walls and the moving boundary have set apart. The last argument is 1 for
+//           the first of a step's two passes, and 0 for the second.
+// ACROSS    Between two layers: gather, and the two-lane walk.
+// REACTING  The same, and a scatter that hands each pair's sums to react().
+// GATHERED  Gather alone.
+// clang-format off
+#define SPH_PASSES(FLUID, ACROSS, REACTING, GATHERED)                                              \
+    FLUID(density, Density, 1)                                                                     \
+    FLUID(mixture_density, MixtureDensity, 1)                                                      \
+    ACROSS(wall_density, WallDensity)                                                              \
+    ACROSS(boundary_density, BoundaryDensity)                                                      \
+    ACROSS(wall_extrapolation, WallExtrapolation)                                                  \
+    ACROSS(boundary_extrapolation, BoundaryExtrapolation)                                          \
+    FLUID(pressure, Pressure, 0)                                                                   \
+    ACROSS(wall_pressure, WallPressure)                                                            \
+    REACTING(boundary_pressure, BoundaryPressure)                                                  \
+    ACROSS(boundary_load, BoundaryLoad)                                                            \
+    GATHERED(crowding, Crowding)                                                                   \
+    GATHERED(shift, Shift)                                                                         \
+    GATHERED(colour, Colour)                                                                       \
+    GATHERED(normals, Normals)                                                                     \
+    GATHERED(turning, Turning)                                                                     \
+    GATHERED(tension, Tension)
+// clang-format on

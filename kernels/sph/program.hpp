@@ -1,0 +1,44 @@
+// The files of the program of SPH, in order. The build joins them into the OpenCL program, and
+// source.hpp includes this list in one class for each precision.
+// clang-format off
+
+// C++ inherits these.
+#ifdef __OPENCL_VERSION__
+#include "kernels/basics.h"
+#include "kernels/grid.h"
+#include "kernels/sieve.h"
+#include "kernels/lone_sieve.h"
+#include "kernels/clock.h"
+#include "kernels/sink.h"
+#include "kernels/integrate.h"
+#include "kernels/sph/types.h"
+#include "kernels/sph/smoothing.h"
+#include "kernels/sph/arguments.h"
+#include "kernels/sph/pass_list.h"
+#endif
+
+#include "kernels/neighbours/pass.h"
+#include "kernels/neighbours/sums.h"
+
+// The descriptions. cpu/lane_laws.hpp includes these once more.
+#include "kernels/sph/density.h"
+#include "kernels/sph/pressure.h"
+#include "kernels/sph/walls.h"
+#include "kernels/sph/coupling.h"
+#include "kernels/sph/extrapolation.h"
+#include "kernels/sph/shifting.h"
+#include "kernels/sph/tension.h"
+
+#include "kernels/neighbours/portable.h"
+
+// These are for GPUs, in single precision. Each is empty unless WITH_TILES is defined.
+#include "kernels/neighbours/work_group.h"
+#include "kernels/neighbours/queues.h"
+#include "kernels/neighbours/tile.h"
+#include "kernels/neighbours/two_lanes.h"
+#include "kernels/neighbours/tiled.h"
+
+#ifdef __OPENCL_VERSION__
+#include "kernels/neighbours/opencl.h"
+#endif
+// clang-format on

@@ -1,0 +1,185 @@
+// Surface tension, as a pressure of tension × curvature from the side where neighbours are missing.
+// Normals and curvatures are each smoothed once: from raw ones, disorder in the surface feeds
+// itself. docs/coupling-methods.md has the equations.
+
+KERNEL_FUNCTION real if_alike(real tension, real other_tension, real value) {
+    return if_less(0, magnitude(tension - other_tension), 0, value);
+}
+
+// The colour pass runs once for each layer, and adds to `inward` and `pulls`. The w of `inward` is
+// the particle's tension.
+
+// Slopes of the kernel. `alike` counts what has the particle's own tension, and `pull` weighs each
+// neighbour by its tension.
+typedef struct {
+    Vec3 alike;
+    Vec3 pull;
+} ColourSums;
+
+typedef struct {
+    real tension;
+    real compared;  // with the neighbours' tensions
+} ColourOwn;
+
+typedef struct {
+    real volume;
+    real tension;
+} ColourNeighbour;
+
+KERNEL_FUNCTION bool colour_wanted(const PassData* in, uint i) {
+    return !in->options.meets_boundary || is_near_other(in, i);
+}
+
+// A wall counts as having the particle's own tension, so both sides of that comparison are 0.
+KERNEL_FUNCTION ColourOwn colour_begin(const PassData* in, size_t i) {
+    const real tension = in->tensions[in->tags[i].object];
+    const ColourOwn own = {tension, in->options.meets_boundary ? 0 : tension};
+    return own;
+}
+
+KERNEL_FUNCTION ColourNeighbour colour_load(const PassData* in, size_t j, real w) {
+    const ColourNeighbour wall = {w, 0};
+    if (in->options.meets_boundary) return wall;
+    const Tag tag = in->tags[j];
+    const ColourNeighbour fluid = {volume_of(in->fluids[tag.object], tag, in->motions[j].w),
+                                   in->tensions[tag.object]};
+    return fluid;
+}
+
+KERNEL_FUNCTION void colour_pair(ColourSums* sums, SphConstants sph UNUSED, ColourOwn own,
+                                 Vec3 offset, ColourNeighbour other) {
+    const real slope = other.volume * cube(separation_of(offset).falloff);
+    sums->alike = plus_scaled(sums->alike, offset, if_alike(own.compared, other.tension, slope));
+    sums->pull = plus_scaled(sums->pull, offset,
+                             slope * (own.tension - magnitude(other.tension - own.compared) / 2));
+}
+
+KERNEL_FUNCTION void colour_finish(const PassData* in, uint i, ColourSums sums) {
+    in->inward[i] = vec4(plus(xyz(in->inward[i]), sums.alike), colour_begin(in, i).tension);
+    in->pulls[i] = plus4(in->pulls[i], vec4(sums.pull, 0));
+}
+
+// The normals. A normal's w is its particle's exposure, and the others are left at zero.
+
+typedef struct {
+    Vec3 outward;
+} NormalsSums;
+
+typedef struct {
+    Vec3 inward;
+    real tension;
+} NormalsNeighbour;
+
+typedef NormalsNeighbour NormalsOwn;
+
+// How exposed a particle is: not above 0 under the surface, where the rest is not needed.
+KERNEL_FUNCTION real exposure_of(const PassData* in, uint i) {
+    const Vec3 inward = xyz(in->inward[i]);
+    return in->tension.steepness * square_root(dot3(inward, inward)) - REAL(0.02);
+}
+
+KERNEL_FUNCTION bool normals_wanted(const PassData* in, uint i) { return exposure_of(in, i) > 0; }
+
+KERNEL_FUNCTION NormalsNeighbour normals_load(const PassData* in, size_t j, real w UNUSED) {
+    const Vec4 inward = in->inward[j];
+    const NormalsNeighbour other = {xyz(inward), inward.w};
+    return other;
+}
+
+KERNEL_FUNCTION NormalsOwn normals_begin(const PassData* in, size_t i) {
+    return normals_load(in, i, 0);
+}
+
+KERNEL_FUNCTION void normals_pair(NormalsSums* sums, SphConstants sph UNUSED, NormalsOwn own,
+                                  Vec3 offset, NormalsNeighbour other) {
+    sums->outward =
+        plus_scaled(sums->outward, other.inward,
+                    if_alike(own.tension, other.tension, -separation_of(offset).falloff));
+}
+
+KERNEL_FUNCTION void normals_finish(const PassData* in, uint i, NormalsSums sums) {
+    in->normals[i] = vec4(unit(scale(sums.outward, in->tension.steepness)), exposure_of(in, i));
+}
+
+// The least-squares rate at which the normal turns along the surface, per tick.
+
+// A weighted mean under way.
+typedef struct {
+    real sum;
+    real weights;
+} TurningSums;
+
+typedef struct {
+    Vec3 normal;
+    real exposure;
+    real tension;
+} TurningNeighbour;
+
+typedef TurningNeighbour TurningOwn;
+
+KERNEL_FUNCTION bool turning_wanted(const PassData* in, uint i) { return in->normals[i].w != 0; }
+
+KERNEL_FUNCTION TurningNeighbour turning_load(const PassData* in, size_t j, real w UNUSED) {
+    const Vec4 normal = in->normals[j];
+    const TurningNeighbour other = {xyz(normal), normal.w, in->inward[j].w};
+    return other;
+}
+
+KERNEL_FUNCTION TurningOwn turning_begin(const PassData* in, size_t i) {
+    return turning_load(in, i, 0);
+}
+
+KERNEL_FUNCTION void turning_pair(TurningSums* sums, SphConstants sph UNUSED, TurningOwn own,
+                                  Vec3 offset, TurningNeighbour other) {
+    const Vec3 along = across(offset, unit(plus(own.normal, other.normal)));
+    const real weight = separation_of(offset).falloff *
+                        if_alike(own.tension, other.tension, other.exposure) *
+                        saturate(1 + 2 * dot3(own.normal, other.normal));
+    sums->sum += weight * dot3(minus(other.normal, own.normal), along);
+    sums->weights += weight * dot3(along, along);
+}
+
+KERNEL_FUNCTION void turning_finish(const PassData* in, uint i, TurningSums sums) {
+    in->turnings[i] = sums.sum / (sums.weights + REAL(0.01) * in->sph.spacing * in->sph.spacing);
+}
+
+// The force, from the mean turning around a particle.
+
+typedef TurningSums TensionSums;
+
+typedef struct {
+    real turning;
+    real exposure;
+    real tension;
+} TensionNeighbour;
+
+typedef TensionNeighbour TensionOwn;
+
+KERNEL_FUNCTION bool tension_wanted(const PassData* in, uint i) { return turning_wanted(in, i); }
+
+KERNEL_FUNCTION TensionNeighbour tension_load(const PassData* in, size_t j, real w UNUSED) {
+    const real exposure = in->normals[j].w;
+    const real turning = in->turnings[j];
+    const TensionNeighbour other = {exposure != 0 ? turning : 0, exposure, in->inward[j].w};
+    return other;
+}
+
+KERNEL_FUNCTION TensionOwn tension_begin(const PassData* in, size_t i) {
+    return tension_load(in, i, 0);
+}
+
+KERNEL_FUNCTION void tension_pair(TensionSums* sums, SphConstants sph UNUSED, TensionOwn own,
+                                  Vec3 offset, TensionNeighbour other) {
+    const real weight =
+        separation_of(offset).falloff * if_alike(own.tension, other.tension, other.exposure);
+    sums->sum += weight * other.turning;
+    sums->weights += weight;
+}
+
+KERNEL_FUNCTION void tension_finish(const PassData* in, uint i, TensionSums sums) {
+    const Vec4 normal = in->normals[i];
+    const real size = in->tension.force * (sums.sum / sums.weights) *
+                      dot3(xyz(in->pulls[i]), xyz(normal)) * saturate(normal.w / REAL(0.04)) *
+                      volume_of(fluid_of(in, i), in->tags[i], in->motions[i].w);
+    in->forces[i] = plus4(in->forces[i], vec4(scale(xyz(normal), size), 0));
+}

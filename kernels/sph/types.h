@@ -1,0 +1,62 @@
+// The records of SPH that the host fills and the kernels read. Every unit that uses the particle
+// store includes this file, so it holds no law.
+//
+// Lengths are in ticks, and the host folds the tick's length into the constants. A fluid particle's
+// `Motion.w` is its compression, density / rest - 1.
+
+// The reals must come first, and `mixture` must be the first integer: see cpu/lane_laws.hpp.
+typedef struct {
+    real bulk_modulus;            // Pa; the same for every fluid
+    real half_step;               // ticks moved in half a step, per second of step and m/s
+    real compression;             // turns `DensitySums.density_rate` into 1/s
+    real diffusion;               // the weight of density diffusion in `density_rate`
+    real push;                    // turns a sum of pressure terms into newtons
+    real laminar;                 // times dynamic viscosity
+    real artificial;              // times density
+    real wall_damping;            // times density
+    real spacing;                 // ticks
+    real contact;                 // acceleration per tick of overlap with a wall
+    real weight;                  // turns wendland() into a share of the mean particle's volume
+    real shift;                   // turns `CrowdingSums.away` into a share of the peak speed
+    real inverse_spacing_weight;  // 1 / wendland(spacing)
+    real full_support;            // the sum of the falloffs deep inside the fluid
+    real least_compression;       // Spray that flies apart does not thin out without limit.
+    int mixture;                  // 1 if the fluids differ in density or viscosity
+    int holds_tension;            // 0 if expanded fluid has no pressure
+} SphConstants;
+
+typedef struct {
+    real density;       // kg/m³, at rest
+    real viscosity;     // dynamic, Pa s
+    real inverse_mass;  // 1 / (density × the mean particle's volume)
+} Fluid;
+
+// What the walls and probes read of a fluid particle.
+typedef struct __attribute__((aligned(8))) {
+    real pressure;  // Pa
+    real density;   // kg/m³
+} FluidState;
+
+// A sample of a wall. Its `Position.w` is its volume over the mean fluid particle's.
+typedef struct {
+    Vec4 surface;  // the normal into the fluid; w: the depth below the surface, in ticks
+    Vec4 motion;   // the velocity of the surface; w: 1 for no slip, 0 for slip
+} WallSample;
+
+// A sample of the moving boundary. Its `Position.w` is its volume over the mean fluid particle's,
+// which is 0 for cloth. Its `Motion` is its velocity, and in w its area over that of a footprint,
+// which is 0 but for cloth.
+typedef struct {
+    WallSample wall;  // A negative depth marks a sample whose normal turns to face the fluid.
+    Vec4 head;        // what its acceleration adds to the hydrostatic gradient; w: its pressure
+} BoundarySample;
+
+typedef struct {
+    real per_volume;     // 1 / the mean fluid particle's, 1/m³
+    real per_footprint;  // 1/m²
+    real buoyancy;       // twice a footprint over the mean volume, 1/m
+    real drag;           // on a sheet, times dynamic viscosity
+    real damping;        // across a sheet, 1/s
+    real standoff;       // from a sheet, ticks
+    real sheets;         // 1 if there are any, or else 0
+} BoundaryConstants;
