@@ -24,6 +24,17 @@ Report info(const Options& options) {
                                   with_commas(std::uint64_t(run.lost))));
     line("objects", fmt::format("{}", fmt::join(run.objects, ", ")));
     if (!run.walls.empty()) line("walls", fmt::format("{}", fmt::join(run.walls, ", ")));
+    if (const auto& packing = run.packing) {
+        line("volume",
+             fmt::format("off by {:+.2f}% at the end, and {:+.2f}% at worst",
+                         100 * packing->last_volume_error, 100 * packing->worst_volume_error));
+        line("density",
+             fmt::format("compressed by up to {:.2f}%", 100 * packing->greatest_compression));
+        line("sound", packing->last_sound_speed > packing->first_sound_speed
+                          ? fmt::format("{:.4g} m/s, raised from {:.4g}", packing->last_sound_speed,
+                                        packing->first_sound_speed)
+                          : fmt::format("{:.4g} m/s", packing->last_sound_speed));
+    }
 
     Json probes = Json::array();
     for (const ProbeSummary& probe : run.probes) {
@@ -47,6 +58,12 @@ Report info(const Options& options) {
                             {"objects", run.objects},
                             {"walls", run.walls},
                             {"probes", probes}});
+    if (const auto& packing = run.packing) {
+        report.json.update(Json{{"volume_error", packing->last_volume_error},
+                                {"worst_volume_error", packing->worst_volume_error},
+                                {"greatest_compression", packing->greatest_compression},
+                                {"sound_speed", packing->last_sound_speed}});
+    }
     return report;
 }
 

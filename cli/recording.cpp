@@ -18,7 +18,7 @@ Model Recording::build(Scene scene) const {
     // Its default can depend on the duration, and another would give the same densities other
     // pressures.
     if (checkpoint_ && !scene.fluids.empty())
-        scene.sph.sound_speed = checkpoint_->get_one<double>("fluid/sound_speed");
+        scene.sph.first_sound_speed = checkpoint_->get_one<double>("fluid/sound_speed");
     return build_model(std::move(scene));
 }
 

@@ -31,6 +31,7 @@ struct Source {
 #include "kernels/sph_shift_laws.h"
 #include "kernels/sph_shift.h"
 #include "kernels/sph_sample.h"
+#include "kernels/sph_sound_speed.h"
 #include "kernels/solids.h"
 #include "kernels/springs.h"
 #include "kernels/matrices.h"
@@ -70,6 +71,7 @@ struct Source {
     X(sph_exchange) X(sph_exchange_scatter) X(sph_compress) X(sph_push) X(sph_push_scatter) \
     X(sph_wall_exchange) X(sph_wall_pressure) X(sph_wall_push) X(sph_add_wall_forces) \
     X(sph_crowding) X(sph_shift) X(sph_sample) \
+    X(count_compressed) X(keep_pressures) \
     X(settle_totals) X(drift_solids) X(kick_solids) X(weigh_solids) \
     X(interleave_points) X(gather_springs) X(gather_records) X(scatter_springs) \
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \

@@ -12,6 +12,7 @@
 #include "solvers/joined_solver.hpp"
 #include "solvers/rigid/rigid_term.hpp"
 #include "solvers/sph/flow_term.hpp"
+#include "solvers/sph/sound_speed_follower.hpp"
 #include "solvers/sph/sph_term.hpp"
 #include "solvers/springs/spring_term.hpp"
 
@@ -44,12 +45,22 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
         store_.solids.load(model_, store_.layout, state);
     }
 
-    void start(Accumulate accumulate) override { stepper_.start(accumulate); }
-    void save(SavedState& state) const override { stepper_.save(state); }
-    void restore(const SavedState& state) override { stepper_.restore(state); }
+    void start(Accumulate accumulate) override {
+        sound_speed_.control.reset();
+        stepper_.start(accumulate);
+    }
+    void save(SavedState& state) const override {
+        sound_speed_.control.save(state);
+        stepper_.save(state);
+    }
+    void restore(const SavedState& state) override {
+        sound_speed_.control.restore(state);
+        stepper_.restore(state);
+    }
     void repeat_forces() override { stepper_.repeat_forces(); }
     [[nodiscard]] const Status& status() const override { return stepper_.status(); }
     void advance(double time, std::uint64_t most_steps) override {
+        if (time > status().time && most_steps > 0) sound_speed_.follow(stepper_);
         stepper_.advance(time, most_steps);
     }
 
@@ -65,16 +76,18 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
     }
 
     std::function<Particles()> capture() override {
-        return [unpack = readout_.capture(), broken = broken_springs()] {
+        return [unpack = readout_.capture(), broken = broken_springs(),
+                gain = status().sound_speed_gain] {
             Particles state = unpack();
             state.broken_springs = broken;
+            state.sound_speed_gain = gain;
             return state;
         };
     }
 
     std::vector<Rates> rates() override { return readout_.rates(); }
 
-    void watch(const std::vector<Vector>& points) override {
+    void watch(const std::vector<SamplePoint>& points) override {
         watched_ = points.size();
         if (sph_) sph_->watch(points);
     }
@@ -88,6 +101,9 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
     }
     Vector centre_of(std::size_t object) override { return readout_.centre_of(object); }
     Vector position_of(std::uint32_t id) override { return readout_.position_of(id); }
+    std::vector<Vector> points_of(std::size_t object) override {
+        return readout_.points_of(object);
+    }
 
     Vector force_on(std::size_t wall) override {
         Vector force = Vector::Zero();
@@ -139,6 +155,7 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
     std::optional<BodyContact<Real>> body_contact_;
     Stepper<Real> stepper_;
     Readout<Real> readout_;
+    SoundSpeedFollower<Real> sound_speed_{model_, store_};
     std::size_t watched_ = 0;
 };
 

@@ -1,7 +1,7 @@
 add_executable(springtide_tests
     main.cpp support.cpp
     compute_test.cpp grid_test.cpp model_test.cpp scene_test.cpp
-    reference_test.cpp flow_test.cpp probe_test.cpp stepping_test.cpp
+    reference_test.cpp flow_test.cpp probe_test.cpp probe_solids_test.cpp sound_speed_test.cpp stepping_test.cpp
     body_test.cpp contact_test.cpp network_test.cpp solid_model_test.cpp
     coupling_test.cpp crew_test.cpp motion_test.cpp rigid_test.cpp
     extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp mesh_wall_test.cpp

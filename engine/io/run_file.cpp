@@ -104,11 +104,10 @@ RunFile::RunFile(std::unique_ptr<RunClaim> claim, const Model& model, const Prov
       model_(model),
       file_(open_run(*claim_, false)),
       frames_(file_, model, provenance.double_precision),
-      series_(file_, model),
+      series_(file_, model, &checkpoint),
       frame_time_(checkpoint.get_one<double>("file/frame_time")),
       named_(true) {
     describe(provenance);
-    series_.restore(checkpoint);
     if (!file_.go_back(checkpoint) || (!file_.untouched() && opens(claim_->run()))) {
         throw InputError(
             claim_->name(),

@@ -6,6 +6,7 @@
 #include "engine/io/scene_file.hpp"
 #include "engine/io/vtk_frames.hpp"
 #include "engine/model/diagnostics.hpp"
+#include "engine/model/packing.hpp"
 #include "engine/step/probes.hpp"
 
 namespace springtide {
@@ -15,7 +16,11 @@ using hdf5::Number;
 
 }  // namespace
 
-RunSeries::RunSeries(hdf5::GrowingFile& file, const Model& model) : model_(model) {
+RunSeries::RunSeries(hdf5::GrowingFile& file, const Model& model, const SavedState* checkpoint)
+    : model_(model),
+      has_packing_(checkpoint != nullptr ? checkpoint->has("file/packing")
+                                         : !model.scene.fluids.empty()) {
+    if (checkpoint != nullptr) broken_ = checkpoint->get<std::uint32_t>("file/broken_springs");
     probes_.push_back(&file.add("probes/time", Number::f64, "s"));
     for (const ProbeDefinition& probe : model_.scene.probes) {
         probes_.push_back(&file.add("probes/" + probe.name, Number::f64,
@@ -32,12 +37,22 @@ RunSeries::RunSeries(hdf5::GrowingFile& file, const Model& model) : model_(model
         add(name, total_units(model_, "J"), 1);
     if (model_.structure->size() > 0) add("broken_springs", "1", 1);
     add("momentum", total_units(model_, "kg m/s"), 3);
+    if (has_packing_) {
+        add("volume_error", "1", 1);
+        add("greatest_compression", "1", 1);
+        add("sound_speed", "m/s", 1);
+    }
     breaks_ = &file.add("broken_springs", Number::u32, "1");
     breaks_->shown_if_empty = false;
     if (std::ranges::none_of(model_.solids, &WallSolid::moves)) return;
     const std::size_t count = model_.scene.walls.size();
     wall_poses_ = {&file.add("wall_poses/translation", Number::f64, "m", 3 * count),
                    &file.add("wall_poses/rotation", Number::f64, "1", 4 * count)};
+}
+
+void RunSeries::save(SavedState& state) const {
+    state.put("file/broken_springs", broken_);
+    if (has_packing_) state.put_one<std::uint32_t>("file/packing", 1);
 }
 
 // A point p of a wall's surface has gone to rotation × p + translation.
@@ -88,6 +103,11 @@ void RunSeries::append(double time, const Particles& state) {
         diagnostics_.at("broken_springs").push(double(state.broken_springs.size()));
     append_broken(state.broken_springs);
     diagnostics_.at("momentum").append(totals.momentum.data(), 1);
+    if (has_packing_) {
+        diagnostics_.at("volume_error").push(volume_error(model_, state));
+        diagnostics_.at("greatest_compression").push(greatest_compression(model_, state));
+        diagnostics_.at("sound_speed").push(state.sound_speed_gain * model_.numerics.sound_speed);
+    }
     if (!wall_poses_.empty()) append_wall_poses(time);
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/io/growing_file.hpp"
 #include "engine/model/model.hpp"
+#include "engine/model/saved_state.hpp"
 
 namespace springtide {
 
@@ -15,22 +16,21 @@ struct ProbeSamples {
 
 class RunSeries {
   public:
-    RunSeries(hdf5::GrowingFile& file, const Model& model);
+    // A run that is resumed gives its checkpoint, and goes on with the series that it has.
+    RunSeries(hdf5::GrowingFile& file, const Model& model, const SavedState* checkpoint = nullptr);
 
     // What goes with a frame.
     void append(double time, const Particles& state);
     void append(const ProbeSamples& samples);
 
-    void save(SavedState& state) const { state.put("file/broken_springs", broken_); }
-    void restore(const SavedState& state) {
-        broken_ = state.get<std::uint32_t>("file/broken_springs");
-    }
+    void save(SavedState& state) const;
 
   private:
     void append_wall_poses(double time);
     void append_broken(const std::vector<std::uint32_t>& springs);
 
     const Model& model_;
+    bool has_packing_;  // whether it has the fluid's volume error, compression and sound speed
     std::vector<hdf5::GrowingSeries*> probes_;  // The times, then each probe.
     std::map<std::string, hdf5::GrowingSeries&> diagnostics_;
     std::vector<hdf5::GrowingSeries*> wall_poses_;

@@ -52,6 +52,20 @@ ProbeSummary summarise_probe(hid_t dataset, const std::string& name) {
     return probe;
 }
 
+std::optional<PackingSummary> summarise_packing(hid_t file) {
+    const hdf5::Handle group = hdf5::open(file, "diagnostics");
+    const std::vector<std::string> names = hdf5::members_of(group);
+    if (std::ranges::find(names, "volume_error") == names.end()) return std::nullopt;
+    const auto read = [&](const char* name) { return hdf5::read_reals(hdf5::open(group, name)); };
+    const std::vector<double> errors = read("volume_error");
+    const std::vector<double> compressions = read("greatest_compression");
+    const std::vector<double> speeds = read("sound_speed");
+    if (errors.empty() || compressions.empty() || speeds.empty()) return std::nullopt;
+    return PackingSummary{
+        errors.back(), std::ranges::max(errors, {}, [](double error) { return std::abs(error); }),
+        std::ranges::max(compressions), speeds.front(), speeds.back()};
+}
+
 RunSummary summarise(hid_t file, const std::string& path) {
     if (hdf5::has_attribute(file, "checkpoint_format_version"))
         throw InputError(path, "this is the checkpoint of a run. Name the run itself.");
@@ -87,6 +101,7 @@ RunSummary summarise(hid_t file, const std::string& path) {
     for (const std::string& name : hdf5::members_of(probes)) {
         if (name != "time") run.probes.push_back(summarise_probe(hdf5::open(probes, name), name));
     }
+    run.packing = summarise_packing(file);
     return run;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,15 @@ struct ProbeSummary {
     std::vector<double> values;  // one sample after another
 };
 
+// How well the fluid kept its volume, over the frames.
+struct PackingSummary {
+    double last_volume_error = 0;
+    double worst_volume_error = 0;  // the furthest from zero
+    double greatest_compression = 0;
+    double first_sound_speed = 0;  // m/s
+    double last_sound_speed = 0;
+};
+
 struct RunSummary {
     std::int64_t format_version = 0;
     std::map<std::string, std::string> texts;  // the root's attributes, such as "status"
@@ -34,6 +44,7 @@ struct RunSummary {
     std::vector<std::string> walls;
     std::vector<double> probe_times;  // s
     std::vector<ProbeSummary> probes;
+    std::optional<PackingSummary> packing;  // none without fluid, or in an older run
 };
 
 // Throws InputError if the file is not a run that this version can read.

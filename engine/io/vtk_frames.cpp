@@ -82,9 +82,8 @@ void VtkFrames::append(double time, const Particles& state) {
     }
     if (count > 0 && !model_.scene.fluids.empty()) {
         auto pressures = large_vector<double>(count);
-        for_each_in_parallel(model_.fluid_count(state), [&](std::size_t i) {
-            pressures[i] = model_.numerics.pressure_at(model_.compression_of(state, i));
-        });
+        for_each_in_parallel(model_.fluid_count(state),
+                             [&](std::size_t i) { pressures[i] = model_.pressure_of(state, i); });
         series_.at("PointData/density").append(state.density.data(), count);
         series_.at("PointData/pressure").append(pressures.data(), count);
     }

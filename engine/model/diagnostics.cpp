@@ -5,6 +5,7 @@
 namespace springtide {
 
 Diagnostics diagnose(const Model& model, const Particles& state) {
+    const double bulk_modulus = model.bulk_modulus_at(state.sound_speed_gain);
     Diagnostics total;
     total.elastic_energy = strain_energy(model, state);
     for (std::size_t i = 0; i < state.size(); ++i) {
@@ -18,7 +19,7 @@ Diagnostics diagnose(const Model& model, const Particles& state) {
         const double ratio = 1 + model.compression_of(state, i);
         if (ratio < 1 && !model.numerics.holds_tension) continue;
         const double cubed = ratio * ratio * ratio;
-        total.elastic_energy += mass * ratio / state.density[i] * model.numerics.bulk_modulus / 7 *
+        total.elastic_energy += mass * ratio / state.density[i] * bulk_modulus / 7 *
                                 ((cubed * cubed - 1) / 6 + 1 / ratio - 1);
     }
     return total;

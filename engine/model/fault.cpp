@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "engine/model/formulas/samples.hpp"
+#include "engine/model/sound_speed.hpp"
 
 namespace springtide {
 namespace {
@@ -67,6 +68,7 @@ Blame blame_formula(const Model& model, const Particles& state, std::size_t row,
 
 std::string explain_fault(const Model& model, const Status& status, const Particles& state) {
     const Fault fault = status.fault.value();
+    const Numerics numerics = numerics_at(model, status.sound_speed_gain);
     const bool solid = fault.particle - model.structure->first_id < model.structure->size();
     std::string who = fmt::format("particle {}", fault.particle);
     std::string what = "has a non-finite velocity";
@@ -78,11 +80,11 @@ std::string explain_fault(const Model& model, const Status& status, const Partic
         formula = blame_formula(model, state, i, status.time);
         who += fmt::format(" of \"{}\", near ({:.4g}, {:.4g}, {:.4g}),",
                            model.scene.object_names()[state.object[i]], at.x(), at.y(), at.z());
-        if (state.velocity[i].norm() <= model.numerics.speed_limit)
+        if (state.velocity[i].norm() <= numerics.speed_limit)
             what = "is pushed so hard that no time step can follow it";
     }
     if (fault.kind == Fault::Kind::speed) {
-        what = fmt::format("is faster than {:.3g} m/s", model.numerics.speed_limit);
+        what = fmt::format("is faster than {:.3g} m/s", numerics.speed_limit);
     } else if (fault.kind == Fault::Kind::deformed) {
         what = solid ? "has a spring that is stretched beyond all reason"
                      : "is squeezed to over twice its rest density";
@@ -90,7 +92,7 @@ std::string explain_fault(const Model& model, const Status& status, const Partic
         what = "has a force that overflows the fixed-point sum";
     }
 
-    const double stable = model.numerics.stable_step_at_rest();
+    const double stable = numerics.stable_step_at_rest();
     const double fixed = model.scene.simulation.time_step.value_or(0);
     std::string cure =
         fixed > stable
@@ -101,10 +103,10 @@ std::string explain_fault(const Model& model, const Status& status, const Partic
             : fmt::format(
                   "Try a smaller {}, or a higher sph.sound_speed than {:.3g} m/s.",
                   fixed > 0 ? "time_step" : fmt::format("sph.cfl than {:g}", model.scene.sph.cfl),
-                  model.numerics.sound_speed);
+                  numerics.sound_speed);
     if (solid && fixed <= stable) {
         cure = fmt::format("Try a time_step below {:.2g} s.",
-                           (fixed > 0 ? fixed : model.numerics.step_at_rest()) / 2);
+                           (fixed > 0 ? fixed : numerics.step_at_rest()) / 2);
     }
     if (status.time == 0)
         cure =

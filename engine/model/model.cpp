@@ -165,6 +165,11 @@ double Model::compression_of(const Particles& state, std::size_t index) const {
     return state.density[index] / scene.fluids[state.object[index]].density - 1;
 }
 
+double Model::pressure_of(const Particles& state, std::size_t index) const {
+    const double gain = state.sound_speed_gain;
+    return gain * gain * numerics.pressure_at(compression_of(state, index));
+}
+
 Model build_model(Scene scene) {
     if (scene.simulation.dimensions == 2) flatten(scene);
     if (scene.simulation.spacing == 0) scene.simulation.spacing = spacing_for_networks(scene);

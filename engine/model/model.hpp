@@ -19,6 +19,8 @@ struct Particles {
     std::vector<Vector> velocity;               // m/s
     std::vector<double> density;                // kg/m³, of fluid; 0 in a solid
     std::vector<std::uint32_t> broken_springs;  // in order
+    // The sound speed that these densities go with, over the model's.
+    double sound_speed_gain = 1;
 
     [[nodiscard]] std::size_t size() const { return id.size(); }
     void resize(std::size_t count);
@@ -68,11 +70,13 @@ struct SolidNumerics {
     std::optional<Bounds> grid_box;  // what the grid covers, if not the domain
 };
 
+// A model has those of the start. A run may raise the sound speed: see sound_speed.hpp.
 struct Numerics {
     double search_radius = 0;     // of the grid, m
     double smoothing_length = 0;  // m
     double sound_speed = 0;       // m/s, in the densest fluid
     double bulk_modulus = 0;      // Pa, in every fluid
+    double sound_path = 0;        // m that sound travels to cross the fluid
     double artificial_viscosity = 0;
     bool shifting = false;
     double least_compression = -0.1;
@@ -162,6 +166,11 @@ struct Model {
     // How far beyond its faces a body touches things: half of the thickness of cloth, m.
     [[nodiscard]] double margin_of(std::size_t body) const;
     [[nodiscard]] double compression_of(const Particles& state, std::size_t index) const;
+    [[nodiscard]] double pressure_of(const Particles& state, std::size_t index) const;
+    // The fluid's bulk modulus when its sound speed has this gain, Pa.
+    [[nodiscard]] double bulk_modulus_at(double gain) const {
+        return numerics.bulk_modulus * gain * gain;
+    }
 };
 
 // Throws InputError for a scene that cannot be simulated.

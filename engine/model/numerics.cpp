@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
+#include "engine/model/fluid_ranges.hpp"
 #include "engine/model/formulas/drive.hpp"
+#include "engine/model/sound_speed.hpp"
 
 namespace springtide {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-// The artificial viscosity that keeps an inviscid fluid quiet.
-constexpr double quieting_viscosity = 0.01;
 
 // Whether fluid fills a closed container, and so has no free surface.
 bool is_enclosed(const Scene& scene, const std::vector<Region>& fluids,
@@ -28,21 +28,6 @@ bool is_enclosed(const Scene& scene, const std::vector<Region>& fluids,
     return false;
 }
 
-template <class Property>
-std::pair<double, double> range_of(const Scene& scene, Property property) {
-    std::pair range{infinity, -infinity};
-    for (const FluidDefinition& fluid : scene.fluids) {
-        range = {std::min(range.first, property(fluid)), std::max(range.second, property(fluid))};
-    }
-    return range;
-}
-
-// The largest surface tension over density.
-double most_tension(const Scene& scene) {
-    return range_of(scene, [](const auto& fluid) { return fluid.surface_tension / fluid.density; })
-        .second;
-}
-
 // The speed that gravity along periodic axes builds up, until viscosity or the run's end stops it.
 double driven_speed(const Scene& scene, const Vector& drive, const Bounds& fluid) {
     double width = 0;
@@ -55,6 +40,67 @@ double driven_speed(const Scene& scene, const Vector& drive, const Bounds& fluid
                                   [](const WallDefinition& wall) { return !wall.slip; });
     const double duration = scene.simulation.horizon();
     return drive.norm() * (held ? std::min(duration, width * width / (8 * viscosity)) : duration);
+}
+
+double length_of(const Region& region, const Vector& along) {
+    return region.extent_along(along) + region.extent_along(-along);
+}
+
+// The pressure over density, m²/s², under the bodies that span a container, and so rest their
+// whole weight on the fluid.
+double piston_pressure(const Scene& scene, const Vector& gravity,
+                       const std::vector<WallSolid>& walls) {
+    if (gravity.isZero(0)) return 0;
+    const Vector down = gravity.normalized();
+    const double densest = range_of(scene, [](const auto& fluid) { return fluid.density; }).second;
+    double pressure = 0;
+    for (const BodyDefinition& body : scene.bodies) {
+        if (body.model == BodyModel::cloth || !body.pins.empty() || body.hinge) continue;
+        const Region piston(body.shape, scene.simulation.dimensions);
+        const double height = length_of(piston, down);
+        const auto is_spanned = [&](const WallSolid& wall) {
+            return wall.container && wall.region.bounds().intersects(piston.bounds()) &&
+                   piston.volume() / height >
+                       0.9 * wall.region.volume() / length_of(wall.region, down);
+        };
+        if (std::ranges::any_of(walls, is_spanned))
+            pressure += body.density / densest * gravity.norm() * height;
+    }
+    return pressure;
+}
+
+// The viscous pressure over density, m²/s², behind an inlet that spans a container and so drives
+// Poiseuille flow along it. Other ducts are left to SoundSpeedControl.
+double duct_pressure(const Scene& scene, const std::vector<Region>& fluids,
+                     const std::vector<WallSolid>& walls) {
+    const bool flat = scene.simulation.dimensions == 2;
+    double most = 0;
+    for (std::size_t k = 0; k < fluids.size(); ++k) {
+        const FluidDefinition& fluid = scene.fluids[k];
+        if (!fluid.inlet) continue;
+        const Vector along = fluid.velocity.normalized();
+        const double section = fluids[k].volume() / length_of(fluids[k], along);
+        for (std::size_t w = 0; w < walls.size(); ++w) {
+            const Region& duct = walls[w].region;
+            const double length = length_of(duct, along);
+            if (!walls[w].container || scene.walls[w].slip ||
+                !duct.bounds().intersects(fluids[k].bounds()) ||
+                duct.volume() > 1.5 * section * length)
+                continue;
+            const double resistance =
+                flat ? 12 / (section * section) : 8 * std::numbers::pi / section;
+            most = std::max(most, resistance * fluid.viscosity * fluid.velocity.norm() * length);
+        }
+    }
+    return most;
+}
+
+// Fluid spreads over the walls, but not over all of a floor that is far larger than itself.
+double sound_path_of(const Scene& scene, const std::vector<Region>& fluids,
+                     const std::vector<WallSolid>& walls) {
+    const double room = bounds_of(fluids, walls).sizes().maxCoeff();
+    if (std::ranges::any_of(scene.fluids, &FluidDefinition::inlet)) return room;
+    return std::min(room, 4 * bounds_of(fluids).sizes().maxCoeff());
 }
 
 // The top speed to expect, from the fall to the lowest wall and from what is set in motion.
@@ -87,6 +133,7 @@ double expected_speed(const Scene& scene, const Vector& gravity, const std::vect
         top += peak_of(*change, scene.simulation.horizon()).dot(bounds_of(fluids, walls).sizes());
     // The pressure in the smallest drop that is resolved, over its density.
     top += most_tension(scene) / (2 * scene.sph.smoothing_ratio * scene.simulation.spacing);
+    top += duct_pressure(scene, fluids, walls) + piston_pressure(scene, gravity, walls);
     speed += driven_speed(scene, scene.simulation.gravity - gravity, bounds_of(fluids));
     // Pressure holds the scene's forces back, but for what drives fluid along a period or stirs it.
     const Bounds room = bounds_of(fluids, walls);
@@ -151,38 +198,18 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
     numerics.wall_layers = wall_layers_of(scene);
     // Air gets in wherever heavy fluid with a free surface is pulled apart. Tension there would be
     // a cohesion that water does not have, and would hold splashes together.
-    const double tension = most_tension(scene);
     numerics.holds_tension =
-        numerics.shifting || tension > 0 || numerics.balanced_gravity.isZero(0);
+        numerics.shifting || most_tension(scene) > 0 || numerics.balanced_gravity.isZero(0);
 
     // Ten times the top speed keeps the density within about 1%. Where nothing moves, any will do.
     const double speed = expected_speed(scene, numerics.balanced_gravity, fluids, walls);
-    numerics.sound_speed = sph.sound_speed.value_or(speed > 0 ? 10 * speed : 1);
-    const auto [lightest, densest] =
-        range_of(scene, [](const auto& fluid) { return fluid.density; });
-    numerics.bulk_modulus = densest * numerics.sound_speed * numerics.sound_speed;
-
-    // Artificial viscosity acts like a kinematic one of alpha times this (Monaghan 2005). By
-    // default it only tops up what the fluid lacks, so it vanishes from a flow that is resolved.
-    const double per_alpha = h * numerics.sound_speed / (2 * (scene.simulation.dimensions + 2));
-    const auto [thinnest, thickest] =
-        range_of(scene, [](const auto& fluid) { return fluid.viscosity; });
-    numerics.artificial_viscosity =
-        sph.artificial_viscosity.value_or(std::max(0.0, quieting_viscosity - thinnest / per_alpha));
-
+    numerics.speed_limit = 10 * speed;
+    set_sound_speed(
+        numerics, scene,
+        sph.sound_speed.value_or(sph.first_sound_speed.value_or(speed > 0 ? 10 * speed : 1)));
+    numerics.sound_path = sound_path_of(scene, fluids, walls);
     numerics.courant_length = sph.cfl * h;
-    numerics.fastest_sound = std::sqrt(numerics.bulk_modulus / lightest);
     numerics.fall_length = sph.cfl * h / 4;
-    // At an interface, the harmonic mean gives the lighter fluid up to twice its own viscosity.
-    const double diffusivity = std::max(
-        (thickest + numerics.artificial_viscosity * per_alpha) * (lightest < densest ? 2 : 1),
-        sph.density_diffusion * h * numerics.sound_speed);
-    numerics.viscous_step = std::min(h * h / (8 * diffusivity), never);
-    // The period of the shortest capillary wave limits the step too (Brackbill et al. 1992).
-    if (tension > 0)
-        numerics.viscous_step =
-            std::min(numerics.viscous_step, 0.1 * std::sqrt(h * h * h / tension));
-    numerics.speed_limit = 10 * std::max(numerics.fastest_sound, speed);
     return numerics;
 }
 

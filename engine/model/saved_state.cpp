@@ -65,6 +65,7 @@ void save_status(const Status& status, SavedState& state) {
     state.put_one("clock/steps", status.steps);
     state.put_one<std::uint64_t>("fluid/let_in", status.let_in);
     state.put_one<std::uint64_t>("fluid/let_out", status.let_out);
+    state.put_one("fluid/sound_speed_gain", status.sound_speed_gain);
 }
 
 Status saved_status(const SavedState& state) {
@@ -75,6 +76,11 @@ Status saved_status(const SavedState& state) {
     status.let_in = state.get_one<std::uint64_t>("fluid/let_in");
     status.let_out = state.get_one<std::uint64_t>("fluid/let_out");
     if (!std::isfinite(status.time) || status.time < 0) throw StateError("clock/time");
+    // An older checkpoint has no gain, since its sound speed never changed.
+    if (state.has("fluid/sound_speed_gain"))
+        status.sound_speed_gain = state.get_one<double>("fluid/sound_speed_gain");
+    if (!std::isfinite(status.sound_speed_gain) || status.sound_speed_gain < 1)
+        throw StateError("fluid/sound_speed_gain");
     return status;
 }
 

@@ -62,6 +62,8 @@ struct SphDefinition {
     double density_diffusion = 0.1;              // delta
     double cfl = 0.8;
     std::optional<bool> shifting;
+    // m/s. A run that carries on from another puts this in place of the default's first guess.
+    std::optional<double> first_sound_speed;
 };
 
 struct FluidDefinition {

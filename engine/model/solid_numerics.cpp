@@ -59,8 +59,7 @@ struct Survey {
 
 // Fluid is a spring and a damper on each sample of a body, in proportion to the fluid that the
 // sample stands for. It shortens the step of a body much lighter than the fluid, and of cloth.
-void add_fluid(const Model& model, Frequencies& frequencies) {
-    const Numerics& numerics = model.numerics;
+void add_fluid(const Model& model, const Numerics& numerics, Frequencies& frequencies) {
     double density = 0;
     double viscosity = 0;
     for (const FluidDefinition& fluid : model.scene.fluids) {
@@ -91,10 +90,10 @@ double step_for(const Model& model, const RigidBody& rigid, double pull) {
     return std::min(0.02 / std::max(std::sqrt(squared), 1e-30), 0.5 / std::max(decay, 1e-30));
 }
 
-Survey survey(const Model& model) {
+Survey survey(const Model& model, const Numerics& numerics) {
     const Structure& structure = *model.structure;
     Survey found{Frequencies(structure)};
-    add_fluid(model, found.frequencies);
+    add_fluid(model, numerics, found.frequencies);
     for (const Spring& spring : structure.springs.list) {
         const SpringMaterial& material = structure.springs.materials[spring.material];
         found.frequencies.add<2>({spring.a, spring.b}, {1, 1}, material.stiffness,
@@ -166,7 +165,20 @@ Bounds grid_box_for(const Model& model, const Bounds& solids, double radius) {
     return box;
 }
 
+double stable_step_of(const Structure& structure, const Frequencies& frequencies) {
+    double step = never;
+    for (const SolidObject& object : structure.objects) {
+        const double damped = frequencies.highest(object).second;
+        if (damped > 0) step = std::min(step, solid_step_safety * 2 / damped);
+    }
+    return step;
+}
+
 }  // namespace
+
+double stable_step_of_solids(const Model& model, const Numerics& numerics) {
+    return stable_step_of(*model.structure, survey(model, numerics).frequencies);
+}
 
 void choose_solid_numerics(Model& model) {
     const Scene& scene = model.scene;
@@ -175,7 +187,7 @@ void choose_solid_numerics(Model& model) {
     SolidNumerics& solid = numerics.solid;
     const double spacing = scene.simulation.spacing;
     const double duration = scene.simulation.horizon();
-    const Survey found = survey(model);
+    const Survey found = survey(model, numerics);
     Bounds bounds;
     for (const Vector& point : structure.rest) bounds.extend(point);
     Bounds room = bounds;
@@ -187,11 +199,10 @@ void choose_solid_numerics(Model& model) {
     const double top_speed = speed + pull * duration;
     const double length = std::max(found.longest, spacing);
 
+    solid.stable_step = stable_step_of(structure, found.frequencies);
     for (std::size_t k = 0; k < structure.objects.size(); ++k) {
         const SolidObject& object = structure.objects[k];
-        const auto [frequency, damped] = found.frequencies.highest(object);
-        if (damped > 0)
-            solid.stable_step = std::min(solid.stable_step, solid_step_safety * 2 / damped);
+        const double frequency = found.frequencies.highest(object).first;
         // In a small network the fastest vibration is the motion itself, and must be followed
         // closely.
         if (frequency > 0 && k >= scene.bodies.size())

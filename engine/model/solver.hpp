@@ -18,15 +18,26 @@ struct Status {
     double time = 0;       // s
     double time_step = 0;  // s; of the last step
     std::uint64_t steps = 0;
-    std::size_t particles = 0;   // still in the domain
-    std::size_t let_in = 0;      // by inlets
-    std::size_t let_out = 0;     // by outlets
-    std::optional<Fault> fault;  // once set, the solver takes no more steps
+    std::size_t particles = 0;    // still in the domain
+    std::size_t let_in = 0;       // by inlets
+    std::size_t let_out = 0;      // by outlets
+    std::optional<Fault> fault;   // once set, the solver takes no more steps
+    double sound_speed_gain = 1;  // the sound speed now, over the model's
 
     // The particles that have left the domain.
     [[nodiscard]] std::size_t lost(const Model& model) const {
         return model.particles.size() + let_in - let_out - particles;
     }
+};
+
+// A place where a solver reads the fluid.
+struct SamplePoint {
+    Vector position = Vector::Zero();  // m
+    // Beside a thin wall, its normal. Fluid more than `screen_depth` behind the point, against that
+    // normal, is on the other side, and counts as wall.
+    Vector normal = Vector::Zero();
+    double screen_depth = 0;               // m
+    Vector acceleration = Vector::Zero();  // m/s², of the wall that carries the point
 };
 
 // The fluid around a point.
@@ -65,7 +76,7 @@ class Solver {
     virtual std::vector<Rates> rates() = 0;
 
     // sample() reads the fluid at the points given to watch().
-    virtual void watch(const std::vector<Vector>& points) = 0;
+    virtual void watch(const std::vector<SamplePoint>& points) = 0;
     virtual std::vector<FieldSample> sample() = 0;
 
     // The coordinate of the fluid's particle that is furthest this way; NaN if all are lost.
@@ -74,6 +85,8 @@ class Solver {
     // The centre of mass of a body or network, and where one of its points is; NaN if lost.
     virtual Vector centre_of(std::size_t object) = 0;
     virtual Vector position_of(std::uint32_t id) = 0;
+    // Where all of its points are, in order of id.
+    virtual std::vector<Vector> points_of(std::size_t object) = 0;
 
     // The force of the fluid and the solids on a wall, N. Bodies follow the walls, with that of the
     // fluid alone.

@@ -94,6 +94,14 @@ std::vector<bool> fluids_over_something(const Model& model, const Vector& up) {
         if (wall.normal.dot(up) > 0.05) add(wall.position);
     }
     for (const Vector& point : model.structure->rest) add(point);
+    // An inlet that lies in a floor has taken the place of the floor's samples.
+    for (const Inlet& inlet : model.inlets) {
+        for (const Vector& site : inlet.sites) {
+            const Vector behind = site - model.scene.simulation.spacing * inlet.direction;
+            if (inlet.direction.dot(up) > 0.05 && model.inside_wall(behind))
+                add(site - model.scene.simulation.spacing * up);
+        }
+    }
 
     const Particles& particles = model.particles;
     std::vector<bool> over(model.scene.fluids.size());

@@ -3,20 +3,9 @@
 #include <Eigen/QR>
 #include <algorithm>
 
+#include "engine/step/wetness.hpp"
+
 namespace springtide {
-namespace {
-
-// 0 in air, 1 under water, and a half at the surface. Saturating early at both ends keeps the
-// ripple of the particle sum, and thin spray, out of a measurement.
-double wetness(const FieldSample& sample) {
-    const double share = sample.fluid / std::max(1 - sample.wall, 0.05);
-    return std::clamp((share - 0.1) / 0.8, 0.0, 1.0);
-}
-
-// Point readings are full from the surface down, and fade out above it.
-double presence(const FieldSample& sample) { return std::min(1.0, 2.5 * wetness(sample)); }
-
-}  // namespace
 
 int components_of(ProbeKind kind) {
     return kind == ProbeKind::velocity || kind == ProbeKind::force || kind == ProbeKind::position
@@ -24,49 +13,104 @@ int components_of(ProbeKind kind) {
                : 1;
 }
 
-Probes::Probes(const Model& model, Solver& solver)
-    : model_(model), solver_(solver), rung_(model.scene.simulation.spacing / 2) {
-    std::vector<Vector> points;
+Probes::Probes(const Model& model, Solver& solver, double start_time)
+    : model_(model),
+      solver_(solver),
+      start_time_(start_time),
+      rung_(model.scene.simulation.spacing / 2) {
+    const bool has_fluid = !model.scene.fluids.empty();
+    std::vector<bool> loaded(model.solids.size());
     for (const ProbeDefinition& probe : model.scene.probes) {
-        const std::size_t first = points.size();
-        const Vector at = probe.at.cwiseMax(model.domain.min()).cwiseMin(model.domain.max());
-        if (probe.kind == ProbeKind::pressure || probe.kind == ProbeKind::velocity) {
-            points.push_back(at);
-        } else if (probe.kind == ProbeKind::height) {
-            const auto rungs = long((model.domain.max().z() - at.z()) / rung_);
-            for (long k = 0; k < rungs; ++k)
-                points.emplace_back(at + (double(k) + 0.5) * rung_ * Vector::UnitZ());
+        Sensor& sensor = sensors_.emplace_back();
+        sensor.at = probe.at.cwiseMax(model.domain.min()).cwiseMin(model.domain.max());
+        sensor.first = sensor_points_;
+        if (probe.kind == ProbeKind::pressure || probe.kind == ProbeKind::velocity)
+            sensor.count = 1;
+        if (probe.kind == ProbeKind::height)
+            sensor.count = std::size_t((model.domain.max().z() - sensor.at.z()) / rung_);
+        if (probe.kind == ProbeKind::pressure && has_fluid) attach(sensor);
+        if (probe.kind == ProbeKind::force && probe.of < loaded.size()) loaded[probe.of] = true;
+        if (probe.follows_point) sensor.shares = shares_of(probe.of, probe.at);
+        sensor_points_ += sensor.count;
+    }
+    junctions_ = find_junctions(model, loaded);
+    points_move_ = scenery_.moves() && sensor_points_ + junctions_.size() > 0;
+    place_points();
+}
+
+// A point on the surface of a wall or a body moves with it. A thin wall has been thickened by up to
+// a spacing on each side, so its surface as the scene gave it may lie that far inside.
+void Probes::attach(Sensor& sensor) const {
+    const double spacing = model_.scene.simulation.spacing;
+    const double slack = spacing / 10;
+    for (std::size_t wall = 0; wall < model_.solids.size(); ++wall) {
+        const WallSolid& solid = model_.solids[wall];
+        if (!solid.moves || !solid.contains(sensor.at, -slack) ||
+            solid.contains(sensor.at, spacing + slack))
+            continue;
+        sensor.carrier = wall;
+        return;
+    }
+    for (std::size_t k = 0; k < model_.scene.bodies.size() && sensor.shares.empty(); ++k) {
+        const BodyDefinition& body = model_.scene.bodies[k];
+        if (body.model == BodyModel::cloth) continue;
+        const Region region(body.shape, model_.dimensions());
+        if (region.contains(sensor.at, slack) && !region.contains(sensor.at, -slack))
+            sensor.shares = shares_of(model_.scene.fluids.size() + k, sensor.at);
+    }
+}
+
+SamplePoint Probes::point_of(const Sensor& sensor) const {
+    if (sensor.carrier) return scenery_.carried_by(*sensor.carrier, sensor.at);
+    if (sensor.shares.empty()) return {.position = sensor.at};
+    SamplePoint point;
+    for (const Share& share : sensor.shares)
+        point.position += share.weight * scenery_.position_of(share.id);
+    // A sensor that is lost with its body goes beyond the domain, where there is no fluid.
+    if (!point.position.allFinite()) point.position = model_.domain.max() + model_.domain.sizes();
+    return point;
+}
+
+// Tells the solver where to sample, with the scenery as it is now.
+void Probes::place_points() {
+    std::vector<SamplePoint> points;
+    points.reserve(sensor_points_ + junctions_.size());
+    for (std::size_t k = 0; k < sensors_.size(); ++k) {
+        Sensor& sensor = sensors_[k];
+        if (model_.scene.probes[k].kind == ProbeKind::height) {
+            const Vector lowest = sensor.at + rung_ / 2 * Vector::UnitZ();
+            sensor.in_solid = scenery_.in_solid(lowest, rung_, sensor.count);
+            for (std::size_t rung = 0; rung < sensor.count; ++rung) {
+                points.push_back({.position = lowest + double(rung) * rung_ * Vector::UnitZ()});
+                scenery_.screen_by_walls(points.back());
+            }
+        } else if (sensor.count > 0) {
+            points.push_back(point_of(sensor));
+            scenery_.screen_by_walls(points.back());
+            scenery_.screen_by_bodies(points.back());
         }
-        points_.push_back({first, points.size() - first});
-        shares_.push_back(probe.follows_point ? shares_of(probe) : std::vector<Share>());
     }
-    const auto in_standing_wall = [&](const Vector& point) {
-        return std::any_of(model.solids.begin(), model.solids.end(), [&](const WallSolid& wall) {
-            return !wall.moves && wall.contains(point);
-        });
-    };
-    // A gauge that stands against a wall is not inside it.
-    for (const Vector& point : points) {
-        in_wall_.push_back(
-            in_standing_wall(point + Vector(1, model.dimensions() - 2, 0) * rung_ / 8) &&
-            in_standing_wall(point - Vector(1, model.dimensions() - 2, 0) * rung_ / 8));
+    for (const WallJunction& junction : junctions_) {
+        points.push_back(scenery_.carried_by(junction.standing, junction.position));
+        scenery_.screen_by_walls(points.back());
     }
-    solver.watch(points);
+    solver_.watch(points);
 }
 
 // In a body, the weights that reproduce any uniform deformation and favour the nearest points. In a
 // fluid or a network, the nearest particle alone.
-auto Probes::shares_of(const ProbeDefinition& probe) const -> std::vector<Share> {
+auto Probes::shares_of(std::size_t object, const Vector& at) const -> std::vector<Share> {
     const Particles& start = model_.particles;
     const double spacing = model_.scene.simulation.spacing;
     std::vector<std::pair<double, std::size_t>> near;
     for (std::size_t i = 0; i < start.size(); ++i) {
-        const double distance = (start.position[i] - probe.at).norm() / spacing;
-        if (start.object[i] == probe.of && distance < 3) near.emplace_back(distance, i);
+        const double distance = (start.position[i] - at).norm() / spacing;
+        if (start.object[i] == object && distance < 3) near.emplace_back(distance, i);
     }
+    if (near.empty()) return {};
     std::sort(near.begin(), near.end());
-    const bool body = !model_.is_fluid(probe.of) &&
-                      probe.of < model_.scene.fluids.size() + model_.scene.bodies.size();
+    const bool body = !model_.is_fluid(object) &&
+                      object < model_.scene.fluids.size() + model_.scene.bodies.size();
     if (!body || near[0].first < 1e-6) return {{start.id[near[0].second], 1}};
 
     near.resize(std::min<std::size_t>(near.size(), model_.dimensions() == 2 ? 5 : 10));
@@ -77,7 +121,7 @@ auto Probes::shares_of(const ProbeDefinition& probe) const -> std::vector<Share>
         basis.col(Eigen::Index(k)) /= near[k].first;
     }
     Eigen::Vector4d wanted;
-    wanted << 1, (probe.at - start.position[near[0].second]) / spacing;
+    wanted << 1, (at - start.position[near[0].second]) / spacing;
     const Eigen::VectorXd scaled = basis.completeOrthogonalDecomposition().solve(wanted);
     std::vector<Share> shares(near.size());
     for (std::size_t k = 0; k < near.size(); ++k)
@@ -117,26 +161,38 @@ double Probes::front_of(const ProbeDefinition& probe) {
     return sign * furthest;
 }
 
-// The wetted length, as a wire gauge measures it. A wall counts if there is water on top of it.
-double Probes::height_of(Stretch column, const std::vector<FieldSample>& samples) const {
-    double height = 0;
-    double wet = 0;
-    for (std::size_t k = column.first + column.count; k-- > column.first;) {
-        wet = in_wall_[k] ? std::round(wet) : wetness(samples[k]);
-        height += wet * rung_;
+// The pair forces, with the load that belongs to this wall and that its neighbours took, less the
+// converse. So the loads of all walls still add up to the momentum that they take.
+Vector Probes::force_on(std::size_t wall, const std::vector<FieldSample>& samples) {
+    Vector force = solver_.force_on(wall);
+    for (std::size_t k = 0; k < junctions_.size(); ++k) {
+        const WallJunction& junction = junctions_[k];
+        if (wall != junction.through && wall != junction.standing) continue;
+        if (points_move_ &&
+            !scenery_.wall_contains(
+                junction.through, scenery_.carried_by(junction.standing, junction.anchor).position))
+            continue;
+        const FieldSample& sample = samples[sensor_points_ + k];
+        force += (wall == junction.through ? 1 : -1) * sample.pressure * presence(sample) *
+                 scenery_.turned_with(junction.standing, junction.transfer);
     }
-    return height;
+    return force;
 }
 
 std::vector<double> Probes::read() {
+    if (points_move_) {
+        scenery_.update(solver_, start_time_ + solver_.status().time);
+        place_points();
+    }
     const std::vector<FieldSample> samples = solver_.sample();
     std::vector<double> values;
     const auto add_vector = [&](const Vector& vector) {
         values.insert(values.end(), vector.begin(), vector.end());
     };
-    for (std::size_t k = 0; k < points_.size(); ++k) {
+    for (std::size_t k = 0; k < sensors_.size(); ++k) {
         const ProbeDefinition& probe = model_.scene.probes[k];
-        const std::size_t point = points_[k].first;
+        const Sensor& sensor = sensors_[k];
+        const std::size_t point = sensor.first;
         switch (probe.kind) {
             case ProbeKind::pressure:
                 values.push_back(samples[point].pressure * presence(samples[point]));
@@ -145,16 +201,17 @@ std::vector<double> Probes::read() {
                 add_vector(samples[point].velocity * presence(samples[point]));
                 break;
             case ProbeKind::height:
-                values.push_back(height_of(points_[k], samples));
+                values.push_back(wetted_length(std::span(samples).subspan(point, sensor.count),
+                                               sensor.in_solid, rung_, model_.numerics.support()));
                 break;
             case ProbeKind::front:
                 values.push_back(front_of(probe));
                 break;
             case ProbeKind::position:
-                add_vector(position_of(probe, shares_[k]));
+                add_vector(position_of(probe, sensor.shares));
                 break;
             case ProbeKind::force:
-                add_vector(solver_.force_on(probe.of));
+                add_vector(force_on(probe.of, samples));
                 break;
         }
     }

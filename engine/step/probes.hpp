@@ -1,7 +1,8 @@
 // Turns what a solver can sample into the values of a scene's probes.
 #pragma once
 
-#include "engine/model/solver.hpp"
+#include "engine/step/probe_scenery.hpp"
+#include "engine/step/wall_junctions.hpp"
 
 namespace springtide {
 
@@ -10,35 +11,47 @@ int components_of(ProbeKind kind);
 
 class Probes {
   public:
-    Probes(const Model& model, Solver& solver);
+    // `start_time` is the scene's time when the solver's clock was at zero, s.
+    Probes(const Model& model, Solver& solver, double start_time = 0);
 
     // The probes' components, one after another in the scene's order.
     std::vector<double> read();
 
   private:
-    struct Stretch {
-        std::size_t first;
-        std::size_t count;
-    };
-
     // A place in a body, as a weighted sum of the points around it.
     struct Share {
         std::uint32_t id;
         double weight;
     };
 
-    [[nodiscard]] std::vector<Share> shares_of(const ProbeDefinition& probe) const;
+    // Where a probe reads.
+    struct Sensor {
+        Vector at;              // m, at the start
+        std::size_t first = 0;  // of its sample points
+        std::size_t count = 0;
+        std::optional<std::size_t> carrier;  // the wall that it moves with
+        std::vector<Share> shares;           // of the object that it moves with
+        std::vector<bool> in_solid;          // for each point of a height probe
+    };
+
+    [[nodiscard]] std::vector<Share> shares_of(std::size_t object, const Vector& at) const;
+    void attach(Sensor& sensor) const;
+    [[nodiscard]] SamplePoint point_of(const Sensor& sensor) const;
+    void place_points();
     [[nodiscard]] Vector position_of(const ProbeDefinition& probe,
                                      const std::vector<Share>& shares);
     [[nodiscard]] double front_of(const ProbeDefinition& probe);
-    [[nodiscard]] double height_of(Stretch column, const std::vector<FieldSample>& samples) const;
+    [[nodiscard]] Vector force_on(std::size_t wall, const std::vector<FieldSample>& samples);
 
     const Model& model_;
     Solver& solver_;
-    double rung_;                             // m between the points of a height probe
-    std::vector<Stretch> points_;             // of each probe
-    std::vector<std::vector<Share>> shares_;  // of each probe
-    std::vector<bool> in_wall_;               // of each point
+    double start_time_;
+    double rung_;  // m between the points of a height probe
+    ProbeScenery scenery_{model_};
+    std::vector<Sensor> sensors_;          // of each probe
+    std::vector<WallJunction> junctions_;  // Their points follow the sensors'.
+    std::size_t sensor_points_ = 0;
+    bool points_move_ = false;
 };
 
 }  // namespace springtide

@@ -135,6 +135,20 @@ Vector Readout<Real>::position_of(std::uint32_t id) const {
 }
 
 template <class Real>
+std::vector<Vector> Readout<Real>::points_of(std::size_t object) const {
+    const SolidObject& range = model_.structure->objects[object - model_.scene.fluids.size()];
+    std::vector<typename K::Position> positions(range.count);
+    std::vector<typename K::Home> homes(range.count);
+    store_.solids.positions.download(positions.data(), range.count, range.first);
+    store_.solids.homes.download(homes.data(), range.count, range.first);
+    std::vector<Vector> points(range.count, Vector::Constant(NAN));
+    for (std::size_t k = 0; k < points.size(); ++k) {
+        if (positions[k].w != 0) points[k] = store_.layout.point_at(positions[k], homes[k]);
+    }
+    return points;
+}
+
+template <class Real>
 Vector Readout<Real>::centre_of(std::size_t object) {
     const SolidObject& points = model_.structure->objects[object - model_.scene.fluids.size()];
     const SolidPoints<Real>& solids = store_.solids;

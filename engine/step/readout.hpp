@@ -19,6 +19,7 @@ class Readout {
     double front(std::size_t fluid, Direction direction);
     Vector centre_of(std::size_t object);
     [[nodiscard]] Vector position_of(std::uint32_t id) const;
+    [[nodiscard]] std::vector<Vector> points_of(std::size_t object) const;
 
     // The sum of one vector for each particle, in a fixed order.
     Vector sum(const Buffer<typename K::Vec4>& values);

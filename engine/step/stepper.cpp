@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "engine/model/sound_speed.hpp"
+#include "engine/model/sound_speed_control.hpp"
 #include "engine/step/saved_store.hpp"
 
 namespace springtide {
@@ -10,10 +12,10 @@ namespace {
 
 // Steps queued between two looks at the clock. It is fixed, so results never depend on timing.
 constexpr std::uint64_t longest_batch = 32;
+static_assert(steps_between_checks <= longest_batch);
 
 template <class Real>
-typename kernels::Source<Real>::StepLimits limits_of(const Model& model) {
-    const Numerics& numerics = model.numerics;
+typename kernels::Source<Real>::StepLimits limits_of(const Model& model, const Numerics& numerics) {
     return {.fixed = Real(model.scene.simulation.time_step.value_or(0)),
             .ceiling = Real(numerics.viscous_step),
             .length = Real(numerics.courant_length),
@@ -67,7 +69,8 @@ Stepper<Real>::Stepper(const Model& model, ParticleStore<Real>& store,
       store_(store),
       terms_(std::move(terms)),
       gravity_(to_vec3<Real>(model.scene.simulation.gravity)),
-      limits_(limits_of<Real>(model)),
+      numerics_(model.numerics),
+      limits_(limits_of<Real>(model, numerics_)),
       clock_(store.kernels.device, 1),
       transport_(store.kernels.device, any_transports(terms_) ? store.capacity() : 0),
       solid_range_(solid_range_of(model)) {}
@@ -75,6 +78,7 @@ Stepper<Real>::Stepper(const Model& model, ParticleStore<Real>& store,
 template <class Real>
 void Stepper<Real>::start(Accumulate accumulate) {
     recorded_step_ = recorded_forces_ = nullptr;
+    set_sound_speed_gain(1);
     store_.solids.forces.use(accumulate, solid_range_);
     for (Term<Real>* term : terms_) term->use(accumulate);
     status_ = {};
@@ -89,6 +93,16 @@ void Stepper<Real>::start(Accumulate accumulate) {
     kick_fluid();
     finish_step();
     read_clock();
+}
+
+template <class Real>
+void Stepper<Real>::set_sound_speed_gain(double gain) {
+    if (gain == status_.sound_speed_gain) return;
+    status_.sound_speed_gain = gain;
+    numerics_ = numerics_at(model_, gain);
+    limits_ = limits_of<Real>(model_, numerics_);
+    for (Term<Real>* term : terms_) term->set_numerics(numerics_);
+    recorded_step_ = recorded_forces_ = nullptr;
 }
 
 template <class Real>
@@ -194,8 +208,9 @@ template <class Real>
 void Stepper<Real>::plan_batch(double time) {
     const auto remaining = Real(time - status_.time);
     const auto needed = double(K::steps_to_cover(limits_, seen_, remaining));
-    const double longest = model_.longest_step();
-    seen_.planned = std::uint32_t(std::min(needed, double(longest_batch)));
+    const double longest = model_.scene.simulation.time_step.value_or(numerics_.step_at_rest());
+    const std::uint64_t until_check = steps_between_checks - status_.steps % steps_between_checks;
+    seen_.planned = std::uint32_t(std::min(needed, double(until_check)));
     batch_ = {status_.time, std::min(time - status_.time, seen_.planned * longest), time};
     prepare(batch_.start, batch_.span);
     store_.kernels.aim_clock(1, remaining, seen_.planned, clock_);
@@ -265,6 +280,7 @@ void Stepper<Real>::save(SavedState& state) const {
 template <class Real>
 void Stepper<Real>::restore(const SavedState& state) {
     recorded_step_ = recorded_forces_ = nullptr;
+    set_sound_speed_gain(saved_status(state).sound_speed_gain);
     status_ = saved_status(state);
     const SavedStore<Real> saved(model_, store_, state);
     if (transport_.size() > 0) {

@@ -23,6 +23,9 @@ class Stepper {
     // result does not depend on where steps were counted off.
     void advance(double time, std::uint64_t most_steps);
 
+    // Multiplies the model's sound speed by this from now on, in the step limits and every term.
+    void set_sound_speed_gain(double gain);
+
     // As in Resumable, for the clock, the store and the terms. It must have been started.
     void save(SavedState& state) const;
     void restore(const SavedState& state);
@@ -54,6 +57,7 @@ class Stepper {
     ParticleStore<Real>& store_;
     std::vector<Term<Real>*> terms_;
     typename K::Vec3 gravity_;
+    Numerics numerics_;  // at the present sound speed
     typename K::StepLimits limits_;
     Buffer<typename K::Clock> clock_;
     Buffer<typename K::Vec4> transport_;

@@ -21,6 +21,10 @@ class Term {
     // a step.
     virtual void use(Accumulate /*accumulate*/) {}
 
+    // Takes these in place of the model's numerics, since the sound speed has changed. It comes
+    // between batches, and the step is recorded again.
+    virtual void set_numerics(const Numerics& /*numerics*/) {}
+
     // Gets ready for a batch of steps that lasts at most `span` seconds, or with 0 for the first
     // forces. True if the work that it queues has changed.
     virtual bool prepare(double /*time*/, double /*span*/,

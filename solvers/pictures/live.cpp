@@ -17,7 +17,8 @@ void load_state(Renderer& renderer, const Model& model, Solver& solver) {
     const double time = solver.status().time;
     const auto* on_device = dynamic_cast<const DeviceSolver*>(&solver);
     if (on_device != nullptr && on_device->single_store() != nullptr) {
-        renderer.load(model, *on_device->single_store(), time, on_device->broken_springs());
+        renderer.load(model, *on_device->single_store(), time, solver.status().sound_speed_gain,
+                      on_device->broken_springs());
     } else {
         renderer.load(moment_of(model, time, solver.capture()()));
     }

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/sound_speed.hpp"
+#include "engine/model/sound_speed_control.hpp"
+#include "solvers/reference/compression.hpp"
 #include "solvers/reference/contact_equations.hpp"
 #include "solvers/reference/coupling_equations.hpp"
 #include "solvers/reference/elastic_equations.hpp"
@@ -17,16 +20,17 @@ namespace {
 class ReferenceSolver final : public Solver, public Resumable {
   public:
     explicit ReferenceSolver(const Model& model)
-        : model_(model),
-          state_(reference::fluid_of(model)),
-          equations_(model, state_),
-          solids_(model, model.particles),
-          formulas_(model),
-          elastic_(model, solids_, formulas_),
-          contact_(model, solids_),
-          inlets_(model) {
+        : first_model_(model),
+          model_(model),
+          state_(reference::fluid_of(model_)),
+          equations_(model_, state_),
+          solids_(model_, model_.particles),
+          formulas_(model_),
+          elastic_(model_, solids_, formulas_),
+          contact_(model_, solids_),
+          inlets_(model_) {
         for (const RigidBody& body : structure_.rigid_bodies)
-            rigid_.emplace_back(model, body, solids_);
+            rigid_.emplace_back(model_, body, solids_);
         find_forces(0);
         look_over_state();
     }
@@ -35,6 +39,7 @@ class ReferenceSolver final : public Solver, public Resumable {
 
     void advance(double time, std::uint64_t most_steps) override {
         if (status_.fault || time <= status_.time || most_steps == 0) return;
+        if (control_.is_due(status_)) follow_compression();
         const double remaining = time - status_.time;
         const double steps = std::max(1.0, std::ceil(remaining / longest_step() * (1 - 1e-5)));
         const double time_step = remaining / steps;
@@ -64,6 +69,7 @@ class ReferenceSolver final : public Solver, public Resumable {
             state.velocity.back() = solids_.velocity[i];
         }
         state.broken_springs = elastic_.broken_springs();
+        state.sound_speed_gain = status_.sound_speed_gain;
         return [state] { return state; };
     }
 
@@ -76,12 +82,12 @@ class ReferenceSolver final : public Solver, public Resumable {
         return by_id;
     }
 
-    void watch(const std::vector<Vector>& points) override { points_ = points; }
+    void watch(const std::vector<SamplePoint>& points) override { points_ = points; }
 
     std::vector<FieldSample> sample() override {
         std::vector<FieldSample> samples;
         samples.reserve(points_.size());
-        for (const Vector& point : points_)
+        for (const SamplePoint& point : points_)
             samples.push_back(model_.scene.fluids.empty() ? FieldSample()
                                                           : equations_.sample(point));
         return samples;
@@ -113,6 +119,14 @@ class ReferenceSolver final : public Solver, public Resumable {
         return solids_.present[i] ? solids_.position[i] : Vector::Constant(NAN);
     }
 
+    std::vector<Vector> points_of(std::size_t object) override {
+        const SolidObject& range = structure_.objects[object - model_.scene.fluids.size()];
+        std::vector<Vector> points(range.count);
+        for (std::uint32_t k = 0; k < range.count; ++k)
+            points[k] = position_of(structure_.first_id + range.first + k);
+        return points;
+    }
+
     Vector force_on(std::size_t wall) override {
         Vector force = wall < model_.solids.size() ? contact_.force_on(wall) : Vector::Zero();
         for (std::size_t w = 0; w < equations_.boundary().size(); ++w) {
@@ -131,10 +145,13 @@ class ReferenceSolver final : public Solver, public Resumable {
         contact_.save(state);
         reference::RigidEquations::save(rigid_, state);
         inlets_.save(state);
+        control_.save(state);
     }
 
     void restore(const SavedState& state) override {
         status_ = saved_status(state);
+        model_.numerics = numerics_at(first_model_, status_.sound_speed_gain);
+        control_.restore(state);
         top_speed_ = state.get<double>("clock/peaks", 3)[0];
         reference::restore_fluid(model_, state, state_, rates_, shifts_);
         solids_.restore(state);
@@ -152,6 +169,16 @@ class ReferenceSolver final : public Solver, public Resumable {
     }
 
   private:
+    void follow_compression() {
+        const double gain =
+            control_.check(status_, reference::count_compressed(model_, state_, control_.levels()));
+        if (gain == status_.sound_speed_gain) return;
+        const Numerics next = numerics_at(first_model_, gain);
+        reference::keep_pressures(model_, next, state_);
+        model_.numerics = next;
+        status_.sound_speed_gain = gain;
+    }
+
     [[nodiscard]] Vector acceleration(std::size_t i) const {
         return rates_[i].force / state_.mass[i] + model_.scene.simulation.gravity;
     }
@@ -299,7 +326,9 @@ class ReferenceSolver final : public Solver, public Resumable {
         }
     }
 
-    const Model& model_;
+    const Model& first_model_;
+    Model model_;  // The equations read this copy, whose numerics follow the sound speed.
+    SoundSpeedControl control_{first_model_};
     const Structure& structure_ = *model_.structure;
     Particles state_;  // of the fluid
     reference::SphEquations equations_;
@@ -312,7 +341,7 @@ class ReferenceSolver final : public Solver, public Resumable {
     std::vector<Vector> solid_forces_;
     std::vector<Rates> rates_;
     std::vector<reference::Shift> shifts_;
-    std::vector<Vector> points_;
+    std::vector<SamplePoint> points_;
     double top_speed_ = 0;
     Status status_;
 };

@@ -220,17 +220,22 @@ Shift SphEquations::shift(std::size_t i, double top_speed) const {
     return shift;
 }
 
-FieldSample SphEquations::sample(const Vector& point) const {
+FieldSample SphEquations::sample(const SamplePoint& point) const {
     FieldSample sample;
     double weights = 0;
-    meet_fluid(point, [&](std::size_t j, const Vector& offset) {
+    meet_fluid(point.position, [&](std::size_t j, const Vector& offset) {
         const double weight = kernel(offset.norm());
+        if (offset.dot(point.normal) < -point.screen_depth) {
+            sample.wall += weight * volume(j);
+            return;
+        }
         weights += weight;
-        sample.pressure += weight * (pressure(j) - state_.density[j] * gravity_.dot(offset));
+        sample.pressure += weight * (pressure(j) - state_.density[j] *
+                                                       (gravity_ - point.acceleration).dot(offset));
         sample.velocity += weight * state_.velocity[j];
         sample.fluid += weight * volume(j);
     });
-    meet_walls(point, [&](std::size_t w, const Vector& offset) {
+    meet_walls(point.position, [&](std::size_t w, const Vector& offset) {
         sample.wall += kernel(offset.norm()) * boundary_[w].volume;
     });
     if (weights > 0) {

@@ -30,7 +30,7 @@ class SphEquations {
     [[nodiscard]] Vector load_on(std::size_t w) const;
     [[nodiscard]] double wall_pressure(std::size_t w) const;
     [[nodiscard]] Shift shift(std::size_t i, double top_speed) const;
-    [[nodiscard]] FieldSample sample(const Vector& point) const;
+    [[nodiscard]] FieldSample sample(const SamplePoint& point) const;
 
     void set_boundary(std::vector<BoundaryPoint> boundary, double time);
     [[nodiscard]] const std::vector<BoundaryPoint>& boundary() const { return boundary_; }
@@ -67,7 +67,7 @@ class SphEquations {
     const Model& model_;
     const Particles& state_;
     double h_;
-    double c_;
+    const double& c_;  // The solver may raise it between steps.
     double normalisation_;
     Periods periods_{model_};
     std::vector<BoundaryPoint> boundary_;

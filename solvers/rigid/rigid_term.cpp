@@ -96,9 +96,9 @@ void RigidTerm<Real>::kick(Clock& clock) {
     store_.kernels.sum_wrenches(of_chunks_.size(), chunks_, points_, poses_,
                                 store_.solids.forces.sums, of_chunks_);
     store_.kernels.fold_wrenches(wrenches_.size(), bundles_, of_chunks_, wrenches_);
-    store_.kernels.kick_rigid(
-        shapes_.size(), store_.grid(), constants_, to_vec3<Real>(model_.scene.simulation.gravity),
-        Real(model_.numerics.speed_limit), clock, shapes_, moorings_, wrenches_, states_, poses_);
+    store_.kernels.kick_rigid(shapes_.size(), store_.grid(), constants_,
+                              to_vec3<Real>(model_.scene.simulation.gravity), Real(speed_limit_),
+                              clock, shapes_, moorings_, wrenches_, states_, poses_);
     carry(false);
 }
 

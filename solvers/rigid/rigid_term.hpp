@@ -15,6 +15,7 @@ class RigidTerm final : public Term<Real> {
 
     // Every body goes back to its start.
     void use(Accumulate accumulate) override;
+    void set_numerics(const Numerics& numerics) override { speed_limit_ = numerics.speed_limit; }
     void drift_solids(Clock& clock) override;
     [[nodiscard]] bool idle() const override { return true; }
     void kick(Clock& clock) override;
@@ -28,6 +29,7 @@ class RigidTerm final : public Term<Real> {
     ParticleStore<Real>& store_;
     Device& device_;
     typename K::ContactConstants constants_;
+    double speed_limit_ = model_.numerics.speed_limit;
     std::vector<typename K::RigidState> first_states_;
     std::vector<typename K::FramePose> first_poses_;
     Buffer<typename K::RigidShape> shapes_{device_, model_.structure->rigid_bodies.size()};

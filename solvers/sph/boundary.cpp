@@ -15,6 +15,7 @@ constexpr std::uint32_t no_owner = 0xffffffffU;
 
 template <class Real>
 typename kernels::Source<Real>::BoundaryConstants constants_of(const Model& model,
+                                                               const Numerics& numerics,
                                                                double ticks_per_metre) {
     const double spacing = model.scene.simulation.spacing;
     const double footprint =
@@ -24,7 +25,7 @@ typename kernels::Source<Real>::BoundaryConstants constants_of(const Model& mode
             .per_footprint = Real(1 / footprint),
             .buoyancy = Real(2 * footprint / model.mean_volume),
             .drag = Real(2 * model.mean_volume / (spacing * spacing)),
-            .damping = Real(0.2 * model.numerics.sound_speed / model.numerics.smoothing_length),
+            .damping = Real(0.2 * numerics.sound_speed / numerics.smoothing_length),
             .standoff = Real(sheet_standoff * spacing * ticks_per_metre),
             .sheets = int(std::any_of(samples.begin(), samples.end(),
                                       [](const BodySample& one) { return one.is_sheet(); })),
@@ -55,7 +56,7 @@ Boundary<Real>::Boundary(const Model& model, ParticleStore<Real>& store, Tracks<
       states_(states),
       device_(store.kernels.device),
       lengths_(contact_constants(model, store.layout)),
-      constants_(constants_of<Real>(model, store.layout.ticks_per_metre())),
+      constants_(constants_of<Real>(model, model.numerics, store.layout.ticks_per_metre())),
       layer_(device_, grid_for(model), count_boundary_samples(model), 0) {
     list_tracked_samples();
     list_body_samples();
@@ -137,6 +138,13 @@ void Boundary<Real>::use(Accumulate accumulate, SumRange range) {
     blamed_ = {device_, blamed};
     felt_.clear();
     pressures_.clear();
+}
+
+template <class Real>
+void Boundary<Real>::set_numerics(const Numerics& numerics, SumRange range) {
+    constants_ = constants_of<Real>(model_, numerics, store_.layout.ticks_per_metre());
+    range.rate = 0;
+    layer_.forces.use(layer_.forces.strategy(), range);
 }
 
 template <class Real>

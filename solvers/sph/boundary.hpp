@@ -21,6 +21,7 @@ class Boundary {
              const Buffer<typename K::FluidState>& states);
 
     void use(Accumulate accumulate, SumRange range);
+    void set_numerics(const Numerics& numerics, SumRange range);
 
     // The parts of a step, in order. The density is advanced between the last two.
     void pose_and_sort();

@@ -10,10 +10,11 @@
 
 namespace springtide {
 
+// `numerics` are those of the present sound speed, which the model's are not.
 template <class Real>
 typename kernels::Source<Real>::SphConstants sph_constants(const Model& model,
+                                                           const Numerics& numerics,
                                                            double ticks_per_metre) {
-    const Numerics& numerics = model.numerics;
     const auto& fluids = model.scene.fluids;
     const double h = numerics.smoothing_length;
     const double c = numerics.sound_speed;

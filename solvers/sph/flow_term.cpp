@@ -101,7 +101,7 @@ void FlowTerm<Real>::drift(Clock& clock) {
     if (inlets_.size() == 0) return;
     const auto sites = std::uint32_t(sites_.size());
     kernels.slide_inlets(inlets_.size(), clock, inlets_, tracks_.poses());
-    kernels.let_in(sites, store_.grid(), lengths_, Real(model_.numerics.bulk_modulus),
+    kernels.let_in(sites, store_.grid(), lengths_, Real(bulk_modulus_),
                    std::uint32_t(store_.capacity()) - sites, std::uint32_t(model_.id_count()),
                    sites, clock, inlets_, sites_, tracks_.poses(), boundary_->pressures(),
                    moved.cells, moved.positions, moved.motions, moved.tags);

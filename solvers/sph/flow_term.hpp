@@ -16,6 +16,7 @@ class FlowTerm final : public Term<Real> {
              Boundary<Real>* boundary);
 
     void use(Accumulate accumulate) override;
+    void set_numerics(const Numerics& numerics) override { bulk_modulus_ = numerics.bulk_modulus; }
     bool prepare(double time, double span, const Clock& clock) override;
     void drift(Clock& clock) override;
     void add_forces(Clock& clock) override;
@@ -33,6 +34,7 @@ class FlowTerm final : public Term<Real> {
     Boundary<Real>* boundary_;
     Device& device_;
     typename K::ContactConstants lengths_;
+    double bulk_modulus_ = model_.numerics.bulk_modulus;
     Buffer<typename K::Zone> beaches_{device_, model_.scene.beaches.size()};
     Buffer<typename K::Zone> outlets_{device_, model_.scene.outlets.size()};
     Buffer<typename K::WallFace> faces_{device_, 0};

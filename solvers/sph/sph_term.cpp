@@ -59,7 +59,7 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
       store_(store),
       tracks_(tracks),
       kernels_(store.kernels),
-      constants_(sph_constants<Real>(model, store.layout.ticks_per_metre())),
+      constants_(sph_constants<Real>(model, numerics_, store.layout.ticks_per_metre())),
       fluids_(kernels_.device, fluids_of<Real>(model)),
       states_(kernels_.device, store.capacity()),
       walls_(layer_of(model, store)),
@@ -72,8 +72,9 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
     if (has_surface_tension(model.scene)) tension_.emplace(model, store, constants_, fluids_);
     if constexpr (std::is_same_v<Real, float>) {
         if (!Teams::serve(kernels_.device, store.grid(), constants_)) return;
-        teams_.emplace(Teams::Subject{model, store, constants_, fluids_, states_, tracks.head(),
-                                      walls_, wall_samples_, wall_pressures_, boundary()});
+        teams_.emplace(Teams::Subject{model, numerics_, store, constants_, fluids_, states_,
+                                      tracks.head(), walls_, wall_samples_, wall_pressures_,
+                                      boundary()});
     }
 }
 
@@ -88,20 +89,31 @@ void SphTerm<Real>::for_each_layer(Visit visit) {
 }
 
 template <class Real>
-void SphTerm<Real>::use(Accumulate accumulate) {
+SumRange SphTerm<Real>::sum_range() const {
     // A term that could take a particle to a quarter of the speed limit, or squeeze it tenfold, in
     // the time that sound takes to cross it, belongs to a run that has diverged. Long before dozens
     // of terms are that large, the density has raised a fault.
-    const Numerics& numerics = model_.numerics;
-    const double crossing = numerics.smoothing_length / numerics.fastest_sound;
+    const double crossing = numerics_.smoothing_length / numerics_.fastest_sound;
     double heaviest = 0;
     for (const FluidDefinition& fluid : model_.scene.fluids)
         heaviest = std::max(heaviest, fluid.density * model_.mean_volume);
-    const SumRange range{.force = heaviest * numerics.speed_limit / (4 * crossing),
-                         .rate = 10 / (crossing * double(constants_.compression)),
-                         .terms = 63};
-    store_.forces.use(accumulate, range);
-    if (boundary_) boundary_->use(accumulate, range);
+    return {.force = heaviest * numerics_.speed_limit / (4 * crossing),
+            .rate = 10 / (crossing * double(constants_.compression)),
+            .terms = 63};
+}
+
+template <class Real>
+void SphTerm<Real>::use(Accumulate accumulate) {
+    store_.forces.use(accumulate, sum_range());
+    if (boundary_) boundary_->use(accumulate, sum_range());
+}
+
+template <class Real>
+void SphTerm<Real>::set_numerics(const Numerics& numerics) {
+    numerics_ = numerics;
+    constants_ = sph_constants<Real>(model_, numerics_, store_.layout.ticks_per_metre());
+    store_.forces.use(store_.forces.strategy(), sum_range());
+    if (boundary_) boundary_->set_numerics(numerics_, sum_range());
 }
 
 template <class Real>
@@ -255,40 +267,6 @@ void SphTerm<Real>::find_forces_from(std::size_t wall, const Clock& clock, Vecto
     forces.clear();
     exchange_with_walls(one.positions, one.near, clock, forces);
     push_off_walls(one.positions, one.near, forces);
-}
-
-template <class Real>
-void SphTerm<Real>::watch(const std::vector<Vector>& points) {
-    std::vector<std::uint32_t> cells;
-    std::vector<typename K::Position> positions;
-    for (const Vector& point : points) {
-        const auto place = store_.layout.place_of(point);
-        cells.push_back(place.cell);
-        positions.push_back(place.position);
-    }
-    Device& device = kernels_.device;
-    points_ = Points{{device, cells}, {device, positions}, {device, points.size()}};
-}
-
-template <class Real>
-std::vector<FieldSample> SphTerm<Real>::sample() {
-    if (!points_) return {};
-    const auto& fluid = store_.sorted;
-    const auto sample_with = [&](const auto& starts, const auto& positions) {
-        kernels_.sph_sample(points_->cells.size(), store_.grid(), constants_, tracks_.head(),
-                            fluids_, store_.starts, fluid.positions, fluid.motions, fluid.tags,
-                            states_, starts, positions, points_->cells, points_->positions,
-                            points_->samples);
-        return points_->samples.download();
-    };
-    std::vector<FieldSample> samples;
-    for (const auto& sample : sample_with(walls_.starts, walls_.positions))
-        samples.push_back({to_vector(sample.velocity), double(sample.pressure),
-                           double(sample.fluid), double(sample.wall)});
-    if (!boundary_) return samples;
-    const auto moving = sample_with(boundary_->layer().starts, boundary_->layer().sorted.positions);
-    for (std::size_t k = 0; k < samples.size(); ++k) samples[k].wall += double(moving[k].wall);
-    return samples;
 }
 
 template class SphTerm<float>;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "solvers/sph/boundary.hpp"
+#include "solvers/sph/point_sampler.hpp"
 #include "solvers/sph/teams.hpp"
 #include "solvers/sph/tension.hpp"
 
@@ -25,12 +26,15 @@ class SphTerm final : public Term<Real> {
     void add_forces(Clock& clock) override;
     bool set_forces_and_kick(Clock& clock) override;
     void use(Accumulate accumulate) override;
+    void set_numerics(const Numerics& numerics) override;
     [[nodiscard]] bool transports() const override { return model_.numerics.shifting; }
     void find_transport(const Clock& clock, Vectors& transport, Vectors& carried) override;
 
     // As in Solver.
-    void watch(const std::vector<Vector>& points);
-    std::vector<FieldSample> sample();
+    void watch(const std::vector<SamplePoint>& points) { sampler_.watch(points); }
+    std::vector<FieldSample> sample() {
+        return sampler_.sample(constants_, tracks_.head(), fluids_, states_, walls_, boundary());
+    }
 
     // Null if nothing that the fluid meets moves.
     [[nodiscard]] Boundary<Real>* boundary() { return boundary_ ? &*boundary_ : nullptr; }
@@ -48,16 +52,11 @@ class SphTerm final : public Term<Real> {
         Buffer<std::uint8_t> near;
     };
 
-    struct Points {
-        Buffer<std::uint32_t> cells;
-        Positions positions;
-        Buffer<typename K::PointSample> samples;
-    };
-
     // Calls visit(whether it is a boundary, near, starts, keys, layer) for the fluid and each
     // boundary.
     template <class Visit>
     void for_each_layer(Visit visit);
+    [[nodiscard]] SumRange sum_range() const;
     [[nodiscard]] bool in_teams() const { return teams_ && !store_.forces.scatters(); }
     // A pass over the pairs, with the walls' part and the moving boundary's beside it.
     void first_pass(Clock& clock, const Work& walls, const Work& fluid);
@@ -76,6 +75,7 @@ class SphTerm final : public Term<Real> {
     ParticleStore<Real>& store_;
     const Tracks<Real>& tracks_;
     const Kernels<Real>& kernels_;
+    Numerics numerics_ = model_.numerics;  // at the present sound speed
     typename K::SphConstants constants_;
     Buffer<typename K::Fluid> fluids_;
     Buffer<typename K::FluidState> states_;
@@ -87,7 +87,7 @@ class SphTerm final : public Term<Real> {
     std::optional<Teams> teams_;
     std::optional<Tension<Real>> tension_;
     std::map<std::size_t, OneWall> probed_walls_;
-    std::optional<Points> points_;
+    PointSampler<Real> sampler_{store_};
 };
 
 }  // namespace springtide

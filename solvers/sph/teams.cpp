@@ -124,7 +124,7 @@ struct Teams::Parts : Subject {
             with_walls(team_wall_push, beside_push, wall_pressures, states);
         };
         pass(of_boundary, of_walls, team_push, team_end_push, clock, alone,
-             to_vec3<float>(model.scene.simulation.gravity), float(model.numerics.speed_limit));
+             to_vec3<float>(model.scene.simulation.gravity), float(numerics.speed_limit));
     }
 
     Device& device = store.kernels.device;

@@ -12,6 +12,7 @@ class Teams {
     // What they work on, which must outlive them.
     struct Subject {
         const Model& model;
+        const Numerics& numerics;
         ParticleStore<float>& store;
         const K::SphConstants& constants;
         const Buffer<K::Fluid>& fluids;

@@ -44,7 +44,7 @@ std::vector<Check> check_still_water(const Engine& engine, int dimensions, int l
     for (std::size_t i = 0; i < state.size(); ++i) {
         const double z = state.position[i].z();
         top_speed = std::max(top_speed, state.velocity[i].norm());
-        add_point(pressures, z, model.numerics.pressure_at(model.compression_of(state, i)));
+        add_point(pressures, z, model.pressure_of(state, i));
         add_point(speeds, z, state.velocity[i].norm() / std::sqrt(gravity * depth));
     }
     const Trace hydrostatic =

@@ -183,7 +183,7 @@ TEST_P(Picturing, EveryKernelKeepsWithinPicturesOfAnySize) {
     Stage stage(device(), everything, {"simulation.spacing=0.25", "fluid.water.box.min=[0, 0, 0]"});
     const auto solver = make_device_solver(stage.model, device(), Precision::single, {});
     solver->load(stage.model.particles);
-    stage.renderer.load(stage.model, *solver->single_store(), 0, {});
+    stage.renderer.load(stage.model, *solver->single_store(), 0, 1, {});
     stage.look.quality = Quality::high;
     stage.look.samples = 1;
     stage.look.field = Field::z;

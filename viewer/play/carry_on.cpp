@@ -40,10 +40,11 @@ bool is_scheduled(const Model& model) {
            std::any_of(walls.begin(), walls.end(), [](const auto& wall) { return wall.motion; });
 }
 
-Model changed_model(Scene scene, const Model& old) {
+Model changed_model(Scene scene, const Model& old, double sound_speed_gain) {
     Model model = build_model(scene);
-    if (!scene.fluids.empty() && model.numerics.sound_speed < old.numerics.sound_speed) {
-        scene.sph.sound_speed = old.numerics.sound_speed;
+    const double reached = sound_speed_gain * old.numerics.sound_speed;
+    if (!scene.fluids.empty() && model.numerics.sound_speed < reached) {
+        (scene.sph.sound_speed ? scene.sph.sound_speed : scene.sph.first_sound_speed) = reached;
         model = build_model(std::move(scene));
     }
     model.domain.extend(old.domain);

@@ -9,7 +9,8 @@ namespace springtide::viewer {
 bool is_scheduled(const Model& model);
 
 // What is already moving needs the room that it had, even if the changed scene would at rest not.
-Model changed_model(Scene scene, const Model& old);
+// It also keeps the sound speed that the old run has reached, which is that model's times the gain.
+Model changed_model(Scene scene, const Model& old, double sound_speed_gain);
 
 // The state is of a model with the same shapes. Rigid bodies start in their present poses, and the
 // broken springs are left out. There must be no inlet, since its particles are numbered by time.

@@ -82,10 +82,11 @@ void LiveSource::carry_on(std::shared_ptr<const Model> model, const Engine& engi
     if (from.steps > 0 && obstacle == nullptr) {
         // The fluid keeps its pressure under another speed of sound.
         for (std::size_t row = old.fluid_count(from.state); row-- > 0;) {
-            const double pressure = old.numerics.pressure_at(old.compression_of(from.state, row));
+            const double pressure = old.pressure_of(from.state, row);
             from.state.density[row] = model->scene.fluids[from.state.object[row]].density *
                                       (1 + model->numerics.compression_at(pressure));
         }
+        from.state.sound_speed_gain = 1;
         running_ = std::make_unique<Running>(std::move(model), engine, size_, std::move(from));
     } else {
         running_ = std::make_unique<Running>(std::move(model), engine, size_);
@@ -102,7 +103,8 @@ void LiveSource::turn(const Dial& dial) {
     const Model& old = running_->model();
     Scene scene =
         definition_of(api::Scene::parse(old.scene.text, path_, overrides_with(old.scene, dial)));
-    const auto model = std::make_shared<const Model>(changed_model(std::move(scene), old));
+    const auto model = std::make_shared<const Model>(
+        changed_model(std::move(scene), old, running_->status().sound_speed_gain));
     if (!model->warnings.empty() && model->warnings != old.warnings)
         stage.tell(model->warnings.back(), false);
     carry_on(model, running_->engine());

@@ -47,7 +47,7 @@ Running::Running(std::shared_ptr<const Model> model, const Engine& engine, doubl
     for (const Accumulate one : every_strategy) {
         if (name_of(one) == simulation_->accumulate()) engine_ = engine.with(one);
     }
-    probes_ = std::make_unique<Probes>(*model_, *solver_);
+    probes_ = std::make_unique<Probes>(*model_, *solver_, first_time_);
 }
 
 Running::~Running() = default;
@@ -83,7 +83,8 @@ void Running::show(Painter& painter) {
     const std::vector<std::uint32_t> broken = all_broken(left_out_, solver_->broken_springs());
     engine_.device()->finish();
     painter.show(time(), [&](Renderer& renderer) {
-        renderer.load(*model_, *solver_->single_store(), time(), broken);
+        renderer.load(*model_, *solver_->single_store(), time(), solver_->status().sound_speed_gain,
+                      broken);
     });
 }
 

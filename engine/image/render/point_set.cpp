@@ -178,15 +178,15 @@ void PointSet::load(const Moment& moment) {
 }
 
 void PointSet::load(const Model& model, const ParticleStore<float>& store, double time,
-                    const std::vector<std::uint32_t>& broken_springs) {
+                    double sound_speed_gain, const std::vector<std::uint32_t>& broken_springs) {
     set_count(store.capacity());
     const auto middle = store.layout.spot_of(origin);
     const R::Vec3 inside = R::xyz(middle.inside);
     const auto& fluid = store.sorted;
     kernels_.fetch_fluid(store.capacity(), store.grid(), middle.cell, inside, first_fluid_,
-                         float(model.numerics.bulk_modulus), rest_densities_, store.starts,
-                         fluid.cells, fluid.positions, fluid.motions, fluid.tags, places, motions,
-                         tags);
+                         float(model.bulk_modulus_at(sound_speed_gain)), rest_densities_,
+                         store.starts, fluid.cells, fluid.positions, fluid.motions, fluid.tags,
+                         places, motions, tags);
     const SolidPoints<float>& solids = store.solids;
     kernels_.fetch_solids(solids.size(), store.grid(), middle.cell, inside, solids.homes,
                           solids.positions, solids.motions, solids.tags, places, motions, tags);

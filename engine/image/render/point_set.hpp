@@ -13,7 +13,7 @@ class PointSet {
 
     void load(const Moment& moment);
     void load(const Model& model, const ParticleStore<float>& store, double time,
-              const std::vector<std::uint32_t>& broken_springs);
+              double sound_speed_gain, const std::vector<std::uint32_t>& broken_springs);
 
     // Fills in `values`, and waits for the device. Springs before the first are not drawn.
     Survey survey(Field field, const Buffer<R::Material>& materials, std::size_t first_spring);

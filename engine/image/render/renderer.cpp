@@ -242,8 +242,8 @@ void Renderer::load(const Moment& moment) {
 }
 
 void Renderer::load(const Model& model, const ParticleStore<float>& store, double time,
-                    const std::vector<std::uint32_t>& broken_springs) {
-    workings_->points.load(model, store, time, broken_springs);
+                    double sound_speed_gain, const std::vector<std::uint32_t>& broken_springs) {
+    workings_->points.load(model, store, time, sound_speed_gain, broken_springs);
     workings_->loaded(time);
 }
 

@@ -50,7 +50,7 @@ class Renderer {
     // second stays on the device, which must be the renderer's.
     void load(const Moment& moment);
     void load(const Model& model, const ParticleStore<float>& store, double time,
-              const std::vector<std::uint32_t>& broken_springs);
+              double sound_speed_gain, const std::vector<std::uint32_t>& broken_springs);
 
     const Survey& survey(const Look& look);
 

@@ -108,7 +108,7 @@ WallPoses wall_poses_at(const Model& model, double time) {
 Moment moment_of(const Model& model, double time, Particles state) {
     std::vector<double> pressure(model.scene.fluids.empty() ? 0 : state.size());
     for (std::size_t i = model.fluid_count(state); i-- > 0;)
-        pressure[i] = model.numerics.pressure_at(model.compression_of(state, i));
+        pressure[i] = model.pressure_of(state, i);
     return {time, std::move(state), std::move(pressure), wall_poses_at(model, time)};
 }
 

@@ -1,0 +1,58 @@
+#include "engine/model/sound_speed.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/model/fluid_ranges.hpp"
+#include "engine/model/numerics.hpp"
+
+namespace springtide {
+namespace {
+
+// The artificial viscosity that keeps an inviscid fluid quiet.
+constexpr double quieting_viscosity = 0.01;
+
+}  // namespace
+
+void set_sound_speed(Numerics& numerics, const Scene& scene, double sound_speed) {
+    const SphDefinition& sph = scene.sph;
+    const double h = numerics.smoothing_length;
+    const auto [lightest, densest] =
+        range_of(scene, [](const auto& fluid) { return fluid.density; });
+    numerics.sound_speed = sound_speed;
+    numerics.bulk_modulus = densest * sound_speed * sound_speed;
+    numerics.fastest_sound = std::sqrt(numerics.bulk_modulus / lightest);
+    numerics.speed_limit = std::max(numerics.speed_limit, 10 * numerics.fastest_sound);
+
+    // Artificial viscosity acts like a kinematic one of alpha times this (Monaghan 2005). By
+    // default it only tops up what the fluid lacks, so it vanishes from a flow that is resolved.
+    const double per_alpha = h * sound_speed / (2 * (scene.simulation.dimensions + 2));
+    const auto [thinnest, thickest] =
+        range_of(scene, [](const auto& fluid) { return fluid.viscosity; });
+    numerics.artificial_viscosity =
+        sph.artificial_viscosity.value_or(std::max(0.0, quieting_viscosity - thinnest / per_alpha));
+
+    // At an interface, the harmonic mean gives the lighter fluid up to twice its own viscosity.
+    const double diffusivity = std::max(
+        (thickest + numerics.artificial_viscosity * per_alpha) * (lightest < densest ? 2 : 1),
+        sph.density_diffusion * h * sound_speed);
+    numerics.viscous_step = std::min(h * h / (8 * diffusivity), never);
+    // The period of the shortest capillary wave limits the step too (Brackbill et al. 1992).
+    if (const double tension = most_tension(scene); tension > 0)
+        numerics.viscous_step =
+            std::min(numerics.viscous_step, 0.1 * std::sqrt(h * h * h / tension));
+}
+
+Numerics numerics_at(const Model& model, double gain) {
+    Numerics numerics = model.numerics;
+    if (gain == 1) return numerics;
+    set_sound_speed(numerics, model.scene, gain * model.numerics.sound_speed);
+    // Fluid is a spring on each body, so a stiffer fluid shortens the solids' step. Contact keeps
+    // its stiffness, which is stable at any shorter step.
+    SolidNumerics& solid = numerics.solid;
+    solid.stable_step = std::min(solid.stable_step, stable_step_of_solids(model, numerics));
+    solid.step = std::min(solid.step, solid.stable_step);
+    return numerics;
+}
+
+}  // namespace springtide
