@@ -21,6 +21,7 @@ class Boundary {
              Passes<Real>& passes);
 
     void use(Accumulate accumulate, SumRange range);
+    void set_numerics(const Numerics& numerics, SumRange range);
 
     // The parts of a step, in order. The last two set their sums apart, for the fluid's pass to
     // add.

@@ -63,7 +63,7 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
       store_(store),
       tracks_(tracks),
       kernels_(store.kernels),
-      constants_(sph_constants<Real>(model, store.layout.ticks_per_metre())),
+      constants_(sph_constants<Real>(model, numerics_, store.layout.ticks_per_metre())),
       fluids_(kernels_.device, fluids_of<Real>(model)),
       states_(store.fields.template declare<typename K::FluidState>({.name = "state"})),
       walls_(layer_of(model, store)),
@@ -101,25 +101,33 @@ auto SphTerm<Real>::layers() const -> std::vector<Layer> {
 }
 
 template <class Real>
-void SphTerm<Real>::use(Accumulate accumulate) {
+SumRange SphTerm<Real>::sum_range() const {
     // A term that could take a particle to a quarter of the speed limit, or squeeze it tenfold, in
     // the time that sound takes to cross it, belongs to a run that has diverged. Long before dozens
     // of terms are that large, the density has raised a fault.
-    const Numerics& numerics = model_.numerics;
-    const double crossing = numerics.smoothing_length / numerics.fastest_sound;
+    const double crossing = numerics_.smoothing_length / numerics_.fastest_sound;
     double heaviest = 0;
     for (const FluidDefinition& fluid : model_.scene.fluids)
         heaviest = std::max(heaviest, fluid.density * model_.mean_volume);
-    const SumRange range{.force = heaviest * numerics.speed_limit / (4 * crossing),
-                         .rate = 10 / (crossing * double(constants_.compression)),
-                         .terms = 63};
+    return {.force = heaviest * numerics_.speed_limit / (4 * crossing),
+            .rate = 10 / (crossing * double(constants_.compression)),
+            .terms = 63};
+}
+
+template <class Real>
+void SphTerm<Real>::use(Accumulate accumulate) {
     passes_.use(accumulate);
     // The passes divide each term by its largest before it goes through the sink.
-    passes_.shared.options.largest_force = Real(range.force);
-    passes_.shared.options.largest_rate = Real(range.rate);
-    fluid_sums_.use(accumulate, {.force = 2, .rate = 2, .terms = range.terms});
+    fluid_sums_.use(accumulate, {.force = 2, .rate = 2, .terms = sum_range().terms});
     fluid_sums_.sums.clear();
-    if (boundary_) boundary_->use(accumulate, range);
+    if (boundary_) boundary_->use(accumulate, sum_range());
+}
+
+template <class Real>
+void SphTerm<Real>::set_numerics(const Numerics& numerics) {
+    numerics_ = numerics;
+    constants_ = sph_constants<Real>(model_, numerics_, store_.layout.ticks_per_metre());
+    if (boundary_) boundary_->set_numerics(numerics_, sum_range());
 }
 
 template <class Real>
@@ -179,7 +187,9 @@ void SphTerm<Real>::run_pass(const PassKernels& of_fluid, const Work& of_walls,
     const bool scatters = fluid_sums_.scatters();
     auto arguments = passes_.between(passes_.fluid(), passes_.fluid());
     arguments.options.alone = int(alone);
-    arguments.options.speed_limit = Real(model_.numerics.speed_limit);
+    arguments.options.speed_limit = Real(numerics_.speed_limit);
+    arguments.options.largest_force = Real(sum_range().force);
+    arguments.options.largest_rate = Real(sum_range().rate);
     arguments.options.scattered = int(scatters);
     arguments.sink = fluid_sums_.sink;
     arguments.totals = fluid_sums_.totals;
@@ -241,40 +251,6 @@ void SphTerm<Real>::find_forces_from(std::size_t wall, const Clock& clock, Vecto
     arguments.forces = forces;
     passes_.gather(passes_.wall_density, arguments);
     passes_.gather(passes_.wall_pressure, arguments);
-}
-
-template <class Real>
-void SphTerm<Real>::watch(const std::vector<Vector>& points) {
-    std::vector<std::uint32_t> cells;
-    std::vector<typename K::Position> positions;
-    for (const Vector& point : points) {
-        const auto place = store_.layout.place_of(point);
-        cells.push_back(place.cell);
-        positions.push_back(place.position);
-    }
-    Device& device = kernels_.device;
-    points_ = Points{{device, cells}, {device, positions}, {device, points.size()}};
-}
-
-template <class Real>
-std::vector<FieldSample> SphTerm<Real>::sample() {
-    if (!points_) return {};
-    const auto& fluid = store_.sorted;
-    const auto sample_with = [&](const auto& starts, const auto& positions) {
-        kernels_.sph_sample(points_->cells.size(), store_.grid(), constants_, tracks_.head(),
-                            fluids_, store_.starts, fluid.positions, fluid.motions, fluid.tags,
-                            states_, starts, positions, points_->cells, points_->positions,
-                            points_->samples);
-        return points_->samples.download();
-    };
-    std::vector<FieldSample> samples;
-    for (const auto& sample : sample_with(walls_.starts, walls_.positions))
-        samples.push_back({to_vector(sample.velocity), double(sample.pressure),
-                           double(sample.fluid), double(sample.wall)});
-    if (!boundary_) return samples;
-    const auto moving = sample_with(boundary_->layer().starts, boundary_->layer().sorted.positions);
-    for (std::size_t k = 0; k < samples.size(); ++k) samples[k].wall += double(moving[k].wall);
-    return samples;
 }
 
 template class SphTerm<float>;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "solvers/sph/boundary.hpp"
+#include "solvers/sph/point_sampler.hpp"
 #include "solvers/sph/tension.hpp"
 
 namespace springtide {
@@ -24,12 +25,15 @@ class SphTerm final : public Term<Real> {
     void add_forces(Clock& clock) override;
     bool set_forces_and_kick(Clock& clock) override;
     void use(Accumulate accumulate) override;
+    void set_numerics(const Numerics& numerics) override;
     [[nodiscard]] bool transports() const override { return model_.numerics.shifting; }
     void find_transport(const Clock& clock, Vectors& transport, Vectors& carried) override;
 
     // As in Solver.
-    void watch(const std::vector<Vector>& points);
-    std::vector<FieldSample> sample();
+    void watch(const std::vector<SamplePoint>& points) { sampler_.watch(points); }
+    std::vector<FieldSample> sample() {
+        return sampler_.sample(constants_, tracks_.head(), fluids_, states_, walls_, boundary());
+    }
 
     // Null if nothing that the fluid meets moves.
     [[nodiscard]] Boundary<Real>* boundary() { return boundary_ ? &*boundary_ : nullptr; }
@@ -48,12 +52,7 @@ class SphTerm final : public Term<Real> {
         Buffer<std::uint8_t> near;
     };
 
-    struct Points {
-        Buffer<std::uint32_t> cells;
-        Positions positions;
-        Buffer<typename K::PointSample> samples;
-    };
-
+    [[nodiscard]] SumRange sum_range() const;
     [[nodiscard]] Layer wall_layer() const;
     // The fluid, and each boundary that there is.
     [[nodiscard]] std::vector<Layer> layers() const;
@@ -70,6 +69,7 @@ class SphTerm final : public Term<Real> {
     ParticleStore<Real>& store_;
     const Tracks<Real>& tracks_;
     const Kernels<Real>& kernels_;
+    Numerics numerics_ = model_.numerics;  // at the present sound speed
     typename K::SphConstants constants_;
     Buffer<typename K::Fluid> fluids_;
     Buffer<typename K::FluidState> states_;
@@ -89,7 +89,7 @@ class SphTerm final : public Term<Real> {
     std::optional<Boundary<Real>> boundary_;
     std::optional<Tension<Real>> tension_;
     std::map<std::size_t, OneWall> probed_walls_;
-    std::optional<Points> points_;
+    PointSampler<Real> sampler_{store_};
 };
 
 }  // namespace springtide
