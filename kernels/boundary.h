@@ -11,6 +11,7 @@ typedef struct {
 // A sample of a body: a cell of eight or four corners, or a facet of three or two.
 typedef struct {
     Vec4 surface;  // the normal, as weights of the cross products of the edges; w: the depth, ticks
+    Vec4 exposed;  // the area of the body's surface that it has, in the same terms
     uint corners[8];
     uint count;
 } BodyPiece;
@@ -34,7 +35,8 @@ KERNEL void pose_tracked_samples(Work work, Grid grid, ContactConstants contact,
         const BoundarySample sample = {
             {vec4(times(pose.axes, xyz(rest.wall.surface)), rest.wall.surface.w),
              vec4(times(pose.axes, xyz(rest.wall.motion)), rest.wall.motion.w)},
-            vec4(scale(acceleration_at(pose, arm), -contact.metres_per_tick), 0)};
+            vec4(scale(acceleration_at(pose, arm), -contact.metres_per_tick), 0),
+            {0, 0, 0, 0}};
         samples[s] = sample;
     }
 }
@@ -84,8 +86,9 @@ KERNEL void pose_body_samples(Work work, Grid grid, ContactConstants contact,
         cells[s] = present > 0 ? cell : NO_CELL;
         positions[s] = place.position;
         motions[s] = vec4(velocity, area * boundary.per_footprint);
-        const BoundarySample sample = {{vec4(normal, piece->surface.w), {0, 0, 0, 1}},
-                                       {0, 0, 0, 0}};
+        const BoundarySample sample = {{vec4(normal, piece->surface.w), {0, 0, 0, SURFACE_STICKS}},
+                                       {0, 0, 0, 0},
+                                       vec4(times(faces, xyz(piece->exposed)), 0)};
         samples[s] = sample;
     }
 }
@@ -123,12 +126,13 @@ typedef struct {
 
 KERNEL void gather_boundary_loads(Work work, uint first, GLOBAL const WettedPoint* points,
                                   GLOBAL const uint* lists, GLOBAL const BodyPiece* pieces,
-                                  GLOBAL const Vec4* loads, GLOBAL Vec4* forces) {
+                                  GLOBAL const Vec4* loads, GLOBAL const Vec4* lifts,
+                                  GLOBAL Vec4* forces) {
     FOR_EACH(k) {
         const WettedPoint wetted = points[k];
         Vec3 sum = vec3(0, 0, 0);
         for (uint at = wetted.first; at < wetted.end; ++at)
-            sum = plus(sum, xyz(loads[first + lists[at]]));
+            sum = plus(sum, xyz(plus4(loads[first + lists[at]], lifts[first + lists[at]])));
         const real share = 1 / (real)pieces[lists[wetted.first]].count;
         forces[wetted.point] = plus4(forces[wetted.point], vec4(scale(sum, share), 0));
     }

@@ -124,7 +124,7 @@ KERNEL void let_in(Work work, Grid grid, ContactConstants contact, real bulk_mod
             continue;
         }
         // Newton's method on Tait's equation, from above.
-        const real pressure = pressures[site.sample] / bulk_modulus;
+        const real pressure = greater(pressures[site.sample] / bulk_modulus, REAL(-0.05));
         real compression = lesser(pressure, REAL(0.1));
         for (int round = 0; round < 3; ++round)
             compression -= (tait_pressure(1, compression) - pressure) /

@@ -31,6 +31,7 @@ struct Source {
 #endif
 #include "kernels/sph_sample.h"
 #include "kernels/sph_sound_speed.h"
+#include "kernels/sph_venting.h"
 #include "kernels/solids.h"
 #include "kernels/springs.h"
 #include "kernels/matrices.h"
@@ -64,7 +65,7 @@ struct Source {
     X(aim_clock) X(choose_time_step) \
     X(kick_and_drift) X(finish_kick) X(finish_carry) \
     X(find_front) X(sum_vectors) \
-    X(sph_sample) X(count_compressed) X(keep_pressures) \
+    X(sph_sample) X(count_compressed) X(keep_pressures) X(mark_vented) \
     X(settle_totals) X(drift_solids) X(kick_solids) X(weigh_solids) \
     X(interleave_points) X(gather_springs) X(gather_records) X(scatter_springs) \
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \

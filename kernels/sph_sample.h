@@ -54,7 +54,8 @@ KERNEL void sph_sample(Work work, Grid grid, SphConstants sph, GLOBAL const Vec3
                     sample.wall += share;
                     continue;
                 }
-                sum = add_extrapolation(sum, head, offset, states[j]);
+                const SampleState fluid = {states[j].pressure, states[j].density};
+                sum = add_extrapolation(sum, head, offset, weight, fluid);
                 sample.velocity = plus_scaled(sample.velocity, xyz(motions[j]), weight);
                 sample.fluid += share;
             }

@@ -18,7 +18,7 @@ struct Table {
     std::size_t size;
 };
 
-constexpr std::size_t most_arguments = 72;
+constexpr std::size_t most_arguments = 80;
 
 // `arguments` points at each of the kernel's arguments in turn.
 using CpuFunction = void (*)(const void* const* arguments);

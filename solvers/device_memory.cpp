@@ -32,13 +32,14 @@ std::size_t device_bytes(const Model& model) {
     bytes += (model.walls.empty() ? 1 : 2) * sums;
     const std::size_t per_particle =
         2 * (index + 2 * vector + sizeof(typename K::Tag)) + vector + 3 * index +
-        sizeof(typename K::FluidState) + sizeof(Real) + (model.numerics.shifting ? 2 * vector : 0) +
+        sizeof(typename K::FluidState) + 3 * sizeof(Real) +
+        (model.numerics.shifting ? 2 * vector : 0) +
         (has_surface_tension(model.scene) ? 3 * vector + sizeof(Real) : 0);
     if (const std::size_t samples = count_boundary_samples(model); samples > 0)
         bytes += samples * (per_particle + 3 * sizeof(typename K::BoundarySample)) +
                  (index + 1) * cells + sums;
     const std::size_t per_wall_particle =
-        2 * index + vector + sizeof(typename K::WallSample) + sizeof(Real);
+        2 * index + vector + sizeof(typename K::WallSample) + sizeof(typename K::SampleState);
     return bytes + per_particle * fluid_capacity(model) + per_wall_particle * model.walls.size() +
            (2 * index + 1) * cells;
 }

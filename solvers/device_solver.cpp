@@ -111,7 +111,7 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
         if (sph_ && sph_->boundary()) force += sph_->boundary()->force_on(wall);
         if (sph_ && is_wall && !model_.solids[wall].moves) {
             sph_->find_forces_from(wall, stepper_.clock(), store_.moved.motions);
-            force -= readout_.sum(store_.moved.motions);
+            force += sph_->film_force_on(wall) - readout_.sum(store_.moved.motions);
         }
         if (wall_contact_ && is_wall)
             force -= readout_.sum(wall_contact_->forces_from(std::uint32_t(wall)));

@@ -82,9 +82,14 @@ void add_cell_samples(const Model& model, std::uint32_t body, const CellMesh& me
             sample.two_sided = true;
             surface.outward = mesh.axes.col(axis);
         }
+        const int handedness = edges.determinant() > 0 ? 1 : -1;
+        for (int axis = 0; axis < mesh.dimensions && surface.distance < spacing; ++axis) {
+            const CellMesh::Site step = CellMesh::Site::Unit(axis);
+            sample.exposed[axis] =
+                handedness * (int(mesh.has_cell(cell - step)) - int(mesh.has_cell(cell + step)));
+        }
         sample.depth = surface.distance;
-        sample.normal =
-            (edges.determinant() > 0 ? 1 : -1) * (edges.transpose() * surface.outward).normalized();
+        sample.normal = handedness * (edges.transpose() * surface.outward).normalized();
         structure.samples.push_back(sample);
     }
 }

@@ -17,9 +17,9 @@ Diagnostics diagnose(const Model& model, const Particles& state) {
         if (!model.is_fluid(state.object[i])) continue;
         // The integral of pressure over the change in volume, for Tait's equation.
         const double ratio = 1 + model.compression_of(state, i);
-        if (ratio < 1 && !model.numerics.holds_tension) continue;
+        const double held = ratio < 1 && !model.numerics.holds_tension ? 1 - state.air[i] : 1;
         const double cubed = ratio * ratio * ratio;
-        total.elastic_energy += mass * ratio / state.density[i] * bulk_modulus / 7 *
+        total.elastic_energy += held * mass * ratio / state.density[i] * bulk_modulus / 7 *
                                 ((cubed * cubed - 1) / 6 + 1 / ratio - 1);
     }
     return total;

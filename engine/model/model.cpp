@@ -92,6 +92,7 @@ void Particles::resize(std::size_t count) {
     resize_one(position);
     resize_one(velocity);
     resize_one(density);
+    resize_one(air);
 }
 
 void Particles::append(const Particles& other, std::size_t row) {
@@ -101,6 +102,7 @@ void Particles::append(const Particles& other, std::size_t row) {
     position.push_back(other.position[row]);
     velocity.push_back(other.velocity[row]);
     density.push_back(other.density[row]);
+    air.push_back(other.air[row]);
 }
 
 void Particles::compress(std::size_t row, double compression) {
@@ -167,7 +169,7 @@ double Model::compression_of(const Particles& state, std::size_t index) const {
 
 double Model::pressure_of(const Particles& state, std::size_t index) const {
     const double gain = state.sound_speed_gain;
-    return gain * gain * numerics.pressure_at(compression_of(state, index));
+    return gain * gain * numerics.pressure_at(compression_of(state, index), state.air[index]);
 }
 
 Model build_model(Scene scene) {

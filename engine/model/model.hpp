@@ -18,6 +18,7 @@ struct Particles {
     std::vector<Vector> position;               // m
     std::vector<Vector> velocity;               // m/s
     std::vector<double> density;                // kg/m³, of fluid; 0 in a solid
+    std::vector<float> air;                     // 1 in fluid that air has reached, 0 if sealed
     std::vector<std::uint32_t> broken_springs;  // in order
     // The sound speed that these densities go with, over the model's.
     double sound_speed_gain = 1;
@@ -72,15 +73,18 @@ struct SolidNumerics {
 
 // A model has those of the start. A run may raise the sound speed: see sound_speed.hpp.
 struct Numerics {
-    double search_radius = 0;     // of the grid, m
-    double smoothing_length = 0;  // m
-    double sound_speed = 0;       // m/s, in the densest fluid
-    double bulk_modulus = 0;      // Pa, in every fluid
-    double sound_path = 0;        // m that sound travels to cross the fluid
-    double artificial_viscosity = 0;
+    double search_radius = 0;         // of the grid, m
+    double smoothing_length = 0;      // m
+    double sound_speed = 0;           // m/s, in the densest fluid
+    double bulk_modulus = 0;          // Pa, in every fluid
+    double sound_path = 0;            // m that sound travels to cross the fluid
+    double artificial_viscosity = 0;  // Monaghan's alpha, in the fluid that needs the most
+    bool enclosed = false;            // Fluid fills a closed container, and has no free surface.
     bool shifting = false;
+    // If not, shifting moves particles alone, and momentum is conserved exactly.
+    bool shifting_corrects_forces = false;
     double least_compression = -0.1;
-    bool holds_tension = true;  // If not, expanded fluid has no pressure.
+    bool holds_tension = true;  // If not, expanded fluid that air has reached has no pressure.
     // Gravity less its parts along periodic axes, which no pressure can balance.
     Vector balanced_gravity = Vector::Zero();
     int wall_layers = 0;
@@ -101,7 +105,7 @@ struct Numerics {
     // The adaptive step there, which may be shorter.
     [[nodiscard]] double step_at_rest() const;
     // Tait's equation and its inverse. Compression is density / rest density - 1.
-    [[nodiscard]] double pressure_at(double compression) const;
+    [[nodiscard]] double pressure_at(double compression, double air = 1) const;
     [[nodiscard]] double compression_at(double pressure) const;
 };
 

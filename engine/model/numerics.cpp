@@ -145,6 +145,33 @@ double expected_speed(const Scene& scene, const Vector& gravity, const std::vect
     return std::sqrt(speed * speed + 2 * (top - bottom));
 }
 
+// With no free surface to relieve it, a wall that accelerates raises the pressure across all of the
+// fluid. Unless sound crosses in much less time than that takes, the container rings.
+double speed_under_acceleration(const Scene& scene, double speed, const Bounds& fluid) {
+    constexpr int instants = 1000;
+    constexpr double largest_rise = 5;
+    double pressure = 0;  // over density, m²/s²
+    for (const WallDefinition& wall : scene.walls) {
+        for (int k = 0; wall.motion && k <= instants; ++k) {
+            const Pose pose = wall.motion->at(scene.simulation.duration * k / instants);
+            pressure = std::max(pressure, pose.acceleration.cwiseAbs().dot(fluid.sizes()));
+        }
+    }
+    return std::min(std::sqrt(speed * speed + 2 * pressure), largest_rise * speed);
+}
+
+// A closed flow has no surface at which its particles could rearrange, and a uniform pressure would
+// fling those of a light fluid about, so both need shifting with its corrections. In a viscous flow
+// the particles would stay on stretched lines until these part.
+void choose_shifting(Numerics& numerics, const Scene& scene) {
+    constexpr double light_fluid_ratio = 4;
+    const auto [lightest, densest] = range_of(scene, [](const auto& one) { return one.density; });
+    numerics.shifting_corrects_forces =
+        scene.sph.shifting.value_or(numerics.enclosed || densest > light_fluid_ratio * lightest);
+    const bool viscous = !scene.sph.artificial_viscosity && numerics.artificial_viscosity == 0;
+    numerics.shifting = scene.sph.shifting.value_or(numerics.shifting_corrects_forces || viscous);
+}
+
 }  // namespace
 
 double Numerics::stable_step_at_rest() const {
@@ -153,9 +180,9 @@ double Numerics::stable_step_at_rest() const {
 
 double Numerics::step_at_rest() const { return std::min(stable_step_at_rest(), solid.step); }
 
-double Numerics::pressure_at(double compression) const {
-    if (compression < 0 && !holds_tension) return 0;
-    return bulk_modulus / 7 * std::expm1(7 * std::log1p(compression));
+double Numerics::pressure_at(double compression, double air) const {
+    const double held = compression < 0 && !holds_tension ? 1 - air : 1;
+    return held * bulk_modulus / 7 * std::expm1(7 * std::log1p(compression));
 }
 
 double Numerics::compression_at(double pressure) const {
@@ -194,19 +221,21 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
     const double h = sph.smoothing_ratio * scene.simulation.spacing;
     numerics.smoothing_length = h;
     numerics.search_radius = numerics.support();
-    numerics.shifting = sph.shifting.value_or(is_enclosed(scene, fluids, walls));
+    numerics.enclosed = is_enclosed(scene, fluids, walls);
     numerics.wall_layers = wall_layers_of(scene);
-    // Air gets in wherever heavy fluid with a free surface is pulled apart. Tension there would be
-    // a cohesion that water does not have, and would hold splashes together.
-    numerics.holds_tension =
-        numerics.shifting || most_tension(scene) > 0 || numerics.balanced_gravity.isZero(0);
 
     // Ten times the top speed keeps the density within about 1%. Where nothing moves, any will do.
-    const double speed = expected_speed(scene, numerics.balanced_gravity, fluids, walls);
+    double speed = expected_speed(scene, numerics.balanced_gravity, fluids, walls);
+    if (numerics.enclosed) speed = speed_under_acceleration(scene, speed, bounds_of(fluids));
     numerics.speed_limit = 10 * speed;
     set_sound_speed(
         numerics, scene,
         sph.sound_speed.value_or(sph.first_sound_speed.value_or(speed > 0 ? 10 * speed : 1)));
+    choose_shifting(numerics, scene);
+    // Air gets in wherever heavy fluid with a free surface is pulled apart. Tension there would be
+    // a cohesion that water does not have, and would hold splashes together.
+    numerics.holds_tension = numerics.shifting_corrects_forces || most_tension(scene) > 0 ||
+                             numerics.balanced_gravity.isZero(0);
     numerics.sound_path = sound_path_of(scene, fluids, walls);
     numerics.courant_length = sph.cfl * h;
     numerics.fall_length = sph.cfl * h / 4;

@@ -10,9 +10,27 @@ namespace springtide {
 namespace {
 
 // The artificial viscosity that keeps an inviscid fluid quiet.
-constexpr double quieting_viscosity = 0.01;
+constexpr double quieting_viscosity = 0.005;
+// A fluid much lighter than the densest is stirred by the heavy one's noise, and needs up to this.
+constexpr double light_fluid_viscosity = 0.1;
+
+// Artificial viscosity acts like a kinematic one of alpha times this (Monaghan 2005).
+double viscosity_per_alpha(const Numerics& numerics, const Scene& scene, double sound_speed) {
+    return numerics.smoothing_length * sound_speed / (2 * (scene.simulation.dimensions + 2));
+}
 
 }  // namespace
+
+double total_viscosity(const Numerics& numerics, const Scene& scene, const FluidDefinition& fluid) {
+    const double sound_speed = std::sqrt(numerics.bulk_modulus / fluid.density);
+    const double alpha = scene.sph.artificial_viscosity.value_or(quieting_viscosity);
+    const double artificial = std::min(alpha * sound_speed / numerics.sound_speed,
+                                       std::max(alpha, light_fluid_viscosity)) *
+                              viscosity_per_alpha(numerics, scene, sound_speed);
+    // By default it only tops up what the fluid lacks, so it vanishes from a flow that is resolved.
+    return scene.sph.artificial_viscosity ? fluid.viscosity + artificial
+                                          : std::max(fluid.viscosity, artificial);
+}
 
 void set_sound_speed(Numerics& numerics, const Scene& scene, double sound_speed) {
     const SphDefinition& sph = scene.sph;
@@ -24,19 +42,17 @@ void set_sound_speed(Numerics& numerics, const Scene& scene, double sound_speed)
     numerics.fastest_sound = std::sqrt(numerics.bulk_modulus / lightest);
     numerics.speed_limit = std::max(numerics.speed_limit, 10 * numerics.fastest_sound);
 
-    // Artificial viscosity acts like a kinematic one of alpha times this (Monaghan 2005). By
-    // default it only tops up what the fluid lacks, so it vanishes from a flow that is resolved.
-    const double per_alpha = h * sound_speed / (2 * (scene.simulation.dimensions + 2));
-    const auto [thinnest, thickest] =
-        range_of(scene, [](const auto& fluid) { return fluid.viscosity; });
-    numerics.artificial_viscosity =
-        sph.artificial_viscosity.value_or(std::max(0.0, quieting_viscosity - thinnest / per_alpha));
+    const double thinnest = range_of(scene, [](const auto& one) { return one.viscosity; }).first;
+    numerics.artificial_viscosity = sph.artificial_viscosity.value_or(std::max(
+        0.0, quieting_viscosity - thinnest / viscosity_per_alpha(numerics, scene, sound_speed)));
 
     // At an interface, the harmonic mean gives the lighter fluid up to twice its own viscosity.
-    const double diffusivity = std::max(
-        (thickest + numerics.artificial_viscosity * per_alpha) * (lightest < densest ? 2 : 1),
-        sph.density_diffusion * h * sound_speed);
-    numerics.viscous_step = std::min(h * h / (8 * diffusivity), never);
+    const double thickest = range_of(scene, [&](const auto& one) {
+                                return total_viscosity(numerics, scene, one);
+                            }).second;
+    const double diffusivity = std::max(thickest * (lightest < densest ? 2 : 1),
+                                        sph.density_diffusion * h * numerics.fastest_sound);
+    numerics.viscous_step = std::min(h * h / (10 * diffusivity), never);
     // The period of the shortest capillary wave limits the step too (Brackbill et al. 1992).
     if (const double tension = most_tension(scene); tension > 0)
         numerics.viscous_step =

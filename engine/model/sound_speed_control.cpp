@@ -43,10 +43,8 @@ void SoundSpeedControl::reset() {
 }
 
 std::vector<double> SoundSpeedControl::levels() const {
-    // Shifting lets a closed flow settle at a compression of up to 1% at any sound speed.
-    const double background = model_.numerics.shifting ? 0.01 : 0;
     std::vector<double> levels(level_count);
-    for (std::size_t k = 0; k < level_count; ++k) levels[k] = background + level_at(k);
+    for (std::size_t k = 0; k < level_count; ++k) levels[k] = level_at(k);
     return levels;
 }
 

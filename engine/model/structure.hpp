@@ -42,6 +42,8 @@ struct BodySample {
     std::uint32_t body = 0;
     // Outwards. It is the sum over a of component a times the cross product of the other two edges.
     Vector normal = Vector::Zero();
+    // The area of its faces that are on the body's surface, as a vector in the same terms.
+    Vector exposed = Vector::Zero();
     double depth = 0;        // m below the surface
     bool two_sided = false;  // whether the normal is turned to face each particle of fluid
 

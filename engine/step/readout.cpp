@@ -23,6 +23,7 @@ struct Readout<Real>::Snapshot {
 
     Snapshot(Device& device, std::size_t size, std::size_t solids)
         : cells(device, size),
+          airs(device, size),
           homes(device, solids),
           positions(device, size + solids),
           motions(device, size + solids),
@@ -31,6 +32,7 @@ struct Readout<Real>::Snapshot {
     // The solids follow the `count` particles of fluid.
 
     Column<std::uint32_t> cells;
+    Column<Real> airs;
     Column<typename K::Home> homes;
     Column<typename K::Position> positions;
     Column<typename K::Vec4> motions;
@@ -64,6 +66,9 @@ std::function<Particles()> Readout<Real>::capture() {
     store_.sorted.positions.download(snapshot->positions.data(), count);
     store_.sorted.motions.download(snapshot->motions.data(), count);
     store_.sorted.tags.download(snapshot->tags.data(), count);
+    for (const auto& field : store_.fields) {
+        if (field.name == "air") field.values.download(snapshot->airs.data(), count);
+    }
     const SolidPoints<Real>& solids = store_.solids;
     solids.homes.download(snapshot->homes.data(), solids.size());
     solids.positions.download(snapshot->positions.data() + count, solids.size());
@@ -105,6 +110,7 @@ Particles Readout<Real>::unpack(const Snapshot& snapshot) const {
             return;
         }
         state.position[row] = store_.layout.point_at(positions[i], snapshot.cells.data()[i]);
+        state.air[row] = float(snapshot.airs.data()[i]);
         state.density[row] = model_.scene.fluids[tags[i].object].density * (1 + double(motion.w));
     });
     return state;

@@ -62,11 +62,13 @@ struct LaneLaws {
 #include "kernels/basics.h"
 #include "kernels/sph/types.h"
 #include "kernels/sph/smoothing.h"
+#include "kernels/sph/compression.h"
 #include "kernels/sph/density.h"
 #include "kernels/sph/pressure.h"
 #include "kernels/sph/walls.h"
 #include "kernels/sph/coupling.h"
 #include "kernels/sph/extrapolation.h"
+#include "kernels/sph/film.h"
 #include "kernels/sph/shifting.h"
 #include "kernels/sph/tension.h"
 // clang-format on

@@ -4,7 +4,7 @@
 
 // The most Vec4s that the sums of the density pass or the pressure pass may fill. It sizes the
 // buffers in which sums wait, and the build fails if it is too small.
-#define MOST_SUM_VECTORS 1
+#define MOST_SUM_VECTORS 3
 
 // Some cells along a row, or some sorted particles. `end` is not among them.
 typedef struct __attribute__((aligned(8))) {
@@ -26,17 +26,51 @@ typedef struct {
     uint a, b, c;
 } ThreeMasks;
 
+// What the ends of the passes need beyond SphConstants. engine/model/fluid_laws.hpp explains the
+// members that have no comment.
 typedef struct {
-    real steepness;  // turns a sum of the kernel's slopes into the gradient of colour times h
-    real force;      // turns a turning times a pull into newtons
-} TensionConstants;
+    real diffusion;      // turns a sum of diffusion into a rate, with `Fluid.crossing_rate`
+    real damping;        // of sound, in units of h / c
+    real relaxation;     // 1/s
+    real concentration;  // turns a sum of wendland() into a share of an even packing's
+    real steepness;      // turns a sum of the kernel's slopes into its gradient times h
+    real strain;         // turns `DensitySums.strain` into the squared strain rate
+    real air_share;      // turns `DensitySums.air` into a share of the neighbours
+    real contact;        // acceleration per tick of overlap, over the squared `crossing_rate`
+    real tension;        // turns a turning of the normal times a pull into newtons
+    real surface_deficit;
+    real exposed_concentration;
+    real venting_rate;  // 1/s
+    real venting_share;
+    real viscous_cohesion;
+    real shift_length;   // m; times the strain rate, the speed of shifting
+    real fastest_shift;  // m; times `Fluid.crossing_rate`, the most that that can be
+    real
+        pressure_relief;  // the share of a uniform pressure's push on a particle that is taken back
+    real suction_relief;  // and of a uniform suction's, in sealed fluid
+    real carries_momentum;  // 1 if a particle takes on the velocity of the place that it shifts to
+    real enclosed;          // 1 if there is no free surface
+} FluidConstants;
+
+// The film of fluid in a narrow gap under a body, at one of its samples.
+typedef struct {
+    real pressure, density;
+    real presence;  // 1 if another solid is within reach, and 0 if the sample takes no part
+} Film;
+
+// What solids fill of the surroundings of a body's sample, as shares, and the film around it.
+typedef struct {
+    real own, other;
+    real facing;    // the part of `other` whose surface faces this one
+    Vec3 weighted;  // as in add_extrapolation
+} Gap;
 
 typedef struct {
     Range owned;         // the particles that the pass acts on; the others are only neighbours
     Vec3 gravity;        // m/s², for the kick
     real speed_limit;    // m/s, for the kick
     real largest_force;  // N; the most that one pair can give in a run that has not diverged
-    real largest_rate;   // the same for `DensitySums.density_rate`
+    real largest_rate;   // the same for `DensitySums.continuity`
     uint capacity;       // of the fluid, which is the stride between planes of sums
     uint first_id;       // of the moving boundary's samples that take a reaction
     int alone;           // 1 if `forces` is not cleared, and the pressure pass ends with the kick
@@ -45,6 +79,9 @@ typedef struct {
     int probing;         // 1 if a wall's pass is to add its force to `forces`
     int meets_boundary;  // 1 if the neighbours are samples of walls or of the moving boundary
     int listed;          // 1 if the particles are those in `list`
+    int meets_samples;   // 1 if the neighbours of the moving boundary's samples are its own
+    int lone_owner;      // 1 if those samples all belong to one body
+    uint probed_owner;   // 1 + the only moving owner whose `facing` share counts, or 0 for all
     uint run_bits;       // An entry of the list stands for 2 to this power particles.
 } PassOptions;
 
@@ -53,7 +90,7 @@ typedef struct {
 // clang-format off
 #define SPH_ARGUMENTS(VALUE, INPUT, OUTPUT)                                                        \
     VALUE(Grid, grid) VALUE(SphConstants, sph) VALUE(BoundaryConstants, boundary)                  \
-    VALUE(TensionConstants, tension) VALUE(PassOptions, options) VALUE(Sink, sink)                 \
+    VALUE(FluidConstants, laws) VALUE(PassOptions, options) VALUE(Sink, sink)                 \
     INPUT(Vec3, head) OUTPUT(Clock, clock) INPUT(Fluid, fluids) INPUT(real, tensions)              \
     /* The layer that the pass acts on, and the layer of its neighbours. */                        \
     INPUT(uint, own_starts) INPUT(uint, own_cells) INPUT(Position, own_positions)                  \
@@ -61,13 +98,14 @@ typedef struct {
     INPUT(Position, other_positions) INPUT(uchar, near_other)                                      \
     /* The fluid's fields. */                                                                      \
     OUTPUT(Position, positions) OUTPUT(Vec4, motions) INPUT(Tag, tags) OUTPUT(Vec4, forces)        \
-    OUTPUT(FluidState, states) OUTPUT(real, compressions)                                          \
+    OUTPUT(FluidState, states) OUTPUT(real, compressions) OUTPUT(real, airs)                                       \
     OUTPUT(Vec4, shifts) OUTPUT(Vec4, shift_accelerations) OUTPUT(Vec4, centres)                   \
     OUTPUT(Vec4, inward) OUTPUT(Vec4, pulls) OUTPUT(Vec4, normals) OUTPUT(real, turnings)          \
     /* The samples of still walls, and of the moving boundary. */                                  \
-    INPUT(WallSample, wall_samples) OUTPUT(real, wall_pressures)                                   \
+    INPUT(WallSample, wall_samples) OUTPUT(SampleState, wall_states)                                   \
     OUTPUT(BoundarySample, samples) INPUT(Vec4, sample_motions) INPUT(Tag, sample_tags)            \
-    OUTPUT(real, sample_pressures) OUTPUT(Vec4, sample_loads)                                      \
+    OUTPUT(real, sample_pressures) OUTPUT(Vec4, sample_loads) OUTPUT(Vec4, sample_lifts) \
+    INPUT(uint, sample_owners) OUTPUT(Film, films) OUTPUT(Gap, gaps)                                   \
     /* What the traversals use. */                                                                 \
     OUTPUT(Vec4, fluid_sums) OUTPUT(Vec4, wall_sums) OUTPUT(Vec4, boundary_sums)                   \
     OUTPUT(whole, totals) INPUT(uchar, near_walls) INPUT(uchar, near_boundary)                     \

@@ -2,16 +2,20 @@
 // the sample. All of the force is found in the pressure pass, so that a body gets its reaction at
 // once.
 
-typedef DensitySums BoundaryDensitySums;
+// A negative depth marks a sample of something thin, which has fluid on both sides. Each particle
+// meets it as its own mirror image.
+KERNEL_FUNCTION real sample_facing_share(SphConstants sph, Vec3 offset, Vec3 normal, real depth) {
+    return if_less(depth, 0, 0, facing_share(sph, offset, normal));
+}
 
-typedef struct {
-    Vec3 velocity;
-    real half_step;
-} BoundaryDensityOwn;
+typedef DensitySums BoundaryDensitySums;
+typedef WallContinuityOwn BoundaryDensityOwn;
 
 typedef struct {
     real volume;
     Vec3 velocity;
+    Vec3 normal;
+    real depth;
 } BoundaryDensityNeighbour;
 
 KERNEL_FUNCTION bool boundary_density_wanted(const PassData* in, uint i) {
@@ -19,33 +23,33 @@ KERNEL_FUNCTION bool boundary_density_wanted(const PassData* in, uint i) {
 }
 
 KERNEL_FUNCTION BoundaryDensityOwn boundary_density_begin(const PassData* in, size_t i) {
-    const BoundaryDensityOwn own = {xyz(in->motions[i]), half_step_of(in)};
-    return own;
+    return wall_continuity_begin(in, i);
 }
 
 KERNEL_FUNCTION BoundaryDensityNeighbour boundary_density_load(const PassData* in, size_t s,
                                                                real w) {
-    const BoundaryDensityNeighbour sample = {w, xyz(in->sample_motions[s])};
+    const Vec4 surface = in->samples[s].wall.surface;
+    const BoundaryDensityNeighbour sample = {w, xyz(in->sample_motions[s]), xyz(surface),
+                                             surface.w};
     return sample;
 }
 
-KERNEL_FUNCTION void boundary_density_pair(DensitySums* sums, SphConstants sph UNUSED,
+KERNEL_FUNCTION void boundary_density_pair(DensitySums* sums, SphConstants sph,
                                            BoundaryDensityOwn own, Vec3 offset,
                                            BoundaryDensityNeighbour sample) {
-    const Vec3 velocity = minus(sample.velocity, own.velocity);
-    sums->density_rate += sample.volume * add_continuity(0, separation_of(offset), velocity,
-                                                         dot3(velocity, offset), own.half_step, 0);
+    add_wall_continuity(sums, own, offset, sample.volume, minus(sample.velocity, own.velocity),
+                        sample_facing_share(sph, offset, sample.normal, sample.depth));
 }
 
 KERNEL_FUNCTION void boundary_density_finish(const PassData* in, uint i, DensitySums sums) {
-    sums.density_rate /= size_of(fluid_of(in, i), in->tags[i]);
     set_apart(in, in->boundary_sums, i, PARTS_OF(sums));
 }
 
 // A fluid particle as the boundary meets it.
 typedef struct {
-    WallDensityOwn viscous;
-    WallPressureOwn pressing;
+    Vec3 velocity;
+    WallFrictionOwn friction;
+    PressingParticle pressing;
     real mass;
     real viscosity;  // dynamic
 } CoupledParticle;
@@ -54,63 +58,63 @@ typedef struct {
     WallDensityNeighbour wall;
     Vec3 velocity;
     real area;  // over that of a footprint; 0 but for cloth
-    real pressure;
+    Vec3 head;  // the hydrostatic gradient that it feels
+    real pressure, density;
 } CoupledSample;
 
-typedef struct {
-    BoundaryConstants boundary;
-    Vec3 head;
-} CouplingConstants;
-
 KERNEL_FUNCTION CoupledParticle coupled_particle(const PassData* in, size_t i) {
-    const CoupledParticle particle = {wall_density_begin(in, i), wall_pressure_begin(in, i),
-                                      in->tags[i].mass, fluid_of(in, i).viscosity};
+    const CoupledParticle particle = {xyz(in->motions[i]), wall_friction_begin(in, i),
+                                      pressing_particle(in, i), in->tags[i].mass,
+                                      fluid_of(in, i).viscosity};
     return particle;
 }
 
 KERNEL_FUNCTION CoupledSample coupled_sample(const PassData* in, size_t s, real volume) {
     const Vec4 motion = in->sample_motions[s];
-    const CoupledSample sample = {wall_record(in->samples[s].wall, volume), xyz(motion), motion.w,
-                                  in->samples[s].head.w};
+    const Vec4 head = in->samples[s].head;
+    const CoupledSample sample = {wall_record(in->samples[s].wall, volume),
+                                  xyz(motion),
+                                  motion.w,
+                                  plus(*in->head, xyz(head)),
+                                  head.w,
+                                  in->samples[s].exposed.w};
     return sample;
 }
 
 // The force of a sheet on a particle. Pressure passes through cloth from fluid to fluid, so it
-// needs only a spring that keeps them apart, drag, and the buoyancy of its own thickness.
-KERNEL_FUNCTION Vec3 sheet_force(SphConstants sph, CouplingConstants constants, CoupledParticle own,
+// needs only a spring that keeps them apart, and drag.
+KERNEL_FUNCTION Vec3 sheet_force(SphConstants sph, BoundaryConstants boundary, CoupledParticle own,
                                  Vec3 offset, CoupledSample sample) {
-    const BoundaryConstants boundary = constants.boundary;
-    const Vec3 velocity = scale(own.viscous.velocity, -1);
+    const Vec3 velocity = minus(sample.velocity, own.velocity);
     const Vec3 normal = sample.wall.normal;
     const real clearance = -dot3(offset, normal);
     const real aside = (dot3(offset, offset) - clearance * clearance) / (sph.spacing * sph.spacing);
     const real footprint =
         sample.area * greater(1 - aside, REAL(0)) * saturate(2 - 2 * clearance / sph.spacing);
-    const real spring = 2 * sph.contact * greater(boundary.standoff - clearance, REAL(0));
+    const real spring = boundary.stiffness * greater(boundary.standoff - clearance, REAL(0));
     const Vec3 force = plus_scaled(scale(velocity, boundary.drag * own.viscosity), normal,
                                    own.mass * (spring + boundary.damping * dot3(velocity, normal)));
-    const real displaced = boundary.buoyancy * sample.area * sample.wall.depth * sph.weight *
-                           wendland(separation_of(offset).falloff);
-    return plus_scaled(scale(force, footprint), constants.head, own.mass * displaced);
+    return scale(force, footprint);
 }
 
 // The force of a sample on a particle. The offset points at the sample.
-KERNEL_FUNCTION Vec3 boundary_force(SphConstants sph, CouplingConstants constants,
+KERNEL_FUNCTION Vec3 boundary_force(SphConstants sph, BoundaryConstants boundary,
                                     CoupledParticle own, Vec3 offset, CoupledSample sample) {
-    // A negative depth marks a sample whose normal turns to face the fluid.
+    const real facing = sample_facing_share(sph, offset, sample.wall.normal, sample.wall.depth);
+    // The normal of something thin turns to face the particle.
     const real side =
         if_less(sample.wall.depth, 0, if_less(0, dot3(offset, sample.wall.normal), -1, 1), 1);
     sample.wall.normal = scale(sample.wall.normal, side);
     sample.wall.depth = magnitude(sample.wall.depth);
-    own.viscous.velocity = minus(own.viscous.velocity, sample.velocity);
 
-    DensitySums viscous = {{0, 0, 0}, 0};
-    wall_density_pair(&viscous, sph, own.viscous, offset, sample.wall);
-    PressureSums sums = {viscous.force};
-    const WallPressureNeighbour pressing = {sample.wall.volume, sample.pressure};
-    wall_pressure_pair(&sums, sph, own.pressing, offset, pressing);
-    if (!is_set(constants.boundary.sheets)) return sums.force;
-    return plus(sums.force, sheet_force(sph, constants, own, offset, sample));
+    const WallPressureNeighbour pressing = {sample.wall.volume, sample.wall.normal,
+                                            sample.wall.depth, sample.pressure, sample.density};
+    const Vec3 friction = add_wall_friction(vec3(0, 0, 0), sph, own.friction, offset, sample.wall,
+                                            minus(sample.velocity, own.velocity));
+    const Vec3 force =
+        add_wall_pressure(friction, own.pressing, sample.head, offset, pressing, facing);
+    if (!is_set(boundary.sheets)) return force;
+    return plus(force, sheet_force(sph, boundary, own, offset, sample));
 }
 
 // The force on the fluid.
@@ -119,7 +123,7 @@ typedef PressureSums BoundaryPressureSums;
 typedef CoupledSample BoundaryPressureNeighbour;
 
 typedef struct {
-    CouplingConstants constants;
+    BoundaryConstants constants;
     CoupledParticle particle;
 } BoundaryPressureOwn;
 
@@ -128,7 +132,7 @@ KERNEL_FUNCTION bool boundary_pressure_wanted(const PassData* in, uint i) {
 }
 
 KERNEL_FUNCTION BoundaryPressureOwn boundary_pressure_begin(const PassData* in, size_t i) {
-    const BoundaryPressureOwn own = {{in->boundary, *in->head}, coupled_particle(in, i)};
+    const BoundaryPressureOwn own = {in->boundary, coupled_particle(in, i)};
     return own;
 }
 
@@ -163,7 +167,7 @@ typedef struct {
 typedef CoupledParticle BoundaryLoadNeighbour;
 
 typedef struct {
-    CouplingConstants constants;
+    BoundaryConstants constants;
     CoupledSample sample;
 } BoundaryLoadOwn;
 
@@ -172,8 +176,7 @@ KERNEL_FUNCTION bool boundary_load_wanted(const PassData* in, uint s) {
 }
 
 KERNEL_FUNCTION BoundaryLoadOwn boundary_load_begin(const PassData* in, size_t s) {
-    const BoundaryLoadOwn own = {{in->boundary, *in->head},
-                                 coupled_sample(in, s, in->own_positions[s].w)};
+    const BoundaryLoadOwn own = {in->boundary, coupled_sample(in, s, in->own_positions[s].w)};
     return own;
 }
 

@@ -1,71 +1,85 @@
 // The passes that extrapolate the fluid's pressure to the samples of walls and of the moving
-// boundary.
+// boundary. A sample reads only the fluid in front of it.
 
 typedef struct {
-    Vec3 head;  // the hydrostatic gradient that the sample feels
-} ExtrapolationOwn;
+    Vec3 head;    // the hydrostatic gradient that the sample feels
+    Vec3 normal;  // zero if it faces both ways
+} WallExtrapolationOwn;
 
 typedef struct {
     Vec3 weighted;  // as in add_extrapolation
-} ExtrapolationSums;
+} WallExtrapolationSums;
 
-// Walls do not pull, or fluid would hang from ceilings and tear away from them with a snap.
-KERNEL_FUNCTION real pressure_at_sample(ExtrapolationSums sums) {
-    return greater(extrapolated_pressure(sums.weighted), REAL(0));
+typedef SampleState WallExtrapolationNeighbour;
+
+KERNEL_FUNCTION SampleState state_at_sample(Vec3 weighted) {
+    const SampleState state = {extrapolated_pressure(weighted),
+                               weighted.z / greater(weighted.y, REAL(1e-30))};
+    return state;
 }
-
-typedef ExtrapolationOwn WallExtrapolationOwn;
-typedef FluidState WallExtrapolationNeighbour;
-typedef ExtrapolationSums WallExtrapolationSums;
 
 KERNEL_FUNCTION bool wall_extrapolation_wanted(const PassData* in UNUSED, uint s UNUSED) {
     return true;
 }
 
-KERNEL_FUNCTION ExtrapolationOwn wall_extrapolation_begin(const PassData* in, size_t s UNUSED) {
-    const ExtrapolationOwn own = {*in->head};
+KERNEL_FUNCTION WallExtrapolationOwn wall_extrapolation_begin(const PassData* in, size_t s) {
+    const WallExtrapolationOwn own = {*in->head, xyz(in->wall_samples[s].surface)};
     return own;
 }
 
-KERNEL_FUNCTION FluidState wall_extrapolation_load(const PassData* in, size_t j, real w UNUSED) {
-    return in->states[j];
+KERNEL_FUNCTION SampleState wall_extrapolation_load(const PassData* in, size_t j, real w UNUSED) {
+    const SampleState fluid = {in->states[j].pressure, in->states[j].density};
+    return fluid;
 }
 
-KERNEL_FUNCTION void wall_extrapolation_pair(ExtrapolationSums* sums, SphConstants sph UNUSED,
-                                             ExtrapolationOwn own, Vec3 offset, FluidState fluid) {
-    sums->weighted = add_extrapolation(sums->weighted, own.head, offset, fluid);
+KERNEL_FUNCTION void wall_extrapolation_pair(WallExtrapolationSums* sums, SphConstants sph,
+                                             WallExtrapolationOwn own, Vec3 offset,
+                                             SampleState fluid) {
+    const real weight =
+        wendland(falloff_at(offset)) * facing_share(sph, scale(offset, -1), own.normal);
+    sums->weighted = add_extrapolation(sums->weighted, own.head, offset, weight, fluid);
 }
 
-KERNEL_FUNCTION void wall_extrapolation_finish(const PassData* in, uint s, ExtrapolationSums sums) {
-    in->wall_pressures[s] = pressure_at_sample(sums);
+KERNEL_FUNCTION void wall_extrapolation_finish(const PassData* in, uint s,
+                                               WallExtrapolationSums sums) {
+    in->wall_states[s] = state_at_sample(sums.weighted);
 }
 
-typedef ExtrapolationOwn BoundaryExtrapolationOwn;
-typedef FluidState BoundaryExtrapolationNeighbour;
-typedef ExtrapolationSums BoundaryExtrapolationSums;
+typedef WallExtrapolationOwn BoundaryExtrapolationOwn;
+typedef SampleState BoundaryExtrapolationNeighbour;
+typedef WallExtrapolationSums BoundaryExtrapolationSums;
 
 KERNEL_FUNCTION bool boundary_extrapolation_wanted(const PassData* in UNUSED, uint s UNUSED) {
     return true;
 }
 
-KERNEL_FUNCTION ExtrapolationOwn boundary_extrapolation_begin(const PassData* in, size_t s) {
-    const ExtrapolationOwn own = {plus(*in->head, xyz(in->samples[s].head))};
+KERNEL_FUNCTION WallExtrapolationOwn boundary_extrapolation_begin(const PassData* in, size_t s) {
+    const Vec4 surface = in->samples[s].wall.surface;
+    const WallExtrapolationOwn own = {plus(*in->head, xyz(in->samples[s].head)),
+                                      scale(xyz(surface), surface.w < 0 ? 0 : 1)};
     return own;
 }
 
-KERNEL_FUNCTION FluidState boundary_extrapolation_load(const PassData* in, size_t j,
-                                                       real w UNUSED) {
-    return in->states[j];
+KERNEL_FUNCTION SampleState boundary_extrapolation_load(const PassData* in, size_t j, real w) {
+    return wall_extrapolation_load(in, j, w);
 }
 
-KERNEL_FUNCTION void boundary_extrapolation_pair(ExtrapolationSums* sums, SphConstants sph UNUSED,
-                                                 ExtrapolationOwn own, Vec3 offset,
-                                                 FluidState fluid) {
-    sums->weighted = add_extrapolation(sums->weighted, own.head, offset, fluid);
+KERNEL_FUNCTION void boundary_extrapolation_pair(WallExtrapolationSums* sums, SphConstants sph,
+                                                 WallExtrapolationOwn own, Vec3 offset,
+                                                 SampleState fluid) {
+    wall_extrapolation_pair(sums, sph, own, offset, fluid);
 }
 
-// It also keeps each pressure under its sample's id, for inlets.
+// It also keeps each pressure under its sample's id, for inlets. Cloth displaces no particles, so
+// it is given its buoyancy here, and the fluid feels no reaction to that.
 KERNEL_FUNCTION void boundary_extrapolation_finish(const PassData* in, uint s,
-                                                   ExtrapolationSums sums) {
-    in->sample_pressures[in->sample_tags[s].id] = in->samples[s].head.w = pressure_at_sample(sums);
+                                                   WallExtrapolationSums sums) {
+    const uint id = in->sample_tags[s].id;
+    const SampleState state = state_at_sample(sums.weighted);
+    in->sample_pressures[id] = in->samples[s].head.w = state.pressure;
+    in->samples[s].exposed.w = state.density;
+    const real displaced = in->boundary.buoyancy * in->sample_motions[s].w *
+                           magnitude(in->samples[s].wall.surface.w) * in->sph.weight *
+                           sums.weighted.z;
+    if (in->sample_motions[s].w > 0) in->sample_lifts[id] = vec4(scale(*in->head, -displaced), 0);
 }

@@ -16,9 +16,12 @@
     ACROSS(wall_extrapolation, WallExtrapolation)                                                  \
     ACROSS(boundary_extrapolation, BoundaryExtrapolation)                                          \
     FLUID(pressure, Pressure, 0)                                                                   \
+    FLUID(mixture_pressure, MixturePressure, 0)                                                    \
     ACROSS(wall_pressure, WallPressure)                                                            \
     REACTING(boundary_pressure, BoundaryPressure)                                                  \
     ACROSS(boundary_load, BoundaryLoad)                                                            \
+    GATHERED(gap, Gap)                                                                             \
+    GATHERED(film, FilmFeed)                                                                       \
     GATHERED(crowding, Crowding)                                                                   \
     GATHERED(shift, Shift)                                                                         \
     GATHERED(colour, Colour)                                                                       \

@@ -1,5 +1,5 @@
 // The pressure pass between fluid particles. It reads the pressure terms that the density pass left
-// in `Position.w`, and ends by storing the new compression.
+// in `Position.w`, and ends by storing the new compression and air.
 
 // The walls and the moving boundary add to the same sums.
 typedef struct {
@@ -45,4 +45,49 @@ KERNEL_FUNCTION void pressure_finish(const PassData* in, uint i, PressureSums su
                               force, motion);
     in->forces[i] = force;
     in->motions[i] = motion;
+    in->airs[i] = in->states[i].air;
+}
+
+// Between unlike fluids, the pressure at the interface is nearer to that of the lighter particle,
+// so that both get the same acceleration (Hu and Adams 2007).
+
+typedef PressureSums MixturePressureSums;
+
+typedef struct {
+    real term;
+    real density;  // at rest
+} MixturePressureNeighbour;
+
+typedef MixturePressureNeighbour MixturePressureOwn;
+
+KERNEL_FUNCTION MixturePressureNeighbour mixture_pressure_load(const PassData* in, size_t j,
+                                                               real w) {
+    const MixturePressureNeighbour other = {pressure_load(in, j, w).term, fluid_of(in, j).density};
+    return other;
+}
+
+KERNEL_FUNCTION MixturePressureOwn mixture_pressure_begin(const PassData* in, size_t i) {
+    return mixture_pressure_load(in, i, in->other_positions[i].w);
+}
+
+KERNEL_FUNCTION real twice_interface_pressure(real pressure, real density, real other_pressure,
+                                              real other_density) {
+    return 2 * (other_density * pressure + density * other_pressure) /
+           greater(density + other_density, REAL(1e-30));
+}
+
+KERNEL_FUNCTION void mixture_pressure_pair(PressureSums* sums, SphConstants sph UNUSED,
+                                           MixturePressureOwn own, Vec3 offset,
+                                           MixturePressureNeighbour other) {
+    sums->force = add_pressure_force(
+        sums->force, offset,
+        twice_interface_pressure(own.term, own.density, other.term, other.density));
+}
+
+KERNEL_FUNCTION PressureSums mixture_pressure_bounds(const PassData* in) {
+    return pressure_bounds(in);
+}
+
+KERNEL_FUNCTION void mixture_pressure_finish(const PassData* in, uint i, PressureSums sums) {
+    pressure_finish(in, i, sums);
 }

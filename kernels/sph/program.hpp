@@ -21,11 +21,13 @@
 #include "kernels/neighbours/sums.h"
 
 // The descriptions. cpu/lane_laws.hpp includes these once more.
+#include "kernels/sph/compression.h"
 #include "kernels/sph/density.h"
 #include "kernels/sph/pressure.h"
 #include "kernels/sph/walls.h"
 #include "kernels/sph/coupling.h"
 #include "kernels/sph/extrapolation.h"
+#include "kernels/sph/film.h"
 #include "kernels/sph/shifting.h"
 #include "kernels/sph/tension.h"
 

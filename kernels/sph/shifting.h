@@ -61,23 +61,18 @@ KERNEL_FUNCTION CrowdingSums crowding_of(const PassData* in, size_t i) {
     return sums;
 }
 
-// 1 under the surface, and 0 on it.
-KERNEL_FUNCTION real submerged_share(SphConstants sph, CrowdingSums sum) {
-    return saturate((sum.support / sph.full_support - REAL(0.8)) / REAL(0.15));
-}
-
-// Near a free surface the neighbours' centre lies off to one side, and this is longer than 1.
-KERNEL_FUNCTION Vec3 lopsidedness(CrowdingSums sum) {
-    return scale(sum.centre, 1 / (sum.support * (REAL(0.04) * RADIUS_TICKS)));
-}
-
-// Particle shifting (Sun et al. 2017), as a share of the peak speed. Near a free surface it would
-// push particles into the air, so there it loses its part along the normal, and then fades out.
-KERNEL_FUNCTION Vec3 shift_of(SphConstants sph, CrowdingSums sum) {
-    const Vec3 full = scale(sum.away, sph.shift * submerged_share(sph, sum));
-    const Vec3 inward = lopsidedness(sum);
-    const Vec3 shift =
-        plus_scaled(full, inward, -dot3(inward, full) / greater(dot3(inward, inward), REAL(1)));
+// Particle shifting (Sun et al. 2017), as a share of its speed. Near a free surface it would push
+// particles into the air, so there it loses its part along the normal, and then fades out. There
+// the neighbours' centre lies off to one side, and `inward` is longer than 1.
+KERNEL_FUNCTION Vec3 shift_of(const PassData* in, CrowdingSums sum) {
+    Vec3 shift = scale(sum.away, in->sph.shift);
+    if (in->laws.enclosed == 0) {
+        const Vec3 inward = scale(sum.centre, 1 / (sum.support * (REAL(0.04) * RADIUS_TICKS)));
+        shift = plus_scaled(shift, inward,
+                            -dot3(inward, shift) / greater(dot3(inward, inward), REAL(1)));
+        shift =
+            scale(shift, saturate((sum.support / in->sph.full_support - REAL(0.8)) / REAL(0.15)));
+    }
     return scale(shift, inverse_root(greater(4 * dot3(shift, shift), REAL(1))));  // At most a half.
 }
 
@@ -96,33 +91,14 @@ typedef struct {
     Vec3 shift;  // m/s
 } ShiftOwn;
 
-// A shift changes the density of the particle, and as much again of its fluid neighbours (Sun et
-// al. 2019). Without that, the pressure in a closed flow climbs without end. It fades out below a
-// compression of 1%, so that such a flow settles where walls have no need to pull.
-KERNEL_FUNCTION real shift_compression(SphConstants sph, CrowdingSums crowding, ShiftSums sum,
-                                       Vec3 shift, real compression) {
-    return sph.compression * dot3(shift, plus(crowding.slope, sum.slope)) *
-           saturate(100 * compression);
-}
-
-// A particle takes on the velocity of the place that it shifts to; or else shifting stirs momentum,
-// as a viscosity would. And deep in the fluid, where shifting keeps the order, the push that a
-// uniform pressure gives to disordered particles is taken back; or else the two fight, and the
-// particles jam. `term` is the pressure term per unit mass.
-KERNEL_FUNCTION Vec3 shift_acceleration(SphConstants sph, CrowdingSums crowding, ShiftSums sum,
-                                        real term) {
-    const Vec3 inward = lopsidedness(crowding);
-    const real deep = submerged_share(sph, crowding) * saturate(1 - dot3(inward, inward));
-    return plus_scaled(scale(sum.velocity, sph.compression), crowding.slope,
-                       2 * sph.push * term * deep);
-}
-
 KERNEL_FUNCTION bool shift_wanted(const PassData* in UNUSED, uint i UNUSED) { return true; }
 
+// Disorder grows with the strain rate, so that sets the speed. It is the same in any moving or
+// turning frame, and is zero in fluid that moves as a whole.
 KERNEL_FUNCTION ShiftOwn shift_begin(const PassData* in, size_t i) {
-    const real peak_speed = (real)bits_float(in->clock->peak_speed);
-    const ShiftOwn own = {xyz(in->motions[i]),
-                          scale(shift_of(in->sph, crowding_of(in, i)), peak_speed)};
+    const real speed = lesser(in->laws.shift_length * in->states[i].strain_rate,
+                              in->laws.fastest_shift * fluid_of(in, i).crossing_rate);
+    const ShiftOwn own = {xyz(in->motions[i]), scale(shift_of(in, crowding_of(in, i)), speed)};
     return own;
 }
 
@@ -139,11 +115,13 @@ KERNEL_FUNCTION void shift_pair(ShiftSums* sums, SphConstants sph UNUSED, ShiftO
     sums->slope = plus(sums->slope, slope);
 }
 
+// A shift changes the density of the particle, and as much again of its fluid neighbours (Sun et
+// al. 2019). A particle also takes on the velocity of the place that it shifts to, or else shifting
+// would stir momentum as a viscosity does.
 KERNEL_FUNCTION void shift_finish(const PassData* in, uint i, ShiftSums sums) {
-    const CrowdingSums crowding = crowding_of(in, i);
+    const Vec3 slopes = plus(crowding_of(in, i).slope, sums.slope);
     const Vec3 shift = shift_begin(in, i).shift;
-    in->shifts[i] =
-        vec4(shift, shift_compression(in->sph, crowding, sums, shift, in->motions[i].w));
+    in->shifts[i] = vec4(shift, in->sph.compression * dot3(shift, slopes));
     in->shift_accelerations[i] =
-        vec4(shift_acceleration(in->sph, crowding, sums, in->positions[i].w / in->tags[i].mass), 0);
+        vec4(scale(sums.velocity, in->sph.compression * in->laws.carries_momentum), 0);
 }

@@ -64,11 +64,11 @@ KERNEL_FUNCTION real tait_pressure(real bulk_modulus, real compression) {
 }
 
 // Adds a fluid particle to the pressure extrapolated to a point (Adami et al. 2012).
-// x: the weighted pressure; y: the weights.
-KERNEL_FUNCTION Vec3 add_extrapolation(Vec3 sum, Vec3 head, Vec3 offset, FluidState fluid) {
-    const real weight = wendland(falloff_at(offset));
+// x: the weighted pressure; y: the weights; z: the weighted density.
+KERNEL_FUNCTION Vec3 add_extrapolation(Vec3 sum, Vec3 head, Vec3 offset, real weight,
+                                       SampleState fluid) {
     const real pressure = fluid.pressure - fluid.density * dot3(head, offset);
-    return vec3(sum.x + weight * pressure, sum.y + weight, 0);
+    return plus_scaled(sum, vec3(pressure, 1, fluid.density), weight);
 }
 
 KERNEL_FUNCTION real extrapolated_pressure(Vec3 sum) { return sum.x / greater(sum.y, REAL(1e-30)); }

@@ -19,11 +19,13 @@ typedef struct {
 typedef struct {
     real tension;
     real compared;  // with the neighbours' tensions
+    real density;
 } ColourOwn;
 
 typedef struct {
     real volume;
     real tension;
+    real density;
 } ColourNeighbour;
 
 KERNEL_FUNCTION bool colour_wanted(const PassData* in, uint i) {
@@ -33,16 +35,17 @@ KERNEL_FUNCTION bool colour_wanted(const PassData* in, uint i) {
 // A wall counts as having the particle's own tension, so both sides of that comparison are 0.
 KERNEL_FUNCTION ColourOwn colour_begin(const PassData* in, size_t i) {
     const real tension = in->tensions[in->tags[i].object];
-    const ColourOwn own = {tension, in->options.meets_boundary ? 0 : tension};
+    const ColourOwn own = {tension, in->options.meets_boundary ? 0 : tension,
+                           fluid_of(in, i).density};
     return own;
 }
 
 KERNEL_FUNCTION ColourNeighbour colour_load(const PassData* in, size_t j, real w) {
-    const ColourNeighbour wall = {w, 0};
+    const ColourNeighbour wall = {w, 0, 0};
     if (in->options.meets_boundary) return wall;
     const Tag tag = in->tags[j];
     const ColourNeighbour fluid = {volume_of(in->fluids[tag.object], tag, in->motions[j].w),
-                                   in->tensions[tag.object]};
+                                   in->tensions[tag.object], in->fluids[tag.object].density};
     return fluid;
 }
 
@@ -50,8 +53,12 @@ KERNEL_FUNCTION void colour_pair(ColourSums* sums, SphConstants sph UNUSED, Colo
                                  Vec3 offset, ColourNeighbour other) {
     const real slope = other.volume * cube(separation_of(offset).falloff);
     sums->alike = plus_scaled(sums->alike, offset, if_alike(own.compared, other.tension, slope));
-    sums->pull = plus_scaled(sums->pull, offset,
-                             slope * (own.tension - magnitude(other.tension - own.compared) / 2));
+    // Each side of an interface bears its tension in proportion to its density, as it does
+    // pressure.
+    const real borne = own.density / (own.density + other.density);
+    sums->pull =
+        plus_scaled(sums->pull, offset,
+                    slope * (own.tension - magnitude(other.tension - own.compared) * borne));
 }
 
 KERNEL_FUNCTION void colour_finish(const PassData* in, uint i, ColourSums sums) {
@@ -75,7 +82,7 @@ typedef NormalsNeighbour NormalsOwn;
 // How exposed a particle is: not above 0 under the surface, where the rest is not needed.
 KERNEL_FUNCTION real exposure_of(const PassData* in, uint i) {
     const Vec3 inward = xyz(in->inward[i]);
-    return in->tension.steepness * square_root(dot3(inward, inward)) - REAL(0.02);
+    return in->laws.steepness * square_root(dot3(inward, inward)) - REAL(0.02);
 }
 
 KERNEL_FUNCTION bool normals_wanted(const PassData* in, uint i) { return exposure_of(in, i) > 0; }
@@ -98,7 +105,7 @@ KERNEL_FUNCTION void normals_pair(NormalsSums* sums, SphConstants sph UNUSED, No
 }
 
 KERNEL_FUNCTION void normals_finish(const PassData* in, uint i, NormalsSums sums) {
-    in->normals[i] = vec4(unit(scale(sums.outward, in->tension.steepness)), exposure_of(in, i));
+    in->normals[i] = vec4(unit(scale(sums.outward, in->laws.steepness)), exposure_of(in, i));
 }
 
 // The least-squares rate at which the normal turns along the surface, per tick.
@@ -170,15 +177,16 @@ KERNEL_FUNCTION TensionOwn tension_begin(const PassData* in, size_t i) {
 
 KERNEL_FUNCTION void tension_pair(TensionSums* sums, SphConstants sph UNUSED, TensionOwn own,
                                   Vec3 offset, TensionNeighbour other) {
-    const real weight =
-        separation_of(offset).falloff * if_alike(own.tension, other.tension, other.exposure);
-    sums->sum += weight * other.turning;
+    // The two sides of an interface measure it from inside and from outside, and their errors
+    // cancel.
+    const real weight = separation_of(offset).falloff * other.exposure;
+    sums->sum += weight * other.turning * (if_alike(own.tension, other.tension, 2) - 1);
     sums->weights += weight;
 }
 
 KERNEL_FUNCTION void tension_finish(const PassData* in, uint i, TensionSums sums) {
     const Vec4 normal = in->normals[i];
-    const real size = in->tension.force * (sums.sum / sums.weights) *
+    const real size = in->laws.tension * (sums.sum / sums.weights) *
                       dot3(xyz(in->pulls[i]), xyz(normal)) * saturate(normal.w / REAL(0.04)) *
                       volume_of(fluid_of(in, i), in->tags[i], in->motions[i].w);
     in->forces[i] = plus4(in->forces[i], vec4(scale(xyz(normal), size), 0));

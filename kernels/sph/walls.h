@@ -12,15 +12,32 @@ KERNEL_FUNCTION void finish_at_walls(const PassData* in, uint i, const real* par
     }
 }
 
+// How far a sample is one of the walls that a particle faces, from 0 to 1. The far side of a thin
+// wall is not: it belongs to the fluid there. The offset points at the sample.
+KERNEL_FUNCTION real facing_share(SphConstants sph, Vec3 offset, Vec3 normal) {
+    return saturate(1 - dot3(offset, normal) * (1 / sph.spacing));
+}
+
 typedef DensitySums WallDensitySums;
 
+// What a wall's part in the compression needs of a particle.
 typedef struct {
     Vec3 velocity;
-    real laminar;
-    real damping;
-    real inverse_size;
-    real contact;  // N per tick of overlap
+    Vec3 hydrostatic;
+    real inverse_volume;
     real half_step;
+} WallContinuityOwn;
+
+// And what its forces need, other than pressure.
+typedef struct {
+    real viscous;          // over the particle's volume
+    real contact;          // N per tick of overlap, over the particle's volume
+    real contact_damping;  // the share of that which each m/s of approach adds
+} WallFrictionOwn;
+
+typedef struct {
+    WallContinuityOwn continuity;
+    WallFrictionOwn friction;
 } WallDensityOwn;
 
 typedef struct {
@@ -28,7 +45,7 @@ typedef struct {
     Vec3 normal;  // These four are as in WallSample.
     real depth;
     Vec3 velocity;
-    real no_slip;
+    real surface;
 } WallDensityNeighbour;
 
 KERNEL_FUNCTION WallDensityNeighbour wall_record(WallSample wall, real volume) {
@@ -37,19 +54,65 @@ KERNEL_FUNCTION WallDensityNeighbour wall_record(WallSample wall, real volume) {
     return record;
 }
 
+KERNEL_FUNCTION WallContinuityOwn wall_continuity_begin(const PassData* in, size_t i) {
+    const Vec4 motion = in->motions[i];
+    const Fluid fluid = fluid_of(in, i);
+    const WallContinuityOwn own = {xyz(motion), hydrostatic_gradient(in, fluid),
+                                   1 / volume_of(fluid, in->tags[i], motion.w), half_step_of(in)};
+    return own;
+}
+
+// A sample that the particle does not face is its mirror image, which closes twice as fast. Nothing
+// diffuses into a wall, so the hydrostatic part that comes with the gradient is put back.
+KERNEL_FUNCTION void add_wall_continuity(DensitySums* sums, WallContinuityOwn own, Vec3 offset,
+                                         real volume, Vec3 velocity, real facing) {
+    const Separation apart = separation_of(offset);
+    const real count = volume * own.inverse_volume;
+    sums->diffusion +=
+        add_concentration(sums, count, apart, offset) * dot3(own.hydrostatic, offset);
+    sums->continuity = add_continuity(sums->continuity, count * (2 - facing), apart, velocity,
+                                      dot3(velocity, offset), own.half_step);
+}
+
+KERNEL_FUNCTION WallFrictionOwn wall_friction_begin(const PassData* in, size_t i) {
+    const Tag tag = in->tags[i];
+    const Fluid fluid = in->fluids[tag.object];
+    const real inverse_size = 1 / size_of(fluid, tag);
+    const real rate = fluid.crossing_rate;
+    const WallFrictionOwn own = {in->sph.viscous * fluid.viscosity * inverse_size,
+                                 in->laws.contact * rate * rate * tag.mass * inverse_size,
+                                 REAL(0.8) / (in->laws.contact * rate * in->sph.spacing)};
+    return own;
+}
+
+// `velocity` is the sample's, as the particle sees it.
+KERNEL_FUNCTION Vec3 add_wall_friction(Vec3 sum, SphConstants sph, WallFrictionOwn own, Vec3 offset,
+                                       WallDensityNeighbour wall, Vec3 velocity) {
+    const Separation apart = separation_of(offset);
+    const real clearance = -dot3(offset, wall.normal) - wall.depth;
+
+    // No slip: the velocity profile goes on in a straight line through the surface.
+    const real lever = saturate(wall.surface) + saturate(wall.surface - SURFACE_IS_FLUID) *
+                                                    wall.depth /
+                                                    greater(clearance, sph.spacing / 2);
+    sum = plus_scaled(sum, offset,
+                      own.viscous * wall.volume * cube(apart.falloff) * lever *
+                          dot3(plus(velocity, wall.velocity), offset));
+
+    // Pressure alone lets a particle at the free surface creep into a wall. This damped spring
+    // starts at half of the rest clearance, so fluid that is where it belongs never feels it.
+    const real overlap = lesser(greater(sph.spacing / 4 - clearance, REAL(0)), sph.spacing);
+    const real footprint = greater(1 - apart.squared * (1 / (sph.spacing * sph.spacing)), REAL(0));
+    const real damped = greater(1 + own.contact_damping * dot3(velocity, wall.normal), REAL(0));
+    return plus_scaled(sum, wall.normal, own.contact * wall.volume * overlap * footprint * damped);
+}
+
 KERNEL_FUNCTION bool wall_density_wanted(const PassData* in, uint i) {
     return is_near_other(in, i);
 }
 
 KERNEL_FUNCTION WallDensityOwn wall_density_begin(const PassData* in, size_t i) {
-    const Tag tag = in->tags[i];
-    const Fluid fluid = in->fluids[tag.object];
-    const WallDensityOwn own = {xyz(in->motions[i]),
-                                in->sph.laminar * fluid.viscosity,
-                                in->sph.wall_damping * fluid.density,
-                                1 / size_of(fluid, tag),
-                                in->sph.contact * tag.mass,
-                                half_step_of(in)};
+    const WallDensityOwn own = {wall_continuity_begin(in, i), wall_friction_begin(in, i)};
     return own;
 }
 
@@ -57,33 +120,12 @@ KERNEL_FUNCTION WallDensityNeighbour wall_density_load(const PassData* in, size_
     return wall_record(in->wall_samples[j], w);
 }
 
-// A sample stands for `volume / size` fluid particles.
 KERNEL_FUNCTION void wall_density_pair(DensitySums* sums, SphConstants sph, WallDensityOwn own,
                                        Vec3 offset, WallDensityNeighbour wall) {
-    const Separation apart = separation_of(offset);
-    const real count = wall.volume * own.inverse_size;
-    const real slope = count * cube(apart.falloff);
-    const Vec3 normal = wall.normal;
-    const real clearance = -dot3(offset, normal) - wall.depth;
-
-    const Vec3 velocity = scale(own.velocity, -1);
-    sums->density_rate +=
-        count * add_continuity(0, apart, velocity, dot3(velocity, offset), own.half_step, 0);
-
-    // No slip: the velocity profile goes on in a straight line through the surface.
-    const real lever = 1 + wall.depth / greater(clearance, sph.spacing / 2);
-    sums->force = plus_scaled(sums->force, minus(wall.velocity, own.velocity),
-                              slope * own.laminar * lever * wall.no_slip);
-
-    // Damping along the normal stops the first layer from rattling, and adds no drag.
-    const real damping = slope * own.damping * dot3(velocity, normal);
-
-    // Pressure alone lets a particle at the free surface creep into a wall. This spring starts at
-    // half of the rest clearance, so fluid that is where it belongs never feels it.
-    const real overlap = lesser(greater(sph.spacing / 4 - clearance, REAL(0)), sph.spacing);
-    const real footprint = greater(1 - apart.squared * (1 / (sph.spacing * sph.spacing)), REAL(0));
-    sums->force =
-        plus_scaled(sums->force, normal, damping + own.contact * count * overlap * footprint);
+    const Vec3 velocity = scale(own.continuity.velocity, -1);
+    add_wall_continuity(sums, own.continuity, offset, wall.volume, velocity,
+                        facing_share(sph, offset, wall.normal));
+    sums->force = add_wall_friction(sums->force, sph, own.friction, offset, wall, velocity);
 }
 
 KERNEL_FUNCTION void wall_density_finish(const PassData* in, uint i, DensitySums sums) {
@@ -94,33 +136,73 @@ typedef PressureSums WallPressureSums;
 
 typedef struct {
     real volume;  // over the mean fluid particle's
-    real pressure;
+    Vec3 normal;
+    real depth;
+    real pressure, density;  // of the fluid, extrapolated
 } WallPressureNeighbour;
 
-// Its volume is multiplied by SphConstants.push.
-typedef WallPressureNeighbour WallPressureOwn;
+typedef struct {
+    real volume;  // times SphConstants.push
+    real pressure, density, air;
+    real cohesion;
+} PressingParticle;
+
+typedef struct {
+    PressingParticle particle;
+    Vec3 head;
+} WallPressureOwn;
+
+KERNEL_FUNCTION PressingParticle pressing_particle(const PassData* in, size_t i) {
+    const Fluid fluid = fluid_of(in, i);
+    const FluidState state = in->states[i];
+    const PressingParticle particle = {
+        in->sph.push * volume_of(fluid, in->tags[i], in->compressions[i]), state.pressure,
+        state.density, state.air, cohesion_of(in, fluid, state.strain_rate)};
+    return particle;
+}
+
+// A sample that the particle faces is like a particle of fluid, and any other is its mirror image.
+// Once air has reached the particle the wall lets go: the pressure at the wall's surface is then no
+// lower than the fluid's cohesion, and what gravity adds around that is limited, so that it is gone
+// where fluid bears no weight.
+KERNEL_FUNCTION Vec3 add_wall_pressure(Vec3 sum, PressingParticle own, Vec3 head, Vec3 offset,
+                                       WallPressureNeighbour wall, real facing) {
+    const real rise = own.density * dot3(head, offset);
+    const real mirrored = 2 * own.pressure + rise;
+    const real faced =
+        twice_interface_pressure(own.pressure, own.density, wall.pressure, wall.density);
+    const real sealed = mirrored + facing * (faced - mirrored);
+
+    const real at_particle = sealed - rise;  // These are all twice a pressure.
+    const real clearance = -dot3(offset, wall.normal) - wall.depth;
+    const real at_surface = at_particle - 2 * own.density * clearance * dot3(head, wall.normal);
+    const real limit = greater(at_particle, REAL(0));
+    const real vented =
+        greater(at_surface, 2 * own.cohesion) + lesser(greater(sealed - at_surface, -limit), limit);
+    return add_pressure_force(sum, offset,
+                              own.volume * wall.volume * (sealed + own.air * (vented - sealed)));
+}
 
 KERNEL_FUNCTION bool wall_pressure_wanted(const PassData* in, uint i) {
     return is_near_other(in, i);
 }
 
 KERNEL_FUNCTION WallPressureOwn wall_pressure_begin(const PassData* in, size_t i) {
-    const WallPressureOwn own = {
-        in->sph.push * volume_of(fluid_of(in, i), in->tags[i], in->compressions[i]),
-        in->states[i].pressure};
+    const WallPressureOwn own = {pressing_particle(in, i), *in->head};
     return own;
 }
 
 KERNEL_FUNCTION WallPressureNeighbour wall_pressure_load(const PassData* in, size_t j, real w) {
-    const WallPressureNeighbour wall = {w, in->wall_pressures[j]};
+    const Vec4 surface = in->wall_samples[j].surface;
+    const SampleState state = in->wall_states[j];
+    const WallPressureNeighbour wall = {w, xyz(surface), surface.w, state.pressure, state.density};
     return wall;
 }
 
-KERNEL_FUNCTION void wall_pressure_pair(PressureSums* sums, SphConstants sph UNUSED,
-                                        WallPressureOwn own, Vec3 offset,
-                                        WallPressureNeighbour wall) {
-    sums->force = add_pressure_force(sums->force, offset,
-                                     own.volume * wall.volume * (own.pressure + wall.pressure));
+KERNEL_FUNCTION void wall_pressure_pair(PressureSums* sums, SphConstants sph, WallPressureOwn own,
+                                        Vec3 offset, WallPressureNeighbour wall) {
+    sums->force = add_wall_pressure(sums->force, own.particle, own.head, offset, wall,
+                                    facing_share(sph, offset, wall.normal));
 }
 
 KERNEL_FUNCTION void wall_pressure_finish(const PassData* in, uint i, PressureSums sums) {

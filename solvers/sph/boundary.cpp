@@ -11,7 +11,7 @@
 namespace springtide {
 namespace {
 
-constexpr std::uint32_t no_owner = 0xffffffffU;
+constexpr std::uint32_t no_owner = 0xffffffU;  // Single precision holds it exactly.
 
 template <class Real>
 typename kernels::Source<Real>::BoundaryConstants constants_of(const Model& model,
@@ -23,8 +23,10 @@ typename kernels::Source<Real>::BoundaryConstants constants_of(const Model& mode
     const auto& samples = model.structure->samples;
     return {.per_volume = Real(1 / model.mean_volume),
             .per_footprint = Real(1 / footprint),
-            .buoyancy = Real(2 * footprint / model.mean_volume),
+            .buoyancy = Real(2 * footprint),
             .drag = Real(2 * model.mean_volume / (spacing * spacing)),
+            .stiffness = Real(std::pow(numerics.sound_speed / numerics.smoothing_length, 2) /
+                              ticks_per_metre),
             .damping = Real(0.2 * numerics.sound_speed / numerics.smoothing_length),
             .standoff = Real(sheet_standoff * spacing * ticks_per_metre),
             .sheets = Real(std::any_of(samples.begin(), samples.end(),
@@ -68,6 +70,11 @@ Boundary<Real>::Boundary(const Model& model, ParticleStore<Real>& store, Tracks<
     passes.shared.sample_tags = layer_.sorted.tags;
     passes.shared.sample_pressures = pressures_;
     passes.shared.sample_loads = layer_.forces.sums;
+    passes.shared.sample_lifts = lifts_;
+    const bool has_cells = std::ranges::any_of(
+        model.structure->samples, [](const BodySample& one) { return !one.is_sheet(); });
+    if (has_cells && model.scene.walls.size() + model.scene.bodies.size() > 1)
+        films_.emplace(device_, owners_, tracked_.size(), passes);
 }
 
 template <class Real>
@@ -94,7 +101,7 @@ void Boundary<Real>::list_tracked_samples() {
                                          Real((layer + 0.5) * spacing * ticks_per_metre));
             for (const Vector& site : inlet.sites) {
                 const Vector arm = site - inlet.sites[0] - (layer + 1) * spacing * inlet.direction;
-                tracked.push_back({{surface, {0, 0, 0, 1}},
+                tracked.push_back({{surface, {0, 0, 0, SURFACE_IS_FLUID}},
                                    K::vec4(to_vec3<Real>(arm), Real(volume)),
                                    tracks_.of_inlet(k)});
             }
@@ -114,6 +121,7 @@ void Boundary<Real>::list_body_samples() {
             (sample.two_sided ? -1 : 1) * sample.depth * store_.layout.ticks_per_metre();
         auto& piece = pieces.emplace_back();
         piece.surface = K::vec4(to_vec3<Real>(sample.normal), Real(depth));
+        piece.exposed = K::vec4(to_vec3<Real>(sample.exposed), 0);
         piece.count = std::uint32_t(sample.corner_count);
         std::copy(sample.corners.begin(), sample.corners.end(), piece.corners);
         owners_.push_back(std::uint32_t(model_.scene.walls.size()) + sample.body);
@@ -142,6 +150,8 @@ void Boundary<Real>::use(Accumulate accumulate, SumRange range) {
             model_.structure->first_id + model_.structure->samples[s - tracked_.size()].corners[0];
     blamed_ = {device_, blamed};
     pressures_.clear();
+    lifts_.clear();
+    if (films_) films_->reset();
 }
 
 template <class Real>
@@ -196,10 +206,15 @@ void Boundary<Real>::density_pass() {
 
 // Each pair's force acts on both sides: through the sink, or by a second gather from the samples.
 template <class Real>
-void Boundary<Real>::pressure_pass(Clock& clock) {
+void Boundary<Real>::pressure_pass(Clock& clock, const typename Passes<Real>::Layer& still_walls) {
     Accumulator<Real>& loads = layer_.forces;
     if (!model_.inlets.empty()) pressures_.clear();
-    passes_.across(passes_.boundary_extrapolation, on_samples());
+    if (pieces_.size() > 0) lifts_.clear();
+    device_.overlap(
+        [&] {
+            if (films_) films_->advance(neighbours(), still_walls);
+        },
+        [&] { passes_.across(passes_.boundary_extrapolation, on_samples()); });
     if (!loads.scatters()) {
         const auto load_bodies = [&] {
             if (pieces_.size() == 0) return;
@@ -223,7 +238,7 @@ void Boundary<Real>::pressure_pass(Clock& clock) {
 template <class Real>
 void Boundary<Real>::pass_on_loads() {
     store_.kernels.gather_boundary_loads(wetted_.size(), std::uint32_t(tracked_.size()), wetted_,
-                                         lists_, pieces_, layer_.forces.sums,
+                                         lists_, pieces_, layer_.forces.sums, lifts_,
                                          store_.solids.forces.sums);
 }
 
@@ -244,7 +259,16 @@ Vector Boundary<Real>::force_on(std::size_t owner) {
     probed_.download(loads.data(), loads.size(), first_id);
     Vector force = Vector::Zero();
     for (const auto& load : loads) force += to_vector(load);
+    if (owner < model_.scene.walls.size())
+        return films_ ? force + films_->force_on_moving(neighbours(), owner, lifts_) : force;
+    lifts_.download(loads.data(), loads.size(), first_id);
+    for (const auto& lift : loads) force += to_vector(lift);
     return force;
+}
+
+template <class Real>
+Vector Boundary<Real>::film_force_on(const typename Passes<Real>::Layer& still_walls) {
+    return films_ ? films_->force_on_still(neighbours(), still_walls, lifts_) : Vector::Zero();
 }
 
 template class Boundary<float>;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "solvers/motion/tracks.hpp"
-#include "solvers/sph/passes.hpp"
+#include "solvers/sph/films.hpp"
 
 namespace springtide {
 
@@ -27,10 +27,19 @@ class Boundary {
     // add.
     void pose_and_sort();
     void density_pass();
-    void pressure_pass(Clock& clock);
+    void pressure_pass(Clock& clock, const typename Passes<Real>::Layer& still_walls);
+
+    void save(SavedState& state) const {
+        if (films_) films_->save(state);
+    }
+    void restore(const SavedState& state) {
+        if (films_) films_->restore(state);
+    }
 
     // The force of the fluid on a wall that moves, or on a body, counted on from the walls.
     Vector force_on(std::size_t owner);
+    // The force of the films under bodies on the still walls that have any volume in this layer.
+    Vector film_force_on(const typename Passes<Real>::Layer& still_walls);
 
     // The id of the sample that comes out at an inlet's first site. The other sites' follow it.
     [[nodiscard]] std::uint32_t first_sample_of(std::size_t inlet) const {
@@ -69,6 +78,9 @@ class Boundary {
     Buffer<std::uint8_t> near_{device_, store_.grid().cell_count};
     Vectors sums_{device_, MOST_SUM_VECTORS* store_.capacity()};  // by each particle of fluid
     typename Passes<Real>::List near_fluid_ = passes_.make_list(store_.capacity(), FLUID_RUN_BITS);
+    // What a sample feels that no particle feels in reverse: its film, or the buoyancy of cloth.
+    Vectors lifts_{device_, layer_.capacity()};
+    std::optional<Films<Real>> films_;
     Vectors probed_{device_, 0};
 };
 

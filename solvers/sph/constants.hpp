@@ -5,52 +5,114 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/model/model.hpp"
+#include "engine/model/fluid_laws.hpp"
+#include "engine/model/smoothing_kernel.hpp"
+#include "engine/model/sound_speed.hpp"
 #include "engine/step/grid_layout.hpp"
+#include "kernels/sph/signatures.hpp"
 
 namespace springtide {
 
 // `numerics` are those of the present sound speed, which the model's are not.
+// W is its peak × wendland(falloff), and its gradient is this × falloff³ × the offset in metres.
+inline double kernel_slope(const Model& model) {
+    return 5 * smoothing_kernel(model, 0) / std::pow(model.numerics.smoothing_length, 2);
+}
+
+// Twice the dimensions over the kernel's second moment, 1/m². It makes a sum of central forces the
+// divergence of the viscous stress.
+inline double viscous_scale(const Model& model) {
+    return (model.dimensions() == 2 ? 7.2 : 7.5) / std::pow(model.numerics.smoothing_length, 2);
+}
+
+// `numerics` are those of the run's present sound speed.
 template <class Real>
 typename kernels::Source<Real>::SphConstants sph_constants(const Model& model,
                                                            const Numerics& numerics,
                                                            double ticks_per_metre) {
     const auto& fluids = model.scene.fluids;
     const double h = numerics.smoothing_length;
-    const double c = numerics.sound_speed;
     const double volume = model.mean_volume;
     const double tick = 1 / ticks_per_metre;
     const double spacing = model.scene.simulation.spacing;
-
-    // W = peak × wendland(falloff), and its gradient is slope × falloff³ × the offset in metres.
-    const double peak = model.dimensions() == 2 ? 7 / (4 * std::numbers::pi * h * h)
-                                                : 21 / (16 * std::numbers::pi * h * h * h);
-    const double slope = 5 * peak / (h * h);
+    const double slope = kernel_slope(model);
     const bool mixture =
         std::any_of(fluids.begin(), fluids.end(), [&](const FluidDefinition& fluid) {
             return fluid.density != fluids[0].density || fluid.viscosity != fluids[0].viscosity;
         });
     return {
-
         .bulk_modulus = Real(numerics.bulk_modulus),
         .half_step = Real(ticks_per_metre / 2),
         .compression = Real(volume * slope * tick),
-        .diffusion = Real(2 * model.scene.sph.density_diffusion * h * c / tick),
         .push = Real(volume * volume * slope * tick),
-        .laminar = Real(2 * volume * volume * slope),
-        .artificial = Real(numerics.artificial_viscosity * h * c * volume * volume * slope),
-        .wall_damping = Real(0.2 * h * c * volume * volume * slope),
+        .viscous = Real(viscous_scale(model) * volume * volume * slope * tick * tick),
         .spacing = Real(spacing / tick),
-        .contact = Real(c * c / (2 * h * h) * tick),
-        .weight = Real(volume * peak),
+        .weight = Real(volume * smoothing_kernel(model, 0)),
         .shift = Real(2 * h * volume * slope * tick),
         .inverse_spacing_weight =
-            Real(1 / (std::pow(1 - spacing / (2 * h), 4) * (1 + 2 * spacing / h))),
+            Real(smoothing_kernel(model, 0) / smoothing_kernel(model, spacing)),
         .full_support = Real(std::numbers::pi / 3 * std::pow(2 * h, model.dimensions()) / volume),
         .least_compression = Real(numerics.least_compression),
         .mixture = int(mixture),
         .holds_tension = int(numerics.holds_tension),
     };
+}
+
+template <class Real>
+typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Model& model,
+                                                                      const Numerics& numerics,
+                                                                      double ticks_per_metre) {
+    const double h = numerics.smoothing_length;
+    const double crossing_rate = numerics.sound_speed / h;
+    const double diffusion = model.scene.sph.density_diffusion;
+    const double tick = 1 / ticks_per_metre;
+    const double slope = model.mean_volume * kernel_slope(model);
+    const double even_packing = lattice_sum(model, numerics.support(), [&](const Vector& offset) {
+        return smoothing_kernel(model, offset.norm());
+    });
+    const bool corrected = numerics.shifting_corrects_forces;
+    return {
+        .diffusion = Real(2 * diffusion * h * h * slope),
+        .damping = Real(acoustic_damping * diffusion),
+        .relaxation = Real(volume_relaxation * diffusion * crossing_rate),
+        .concentration = Real(model.mean_volume * smoothing_kernel(model, 0) / even_packing),
+        .steepness = Real(slope * tick * h),
+        .strain = Real(viscous_scale(model) / 2 * slope * tick * tick),
+        .air_share = Real(slope * h * h / (model.dimensions() == 2 ? 3.5 : 3.75)),
+        .contact = Real(tick / 2),
+        .tension = Real(2 * (model.dimensions() - 1) * model.mean_volume * slope),
+        .surface_deficit = Real(surface_deficit),
+        .exposed_concentration = Real(exposed_concentration),
+        .venting_rate = Real(venting_rate * crossing_rate),
+        .venting_share = Real(venting_share),
+        .viscous_cohesion = Real(viscous_cohesion),
+        .shift_length = Real(shift_strength * h),
+        .fastest_shift = Real(fastest_shift * h),
+        .pressure_relief = Real(corrected ? 1 : 0),
+        // Without walls nothing is sealed in for long, and momentum stays exact.
+        .suction_relief = Real(corrected                   ? 1
+                               : model.scene.walls.empty() ? 0
+                                                           : 2),
+        .carries_momentum = Real(corrected ? 1 : 0),
+        .enclosed = Real(numerics.enclosed && corrected ? 1 : 0),
+    };
+}
+
+template <class Real>
+std::vector<typename kernels::Source<Real>::Fluid> fluids_of(const Model& model,
+                                                             const Numerics& numerics) {
+    std::vector<typename kernels::Source<Real>::Fluid> fluids;
+    fluids.reserve(model.scene.fluids.size());
+    for (const FluidDefinition& fluid : model.scene.fluids) {
+        fluids.push_back(
+            {.density = Real(fluid.density),
+             .viscosity = Real(fluid.density * fluid.viscosity),
+             .total_viscosity = Real(fluid.density * total_viscosity(numerics, model.scene, fluid)),
+             .inverse_mass = Real(1 / (fluid.density * model.mean_volume)),
+             .crossing_rate = Real(std::sqrt(numerics.bulk_modulus / fluid.density) /
+                                   numerics.smoothing_length)});
+    }
+    return fluids;
 }
 
 template <class Real>
@@ -61,7 +123,7 @@ typename kernels::Source<Real>::WallSample wall_sample(const WallDefinition& wal
     const Vector along_surface =
         wall.velocity - wall.velocity.dot(particle.normal) * particle.normal;
     return {K::vec4(to_vec3<Real>(particle.normal), Real(particle.depth * ticks_per_metre)),
-            K::vec4(to_vec3<Real>(along_surface), wall.slip ? 0 : 1)};
+            K::vec4(to_vec3<Real>(along_surface), wall.slip ? SURFACE_SLIPS : SURFACE_STICKS)};
 }
 
 }  // namespace springtide

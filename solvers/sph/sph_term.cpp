@@ -10,17 +10,6 @@ namespace {
 constexpr std::size_t beside_density = 256;
 constexpr std::size_t beside_pressure = 512;
 
-template <class Real>
-auto fluids_of(const Model& model) {
-    std::vector<typename kernels::Source<Real>::Fluid> fluids;
-    fluids.reserve(model.scene.fluids.size());
-    for (const FluidDefinition& fluid : model.scene.fluids) {
-        fluids.push_back({Real(fluid.density), Real(fluid.density * fluid.viscosity),
-                          Real(1 / (fluid.density * model.mean_volume))});
-    }
-    return fluids;
-}
-
 // The layer of one wall, or of all that stand still. Its order is among the model's wall particles.
 template <class Real>
 auto layer_of(const Model& model, ParticleStore<Real>& store,
@@ -64,26 +53,30 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
       tracks_(tracks),
       kernels_(store.kernels),
       constants_(sph_constants<Real>(model, numerics_, store.layout.ticks_per_metre())),
-      fluids_(kernels_.device, fluids_of<Real>(model)),
+      fluids_(kernels_.device, fluids_of<Real>(model, numerics_)),
       states_(store.fields.template declare<typename K::FluidState>({.name = "state"})),
+      airs_(store.fields.template declare<Real>(
+          {.name = "air", .carried = true, .saved_columns = 1})),
       walls_(layer_of(model, store)),
       wall_samples_(kernels_.device,
                     samples_of<Real>(model, walls_.order, store.layout.ticks_per_metre())),
-      wall_pressures_(kernels_.device, walls_.order.size()) {
-    wall_pressures_.clear();
+      wall_states_(kernels_.device, walls_.order.size()) {
+    wall_states_.clear();
     auto& shared = passes_.shared;
     shared.options.gravity = to_vec3<Real>(model.scene.simulation.gravity);
+    shared.laws = fluid_constants<Real>(model, numerics_, store.layout.ticks_per_metre());
+    shared.airs = airs_;
     shared.head = tracks.head();
     shared.fluids = fluids_;
     shared.states = states_;
     shared.compressions = store.fields.template declare<Real>({.name = "new_compression"});
     shared.wall_samples = wall_samples_;
-    shared.wall_pressures = wall_pressures_;
+    shared.wall_states = wall_states_;
     shared.fluid_sums = fluid_sums_.sums;
     shared.wall_sums = wall_sums_;
     shared.near_walls = shared.near_boundary = walls_.near;
     if (count_boundary_samples(model) > 0) boundary_.emplace(model, store, tracks, passes_);
-    if (has_surface_tension(model.scene)) tension_.emplace(model, store, constants_, passes_);
+    if (has_surface_tension(model.scene)) tension_.emplace(model, store, passes_);
 }
 
 template <class Real>
@@ -121,12 +114,34 @@ void SphTerm<Real>::use(Accumulate accumulate) {
     fluid_sums_.use(accumulate, {.force = 2, .rate = 2, .terms = sum_range().terms});
     fluid_sums_.sums.clear();
     if (boundary_) boundary_->use(accumulate, sum_range());
+    vent_weightless_fluid();
+}
+
+template <class Real>
+void SphTerm<Real>::vent_weightless_fluid() {
+    airs_.clear();
+    if (numerics_.balanced_gravity.isZero(0)) return;
+    kernels_.mark_vented(store_.capacity(), store_.grid().cell_count, store_.starts,
+                         store_.sorted.motions, airs_);
+}
+
+template <class Real>
+void SphTerm<Real>::save(SavedState& state) const {
+    if (boundary_) boundary_->save(state);
+}
+
+template <class Real>
+void SphTerm<Real>::restore(const SavedState& state) {
+    if (!state.has("fluid/air")) vent_weightless_fluid();
+    if (boundary_) boundary_->restore(state);
 }
 
 template <class Real>
 void SphTerm<Real>::set_numerics(const Numerics& numerics) {
     numerics_ = numerics;
     constants_ = sph_constants<Real>(model_, numerics_, store_.layout.ticks_per_metre());
+    passes_.shared.laws = fluid_constants<Real>(model_, numerics_, store_.layout.ticks_per_metre());
+    fluids_.upload(fluids_of<Real>(model_, numerics_));
     if (boundary_) boundary_->set_numerics(numerics_, sum_range());
 }
 
@@ -177,7 +192,8 @@ void SphTerm<Real>::pressure_pass(Clock& clock, bool alone) {
                        &near_fluid_, beside_pressure);
     };
     run_pass(
-        passes_.pressure, of_walls, [&] { boundary_->pressure_pass(clock); }, alone);
+        constants_.mixture ? passes_.mixture_pressure : passes_.pressure, of_walls,
+        [&] { boundary_->pressure_pass(clock, wall_layer()); }, alone);
 }
 
 // The kernels of the walls and of the boundary have too few threads to fill a GPU by themselves.
@@ -251,6 +267,14 @@ void SphTerm<Real>::find_forces_from(std::size_t wall, const Clock& clock, Vecto
     arguments.forces = forces;
     passes_.gather(passes_.wall_density, arguments);
     passes_.gather(passes_.wall_pressure, arguments);
+}
+
+template <class Real>
+Vector SphTerm<Real>::film_force_on(std::size_t wall) {
+    if (!boundary_ || walls_.order.empty()) return Vector::Zero();
+    Layer one = wall_layer();
+    one.positions = only(wall).positions;
+    return boundary_->film_force_on(one);
 }
 
 template class SphTerm<float>;

@@ -26,6 +26,8 @@ class SphTerm final : public Term<Real> {
     bool set_forces_and_kick(Clock& clock) override;
     void use(Accumulate accumulate) override;
     void set_numerics(const Numerics& numerics) override;
+    void save(SavedState& state) const override;
+    void restore(const SavedState& state) override;
     [[nodiscard]] bool transports() const override { return model_.numerics.shifting; }
     void find_transport(const Clock& clock, Vectors& transport, Vectors& carried) override;
 
@@ -40,6 +42,8 @@ class SphTerm final : public Term<Real> {
 
     // Writes the force of one wall that stands still on each particle.
     void find_forces_from(std::size_t wall, const Clock& clock, Vectors& forces);
+    // The force on that wall of the films under bodies.
+    Vector film_force_on(std::size_t wall);
 
   private:
     using Work = std::function<void()>;
@@ -53,6 +57,7 @@ class SphTerm final : public Term<Real> {
     };
 
     [[nodiscard]] SumRange sum_range() const;
+    void vent_weightless_fluid();
     [[nodiscard]] Layer wall_layer() const;
     // The fluid, and each boundary that there is.
     [[nodiscard]] std::vector<Layer> layers() const;
@@ -73,9 +78,10 @@ class SphTerm final : public Term<Real> {
     typename K::SphConstants constants_;
     Buffer<typename K::Fluid> fluids_;
     Buffer<typename K::FluidState> states_;
+    Buffer<Real> airs_;
     typename ParticleStore<Real>::FixedLayer walls_;
     Buffer<typename K::WallSample> wall_samples_;
-    Buffer<Real> wall_pressures_;
+    Buffer<typename K::SampleState> wall_states_;
     Passes<Real> passes_{store_, constants_};
     // A particle's sums wait in these until every layer's part of a pass has ended.
     Accumulator<Real> fluid_sums_{kernels_, MOST_SUM_VECTORS* store_.capacity()};

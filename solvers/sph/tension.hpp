@@ -17,9 +17,8 @@ class Tension {
   public:
     using K = kernels::Source<Real>;
 
-    // It binds its buffers and constants in `passes`.
-    Tension(const Model& model, ParticleStore<Real>& store, const typename K::SphConstants& sph,
-            Passes<Real>& passes)
+    // It binds its buffers in `passes`.
+    Tension(const Model& model, ParticleStore<Real>& store, Passes<Real>& passes)
         : passes_(passes),
           tensions_(store.kernels.device, model.scene.fluids.size()),
           inward_(store.fields.template declare<Vec4>({.name = "colour_gradient"})),
@@ -30,10 +29,6 @@ class Tension {
         for (const FluidDefinition& fluid : model.scene.fluids)
             tensions.push_back(Real(fluid.surface_tension));
         tensions_.upload(tensions);
-        passes.shared.tension = {
-            .steepness = Real(double(sph.compression) * model.numerics.smoothing_length),
-            .force = Real(2 * (model.dimensions() - 1) * store.layout.ticks_per_metre() *
-                          double(sph.push))};
         passes.shared.tensions = tensions_;
         passes.shared.inward = inward_;
         passes.shared.pulls = pulls_;

@@ -1,0 +1,113 @@
+// How the density pass ends: what a particle's sums do to its compression, its pressure and the air
+// that has reached it. docs/methods.md has the equations.
+
+// The fluid, the walls and the moving boundary all add to these. Each is weighted by the kernel's
+// slope, except `concentration`, which is the kernel's own sum.
+typedef struct {
+    Vec3 force;  // N
+    real continuity;
+    Vec3 gradient;   // of the concentration
+    real diffusion;  // before the hydrostatic part is taken out, which `gradient` gives
+    real concentration;
+    real strain;
+    real air;
+} DensitySums;
+
+KERNEL_FUNCTION Fluid fluid_of(const PassData* in, size_t i) {
+    return in->fluids[in->tags[i].object];
+}
+
+// The gain in compression per tick in still fluid.
+KERNEL_FUNCTION Vec3 hydrostatic_gradient(const PassData* in, Fluid fluid) {
+    return scale(*in->head, fluid.density / in->sph.bulk_modulus);
+}
+
+// Air enters at the free surface, spreads through fluid that has expanded, and is driven out of
+// fluid that is compressed.
+KERNEL_FUNCTION real advanced_air(const PassData* in, real air, real compression,
+                                  real concentration, real around) {
+    if (in->laws.enclosed != 0) return 0;
+    if (concentration < in->laws.exposed_concentration) return 1;
+    const real change = in->laws.venting_rate * in->clock->time_step;
+    if (compression > 0) return greater(air - change, REAL(0));
+    return around > in->laws.venting_share ? lesser(air + change, REAL(1)) : air;
+}
+
+// What ties the compression to the positions, in one step. At a free surface the concentration says
+// only that the compression lies within a band. Loosely packed fluid that air has reached loses its
+// pressure, but is not put under tension, which would pull thin jets and drops together.
+KERNEL_FUNCTION real volume_correction(const PassData* in, real compression, real concentration,
+                                       real lopsidedness, real air) {
+    const real excess = concentration - 1 - compression;
+    const real share = in->laws.relaxation * in->clock->time_step;
+    if (excess > 0) return share * excess;
+    const real loose =
+        share * lesser(excess + in->laws.surface_deficit * lopsidedness * lopsidedness, REAL(0));
+    return loose + air * (greater(loose, -greater(compression, REAL(0))) - loose);
+}
+
+// The lowest pressure that fluid holds once air has reached it. Where viscous fluid is stretched,
+// the pressure at its surface is below zero by the viscous stress.
+KERNEL_FUNCTION real cohesion_of(const PassData* in, Fluid fluid, real strain_rate) {
+    return -in->laws.viscous_cohesion * fluid.viscosity * strain_rate;
+}
+
+// A uniform pressure pushes disordered particles apart, and a uniform suction pulls them into
+// clumps. This is the share of that force which is taken back, away from the free surface.
+KERNEL_FUNCTION real relief_of(const PassData* in, FluidState state, real concentration,
+                               real lopsidedness) {
+    const FluidConstants laws = in->laws;
+    const real sealed = state.pressure < 0 ? saturate(1 - 10 * state.air) : 0;
+    const real deep = laws.enclosed != 0
+                          ? 1
+                          : saturate(2 - 10 * lopsidedness) *
+                                saturate(10 * (concentration - laws.exposed_concentration));
+    return deep * (laws.pressure_relief + sealed * (laws.suction_relief - laws.pressure_relief));
+}
+
+// Advances the compression by a whole step, and finds the pressure. Neighbours are still reading
+// the old compression and air, so the new ones wait in `compressions` and `states` until the
+// pressure pass ends. The accumulator's w becomes the rate of compression, and `Position.w` the
+// pressure term: the pressure times the volume squared (Hu and Adams 2006).
+KERNEL_FUNCTION void density_finish(const PassData* in, uint i, DensitySums sums) {
+    const SphConstants sph = in->sph;
+    const FluidConstants laws = in->laws;
+    const Tag tag = in->tags[i];
+    const Fluid fluid = in->fluids[tag.object];
+    const real size = size_of(fluid, tag);
+    const real before = in->motions[i].w;
+
+    const real concentration = laws.concentration * size * sums.concentration;
+    const Vec3 steepness = scale(sums.gradient, laws.steepness * size);
+    const real lopsidedness = square_root(dot3(steepness, steepness));
+    const real air =
+        advanced_air(in, in->airs[i], before, concentration, laws.air_share * sums.air);
+
+    const real continuity = sph.compression * size * sums.continuity;
+    const real rate =
+        continuity + laws.diffusion * fluid.crossing_rate * size *
+                         (sums.diffusion - dot3(hydrostatic_gradient(in, fluid), sums.gradient));
+    const real compression =
+        greater(before + in->clock->time_step * rate +
+                    volume_correction(in, before, concentration, lopsidedness, air),
+                sph.least_compression);
+    if (compression > 1) raise_fault(in->clock, tag.id, FAULT_DEFORMED);
+
+    // The acoustic damper (Sun et al. 2023) is a bulk viscosity, so it damps sound and not flow.
+    FluidState state = {tait_pressure(sph.bulk_modulus, compression) +
+                            sph.bulk_modulus * laws.damping * continuity / fluid.crossing_rate,
+                        fluid.density * (1 + compression), air,
+                        square_root(laws.strain * greater(sums.strain, REAL(0)))};
+    const real vented = greater(state.pressure, cohesion_of(in, fluid, state.strain_rate));
+    if (!sph.holds_tension) state.pressure = vented + (1 - air) * (state.pressure - vented);
+
+    const real volume = size / (1 + compression);
+    const real term = state.pressure * volume * volume;
+    const Vec3 force =
+        plus_scaled(sums.force, sums.gradient,
+                    2 * sph.push * term * relief_of(in, state, concentration, lopsidedness));
+    in->forces[i] = vec4(in->options.alone ? force : plus(xyz(in->forces[i]), force), rate);
+    in->compressions[i] = compression;
+    in->states[i] = state;
+    in->positions[i].w = term;
+}
