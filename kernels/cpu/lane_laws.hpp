@@ -19,6 +19,7 @@ struct LaneLaws {
     using real = Wide<Real>;
     using tick = typename Source<Real>::tick;
     using PassData = typename SphSource<Real>::PassData;
+    using FluidConstants = typename SphSource<Real>::FluidConstants;
 
     KERNEL_FUNCTION real lesser(real value, real limit) {
         return kernels::lesser(value.lanes, limit.lanes);
