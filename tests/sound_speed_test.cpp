@@ -171,8 +171,10 @@ TEST(SoundSpeedRule, ALocalCompressionMustLastLongerThanAWidespreadOne) {
     const Model model = model_of(contraction);
     EXPECT_EQ(gain_after(model, 500'000, 2), 1);
     EXPECT_NEAR(gain_after(model, 500'000, 3), std::sqrt(3 / 0.8), 0.1);
-    EXPECT_EQ(gain_after(model, 200, 5), 1);
-    EXPECT_NEAR(gain_after(model, 200, 7), std::sqrt(3 / 0.8), 0.1);
+    EXPECT_EQ(gain_after(model, 5000, 5), 1);
+    EXPECT_NEAR(gain_after(model, 5000, 7), std::sqrt(3 / 0.8), 0.1);
+    EXPECT_EQ(gain_after(model, 200, 19), 1);
+    EXPECT_NEAR(gain_after(model, 200, 21), std::sqrt(3 / 0.8), 0.1);
     EXPECT_EQ(gain_after(model, 5, 1000), 1);
 }
 

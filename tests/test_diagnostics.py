@@ -1,4 +1,4 @@
-"""The volume error, the compression and the sound speed that a run stores, and that `info` shows."""
+"""The volume error, compression and sound speed that a run stores, and that `info` shows."""
 
 import shutil
 
@@ -28,7 +28,7 @@ def diagnostics(path):
         return {name: values[:] for name, values in run["diagnostics"].items()}
 
 
-def test_a_run_stores_its_compression_and_goes_on_raising_its_sound_speed_when_resumed(springtide, backend):
+def test_a_run_stores_its_compression_and_sound_speed_and_resumes_with_them(springtide, backend):
     (springtide.folder / "press.toml").write_text(PRESS)
     words = ["run", "press.toml", "--backend", backend, "--deterministic"]
     springtide(*words)
@@ -40,7 +40,8 @@ def test_a_run_stores_its_compression_and_goes_on_raising_its_sound_speed_when_r
         ratio = run["VTKHDF/PointData/density"][rows].max().astype("f8") / 1000
         pressure = run["VTKHDF/PointData/pressure"][rows].max()
     assert whole["greatest_compression"][-1] == pytest.approx(ratio - 1, rel=1e-4)
-    assert pressure == pytest.approx(1000 * whole["sound_speed"][-1] ** 2 / 7 * (ratio**7 - 1), rel=1e-4)
+    bulk_modulus = 1000 * whole["sound_speed"][-1] ** 2
+    assert pressure == pytest.approx(bulk_modulus / 7 * (ratio**7 - 1), rel=1e-4)
     # The water starts compressed by its own weight alone, and the piston then squeezes it.
     assert -0.005 < whole["volume_error"][0] < 0
     assert whole["volume_error"].min() < -0.02

@@ -1,6 +1,7 @@
 #include "engine/model/sound_speed_control.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "engine/model/sound_speed.hpp"
@@ -13,10 +14,18 @@ constexpr double tolerated_compression = 0.01;
 // A rise aims a little under what is tolerated, so that one is enough.
 constexpr double aimed_compression = 0.008;
 
-// Compression is widespread in this share of the particles. A breaking wave reaches about 1%.
-constexpr double widespread_share = 0.05;
-// And local in this many, about half of one support. Fewer may merely be caught in a corner.
-double local_count(int dimensions) { return dimensions == 2 ? 25 : 50; }
+// How much of the fluid is above a level. The less, the longer it must last.
+enum class Extent { widespread, local, spot };
+constexpr std::array extents{Extent::widespread, Extent::local, Extent::spot};
+
+// The particles that make up an extent. A breaking wave compresses about 1% of them.
+double count_for(Extent extent, double fluid, int dimensions) {
+    // About half of one support. Fewer may merely be caught in a corner.
+    const double few = dimensions == 2 ? 25 : 50;
+    if (extent == Extent::widespread)
+        return std::max({0.05 * fluid, std::min(few, fluid / 2), 1.0});
+    return extent == Extent::local ? std::max(0.002 * fluid, few) : few;
+}
 
 // The sound speed never falls again, so a large error is mended in stages that cannot overshoot.
 constexpr double largest_rise = 3;
@@ -27,10 +36,14 @@ double level_at(std::size_t k) { return 1.1 * tolerated_compression * std::pow(1
 
 // How many crossings of sound a level must last. An impact at the expected speed compresses fluid
 // by 10% until sound has gone there and back, and a stiffer fluid would only be hit harder. A
-// splash keeps some spot a little compressed for as long as the flow takes to cross the scene.
-double patience(double level, bool local) {
-    const double impact = level > 0.12 ? 1.5 : 2.5;
-    return local ? std::max(impact, 10 / (level / tolerated_compression - 1)) : impact;
+// splash keeps some part a little compressed while the flow crosses the scene, which takes ten
+// crossings of sound. Among very many particles, it also keeps a few much compressed.
+double patience(double level, Extent extent) {
+    const bool beyond_impacts = level > 0.12;
+    const double impact = beyond_impacts ? 1.5 : 2.5;
+    if (extent == Extent::widespread) return impact;
+    const double splash = std::max(impact, 10 / (level / tolerated_compression - 1));
+    return extent == Extent::local ? splash : std::max(splash, beyond_impacts ? 5.0 : 20.0);
 }
 
 }  // namespace
@@ -39,7 +52,7 @@ SoundSpeedControl::SoundSpeedControl(const Model& model) : model_(model) { reset
 
 void SoundSpeedControl::reset() {
     checked_at_ = 0;
-    exposures_.assign(2 * level_count, 0);
+    exposures_.assign(extents.size() * level_count, 0);
 }
 
 std::vector<double> SoundSpeedControl::levels() const {
@@ -65,18 +78,16 @@ double SoundSpeedControl::check(const Status& status, std::span<const std::uint3
     checked_at_ = status.time;
 
     const double fluid = double(status.particles) - double(model_.structure->size());
-    const double few = local_count(model_.dimensions());
-    const double many = std::max(widespread_share * fluid, std::min(few, fluid / 2));
     bool rises = false;
     double lasting = 0;  // The highest level that is at least halfway to a rise.
     double above = 0;
     for (std::size_t k = level_count; k-- > 0;) {
         above += counts[k];
-        for (const bool local : {false, true}) {
-            double& exposure = exposures_[(local ? level_count : 0) + k];
-            const bool exceeded = above > 0 && above >= (local ? few : many);
+        for (const Extent extent : extents) {
+            double& exposure = exposures_[std::size_t(extent) * level_count + k];
+            const bool exceeded = above >= count_for(extent, fluid, model_.dimensions());
             exposure = std::max(0.0, exposure + (exceeded ? crossings : -crossings));
-            const double needed = patience(level_at(k), local);
+            const double needed = patience(level_at(k), extent);
             rises = rises || exposure >= needed;
             if (exposure >= needed / 2) lasting = std::max(lasting, level_at(k));
         }

@@ -37,7 +37,7 @@ class SoundSpeedControl {
     const Model& model_;
     double checked_at_ = 0;  // s
     // For each level, how long it has been exceeded less how long it has not, in the time that
-    // sound takes to cross the scene. Widespread compression comes first, and then local.
+    // sound takes to cross the scene. There is one such list for each extent of compression.
     std::vector<double> exposures_;
 };
 
