@@ -1,6 +1,8 @@
 add_library(springtide_reference
-    reference/boundary_points.cpp reference/contact_equations.cpp reference/elastic_equations.cpp
-    reference/reference_rates.cpp reference/reference_solver.cpp reference/sph_equations.cpp)
+    reference/boundary_points.cpp reference/contact_equations.cpp reference/density_equations.cpp
+    reference/elastic_equations.cpp reference/film_equations.cpp reference/neighbourhood.cpp
+    reference/reference_rates.cpp reference/reference_solver.cpp reference/sph_equations.cpp
+    reference/wall_equations.cpp)
 target_link_libraries(springtide_reference PUBLIC springtide_model)
 
 add_library(springtide_solvers

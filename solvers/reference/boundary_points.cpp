@@ -61,8 +61,9 @@ std::optional<BoundaryPoint> point_of_body(const Model& model, const SolidState&
     }
     point.volume = std::abs(edges.determinant());
     // Nanson's formula.
-    point.normal =
-        (edges.determinant() * (edges.inverse().transpose() * sample.normal)).normalized();
+    const Eigen::Matrix3d faces = edges.determinant() * edges.inverse().transpose();
+    point.normal = (faces * sample.normal).normalized();
+    point.exposed = faces * sample.exposed;
     return point;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "engine/model/saved_state.hpp"
@@ -42,10 +43,11 @@ class Inlets {
 
     void keep_pressures(const SphEquations& equations) {
         for (std::size_t w = 0; w < pressures_.size(); ++w)
-            pressures_[w] = equations.wall_pressure(w);
+            pressures_[w] = equations.walls.fluid_at(w).pressure();
     }
 
     // A layer that has come out of an inlet becomes fluid, at the pressure that it had as a wall.
+    // Suction is limited to 5% of the bulk modulus, well within the range of Tait's equation.
     void let_in(Particles& fluid, Status& status) {
         std::size_t first_site = 0;
         for (std::size_t k = 0; k < layers_.size(); first_site += model_.inlets[k++].sites.size()) {
@@ -61,10 +63,12 @@ class Inlets {
                 fluid.position.emplace_back(
                     inlet.sites[site] + beyond * model_.scene.simulation.spacing * inlet.direction);
                 fluid.velocity.push_back(kind.velocity);
-                fluid.density.push_back(
-                    kind.density *
-                    (1 + model_.numerics.compression_at(
-                             pressures_[first_site * model_.inlet_layers() + site])));
+                const double pressure =
+                    std::max(pressures_[first_site * model_.inlet_layers() + site],
+                             -0.05 * model_.numerics.bulk_modulus);
+                fluid.density.push_back(kind.density *
+                                        (1 + model_.numerics.compression_at(pressure)));
+                fluid.air.push_back(0);
             }
             ++layers_[k];
             status.let_in += inlet.sites.size();

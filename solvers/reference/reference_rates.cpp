@@ -10,11 +10,12 @@ namespace springtide {
 
 std::vector<Rates> reference_rates(const Model& model, const std::vector<std::size_t>& rows) {
     const Particles fluid = reference::fluid_of(model);
-    reference::SphEquations equations(model, fluid);
+    const reference::Air air(model, fluid);
+    reference::SphEquations equations(model, fluid, air);
     const reference::SolidState solids(model, model.particles);
-    equations.set_boundary(reference::boundary_points(
-                               model, solids, std::vector<std::size_t>(model.inlets.size()), 0, 0),
-                           0);
+    equations.begin(reference::boundary_points(model, solids,
+                                               std::vector<std::size_t>(model.inlets.size()), 0, 0),
+                    0, 0);
     const auto point_of = [&](std::size_t row) {
         return model.particles.id[row] - model.structure->first_id;
     };
@@ -36,9 +37,9 @@ std::vector<Rates> reference_rates(const Model& model, const std::vector<std::si
             rates.push_back({force + formulas.force_on_solid(solids, point_of(row), force), 0});
             continue;
         }
-        rates.push_back(equations.motion_rates(row, 0));
-        rates.back().force += equations.pressure_force(row) + tension.force(row) +
-                              reference::beach_force(model, fluid, row, 0);
+        equations.around.focus_on(fluid.position[row]);
+        rates.push_back(equations.rates(row));
+        rates.back().force += tension.force(row) + reference::beach_force(model, fluid, row, 0);
         rates.back().force += formulas.force_on_fluid(fluid, row, rates.back().force);
     }
     return rates;

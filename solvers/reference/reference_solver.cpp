@@ -23,7 +23,8 @@ class ReferenceSolver final : public Solver, public Resumable {
         : first_model_(model),
           model_(model),
           state_(reference::fluid_of(model_)),
-          equations_(model_, state_),
+          air_(model_, state_),
+          equations_(model_, state_, air_),
           solids_(model_, model_.particles),
           formulas_(model_),
           elastic_(model_, solids_, formulas_),
@@ -128,23 +129,22 @@ class ReferenceSolver final : public Solver, public Resumable {
     }
 
     Vector force_on(std::size_t wall) override {
-        Vector force = wall < model_.solids.size() ? contact_.force_on(wall) : Vector::Zero();
-        for (std::size_t w = 0; w < equations_.boundary().size(); ++w) {
-            if (equations_.boundary()[w].owner == wall) force += equations_.load_on(w);
-        }
+        Vector force = equations_.force_on(wall);
+        if (wall < model_.solids.size()) force += contact_.force_on(wall);
         return force;
     }
 
     void save(SavedState& state) const override {
         save_status(status_, state);
         state.put("clock/peaks", std::vector{top_speed_, top_acceleration(), stiffening()});
-        reference::save_fluid(model_, state_, rates_, shifts_, state);
+        reference::save_fluid(model_, state_, air_, rates_, shifts_, state);
         solids_.save(state);
         state.put_vectors("solids/force", solid_forces_);
         state.put("solids/broken_springs", elastic_.broken_springs());
         contact_.save(state);
         reference::RigidEquations::save(rigid_, state);
         inlets_.save(state);
+        equations_.films.save(state);
         control_.save(state);
     }
 
@@ -153,7 +153,7 @@ class ReferenceSolver final : public Solver, public Resumable {
         model_.numerics = numerics_at(first_model_, status_.sound_speed_gain);
         control_.restore(state);
         top_speed_ = state.get<double>("clock/peaks", 3)[0];
-        reference::restore_fluid(model_, state, state_, rates_, shifts_);
+        reference::restore_fluid(model_, state, state_, air_, rates_, shifts_);
         solids_.restore(state);
         solid_forces_ = state.get_vectors("solids/force", structure_.size());
         elastic_.restore(state);
@@ -161,6 +161,9 @@ class ReferenceSolver final : public Solver, public Resumable {
         contact_.restore(state);
         for (std::size_t b = 0; b < rigid_.size(); ++b) rigid_[b].restore(state, b, rigid_.size());
         inlets_.restore(state);
+        equations_.films.restore(state);
+        // Pressures are not saved. Until the next step, probes read those of the saved velocities.
+        begin_fluid_step(0);
         count_particles();
         if (!state.has("clock/edited")) return;
         for (auto& body : rigid_) body.drift(0);
@@ -258,6 +261,26 @@ class ReferenceSolver final : public Solver, public Resumable {
         for (auto& body : rigid_) body.drift(duration);
     }
 
+    void begin_fluid_step(double time_step) {
+        equations_.begin(
+            reference::boundary_points(model_, solids_, inlets_.layers(), status_.time, time_step),
+            status_.time, time_step);
+    }
+
+    // Each particle's new density and air depend on its neighbours' old ones.
+    void advance_densities() {
+        std::vector<double> densities(state_.size());
+        reference::Air air;
+        for (std::size_t i = 0; i < state_.size(); ++i) {
+            const reference::Condition& next = equations_.densities.of(i);
+            densities[i] = next.density;
+            air.set(state_.id[i], next.air);
+            state_.air[i] = float(next.air);
+        }
+        state_.density = std::move(densities);
+        air_ = std::move(air);
+    }
+
     void find_forces(double time_step) {
         const std::vector<bool> all(structure_.size(), true);
         solid_forces_.assign(structure_.size(), Vector::Zero());
@@ -265,24 +288,15 @@ class ReferenceSolver final : public Solver, public Resumable {
         elastic_.add_forces(all, time_step, solid_forces_);
         contact_.set_time(status_.time, time_step);
         contact_.add_forces(all, time_step, solid_forces_);
-        equations_.set_boundary(
-            reference::boundary_points(model_, solids_, inlets_.layers(), status_.time, time_step),
-            status_.time);
+        begin_fluid_step(time_step);
+        advance_densities();
 
         rates_.resize(state_.size());
-        for (std::size_t i = 0; i < state_.size(); ++i)
-            rates_[i] = equations_.motion_rates(i, time_step);
-        for (std::size_t i = 0; i < state_.size(); ++i) {
-            const double rest = model_.scene.fluids[state_.object[i]].density;
-            state_.density[i] =
-                std::max((1 + model_.numerics.least_compression) * rest,
-                         state_.density[i] + time_step * rates_[i].compression * rest);
-        }
-        equations_.forget();
         reference::TensionEquations tension(equations_);
         const Vector gain = model_.scene.simulation.gravity_gain(status_.time);
         for (std::size_t i = 0; i < state_.size(); ++i) {
-            rates_[i].force += equations_.pressure_force(i) + tension.force(i) +
+            rates_[i] = equations_.rates(i);
+            rates_[i].force += tension.force(i) +
                                reference::beach_force(model_, state_, i, time_step) +
                                state_.mass[i] * gain;
             rates_[i].force += formulas_.force_on_fluid(state_, i, rates_[i].force);
@@ -294,6 +308,7 @@ class ReferenceSolver final : public Solver, public Resumable {
         }
         for (auto& body : rigid_) body.take(solid_forces_);
         inlets_.keep_pressures(equations_);
+        if (time_step > 0) equations_.films.spread();
     }
 
     // Particles come in order of id, and the first fault stands.
@@ -322,7 +337,8 @@ class ReferenceSolver final : public Solver, public Resumable {
         for (const auto& body : rigid_) look_at(body.id(), body.fastest(), 1);
         shifts_.assign(state_.size(), {});
         for (std::size_t i = 0; model_.numerics.shifting && i < state_.size(); ++i) {
-            shifts_[i] = equations_.shift(i, top_speed_);
+            shifts_[i] =
+                reference::shift_of(equations_.around, i, equations_.densities.of(i).strain_rate);
         }
     }
 
@@ -331,6 +347,7 @@ class ReferenceSolver final : public Solver, public Resumable {
     SoundSpeedControl control_{first_model_};
     const Structure& structure_ = *model_.structure;
     Particles state_;  // of the fluid
+    reference::Air air_;
     reference::SphEquations equations_;
     reference::SolidState solids_;
     reference::FormulaEquations formulas_;

@@ -5,19 +5,23 @@
 #include <numeric>
 
 #include "engine/model/saved_state.hpp"
-#include "solvers/reference/sph_equations.hpp"
+#include "engine/model/solver.hpp"
+#include "solvers/reference/shifting_equations.hpp"
 
 namespace springtide::reference {
 
 // The density is saved too, since the compression gives it only to rounding.
-inline void save_fluid(const Model& model, const Particles& fluid, const std::vector<Rates>& rates,
-                       const std::vector<Shift>& shifts, SavedState& state) {
+inline void save_fluid(const Model& model, const Particles& fluid, const Air& air,
+                       const std::vector<Rates>& rates, const std::vector<Shift>& shifts,
+                       SavedState& state) {
     std::vector<double> compressions;
+    std::vector<double> airs;
     std::vector<Vector> forces;
     std::vector<double> shifting;
     std::vector<Vector> carried;
     for (std::size_t i = 0; i < fluid.size(); ++i) {
         compressions.push_back(model.compression_of(fluid, i));
+        airs.push_back(air.of(fluid.id[i]));
         forces.push_back(rates[i].force);
         const Vector& shift = shifts[i].velocity;
         shifting.insert(shifting.end(), {shift.x(), shift.y(), shift.z(), shifts[i].compression});
@@ -28,6 +32,7 @@ inline void save_fluid(const Model& model, const Particles& fluid, const std::ve
     state.put("fluid/mass", fluid.mass);
     state.put("fluid/density", fluid.density);
     state.put("fluid/compression", std::move(compressions));
+    state.put("fluid/air", std::move(airs));
     state.put_vectors("fluid/position", fluid.position);
     state.put_vectors("fluid/velocity", fluid.velocity);
     state.put_vectors("fluid/force", forces);
@@ -36,7 +41,7 @@ inline void save_fluid(const Model& model, const Particles& fluid, const std::ve
     state.put_vectors("fluid/shift_acceleration", carried);
 }
 
-inline void restore_fluid(const Model& model, const SavedState& state, Particles& fluid,
+inline void restore_fluid(const Model& model, const SavedState& state, Particles& fluid, Air& air,
                           std::vector<Rates>& rates, std::vector<Shift>& shifts) {
     Particles saved;
     saved.id = state.get<std::uint32_t>("fluid/id");
@@ -49,6 +54,12 @@ inline void restore_fluid(const Model& model, const SavedState& state, Particles
     for (std::size_t i = 0; i < count; ++i)
         saved.density[i] = model.scene.fluids[saved.object[i]].density * (1 + saved.density[i]);
     if (state.has("fluid/density")) saved.density = state.get<double>("fluid/density", count);
+    air = Air(model, saved);
+    if (state.has("fluid/air")) {
+        const auto airs = state.get<double>("fluid/air", count);
+        for (std::size_t i = 0; i < count; ++i) air.set(saved.id[i], airs[i]);
+    }
+    for (const std::uint32_t id : saved.id) saved.air.push_back(float(air.of(id)));
     const std::vector<Vector> forces = state.get_vectors("fluid/force", count);
     std::vector<double> shifting(4 * count);
     std::vector<Vector> carried(count, Vector::Zero());

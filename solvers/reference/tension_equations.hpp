@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "solvers/reference/sph_equations.hpp"
 
@@ -11,41 +12,46 @@ namespace springtide::reference {
 class TensionEquations {
   public:
     explicit TensionEquations(const SphEquations& sph)
-        : sph_(sph),
-          gradients_(sph.state_.size()),
+        : around_(sph.around),
+          densities_(sph.densities),
+          gradients_(sph.around.fluid.size()),
           normals_(gradients_.size()),
           turnings_(gradients_.size()) {}
 
     [[nodiscard]] Vector force(std::size_t i) {
-        const auto& fluids = sph_.model_.scene.fluids;
+        const auto& fluids = around_.model.scene.fluids;
         if (std::none_of(fluids.begin(), fluids.end(),
                          [](const FluidDefinition& fluid) { return fluid.surface_tension > 0; }) ||
             exposure(i) == 0)
             return Vector::Zero();
         double sum = 0;
         double weights = 0;
-        meet_alike(i, [&](std::size_t j, const Vector& offset) {
+        around_.meet_fluid(around_.fluid.position[i], [&](std::size_t j, const Vector& offset) {
             if (exposure(j) == 0) return;
-            sum += cone(offset) * exposure(j) * turning(j);
+            // The other side of an interface sees it curve the other way.
+            sum += cone(offset) * exposure(j) * (tension(j) == tension(i) ? 1 : -1) * turning(j);
             weights += cone(offset) * exposure(j);
         });
-        const double curvature = (sph_.model_.dimensions() - 1) * sum / weights;
+        const double curvature = (around_.model.dimensions() - 1) * sum / weights;
         const Vector pull = slopes(i, tension(i), [&](std::size_t j) {
-            return tension(i) - std::abs(tension(j) - tension(i)) / 2;
+            // Each side of an interface bears its tension in proportion to its density.
+            const double density = around_.kind_of(i).density;
+            return tension(i) - std::abs(tension(j) - tension(i)) * density /
+                                    (density + around_.kind_of(j).density);
         });
-        return 2 * std::min(1.0, exposure(i) / 0.04) * curvature * sph_.volume(i) *
+        return 2 * std::min(1.0, exposure(i) / 0.04) * curvature * densities_.of(i).volume *
                pull.dot(normal(i)) * normal(i);
     }
 
   private:
-    [[nodiscard]] double tension(std::size_t i) const { return sph_.fluid_of(i).surface_tension; }
+    [[nodiscard]] double tension(std::size_t i) const { return around_.kind_of(i).surface_tension; }
     [[nodiscard]] double cone(const Vector& offset) const {
-        return 1 - offset.norm() / (2 * sph_.h_);
+        return 1 - offset.norm() / (2 * around_.h);
     }
 
     template <class Meet>
     void meet_alike(std::size_t i, Meet meet) const {
-        sph_.meet_fluid(sph_.state_.position[i], [&](std::size_t j, const Vector& offset) {
+        around_.meet_fluid(around_.fluid.position[i], [&](std::size_t j, const Vector& offset) {
             if (tension(j) == tension(i)) meet(j, offset);
         });
     }
@@ -54,11 +60,11 @@ class TensionEquations {
     template <class InFluid>
     [[nodiscard]] Vector slopes(std::size_t i, double in_walls, InFluid in_fluid) const {
         Vector sum = Vector::Zero();
-        sph_.meet_fluid(sph_.state_.position[i], [&](std::size_t j, const Vector& offset) {
-            sum += in_fluid(j) * sph_.volume(j) * sph_.slope(offset.norm()) * offset;
+        around_.meet_fluid(around_.fluid.position[i], [&](std::size_t j, const Vector& offset) {
+            sum += in_fluid(j) * densities_.of(j).volume * around_.slope(offset.norm()) * offset;
         });
-        sph_.meet_walls(sph_.state_.position[i], [&](std::size_t w, const Vector& offset) {
-            sum += in_walls * sph_.boundary_[w].volume * sph_.slope(offset.norm()) * offset;
+        around_.meet_walls(around_.fluid.position[i], [&](std::size_t w, const Vector& offset) {
+            sum += in_walls * around_.boundary()[w].volume * around_.slope(offset.norm()) * offset;
         });
         return sum;
     }
@@ -70,7 +76,7 @@ class TensionEquations {
         }));
     }
 
-    double exposure(std::size_t i) { return std::max(0.0, sph_.h_ * gradient(i).norm() - 0.02); }
+    double exposure(std::size_t i) { return std::max(0.0, around_.h * gradient(i).norm() - 0.02); }
 
     Vector normal(std::size_t i) {
         std::optional<Vector>& kept = normals_[i];
@@ -85,7 +91,7 @@ class TensionEquations {
         std::optional<double>& kept = turnings_[i];
         if (kept) return *kept;
         double sum = 0;
-        double spread = std::pow(sph_.model_.scene.simulation.spacing / 10, 2);
+        double spread = std::pow(around_.spacing / 10, 2);
         meet_alike(i, [&](std::size_t j, const Vector& offset) {
             if (exposure(j) == 0) return;
             const Vector middle = (normal(i) + normal(j)).normalized();
@@ -98,7 +104,8 @@ class TensionEquations {
         return kept.emplace(sum / spread);
     }
 
-    const SphEquations& sph_;
+    const Neighbourhood& around_;
+    const DensityEquations& densities_;
     std::vector<std::optional<Vector>> gradients_;
     std::vector<std::optional<Vector>> normals_;
     std::vector<std::optional<double>> turnings_;

@@ -1,0 +1,143 @@
+#include "solvers/reference/density_equations.hpp"
+
+#include <cmath>
+
+#include "engine/model/fluid_laws.hpp"
+#include "engine/model/smoothing_kernel.hpp"
+#include "engine/model/sound_speed.hpp"
+
+namespace springtide::reference {
+namespace {
+
+double harmonic_mean(double a, double b) { return a + b > 0 ? 2 * a * b / (a + b) : 0; }
+
+}  // namespace
+
+DensityEquations::DensityEquations(const Neighbourhood& around, const Air& air)
+    : around_(around), air_(air) {
+    if (around.model.scene.fluids.empty()) return;
+    even_packing_ = lattice_sum(around.model, 2 * around.h,
+                                [&](const Vector& offset) { return around.kernel(offset.norm()); });
+}
+
+void DensityEquations::begin(double time_step) {
+    const Model& model = around_.model;
+    time_step_ = time_step;
+    viscosities_.clear();
+    for (const FluidDefinition& kind : model.scene.fluids)
+        viscosities_.push_back(kind.density * total_viscosity(model.numerics, model.scene, kind));
+    conditions_.assign(around_.fluid.size(), std::nullopt);
+}
+
+const Condition& DensityEquations::of(std::size_t i) const {
+    std::optional<Condition>& kept = conditions_[i];
+    return kept ? *kept : kept.emplace(advance(i));
+}
+
+DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
+    const Model& model = around_.model;
+    const Particles& fluid = around_.fluid;
+    const double h = around_.h;
+    const double rest_volume = around_.rest_volume(i);
+    Survey found;
+    const auto add_concentration = [&](double volume, const Vector& offset) {
+        found.concentration += volume * around_.kernel(offset.norm()) / even_packing_;
+        found.gradient += volume * around_.slope(offset.norm()) * offset;
+    };
+    around_.meet_fluid(fluid.position[i], [&](std::size_t j, const Vector& offset) {
+        add_concentration(rest_volume, offset);
+        const Vector velocity = fluid.velocity[j] - fluid.velocity[i];
+        const double slope = around_.slope(offset.norm());
+        const double mean_density = (around_.kind_of(i).density + around_.kind_of(j).density) / 2;
+
+        // The interface moves with the heavier particle, so the lighter is compressed more.
+        found.continuity += around_.kind_of(j).density / mean_density * rest_volume *
+                            around_.convergence(offset, velocity, time_step_);
+        const double hydrostatic =
+            mean_density * around_.gravity().dot(offset) / model.numerics.bulk_modulus;
+        found.diffusion += 2 * model.scene.sph.density_diffusion * h *
+                           around_.sound_speed(mean_density) * rest_volume * slope *
+                           (compression(j) - compression(i) - hydrostatic);
+
+        const Vector pull = around_.viscous_pull(offset, velocity);
+        found.viscous_force +=
+            harmonic_mean(viscosities_[fluid.object[i]], viscosities_[fluid.object[j]]) * pull;
+        found.dissipation += pull.dot(velocity) / 2;  // The neighbour has the other half.
+        found.air += model.mean_volume * slope * h * h / (model.dimensions() == 2 ? 3.5 : 3.75) *
+                     air_.of(fluid.id[j]);
+    });
+    around_.meet_walls(fluid.position[i], [&](std::size_t w, const Vector& offset) {
+        const BoundaryPoint& wall = around_.boundary()[w];
+        // A wall is as compressed as the particle, and a mirror image closes twice as fast.
+        const double volume = wall.volume * (1 + compression(i));
+        add_concentration(volume, offset);
+        found.continuity +=
+            (2 - wall.facing_share(offset, around_.spacing)) * volume *
+            around_.convergence(offset, wall.velocity - fluid.velocity[i], time_step_);
+    });
+    return found;
+}
+
+double DensityEquations::next_air(std::size_t i, const Survey& found) const {
+    const Numerics& numerics = around_.model.numerics;
+    if (is_sealed(numerics)) return 0;
+    if (found.concentration < exposed_concentration) return 1;
+    const double air = air_.of(around_.fluid.id[i]);
+    const double change = venting_rate * numerics.sound_speed / around_.h * time_step_;
+    if (compression(i) > 0) return unit_clamp(air - change);
+    return found.air > venting_share ? unit_clamp(air + change) : air;
+}
+
+// The change of compression in this step towards what the positions show. A free surface may
+// account for some of a low concentration, and air keeps loose fluid from going into tension.
+double DensityEquations::volume_correction(std::size_t i, const Survey& found, double air) const {
+    const Model& model = around_.model;
+    const double share = volume_relaxation * model.scene.sph.density_diffusion *
+                         model.numerics.sound_speed / around_.h * time_step_;
+    const double least = found.concentration - 1;
+    const double most = least + surface_deficit * (around_.h * found.gradient).squaredNorm();
+    const double change = share * (std::clamp(compression(i), least, most) - compression(i));
+    return std::lerp(change, std::max(change, -std::max(compression(i), 0.0)), air);
+}
+
+// How much is taken back of the force that a uniform pressure puts on disordered particles.
+double DensityEquations::relief(const Condition& condition, const Survey& found) const {
+    const Model& model = around_.model;
+    if (is_sealed(model.numerics)) return 1;
+    const double submerged = unit_clamp((0.2 - around_.h * found.gradient.norm()) / 0.1) *
+                             unit_clamp((found.concentration - exposed_concentration) / 0.1);
+    if (model.numerics.shifting_corrects_forces) return submerged;
+    if (condition.pressure >= 0 || model.scene.walls.empty()) return 0;
+    return 2 * submerged * unit_clamp(1 - condition.air / 0.1);
+}
+
+Condition DensityEquations::advance(std::size_t i) const {
+    const Model& model = around_.model;
+    const Numerics& numerics = model.numerics;
+    const FluidDefinition& kind = around_.kind_of(i);
+    const Survey found = survey(i);
+
+    Condition next;
+    next.air = next_air(i, found);
+    next.compression_rate = found.continuity + found.diffusion;
+    const double gain = time_step_ * next.compression_rate + volume_correction(i, found, next.air);
+    next.density = std::max(around_.fluid.density[i] + gain * kind.density,
+                            (1 + numerics.least_compression) * kind.density);
+    next.volume = around_.fluid.mass[i] / next.density;
+    // Viscosity dissipates μ times the square of the strain rate in each unit of volume.
+    next.strain_rate = std::sqrt(std::max(found.dissipation, 0.0) / model.mean_volume);
+    next.cohesion = -viscous_cohesion * kind.density * kind.viscosity * next.strain_rate;
+
+    const double bulk_viscosity = acoustic_damping * model.scene.sph.density_diffusion *
+                                  kind.density * around_.sound_speed(kind.density) * around_.h;
+    next.pressure = numerics.bulk_modulus / 7 * (std::pow(next.density / kind.density, 7) - 1) +
+                    bulk_viscosity * found.continuity;
+    if (!numerics.holds_tension)
+        next.pressure = std::lerp(next.pressure, std::max(next.pressure, next.cohesion), next.air);
+
+    next.force = found.viscous_force + relief(next, found) * 2 * next.pressure * next.volume *
+                                           next.volume / around_.rest_volume(i) * found.gradient;
+    return next;
+}
+
+}  // namespace springtide::reference

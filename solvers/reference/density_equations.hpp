@@ -1,0 +1,67 @@
+// What the motion does to each particle's density, air and pressure, from docs/methods.md.
+#pragma once
+
+#include "solvers/reference/air.hpp"
+#include "solvers/reference/neighbourhood.hpp"
+
+namespace springtide::reference {
+
+// A particle once its density has been advanced by a step.
+struct Condition {
+    double density = 0;      // kg/m³
+    double volume = 0;       // m³
+    double pressure = 0;     // Pa
+    double air = 0;          // from 0 to 1
+    double strain_rate = 0;  // 1/s
+    double cohesion = 0;     // Pa; the lowest pressure that it holds once air has reached it
+    // Continuity and diffusion, 1/s. The volume correction is not in it.
+    double compression_rate = 0;
+    Vector force = Vector::Zero();  // N, of viscosity between particles and of the relief
+};
+
+class DensityEquations {
+  public:
+    DensityEquations(const Neighbourhood& around, const Air& air);
+
+    // Forgets every condition, to begin a step of this length.
+    void begin(double time_step);
+
+    // It is worked out on demand, from the densities and the air before the step, and kept. So ask
+    // for every particle's before storing any of them.
+    [[nodiscard]] const Condition& of(std::size_t i) const;
+
+  private:
+    // What a particle finds around it.
+    struct Survey {
+        double continuity = 0;  // 1/s
+        double diffusion = 0;   // 1/s
+        double concentration = 0;
+        Vector gradient = Vector::Zero();  // of the concentration, 1/m
+        double air = 0;                    // the share of the neighbours that it has reached
+        double dissipation = 0;            // W per unit of dynamic viscosity
+        Vector viscous_force = Vector::Zero();
+    };
+
+    [[nodiscard]] double compression(std::size_t i) const {
+        return around_.model.compression_of(around_.fluid, i);
+    }
+    [[nodiscard]] Survey survey(std::size_t i) const;
+    [[nodiscard]] double next_air(std::size_t i, const Survey& found) const;
+    [[nodiscard]] double volume_correction(std::size_t i, const Survey& found, double air) const;
+    [[nodiscard]] double relief(const Condition& condition, const Survey& found) const;
+    [[nodiscard]] Condition advance(std::size_t i) const;
+
+    const Neighbourhood& around_;
+    const Air& air_;
+    double even_packing_ = 1;  // the sum of volume × kernel on a lattice
+    double time_step_ = 0;
+    std::vector<double> viscosities_;  // of each fluid: dynamic, with the artificial part
+    mutable std::vector<std::optional<Condition>> conditions_;
+};
+
+// Whether the laws take it that there is no free surface anywhere.
+inline bool is_sealed(const Numerics& numerics) {
+    return numerics.enclosed && numerics.shifting_corrects_forces;
+}
+
+}  // namespace springtide::reference

@@ -1,0 +1,63 @@
+// Particle shifting, from docs/methods.md.
+#pragma once
+
+#include <cmath>
+#include <numbers>
+
+#include "engine/model/fluid_laws.hpp"
+#include "solvers/reference/density_equations.hpp"
+
+namespace springtide::reference {
+
+// What shifting adds to a particle's rates.
+struct Shift {
+    Vector velocity = Vector::Zero();
+    Vector acceleration = Vector::Zero();
+    double compression = 0;
+};
+
+inline Shift shift_of(const Neighbourhood& around, std::size_t i, double strain_rate) {
+    const Model& model = around.model;
+    const Particles& fluid = around.fluid;
+    const double h = around.h;
+    Vector crowding = Vector::Zero();
+    Vector gradient = Vector::Zero();  // Of the share that is filled.
+    Vector moment = Vector::Zero();    // Of the neighbours, under a cone of height 1.
+    double cone = 0;
+    const auto add = [&](double volume, const Vector& offset) {
+        const double r = offset.norm();
+        const double closeness = around.kernel(r) / around.kernel(around.spacing);
+        crowding += volume * (1 + 0.4 * std::pow(closeness, 4)) * around.slope(r) * offset;
+        gradient += volume * around.slope(r) * offset;
+        cone += volume * (1 - r / (2 * h));
+        moment += volume * (1 - r / (2 * h)) * offset;
+    };
+    around.meet_fluid(fluid.position[i],
+                      [&](std::size_t, const Vector& offset) { add(model.mean_volume, offset); });
+    around.meet_walls(fluid.position[i], [&](std::size_t w, const Vector& offset) {
+        add(around.boundary()[w].volume, offset);
+    });
+    Vector share = -2 * h * crowding;
+    if (!is_sealed(model.numerics)) {
+        const double whole_cone = std::numbers::pi / 3 * std::pow(2 * h, model.dimensions());
+        const double lopsided = std::pow(std::min(1.0, moment.norm() / (cone * 2 * h) / 0.04), 2);
+        share -= lopsided * moment.normalized().dot(share) * moment.normalized();
+        share *= unit_clamp((cone / whole_cone - 0.8) / 0.15);
+    }
+    const double speed = std::min(shift_strength * h * strain_rate,
+                                  fastest_shift * around.sound_speed(around.kind_of(i).density));
+
+    Shift shift;
+    shift.velocity = speed * (share.norm() > 0.5 ? Vector(share.normalized() / 2) : share);
+    shift.compression = shift.velocity.dot(gradient);
+    around.meet_fluid(fluid.position[i], [&](std::size_t j, const Vector& offset) {
+        const double along =
+            model.mean_volume * around.slope(offset.norm()) * shift.velocity.dot(offset);
+        shift.compression += along;
+        if (model.numerics.shifting_corrects_forces)
+            shift.acceleration += along * (fluid.velocity[j] - fluid.velocity[i]);
+    });
+    return shift;
+}
+
+}  // namespace springtide::reference
