@@ -11,6 +11,7 @@
 #include "solvers/validation/agreement.hpp"
 #include "solvers/validation/cases.hpp"
 #include "solvers/validation/coupled_cases.hpp"
+#include "solvers/validation/fluid_cases.hpp"
 #include "solvers/validation/solid_cases.hpp"
 
 namespace springtide::cli {
@@ -67,6 +68,9 @@ std::vector<Case> chosen_cases(const Options& options) {
         cases.push_back(agreement_case("every coupling", every_coupling_scene, dimensions));
     }
     for (Case& known : catalogue()) cases.push_back(std::move(known));
+    if (options.validate.fine) {
+        for (const RangeCase& known : experiment_cases()) cases.push_back({known.name, known});
+    }
 
     const std::vector<std::string>& only = options.validate.only;
     Words names;
@@ -74,9 +78,11 @@ std::vector<Case> chosen_cases(const Options& options) {
     for (const std::string& text : only) {
         if (std::none_of(names.begin(), names.end(),
                          [&](auto name) { return contains_ignoring_case(name, text); })) {
-            throw InputError(fmt::format("--only {}", text),
-                             fmt::format("no case has that in its name. The cases are: {}.",
-                                         fmt::join(names, "; ")));
+            throw InputError(
+                fmt::format("--only {}", text),
+                fmt::format("no case has that in its name. The cases are: {}.{}",
+                            fmt::join(names, "; "),
+                            options.validate.fine ? "" : " --fine adds the experiments."));
         }
     }
     std::erase_if(cases, [&](const Case& known) {

@@ -2,7 +2,7 @@ add_executable(springtide_tests
     main.cpp support.cpp
     compute_test.cpp grid_test.cpp model_test.cpp scene_test.cpp
     reference_test.cpp flow_test.cpp probe_test.cpp probe_solids_test.cpp sound_speed_test.cpp
-    sph_pass_test.cpp stepping_test.cpp
+    fluid_cases_test.cpp fluid_properties_test.cpp sph_pass_test.cpp stepping_test.cpp
     body_test.cpp contact_test.cpp network_test.cpp solid_model_test.cpp
     coupling_test.cpp crew_test.cpp motion_test.cpp rigid_test.cpp
     extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp mesh_wall_test.cpp
@@ -36,7 +36,8 @@ if(SPRINGTIDE_SANITIZE)
     string(JOIN ":" too_slow
         -*Flow.Still* *Flow.Taylor* *Flow.TheDamBreak* *TurekAndHron* *After100Steps* *AHundredMillion*
         *Coupling.ARaft* *Coupling.ASubmerged* *Coupling.APlate* *Coupling.APiston* *Coupling.Oil*
-        *Coupling.ADropHas* *Coupling.ABodyPlaced* *Coupling.AnInletInAWall*)
+        *Coupling.ADropHas* *Coupling.ABodyPlaced* *Coupling.AnInletInAWall*
+        *FluidCase.* *FluidProperty.Settled* *FluidProperty.Energy* *FluidProperty.Archimedes*)
     set(quick_alone -m "not slow")
 endif()
 

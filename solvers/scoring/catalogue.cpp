@@ -2,12 +2,13 @@
 
 #include "solvers/validation/cases.hpp"
 #include "solvers/validation/coupled_cases.hpp"
+#include "solvers/validation/fluid_cases.hpp"
 #include "solvers/validation/solid_cases.hpp"
 
 namespace springtide {
 
 std::vector<Case> catalogue() {
-    return {
+    std::vector<Case> cases{
         {"still water in 2-D", [](const Engine& on, bool) { return check_still_water(on, 2, 25); }},
         {"still water in 3-D", [](const Engine& on, bool) { return check_still_water(on, 3, 16); }},
         {"Poiseuille flow",
@@ -24,6 +25,8 @@ std::vector<Case> catalogue() {
         {"oil on water", check_oil_on_water},
         {"droplet", check_droplet},
     };
+    for (const RangeCase& known : fluid_cases()) cases.push_back({known.name, known});
+    return cases;
 }
 
 }  // namespace springtide

@@ -15,11 +15,12 @@
 namespace springtide {
 
 // A whole run: each component of each probe against time, and the last state. `watch` sees the
-// solver at each of those times.
+// solver at each of those times. A run that loses particles is an error, unless it `may_lose` them.
 struct History {
     using Series = std::vector<double>;
 
-    History(Model built, const Engine& engine, const std::function<void(Solver&)>& watch = {})
+    History(Model built, const Engine& engine, const std::function<void(Solver&)>& watch = {},
+            bool may_lose = false)
         : model(std::move(built)) {
         const Simulation simulation = start_simulation(model, engine);
         Solver& solver = *simulation.solver;
@@ -34,7 +35,8 @@ struct History {
             for (std::size_t column = 0; column < values.size(); ++column)
                 columns[column].push_back(values[column]);
         }
-        if (solver.status().lost(model) > 0) throw RunError("A built-in case lost particles.");
+        if (!may_lose && solver.status().lost(model) > 0)
+            throw RunError("A built-in case lost particles.");
         last = solver.capture()();
     }
 

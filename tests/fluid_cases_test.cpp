@@ -1,0 +1,154 @@
+// Ordinary set-ups of fluid with default numerics: the quick ones of `validate`, and others of the
+// same kinds.
+#include "solvers/validation/fluid_cases.hpp"
+
+#include <numbers>
+#include <numeric>
+
+#include "solvers/validation/history.hpp"
+#include "tests/support.hpp"
+
+namespace springtide {
+namespace {
+
+class FluidCase : public OnTarget {
+  protected:
+    static void expect_right(const std::string& name) {
+        const std::vector<RangeCase> cases = fluid_cases();
+        const auto found = std::ranges::find(cases, name, &RangeCase::name);
+        ASSERT_NE(found, cases.end());
+        expect_all_hold((*found)(engine(), false));
+    }
+};
+RUN_ON(FluidCase, backends());
+
+TEST_P(FluidCase, HoneyKeepsItsSpin) { expect_right("spinning honey"); }
+TEST_P(FluidCase, ACeilingLetsGoOfWater) { expect_right("ceiling"); }
+TEST_P(FluidCase, ASyringeDrawsWater) { expect_right("syringe"); }
+TEST_P(FluidCase, AFoamRaftRestsOnTheWater) { expect_right("foam raft"); }
+TEST_P(FluidCase, ASeawallBearsThrustAndNoWeight) { expect_right("seawall"); }
+
+// The others take too long to run here.
+TEST(FluidCases, EachBuildsAndHasTheProbesThatItReads) {
+    std::vector<RangeCase> cases = fluid_cases();
+    std::ranges::copy(experiment_cases(), std::back_inserter(cases));
+    for (const RangeCase& known : cases) {
+        std::vector<std::string> names{""};
+        for (const ProbeDefinition& probe : known.model(false).scene.probes)
+            names.push_back(probe.name);
+        for (const Measure& measure : known.measures) {
+            EXPECT_THAT(names, testing::Contains(measure.quantity.probe)) << known.name;
+            EXPECT_THAT(names, testing::Contains(measure.quantity.minus)) << known.name;
+        }
+    }
+}
+
+TEST(FluidCases, AFigureBeyondEitherEndOfItsRangeFailsAndTheCheaperVersionWidensIt) {
+    const Quantity height{"height (m)", "drop", 2};
+    // It falls 0.049 m.
+    const RangeCase fall{"fall",
+                         R"(
+        simulation = { dimensions = 2, spacing = 0.01, duration = 0.1 }
+        fluid = [{ name = "drop", box = { min = [0, 0, -0.02], max = [0.04, 0, 0.02] } }]
+        wall = [{ name = "floor", box = { min = [0, 0, -0.3], max = [0.04, 0, -0.2] } }]
+        probes = { p = { kind = "pressure", at = [0, 0, 0] }, drop = { kind = "position", of = "drop" } })",
+                         {{"within", height, final_value, -0.05, -0.048},
+                          {"under", height, least_value, -0.048, -0.044, 2},
+                          {"over", height, greatest_value, -0.05, -0.001}}};
+    SolverOptions options;
+    options.reference = true;
+    const auto verdicts = [&](bool fine) {
+        std::vector<bool> all;
+        for (const Check& check : fall(Engine(options), fine)) all.push_back(check.holds());
+        return all;
+    };
+    EXPECT_THAT(verdicts(true), testing::ElementsAre(true, false, false));
+    EXPECT_THAT(verdicts(false), testing::ElementsAre(true, true, false));
+}
+
+// The inlet gives 0.024 m² of water, and the block takes 0.004 m².
+History block_in_a_filling_tank(const Engine& engine, double density) {
+    return {model_of(R"(
+        simulation = { dimensions = 2, spacing = 0.01, duration = 2.5 }
+        output.probe_interval = 0.005
+        inlet = [{ name = "feed", box = { min = [0, 0, 0.15], max = [0.04, 0, 0.15] }, velocity = [0, 0, -0.5], stop = 1.2 }]
+        wall = [{ name = "tank", box = { min = [0, 0, 0], max = [0.25, 0, 0.25] }, container = true }]
+        body = [{ name = "block", model = "rigid", box = { min = [0.11, 0, 0], max = [0.21, 0, 0.04] } }]
+        probes = { block = { kind = "position", of = "block" }, load = { kind = "force", of = "tank" } })",
+                     {fmt::format("body.block.density={}", density)}),
+            engine};
+}
+
+// What still sloshes has a momentum of under 2% of the weight's impulse in a second.
+void expect_the_tank_bears_everything(const History& run) {
+    const double weight = 9.81 * std::accumulate(run.last.mass.begin(), run.last.mass.end(), 0.0);
+    EXPECT_NEAR(-run.mean(run.columns[5], 1), weight, 0.02 * weight);
+}
+
+TEST_P(FluidCase, ALightBlockFloatsOffTheFloorOfAFillingTank) {
+    const History run = block_in_a_filling_tank(engine(), 500);
+    // Half of it is under water, so its centre is at the surface, to within half of a spacing.
+    EXPECT_NEAR(run.mean(run.columns[2], 1), (0.024 + 0.002) / 0.25, 0.005);
+    expect_the_tank_bears_everything(run);
+}
+
+TEST_P(FluidCase, AHeavyBlockStaysOnTheFloorOfAFillingTank) {
+    const History run = block_in_a_filling_tank(engine(), 2500);
+    EXPECT_THAT(run.columns[2], testing::Each(testing::DoubleNear(0.02, 0.001)));
+    expect_the_tank_bears_everything(run);
+}
+
+TEST_P(FluidCase, ACorkBallLeavesTheFloorIn3D) {
+    const History run(model_of(R"(
+        simulation = { spacing = 0.02, duration = 0.4 }
+        fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.24, 0.24, 0.2] } }]
+        wall = [{ name = "tank", box = { min = [0, 0, 0], max = [0.24, 0.24, 0.4] }, container = true }]
+        body = [{ name = "cork", model = "rigid", density = 250, sphere = { center = [0.12, 0.12, 0.06], radius = 0.06 } }]
+        probes.cork = { kind = "position", of = "cork" })"),
+                      engine());
+    // With twice the added mass of a free sphere, it would reach the surface in 0.22 s.
+    EXPECT_GT(std::ranges::max(run.columns[2]), 0.2);
+}
+
+TEST_P(FluidCase, AClosedTubeHoldsWaterAboveADishAndAnOpenOneDoesNot) {
+    const auto level_with_lid_at = [](double height) {
+        const History run(model_of(R"(
+            simulation = { dimensions = 2, spacing = 0.01, duration = 0.8 }
+            fluid = [{ name = "pool", box = { min = [0, 0, 0], max = [0.3, 0, 0.08] } },
+                     { name = "column", box = { min = [0.12, 0, 0.08], max = [0.18, 0, 0.2] } }]
+            wall = [{ name = "dish", box = { min = [0, 0, 0], max = [0.3, 0, 0.4] }, container = true },
+                    { name = "left", box = { min = [0.08, 0, 0.04], max = [0.12, 0, 0.24] } },
+                    { name = "right", box = { min = [0.18, 0, 0.04], max = [0.22, 0, 0.24] } },
+                    { name = "lid", box = { min = [0.12, 0, 0.2], max = [0.18, 0, 0.24] } }]
+            probes.level = { kind = "height", at = [0.15, 0, 0] })",
+                                   {fmt::format("wall.lid.box={{min=[0.12,0,{}],max=[0.18,0,{}]}}",
+                                                height, height + 0.04)}),
+                          engine());
+        return run.mean(run.columns[0], 0.6);
+    };
+    EXPECT_NEAR(level_with_lid_at(0.2), 0.2, 0.005);
+    // The common level is 0.113 m, and the column swings about it.
+    EXPECT_LT(level_with_lid_at(0.3), 0.14);
+}
+
+// Gravity is tilted, so the water swings about a sloping surface, and is furthest over after half
+// of the first mode's period. It is six particles deep, so errors of first order are up to a sixth.
+TEST_P(FluidCase, WaterSloshesUnderAirAThousandTimesLighter) {
+    const History run(model_of(R"(
+        simulation = { dimensions = 2, spacing = 0.02, duration = 0.42, gravity = [1.5, 0, -9.81] }
+        fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.3, 0, 0.12] } },
+                 { name = "air", box = { min = [0, 0, 0.12], max = [0.3, 0, 0.22] }, density = 1, viscosity = 1.5e-5 }]
+        wall = [{ name = "tank", box = { min = [0, 0, 0], max = [0.3, 0, 0.22] }, container = true, slip = true }]
+        probes.water = { kind = "position", of = "water" })"),
+                      engine());
+    constexpr double number = std::numbers::pi / 0.3;
+    const double half_period =
+        std::numbers::pi / std::sqrt(9.81 * number * std::tanh(number * 0.12));
+    const double swing = 2 * 1.5 / 9.81 * 0.3 * 0.3 / (12 * 0.12);
+    const auto furthest = std::ranges::max_element(run.columns[0]);
+    EXPECT_NEAR(*furthest - 0.15, swing, swing / 6);
+    EXPECT_NEAR(run.times[furthest - run.columns[0].begin()], half_period, half_period / 6);
+}
+
+}  // namespace
+}  // namespace springtide
