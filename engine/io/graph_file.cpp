@@ -15,7 +15,7 @@ namespace springtide {
 namespace {
 
 // Nodes and links are counted in 32 bits.
-constexpr std::size_t most_bytes = 2'000'000'000;
+constexpr std::size_t most_graph_bytes = 2'000'000'000;
 
 // These would read as edge lists of nonsense.
 void refuse_other_formats(const std::string& opening, const std::string& extension,
@@ -89,7 +89,7 @@ Graph read_graph(const std::filesystem::path& path) {
         if (extension == packed)
             throw InputError(path.string(), "it is compressed. Unpack it first.");
     }
-    return parse_graph(read_text_file(path, most_bytes), path.string());
+    return parse_graph(read_text_file(path, most_graph_bytes), path.string());
 }
 
 }  // namespace springtide

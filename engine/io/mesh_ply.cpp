@@ -37,29 +37,29 @@ struct Property {
     std::string_view name;
 };
 
-struct Element {
+struct PlyElement {
     std::string_view name;
     std::size_t count;
     std::vector<Property> properties;
 };
 
-bool is_coordinate(const Element& element, const Property& property) {
+bool is_coordinate(const PlyElement& element, const Property& property) {
     return element.name == "vertex" && property.length == nullptr &&
            (property.name == "x" || property.name == "y" || property.name == "z");
 }
 
-bool is_corners(const Element& element, const Property& property) {
+bool is_corners(const PlyElement& element, const Property& property) {
     return element.name == "face" && property.length != nullptr &&
            property.name.starts_with("vertex_ind");
 }
 
-bool is_faces(const Element& element) {
+bool is_faces(const PlyElement& element) {
     return std::ranges::any_of(element.properties, [&](const Property& property) {
         return is_corners(element, property);
     });
 }
 
-std::string header_of(const Element& element) {
+std::string header_of(const PlyElement& element) {
     std::string header = fmt::format("element {} {}\n", element.name, element.count);
     for (const Property& property : element.properties) {
         if (is_coordinate(element, property))
@@ -78,14 +78,14 @@ class PlyChecker {
 
     // The vertices and the faces, in that order, under a plain header.
     std::string checked() {
-        const std::vector<Element> elements = read_header();
-        const Element& vertices = only(elements, false);
-        const Element& faces = only(elements, true);
+        const std::vector<PlyElement> elements = read_header();
+        const PlyElement& vertices = only(elements, false);
+        const PlyElement& faces = only(elements, true);
         vertices_ = double(vertices.count);
         std::string vertex_data;
         std::string face_data;
         data_ = words_.rest();
-        for (const Element& element : elements) {
+        for (const PlyElement& element : elements) {
             element_ = &element;
             values_.clear();
             for (index_ = 0; index_ < element.count; ++index_) check_entry(element);
@@ -99,8 +99,8 @@ class PlyChecker {
     }
 
   private:
-    const Element& only(const std::vector<Element>& elements, bool faces) const {
-        const auto wanted = [&](const Element& element) {
+    const PlyElement& only(const std::vector<PlyElement>& elements, bool faces) const {
+        const auto wanted = [&](const PlyElement& element) {
             return element.count > 0 && (faces ? is_faces(element) : element.name == "vertex");
         };
         const auto count = std::ranges::count_if(elements, wanted);
@@ -123,10 +123,10 @@ class PlyChecker {
             words_.refuse(fmt::format("{} is not a format of PLY.", excerpt(format)));
     }
 
-    std::vector<Element> read_header() {
+    std::vector<PlyElement> read_header() {
         if (!same_ignoring_case(words_.next_anywhere(), "ply"))
             throw InputError(file_, "it is not a PLY file.");
-        std::vector<Element> elements;
+        std::vector<PlyElement> elements;
         for (std::string_view word; word != "end_header";) {
             if (!words_.next_line())
                 throw InputError(file_, "it is cut short: it has no \"end_header\".");
@@ -147,11 +147,11 @@ class PlyChecker {
             }
         }
         words_.next_line();
-        for (const Element& element : elements) check(element);
+        for (const PlyElement& element : elements) check(element);
         return elements;
     }
 
-    void check(const Element& element) const {
+    void check(const PlyElement& element) const {
         if (element.name == "tristrips")
             throw InputError(file_, "its faces are strips. Export it as plain triangles.");
         if (element.count > 0 && element.properties.empty())
@@ -203,7 +203,7 @@ class PlyChecker {
         return *value;
     }
 
-    void check_entry(const Element& element) {
+    void check_entry(const PlyElement& element) {
         for (const Property& property : element.properties) {
             if (property.length != nullptr) {
                 check_list(property, is_corners(element, property));
@@ -241,7 +241,7 @@ class PlyChecker {
     bool line_begun_ = false;
     std::string_view data_;  // what is left of binary values
     double vertices_ = 0;
-    const Element* element_ = nullptr;
+    const PlyElement* element_ = nullptr;
     std::size_t index_ = 0;
     std::string values_;  // those of this element that are kept
 };

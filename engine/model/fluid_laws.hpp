@@ -6,21 +6,36 @@ namespace springtide {
 
 // These two are per unit of `sph.density_diffusion`, and the first is in units of c / h.
 // The rate at which a particle's compression relaxes to what its neighbours' positions show.
-constexpr double volume_relaxation = 0.05;
+constexpr double volume_relaxation = 0.025;
 // The acoustic damper adds the pressure that the rate of compression would build up in this many
 // times h / c.
 constexpr double acoustic_damping = 5;
 
-// At a flat free surface, the concentration falls short of 1 by about 0.7 times the square of h
-// times its gradient. Fluid is loosely packed if it falls short by more than this.
-constexpr double surface_deficit = 0.8;
+// Viscosity damps sound too, so the damper is weaker by this many times the viscosity. Otherwise
+// the two together would need a shorter step than either.
+constexpr double viscous_damping = 6;
+
+// The volume correction raises the compression no further than this. Fluid that is packed too
+// tightly into a sealed space cannot expand, and would raise the sound speed without end.
+constexpr double most_corrected_compression = 0.01;
+// Fluid is loosely packed if its concentration falls short of 1 by more than this times the square
+// of h times its gradient. A flat free surface has about 0.7, so its top layer counts as loose.
+// That takes away some of the excess pressure which the kernel's truncation gives it.
+constexpr double surface_deficit = 0.5;
+
+// Unless the scene gives an artificial viscosity, a pair's kinematic viscosity is at least this
+// times its distance and the speed at which that changes.
+constexpr double eddy_viscosity = 0.2;
 
 // A particle with a lower concentration touches the air.
 constexpr double exposed_concentration = 0.85;
-// The rate at which air spreads through expanded fluid and leaves compressed fluid, in units of
-// c / h, and the share of a particle's neighbours that it must have reached before it spreads.
+// The rate at which air spreads through expanded fluid, in units of c / h, and the share of a
+// particle's neighbours that it must have reached before it spreads.
 constexpr double venting_rate = 0.1;
 constexpr double venting_share = 0.2;
+// The rate at which it leaves compressed fluid. This is slow, so that the fluid in an impact does
+// not ring between pressure and suction.
+constexpr double sealing_rate = 0.004;
 // Fluid that air has reached holds a tension of this times its viscous stress.
 constexpr double viscous_cohesion = 4;
 

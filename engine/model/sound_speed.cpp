@@ -50,8 +50,9 @@ void set_sound_speed(Numerics& numerics, const Scene& scene, double sound_speed)
     const double thickest = range_of(scene, [&](const auto& one) {
                                 return total_viscosity(numerics, scene, one);
                             }).second;
-    const double diffusivity = std::max(thickest * (lightest < densest ? 2 : 1),
-                                        sph.density_diffusion * h * numerics.fastest_sound);
+    // Density diffusion and the acoustic damper together limit the step as this viscosity would.
+    const double acoustic = 0.6 * sph.density_diffusion * h * numerics.fastest_sound;
+    const double diffusivity = std::max(thickest * (lightest < densest ? 2 : 1), acoustic);
     numerics.viscous_step = std::min(h * h / (10 * diffusivity), never);
     // The period of the shortest capillary wave limits the step too (Brackbill et al. 1992).
     if (const double tension = most_tension(scene); tension > 0)

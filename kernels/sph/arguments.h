@@ -38,16 +38,19 @@ typedef struct {
     real air_share;      // turns `DensitySums.air` into a share of the neighbours
     real contact;        // acceleration per tick of overlap, over the squared `crossing_rate`
     real tension;        // turns a turning of the normal times a pull into newtons
+    real viscous_damping;
+    real eddy_viscosity;  // m per tick
+    real most_corrected_compression;
     real surface_deficit;
     real exposed_concentration;
     real venting_rate;  // 1/s
     real venting_share;
+    real sealing_rate;  // 1/s
     real viscous_cohesion;
-    real shift_length;   // m; times the strain rate, the speed of shifting
-    real fastest_shift;  // m; times `Fluid.crossing_rate`, the most that that can be
-    real
-        pressure_relief;  // the share of a uniform pressure's push on a particle that is taken back
-    real suction_relief;  // and of a uniform suction's, in sealed fluid
+    real shift_length;      // m; times the strain rate, the speed of shifting
+    real fastest_shift;     // m; times `Fluid.crossing_rate`, the most that that can be
+    real pressure_relief;   // the share of a uniform pressure's push that is taken back
+    real suction_relief;    // and of a uniform suction's, in sealed fluid
     real carries_momentum;  // 1 if a particle takes on the velocity of the place that it shifts to
     real enclosed;          // 1 if there is no free surface
 } FluidConstants;

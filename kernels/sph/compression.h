@@ -28,9 +28,10 @@ KERNEL_FUNCTION real advanced_air(const PassData* in, real air, real compression
                                   real concentration, real around) {
     if (in->laws.enclosed != 0) return 0;
     if (concentration < in->laws.exposed_concentration) return 1;
-    const real change = in->laws.venting_rate * in->clock->time_step;
-    if (compression > 0) return greater(air - change, REAL(0));
-    return around > in->laws.venting_share ? lesser(air + change, REAL(1)) : air;
+    const real step = in->clock->time_step;
+    if (compression > 0) return greater(air - in->laws.sealing_rate * step, REAL(0));
+    if (around <= in->laws.venting_share) return air;
+    return lesser(air + in->laws.venting_rate * step, REAL(1));
 }
 
 // What ties the compression to the positions, in one step. At a free surface the concentration says
@@ -40,7 +41,9 @@ KERNEL_FUNCTION real volume_correction(const PassData* in, real compression, rea
                                        real lopsidedness, real air) {
     const real excess = concentration - 1 - compression;
     const real share = in->laws.relaxation * in->clock->time_step;
-    if (excess > 0) return share * excess;
+    if (excess > 0)
+        return share *
+               lesser(excess, greater(in->laws.most_corrected_compression - compression, REAL(0)));
     const real loose =
         share * lesser(excess + in->laws.surface_deficit * lopsidedness * lopsidedness, REAL(0));
     return loose + air * (greater(loose, -greater(compression, REAL(0))) - loose);
@@ -94,8 +97,10 @@ KERNEL_FUNCTION void density_finish(const PassData* in, uint i, DensitySums sums
     if (compression > 1) raise_fault(in->clock, tag.id, FAULT_DEFORMED);
 
     // The acoustic damper (Sun et al. 2023) is a bulk viscosity, so it damps sound and not flow.
-    FluidState state = {tait_pressure(sph.bulk_modulus, compression) +
-                            sph.bulk_modulus * laws.damping * continuity / fluid.crossing_rate,
+    const real bulk_viscosity = greater(sph.bulk_modulus * laws.damping / fluid.crossing_rate -
+                                            laws.viscous_damping * fluid.total_viscosity,
+                                        REAL(0));
+    FluidState state = {tait_pressure(sph.bulk_modulus, compression) + bulk_viscosity * continuity,
                         fluid.density * (1 + compression), air,
                         square_root(laws.strain * greater(sums.strain, REAL(0)))};
     const real vented = greater(state.pressure, cohesion_of(in, fluid, state.strain_rate));

@@ -22,7 +22,7 @@ constexpr unsigned resident_threads() {
     constexpr std::size_t reals = (sizeof(typename Pass::Own) + sizeof(typename Pass::Neighbour) +
                                    sizeof(typename Pass::Sums)) /
                                   sizeof(float);
-    return reals <= 12 ? 1152 : reals <= 22 ? 1024 : reals <= 42 ? 768 : 640;
+    return reals <= 12 ? 1152 : reals <= 23 ? 1024 : reals <= 42 ? 768 : 640;
 }
 
 template <template <class> class Description, unsigned BlockSize, unsigned MostThreads = 2048>

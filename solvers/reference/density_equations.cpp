@@ -60,8 +60,14 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
                            (compression(j) - compression(i) - hydrostatic);
 
         const Vector pull = around_.viscous_pull(offset, velocity);
-        found.viscous_force +=
-            harmonic_mean(viscosities_[fluid.object[i]], viscosities_[fluid.object[j]]) * pull;
+        const double eddy =
+            model.scene.sph.artificial_viscosity
+                ? 0
+                : eddy_viscosity * std::abs(velocity.dot(offset)) *
+                      harmonic_mean(around_.kind_of(i).density, around_.kind_of(j).density);
+        found.viscous_force += std::max(eddy, harmonic_mean(viscosities_[fluid.object[i]],
+                                                            viscosities_[fluid.object[j]])) *
+                               pull;
         found.dissipation += pull.dot(velocity) / 2;  // The neighbour has the other half.
         found.air += model.mean_volume * slope * h * h / (model.dimensions() == 2 ? 3.5 : 3.75) *
                      air_.of(fluid.id[j]);
@@ -83,19 +89,21 @@ double DensityEquations::next_air(std::size_t i, const Survey& found) const {
     if (is_sealed(numerics)) return 0;
     if (found.concentration < exposed_concentration) return 1;
     const double air = air_.of(around_.fluid.id[i]);
-    const double change = venting_rate * numerics.sound_speed / around_.h * time_step_;
-    if (compression(i) > 0) return unit_clamp(air - change);
-    return found.air > venting_share ? unit_clamp(air + change) : air;
+    const double crossings = numerics.sound_speed / around_.h * time_step_;
+    if (compression(i) > 0) return unit_clamp(air - sealing_rate * crossings);
+    return found.air > venting_share ? unit_clamp(air + venting_rate * crossings) : air;
 }
 
 // The change of compression in this step towards what the positions show. A free surface may
 // account for some of a low concentration, and air keeps loose fluid from going into tension.
 double DensityEquations::volume_correction(std::size_t i, const Survey& found, double air) const {
     const Model& model = around_.model;
+    if (is_sealed(model.numerics)) return 0;
     const double share = volume_relaxation * model.scene.sph.density_diffusion *
                          model.numerics.sound_speed / around_.h * time_step_;
-    const double least = found.concentration - 1;
-    const double most = least + surface_deficit * (around_.h * found.gradient).squaredNorm();
+    const double least = std::min(found.concentration - 1, most_corrected_compression);
+    const double most =
+        found.concentration - 1 + surface_deficit * (around_.h * found.gradient).squaredNorm();
     const double change = share * (std::clamp(compression(i), least, most) - compression(i));
     return std::lerp(change, std::max(change, -std::max(compression(i), 0.0)), air);
 }
@@ -128,8 +136,10 @@ Condition DensityEquations::advance(std::size_t i) const {
     next.strain_rate = std::sqrt(std::max(found.dissipation, 0.0) / model.mean_volume);
     next.cohesion = -viscous_cohesion * kind.density * kind.viscosity * next.strain_rate;
 
-    const double bulk_viscosity = acoustic_damping * model.scene.sph.density_diffusion *
-                                  kind.density * around_.sound_speed(kind.density) * around_.h;
+    const double damper = acoustic_damping * model.scene.sph.density_diffusion * kind.density *
+                          around_.sound_speed(kind.density) * around_.h;
+    const double bulk_viscosity =
+        std::max(0.0, damper - viscous_damping * viscosities_[around_.fluid.object[i]]);
     next.pressure = numerics.bulk_modulus / 7 * (std::pow(next.density / kind.density, 7) - 1) +
                     bulk_viscosity * found.continuity;
     if (!numerics.holds_tension)

@@ -71,20 +71,25 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         return smoothing_kernel(model, offset.norm());
     });
     const bool corrected = numerics.shifting_corrects_forces;
+    const bool sealed = numerics.enclosed && corrected;
     return {
         .diffusion = Real(2 * diffusion * h * h * slope),
         .damping = Real(acoustic_damping * diffusion),
-        .relaxation = Real(volume_relaxation * diffusion * crossing_rate),
+        .relaxation = Real(sealed ? 0 : volume_relaxation * diffusion * crossing_rate),
         .concentration = Real(model.mean_volume * smoothing_kernel(model, 0) / even_packing),
         .steepness = Real(slope * tick * h),
         .strain = Real(viscous_scale(model) / 2 * slope * tick * tick),
         .air_share = Real(slope * h * h / (model.dimensions() == 2 ? 3.5 : 3.75)),
         .contact = Real(tick / 2),
         .tension = Real(2 * (model.dimensions() - 1) * model.mean_volume * slope),
+        .viscous_damping = Real(viscous_damping),
+        .eddy_viscosity = Real(model.scene.sph.artificial_viscosity ? 0 : eddy_viscosity * tick),
+        .most_corrected_compression = Real(most_corrected_compression),
         .surface_deficit = Real(surface_deficit),
         .exposed_concentration = Real(exposed_concentration),
         .venting_rate = Real(venting_rate * crossing_rate),
         .venting_share = Real(venting_share),
+        .sealing_rate = Real(sealing_rate * crossing_rate),
         .viscous_cohesion = Real(viscous_cohesion),
         .shift_length = Real(shift_strength * h),
         .fastest_shift = Real(fastest_shift * h),
@@ -94,7 +99,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
                                : model.scene.walls.empty() ? 0
                                                            : 2),
         .carries_momentum = Real(corrected ? 1 : 0),
-        .enclosed = Real(numerics.enclosed && corrected ? 1 : 0),
+        .enclosed = Real(sealed ? 1 : 0),
     };
 }
 
