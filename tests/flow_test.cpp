@@ -82,7 +82,7 @@ TEST_P(Flow, TheDamBreakFrontFollowsKoshizukaAndOka) {
 TEST_P(Flow, FallingWaterPartsWithoutPullingBack) {
     const std::string scene = R"(
         simulation = { dimensions = 2, spacing = 0.01, duration = 1 }
-        sph.sound_speed = 50
+        sph = { sound_speed = 50, artificial_viscosity = 0 }
         fluid = [{ name = "left", box = { min = [-0.1, 0, 0], max = [0, 0, 0.1] }, velocity = [-0.5, 0, 0] },
                  { name = "right", box = { min = [0, 0, 0], max = [0.1, 0, 0.1] }, velocity = [0.5, 0, 0] }])";
     const auto speed_of_right = [&](const std::vector<std::string>& overrides) {

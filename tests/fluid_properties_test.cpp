@@ -343,10 +343,11 @@ TEST_P(FluidProperty, ACollisionIsTheSameInAMovingFrameTurnedByAnyAngle) {
 }
 
 // A column collapses against a step for 100 time steps. The dice are a copy, so that each frame
-// gets the same scene.
-Model collapse_in_frame(SceneDice dice, const ReferenceFrame& frame) {
+// gets the same scene. The step stands `cells_clear` spacings from the tank's floor and sides.
+Model collapse_in_frame(SceneDice dice, const ReferenceFrame& frame, int cells_clear) {
     constexpr double spacing = 0.02;
     const Vector tank = spacing * dice.tank_cells(9, 14);
+    const Vector gap = dice.in_space(Vector::Constant(cells_clear * spacing));
     const Vector column =
         dice.in_space(spacing * Vector{5.0, double(dice.whole(4, 8)), double(dice.whole(8, 12))});
     const Vector velocity = dice.vector(0.3);
@@ -364,20 +365,22 @@ Model collapse_in_frame(SceneDice dice, const ReferenceFrame& frame) {
         toml_vector(frame.turn * Vector(0, 0, -9.81)), 20 * root,
         (dice.seed % 2 == 0 ? 5e-3 : 1e-6) * frame.scale * root,
         toml_vector(frame.velocity(velocity)), box(Vector::Zero(), column),
-        box(Vector::Zero(), tank), box({6 * spacing, 0, 0}, with_height(tank, 4 * spacing)),
+        box(Vector::Zero(), tank),
+        box({6 * spacing, gap.y(), gap.z()}, with_height(tank - gap, 4 * spacing)),
         frame.drift.isZero(0) ? "" : ", motion.velocity = " + toml_vector(frame.drift)));
 }
 
 double difference_of_collapse(const SceneDice& dice, const ReferenceFrame& frame,
-                              const Engine& engine) {
-    return difference_between_frames(collapse_in_frame(dice, {}), collapse_in_frame(dice, frame),
-                                     frame, engine);
+                              const Engine& engine, int cells_clear = 0) {
+    return difference_between_frames(collapse_in_frame(dice, {}, cells_clear),
+                                     collapse_in_frame(dice, frame, cells_clear), frame, engine);
 }
 
+// Still walls that touch are sampled as one solid and moving ones are not, so these do not touch.
 TEST_P(FluidProperty, ACollapseIsTheSameInAMovingTank) {
     for_random_scenes(2, 2, [](SceneDice& dice) {
         const ReferenceFrame frame{.drift = dice.vector(1)};
-        EXPECT_LT(difference_of_collapse(dice, frame, engine()), frame_tolerance);
+        EXPECT_LT(difference_of_collapse(dice, frame, engine(), 1), frame_tolerance);
     });
 }
 

@@ -27,8 +27,11 @@ std::vector<Single::Vec4> density_pass_on(const Model& model, ParticleStore<floa
                                           Accumulate accumulate, std::uint32_t begin,
                                           std::uint32_t end) {
     Device& device = store.kernels.device;
-    const auto constants = sph_constants<float>(model, store.layout.ticks_per_metre());
-    const Buffer<Single::Fluid> fluids(device, {{1000, 1e-3F, float(1e-3 / model.mean_volume)}});
+    const auto constants =
+        sph_constants<float>(model, model.numerics, store.layout.ticks_per_metre());
+    const Buffer<Single::Fluid> fluids(device,
+                                       {{1000, 1e-3F, 1, float(1e-3 / model.mean_volume), 1000}});
+    const Buffer<float> airs(device, std::vector<float>(store.capacity()));
     const Buffer<Single::Vec3> head(device, std::vector<Single::Vec3>(1));
     const Buffer<Single::Clock> clock(device, std::vector<Single::Clock>(1));
     const Buffer<Single::FluidState> states(device, store.capacity());
@@ -42,7 +45,9 @@ std::vector<Single::Vec4> density_pass_on(const Model& model, ParticleStore<floa
     auto own = passes.fluid();
     own.owned = {begin, end};
     auto arguments = passes.between(own, passes.fluid());
+    arguments.laws = fluid_constants<float>(model, model.numerics, store.layout.ticks_per_metre());
     arguments.fluids = fluids;
+    arguments.airs = airs;
     arguments.head = head;
     arguments.clock = clock;
     arguments.states = states;

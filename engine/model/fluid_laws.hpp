@@ -2,13 +2,17 @@
 // docs/methods.md has the equations that they belong to.
 #pragma once
 
+#include <algorithm>
+
 namespace springtide {
 
-// These two are per unit of `sph.density_diffusion`, and the first is in units of c / h.
-// The rate at which a particle's compression relaxes to what its neighbours' positions show.
-constexpr double volume_relaxation = 0.025;
+// The rate at which a particle's compression relaxes to what its neighbours' positions show, in
+// units of c / h. A density diffusion under 0.1 lowers it in proportion.
+inline double volume_relaxation(double density_diffusion) {
+    return 0.05 * std::min(density_diffusion, 0.1);
+}
 // The acoustic damper adds the pressure that the rate of compression would build up in this many
-// times h / c.
+// times h / c, for each unit of density diffusion.
 constexpr double acoustic_damping = 5;
 
 // Viscosity damps sound too, so the damper is weaker by this many times the viscosity. Otherwise
@@ -22,10 +26,6 @@ constexpr double most_corrected_compression = 0.01;
 // of h times its gradient. A flat free surface has about 0.7, so its top layer counts as loose.
 // That takes away some of the excess pressure which the kernel's truncation gives it.
 constexpr double surface_deficit = 0.5;
-
-// Unless the scene gives an artificial viscosity, a pair's kinematic viscosity is at least this
-// times its distance and the speed at which that changes.
-constexpr double eddy_viscosity = 0.2;
 
 // A particle with a lower concentration touches the air.
 constexpr double exposed_concentration = 0.85;
@@ -41,7 +41,7 @@ constexpr double viscous_cohesion = 4;
 
 // Particles shift at up to half of this times h times their strain rate, and of this share of their
 // sound speed.
-constexpr double shift_strength = 4;
-constexpr double fastest_shift = 0.1;
+constexpr double shift_strength = 24;
+constexpr double fastest_shift = 0.2;
 
 }  // namespace springtide

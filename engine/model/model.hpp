@@ -79,7 +79,10 @@ struct Numerics {
     double bulk_modulus = 0;          // Pa, in every fluid
     double sound_path = 0;            // m that sound travels to cross the fluid
     double artificial_viscosity = 0;  // Monaghan's alpha, in the fluid that needs the most
-    bool enclosed = false;            // Fluid fills a closed container, and has no free surface.
+    double density_diffusion = 0;     // delta
+    double eddy_viscosity =
+        0;                  // A pair's least kinematic one, over its distance times its approach.
+    bool enclosed = false;  // Fluid fills a closed container, and has no free surface.
     bool shifting = false;
     // If not, shifting moves particles alone, and momentum is conserved exactly.
     bool shifting_corrects_forces = false;

@@ -59,7 +59,7 @@ struct SphDefinition {
     double smoothing_ratio = 1.5;                // h / spacing; the support is 2h
     std::optional<double> sound_speed;           // m/s
     std::optional<double> artificial_viscosity;  // Monaghan's alpha
-    double density_diffusion = 0.2;              // delta
+    std::optional<double> density_diffusion;     // delta
     double cfl = 0.8;
     std::optional<bool> shifting;
     // m/s. A run that carries on from another puts this in place of the default's first guess.

@@ -13,6 +13,11 @@ namespace {
 constexpr double quieting_viscosity = 0.005;
 // A fluid much lighter than the densest is stirred by the heavy one's noise, and needs up to this.
 constexpr double light_fluid_viscosity = 0.1;
+// Strain stirs up noise in an inviscid fluid, so an approaching pair has a kinematic viscosity of
+// at least this times its distance and its speed.
+constexpr double eddy_viscosity = 0.4;
+// More blurs the pressure of a smooth flow. An inviscid fluid has twice this, for its impacts.
+constexpr double least_density_diffusion = 0.1;
 
 // Artificial viscosity acts like a kinematic one of alpha times this (Monaghan 2005).
 double viscosity_per_alpha(const Numerics& numerics, const Scene& scene, double sound_speed) {
@@ -43,15 +48,22 @@ void set_sound_speed(Numerics& numerics, const Scene& scene, double sound_speed)
     numerics.speed_limit = std::max(numerics.speed_limit, 10 * numerics.fastest_sound);
 
     const double thinnest = range_of(scene, [](const auto& one) { return one.viscosity; }).first;
-    numerics.artificial_viscosity = sph.artificial_viscosity.value_or(std::max(
-        0.0, quieting_viscosity - thinnest / viscosity_per_alpha(numerics, scene, sound_speed)));
+    // The share of the quieting viscosity that the fluids lack. It is 0 in a flow that is resolved.
+    const double inviscid = std::max(
+        0.0,
+        1 - thinnest / (quieting_viscosity * viscosity_per_alpha(numerics, scene, sound_speed)));
+    numerics.artificial_viscosity =
+        sph.artificial_viscosity.value_or(inviscid * quieting_viscosity);
+    numerics.eddy_viscosity = sph.artificial_viscosity ? 0 : inviscid * eddy_viscosity;
+    numerics.density_diffusion =
+        sph.density_diffusion.value_or((1 + inviscid) * least_density_diffusion);
 
     // At an interface, the harmonic mean gives the lighter fluid up to twice its own viscosity.
     const double thickest = range_of(scene, [&](const auto& one) {
                                 return total_viscosity(numerics, scene, one);
                             }).second;
     // Density diffusion and the acoustic damper together limit the step as this viscosity would.
-    const double acoustic = 0.6 * sph.density_diffusion * h * numerics.fastest_sound;
+    const double acoustic = 0.6 * numerics.density_diffusion * h * numerics.fastest_sound;
     const double diffusivity = std::max(thickest * (lightest < densest ? 2 : 1), acoustic);
     numerics.viscous_step = std::min(h * h / (10 * diffusivity), never);
     // The period of the shortest capillary wave limits the step too (Brackbill et al. 1992).

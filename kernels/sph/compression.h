@@ -35,18 +35,15 @@ KERNEL_FUNCTION real advanced_air(const PassData* in, real air, real compression
 }
 
 // What ties the compression to the positions, in one step. At a free surface the concentration says
-// only that the compression lies within a band. Loosely packed fluid that air has reached loses its
-// pressure, but is not put under tension, which would pull thin jets and drops together.
+// only that the compression lies within a band. Loosely packed fluid loses its pressure, but is not
+// put under tension, which would pull thin jets and drops together.
 KERNEL_FUNCTION real volume_correction(const PassData* in, real compression, real concentration,
-                                       real lopsidedness, real air) {
-    const real excess = concentration - 1 - compression;
-    const real share = in->laws.relaxation * in->clock->time_step;
-    if (excess > 0)
-        return share *
-               lesser(excess, greater(in->laws.most_corrected_compression - compression, REAL(0)));
-    const real loose =
-        share * lesser(excess + in->laws.surface_deficit * lopsidedness * lopsidedness, REAL(0));
-    return loose + air * (greater(loose, -greater(compression, REAL(0))) - loose);
+                                       real lopsidedness) {
+    const real least = lesser(concentration - 1, in->laws.most_corrected_compression);
+    const real most = concentration - 1 + in->laws.surface_deficit * lopsidedness * lopsidedness;
+    const real target = lesser(greater(compression, least), most);
+    return greater(in->laws.relaxation * in->clock->time_step * (target - compression),
+                   -greater(compression, REAL(0)));
 }
 
 // The lowest pressure that fluid holds once air has reached it. Where viscous fluid is stretched,
@@ -90,10 +87,9 @@ KERNEL_FUNCTION void density_finish(const PassData* in, uint i, DensitySums sums
     const real rate =
         continuity + laws.diffusion * fluid.crossing_rate * size *
                          (sums.diffusion - dot3(hydrostatic_gradient(in, fluid), sums.gradient));
-    const real compression =
-        greater(before + in->clock->time_step * rate +
-                    volume_correction(in, before, concentration, lopsidedness, air),
-                sph.least_compression);
+    const real compression = greater(before + in->clock->time_step * rate +
+                                         volume_correction(in, before, concentration, lopsidedness),
+                                     sph.least_compression);
     if (compression > 1) raise_fault(in->clock, tag.id, FAULT_DEFORMED);
 
     // The acoustic damper (Sun et al. 2023) is a bulk viscosity, so it damps sound and not flow.

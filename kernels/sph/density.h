@@ -11,7 +11,7 @@ typedef struct {
     Vec3 velocity;
     real compression;
     real viscous;  // the viscosity, times SphConstants.viscous
-    real eddy;     // the least of that, for each unit of the pair's offset times its velocity
+    real eddy;     // the least of that, per unit of a pair's offset times its approach
     real half_step;
 } DensityOwn;
 
@@ -68,7 +68,7 @@ KERNEL_FUNCTION void add_fluid_pair(DensitySums* sums, DensityOwn own, Vec3 offs
     sums->continuity =
         add_continuity(sums->continuity, share, apart, velocity, receding, own.half_step);
     sums->diffusion += slope * excess;
-    const real viscous = greater(own.viscous, own.eddy * magnitude(receding));
+    const real viscous = greater(own.viscous, -own.eddy * receding);
     sums->force = plus_scaled(sums->force, offset, stretching * viscous);
     sums->strain += stretching * receding;
     sums->air += slope * other.air;

@@ -6,10 +6,11 @@
 // `gap` runs once for each layer of solids, and adds to `gaps`. `film` then meets the fluid, and
 // finds the film's pressure and its force. All three buffers go by the samples' ids.
 
-// The kernel's weight at a point of the surface, which lies at `lift` from the sample.
+// The kernel's weight at a point of the surface, which lies at `lift` from the sample. It fades out
+// at the edge of the sample's own support, beyond which no neighbours are found.
 KERNEL_FUNCTION real weight_at_surface(SphConstants sph, Vec3 offset, Vec3 lift) {
-    return if_less(0, falloff_at(offset), sph.weight * wendland(falloff_at(minus(offset, lift))),
-                   0);
+    return saturate(20 * falloff_at(offset)) * sph.weight *
+           wendland(falloff_at(minus(offset, lift)));
 }
 
 typedef struct {

@@ -55,16 +55,13 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
                             around_.convergence(offset, velocity, time_step_);
         const double hydrostatic =
             mean_density * around_.gravity().dot(offset) / model.numerics.bulk_modulus;
-        found.diffusion += 2 * model.scene.sph.density_diffusion * h *
+        found.diffusion += 2 * model.numerics.density_diffusion * h *
                            around_.sound_speed(mean_density) * rest_volume * slope *
                            (compression(j) - compression(i) - hydrostatic);
 
         const Vector pull = around_.viscous_pull(offset, velocity);
-        const double eddy =
-            model.scene.sph.artificial_viscosity
-                ? 0
-                : eddy_viscosity * std::abs(velocity.dot(offset)) *
-                      harmonic_mean(around_.kind_of(i).density, around_.kind_of(j).density);
+        const double eddy = -model.numerics.eddy_viscosity * velocity.dot(offset) *
+                            harmonic_mean(around_.kind_of(i).density, around_.kind_of(j).density);
         found.viscous_force += std::max(eddy, harmonic_mean(viscosities_[fluid.object[i]],
                                                             viscosities_[fluid.object[j]])) *
                                pull;
@@ -95,17 +92,17 @@ double DensityEquations::next_air(std::size_t i, const Survey& found) const {
 }
 
 // The change of compression in this step towards what the positions show. A free surface may
-// account for some of a low concentration, and air keeps loose fluid from going into tension.
-double DensityEquations::volume_correction(std::size_t i, const Survey& found, double air) const {
+// account for some of a low concentration, and loose fluid is not put under tension.
+double DensityEquations::volume_correction(std::size_t i, const Survey& found) const {
     const Model& model = around_.model;
     if (is_sealed(model.numerics)) return 0;
-    const double share = volume_relaxation * model.scene.sph.density_diffusion *
+    const double share = volume_relaxation(model.numerics.density_diffusion) *
                          model.numerics.sound_speed / around_.h * time_step_;
     const double least = std::min(found.concentration - 1, most_corrected_compression);
     const double most =
         found.concentration - 1 + surface_deficit * (around_.h * found.gradient).squaredNorm();
     const double change = share * (std::clamp(compression(i), least, most) - compression(i));
-    return std::lerp(change, std::max(change, -std::max(compression(i), 0.0)), air);
+    return std::max(change, -std::max(compression(i), 0.0));
 }
 
 // How much is taken back of the force that a uniform pressure puts on disordered particles.
@@ -128,7 +125,7 @@ Condition DensityEquations::advance(std::size_t i) const {
     Condition next;
     next.air = next_air(i, found);
     next.compression_rate = found.continuity + found.diffusion;
-    const double gain = time_step_ * next.compression_rate + volume_correction(i, found, next.air);
+    const double gain = time_step_ * next.compression_rate + volume_correction(i, found);
     next.density = std::max(around_.fluid.density[i] + gain * kind.density,
                             (1 + numerics.least_compression) * kind.density);
     next.volume = around_.fluid.mass[i] / next.density;
@@ -136,7 +133,7 @@ Condition DensityEquations::advance(std::size_t i) const {
     next.strain_rate = std::sqrt(std::max(found.dissipation, 0.0) / model.mean_volume);
     next.cohesion = -viscous_cohesion * kind.density * kind.viscosity * next.strain_rate;
 
-    const double damper = acoustic_damping * model.scene.sph.density_diffusion * kind.density *
+    const double damper = acoustic_damping * model.numerics.density_diffusion * kind.density *
                           around_.sound_speed(kind.density) * around_.h;
     const double bulk_viscosity =
         std::max(0.0, damper - viscous_damping * viscosities_[around_.fluid.object[i]]);

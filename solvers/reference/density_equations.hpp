@@ -47,7 +47,7 @@ class DensityEquations {
     }
     [[nodiscard]] Survey survey(std::size_t i) const;
     [[nodiscard]] double next_air(std::size_t i, const Survey& found) const;
-    [[nodiscard]] double volume_correction(std::size_t i, const Survey& found, double air) const;
+    [[nodiscard]] double volume_correction(std::size_t i, const Survey& found) const;
     [[nodiscard]] double relief(const Condition& condition, const Survey& found) const;
     [[nodiscard]] Condition advance(std::size_t i) const;
 

@@ -8,6 +8,12 @@ double opposition(const BoundaryPoint& a, const BoundaryPoint& b) {
     return unit_clamp(-2 * a.normal.dot(b.normal));
 }
 
+// The kernel about the surface over a point, which fades out where the point's own support ends.
+double weight_at_surface(const Neighbourhood& around, const Vector& from_point,
+                         const Vector& from_surface) {
+    return unit_clamp(20 - 10 * from_point.norm() / around.h) * around.kernel(from_surface.norm());
+}
+
 }  // namespace
 
 FilmEquations::FilmEquations(const Neighbourhood& around, const DensityEquations& densities)
@@ -24,7 +30,7 @@ void FilmEquations::meet_solids(const BoundaryPoint& point, Meet meet) const {
     around_.meet_walls(point.position, [&](std::size_t w, const Vector& from_point) {
         const BoundaryPoint& other = around_.boundary()[w];
         const Vector offset = from_point - point.depth * point.normal;
-        meet(other, other.volume * around_.kernel(offset.norm()), offset);
+        meet(other, other.volume * weight_at_surface(around_, from_point, offset), offset);
     });
 }
 
@@ -57,7 +63,7 @@ FilmEquations::Gap FilmEquations::find_gap(const BoundaryPoint& point) const {
     around_.meet_fluid(point.position, [&](std::size_t j, const Vector& from_point) {
         const Vector offset = from_point - point.depth * point.normal;
         const Condition& fluid = densities_.of(j);
-        const double share = fluid.volume * around_.kernel(offset.norm());
+        const double share = fluid.volume * weight_at_surface(around_, from_point, offset);
         dry -= share;
         mean.add(share, fluid.pressure, fluid.density, gravity.dot(offset));
     });

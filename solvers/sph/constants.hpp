@@ -64,7 +64,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
                                                                       double ticks_per_metre) {
     const double h = numerics.smoothing_length;
     const double crossing_rate = numerics.sound_speed / h;
-    const double diffusion = model.scene.sph.density_diffusion;
+    const double diffusion = numerics.density_diffusion;
     const double tick = 1 / ticks_per_metre;
     const double slope = model.mean_volume * kernel_slope(model);
     const double even_packing = lattice_sum(model, numerics.support(), [&](const Vector& offset) {
@@ -75,7 +75,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
     return {
         .diffusion = Real(2 * diffusion * h * h * slope),
         .damping = Real(acoustic_damping * diffusion),
-        .relaxation = Real(sealed ? 0 : volume_relaxation * diffusion * crossing_rate),
+        .relaxation = Real(sealed ? 0 : volume_relaxation(diffusion) * crossing_rate),
         .concentration = Real(model.mean_volume * smoothing_kernel(model, 0) / even_packing),
         .steepness = Real(slope * tick * h),
         .strain = Real(viscous_scale(model) / 2 * slope * tick * tick),
@@ -83,7 +83,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .contact = Real(tick / 2),
         .tension = Real(2 * (model.dimensions() - 1) * model.mean_volume * slope),
         .viscous_damping = Real(viscous_damping),
-        .eddy_viscosity = Real(model.scene.sph.artificial_viscosity ? 0 : eddy_viscosity * tick),
+        .eddy_viscosity = Real(1 * numerics.eddy_viscosity * tick),
         .most_corrected_compression = Real(most_corrected_compression),
         .surface_deficit = Real(surface_deficit),
         .exposed_concentration = Real(exposed_concentration),
