@@ -72,7 +72,7 @@ History block_in_a_filling_tank(const Engine& engine, double density) {
         simulation = { dimensions = 2, spacing = 0.01, duration = 2.5 }
         output.probe_interval = 0.005
         inlet = [{ name = "feed", box = { min = [0, 0, 0.15], max = [0.04, 0, 0.15] }, velocity = [0, 0, -0.5], stop = 1.2 }]
-        wall = [{ name = "tank", box = { min = [0, 0, 0], max = [0.25, 0, 0.25] }, container = true }]
+        wall = [{ name = "tank", box = { min = [0, 0, 0], max = [0.25, 0, 0.25] }, container = true, friction = 0.8 }]
         body = [{ name = "block", model = "rigid", box = { min = [0.11, 0, 0], max = [0.21, 0, 0.04] } }]
         probes = { block = { kind = "position", of = "block" }, load = { kind = "force", of = "tank" } })",
                      {fmt::format("body.block.density={}", density)}),
@@ -96,6 +96,25 @@ TEST_P(FluidCase, AHeavyBlockStaysOnTheFloorOfAFillingTank) {
     const History run = block_in_a_filling_tank(engine(), 2500);
     EXPECT_THAT(run.columns[2], testing::Each(testing::DoubleNear(0.02, 0.001)));
     expect_the_tank_bears_everything(run);
+}
+
+// The piston bounces on the water at a frequency that the layer of particles under it also has.
+TEST_P(FluidCase, ASteelPistonRestsOnWaterAndStopsBouncingIfItIsKnocked) {
+    for (const double knock : {0.0, 0.05}) {
+        const History run(model_of(R"(
+            simulation = { dimensions = 2, spacing = 0.01, duration = 1.5 }
+            output.probe_interval = 0.005
+            fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.2, 0, 0.15] } }]
+            wall = [{ name = "tube", box = { min = [0, 0, 0], max = [0.2, 0, 0.3] }, container = true }]
+            body = [{ name = "piston", model = "rigid", density = 7800, box = { min = [0, 0, 0.15], max = [0.2, 0, 0.25] } }]
+            probes.floor = { kind = "pressure", at = [0.1, 0, 0] })",
+                                   {fmt::format("body.piston.velocity=[0,0,{}]", -knock)}),
+                          engine());
+        const double exact = 9.81 * (7800 * 0.1 + 1000 * 0.15);
+        EXPECT_THAT(run.tail(run.columns[0], knock == 0 ? 1.5 : 0.2),
+                    testing::Each(testing::DoubleNear(exact, 0.1 * exact)));
+        EXPECT_NEAR(run.mean(run.columns[0], 0.5), exact, 0.01 * exact);
+    }
 }
 
 TEST_P(FluidCase, ACorkBallLeavesTheFloorIn3D) {

@@ -147,7 +147,7 @@ def test_a_coarse_cavity_follows_ghia(springtide, data):
         assert report["probes"][0]["max_error"] < 0.02
     with h5py.File(springtide.folder / "r.h5") as run:
         means = [pressure.mean() for (pressure,) in frames(run, "PointData/pressure")]
-    assert 0 < means[-1] < 3000  # It settles near a hundredth of the bulk modulus.
+    assert abs(means[-1]) < 100  # A fifth of the dynamic pressure of the lid.
 
 
 DRIFTING = """

@@ -15,9 +15,13 @@ inline double volume_relaxation(double density_diffusion) {
 // times h / c, for each unit of density diffusion.
 constexpr double acoustic_damping = 5;
 
-// Viscosity damps sound too, so the damper is weaker by this many times the viscosity. Otherwise
-// the two together would need a shorter step than either.
-constexpr double viscous_damping = 6;
+// Continuity is divided by the share of the kernel that is not wall, but by no less than this. In a
+// corner or a gap, less would need a shorter step.
+constexpr double least_open_share = 0.5;
+
+// Motion across a wall is damped as by a kinematic viscosity of up to this times h c, in proportion
+// to the compression as far as 1%. So it hardly brakes the flow around a floating body.
+constexpr double wall_settling = 0.04;
 
 // The volume correction raises the compression no further than this. Fluid that is packed too
 // tightly into a sealed space cannot expand, and would raise the sound speed without end.

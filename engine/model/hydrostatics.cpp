@@ -6,6 +6,7 @@
 #include <span>
 
 #include "engine/model/in_parallel.hpp"
+#include "engine/model/numerics.hpp"
 #include "engine/model/sampling.hpp"
 
 namespace springtide {
@@ -21,11 +22,13 @@ class Columns {
           tops_(fluids.size(), -std::numeric_limits<double>::infinity()),
           resting_(fluids.size()) {
         find_tops();
+        find_pistons();
         while (find_more_resting()) {
         }
     }
 
-    // The weight of the fluid above a point, up through any others that lie on top.
+    // The weight of the fluid above a point, up through any others that lie on top, and of a
+    // piston.
     [[nodiscard]] double pressure_at(Vector point, std::optional<std::size_t> fluid) const {
         double pressure = 0;
         while (fluid && resting_[*fluid]) {
@@ -33,6 +36,7 @@ class Columns {
             pressure += model_.scene.fluids[*fluid].density * depth *
                         model_.numerics.balanced_gravity.norm();
             point += depth * up_;
+            pressure += loads_[*fluid];
             fluid = fluid_at(point + spacing_ / 2 * up_);
         }
         return pressure;
@@ -59,6 +63,22 @@ class Columns {
             });
             const double shape_top = fluids_[k].extent_along(up_);
             tops_[k] = shape_top < tops_[k] + spacing_ ? shape_top : tops_[k] + spacing_ / 2;
+        }
+    }
+
+    // Only a piston that lies on the top of a fluid loads it from the start.
+    void find_pistons() {
+        loads_.assign(fluids_.size(), 0);
+        for (const BodyDefinition& body : model_.scene.bodies) {
+            const double load = piston_pressure(model_.scene, body,
+                                                model_.numerics.balanced_gravity, model_.solids);
+            if (load == 0) continue;
+            const Region piston(body.shape, model_.dimensions());
+            const double underside = -piston.extent_along(-up_);
+            const Vector centre = piston.bounds().center();
+            const auto fluid =
+                fluid_at(centre + (underside - up_.dot(centre) - spacing_ / 2) * up_);
+            if (fluid && tops_[*fluid] < underside + spacing_ / 2) loads_[*fluid] = load;
         }
     }
 
@@ -99,6 +119,7 @@ class Columns {
     double spacing_;
     std::vector<double> tops_;
     std::vector<bool> resting_;
+    std::vector<double> loads_;  // Pa, on the top of each
 };
 
 }  // namespace

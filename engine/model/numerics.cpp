@@ -46,29 +46,6 @@ double length_of(const Region& region, const Vector& along) {
     return region.extent_along(along) + region.extent_along(-along);
 }
 
-// The pressure over density, m²/s², under the bodies that span a container, and so rest their
-// whole weight on the fluid.
-double piston_pressure(const Scene& scene, const Vector& gravity,
-                       const std::vector<WallSolid>& walls) {
-    if (gravity.isZero(0)) return 0;
-    const Vector down = gravity.normalized();
-    const double densest = range_of(scene, [](const auto& fluid) { return fluid.density; }).second;
-    double pressure = 0;
-    for (const BodyDefinition& body : scene.bodies) {
-        if (body.model == BodyModel::cloth || !body.pins.empty() || body.hinge) continue;
-        const Region piston(body.shape, scene.simulation.dimensions);
-        const double height = length_of(piston, down);
-        const auto is_spanned = [&](const WallSolid& wall) {
-            return wall.container && wall.region.bounds().intersects(piston.bounds()) &&
-                   piston.volume() / height >
-                       0.9 * wall.region.volume() / length_of(wall.region, down);
-        };
-        if (std::ranges::any_of(walls, is_spanned))
-            pressure += body.density / densest * gravity.norm() * height;
-    }
-    return pressure;
-}
-
 // The viscous pressure over density, m²/s², behind an inlet that spans a container and so drives
 // Poiseuille flow along it. Other ducts are left to SoundSpeedControl.
 double duct_pressure(const Scene& scene, const std::vector<Region>& fluids,
@@ -133,7 +110,10 @@ double expected_speed(const Scene& scene, const Vector& gravity, const std::vect
         top += peak_of(*change, scene.simulation.horizon()).dot(bounds_of(fluids, walls).sizes());
     // The pressure in the smallest drop that is resolved, over its density.
     top += most_tension(scene) / (2 * scene.sph.smoothing_ratio * scene.simulation.spacing);
-    top += duct_pressure(scene, fluids, walls) + piston_pressure(scene, gravity, walls);
+    top += duct_pressure(scene, fluids, walls);
+    const double densest = range_of(scene, [](const auto& fluid) { return fluid.density; }).second;
+    for (const BodyDefinition& body : scene.bodies)
+        top += piston_pressure(scene, body, gravity, walls) / densest;
     speed += driven_speed(scene, scene.simulation.gravity - gravity, bounds_of(fluids));
     // Pressure holds the scene's forces back, but for what drives fluid along a period or stirs it.
     const Bounds room = bounds_of(fluids, walls);
@@ -195,6 +175,20 @@ double Numerics::pressure_at(double compression, double air) const {
 
 double Numerics::compression_at(double pressure) const {
     return std::expm1(std::log1p(7 * pressure / bulk_modulus) / 7);
+}
+
+double piston_pressure(const Scene& scene, const BodyDefinition& body, const Vector& gravity,
+                       const std::vector<WallSolid>& walls) {
+    if (gravity.isZero(0) || body.model == BodyModel::cloth || !body.pins.empty() || body.hinge)
+        return 0;
+    const Vector down = gravity.normalized();
+    const Region piston(body.shape, scene.simulation.dimensions);
+    const double height = length_of(piston, down);
+    const auto is_spanned = [&](const WallSolid& wall) {
+        return wall.container && wall.region.bounds().intersects(piston.bounds()) &&
+               piston.volume() / height > 0.9 * wall.region.volume() / length_of(wall.region, down);
+    };
+    return std::ranges::any_of(walls, is_spanned) ? body.density * gravity.norm() * height : 0;
 }
 
 double top_wall_speed(const Scene& scene, const std::vector<WallSolid>& walls) {

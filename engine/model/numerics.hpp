@@ -21,4 +21,9 @@ double stable_step_of_solids(const Model& model, const Numerics& numerics);
 // Completes `model.numerics` once the solids are sampled.
 void choose_solid_numerics(Model& model);
 
+// The pressure under a free body that spans a container, and so rests its whole weight on the
+// fluid. It is 0 for any other body.
+double piston_pressure(const Scene& scene, const BodyDefinition& body, const Vector& gravity,
+                       const std::vector<WallSolid>& walls);
+
 }  // namespace springtide

@@ -62,9 +62,11 @@ void set_sound_speed(Numerics& numerics, const Scene& scene, double sound_speed)
     const double thickest = range_of(scene, [&](const auto& one) {
                                 return total_viscosity(numerics, scene, one);
                             }).second;
-    // Density diffusion and the acoustic damper together limit the step as this viscosity would.
-    const double acoustic = 0.6 * numerics.density_diffusion * h * numerics.fastest_sound;
-    const double diffusivity = std::max(thickest * (lightest < densest ? 2 : 1), acoustic);
+    const double viscosity = thickest * (lightest < densest ? 2 : 1);
+    // Density diffusion, the acoustic damper and viscosity all damp sound, and share a limit.
+    const double acoustic =
+        0.6 * (numerics.density_diffusion * h * numerics.fastest_sound + viscosity);
+    const double diffusivity = std::max(viscosity, acoustic);
     numerics.viscous_step = std::min(h * h / (10 * diffusivity), never);
     // The period of the shortest capillary wave limits the step too (Brackbill et al. 1992).
     if (const double tension = most_tension(scene); tension > 0)

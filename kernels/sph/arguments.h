@@ -38,7 +38,8 @@ typedef struct {
     real air_share;      // turns `DensitySums.air` into a share of the neighbours
     real contact;        // acceleration per tick of overlap, over the squared `crossing_rate`
     real tension;        // turns a turning of the normal times a pull into newtons
-    real viscous_damping;
+    real least_open_share;
+    real wall_settling;   // times h², in metres and again in ticks
     real eddy_viscosity;  // m per tick
     real most_corrected_compression;
     real surface_deficit;

@@ -11,6 +11,7 @@ typedef struct {
     real concentration;
     real strain;
     real air;
+    real solid;  // the part of `concentration` that is walls
 } DensitySums;
 
 KERNEL_FUNCTION Fluid fluid_of(const PassData* in, size_t i) {
@@ -83,7 +84,9 @@ KERNEL_FUNCTION void density_finish(const PassData* in, uint i, DensitySums sums
     const real air =
         advanced_air(in, in->airs[i], before, concentration, laws.air_share * sums.air);
 
-    const real continuity = sph.compression * size * sums.continuity;
+    // Walls do not shrink with the fluid, so the sum is over the share of the kernel that is left.
+    const real open = greater(1 - laws.concentration * size * sums.solid, laws.least_open_share);
+    const real continuity = sph.compression * size * sums.continuity / open;
     const real rate =
         continuity + laws.diffusion * fluid.crossing_rate * size *
                          (sums.diffusion - dot3(hydrostatic_gradient(in, fluid), sums.gradient));
@@ -93,9 +96,7 @@ KERNEL_FUNCTION void density_finish(const PassData* in, uint i, DensitySums sums
     if (compression > 1) raise_fault(in->clock, tag.id, FAULT_DEFORMED);
 
     // The acoustic damper (Sun et al. 2023) is a bulk viscosity, so it damps sound and not flow.
-    const real bulk_viscosity = greater(sph.bulk_modulus * laws.damping / fluid.crossing_rate -
-                                            laws.viscous_damping * fluid.total_viscosity,
-                                        REAL(0));
+    const real bulk_viscosity = sph.bulk_modulus * laws.damping / fluid.crossing_rate;
     FluidState state = {tait_pressure(sph.bulk_modulus, compression) + bulk_viscosity * continuity,
                         fluid.density * (1 + compression), air,
                         square_root(laws.strain * greater(sums.strain, REAL(0)))};

@@ -90,6 +90,7 @@ KERNEL_FUNCTION DensitySums density_bounds(const PassData* in) {
                                 count,
                                 count,
                                 stretching * stretching,
+                                count,
                                 count};
     return bounds;
 }

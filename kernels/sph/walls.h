@@ -31,6 +31,7 @@ typedef struct {
 // And what its forces need, other than pressure.
 typedef struct {
     real viscous;          // over the particle's volume
+    real settling;         // the same for the damping across the wall, times h squared
     real contact;          // N per tick of overlap, over the particle's volume
     real contact_damping;  // the share of that which each m/s of approach adds
 } WallFrictionOwn;
@@ -68,6 +69,7 @@ KERNEL_FUNCTION void add_wall_continuity(DensitySums* sums, WallContinuityOwn ow
                                          real volume, Vec3 velocity, real facing) {
     const Separation apart = separation_of(offset);
     const real count = volume * own.inverse_volume;
+    sums->solid += count * wendland(apart.falloff);
     sums->diffusion +=
         add_concentration(sums, count, apart, offset) * dot3(own.hydrostatic, offset);
     sums->continuity = add_continuity(sums->continuity, count * (2 - facing), apart, velocity,
@@ -79,7 +81,10 @@ KERNEL_FUNCTION WallFrictionOwn wall_friction_begin(const PassData* in, size_t i
     const Fluid fluid = in->fluids[tag.object];
     const real inverse_size = 1 / size_of(fluid, tag);
     const real rate = fluid.crossing_rate;
+    const real settling =
+        in->laws.wall_settling * fluid.density * rate * saturate(100 * in->motions[i].w);
     const WallFrictionOwn own = {in->sph.viscous * fluid.viscosity * inverse_size,
+                                 in->sph.viscous * settling * inverse_size,
                                  in->laws.contact * rate * rate * tag.mass * inverse_size,
                                  REAL(0.8) / (in->laws.contact * rate * in->sph.spacing)};
     return own;
@@ -99,12 +104,18 @@ KERNEL_FUNCTION Vec3 add_wall_friction(Vec3 sum, SphConstants sph, WallFrictionO
                       own.viscous * wall.volume * cube(apart.falloff) * lever *
                           dot3(plus(velocity, wall.velocity), offset));
 
+    // Under pressure, the layer of particles along a wall can shake against it at no change of
+    // density, and would feed any ringing of the same frequency.
+    const real approach = dot3(velocity, wall.normal);
+    const real settling = own.settling * cube(apart.falloff) * approach;
+
     // Pressure alone lets a particle at the free surface creep into a wall. This damped spring
     // starts at half of the rest clearance, so fluid that is where it belongs never feels it.
     const real overlap = lesser(greater(sph.spacing / 4 - clearance, REAL(0)), sph.spacing);
     const real footprint = greater(1 - apart.squared * (1 / (sph.spacing * sph.spacing)), REAL(0));
-    const real damped = greater(1 + own.contact_damping * dot3(velocity, wall.normal), REAL(0));
-    return plus_scaled(sum, wall.normal, own.contact * wall.volume * overlap * footprint * damped);
+    const real damped = greater(1 + own.contact_damping * approach, REAL(0));
+    return plus_scaled(sum, wall.normal,
+                       wall.volume * (settling + own.contact * overlap * footprint * damped));
 }
 
 KERNEL_FUNCTION bool wall_density_wanted(const PassData* in, uint i) {

@@ -69,15 +69,18 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
         found.air += model.mean_volume * slope * h * h / (model.dimensions() == 2 ? 3.5 : 3.75) *
                      air_.of(fluid.id[j]);
     });
+    double open = 1;  // The share of the kernel that is not wall.
     around_.meet_walls(fluid.position[i], [&](std::size_t w, const Vector& offset) {
         const BoundaryPoint& wall = around_.boundary()[w];
         // A wall is as compressed as the particle, and a mirror image closes twice as fast.
         const double volume = wall.volume * (1 + compression(i));
         add_concentration(volume, offset);
+        open -= volume * around_.kernel(offset.norm()) / even_packing_;
         found.continuity +=
             (2 - wall.facing_share(offset, around_.spacing)) * volume *
             around_.convergence(offset, wall.velocity - fluid.velocity[i], time_step_);
     });
+    found.continuity /= std::max(open, least_open_share);
     return found;
 }
 
@@ -133,10 +136,8 @@ Condition DensityEquations::advance(std::size_t i) const {
     next.strain_rate = std::sqrt(std::max(found.dissipation, 0.0) / model.mean_volume);
     next.cohesion = -viscous_cohesion * kind.density * kind.viscosity * next.strain_rate;
 
-    const double damper = acoustic_damping * model.numerics.density_diffusion * kind.density *
-                          around_.sound_speed(kind.density) * around_.h;
-    const double bulk_viscosity =
-        std::max(0.0, damper - viscous_damping * viscosities_[around_.fluid.object[i]]);
+    const double bulk_viscosity = acoustic_damping * numerics.density_diffusion * kind.density *
+                                  around_.sound_speed(kind.density) * around_.h;
     next.pressure = numerics.bulk_modulus / 7 * (std::pow(next.density / kind.density, 7) - 1) +
                     bulk_viscosity * found.continuity;
     if (!numerics.holds_tension)

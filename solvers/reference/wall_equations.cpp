@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "engine/model/fluid_laws.hpp"
+
 namespace springtide::reference {
 
 const Extrapolation& WallEquations::fluid_at(std::size_t w) const {
@@ -42,7 +44,7 @@ Vector WallEquations::load_on(std::size_t w) const {
 Vector WallEquations::pair_force(std::size_t i, std::size_t w, const Vector& offset) const {
     const BoundaryPoint& wall = around_.boundary()[w];
     if (wall.area > 0) return sheet_force(i, wall, offset);
-    return friction(i, wall, offset) + contact(i, wall, offset) -
+    return friction(i, wall, offset) + settling(i, wall, offset) + contact(i, wall, offset) -
            2 * pressure_between(i, w, offset) * densities_.of(i).volume * wall.volume *
                around_.slope(offset.norm()) * offset;
 }
@@ -83,6 +85,21 @@ Vector WallEquations::friction(std::size_t i, const BoundaryPoint& wall,
     const Vector velocity = lever * (wall.velocity + wall.belt - around_.fluid.velocity[i]);
     return kind.density * kind.viscosity * wall.volume / around_.rest_volume(i) *
            around_.viscous_pull(offset, velocity);
+}
+
+// Damps the shaking of the layer of particles along a wall.
+Vector WallEquations::settling(std::size_t i, const BoundaryPoint& wall,
+                               const Vector& offset) const {
+    const double density = around_.kind_of(i).density;
+    const double share = unit_clamp(around_.model.compression_of(around_.fluid, i) / 0.01);
+    const double viscosity =
+        wall_settling * density * around_.h * around_.sound_speed(density) * share;
+    // It is the viscous force of a neighbour that lies h away along the normal, with the slope of
+    // the kernel at the true distance.
+    const Vector normal = wall.normal_towards(offset);
+    const double approach = (wall.velocity - around_.fluid.velocity[i]).dot(normal);
+    return viscosity * wall.volume / around_.rest_volume(i) *
+           around_.viscous_weight(offset.norm()) * around_.h * around_.h * approach * normal;
 }
 
 // A damped spring that stops particles with no pressure from creeping into a wall.

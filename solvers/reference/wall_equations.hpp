@@ -45,6 +45,8 @@ class WallEquations {
     [[nodiscard]] double pressure_between(std::size_t i, std::size_t w, const Vector& offset) const;
     [[nodiscard]] Vector friction(std::size_t i, const BoundaryPoint& wall,
                                   const Vector& offset) const;
+    [[nodiscard]] Vector settling(std::size_t i, const BoundaryPoint& wall,
+                                  const Vector& offset) const;
     [[nodiscard]] Vector contact(std::size_t i, const BoundaryPoint& wall,
                                  const Vector& offset) const;
     [[nodiscard]] Vector sheet_force(std::size_t i, const BoundaryPoint& sheet,
