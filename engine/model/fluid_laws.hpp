@@ -21,7 +21,7 @@ constexpr double least_open_share = 0.5;
 
 // Motion across a wall is damped as by a kinematic viscosity of up to this times h c, in proportion
 // to the compression as far as 1%. So it hardly brakes the flow around a floating body.
-constexpr double wall_settling = 0.04;
+constexpr double wall_settling = 0.06;
 
 // The volume correction raises the compression no further than this. Fluid that is packed too
 // tightly into a sealed space cannot expand, and would raise the sound speed without end.

@@ -31,7 +31,7 @@ typedef struct {
 // And what its forces need, other than pressure.
 typedef struct {
     real viscous;          // over the particle's volume
-    real settling;         // the same for the damping across the wall, times h squared
+    real settling;         // the same, for the damping across the wall
     real contact;          // N per tick of overlap, over the particle's volume
     real contact_damping;  // the share of that which each m/s of approach adds
 } WallFrictionOwn;
@@ -105,15 +105,16 @@ KERNEL_FUNCTION Vec3 add_wall_friction(Vec3 sum, SphConstants sph, WallFrictionO
                           dot3(plus(velocity, wall.velocity), offset));
 
     // Under pressure, the layer of particles along a wall can shake against it at no change of
-    // density, and would feed any ringing of the same frequency.
-    const real approach = dot3(velocity, wall.normal);
-    const real settling = own.settling * cube(apart.falloff) * approach;
+    // density, and would feed any ringing of the same frequency. This is the part of a viscous
+    // force that lies along the normal, so it brakes neither a rigid rotation nor sliding.
+    const real settling =
+        own.settling * cube(apart.falloff) * dot3(velocity, offset) * dot3(offset, wall.normal);
 
     // Pressure alone lets a particle at the free surface creep into a wall. This damped spring
     // starts at half of the rest clearance, so fluid that is where it belongs never feels it.
     const real overlap = lesser(greater(sph.spacing / 4 - clearance, REAL(0)), sph.spacing);
     const real footprint = greater(1 - apart.squared * (1 / (sph.spacing * sph.spacing)), REAL(0));
-    const real damped = greater(1 + own.contact_damping * approach, REAL(0));
+    const real damped = greater(1 + own.contact_damping * dot3(velocity, wall.normal), REAL(0));
     return plus_scaled(sum, wall.normal,
                        wall.volume * (settling + own.contact * overlap * footprint * damped));
 }

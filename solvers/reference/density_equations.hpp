@@ -14,6 +14,7 @@ struct Condition {
     double air = 0;          // from 0 to 1
     double strain_rate = 0;  // 1/s
     double cohesion = 0;     // Pa; the lowest pressure that it holds once air has reached it
+    double settling = 0;     // Pa s; the viscosity that damps its motion across a wall
     // Continuity and diffusion, 1/s. The volume correction is not in it.
     double compression_rate = 0;
     Vector force = Vector::Zero();  // N, of viscosity between particles and of the relief

@@ -57,14 +57,10 @@ double Neighbourhood::convergence(const Vector& offset, const Vector& velocity,
     return first - time_step / 2 * second;
 }
 
-double Neighbourhood::viscous_weight(double distance) const {
+Vector Neighbourhood::viscous_pull(const Vector& offset, const Vector& velocity) const {
     const double second_moment = (model.dimensions() == 2 ? 5.0 / 9 : 4.0 / 5) * h * h;  // of W
     return 2 * model.dimensions() / second_moment * model.mean_volume * model.mean_volume *
-           slope(distance);
-}
-
-Vector Neighbourhood::viscous_pull(const Vector& offset, const Vector& velocity) const {
-    return viscous_weight(offset.norm()) * velocity.dot(offset) * offset;
+           slope(offset.norm()) * velocity.dot(offset) * offset;
 }
 
 double Neighbourhood::sound_speed(double density) const {

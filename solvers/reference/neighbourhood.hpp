@@ -49,8 +49,6 @@ class Neighbourhood {
                                      double time_step) const;
     // Central viscosity: the force per unit of dynamic viscosity between two mean particles.
     [[nodiscard]] Vector viscous_pull(const Vector& offset, const Vector& velocity) const;
-    // That force, over the velocity along the offset and the square of the distance.
-    [[nodiscard]] double viscous_weight(double distance) const;
 
     [[nodiscard]] const FluidDefinition& kind_of(std::size_t i) const {
         return model.scene.fluids[fluid.object[i]];

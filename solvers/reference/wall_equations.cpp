@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/model/fluid_laws.hpp"
-
 namespace springtide::reference {
 
 const Extrapolation& WallEquations::fluid_at(std::size_t w) const {
@@ -87,19 +85,13 @@ Vector WallEquations::friction(std::size_t i, const BoundaryPoint& wall,
            around_.viscous_pull(offset, velocity);
 }
 
-// Damps the shaking of the layer of particles along a wall.
+// The normal part of a viscous force damps the shaking of the layer of particles along a wall.
 Vector WallEquations::settling(std::size_t i, const BoundaryPoint& wall,
                                const Vector& offset) const {
-    const double density = around_.kind_of(i).density;
-    const double share = unit_clamp(around_.model.compression_of(around_.fluid, i) / 0.01);
-    const double viscosity =
-        wall_settling * density * around_.h * around_.sound_speed(density) * share;
-    // It is the viscous force of a neighbour that lies h away along the normal, with the slope of
-    // the kernel at the true distance.
     const Vector normal = wall.normal_towards(offset);
-    const double approach = (wall.velocity - around_.fluid.velocity[i]).dot(normal);
-    return viscosity * wall.volume / around_.rest_volume(i) *
-           around_.viscous_weight(offset.norm()) * around_.h * around_.h * approach * normal;
+    const Vector pull = around_.viscous_pull(offset, wall.velocity - around_.fluid.velocity[i]);
+    return densities_.of(i).settling * wall.volume / around_.rest_volume(i) * pull.dot(normal) *
+           normal;
 }
 
 // A damped spring that stops particles with no pressure from creeping into a wall.

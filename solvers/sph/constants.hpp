@@ -83,7 +83,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .contact = Real(tick / 2),
         .tension = Real(2 * (model.dimensions() - 1) * model.mean_volume * slope),
         .least_open_share = Real(least_open_share),
-        .wall_settling = Real(wall_settling * std::pow(h * h / tick, 2)),
+        .wall_settling = Real(wall_settling * h * h),
         .eddy_viscosity = Real(1 * numerics.eddy_viscosity * tick),
         .most_corrected_compression = Real(most_corrected_compression),
         .surface_deficit = Real(surface_deficit),
