@@ -19,8 +19,8 @@ constexpr double acoustic_damping = 5;
 // corner or a gap, less would need a shorter step.
 constexpr double least_open_share = 0.5;
 
-// Motion across a wall is damped as by a kinematic viscosity of up to this times h c, in proportion
-// to the compression as far as 1%. So it hardly brakes the flow around a floating body.
+// Motion across a wall is damped as by a kinematic viscosity of up to this times h c. It grows as
+// the compression goes from 0.3% to 1%, so waves and floating bodies hardly feel it.
 constexpr double wall_settling = 0.06;
 
 // The volume correction raises the compression no further than this. Fluid that is packed too
@@ -29,7 +29,7 @@ constexpr double most_corrected_compression = 0.01;
 // Fluid is loosely packed if its concentration falls short of 1 by more than this times the square
 // of h times its gradient. A flat free surface has about 0.7, so its top layer counts as loose.
 // That takes away some of the excess pressure which the kernel's truncation gives it.
-constexpr double surface_deficit = 0.5;
+constexpr double surface_deficit = 0.55;
 
 // A particle with a lower concentration touches the air.
 constexpr double exposed_concentration = 0.85;

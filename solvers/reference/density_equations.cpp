@@ -136,7 +136,7 @@ Condition DensityEquations::advance(std::size_t i) const {
     next.strain_rate = std::sqrt(std::max(found.dissipation, 0.0) / model.mean_volume);
     next.cohesion = -viscous_cohesion * kind.density * kind.viscosity * next.strain_rate;
     next.settling = wall_settling * kind.density * around_.h * around_.sound_speed(kind.density) *
-                    unit_clamp(compression(i) / 0.01);
+                    unit_clamp((compression(i) - 0.003) / 0.007);
 
     const double bulk_viscosity = acoustic_damping * numerics.density_diffusion * kind.density *
                                   around_.sound_speed(kind.density) * around_.h;
