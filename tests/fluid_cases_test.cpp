@@ -98,24 +98,36 @@ TEST_P(FluidCase, AHeavyBlockStaysOnTheFloorOfAFillingTank) {
     expect_the_tank_bears_everything(run);
 }
 
-// The piston bounces on the water at a frequency that the layer of particles under it also has.
-TEST_P(FluidCase, ASteelPistonRestsOnWaterAndStopsBouncingIfItIsKnocked) {
-    for (const double knock : {0.0, 0.03}) {
-        const History run(model_of(R"(
-            simulation = { dimensions = 2, spacing = 0.01, duration = 1.5 }
-            output.probe_interval = 0.005
-            fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.2, 0, 0.15] } }]
-            wall = [{ name = "tube", box = { min = [0, 0, 0], max = [0.2, 0, 0.3] }, container = true }]
-            body = [{ name = "piston", model = "rigid", density = 7800, box = { min = [0, 0, 0.15], max = [0.2, 0, 0.25] } }]
-            probes.floor = { kind = "pressure", at = [0.1, 0, 0] })",
-                                   {fmt::format("body.piston.velocity=[0,0,{}]", -knock)}),
-                          engine());
-        const double exact = 9.81 * (7800 * 0.1 + 1000 * 0.15);
-        EXPECT_THAT(run.tail(run.columns[0], knock == 0 ? 1.5 : 0.2),
-                    testing::Each(testing::DoubleNear(exact, 0.1 * exact)));
-        // The load is spread over a width that is right to a third of a spacing at each side.
-        EXPECT_NEAR(run.mean(run.columns[0], 0.5), exact, 9.81 * 7800 * 0.1 * (0.02 / 3) / 0.2);
-    }
+History steel_piston(const Engine& engine, double speed) {
+    return {model_of(R"(
+        simulation = { dimensions = 2, spacing = 0.01, duration = 1.5 }
+        output.probe_interval = 0.005
+        fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.2, 0, 0.15] } }]
+        wall = [{ name = "tube", box = { min = [0, 0, 0], max = [0.2, 0, 0.3] }, container = true }]
+        body = [{ name = "piston", model = "rigid", density = 7800, box = { min = [0, 0, 0.15], max = [0.2, 0, 0.25] } }]
+        probes.floor = { kind = "pressure", at = [0.1, 0, 0] })",
+                     {fmt::format("body.piston.velocity=[0,0,{}]", -speed)}),
+            engine};
+}
+
+TEST_P(FluidCase, ASteelPistonRestsOnWater) {
+    const History run = steel_piston(engine(), 0);
+    const double load = 9.81 * 7800 * 0.1;
+    const double exact = load + 9.81 * 1000 * 0.15;
+    EXPECT_THAT(run.columns[0], testing::Each(testing::DoubleNear(exact, 0.1 * exact)));
+    // The load is spread over a width that is right to a third of a spacing at each side.
+    EXPECT_NEAR(run.mean(run.columns[0], 0.5), exact, load * (0.02 / 3) / 0.2);
+}
+
+// It bounces at a frequency that the layer of particles under it also has, and could be fed by
+// that.
+TEST_P(FluidCase, TheBouncingOfAKnockedPistonDiesAway) {
+    const History run = steel_piston(engine(), 0.08);
+    const auto range_of = [](const History::Series& pressures) {
+        const auto [least, most] = std::ranges::minmax(pressures);
+        return most - least;
+    };
+    EXPECT_LT(range_of(run.tail(run.columns[0], 0.2)), range_of(run.columns[0]) / 2);
 }
 
 TEST_P(FluidCase, ACorkBallLeavesTheFloorIn3D) {

@@ -19,9 +19,10 @@ constexpr double acoustic_damping = 5;
 // corner or a gap, less would need a shorter step.
 constexpr double least_open_share = 0.5;
 
-// Motion across a wall is damped as by a kinematic viscosity of up to this times h c. It grows as
-// the compression goes from 0.3% to 1%, so waves and floating bodies hardly feel it.
+// Motion across a wall is damped as by a kinematic viscosity of up to this times h c. It grows over
+// this range of compression, from what the fluid's own weight gives, so waves do not feel it.
 constexpr double wall_settling = 0.06;
+constexpr double settling_range = 0.007;
 
 // The volume correction raises the compression no further than this. Fluid that is packed too
 // tightly into a sealed space cannot expand, and would raise the sound speed without end.

@@ -39,7 +39,9 @@ typedef struct {
     real contact;        // acceleration per tick of overlap, over the squared `crossing_rate`
     real tension;        // turns a turning of the normal times a pull into newtons
     real least_open_share;
-    real wall_settling;   // m²; times `Fluid.crossing_rate`, a kinematic viscosity
+    real wall_settling;  // m²; times `Fluid.crossing_rate`, a kinematic viscosity
+    real settled_compression;
+    real settling_slope;  // 1 / settling_range
     real eddy_viscosity;  // m per tick
     real most_corrected_compression;
     real surface_deficit;

@@ -81,7 +81,8 @@ KERNEL_FUNCTION WallFrictionOwn wall_friction_begin(const PassData* in, size_t i
     const Fluid fluid = in->fluids[tag.object];
     const real inverse_size = 1 / size_of(fluid, tag);
     const real rate = fluid.crossing_rate;
-    const real squeezed = saturate((in->motions[i].w - REAL(0.003)) / REAL(0.007));
+    const real squeezed =
+        saturate((in->motions[i].w - in->laws.settled_compression) * in->laws.settling_slope);
     const real settling = in->laws.wall_settling * fluid.density * rate * squeezed;
     const WallFrictionOwn own = {in->sph.viscous * fluid.viscosity * inverse_size,
                                  in->sph.viscous * settling * inverse_size,

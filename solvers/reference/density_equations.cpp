@@ -23,6 +23,7 @@ DensityEquations::DensityEquations(const Neighbourhood& around, const Air& air)
 void DensityEquations::begin(double time_step) {
     const Model& model = around_.model;
     time_step_ = time_step;
+    settled_compression_ = settled_compression(model, model.numerics);
     viscosities_.clear();
     for (const FluidDefinition& kind : model.scene.fluids)
         viscosities_.push_back(kind.density * total_viscosity(model.numerics, model.scene, kind));
@@ -136,7 +137,7 @@ Condition DensityEquations::advance(std::size_t i) const {
     next.strain_rate = std::sqrt(std::max(found.dissipation, 0.0) / model.mean_volume);
     next.cohesion = -viscous_cohesion * kind.density * kind.viscosity * next.strain_rate;
     next.settling = wall_settling * kind.density * around_.h * around_.sound_speed(kind.density) *
-                    unit_clamp((compression(i) - 0.003) / 0.007);
+                    unit_clamp((compression(i) - settled_compression_) / settling_range);
 
     const double bulk_viscosity = acoustic_damping * numerics.density_diffusion * kind.density *
                                   around_.sound_speed(kind.density) * around_.h;
