@@ -146,6 +146,6 @@ def test_kleefsman_water_heights_follow_the_experiment(springtide):
         times = file["probes/time"][:]
         assert times[-1] == 6
         limits = [0.045, 0.033, 0.028, 0.02] if has_gpu else [0.05, 0.035, 0.041, 0.041]
-        for gauge, limit in zip(("H1", "H2", "H3", "H4"), limits):
+        for gauge, limit in zip(("H1", "H2", "H3", "H4"), limits, strict=True):
             error = file["probes"][gauge][:] - np.interp(times, measured["time"], measured[gauge])
             assert np.sqrt(np.mean(error**2)) < limit, gauge

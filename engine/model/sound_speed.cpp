@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/domain.hpp"
 #include "engine/model/fluid_ranges.hpp"
 #include "engine/model/numerics.hpp"
 
