@@ -57,22 +57,22 @@ TEST_P(ProbeAtSolid, AGaugeFollowsABodyThatDriftsPastIt) {
     EXPECT_THAT(readings(model, 0.2), Pointwise(DoubleNear(0.02 / 4), {0.3, 0.2}));
 }
 
-TEST_P(ProbeAtSolid, LooselyPackedWaterIsWetAndAThinSheetIsNoThicker) {
+TEST_P(ProbeAtSolid, AGaugeCountsTheWaterInSprayAndNotItsAir) {
     Model model = model_of(R"(
         simulation = { dimensions = 2, spacing = 0.01, duration = 1, gravity = [0, 0, 0] }
-        fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.4, 0, 0.3] } },
+        fluid = [{ name = "spray", box = { min = [0, 0, 0.1], max = [0.4, 0, 0.4] } },
                  { name = "sheet", box = { min = [0.6, 0, 0.1], max = [0.8, 0, 0.13] } }]
         wall = [{ name = "tank", box = { min = [0, 0, 0], max = [0.8, 0, 0.5] }, container = true }]
         [probes]
-        loose = { kind = "height", at = [0.2, 0, 0] }
+        spray = { kind = "height", at = [0.2, 0, 0] }
         sheet = { kind = "height", at = [0.7, 0, 0] })");
-    // Every other particle of the water goes, as on a chessboard.
+    // Every other particle of the spray goes, as on a chessboard.
     const Particles all = std::exchange(model.particles, {});
     for (std::size_t i = 0; i < all.size(); ++i) {
         if (all.object[i] == 1 || std::lround(all.position[i].sum() / 0.01) % 2 == 0)
             model.particles.append(all, i);
     }
-    EXPECT_THAT(readings(model, 0), Pointwise(DoubleNear(0.01 / 2), {0.3, 0.03}));
+    EXPECT_THAT(readings(model, 0), Pointwise(DoubleNear(0.01 / 2), {0.15, 0.03}));
 }
 
 TEST_P(ProbeAtSolid, APointReadsItsOwnSideOfAThinWallOrBody) {

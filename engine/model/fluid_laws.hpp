@@ -21,7 +21,7 @@ constexpr double least_open_share = 0.5;
 
 // Motion across a wall is damped as by a kinematic viscosity of up to this times h c. It grows over
 // this range of compression, from what the fluid's own weight gives, so waves do not feel it.
-constexpr double wall_settling = 0.06;
+constexpr double wall_settling = 0.15;
 constexpr double settling_range = 0.007;
 
 // The volume correction raises the compression no further than this. Fluid that is packed too

@@ -80,11 +80,12 @@ struct Numerics {
     double sound_path = 0;            // m that sound travels to cross the fluid
     double artificial_viscosity = 0;  // Monaghan's alpha, in the fluid that needs the most
     double density_diffusion = 0;     // delta
-    double eddy_viscosity =
-        0;                  // A pair's least kinematic one, over its distance times its approach.
-    bool enclosed = false;  // Fluid fills a closed container, and has no free surface.
+    bool enclosed = false;            // Fluid fills a closed container, and has no free surface.
     bool shifting = false;
-    // If not, shifting moves particles alone, and momentum is conserved exactly.
+    // A particle takes on the velocity of the place that it shifts to. If not, shifting moves
+    // particles alone, and momentum is conserved exactly.
+    bool shifting_carries_momentum = false;
+    // The push of a uniform pressure is taken back too.
     bool shifting_corrects_forces = false;
     double least_compression = -0.1;
     bool holds_tension = true;  // If not, expanded fluid that air has reached has no pressure.

@@ -152,8 +152,16 @@ void choose_shifting_and_tension(Numerics& numerics, const Scene& scene) {
         !scene.walls.empty() &&
         std::ranges::count(scene.bodies, BodyModel::cloth, &BodyDefinition::model) > 0;
     numerics.shifting_corrects_forces = scene.sph.shifting.value_or(airless || cloth_in_tank);
+    // Particles that stay in their rows pile up in front of a body that ploughs through them, and
+    // brake it.
+    const bool ploughed =
+        !scene.walls.empty() && std::ranges::any_of(scene.bodies, [](const BodyDefinition& body) {
+            return body.pins.empty();
+        });
+    numerics.shifting_carries_momentum =
+        scene.sph.shifting.value_or(numerics.shifting_corrects_forces || ploughed);
     const bool viscous = !scene.sph.artificial_viscosity && numerics.artificial_viscosity == 0;
-    numerics.shifting = scene.sph.shifting.value_or(numerics.shifting_corrects_forces || viscous);
+    numerics.shifting = scene.sph.shifting.value_or(numerics.shifting_carries_momentum || viscous);
     // Air gets in wherever heavy fluid with a free surface is pulled apart. Tension there would be
     // a cohesion that water does not have, and would hold splashes together.
     numerics.holds_tension = scene.sph.shifting.value_or(airless) || most_tension(scene) > 0 ||

@@ -14,9 +14,6 @@ namespace {
 constexpr double quieting_viscosity = 0.005;
 // A fluid much lighter than the densest is stirred by the heavy one's noise, and needs up to this.
 constexpr double light_fluid_viscosity = 0.1;
-// Strain stirs up noise in an inviscid fluid, so an approaching pair has a kinematic viscosity of
-// at least this times its distance and its speed.
-constexpr double eddy_viscosity = 0.4;
 // More blurs the pressure of a smooth flow. An inviscid fluid has twice this, for its impacts.
 constexpr double least_density_diffusion = 0.1;
 
@@ -55,7 +52,6 @@ void set_sound_speed(Numerics& numerics, const Scene& scene, double sound_speed)
         1 - thinnest / (quieting_viscosity * viscosity_per_alpha(numerics, scene, sound_speed)));
     numerics.artificial_viscosity =
         sph.artificial_viscosity.value_or(inviscid * quieting_viscosity);
-    numerics.eddy_viscosity = sph.artificial_viscosity ? 0 : inviscid * eddy_viscosity;
     numerics.density_diffusion =
         sph.density_diffusion.value_or((1 + inviscid) * least_density_diffusion);
 

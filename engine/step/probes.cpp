@@ -202,7 +202,7 @@ std::vector<double> Probes::read() {
                 break;
             case ProbeKind::height:
                 values.push_back(wetted_length(std::span(samples).subspan(point, sensor.count),
-                                               sensor.in_solid, rung_, model_.numerics.support()));
+                                               sensor.in_solid, rung_));
                 break;
             case ProbeKind::front:
                 values.push_back(front_of(probe));

@@ -13,6 +13,6 @@ double presence(const FieldSample& sample);
 // The wetted length of a vertical line, as a wire gauge measures it. The samples go upwards,
 // `interval` metres apart. Those in a solid count if there is water on top of it.
 double wetted_length(std::span<const FieldSample> samples, const std::vector<bool>& in_solid,
-                     double interval, double support);
+                     double interval);
 
 }  // namespace springtide

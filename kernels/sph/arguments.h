@@ -42,7 +42,6 @@ typedef struct {
     real wall_settling;  // m²; times `Fluid.crossing_rate`, a kinematic viscosity
     real settled_compression;
     real settling_slope;  // 1 / settling_range
-    real eddy_viscosity;  // m per tick
     real most_corrected_compression;
     real surface_deficit;
     real exposed_concentration;

@@ -11,7 +11,6 @@ typedef struct {
     Vec3 velocity;
     real compression;
     real viscous;  // the viscosity, times SphConstants.viscous
-    real eddy;     // the least of that, per unit of a pair's offset times its approach
     real half_step;
 } DensityOwn;
 
@@ -39,10 +38,6 @@ KERNEL_FUNCTION real half_step_of(const PassData* in) {
     return in->sph.half_step * in->clock->time_step;
 }
 
-KERNEL_FUNCTION real eddy_of(const PassData* in, Fluid fluid) {
-    return in->sph.viscous * in->laws.eddy_viscosity * fluid.density;
-}
-
 KERNEL_FUNCTION DensityNeighbour density_load(const PassData* in, size_t j, real w UNUSED) {
     const Vec4 motion = in->motions[j];
     const DensityNeighbour other = {xyz(motion), motion.w, in->airs[j]};
@@ -52,7 +47,7 @@ KERNEL_FUNCTION DensityNeighbour density_load(const PassData* in, size_t j, real
 KERNEL_FUNCTION DensityOwn density_begin(const PassData* in, size_t i) {
     const Vec4 motion = in->motions[i];
     const DensityOwn own = {xyz(motion), motion.w, in->sph.viscous * in->fluids[0].total_viscosity,
-                            eddy_of(in, in->fluids[0]), half_step_of(in)};
+                            half_step_of(in)};
     return own;
 }
 
@@ -68,8 +63,7 @@ KERNEL_FUNCTION void add_fluid_pair(DensitySums* sums, DensityOwn own, Vec3 offs
     sums->continuity =
         add_continuity(sums->continuity, share, apart, velocity, receding, own.half_step);
     sums->diffusion += slope * excess;
-    const real viscous = greater(own.viscous, -own.eddy * receding);
-    sums->force = plus_scaled(sums->force, offset, stretching * viscous);
+    sums->force = plus_scaled(sums->force, offset, stretching * own.viscous);
     sums->strain += stretching * receding;
     sums->air += slope * other.air;
 }
@@ -119,9 +113,8 @@ KERNEL_FUNCTION MixtureDensityNeighbour mixture_density_load(const PassData* in,
 
 KERNEL_FUNCTION MixtureDensityOwn mixture_density_begin(const PassData* in, size_t i) {
     const Fluid fluid = fluid_of(in, i);
-    MixtureDensityOwn own = {density_begin(in, i), fluid.density, fluid.total_viscosity,
-                             hydrostatic_gradient(in, fluid)};
-    own.plain.eddy = eddy_of(in, fluid);
+    const MixtureDensityOwn own = {density_begin(in, i), fluid.density, fluid.total_viscosity,
+                                   hydrostatic_gradient(in, fluid)};
     return own;
 }
 
@@ -137,7 +130,6 @@ KERNEL_FUNCTION void mixture_density_pair(DensitySums* sums, SphConstants sph,
                         (1 - slowness) * still;
     own.plain.viscous = sph.viscous * 2 * own.viscosity *
                         (other.viscosity / greater(own.viscosity + other.viscosity, REAL(1e-30)));
-    own.plain.eddy = own.plain.eddy * (2 - lightness);
     add_fluid_pair(sums, own.plain, offset, other.plain, 2 - lightness, excess);
 }
 

@@ -61,11 +61,8 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
                            (compression(j) - compression(i) - hydrostatic);
 
         const Vector pull = around_.viscous_pull(offset, velocity);
-        const double eddy = -model.numerics.eddy_viscosity * velocity.dot(offset) *
-                            harmonic_mean(around_.kind_of(i).density, around_.kind_of(j).density);
-        found.viscous_force += std::max(eddy, harmonic_mean(viscosities_[fluid.object[i]],
-                                                            viscosities_[fluid.object[j]])) *
-                               pull;
+        found.viscous_force +=
+            harmonic_mean(viscosities_[fluid.object[i]], viscosities_[fluid.object[j]]) * pull;
         found.dissipation += pull.dot(velocity) / 2;  // The neighbour has the other half.
         found.air += model.mean_volume * slope * h * h / (model.dimensions() == 2 ? 3.5 : 3.75) *
                      air_.of(fluid.id[j]);
@@ -120,6 +117,18 @@ double DensityEquations::relief(const Condition& condition, const Survey& found)
     return 2 * submerged * unit_clamp(1 - condition.air / 0.1);
 }
 
+double DensityEquations::settling_viscosity(std::size_t i) const {
+    const double density = around_.kind_of(i).density;
+    return wall_settling * density * around_.h * around_.sound_speed(density) *
+           unit_clamp((compression(i) - settled_compression_) / settling_range);
+}
+
+void DensityEquations::end_step() {
+    for (std::size_t i = 0; i < conditions_.size(); ++i) {
+        if (std::optional<Condition>& kept = conditions_[i]) kept->settling = settling_viscosity(i);
+    }
+}
+
 Condition DensityEquations::advance(std::size_t i) const {
     const Model& model = around_.model;
     const Numerics& numerics = model.numerics;
@@ -136,8 +145,7 @@ Condition DensityEquations::advance(std::size_t i) const {
     // Viscosity dissipates μ times the square of the strain rate in each unit of volume.
     next.strain_rate = std::sqrt(std::max(found.dissipation, 0.0) / model.mean_volume);
     next.cohesion = -viscous_cohesion * kind.density * kind.viscosity * next.strain_rate;
-    next.settling = wall_settling * kind.density * around_.h * around_.sound_speed(kind.density) *
-                    unit_clamp((compression(i) - settled_compression_) / settling_range);
+    next.settling = settling_viscosity(i);
 
     const double bulk_viscosity = acoustic_damping * numerics.density_diffusion * kind.density *
                                   around_.sound_speed(kind.density) * around_.h;

@@ -31,6 +31,9 @@ class DensityEquations {
     // for every particle's before storing any of them.
     [[nodiscard]] const Condition& of(std::size_t i) const;
 
+    // Call this once the step's forces are found. A force probe damps by the stored densities.
+    void end_step();
+
   private:
     // What a particle finds around it.
     struct Survey {
@@ -50,6 +53,7 @@ class DensityEquations {
     [[nodiscard]] double next_air(std::size_t i, const Survey& found) const;
     [[nodiscard]] double volume_correction(std::size_t i, const Survey& found) const;
     [[nodiscard]] double relief(const Condition& condition, const Survey& found) const;
+    [[nodiscard]] double settling_viscosity(std::size_t i) const;
     [[nodiscard]] Condition advance(std::size_t i) const;
 
     const Neighbourhood& around_;

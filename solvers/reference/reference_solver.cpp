@@ -302,6 +302,7 @@ class ReferenceSolver final : public Solver, public Resumable {
             rates_[i].force += formulas_.force_on_fluid(state_, i, rates_[i].force);
         }
         reference::add_loads(equations_, all, solid_forces_);
+        equations_.densities.end_step();
         for (std::size_t i = 0; i < structure_.size(); ++i) {
             solid_forces_[i] += structure_.mass[i] * gain;
             solid_forces_[i] += formulas_.force_on_solid(solids_, i, solid_forces_[i]);

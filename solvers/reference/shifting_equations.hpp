@@ -54,7 +54,7 @@ inline Shift shift_of(const Neighbourhood& around, std::size_t i, double strain_
         const double along =
             model.mean_volume * around.slope(offset.norm()) * shift.velocity.dot(offset);
         shift.compression += along;
-        if (model.numerics.shifting_corrects_forces)
+        if (model.numerics.shifting_carries_momentum)
             shift.acceleration += along * (fluid.velocity[j] - fluid.velocity[i]);
     });
     return shift;

@@ -86,7 +86,6 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .wall_settling = Real(wall_settling * h * h),
         .settled_compression = Real(settled_compression(model, numerics)),
         .settling_slope = Real(1 / settling_range),
-        .eddy_viscosity = Real(1 * numerics.eddy_viscosity * tick),
         .most_corrected_compression = Real(most_corrected_compression),
         .surface_deficit = Real(surface_deficit),
         .exposed_concentration = Real(exposed_concentration),
@@ -101,7 +100,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .suction_relief = Real(corrected                   ? 1
                                : model.scene.walls.empty() ? 0
                                                            : 2),
-        .carries_momentum = Real(corrected ? 1 : 0),
+        .carries_momentum = Real(numerics.shifting_carries_momentum ? 1 : 0),
         .enclosed = Real(sealed ? 1 : 0),
     };
 }
