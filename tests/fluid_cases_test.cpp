@@ -130,6 +130,20 @@ TEST_P(FluidCase, TheBouncingOfAKnockedPistonDiesAway) {
     EXPECT_LT(range_of(run.tail(run.columns[0], 0.2)), range_of(run.columns[0]) / 2);
 }
 
+// Shifting is on in a viscous flow, and must not stir it. A speed of 1% of √(gH) is 0.014 m/s.
+TEST_P(FluidCase, OilUnderALightRaftStaysStill) {
+    const History run(model_of(R"(
+        simulation = { dimensions = 2, spacing = 0.02, duration = 2.5 }
+        fluid = [{ name = "oil", viscosity = 1e-3, box = { min = [0, 0, 0], max = [0.6, 0, 0.2] } }]
+        wall = [{ name = "tank", box = { min = [0, 0, 0], max = [0.6, 0, 0.5] }, container = true }]
+        body = [{ name = "raft", model = "rigid", density = 50, box = { min = [0.2, 0, 0.195], max = [0.4, 0, 0.295] } }]
+        probes.raft = { kind = "position", of = "raft" })"),
+                      engine());
+    double squares = 0;
+    for (const Vector& velocity : run.last.velocity) squares += velocity.squaredNorm();
+    EXPECT_LT(std::sqrt(squares / double(run.last.size())), 0.014);
+}
+
 TEST_P(FluidCase, ACorkBallLeavesTheFloorIn3D) {
     const History run(model_of(R"(
         simulation = { spacing = 0.02, duration = 0.4 }

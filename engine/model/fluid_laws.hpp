@@ -44,9 +44,10 @@ constexpr double sealing_rate = 0.004;
 // Fluid that air has reached holds a tension of this times its viscous stress.
 constexpr double viscous_cohesion = 4;
 
-// Particles shift at up to half of this times h times their strain rate, and of this share of their
-// sound speed.
-constexpr double shift_strength = 24;
+// Particles shift at up to half of this times h times their strain rate. Under gravity, stronger
+// shifting lifts particles faster than their motion dies away, and still fluid begins to churn.
+inline double shift_strength(bool weightless) { return weightless ? 24 : 4; }
+// They shift at no more than half of this share of their sound speed.
 constexpr double fastest_shift = 0.2;
 
 }  // namespace springtide

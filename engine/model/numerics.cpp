@@ -141,31 +141,15 @@ double speed_under_acceleration(const Scene& scene, double speed, const Bounds& 
 }
 
 // A closed flow has no surface at which its particles could rearrange, and a uniform pressure would
-// fling those of a light fluid about, so both need shifting with its corrections. So does cloth in
-// a tank: pressure makes particles lock like a weak solid, which would bear the cloth's buoyancy.
-// In a viscous flow the particles would stay on stretched lines until these part.
-void choose_shifting_and_tension(Numerics& numerics, const Scene& scene) {
+// fling those of a light fluid about, so both need shifting with its corrections. In a viscous flow
+// the particles would stay on stretched lines until these part.
+void choose_shifting(Numerics& numerics, const Scene& scene) {
     constexpr double light_fluid_ratio = 4;
     const auto [lightest, densest] = range_of(scene, [](const auto& one) { return one.density; });
-    const bool airless = numerics.enclosed || densest > light_fluid_ratio * lightest;
-    const bool cloth_in_tank =
-        !scene.walls.empty() &&
-        std::ranges::count(scene.bodies, BodyModel::cloth, &BodyDefinition::model) > 0;
-    numerics.shifting_corrects_forces = scene.sph.shifting.value_or(airless || cloth_in_tank);
-    // Particles that stay in their rows pile up in front of a body that ploughs through them, and
-    // brake it.
-    const bool ploughed =
-        !scene.walls.empty() && std::ranges::any_of(scene.bodies, [](const BodyDefinition& body) {
-            return body.pins.empty();
-        });
-    numerics.shifting_carries_momentum =
-        scene.sph.shifting.value_or(numerics.shifting_corrects_forces || ploughed);
+    numerics.shifting_corrects_forces =
+        scene.sph.shifting.value_or(numerics.enclosed || densest > light_fluid_ratio * lightest);
     const bool viscous = !scene.sph.artificial_viscosity && numerics.artificial_viscosity == 0;
-    numerics.shifting = scene.sph.shifting.value_or(numerics.shifting_carries_momentum || viscous);
-    // Air gets in wherever heavy fluid with a free surface is pulled apart. Tension there would be
-    // a cohesion that water does not have, and would hold splashes together.
-    numerics.holds_tension = scene.sph.shifting.value_or(airless) || most_tension(scene) > 0 ||
-                             numerics.balanced_gravity.isZero(0);
+    numerics.shifting = scene.sph.shifting.value_or(numerics.shifting_corrects_forces || viscous);
 }
 
 }  // namespace
@@ -241,7 +225,11 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
     set_sound_speed(
         numerics, scene,
         sph.sound_speed.value_or(sph.first_sound_speed.value_or(speed > 0 ? 10 * speed : 1)));
-    choose_shifting_and_tension(numerics, scene);
+    choose_shifting(numerics, scene);
+    // Air gets in wherever heavy fluid with a free surface is pulled apart. Tension there would be
+    // a cohesion that water does not have, and would hold splashes together.
+    numerics.holds_tension = numerics.shifting_corrects_forces || most_tension(scene) > 0 ||
+                             numerics.balanced_gravity.isZero(0);
     numerics.sound_path = sound_path_of(scene, fluids, walls);
     numerics.courant_length = sph.cfl * h;
     numerics.fall_length = sph.cfl * h / 4;

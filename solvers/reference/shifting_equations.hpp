@@ -44,8 +44,9 @@ inline Shift shift_of(const Neighbourhood& around, std::size_t i, double strain_
         share -= lopsided * moment.normalized().dot(share) * moment.normalized();
         share *= unit_clamp((cone / whole_cone - 0.8) / 0.15);
     }
-    const double speed = std::min(shift_strength * h * strain_rate,
-                                  fastest_shift * around.sound_speed(around.kind_of(i).density));
+    const double speed =
+        std::min(shift_strength(model.numerics.balanced_gravity.isZero(0)) * h * strain_rate,
+                 fastest_shift * around.sound_speed(around.kind_of(i).density));
 
     Shift shift;
     shift.velocity = speed * (share.norm() > 0.5 ? Vector(share.normalized() / 2) : share);
@@ -54,7 +55,7 @@ inline Shift shift_of(const Neighbourhood& around, std::size_t i, double strain_
         const double along =
             model.mean_volume * around.slope(offset.norm()) * shift.velocity.dot(offset);
         shift.compression += along;
-        if (model.numerics.shifting_carries_momentum)
+        if (model.numerics.shifting_corrects_forces)
             shift.acceleration += along * (fluid.velocity[j] - fluid.velocity[i]);
     });
     return shift;

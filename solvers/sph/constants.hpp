@@ -93,14 +93,14 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .venting_share = Real(venting_share),
         .sealing_rate = Real(sealing_rate * crossing_rate),
         .viscous_cohesion = Real(viscous_cohesion),
-        .shift_length = Real(shift_strength * h),
+        .shift_length = Real(shift_strength(numerics.balanced_gravity.isZero(0)) * h),
         .fastest_shift = Real(fastest_shift * h),
         .pressure_relief = Real(corrected ? 1 : 0),
         // Without walls nothing is sealed in for long, and momentum stays exact.
         .suction_relief = Real(corrected                   ? 1
                                : model.scene.walls.empty() ? 0
                                                            : 2),
-        .carries_momentum = Real(numerics.shifting_carries_momentum ? 1 : 0),
+        .carries_momentum = Real(corrected ? 1 : 0),
         .enclosed = Real(sealed ? 1 : 0),
     };
 }
