@@ -80,12 +80,12 @@ struct Numerics {
     double sound_path = 0;            // m that sound travels to cross the fluid
     double artificial_viscosity = 0;  // Monaghan's alpha, in the fluid that needs the most
     double density_diffusion = 0;     // delta
-    bool enclosed = false;            // Fluid fills a closed container, and has no free surface.
+    // Gravity times the depth of the starting fluid, if it were spread over the walls' bounds,
+    // m²/s².
+    double settled_head = 0;
+    bool enclosed = false;  // Fluid fills a closed container, and has no free surface.
     bool shifting = false;
-    // A particle takes on the velocity of the place that it shifts to. If not, shifting moves
-    // particles alone, and momentum is conserved exactly.
-    bool shifting_carries_momentum = false;
-    // The push of a uniform pressure is taken back too.
+    // If not, shifting moves particles alone, and momentum is conserved exactly.
     bool shifting_corrects_forces = false;
     double least_compression = -0.1;
     bool holds_tension = true;  // If not, expanded fluid that air has reached has no pressure.
@@ -104,6 +104,9 @@ struct Numerics {
     double slow_speed = 0;   // m/s; a change that no formula need resolve
     SolidNumerics solid;
 
+    [[nodiscard]] double settled_compression() const {
+        return settled_head / (sound_speed * sound_speed);
+    }
     [[nodiscard]] double support() const { return 2 * smoothing_length; }
     [[nodiscard]] double stable_step_at_rest() const;
     // The adaptive step there, which may be shorter.

@@ -80,6 +80,16 @@ double sound_path_of(const Scene& scene, const std::vector<Region>& fluids,
     return std::min(room, 4 * bounds_of(fluids).sizes().maxCoeff());
 }
 
+double settled_head_of(const Scene& scene, const Vector& gravity, const std::vector<Region>& fluids,
+                       const std::vector<WallSolid>& walls) {
+    double volume = 0;
+    for (std::size_t k = 0; k < fluids.size(); ++k)
+        volume += scene.fluids[k].inlet ? 0 : fluids[k].volume();
+    Vector room = (walls.empty() ? bounds_of(fluids) : bounds_of({}, walls)).sizes();
+    if (scene.simulation.dimensions == 2) room.y() = 1;
+    return volume > 0 ? std::min(1.0, volume / room.prod()) * gravity.cwiseAbs().dot(room) : 0;
+}
+
 // The top speed to expect, from the fall to the lowest wall and from what is set in motion.
 double expected_speed(const Scene& scene, const Vector& gravity, const std::vector<Region>& fluids,
                       const std::vector<WallSolid>& walls) {
@@ -142,13 +152,15 @@ double speed_under_acceleration(const Scene& scene, double speed, const Bounds& 
 
 // A closed flow has no surface at which its particles could rearrange, and a uniform pressure would
 // fling those of a light fluid about, so both need shifting with its corrections. In a viscous flow
-// the particles would stay on stretched lines until these part.
+// the particles would stay on stretched lines until these part, but under a floating body shifting
+// would pump the fluid and never let it rest.
 void choose_shifting(Numerics& numerics, const Scene& scene) {
     constexpr double light_fluid_ratio = 4;
     const auto [lightest, densest] = range_of(scene, [](const auto& one) { return one.density; });
     numerics.shifting_corrects_forces =
         scene.sph.shifting.value_or(numerics.enclosed || densest > light_fluid_ratio * lightest);
-    const bool viscous = !scene.sph.artificial_viscosity && numerics.artificial_viscosity == 0;
+    const bool viscous = !scene.sph.artificial_viscosity && numerics.artificial_viscosity == 0 &&
+                         scene.bodies.empty();
     numerics.shifting = scene.sph.shifting.value_or(numerics.shifting_corrects_forces || viscous);
 }
 
@@ -231,6 +243,7 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
     numerics.holds_tension = numerics.shifting_corrects_forces || most_tension(scene) > 0 ||
                              numerics.balanced_gravity.isZero(0);
     numerics.sound_path = sound_path_of(scene, fluids, walls);
+    numerics.settled_head = settled_head_of(scene, numerics.balanced_gravity, fluids, walls);
     numerics.courant_length = sph.cfl * h;
     numerics.fall_length = sph.cfl * h / 4;
     return numerics;

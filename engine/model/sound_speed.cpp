@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/model/domain.hpp"
 #include "engine/model/fluid_ranges.hpp"
 #include "engine/model/numerics.hpp"
 
@@ -69,16 +68,6 @@ void set_sound_speed(Numerics& numerics, const Scene& scene, double sound_speed)
     if (const double tension = most_tension(scene); tension > 0)
         numerics.viscous_step =
             std::min(numerics.viscous_step, 0.1 * std::sqrt(h * h * h / tension));
-}
-
-double settled_compression(const Model& model, const Numerics& numerics) {
-    if (model.solids.empty()) return 0;
-    Vector room = bounds_of({}, model.solids).sizes();
-    if (model.dimensions() == 2) room.y() = 1;
-    const double filled =
-        std::min(1.0, double(model.fluid_count(model.particles)) * model.mean_volume / room.prod());
-    return filled * numerics.balanced_gravity.cwiseAbs().dot(room) /
-           (numerics.sound_speed * numerics.sound_speed);
 }
 
 Numerics numerics_at(const Model& model, double gain) {

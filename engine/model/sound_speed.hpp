@@ -13,9 +13,6 @@ void set_sound_speed(Numerics& numerics, const Scene& scene, double sound_speed)
 // feel the fluid's own alone.
 double total_viscosity(const Numerics& numerics, const Scene& scene, const FluidDefinition& fluid);
 
-// The compression at the bottom of the starting fluid, if it were spread over the whole scene.
-double settled_compression(const Model& model, const Numerics& numerics);
-
 // The model's numerics once its sound speed has been multiplied by `gain`.
 Numerics numerics_at(const Model& model, double gain);
 

@@ -23,7 +23,6 @@ DensityEquations::DensityEquations(const Neighbourhood& around, const Air& air)
 void DensityEquations::begin(double time_step) {
     const Model& model = around_.model;
     time_step_ = time_step;
-    settled_compression_ = settled_compression(model, model.numerics);
     viscosities_.clear();
     for (const FluidDefinition& kind : model.scene.fluids)
         viscosities_.push_back(kind.density * total_viscosity(model.numerics, model.scene, kind));
@@ -120,7 +119,8 @@ double DensityEquations::relief(const Condition& condition, const Survey& found)
 double DensityEquations::settling_viscosity(std::size_t i) const {
     const double density = around_.kind_of(i).density;
     return wall_settling * density * around_.h * around_.sound_speed(density) *
-           unit_clamp((compression(i) - settled_compression_) / settling_range);
+           unit_clamp((compression(i) - around_.model.numerics.settled_compression()) /
+                      settling_range);
 }
 
 void DensityEquations::end_step() {

@@ -60,7 +60,6 @@ class DensityEquations {
     const Air& air_;
     double even_packing_ = 1;  // the sum of volume × kernel on a lattice
     double time_step_ = 0;
-    double settled_compression_ = 0;
     std::vector<double> viscosities_;  // of each fluid: dynamic, with the artificial part
     mutable std::vector<std::optional<Condition>> conditions_;
 };

@@ -84,7 +84,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .tension = Real(2 * (model.dimensions() - 1) * model.mean_volume * slope),
         .least_open_share = Real(least_open_share),
         .wall_settling = Real(wall_settling * h * h),
-        .settled_compression = Real(settled_compression(model, numerics)),
+        .settled_compression = Real(numerics.settled_compression()),
         .settling_slope = Real(1 / settling_range),
         .most_corrected_compression = Real(most_corrected_compression),
         .surface_deficit = Real(surface_deficit),
