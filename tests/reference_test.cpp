@@ -228,7 +228,7 @@ TEST_P(AgainstReference, EveryKernelOfFluidAgreesOverAFewSteps) {
     Scene scene = every_term_scene(2);
     scene.simulation.spacing = 0.04;
     scene.probes = {{"", "p", ProbeKind::pressure, {0.25, 0, 0}, 0, {}},
-                    {"", "v", ProbeKind::velocity, {0.3, 0, 0.1}, 0, {}},
+                    {"", "v", ProbeKind::velocity, {0.28, 0, 0.12}, 0, {}},
                     {"", "h", ProbeKind::height, {0.3, 0, 0}, 0, {}},
                     {"", "top", ProbeKind::front, {0, 0, 0}, 0, {2, 1}},
                     {"", "low", ProbeKind::front, {0, 0, 0}, 1, {2, -1}},
