@@ -42,6 +42,7 @@ class FluidFields {
     template <class Value>
     [[nodiscard]] Buffer<Value> declare(const FieldDefinition& definition) {
         static_assert(sizeof(Value) % sizeof(Real) == 0);
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): a value may be a single real.
         constexpr std::uint32_t width = sizeof(Value) / sizeof(Real);
         fields_.push_back({definition,
                            width,
