@@ -13,7 +13,7 @@ add_library(springtide_solvers
     histogram/histogram.cpp motion/tracks.cpp rigid/rigid_term.cpp
     sph/boundary.cpp sph/flow_term.cpp sph/passes.cpp sph/sph_term.cpp springs/spring_set.cpp
     validation/agreement.cpp validation/cases.cpp validation/coupled_cases.cpp
-    validation/fluid_cases.cpp validation/range_case.cpp validation/solid_cases.cpp)
+    validation/experiment_cases.cpp validation/fluid_cases.cpp validation/range_case.cpp validation/solid_cases.cpp)
 target_link_libraries(springtide_solvers PUBLIC springtide_io springtide_reference springtide_sph_kernels)
 
 # `validate` runs these scenes, wherever the program is.
@@ -21,8 +21,9 @@ foreach(path floating_box oil_on_water plate_under_water submerged_ball wave_flu
         cases/air_on_water cases/buoyant_cloth cases/ceiling cases/cork_on_floor cases/floor_inlet cases/foam_raft
         cases/free_rotor cases/gauge_over_blocks cases/gauge_under_raft cases/honey_spin cases/honey_thread
         cases/load_on_seawall cases/nozzle cases/pipe_pressure_drop cases/poured_water cases/probe_on_moving_wall
-        cases/slosh_volume cases/syringe cases/thin_wall cases/viscous_wave
-        experiments/dam_break_on_wall experiments/rising_bubble)
+        cases/siphon cases/slosh_volume cases/syringe cases/thin_wall cases/viscous_wave
+        experiments/dam_break_on_wall experiments/moving_square experiments/rising_bubble experiments/sloshing_impact
+        experiments/sphere_decay)
     get_filename_component(scene ${path} NAME)
     embed_text(${scene}.cpp springtide::shipped ${scene} ${PROJECT_SOURCE_DIR}/scenes/${path}.toml)
     target_sources(springtide_solvers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${scene}.cpp)

@@ -32,8 +32,8 @@ std::size_t device_bytes(const Model& model) {
     bytes += (model.walls.empty() ? 1 : 2) * sums;
     const std::size_t per_particle =
         2 * (index + 2 * vector + sizeof(typename K::Tag)) + vector + 3 * index +
-        sizeof(typename K::FluidState) + 3 * sizeof(Real) +
-        (model.numerics.shifting ? 2 * vector : 0) +
+        sizeof(typename K::FluidState) + 5 * sizeof(Real) +
+        (model.numerics.shifts() ? 2 * vector : 0) +
         (has_surface_tension(model.scene) ? 3 * vector + sizeof(Real) : 0);
     if (const std::size_t samples = count_boundary_samples(model); samples > 0)
         bytes += samples * (per_particle + 3 * sizeof(typename K::BoundarySample)) +

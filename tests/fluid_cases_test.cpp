@@ -25,6 +25,7 @@ RUN_ON(FluidCase, backends());
 TEST_P(FluidCase, HoneyKeepsItsSpin) { expect_right("spinning honey"); }
 TEST_P(FluidCase, ACeilingLetsGoOfWater) { expect_right("ceiling"); }
 TEST_P(FluidCase, ASyringeDrawsWater) { expect_right("syringe"); }
+TEST_P(FluidCase, ASiphonLevelsTwoBasins) { expect_right("siphon"); }
 TEST_P(FluidCase, AFoamRaftRestsOnTheWater) { expect_right("foam raft"); }
 TEST_P(FluidCase, ASeawallBearsThrustAndNoWeight) { expect_right("seawall"); }
 
@@ -175,6 +176,20 @@ TEST_P(FluidCase, AClosedTubeHoldsWaterAboveADishAndAnOpenOneDoesNot) {
     EXPECT_NEAR(level_with_lid_at(0.2), 0.2, 0.005);
     // The common level is 0.113 m, and the column swings about it.
     EXPECT_LT(level_with_lid_at(0.3), 0.14);
+}
+
+// Its spout ends in the air, 0.2 m under the upper level. The water leaves faster than air can
+// climb against it.
+TEST_P(FluidCase, ASiphonDischargesIntoAir) {
+    const std::vector<RangeCase> cases = fluid_cases();
+    const History run(model_of(std::ranges::find(cases, "siphon", &RangeCase::name)->scene,
+                               {"simulation.spacing=0.02", "simulation.duration=1.5",
+                                "fluid.lower.box={min=[1.1,0,0],max=[1.24,0,0.04]}",
+                                "wall.spout.box={min=[0.7,0,0.2],max=[0.74,0,0.54]}"}),
+                      engine(), {}, true);
+    // Torricelli's outflow, with no loss or inertia, would leave 0.2 m. Losing half the speed
+    // leaves 0.27.
+    EXPECT_THAT(run.mean(run.columns[0], 0.1), testing::AllOf(testing::Gt(0.2), testing::Lt(0.29)));
 }
 
 // Gravity is tilted, so the water swings about a sloping surface, and is furthest over after half

@@ -32,6 +32,16 @@ Scene rocking_bowl(int dimensions) {
                        {dimensions == 2 ? "simulation.dimensions=2" : "simulation.dimensions=3"});
 }
 
+// The built-in scene has deep shifting. Other fluids give it the other kinds.
+Model every_term_with(Shifting shifting) {
+    Scene scene = every_term_scene(2);
+    for (FluidDefinition& fluid : scene.fluids) fluid.viscosity = 2e-3;
+    if (shifting == Shifting::corrected) scene.fluids.back().density = 100;
+    Model model = disturbed(build_model(scene));
+    EXPECT_EQ(model.numerics.shifting, shifting);
+    return model;
+}
+
 std::vector<Model> mixed_models() {
     return {disturbed(build_model(every_term_scene(2))),
             disturbed(build_model(every_term_scene(3))),
@@ -39,7 +49,8 @@ std::vector<Model> mixed_models() {
             disturbed(build_model(every_solid_scene(2))),
             disturbed(build_model(every_solid_scene(3))),
             disturbed(build_model(every_coupling_scene(2))),
-
+            every_term_with(Shifting::plain),
+            every_term_with(Shifting::corrected),
             disturbed(build_model(rocking_bowl(2))),
             disturbed(build_model(rocking_bowl(3)))};
 }

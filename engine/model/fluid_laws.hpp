@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/model/model.hpp"
+
 namespace springtide {
 
 // The rate at which a particle's compression relaxes to what its neighbours' positions show, in
@@ -32,11 +34,13 @@ constexpr double most_corrected_compression = 0.01;
 // That takes away some of the excess pressure which the kernel's truncation gives it.
 constexpr double surface_deficit = 0.55;
 
-// A particle with a lower concentration touches the air.
+// A particle touches the air if its concentration is under the first of these, or if h times the
+// gradient of that is over the second. A top layer can be packed too closely for the first to see.
 constexpr double exposed_concentration = 0.85;
-// The rate at which air spreads through expanded fluid, in units of c / h, and the share of a
-// particle's neighbours that it must have reached before it spreads.
-constexpr double venting_rate = 0.1;
+constexpr double exposed_gradient = 0.4;
+// Air spreads through fluid under a suction p at the rate of this times sqrt(p / density) / h, as a
+// finger of air advances. It must first have reached this share of a particle's neighbours.
+constexpr double venting_rate = 0.4;
 constexpr double venting_share = 0.2;
 // The rate at which it leaves compressed fluid. This is slow, so that the fluid in an impact does
 // not ring between pressure and suction.
@@ -44,9 +48,36 @@ constexpr double sealing_rate = 0.004;
 // Fluid that air has reached holds a tension of this times its viscous stress.
 constexpr double viscous_cohesion = 4;
 
+// Sealed fluid is pushed into any void by this times the suction that it has lately had. That
+// follows a rise and a fall at these rates, in units of c / h. A push that followed the particle's
+// own pressure at once would be unstable.
+constexpr double suction_push = 4;
+constexpr double suction_rise = 0.1;
+constexpr double suction_fall = 0.003;
+// The push ends where h times the gradient of concentration is this. A free surface has over 0.5.
+constexpr double largest_void = 0.3;
+
+// A wall's contact spring starts at these clearances, in spacings. Under water, pressure keeps
+// particles out of walls, and they round a corner so closely that the spring would kick them. With
+// no free surface, shifting keeps them out too.
+constexpr double vented_clearance = 0.25;
+inline double submerged_clearance(const Numerics& numerics) {
+    return numerics.sealed() ? -0.25 : 0;
+}
+
+// The particles that measure the curvature of a free surface lie this many times h under it.
+constexpr double curvature_depth = 0.55;
+
 // Particles shift at up to half of this times h times their strain rate. Under gravity, stronger
-// shifting lifts particles faster than their motion dies away, and still fluid begins to churn.
-inline double shift_strength(bool weightless) { return weightless ? 24 : 4; }
+// shifting everywhere lifts particles faster than their motion dies away, and still fluid churns.
+inline double shift_strength(const Numerics& numerics) {
+    if (numerics.shifting == Shifting::deep) return 24;
+    return numerics.balanced_gravity.isZero(0) ? 60 : 4;
+}
+// Deep shifting leaves out this much of the strain rate, in units of sqrt(g / h). It starts under a
+// head of this many times h, and is whole under three times that.
+constexpr double unshifted_strain = 0.1;
+constexpr double unshifted_head = 1;
 // They shift at no more than half of this share of their sound speed.
 constexpr double fastest_shift = 0.2;
 

@@ -25,11 +25,18 @@ class Columns {
         find_pistons();
         while (find_more_resting()) {
         }
+        held_ = resting_;
+        while (find_more_held()) {
+        }
     }
 
     // The weight of the fluid above a point, up through any others that lie on top, and of a
-    // piston.
+    // piston. Fluid that hangs from resting fluid, as in a siphon, gets a trace of pressure, since
+    // the solvers take fluid that has none to be falling through the air.
     [[nodiscard]] double pressure_at(Vector point, std::optional<std::size_t> fluid) const {
+        if (fluid && held_[*fluid] && !resting_[*fluid])
+            return model_.scene.fluids[*fluid].density * model_.numerics.balanced_gravity.norm() *
+                   spacing_ / 100;
         double pressure = 0;
         while (fluid && resting_[*fluid]) {
             const double depth = tops_[*fluid] - up_.dot(point);
@@ -106,6 +113,28 @@ class Columns {
         return found;
     }
 
+    [[nodiscard]] bool touches(std::size_t fluid, std::size_t other) const {
+        if (fluids_[fluid].bounds().exteriorDistance(fluids_[other].bounds()) > spacing_)
+            return false;
+        return std::ranges::any_of(points_of(fluid), [&](const Vector& point) {
+            for (int k = 0; k < 6; ++k) {
+                if (fluid_at(point + (k < 3 ? 1 : -1) * spacing_ * Vector::Unit(k % 3)) == other)
+                    return true;
+            }
+            return false;
+        });
+    }
+
+    bool find_more_held() {
+        bool found = false;
+        for (std::size_t k = 0; k < fluids_.size(); ++k) {
+            for (std::size_t other = 0; other < fluids_.size() && !held_[k]; ++other) {
+                if (held_[other] && touches(k, other)) held_[k] = found = true;
+            }
+        }
+        return found;
+    }
+
     [[nodiscard]] std::optional<std::size_t> fluid_at(const Vector& point) const {
         for (std::size_t k = fluids_.size(); k-- > 0;) {
             if (up_.dot(point) < tops_[k] && fluids_[k].contains(point)) return k;
@@ -119,6 +148,7 @@ class Columns {
     double spacing_;
     std::vector<double> tops_;
     std::vector<bool> resting_;
+    std::vector<bool> held_;     // It rests, or is joined to fluid that does.
     std::vector<double> loads_;  // Pa, on the top of each
 };
 

@@ -71,6 +71,14 @@ struct SolidNumerics {
     std::optional<Bounds> grid_box;  // what the grid covers, if not the domain
 };
 
+// How particles are shifted to even out their spacing. docs/methods.md says which scenes get which.
+enum class Shifting : std::uint8_t {
+    off,
+    plain,      // It moves the particles alone, and momentum is conserved exactly.
+    deep,       // Only in brisk flow under a head. Each takes the velocity of its new place.
+    corrected,  // That everywhere, and a uniform pressure no longer pushes particles apart.
+};
+
 // A model has those of the start. A run may raise the sound speed: see sound_speed.hpp.
 struct Numerics {
     double search_radius = 0;         // of the grid, m
@@ -84,9 +92,7 @@ struct Numerics {
     // m²/s².
     double settled_head = 0;
     bool enclosed = false;  // Fluid fills a closed container, and has no free surface.
-    bool shifting = false;
-    // If not, shifting moves particles alone, and momentum is conserved exactly.
-    bool shifting_corrects_forces = false;
+    Shifting shifting = Shifting::off;
     double least_compression = -0.1;
     bool holds_tension = true;  // If not, expanded fluid that air has reached has no pressure.
     // Gravity less its parts along periodic axes, which no pressure can balance.
@@ -104,6 +110,9 @@ struct Numerics {
     double slow_speed = 0;   // m/s; a change that no formula need resolve
     SolidNumerics solid;
 
+    [[nodiscard]] bool shifts() const { return shifting != Shifting::off; }
+    // Whether the laws take it that there is no free surface anywhere.
+    [[nodiscard]] bool sealed() const { return enclosed && shifting == Shifting::corrected; }
     [[nodiscard]] double settled_compression() const {
         return settled_head / (sound_speed * sound_speed);
     }

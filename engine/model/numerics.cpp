@@ -150,18 +150,21 @@ double speed_under_acceleration(const Scene& scene, double speed, const Bounds& 
     return std::min(std::sqrt(speed * speed + 2 * pressure), largest_rise * speed);
 }
 
-// A closed flow has no surface at which its particles could rearrange, and a uniform pressure would
-// fling those of a light fluid about, so both need shifting with its corrections. In a viscous flow
-// the particles would stay on stretched lines until these part, but under a floating body shifting
-// would pump the fluid and never let it rest.
-void choose_shifting(Numerics& numerics, const Scene& scene) {
+// Particles cannot rearrange where there is no free surface, and a uniform pressure would fling
+// those of a light fluid about. In a viscous flow they would stay on stretched lines until these
+// part. They pile up in rows before a body, but shifting near its waterline would pump the fluid.
+Shifting shifting_of(const Numerics& numerics, const Scene& scene) {
     constexpr double light_fluid_ratio = 4;
+    if (scene.sph.shifting == false) return Shifting::off;
     const auto [lightest, densest] = range_of(scene, [](const auto& one) { return one.density; });
-    numerics.shifting_corrects_forces =
-        scene.sph.shifting.value_or(numerics.enclosed || densest > light_fluid_ratio * lightest);
-    const bool viscous = !scene.sph.artificial_viscosity && numerics.artificial_viscosity == 0 &&
-                         scene.bodies.empty();
-    numerics.shifting = scene.sph.shifting.value_or(numerics.shifting_corrects_forces || viscous);
+    if (numerics.enclosed || densest > light_fluid_ratio * lightest) return Shifting::corrected;
+    const bool asked = scene.sph.shifting.has_value();
+    const bool heavy = !numerics.balanced_gravity.isZero(0);
+    if (asked && !heavy) return Shifting::corrected;
+    if (!scene.sph.artificial_viscosity && numerics.artificial_viscosity == 0 &&
+        scene.bodies.empty())
+        return Shifting::plain;
+    return heavy && (asked || !scene.bodies.empty()) ? Shifting::deep : Shifting::off;
 }
 
 }  // namespace
@@ -237,10 +240,10 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
     set_sound_speed(
         numerics, scene,
         sph.sound_speed.value_or(sph.first_sound_speed.value_or(speed > 0 ? 10 * speed : 1)));
-    choose_shifting(numerics, scene);
+    numerics.shifting = shifting_of(numerics, scene);
     // Air gets in wherever heavy fluid with a free surface is pulled apart. Tension there would be
     // a cohesion that water does not have, and would hold splashes together.
-    numerics.holds_tension = numerics.shifting_corrects_forces || most_tension(scene) > 0 ||
+    numerics.holds_tension = numerics.shifting == Shifting::corrected || most_tension(scene) > 0 ||
                              numerics.balanced_gravity.isZero(0);
     numerics.sound_path = sound_path_of(scene, fluids, walls);
     numerics.settled_head = settled_head_of(scene, numerics.balanced_gravity, fluids, walls);

@@ -35,7 +35,7 @@ typedef struct {
     real concentration;  // turns a sum of wendland() into a share of an even packing's
     real steepness;      // turns a sum of the kernel's slopes into its gradient times h
     real strain;         // turns `DensitySums.strain` into the squared strain rate
-    real air_share;      // turns `DensitySums.air` into a share of the neighbours
+    real air_share;      // turns a sum that is weighted by the kernel's slope into a mean
     real contact;        // acceleration per tick of overlap, over the squared `crossing_rate`
     real tension;        // turns a turning of the normal times a pull into newtons
     real least_open_share;
@@ -44,15 +44,21 @@ typedef struct {
     real settling_slope;  // 1 / settling_range
     real most_corrected_compression;
     real surface_deficit;
-    real exposed_concentration;
-    real venting_rate;  // 1/s
+    real exposed_concentration, exposed_gradient;
+    real venting_rate;  // 1/s, at a compression of -1
     real venting_share;
     real sealing_rate;  // 1/s
     real viscous_cohesion;
     real shift_length;      // m; times the strain rate, the speed of shifting
     real fastest_shift;     // m; times `Fluid.crossing_rate`, the most that that can be
-    real pressure_relief;   // the share of a uniform pressure's push that is taken back
-    real suction_relief;    // and of a uniform suction's, in sealed fluid
+    real unshifted_strain;  // 1/s; 0 but for deep shifting
+    real unshifted_head;    // m²/s²
+    real relieves;          // 1 if a uniform pressure's push is taken back
+    real suction_push;
+    real suction_rise, suction_fall;  // 1/s
+    real largest_void;
+    real vented_clearance, submerged_clearance;  // ticks
+    real curvature_depth;                        // ticks
     real carries_momentum;  // 1 if a particle takes on the velocity of the place that it shifts to
     real enclosed;          // 1 if there is no free surface
 } FluidConstants;
@@ -103,7 +109,7 @@ typedef struct {
     INPUT(Position, other_positions) INPUT(uchar, near_other)                                      \
     /* The fluid's fields. */                                                                      \
     OUTPUT(Position, positions) OUTPUT(Vec4, motions) INPUT(Tag, tags) OUTPUT(Vec4, forces)        \
-    OUTPUT(FluidState, states) OUTPUT(real, compressions) OUTPUT(real, airs)                                       \
+    OUTPUT(FluidState, states) OUTPUT(real, compressions) OUTPUT(real, airs) OUTPUT(real, suctions)                                    \
     OUTPUT(Vec4, shifts) OUTPUT(Vec4, shift_accelerations) OUTPUT(Vec4, centres)                   \
     OUTPUT(Vec4, inward) OUTPUT(Vec4, pulls) OUTPUT(Vec4, normals) OUTPUT(real, turnings)          \
     /* The samples of still walls, and of the moving boundary. */                                  \

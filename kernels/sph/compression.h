@@ -26,13 +26,14 @@ KERNEL_FUNCTION Vec3 hydrostatic_gradient(const PassData* in, Fluid fluid) {
 // Air enters at the free surface, spreads through fluid that has expanded, and is driven out of
 // fluid that is compressed.
 KERNEL_FUNCTION real advanced_air(const PassData* in, real air, real compression,
-                                  real concentration, real around) {
+                                  real concentration, real lopsidedness, real around) {
     if (in->laws.enclosed != 0) return 0;
-    if (concentration < in->laws.exposed_concentration) return 1;
+    if (concentration < in->laws.exposed_concentration || lopsidedness > in->laws.exposed_gradient)
+        return 1;
     const real step = in->clock->time_step;
     if (compression > 0) return greater(air - in->laws.sealing_rate * step, REAL(0));
     if (around <= in->laws.venting_share) return air;
-    return lesser(air + in->laws.venting_rate * step, REAL(1));
+    return lesser(air + in->laws.venting_rate * square_root(-compression) * step, REAL(1));
 }
 
 // What ties the compression to the positions, in one step. At a free surface the concentration says
@@ -53,17 +54,27 @@ KERNEL_FUNCTION real cohesion_of(const PassData* in, Fluid fluid, real strain_ra
     return -in->laws.viscous_cohesion * fluid.viscosity * strain_rate;
 }
 
-// A uniform pressure pushes disordered particles apart, and a uniform suction pulls them into
-// clumps. This is the share of that force which is taken back, away from the free surface.
-KERNEL_FUNCTION real relief_of(const PassData* in, FluidState state, real concentration,
-                               real lopsidedness) {
+// A uniform pressure pushes disordered particles apart. This is the share of that force which is
+// taken back, away from the free surface.
+KERNEL_FUNCTION real relief_of(const PassData* in, real concentration, real lopsidedness) {
+    if (in->laws.enclosed != 0) return 1;
+    return in->laws.relieves * saturate(2 - 10 * lopsidedness) *
+           saturate(10 * (concentration - in->laws.exposed_concentration));
+}
+
+// A uniform suction pulls disordered particles into clumps, and opens voids between them, which in
+// real fluid the atmosphere's pressure keeps closed. This advances the suction that a particle has
+// lately had, from the mean compression around it, and gives the pressure that stands for that.
+KERNEL_FUNCTION real back_pressure(const PassData* in, uint i, real mean_compression,
+                                   real air_around, real lopsidedness) {
     const FluidConstants laws = in->laws;
-    const real sealed = state.pressure < 0 ? saturate(1 - 10 * state.air) : 0;
-    const real deep = laws.enclosed != 0
-                          ? 1
-                          : saturate(2 - 10 * lopsidedness) *
-                                saturate(10 * (concentration - laws.exposed_concentration));
-    return deep * (laws.pressure_relief + sealed * (laws.suction_relief - laws.pressure_relief));
+    const real before = in->suctions[i];
+    const real change = in->sph.bulk_modulus * greater(-mean_compression, REAL(0)) - before;
+    const real suction = before + change * (change > 0 ? laws.suction_rise : laws.suction_fall) *
+                                      in->clock->time_step;
+    in->suctions[i] = suction;
+    return laws.suction_push * suction * saturate(1 - 50 * air_around) *
+           saturate(10 * (laws.largest_void - lopsidedness));
 }
 
 // Advances the compression by a whole step, and finds the pressure. Neighbours are still reading
@@ -81,15 +92,14 @@ KERNEL_FUNCTION void density_finish(const PassData* in, uint i, DensitySums sums
     const real concentration = laws.concentration * size * sums.concentration;
     const Vec3 steepness = scale(sums.gradient, laws.steepness * size);
     const real lopsidedness = square_root(dot3(steepness, steepness));
-    const real air =
-        advanced_air(in, in->airs[i], before, concentration, laws.air_share * sums.air);
+    const real air_around = laws.air_share * sums.air;
+    const real air = advanced_air(in, in->airs[i], before, concentration, lopsidedness, air_around);
 
     // Walls do not shrink with the fluid, so the sum is over the share of the kernel that is left.
     const real open = greater(1 - laws.concentration * size * sums.solid, laws.least_open_share);
     const real continuity = sph.compression * size * sums.continuity / open;
-    const real rate =
-        continuity + laws.diffusion * fluid.crossing_rate * size *
-                         (sums.diffusion - dot3(hydrostatic_gradient(in, fluid), sums.gradient));
+    const real excess = sums.diffusion - dot3(hydrostatic_gradient(in, fluid), sums.gradient);
+    const real rate = continuity + laws.diffusion * fluid.crossing_rate * size * excess;
     const real compression = greater(before + in->clock->time_step * rate +
                                          volume_correction(in, before, concentration, lopsidedness),
                                      sph.least_compression);
@@ -105,9 +115,10 @@ KERNEL_FUNCTION void density_finish(const PassData* in, uint i, DensitySums sums
 
     const real volume = size / (1 + compression);
     const real term = state.pressure * volume * volume;
-    const Vec3 force =
-        plus_scaled(sums.force, sums.gradient,
-                    2 * sph.push * term * relief_of(in, state, concentration, lopsidedness));
+    const real back =
+        back_pressure(in, i, before + laws.air_share * excess, air_around + air, lopsidedness);
+    const real relief = term * relief_of(in, concentration, lopsidedness) - back * size * size;
+    const Vec3 force = plus_scaled(sums.force, sums.gradient, 2 * sph.push * relief);
     in->forces[i] = vec4(in->options.alone ? force : plus(xyz(in->forces[i]), force), rate);
     in->compressions[i] = compression;
     in->states[i] = state;

@@ -1,9 +1,21 @@
 // Particle shifting, in two passes. docs/methods.md has the equations.
 //
-// `crowding` finds the concentration gradient. It runs once for each layer of neighbours, and adds
-// to `shifts`, `centres` and `shift_accelerations`. `shift` then turns `shifts` into the velocity
+// `crowding` runs once for each layer of walls, and adds its sums to `shifts`, `centres` and
+// `shift_accelerations`. `shift` adds those of the fluid. It then turns `shifts` into the velocity
 // of shifting, with the rate of compression that this makes as its w, and `shift_accelerations`
 // into the acceleration that goes with it.
+
+// The share of its speed at which a particle shifts, for the head that is over it.
+KERNEL_FUNCTION real depth_share(const PassData* in, FluidState state) {
+    if (in->laws.unshifted_head == 0) return 1;
+    return saturate((state.pressure / (state.density * in->laws.unshifted_head) - 1) / 2);
+}
+
+// Deep shifting leaves most particles where they are, and both passes skip those.
+KERNEL_FUNCTION bool shift_wanted(const PassData* in, uint i) {
+    const FluidState state = in->states[i];
+    return state.strain_rate > in->laws.unshifted_strain && depth_share(in, state) > 0;
+}
 
 // How a particle's neighbours lie around it.
 typedef struct {
@@ -22,7 +34,7 @@ typedef struct {
 } CrowdingOwn;
 
 KERNEL_FUNCTION bool crowding_wanted(const PassData* in, uint i) {
-    return !in->options.meets_boundary || is_near_other(in, i);
+    return is_near_other(in, i) && shift_wanted(in, i);
 }
 
 KERNEL_FUNCTION CrowdingOwn crowding_begin(const PassData* in, size_t i UNUSED) {
@@ -30,8 +42,9 @@ KERNEL_FUNCTION CrowdingOwn crowding_begin(const PassData* in, size_t i UNUSED) 
     return own;
 }
 
-KERNEL_FUNCTION CrowdingNeighbour crowding_load(const PassData* in, size_t j UNUSED, real w) {
-    const CrowdingNeighbour other = {in->options.meets_boundary ? w : 1};
+KERNEL_FUNCTION CrowdingNeighbour crowding_load(const PassData* in UNUSED, size_t j UNUSED,
+                                                real w) {
+    const CrowdingNeighbour other = {w};
     return other;
 }
 
@@ -48,17 +61,19 @@ KERNEL_FUNCTION void crowding_pair(CrowdingSums* sums, SphConstants sph UNUSED, 
     sums->support += other.volume * falloff;
 }
 
-KERNEL_FUNCTION void crowding_finish(const PassData* in, uint i, CrowdingSums sums) {
-    in->shifts[i] = plus4(in->shifts[i], vec4(sums.away, 0));
-    in->centres[i] = plus4(in->centres[i], vec4(sums.centre, sums.support));
-    in->shift_accelerations[i] = plus4(in->shift_accelerations[i], vec4(sums.slope, 0));
+KERNEL_FUNCTION CrowdingSums with_earlier_layers(const PassData* in, uint i, CrowdingSums sums) {
+    const Vec4 centre = in->centres[i];
+    const CrowdingSums all = {plus(xyz(in->shifts[i]), sums.away), plus(xyz(centre), sums.centre),
+                              centre.w + sums.support,
+                              plus(xyz(in->shift_accelerations[i]), sums.slope)};
+    return all;
 }
 
-KERNEL_FUNCTION CrowdingSums crowding_of(const PassData* in, size_t i) {
-    const Vec4 centre = in->centres[i];
-    const CrowdingSums sums = {xyz(in->shifts[i]), xyz(centre), centre.w,
-                               xyz(in->shift_accelerations[i])};
-    return sums;
+KERNEL_FUNCTION void crowding_finish(const PassData* in, uint i, CrowdingSums sums) {
+    const CrowdingSums all = with_earlier_layers(in, i, sums);
+    in->shifts[i] = vec4(all.away, 0);
+    in->centres[i] = vec4(all.centre, all.support);
+    in->shift_accelerations[i] = vec4(all.slope, 0);
 }
 
 // Particle shifting (Sun et al. 2017), as a share of its speed. Near a free surface it would push
@@ -78,8 +93,8 @@ KERNEL_FUNCTION Vec3 shift_of(const PassData* in, CrowdingSums sum) {
 
 // Sums over the fluid neighbours of a particle that shifts.
 typedef struct {
-    Vec3 velocity;  // how it changes along the shift
-    Vec3 slope;     // of the kernel
+    CrowdingSums crowding;
+    Vec3 x, y, z;  // how the velocity changes along each axis
 } ShiftSums;
 
 typedef struct {
@@ -87,18 +102,12 @@ typedef struct {
 } ShiftNeighbour;
 
 typedef struct {
+    CrowdingOwn crowding;
     Vec3 velocity;
-    Vec3 shift;  // m/s
 } ShiftOwn;
 
-KERNEL_FUNCTION bool shift_wanted(const PassData* in UNUSED, uint i UNUSED) { return true; }
-
-// Disorder grows with the strain rate, so that sets the speed. It is the same in any moving or
-// turning frame, and is zero in fluid that moves as a whole.
 KERNEL_FUNCTION ShiftOwn shift_begin(const PassData* in, size_t i) {
-    const real speed = lesser(in->laws.shift_length * in->states[i].strain_rate,
-                              in->laws.fastest_shift * fluid_of(in, i).crossing_rate);
-    const ShiftOwn own = {xyz(in->motions[i]), scale(shift_of(in, crowding_of(in, i)), speed)};
+    const ShiftOwn own = {crowding_begin(in, i), xyz(in->motions[i])};
     return own;
 }
 
@@ -107,21 +116,44 @@ KERNEL_FUNCTION ShiftNeighbour shift_load(const PassData* in, size_t j, real w U
     return other;
 }
 
-KERNEL_FUNCTION void shift_pair(ShiftSums* sums, SphConstants sph UNUSED, ShiftOwn own, Vec3 offset,
+KERNEL_FUNCTION void shift_pair(ShiftSums* sums, SphConstants sph, ShiftOwn own, Vec3 offset,
                                 ShiftNeighbour other) {
+    const CrowdingNeighbour particle = {1};
+    crowding_pair(&sums->crowding, sph, own.crowding, offset, particle);
     const Vec3 slope = scale(offset, cube(separation_of(offset).falloff));
-    sums->velocity =
-        plus_scaled(sums->velocity, minus(other.velocity, own.velocity), dot3(own.shift, slope));
-    sums->slope = plus(sums->slope, slope);
+    const Vec3 velocity = minus(other.velocity, own.velocity);
+    sums->x = plus_scaled(sums->x, velocity, slope.x);
+    sums->y = plus_scaled(sums->y, velocity, slope.y);
+    sums->z = plus_scaled(sums->z, velocity, slope.z);
+}
+
+// Disorder grows with the strain rate, so that sets the speed. It is the same in any moving or
+// turning frame, and is zero in fluid that moves as a whole. The density pass's strain rate counts
+// the jostling of the particles too, which deep shifting would keep up, so that takes the flow's.
+KERNEL_FUNCTION real shift_speed(const PassData* in, uint i, ShiftSums sums) {
+    const FluidState state = in->states[i];
+    real strain_rate = state.strain_rate;
+    if (in->laws.unshifted_strain > 0) {
+        const Vec3 stretch = vec3(sums.x.x, sums.y.y, sums.z.z);
+        const Vec3 shear = vec3(sums.x.y + sums.y.x, sums.x.z + sums.z.x, sums.y.z + sums.z.y);
+        const real of_flow =
+            in->sph.compression * square_root(2 * dot3(stretch, stretch) + dot3(shear, shear));
+        strain_rate = greater(lesser(of_flow, strain_rate) - in->laws.unshifted_strain, REAL(0));
+    }
+    return depth_share(in, state) * lesser(in->laws.shift_length * strain_rate,
+                                           in->laws.fastest_shift * fluid_of(in, i).crossing_rate);
 }
 
 // A shift changes the density of the particle, and as much again of its fluid neighbours (Sun et
 // al. 2019). A particle also takes on the velocity of the place that it shifts to, or else shifting
 // would stir momentum as a viscosity does.
 KERNEL_FUNCTION void shift_finish(const PassData* in, uint i, ShiftSums sums) {
-    const Vec3 slopes = plus(crowding_of(in, i).slope, sums.slope);
-    const Vec3 shift = shift_begin(in, i).shift;
-    in->shifts[i] = vec4(shift, in->sph.compression * dot3(shift, slopes));
+    const CrowdingSums all = with_earlier_layers(in, i, sums.crowding);
+    const Vec3 shift = scale(shift_of(in, all), shift_speed(in, i, sums));
+    const Vec3 change =
+        plus_scaled(plus_scaled(scale(sums.x, shift.x), sums.y, shift.y), sums.z, shift.z);
+    in->shifts[i] =
+        vec4(shift, in->sph.compression * dot3(shift, plus(all.slope, sums.crowding.slope)));
     in->shift_accelerations[i] =
-        vec4(scale(sums.velocity, in->sph.compression * in->laws.carries_momentum), 0);
+        vec4(scale(change, in->sph.compression * in->laws.carries_momentum), 0);
 }

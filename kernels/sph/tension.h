@@ -152,7 +152,11 @@ KERNEL_FUNCTION void turning_finish(const PassData* in, uint i, TurningSums sums
 
 // The force, from the mean turning around a particle.
 
-typedef TurningSums TensionSums;
+typedef struct {
+    real sum;
+    real weights;
+    real sides;  // the weights, less those of the other side of an interface
+} TensionSums;
 
 typedef struct {
     real turning;
@@ -177,16 +181,21 @@ KERNEL_FUNCTION TensionOwn tension_begin(const PassData* in, size_t i) {
 
 KERNEL_FUNCTION void tension_pair(TensionSums* sums, SphConstants sph UNUSED, TensionOwn own,
                                   Vec3 offset, TensionNeighbour other) {
-    // The two sides of an interface measure it from inside and from outside, and their errors
-    // cancel.
     const real weight = separation_of(offset).falloff * other.exposure;
-    sums->sum += weight * other.turning * (if_alike(own.tension, other.tension, 2) - 1);
+    const real signed_weight = weight * (if_alike(own.tension, other.tension, 2) - 1);
+    sums->sum += signed_weight * other.turning;
     sums->weights += weight;
+    sums->sides += signed_weight;
 }
 
+// The two sides of an interface measure it from inside and from outside, and their errors cancel. A
+// free surface is measured from inside alone, so its turning is carried out to where it really
+// lies.
 KERNEL_FUNCTION void tension_finish(const PassData* in, uint i, TensionSums sums) {
     const Vec4 normal = in->normals[i];
-    const real size = in->laws.tension * (sums.sum / sums.weights) *
+    const real measured = sums.sum / sums.weights;
+    const real depth = in->laws.curvature_depth * sums.sides / sums.weights;
+    const real size = in->laws.tension * measured / greater(1 + depth * measured, REAL(0.5)) *
                       dot3(xyz(in->pulls[i]), xyz(normal)) * saturate(normal.w / REAL(0.04)) *
                       volume_of(fluid_of(in, i), in->tags[i], in->motions[i].w);
     in->forces[i] = plus4(in->forces[i], vec4(scale(xyz(normal), size), 0));

@@ -30,10 +30,11 @@ typedef struct {
 
 // And what its forces need, other than pressure.
 typedef struct {
-    real viscous;          // over the particle's volume
-    real settling;         // the same, for the damping across the wall
-    real contact;          // N per tick of overlap, over the particle's volume
-    real contact_damping;  // the share of that which each m/s of approach adds
+    real viscous;            // over the particle's volume
+    real settling;           // the same, for the damping across the wall
+    real contact;            // N per tick of overlap, over the particle's volume
+    real contact_damping;    // the share of that which each m/s of approach adds
+    real contact_clearance;  // ticks, at which that starts
 } WallFrictionOwn;
 
 typedef struct {
@@ -84,10 +85,12 @@ KERNEL_FUNCTION WallFrictionOwn wall_friction_begin(const PassData* in, size_t i
     const real squeezed =
         saturate((in->motions[i].w - in->laws.settled_compression) * in->laws.settling_slope);
     const real settling = in->laws.wall_settling * fluid.density * rate * squeezed;
-    const WallFrictionOwn own = {in->sph.viscous * fluid.viscosity * inverse_size,
-                                 in->sph.viscous * settling * inverse_size,
-                                 in->laws.contact * rate * rate * tag.mass * inverse_size,
-                                 REAL(0.8) / (in->laws.contact * rate * in->sph.spacing)};
+    const real clearance = in->laws.submerged_clearance +
+                           in->airs[i] * (in->laws.vented_clearance - in->laws.submerged_clearance);
+    const WallFrictionOwn own = {
+        in->sph.viscous * fluid.viscosity * inverse_size, in->sph.viscous * settling * inverse_size,
+        in->laws.contact * rate * rate * tag.mass * inverse_size,
+        REAL(0.8) / (in->laws.contact * rate * in->sph.spacing), clearance};
     return own;
 }
 
@@ -95,7 +98,8 @@ KERNEL_FUNCTION WallFrictionOwn wall_friction_begin(const PassData* in, size_t i
 KERNEL_FUNCTION Vec3 add_wall_friction(Vec3 sum, SphConstants sph, WallFrictionOwn own, Vec3 offset,
                                        WallDensityNeighbour wall, Vec3 velocity) {
     const Separation apart = separation_of(offset);
-    const real clearance = -dot3(offset, wall.normal) - wall.depth;
+    const real height = -dot3(offset, wall.normal);
+    const real clearance = height - wall.depth;
 
     // No slip: the velocity profile goes on in a straight line through the surface.
     const real lever = saturate(wall.surface) + saturate(wall.surface - SURFACE_IS_FLUID) *
@@ -108,13 +112,16 @@ KERNEL_FUNCTION Vec3 add_wall_friction(Vec3 sum, SphConstants sph, WallFrictionO
     // Under pressure, the layer of particles along a wall can shake against it at no change of
     // density, and would feed any ringing of the same frequency. This is the part of a viscous
     // force that lies along the normal, so it brakes neither a rigid rotation nor sliding.
-    const real settling =
-        own.settling * cube(apart.falloff) * dot3(velocity, offset) * dot3(offset, wall.normal);
+    const real settling = -own.settling * cube(apart.falloff) * dot3(velocity, offset) * height;
 
     // Pressure alone lets a particle at the free surface creep into a wall. This damped spring
-    // starts at half of the rest clearance, so fluid that is where it belongs never feels it.
-    const real overlap = lesser(greater(sph.spacing / 4 - clearance, REAL(0)), sph.spacing);
-    const real footprint = greater(1 - apart.squared * (1 / (sph.spacing * sph.spacing)), REAL(0));
+    // starts within the rest clearance, so fluid that is where it belongs never feels it. Nor does
+    // a particle that passes beside the sample, on the other face of a corner.
+    const real overlap = lesser(greater(own.contact_clearance - clearance, REAL(0)), sph.spacing);
+    const real per_area = 1 / (sph.spacing * sph.spacing);
+    const real aside = (apart.squared - height * height) * per_area;
+    const real footprint =
+        greater(1 - apart.squared * per_area, REAL(0)) * saturate(REAL(4.5) - 7 * aside);
     const real damped = greater(1 + own.contact_damping * dot3(velocity, wall.normal), REAL(0));
     return plus_scaled(sum, wall.normal,
                        wall.volume * (settling + own.contact * overlap * footprint * damped));

@@ -1,4 +1,4 @@
-// How far air has reached each particle of fluid, from 0 where it is sealed in to 1.
+// What each particle of fluid remembers: how far air has reached it, and its recent suction.
 #pragma once
 
 #include <unordered_map>
@@ -11,31 +11,30 @@ namespace springtide::reference {
 // double precision is checked against. This holds doubles, and goes by id.
 class Air {
   public:
+    struct Memory {
+        double share = 0;    // from 0 where it is sealed in to 1
+        double suction = 0;  // Pa
+    };
+
     Air() = default;
 
     // The start of a run. Under gravity, fluid that bears no weight is falling through the air.
     Air(const Model& model, const Particles& fluid) {
         if (model.numerics.balanced_gravity.isZero(0)) return;
         for (std::size_t i = 0; i < fluid.size(); ++i)
-            set(fluid.id[i], model.compression_of(fluid, i) <= 0 ? 1 : 0);
+            set(fluid.id[i], {model.compression_of(fluid, i) <= 0 ? 1.0 : 0.0, 0});
     }
 
     // A particle that has not been set, such as one fresh from an inlet, is sealed in.
-    [[nodiscard]] double of(std::uint32_t id) const {
-        const auto found = shares_.find(id);
-        return found == shares_.end() ? 0 : found->second;
+    [[nodiscard]] Memory of(std::uint32_t id) const {
+        const auto found = memories_.find(id);
+        return found == memories_.end() ? Memory{} : found->second;
     }
 
-    void set(std::uint32_t id, double share) {
-        if (share > 0) {
-            shares_[id] = share;
-        } else {
-            shares_.erase(id);
-        }
-    }
+    void set(std::uint32_t id, Memory memory) { memories_[id] = memory; }
 
   private:
-    std::unordered_map<std::uint32_t, double> shares_;
+    std::unordered_map<std::uint32_t, Memory> memories_;
 };
 
 }  // namespace springtide::reference

@@ -40,6 +40,10 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
     const double h = around_.h;
     const double rest_volume = around_.rest_volume(i);
     Survey found;
+    const auto share_at = [&](const Vector& offset) {
+        return model.mean_volume * around_.slope(offset.norm()) * h * h /
+               (model.dimensions() == 2 ? 3.5 : 3.75);
+    };
     const auto add_concentration = [&](double volume, const Vector& offset) {
         found.concentration += volume * around_.kernel(offset.norm()) / even_packing_;
         found.gradient += volume * around_.slope(offset.norm()) * offset;
@@ -63,8 +67,9 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
         found.viscous_force +=
             harmonic_mean(viscosities_[fluid.object[i]], viscosities_[fluid.object[j]]) * pull;
         found.dissipation += pull.dot(velocity) / 2;  // The neighbour has the other half.
-        found.air += model.mean_volume * slope * h * h / (model.dimensions() == 2 ? 3.5 : 3.75) *
-                     air_.of(fluid.id[j]);
+        found.air += share_at(offset) * air_.of(fluid.id[j]).share;
+        found.excess += share_at(offset) * std::sqrt(around_.kind_of(i).density / mean_density) *
+                        (compression(j) - compression(i) - hydrostatic);
     });
     double open = 1;  // The share of the kernel that is not wall.
     around_.meet_walls(fluid.position[i], [&](std::size_t w, const Vector& offset) {
@@ -83,19 +88,22 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
 
 double DensityEquations::next_air(std::size_t i, const Survey& found) const {
     const Numerics& numerics = around_.model.numerics;
-    if (is_sealed(numerics)) return 0;
-    if (found.concentration < exposed_concentration) return 1;
-    const double air = air_.of(around_.fluid.id[i]);
+    if (numerics.sealed()) return 0;
+    if (found.concentration < exposed_concentration ||
+        around_.h * found.gradient.norm() > exposed_gradient)
+        return 1;
+    const double air = air_.of(around_.fluid.id[i]).share;
     const double crossings = numerics.sound_speed / around_.h * time_step_;
     if (compression(i) > 0) return unit_clamp(air - sealing_rate * crossings);
-    return found.air > venting_share ? unit_clamp(air + venting_rate * crossings) : air;
+    return found.air > venting_share
+               ? unit_clamp(air + venting_rate * std::sqrt(-compression(i)) * crossings)
+               : air;
 }
 
 // The change of compression in this step towards what the positions show. A free surface may
 // account for some of a low concentration, and loose fluid is not put under tension.
 double DensityEquations::volume_correction(std::size_t i, const Survey& found) const {
     const Model& model = around_.model;
-    if (is_sealed(model.numerics)) return 0;
     const double share = volume_relaxation(model.numerics.density_diffusion) *
                          model.numerics.sound_speed / around_.h * time_step_;
     const double least = std::min(found.concentration - 1, most_corrected_compression);
@@ -106,14 +114,29 @@ double DensityEquations::volume_correction(std::size_t i, const Survey& found) c
 }
 
 // How much is taken back of the force that a uniform pressure puts on disordered particles.
-double DensityEquations::relief(const Condition& condition, const Survey& found) const {
+double DensityEquations::relief(const Survey& found) const {
+    const Numerics& numerics = around_.model.numerics;
+    if (numerics.shifting != Shifting::corrected) return 0;
+    if (numerics.sealed()) return 1;
+    return unit_clamp((0.2 - around_.h * found.gradient.norm()) / 0.1) *
+           unit_clamp((found.concentration - exposed_concentration) / 0.1);
+}
+
+double DensityEquations::next_suction(std::size_t i, const Survey& found) const {
+    const Numerics& numerics = around_.model.numerics;
+    const double before = air_.of(around_.fluid.id[i]).suction;
+    const double now = std::max(0.0, -numerics.bulk_modulus * (compression(i) + found.excess));
+    return std::lerp(before, now,
+                     (now > before ? suction_rise : suction_fall) * numerics.sound_speed /
+                         around_.h * time_step_);
+}
+
+// What stands for the atmosphere, and keeps voids from opening where there is no air.
+double DensityEquations::back_pressure(const Condition& next, const Survey& found) const {
     const Model& model = around_.model;
-    if (is_sealed(model.numerics)) return 1;
-    const double submerged = unit_clamp((0.2 - around_.h * found.gradient.norm()) / 0.1) *
-                             unit_clamp((found.concentration - exposed_concentration) / 0.1);
-    if (model.numerics.shifting_corrects_forces) return submerged;
-    if (condition.pressure >= 0 || model.scene.walls.empty()) return 0;
-    return 2 * submerged * unit_clamp(1 - condition.air / 0.1);
+    if (model.numerics.shifting == Shifting::corrected || model.scene.walls.empty()) return 0;
+    return suction_push * next.suction * unit_clamp(1 - (found.air + next.air) / 0.02) *
+           unit_clamp((largest_void - around_.h * found.gradient.norm()) / 0.1);
 }
 
 double DensityEquations::settling_viscosity(std::size_t i) const {
@@ -123,9 +146,17 @@ double DensityEquations::settling_viscosity(std::size_t i) const {
                       settling_range);
 }
 
+double DensityEquations::contact_clearance(double air) const {
+    return around_.spacing *
+           std::lerp(submerged_clearance(around_.model.numerics), vented_clearance, air);
+}
+
 void DensityEquations::end_step() {
     for (std::size_t i = 0; i < conditions_.size(); ++i) {
-        if (std::optional<Condition>& kept = conditions_[i]) kept->settling = settling_viscosity(i);
+        std::optional<Condition>& kept = conditions_[i];
+        if (!kept) continue;
+        kept->settling = settling_viscosity(i);
+        kept->clearance = contact_clearance(kept->air);
     }
 }
 
@@ -146,6 +177,7 @@ Condition DensityEquations::advance(std::size_t i) const {
     next.strain_rate = std::sqrt(std::max(found.dissipation, 0.0) / model.mean_volume);
     next.cohesion = -viscous_cohesion * kind.density * kind.viscosity * next.strain_rate;
     next.settling = settling_viscosity(i);
+    next.clearance = contact_clearance(air_.of(around_.fluid.id[i]).share);
 
     const double bulk_viscosity = acoustic_damping * numerics.density_diffusion * kind.density *
                                   around_.sound_speed(kind.density) * around_.h;
@@ -154,8 +186,11 @@ Condition DensityEquations::advance(std::size_t i) const {
     if (!numerics.holds_tension)
         next.pressure = std::lerp(next.pressure, std::max(next.pressure, next.cohesion), next.air);
 
-    next.force = found.viscous_force + relief(next, found) * 2 * next.pressure * next.volume *
-                                           next.volume / around_.rest_volume(i) * found.gradient;
+    next.suction = next_suction(i, found);
+    const double swelling = next.volume / around_.rest_volume(i);
+    next.force = found.viscous_force + 2 * around_.rest_volume(i) * found.gradient *
+                                           (relief(found) * next.pressure * swelling * swelling -
+                                            back_pressure(next, found));
     return next;
 }
 

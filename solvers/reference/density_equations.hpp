@@ -12,9 +12,11 @@ struct Condition {
     double volume = 0;       // m³
     double pressure = 0;     // Pa
     double air = 0;          // from 0 to 1
+    double suction = 0;      // Pa; what it has lately had
     double strain_rate = 0;  // 1/s
     double cohesion = 0;     // Pa; the lowest pressure that it holds once air has reached it
     double settling = 0;     // Pa s; the viscosity that damps its motion across a wall
+    double clearance = 0;    // m, at which a wall's contact starts
     // Continuity and diffusion, 1/s. The volume correction is not in it.
     double compression_rate = 0;
     Vector force = Vector::Zero();  // N, of viscosity between particles and of the relief
@@ -31,7 +33,8 @@ class DensityEquations {
     // for every particle's before storing any of them.
     [[nodiscard]] const Condition& of(std::size_t i) const;
 
-    // Call this once the step's forces are found. A force probe damps by the stored densities.
+    // Call this once the step's forces are found. A force probe goes by the stored densities and
+    // air.
     void end_step();
 
   private:
@@ -42,6 +45,7 @@ class DensityEquations {
         double concentration = 0;
         Vector gradient = Vector::Zero();  // of the concentration, 1/m
         double air = 0;                    // the share of the neighbours that it has reached
+        double excess = 0;                 // of their mean compression over its own
         double dissipation = 0;            // W per unit of dynamic viscosity
         Vector viscous_force = Vector::Zero();
     };
@@ -52,8 +56,11 @@ class DensityEquations {
     [[nodiscard]] Survey survey(std::size_t i) const;
     [[nodiscard]] double next_air(std::size_t i, const Survey& found) const;
     [[nodiscard]] double volume_correction(std::size_t i, const Survey& found) const;
-    [[nodiscard]] double relief(const Condition& condition, const Survey& found) const;
+    [[nodiscard]] double relief(const Survey& found) const;
+    [[nodiscard]] double next_suction(std::size_t i, const Survey& found) const;
+    [[nodiscard]] double back_pressure(const Condition& next, const Survey& found) const;
     [[nodiscard]] double settling_viscosity(std::size_t i) const;
+    [[nodiscard]] double contact_clearance(double air) const;
     [[nodiscard]] Condition advance(std::size_t i) const;
 
     const Neighbourhood& around_;
@@ -63,10 +70,5 @@ class DensityEquations {
     std::vector<double> viscosities_;  // of each fluid: dynamic, with the artificial part
     mutable std::vector<std::optional<Condition>> conditions_;
 };
-
-// Whether the laws take it that there is no free surface anywhere.
-inline bool is_sealed(const Numerics& numerics) {
-    return numerics.enclosed && numerics.shifting_corrects_forces;
-}
 
 }  // namespace springtide::reference

@@ -274,7 +274,7 @@ class ReferenceSolver final : public Solver, public Resumable {
         for (std::size_t i = 0; i < state_.size(); ++i) {
             const reference::Condition& next = equations_.densities.of(i);
             densities[i] = next.density;
-            air.set(state_.id[i], next.air);
+            air.set(state_.id[i], {next.air, next.suction});
             state_.air[i] = float(next.air);
         }
         state_.density = std::move(densities);
@@ -337,9 +337,8 @@ class ReferenceSolver final : public Solver, public Resumable {
         });
         for (const auto& body : rigid_) look_at(body.id(), body.fastest(), 1);
         shifts_.assign(state_.size(), {});
-        for (std::size_t i = 0; model_.numerics.shifting && i < state_.size(); ++i) {
-            shifts_[i] =
-                reference::shift_of(equations_.around, i, equations_.densities.of(i).strain_rate);
+        for (std::size_t i = 0; model_.numerics.shifts() && i < state_.size(); ++i) {
+            shifts_[i] = reference::shift_of(equations_.around, i, equations_.densities.of(i));
         }
     }
 

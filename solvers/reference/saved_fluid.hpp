@@ -16,12 +16,14 @@ inline void save_fluid(const Model& model, const Particles& fluid, const Air& ai
                        SavedState& state) {
     std::vector<double> compressions;
     std::vector<double> airs;
+    std::vector<double> suctions;
     std::vector<Vector> forces;
     std::vector<double> shifting;
     std::vector<Vector> carried;
     for (std::size_t i = 0; i < fluid.size(); ++i) {
         compressions.push_back(model.compression_of(fluid, i));
-        airs.push_back(air.of(fluid.id[i]));
+        airs.push_back(air.of(fluid.id[i]).share);
+        suctions.push_back(air.of(fluid.id[i]).suction);
         forces.push_back(rates[i].force);
         const Vector& shift = shifts[i].velocity;
         shifting.insert(shifting.end(), {shift.x(), shift.y(), shift.z(), shifts[i].compression});
@@ -33,10 +35,11 @@ inline void save_fluid(const Model& model, const Particles& fluid, const Air& ai
     state.put("fluid/density", fluid.density);
     state.put("fluid/compression", std::move(compressions));
     state.put("fluid/air", std::move(airs));
+    state.put("fluid/suction", std::move(suctions));
     state.put_vectors("fluid/position", fluid.position);
     state.put_vectors("fluid/velocity", fluid.velocity);
     state.put_vectors("fluid/force", forces);
-    if (!model.numerics.shifting) return;
+    if (!model.numerics.shifts()) return;
     state.put("fluid/shift", std::move(shifting), 4);
     state.put_vectors("fluid/shift_acceleration", carried);
 }
@@ -57,13 +60,15 @@ inline void restore_fluid(const Model& model, const SavedState& state, Particles
     air = Air(model, saved);
     if (state.has("fluid/air")) {
         const auto airs = state.get<double>("fluid/air", count);
-        for (std::size_t i = 0; i < count; ++i) air.set(saved.id[i], airs[i]);
+        const auto suctions = state.has("fluid/suction") ? state.get<double>("fluid/suction", count)
+                                                         : std::vector<double>(count);
+        for (std::size_t i = 0; i < count; ++i) air.set(saved.id[i], {airs[i], suctions[i]});
     }
-    for (const std::uint32_t id : saved.id) saved.air.push_back(float(air.of(id)));
+    for (const std::uint32_t id : saved.id) saved.air.push_back(float(air.of(id).share));
     const std::vector<Vector> forces = state.get_vectors("fluid/force", count);
     std::vector<double> shifting(4 * count);
     std::vector<Vector> carried(count, Vector::Zero());
-    if (model.numerics.shifting) {
+    if (model.numerics.shifts() && state.has("fluid/shift")) {
         shifting = state.get<double>("fluid/shift", 4 * count);
         carried = state.get_vectors("fluid/shift_acceleration", count);
     }

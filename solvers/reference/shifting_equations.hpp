@@ -16,7 +16,29 @@ struct Shift {
     double compression = 0;
 };
 
-inline Shift shift_of(const Neighbourhood& around, std::size_t i, double strain_rate) {
+inline double shift_speed(const Neighbourhood& around, std::size_t i, const Condition& own) {
+    const Numerics& numerics = around.model.numerics;
+    const double h = around.h;
+    double strain_rate = own.strain_rate;
+    double share = 1;
+    if (numerics.shifting == Shifting::deep) {
+        Eigen::Matrix3d gradient = Eigen::Matrix3d::Zero();  // of the velocity
+        around.meet_fluid(around.fluid.position[i], [&](std::size_t j, const Vector& offset) {
+            gradient += around.model.mean_volume * around.slope(offset.norm()) *
+                        (around.fluid.velocity[j] - around.fluid.velocity[i]) * offset.transpose();
+        });
+        const double of_flow = (gradient + gradient.transpose()).norm() / std::numbers::sqrt2;
+        const double gravity = numerics.balanced_gravity.norm();
+        strain_rate = std::max(
+            0.0, std::min(strain_rate, of_flow) - unshifted_strain * std::sqrt(gravity / h));
+        const double head = own.pressure / (own.density * gravity);
+        share = unit_clamp((head - unshifted_head * h) / (2 * unshifted_head * h));
+    }
+    return share * std::min(shift_strength(numerics) * h * strain_rate,
+                            fastest_shift * around.sound_speed(around.kind_of(i).density));
+}
+
+inline Shift shift_of(const Neighbourhood& around, std::size_t i, const Condition& own) {
     const Model& model = around.model;
     const Particles& fluid = around.fluid;
     const double h = around.h;
@@ -38,24 +60,22 @@ inline Shift shift_of(const Neighbourhood& around, std::size_t i, double strain_
         add(around.boundary()[w].volume, offset);
     });
     Vector share = -2 * h * crowding;
-    if (!is_sealed(model.numerics)) {
+    if (!model.numerics.sealed()) {
         const double whole_cone = std::numbers::pi / 3 * std::pow(2 * h, model.dimensions());
         const double lopsided = std::pow(std::min(1.0, moment.norm() / (cone * 2 * h) / 0.04), 2);
         share -= lopsided * moment.normalized().dot(share) * moment.normalized();
         share *= unit_clamp((cone / whole_cone - 0.8) / 0.15);
     }
-    const double speed =
-        std::min(shift_strength(model.numerics.balanced_gravity.isZero(0)) * h * strain_rate,
-                 fastest_shift * around.sound_speed(around.kind_of(i).density));
 
     Shift shift;
-    shift.velocity = speed * (share.norm() > 0.5 ? Vector(share.normalized() / 2) : share);
+    shift.velocity =
+        shift_speed(around, i, own) * (share.norm() > 0.5 ? Vector(share.normalized() / 2) : share);
     shift.compression = shift.velocity.dot(gradient);
     around.meet_fluid(fluid.position[i], [&](std::size_t j, const Vector& offset) {
         const double along =
             model.mean_volume * around.slope(offset.norm()) * shift.velocity.dot(offset);
         shift.compression += along;
-        if (model.numerics.shifting_corrects_forces)
+        if (model.numerics.shifting != Shifting::plain)
             shift.acceleration += along * (fluid.velocity[j] - fluid.velocity[i]);
     });
     return shift;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/fluid_laws.hpp"
 #include "solvers/reference/sph_equations.hpp"
 
 namespace springtide::reference {
@@ -26,13 +27,19 @@ class TensionEquations {
             return Vector::Zero();
         double sum = 0;
         double weights = 0;
+        double sides = 0;
         around_.meet_fluid(around_.fluid.position[i], [&](std::size_t j, const Vector& offset) {
             if (exposure(j) == 0) return;
             // The other side of an interface sees it curve the other way.
-            sum += cone(offset) * exposure(j) * (tension(j) == tension(i) ? 1 : -1) * turning(j);
+            const double side = cone(offset) * exposure(j) * (tension(j) == tension(i) ? 1 : -1);
+            sum += side * turning(j);
+            sides += side;
             weights += cone(offset) * exposure(j);
         });
-        const double curvature = (around_.model.dimensions() - 1) * sum / weights;
+        // The surface lies further out than the particles that measure it from one side.
+        const double depth = curvature_depth * around_.h * sides / weights;
+        const double curvature = (around_.model.dimensions() - 1) * sum / weights /
+                                 std::max(1 + depth * sum / weights, 0.5);
         const Vector pull = slopes(i, tension(i), [&](std::size_t j) {
             // Each side of an interface bears its tension in proportion to its density.
             const double density = around_.kind_of(i).density;

@@ -98,14 +98,16 @@ Vector WallEquations::settling(std::size_t i, const BoundaryPoint& wall,
 Vector WallEquations::contact(std::size_t i, const BoundaryPoint& wall,
                               const Vector& offset) const {
     const double spacing = around_.spacing;
-    const double overlap = std::min(spacing / 4 - wall.clearance(offset), spacing);
+    const double overlap = std::min(densities_.of(i).clearance - wall.clearance(offset), spacing);
     if (overlap <= 0 || offset.norm() >= spacing) return Vector::Zero();
     const double density = around_.kind_of(i).density;
     const double frequency = around_.sound_speed(density) / around_.h;
     const Vector normal = wall.normal_towards(offset);
     const double approach = (wall.velocity - around_.fluid.velocity[i]).dot(normal);
-    const double stiffness = density * wall.volume * frequency * frequency / 2 *
-                             (1 - offset.squaredNorm() / (spacing * spacing));
+    // A particle that passes beside the sample is on another face.
+    const double aside = (offset - offset.dot(normal) * normal).squaredNorm() / (spacing * spacing);
+    const double stiffness = unit_clamp(4.5 - 7 * aside) * density * wall.volume * frequency *
+                             frequency / 2 * (1 - offset.squaredNorm() / (spacing * spacing));
     return stiffness * overlap * std::max(0.0, 1 + 1.6 * approach / (frequency * spacing)) * normal;
 }
 

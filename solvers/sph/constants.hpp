@@ -13,7 +13,6 @@
 
 namespace springtide {
 
-// `numerics` are those of the present sound speed, which the model's are not.
 // W is its peak × wendland(falloff), and its gradient is this × falloff³ × the offset in metres.
 inline double kernel_slope(const Model& model) {
     return 5 * smoothing_kernel(model, 0) / std::pow(model.numerics.smoothing_length, 2);
@@ -70,12 +69,14 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
     const double even_packing = lattice_sum(model, numerics.support(), [&](const Vector& offset) {
         return smoothing_kernel(model, offset.norm());
     });
-    const bool corrected = numerics.shifting_corrects_forces;
-    const bool sealed = numerics.enclosed && corrected;
+    const double spacing = model.scene.simulation.spacing / tick;
+    const bool corrected = numerics.shifting == Shifting::corrected;
+    const bool deep = numerics.shifting == Shifting::deep;
+    const double gravity = numerics.balanced_gravity.norm();
     return {
         .diffusion = Real(2 * diffusion * h * h * slope),
         .damping = Real(acoustic_damping * diffusion),
-        .relaxation = Real(sealed ? 0 : volume_relaxation(diffusion) * crossing_rate),
+        .relaxation = Real(volume_relaxation(diffusion) * crossing_rate),
         .concentration = Real(model.mean_volume * smoothing_kernel(model, 0) / even_packing),
         .steepness = Real(slope * tick * h),
         .strain = Real(viscous_scale(model) / 2 * slope * tick * tick),
@@ -89,19 +90,26 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .most_corrected_compression = Real(most_corrected_compression),
         .surface_deficit = Real(surface_deficit),
         .exposed_concentration = Real(exposed_concentration),
+        .exposed_gradient = Real(exposed_gradient),
         .venting_rate = Real(venting_rate * crossing_rate),
         .venting_share = Real(venting_share),
         .sealing_rate = Real(sealing_rate * crossing_rate),
         .viscous_cohesion = Real(viscous_cohesion),
-        .shift_length = Real(shift_strength(numerics.balanced_gravity.isZero(0)) * h),
+        .shift_length = Real(shift_strength(numerics) * h),
         .fastest_shift = Real(fastest_shift * h),
-        .pressure_relief = Real(corrected ? 1 : 0),
+        .unshifted_strain = Real(deep ? unshifted_strain * std::sqrt(gravity / h) : 0),
+        .unshifted_head = Real(deep ? unshifted_head * gravity * h : 0),
+        .relieves = Real(corrected ? 1 : 0),
         // Without walls nothing is sealed in for long, and momentum stays exact.
-        .suction_relief = Real(corrected                   ? 1
-                               : model.scene.walls.empty() ? 0
-                                                           : 2),
-        .carries_momentum = Real(corrected ? 1 : 0),
-        .enclosed = Real(sealed ? 1 : 0),
+        .suction_push = Real(corrected || model.scene.walls.empty() ? 0 : suction_push),
+        .suction_rise = Real(suction_rise * crossing_rate),
+        .suction_fall = Real(suction_fall * crossing_rate),
+        .largest_void = Real(largest_void),
+        .vented_clearance = Real(vented_clearance * spacing),
+        .submerged_clearance = Real(submerged_clearance(numerics) * spacing),
+        .curvature_depth = Real(curvature_depth * h / tick),
+        .carries_momentum = Real(corrected || deep ? 1 : 0),
+        .enclosed = Real(numerics.sealed() ? 1 : 0),
     };
 }
 

@@ -70,6 +70,8 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
     shared.fluids = fluids_;
     shared.states = states_;
     shared.compressions = store.fields.template declare<Real>({.name = "new_compression"});
+    shared.suctions = store.fields.template declare<Real>(
+        {.name = "suction", .carried = true, .saved_columns = 1});
     shared.wall_samples = wall_samples_;
     shared.wall_states = wall_states_;
     shared.fluid_sums = fluid_sums_.sums;
@@ -237,8 +239,9 @@ void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport, Vecto
     passes_.shared.shifts = transport;
     passes_.shared.shift_accelerations = carried;
     passes_.shared.centres = centres;
-    for (const Layer& layer : layers())
-        passes_.gather(passes_.crowding, passes_.between(passes_.fluid(), layer));
+    const std::vector<Layer> all = layers();
+    for (std::size_t k = 1; k < all.size(); ++k)
+        passes_.gather(passes_.crowding, passes_.between(passes_.fluid(), all[k]));
     passes_.gather(passes_.shift, passes_.between(passes_.fluid(), passes_.fluid()));
 }
 

@@ -28,7 +28,7 @@ class SphTerm final : public Term<Real> {
     void set_numerics(const Numerics& numerics) override;
     void save(SavedState& state) const override;
     void restore(const SavedState& state) override;
-    [[nodiscard]] bool transports() const override { return model_.numerics.shifting; }
+    [[nodiscard]] bool transports() const override { return model_.numerics.shifts(); }
     void find_transport(const Clock& clock, Vectors& transport, Vectors& carried) override;
 
     // As in Solver.

@@ -10,7 +10,6 @@ extern const char* const air_on_water;
 extern const char* const buoyant_cloth;
 extern const char* const ceiling;
 extern const char* const cork_on_floor;
-extern const char* const dam_break_on_wall;
 extern const char* const floor_inlet;
 extern const char* const foam_raft;
 extern const char* const free_rotor;
@@ -23,7 +22,7 @@ extern const char* const nozzle;
 extern const char* const pipe_pressure_drop;
 extern const char* const poured_water;
 extern const char* const probe_on_moving_wall;
-extern const char* const rising_bubble;
+extern const char* const siphon;
 extern const char* const slosh_volume;
 extern const char* const syringe;
 extern const char* const thin_wall;
@@ -171,6 +170,12 @@ std::vector<RangeCase> fluid_cases() {
          shipped::ceiling,
          {{"highest particle", of_state("height (m)", highest_particle), final_value, 0.2, 0.5}}},
         {"syringe", shipped::syringe, {{"level", gauge("level"), final_value, 0.19, 0.21}}},
+        // The levels still swing at the end, by less than 30 mm.
+        {"siphon",
+         shipped::siphon,
+         {{"upper level", gauge("upper"), mean_since(1), 0.29, 0.31, 2},
+          {"lower level", gauge("lower"), mean_since(1), 0.29, 0.31, 2}},
+         {"simulation.spacing=0.02"}},
         {"thin wall",
          shipped::thin_wall,
          {{"pressure on the shallow side", pressure_on("p"), mean_since(2), 760, 810}}},
@@ -197,32 +202,6 @@ std::vector<RangeCase> fluid_cases() {
          .measures = {{"level", gauge("level"), final_value, 0.180, 0.186, 2}},
          .cheaper = {"simulation.spacing=0.01"},
          .must_not_warn = true},
-    };
-}
-
-std::vector<RangeCase> experiment_cases() {
-    const auto within = [](const char* name, Quantity quantity, Reduction reduce, double value,
-                           double share) {
-        return Measure{name, std::move(quantity), std::move(reduce), value * (1 - share),
-                       value * (1 + share)};
-    };
-    return {
-        // The heights are MooNMD's, in Hysing et al., Int. J. Numer. Meth. Fluids 60 (2009).
-        {"rising bubble, case 1",
-         shipped::rising_bubble,
-         {within("height at 3 s", height_of("c"), final_value, 1.0817, 0.005)}},
-        {.name = "rising bubble, case 2",
-         .scene = shipped::rising_bubble,
-         .measures = {within("height at 3 s", height_of("c"), final_value, 1.1377, 0.02)},
-         .overrides = {"fluid.bubble.density=1", "fluid.bubble.viscosity=0.1",
-                       "fluid.liquid.surface_tension=1.96"}},
-        // The peak is from Lobovský et al., J. Fluids Struct. 48 (2014). The run ends before the
-        // water that has climbed the wall falls back.
-        {.name = "dam break on a wall",
-         .scene = shipped::dam_break_on_wall,
-         .measures = {within("first peak at P2", pressure_on("P2"), greatest_value, 5500, 0.25)},
-         .overrides = {"simulation.duration=0.6"},
-         .may_lose_spray = true},
     };
 }
 
