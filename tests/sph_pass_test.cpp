@@ -32,6 +32,7 @@ std::vector<Single::Vec4> density_pass_on(const Model& model, ParticleStore<floa
     const Buffer<Single::Fluid> fluids(device,
                                        {{1000, 1e-3F, 1, float(1e-3 / model.mean_volume), 1000}});
     const Buffer<float> airs(device, std::vector<float>(store.capacity()));
+    const Buffer<float> suctions(device, std::vector<float>(store.capacity()));
     const Buffer<Single::Vec3> head(device, std::vector<Single::Vec3>(1));
     const Buffer<Single::Clock> clock(device, std::vector<Single::Clock>(1));
     const Buffer<Single::FluidState> states(device, store.capacity());
@@ -48,6 +49,7 @@ std::vector<Single::Vec4> density_pass_on(const Model& model, ParticleStore<floa
     arguments.laws = fluid_constants<float>(model, model.numerics, store.layout.ticks_per_metre());
     arguments.fluids = fluids;
     arguments.airs = airs;
+    arguments.suctions = suctions;
     arguments.head = head;
     arguments.clock = clock;
     arguments.states = states;

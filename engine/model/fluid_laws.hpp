@@ -54,6 +54,9 @@ constexpr double viscous_cohesion = 4;
 constexpr double suction_push = 4;
 constexpr double suction_rise = 0.1;
 constexpr double suction_fall = 0.003;
+// Only this much expansion counts. The weight of the fluid cannot give more, and the tension after
+// an impact would feed itself through the push.
+constexpr double most_suction = 0.005;
 // The push ends where h times the gradient of concentration is this. A free surface has over 0.5.
 constexpr double largest_void = 0.3;
 

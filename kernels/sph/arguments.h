@@ -56,6 +56,7 @@ typedef struct {
     real relieves;          // 1 if a uniform pressure's push is taken back
     real suction_push;
     real suction_rise, suction_fall;  // 1/s
+    real most_suction;
     real largest_void;
     real vented_clearance, submerged_clearance;  // ticks
     real curvature_depth;                        // ticks

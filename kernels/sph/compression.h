@@ -69,7 +69,9 @@ KERNEL_FUNCTION real back_pressure(const PassData* in, uint i, real mean_compres
                                    real air_around, real lopsidedness) {
     const FluidConstants laws = in->laws;
     const real before = in->suctions[i];
-    const real change = in->sph.bulk_modulus * greater(-mean_compression, REAL(0)) - before;
+    const real change =
+        in->sph.bulk_modulus * lesser(greater(-mean_compression, REAL(0)), laws.most_suction) -
+        before;
     const real suction = before + change * (change > 0 ? laws.suction_rise : laws.suction_fall) *
                                       in->clock->time_step;
     in->suctions[i] = suction;

@@ -125,7 +125,8 @@ double DensityEquations::relief(const Survey& found) const {
 double DensityEquations::next_suction(std::size_t i, const Survey& found) const {
     const Numerics& numerics = around_.model.numerics;
     const double before = air_.of(around_.fluid.id[i]).suction;
-    const double now = std::max(0.0, -numerics.bulk_modulus * (compression(i) + found.excess));
+    const double now =
+        numerics.bulk_modulus * std::clamp(-compression(i) - found.excess, 0.0, most_suction);
     return std::lerp(before, now,
                      (now > before ? suction_rise : suction_fall) * numerics.sound_speed /
                          around_.h * time_step_);

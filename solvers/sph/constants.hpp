@@ -104,6 +104,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .suction_push = Real(corrected || model.scene.walls.empty() ? 0 : suction_push),
         .suction_rise = Real(suction_rise * crossing_rate),
         .suction_fall = Real(suction_fall * crossing_rate),
+        .most_suction = Real(most_suction),
         .largest_void = Real(largest_void),
         .vented_clearance = Real(vented_clearance * spacing),
         .submerged_clearance = Real(submerged_clearance(numerics) * spacing),
