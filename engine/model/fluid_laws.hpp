@@ -37,7 +37,10 @@ constexpr double surface_deficit = 0.55;
 // A particle touches the air if its concentration is under the first of these, or if h times the
 // gradient of that is over the second. A top layer can be packed too closely for the first to see.
 constexpr double exposed_concentration = 0.85;
-constexpr double exposed_gradient = 0.4;
+constexpr double exposed_gradient = 0.46;
+// With no air around, the concentration may be this much lower. The particle is beside a void, such
+// as the gap that is left where a wall cuts the fluid at the start.
+constexpr double void_deficit = 0.15;
 // Air spreads through fluid under a suction p at the rate of this times sqrt(p / density) / h, as a
 // finger of air advances. It must first have reached this share of a particle's neighbours.
 constexpr double venting_rate = 0.4;
@@ -52,21 +55,22 @@ constexpr double viscous_cohesion = 4;
 // follows a rise and a fall at these rates, in units of c / h. A push that followed the particle's
 // own pressure at once would be unstable.
 constexpr double suction_push = 4;
-constexpr double suction_rise = 0.1;
-constexpr double suction_fall = 0.003;
+constexpr double suction_rise = 0.02;
+constexpr double suction_fall = 0.002;
 // Only this much expansion counts. The weight of the fluid cannot give more, and the tension after
 // an impact would feed itself through the push.
 constexpr double most_suction = 0.005;
 // The push ends where h times the gradient of concentration is this. A free surface has over 0.5.
-constexpr double largest_void = 0.3;
+constexpr double largest_void = 0.4;
 
-// A wall's contact spring starts at these clearances, in spacings. Under water, pressure keeps
-// particles out of walls, and they round a corner so closely that the spring would kick them. With
-// no free surface, shifting keeps them out too.
-constexpr double vented_clearance = 0.25;
-inline double submerged_clearance(const Numerics& numerics) {
-    return numerics.sealed() ? -0.25 : 0;
-}
+// A wall's contact spring starts at this clearance, in spacings. With no free surface, shifting
+// keeps particles out of walls, and the spring is a last resort.
+inline double contact_clearance(const Numerics& numerics) { return numerics.sealed() ? 0 : 0.25; }
+// It has this share of its stiffness for the first quarter of a spacing. Particles round a corner
+// that closely, and the whole of it would kick them.
+constexpr double contact_softness = 0.1;
+// Over that quarter, a particle that comes through the air is braked by this times the damper.
+constexpr double contact_cushion = 5;
 
 // The particles that measure the curvature of a free surface lie this many times h under it.
 constexpr double curvature_depth = 0.55;
@@ -74,14 +78,14 @@ constexpr double curvature_depth = 0.55;
 // Particles shift at up to half of this times h times their strain rate. Under gravity, stronger
 // shifting everywhere lifts particles faster than their motion dies away, and still fluid churns.
 inline double shift_strength(const Numerics& numerics) {
-    if (numerics.shifting == Shifting::deep) return 24;
-    return numerics.balanced_gravity.isZero(0) ? 60 : 4;
+    if (numerics.shifting == Shifting::deep) return 96;
+    return numerics.balanced_gravity.isZero(0) ? 120 : 4;
 }
 // Deep shifting leaves out this much of the strain rate, in units of sqrt(g / h). It starts under a
 // head of this many times h, and is whole under three times that.
 constexpr double unshifted_strain = 0.1;
 constexpr double unshifted_head = 1;
 // They shift at no more than half of this share of their sound speed.
-constexpr double fastest_shift = 0.2;
+constexpr double fastest_shift = 0.3;
 
 }  // namespace springtide

@@ -44,7 +44,7 @@ typedef struct {
     real settling_slope;  // 1 / settling_range
     real most_corrected_compression;
     real surface_deficit;
-    real exposed_concentration, exposed_gradient;
+    real exposed_concentration, exposed_gradient, void_deficit;
     real venting_rate;  // 1/s, at a compression of -1
     real venting_share;
     real sealing_rate;  // 1/s
@@ -58,10 +58,11 @@ typedef struct {
     real suction_rise, suction_fall;  // 1/s
     real most_suction;
     real largest_void;
-    real vented_clearance, submerged_clearance;  // ticks
-    real curvature_depth;                        // ticks
-    real carries_momentum;  // 1 if a particle takes on the velocity of the place that it shifts to
-    real enclosed;          // 1 if there is no free surface
+    real contact_softness, contact_cushion;
+    real contact_clearance;  // ticks
+    real curvature_depth;    // ticks
+    real carries_momentum;   // 1 if a particle takes on the velocity of the place that it shifts to
+    real enclosed;           // 1 if there is no free surface
 } FluidConstants;
 
 // The film of fluid in a narrow gap under a body, at one of its samples.

@@ -23,12 +23,17 @@ KERNEL_FUNCTION Vec3 hydrostatic_gradient(const PassData* in, Fluid fluid) {
     return scale(*in->head, fluid.density / in->sph.bulk_modulus);
 }
 
+// 1 if air has reached none of a particle's neighbours, and 0 if it has reached any to speak of.
+KERNEL_FUNCTION real airless_share(real air_around) { return saturate(1 - 50 * air_around); }
+
 // Air enters at the free surface, spreads through fluid that has expanded, and is driven out of
 // fluid that is compressed.
 KERNEL_FUNCTION real advanced_air(const PassData* in, real air, real compression,
                                   real concentration, real lopsidedness, real around) {
     if (in->laws.enclosed != 0) return 0;
-    if (concentration < in->laws.exposed_concentration || lopsidedness > in->laws.exposed_gradient)
+    if (concentration <
+            in->laws.exposed_concentration - in->laws.void_deficit * airless_share(around) ||
+        lopsidedness > in->laws.exposed_gradient)
         return 1;
     const real step = in->clock->time_step;
     if (compression > 0) return greater(air - in->laws.sealing_rate * step, REAL(0));
@@ -69,13 +74,12 @@ KERNEL_FUNCTION real back_pressure(const PassData* in, uint i, real mean_compres
                                    real air_around, real lopsidedness) {
     const FluidConstants laws = in->laws;
     const real before = in->suctions[i];
-    const real change =
-        in->sph.bulk_modulus * lesser(greater(-mean_compression, REAL(0)), laws.most_suction) -
-        before;
-    const real suction = before + change * (change > 0 ? laws.suction_rise : laws.suction_fall) *
-                                      in->clock->time_step;
+    const real expansion = lesser(greater(-mean_compression, REAL(0)), laws.most_suction);
+    const real change = in->sph.bulk_modulus * expansion - before;
+    const real rate = change > 0 ? laws.suction_rise : laws.suction_fall;
+    const real suction = before + change * rate * in->clock->time_step;
     in->suctions[i] = suction;
-    return laws.suction_push * suction * saturate(1 - 50 * air_around) *
+    return laws.suction_push * suction * airless_share(air_around) *
            saturate(10 * (laws.largest_void - lopsidedness));
 }
 

@@ -35,6 +35,8 @@ typedef struct {
     real contact;            // N per tick of overlap, over the particle's volume
     real contact_damping;    // the share of that which each m/s of approach adds
     real contact_clearance;  // ticks, at which that starts
+    real contact_softness;
+    real cushion;
 } WallFrictionOwn;
 
 typedef struct {
@@ -85,12 +87,13 @@ KERNEL_FUNCTION WallFrictionOwn wall_friction_begin(const PassData* in, size_t i
     const real squeezed =
         saturate((in->motions[i].w - in->laws.settled_compression) * in->laws.settling_slope);
     const real settling = in->laws.wall_settling * fluid.density * rate * squeezed;
-    const real clearance = in->laws.submerged_clearance +
-                           in->airs[i] * (in->laws.vented_clearance - in->laws.submerged_clearance);
-    const WallFrictionOwn own = {
-        in->sph.viscous * fluid.viscosity * inverse_size, in->sph.viscous * settling * inverse_size,
-        in->laws.contact * rate * rate * tag.mass * inverse_size,
-        REAL(0.8) / (in->laws.contact * rate * in->sph.spacing), clearance};
+    const WallFrictionOwn own = {in->sph.viscous * fluid.viscosity * inverse_size,
+                                 in->sph.viscous * settling * inverse_size,
+                                 in->laws.contact * rate * rate * tag.mass * inverse_size,
+                                 REAL(0.8) / (in->laws.contact * rate * in->sph.spacing),
+                                 in->laws.contact_clearance,
+                                 in->laws.contact_softness,
+                                 in->laws.contact_cushion * in->airs[i]};
     return own;
 }
 
@@ -122,9 +125,11 @@ KERNEL_FUNCTION Vec3 add_wall_friction(Vec3 sum, SphConstants sph, WallFrictionO
     const real aside = (apart.squared - height * height) * per_area;
     const real footprint =
         greater(1 - apart.squared * per_area, REAL(0)) * saturate(REAL(4.5) - 7 * aside);
-    const real damped = greater(1 + own.contact_damping * dot3(velocity, wall.normal), REAL(0));
-    return plus_scaled(sum, wall.normal,
-                       wall.volume * (settling + own.contact * overlap * footprint * damped));
+    const real soft = lesser(overlap, sph.spacing / 4);
+    const real spring = overlap - (1 - own.contact_softness) * soft;
+    const real damper = own.contact_damping * (spring + own.cushion * soft);
+    const real push = greater(spring + damper * dot3(velocity, wall.normal), REAL(0));
+    return plus_scaled(sum, wall.normal, wall.volume * (settling + own.contact * footprint * push));
 }
 
 KERNEL_FUNCTION bool wall_density_wanted(const PassData* in, uint i) {

@@ -89,7 +89,8 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
 double DensityEquations::next_air(std::size_t i, const Survey& found) const {
     const Numerics& numerics = around_.model.numerics;
     if (numerics.sealed()) return 0;
-    if (found.concentration < exposed_concentration ||
+    if (found.concentration <
+            exposed_concentration - void_deficit * unit_clamp(1 - found.air / 0.02) ||
         around_.h * found.gradient.norm() > exposed_gradient)
         return 1;
     const double air = air_.of(around_.fluid.id[i]).share;
@@ -127,9 +128,8 @@ double DensityEquations::next_suction(std::size_t i, const Survey& found) const 
     const double before = air_.of(around_.fluid.id[i]).suction;
     const double now =
         numerics.bulk_modulus * std::clamp(-compression(i) - found.excess, 0.0, most_suction);
-    return std::lerp(before, now,
-                     (now > before ? suction_rise : suction_fall) * numerics.sound_speed /
-                         around_.h * time_step_);
+    const double rate = now > before ? suction_rise : suction_fall;
+    return std::lerp(before, now, rate * numerics.sound_speed / around_.h * time_step_);
 }
 
 // What stands for the atmosphere, and keeps voids from opening where there is no air.
@@ -147,17 +147,12 @@ double DensityEquations::settling_viscosity(std::size_t i) const {
                       settling_range);
 }
 
-double DensityEquations::contact_clearance(double air) const {
-    return around_.spacing *
-           std::lerp(submerged_clearance(around_.model.numerics), vented_clearance, air);
-}
-
 void DensityEquations::end_step() {
     for (std::size_t i = 0; i < conditions_.size(); ++i) {
         std::optional<Condition>& kept = conditions_[i];
         if (!kept) continue;
         kept->settling = settling_viscosity(i);
-        kept->clearance = contact_clearance(kept->air);
+        kept->earlier_air = kept->air;
     }
 }
 
@@ -178,7 +173,7 @@ Condition DensityEquations::advance(std::size_t i) const {
     next.strain_rate = std::sqrt(std::max(found.dissipation, 0.0) / model.mean_volume);
     next.cohesion = -viscous_cohesion * kind.density * kind.viscosity * next.strain_rate;
     next.settling = settling_viscosity(i);
-    next.clearance = contact_clearance(air_.of(around_.fluid.id[i]).share);
+    next.earlier_air = air_.of(around_.fluid.id[i]).share;
 
     const double bulk_viscosity = acoustic_damping * numerics.density_diffusion * kind.density *
                                   around_.sound_speed(kind.density) * around_.h;

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "engine/model/fluid_laws.hpp"
+
 namespace springtide::reference {
 
 const Extrapolation& WallEquations::fluid_at(std::size_t w) const {
@@ -98,7 +100,8 @@ Vector WallEquations::settling(std::size_t i, const BoundaryPoint& wall,
 Vector WallEquations::contact(std::size_t i, const BoundaryPoint& wall,
                               const Vector& offset) const {
     const double spacing = around_.spacing;
-    const double overlap = std::min(densities_.of(i).clearance - wall.clearance(offset), spacing);
+    const double overlap = std::min(
+        contact_clearance(around_.model.numerics) * spacing - wall.clearance(offset), spacing);
     if (overlap <= 0 || offset.norm() >= spacing) return Vector::Zero();
     const double density = around_.kind_of(i).density;
     const double frequency = around_.sound_speed(density) / around_.h;
@@ -108,7 +111,12 @@ Vector WallEquations::contact(std::size_t i, const BoundaryPoint& wall,
     const double aside = (offset - offset.dot(normal) * normal).squaredNorm() / (spacing * spacing);
     const double stiffness = unit_clamp(4.5 - 7 * aside) * density * wall.volume * frequency *
                              frequency / 2 * (1 - offset.squaredNorm() / (spacing * spacing));
-    return stiffness * overlap * std::max(0.0, 1 + 1.6 * approach / (frequency * spacing)) * normal;
+    const double beyond = std::max(0.0, overlap - spacing / 4);
+    const double spring = contact_softness * (overlap - beyond) + beyond;
+    const double damper =
+        (spring + contact_cushion * densities_.of(i).earlier_air * (overlap - beyond)) * 1.6 /
+        (frequency * spacing);
+    return stiffness * std::max(0.0, spring + damper * approach) * normal;
 }
 
 Vector WallEquations::sheet_force(std::size_t i, const BoundaryPoint& sheet,
