@@ -8,14 +8,21 @@
 
 namespace springtide {
 
+// The density diffusion that the volume correction and the acoustic damper go by. They keep their
+// strength down to 0.05, and vanish with it below that.
+inline double damping_diffusion(double density_diffusion) {
+    return std::max(density_diffusion, std::min(2 * density_diffusion, 0.1));
+}
 // The rate at which a particle's compression relaxes to what its neighbours' positions show, in
-// units of c / h. A density diffusion under 0.1 lowers it in proportion.
+// units of c / h.
 inline double volume_relaxation(double density_diffusion) {
-    return 0.05 * std::min(density_diffusion, 0.1);
+    return 0.05 * std::min(damping_diffusion(density_diffusion), 0.1);
 }
 // The acoustic damper adds the pressure that the rate of compression would build up in this many
-// times h / c, for each unit of density diffusion.
-constexpr double acoustic_damping = 5;
+// times h / c.
+inline double acoustic_damping(double density_diffusion) {
+    return 5 * damping_diffusion(density_diffusion);
+}
 
 // Continuity is divided by the share of the kernel that is not wall, but by no less than this. In a
 // corner or a gap, less would need a shorter step.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/fluid_laws.hpp"
 #include "engine/model/fluid_ranges.hpp"
 #include "engine/model/numerics.hpp"
 
@@ -13,8 +14,11 @@ namespace {
 constexpr double quieting_viscosity = 0.005;
 // A fluid much lighter than the densest is stirred by the heavy one's noise, and needs up to this.
 constexpr double light_fluid_viscosity = 0.1;
-// More blurs the pressure of a smooth flow. An inviscid fluid has twice this, for its impacts.
-constexpr double least_density_diffusion = 0.1;
+// An inviscid fluid needs the first for its impacts. Diffusion blurs the pressure of a smooth flow
+// and adds to its drag, so that has less, and least where shifting evens the particles out
+// everywhere.
+constexpr double inviscid_diffusion = 0.2;
+double viscous_diffusion(const Numerics& numerics) { return numerics.enclosed ? 0.05 : 0.1; }
 
 // Artificial viscosity acts like a kinematic one of alpha times this (Monaghan 2005).
 double viscosity_per_alpha(const Numerics& numerics, const Scene& scene, double sound_speed) {
@@ -51,8 +55,8 @@ void set_sound_speed(Numerics& numerics, const Scene& scene, double sound_speed)
         1 - thinnest / (quieting_viscosity * viscosity_per_alpha(numerics, scene, sound_speed)));
     numerics.artificial_viscosity =
         sph.artificial_viscosity.value_or(inviscid * quieting_viscosity);
-    numerics.density_diffusion =
-        sph.density_diffusion.value_or((1 + inviscid) * least_density_diffusion);
+    numerics.density_diffusion = sph.density_diffusion.value_or(
+        std::lerp(viscous_diffusion(numerics), inviscid_diffusion, inviscid));
 
     // At an interface, the harmonic mean gives the lighter fluid up to twice its own viscosity.
     const double thickest = range_of(scene, [&](const auto& one) {
@@ -61,7 +65,8 @@ void set_sound_speed(Numerics& numerics, const Scene& scene, double sound_speed)
     const double viscosity = thickest * (lightest < densest ? 2 : 1);
     // Density diffusion, the acoustic damper and viscosity all damp sound, and share a limit.
     const double acoustic =
-        0.6 * (numerics.density_diffusion * h * numerics.fastest_sound + viscosity);
+        0.6 *
+        (damping_diffusion(numerics.density_diffusion) * h * numerics.fastest_sound + viscosity);
     const double diffusivity = std::max(viscosity, acoustic);
     numerics.viscous_step = std::min(h * h / (10 * diffusivity), never);
     // The period of the shortest capillary wave limits the step too (Brackbill et al. 1992).

@@ -175,7 +175,7 @@ Condition DensityEquations::advance(std::size_t i) const {
     next.settling = settling_viscosity(i);
     next.earlier_air = air_.of(around_.fluid.id[i]).share;
 
-    const double bulk_viscosity = acoustic_damping * numerics.density_diffusion * kind.density *
+    const double bulk_viscosity = acoustic_damping(numerics.density_diffusion) * kind.density *
                                   around_.sound_speed(kind.density) * around_.h;
     next.pressure = numerics.bulk_modulus / 7 * (std::pow(next.density / kind.density, 7) - 1) +
                     bulk_viscosity * found.continuity;

@@ -75,7 +75,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
     const double gravity = numerics.balanced_gravity.norm();
     return {
         .diffusion = Real(2 * diffusion * h * h * slope),
-        .damping = Real(acoustic_damping * diffusion),
+        .damping = Real(acoustic_damping(diffusion)),
         .relaxation = Real(volume_relaxation(diffusion) * crossing_rate),
         .concentration = Real(model.mean_volume * smoothing_kernel(model, 0) / even_packing),
         .steepness = Real(slope * tick * h),
