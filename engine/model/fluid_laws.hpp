@@ -92,7 +92,7 @@ inline double shift_strength(const Numerics& numerics) {
 // head of this many times h, and is whole under three times that.
 constexpr double unshifted_strain = 0.1;
 constexpr double unshifted_head = 1;
-// They shift at no more than half of this share of their sound speed.
-constexpr double fastest_shift = 0.3;
+// They shift at no more than half of this share of their sound speed. At 0.3, a step overshoots.
+constexpr double fastest_shift = 0.2;
 
 }  // namespace springtide
