@@ -5,16 +5,19 @@
 // of shifting, with the rate of compression that this makes as its w, and `shift_accelerations`
 // into the acceleration that goes with it.
 
-// The share of its speed at which a particle shifts, for the head that is over it.
-KERNEL_FUNCTION real depth_share(const PassData* in, FluidState state) {
+// The share of its speed at which a particle shifts, for the head that is over it. A shift at the
+// whole speed would take `drop` off its pressure, and the share allows for that, or it would
+// chatter.
+KERNEL_FUNCTION real depth_share(const PassData* in, FluidState state, real drop) {
     if (in->laws.unshifted_head == 0) return 1;
-    return saturate((state.pressure / (state.density * in->laws.unshifted_head) - 1) / 2);
+    const real least = state.density * in->laws.unshifted_head;
+    return saturate((state.pressure - least) / (2 * least + drop));
 }
 
 // Deep shifting leaves most particles where they are, and both passes skip those.
 KERNEL_FUNCTION bool shift_wanted(const PassData* in, uint i) {
     const FluidState state = in->states[i];
-    return state.strain_rate > in->laws.unshifted_strain && depth_share(in, state) > 0;
+    return state.strain_rate > in->laws.unshifted_strain && depth_share(in, state, 0) > 0;
 }
 
 // How a particle's neighbours lie around it.
@@ -131,8 +134,7 @@ KERNEL_FUNCTION void shift_pair(ShiftSums* sums, SphConstants sph, ShiftOwn own,
 // turning frame, and is zero in fluid that moves as a whole. The density pass's strain rate counts
 // the jostling of the particles too, which deep shifting would keep up, so that takes the flow's.
 KERNEL_FUNCTION real shift_speed(const PassData* in, uint i, ShiftSums sums) {
-    const FluidState state = in->states[i];
-    real strain_rate = state.strain_rate;
+    real strain_rate = in->states[i].strain_rate;
     if (in->laws.unshifted_strain > 0) {
         const Vec3 stretch = vec3(sums.x.x, sums.y.y, sums.z.z);
         const Vec3 shear = vec3(sums.x.y + sums.y.x, sums.x.z + sums.z.x, sums.y.z + sums.z.y);
@@ -140,8 +142,8 @@ KERNEL_FUNCTION real shift_speed(const PassData* in, uint i, ShiftSums sums) {
             in->sph.compression * square_root(2 * dot3(stretch, stretch) + dot3(shear, shear));
         strain_rate = greater(lesser(of_flow, strain_rate) - in->laws.unshifted_strain, REAL(0));
     }
-    return depth_share(in, state) * lesser(in->laws.shift_length * strain_rate,
-                                           in->laws.fastest_shift * fluid_of(in, i).crossing_rate);
+    return lesser(in->laws.shift_length * strain_rate,
+                  in->laws.fastest_shift * fluid_of(in, i).crossing_rate);
 }
 
 // A shift changes the density of the particle, and as much again of its fluid neighbours (Sun et
@@ -149,11 +151,14 @@ KERNEL_FUNCTION real shift_speed(const PassData* in, uint i, ShiftSums sums) {
 // would stir momentum as a viscosity does.
 KERNEL_FUNCTION void shift_finish(const PassData* in, uint i, ShiftSums sums) {
     const CrowdingSums all = with_earlier_layers(in, i, sums.crowding);
-    const Vec3 shift = scale(shift_of(in, all), shift_speed(in, i, sums));
+    const Vec3 slopes = scale(plus(all.slope, sums.crowding.slope), in->sph.compression);
+    const Vec3 full = scale(shift_of(in, all), shift_speed(in, i, sums));
+    const real drop =
+        in->sph.bulk_modulus * magnitude(dot3(full, slopes)) / fluid_of(in, i).crossing_rate;
+    const Vec3 shift = scale(full, depth_share(in, in->states[i], drop));
     const Vec3 change =
         plus_scaled(plus_scaled(scale(sums.x, shift.x), sums.y, shift.y), sums.z, shift.z);
-    in->shifts[i] =
-        vec4(shift, in->sph.compression * dot3(shift, plus(all.slope, sums.crowding.slope)));
+    in->shifts[i] = vec4(shift, dot3(shift, slopes));
     in->shift_accelerations[i] =
         vec4(scale(change, in->sph.compression * in->laws.carries_momentum), 0);
 }

@@ -119,12 +119,16 @@ KERNEL_FUNCTION Vec3 add_wall_friction(Vec3 sum, SphConstants sph, WallFrictionO
 
     // Pressure alone lets a particle at the free surface creep into a wall. This damped spring
     // starts within the rest clearance, so fluid that is where it belongs never feels it. Nor does
-    // a particle that passes beside the sample, on the other face of a corner.
-    const real overlap = lesser(greater(own.contact_clearance - clearance, REAL(0)), sph.spacing);
+    // a particle that passes beside the sample, on the other face of a corner, or behind it. Where
+    // two walls join, a deep sample that faces away can be within reach.
+    const real overlap = lesser(
+        greater(own.contact_clearance + lesser(wall.depth, REAL(0.75) * sph.spacing) - height,
+                REAL(0)),
+        sph.spacing);
     const real per_area = 1 / (sph.spacing * sph.spacing);
     const real aside = (apart.squared - height * height) * per_area;
-    const real footprint =
-        greater(1 - apart.squared * per_area, REAL(0)) * saturate(REAL(4.5) - 7 * aside);
+    const real footprint = greater(1 - apart.squared * per_area, REAL(0)) *
+                           saturate(REAL(4.5) - 7 * aside) * saturate(2 + 4 * height / sph.spacing);
     const real soft = lesser(overlap, sph.spacing / 4);
     const real spring = overlap - (1 - own.contact_softness) * soft;
     const real damper = own.contact_damping * (spring + own.cushion * soft);

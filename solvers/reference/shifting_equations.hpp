@@ -20,7 +20,6 @@ inline double shift_speed(const Neighbourhood& around, std::size_t i, const Cond
     const Numerics& numerics = around.model.numerics;
     const double h = around.h;
     double strain_rate = own.strain_rate;
-    double share = 1;
     if (numerics.shifting == Shifting::deep) {
         Eigen::Matrix3d gradient = Eigen::Matrix3d::Zero();  // of the velocity
         around.meet_fluid(around.fluid.position[i], [&](std::size_t j, const Vector& offset) {
@@ -31,11 +30,9 @@ inline double shift_speed(const Neighbourhood& around, std::size_t i, const Cond
         const double gravity = numerics.balanced_gravity.norm();
         strain_rate = std::max(
             0.0, std::min(strain_rate, of_flow) - unshifted_strain * std::sqrt(gravity / h));
-        const double head = own.pressure / (own.density * gravity);
-        share = unit_clamp((head - unshifted_head * h) / (2 * unshifted_head * h));
     }
-    return share * std::min(shift_strength(numerics) * h * strain_rate,
-                            fastest_shift * around.sound_speed(around.kind_of(i).density));
+    return std::min(shift_strength(numerics) * h * strain_rate,
+                    fastest_shift * around.sound_speed(around.kind_of(i).density));
 }
 
 inline Shift shift_of(const Neighbourhood& around, std::size_t i, const Condition& own) {
@@ -78,7 +75,14 @@ inline Shift shift_of(const Neighbourhood& around, std::size_t i, const Conditio
         if (model.numerics.shifting != Shifting::plain)
             shift.acceleration += along * (fluid.velocity[j] - fluid.velocity[i]);
     });
-    return shift;
+    if (model.numerics.shifting != Shifting::deep) return shift;
+
+    // It fades out towards the surface, allowing for the pressure that the shift itself takes away.
+    const double least = own.density * model.numerics.balanced_gravity.norm() * unshifted_head * h;
+    const double drop = model.numerics.bulk_modulus * std::abs(shift.compression) * h /
+                        around.sound_speed(around.kind_of(i).density);
+    const double fade = unit_clamp((own.pressure - least) / (2 * least + drop));
+    return {fade * shift.velocity, fade * shift.acceleration, fade * shift.compression};
 }
 
 }  // namespace springtide::reference

@@ -100,17 +100,20 @@ Vector WallEquations::settling(std::size_t i, const BoundaryPoint& wall,
 Vector WallEquations::contact(std::size_t i, const BoundaryPoint& wall,
                               const Vector& offset) const {
     const double spacing = around_.spacing;
-    const double overlap = std::min(
-        contact_clearance(around_.model.numerics) * spacing - wall.clearance(offset), spacing);
+    const Vector normal = wall.normal_towards(offset);
+    const double height = -offset.dot(normal);
+    const double clearance = height - std::min(wall.depth, 0.75 * spacing);
+    const double overlap =
+        std::min(contact_clearance(around_.model.numerics) * spacing - clearance, spacing);
     if (overlap <= 0 || offset.norm() >= spacing) return Vector::Zero();
     const double density = around_.kind_of(i).density;
     const double frequency = around_.sound_speed(density) / around_.h;
-    const Vector normal = wall.normal_towards(offset);
     const double approach = (wall.velocity - around_.fluid.velocity[i]).dot(normal);
-    // A particle that passes beside the sample is on another face.
-    const double aside = (offset - offset.dot(normal) * normal).squaredNorm() / (spacing * spacing);
-    const double stiffness = unit_clamp(4.5 - 7 * aside) * density * wall.volume * frequency *
-                             frequency / 2 * (1 - offset.squaredNorm() / (spacing * spacing));
+    // A particle that passes beside or behind the sample is on another face.
+    const double aside = (offset + height * normal).squaredNorm() / (spacing * spacing);
+    const double stiffness = unit_clamp(4.5 - 7 * aside) * unit_clamp(2 + 4 * height / spacing) *
+                             density * wall.volume * frequency * frequency / 2 *
+                             (1 - offset.squaredNorm() / (spacing * spacing));
     const double beyond = std::max(0.0, overlap - spacing / 4);
     const double spring = contact_softness * (overlap - beyond) + beyond;
     const double damper =
