@@ -85,13 +85,13 @@ constexpr double curvature_depth = 0.55;
 // Particles shift at up to half of this times h times their strain rate. Under gravity, stronger
 // shifting everywhere lifts particles faster than their motion dies away, and still fluid churns.
 inline double shift_strength(const Numerics& numerics) {
-    if (numerics.shifting == Shifting::deep) return 96;
+    if (numerics.shifting == Shifting::deep) return 24;
     return numerics.balanced_gravity.isZero(0) ? 120 : 4;
 }
 // Deep shifting leaves out this much of the strain rate, in units of sqrt(g / h). It starts under a
 // head of this many times h, and is whole under three times that.
 constexpr double unshifted_strain = 0.1;
-constexpr double unshifted_head = 1;
+constexpr double unshifted_head = 1.5;
 // They shift at no more than half of this share of their sound speed. At 0.3, a step overshoots.
 constexpr double fastest_shift = 0.2;
 

@@ -147,7 +147,7 @@ double speed_under_acceleration(const Scene& scene, double speed, const Bounds& 
             pressure = std::max(pressure, pose.acceleration.cwiseAbs().dot(fluid.sizes()));
         }
     }
-    return std::min(std::sqrt(speed * speed + 2 * pressure), largest_rise * speed);
+    return std::min(std::sqrt(speed * speed + pressure), largest_rise * speed);
 }
 
 // Particles cannot rearrange where there is no free surface, and a uniform pressure would fling

@@ -18,7 +18,7 @@ constexpr double light_fluid_viscosity = 0.1;
 // and adds to its drag, so that has less, and least where shifting evens the particles out
 // everywhere.
 constexpr double inviscid_diffusion = 0.2;
-double viscous_diffusion(const Numerics& numerics) { return numerics.enclosed ? 0.05 : 0.1; }
+double viscous_diffusion(const Numerics& numerics) { return numerics.enclosed ? 0.06 : 0.1; }
 
 // Artificial viscosity acts like a kinematic one of alpha times this (Monaghan 2005).
 double viscosity_per_alpha(const Numerics& numerics, const Scene& scene, double sound_speed) {

@@ -5,19 +5,9 @@
 // of shifting, with the rate of compression that this makes as its w, and `shift_accelerations`
 // into the acceleration that goes with it.
 
-// The share of its speed at which a particle shifts, for the head that is over it. A shift at the
-// whole speed would take `drop` off its pressure, and the share allows for that, or it would
-// chatter.
-KERNEL_FUNCTION real depth_share(const PassData* in, FluidState state, real drop) {
-    if (in->laws.unshifted_head == 0) return 1;
-    const real least = state.density * in->laws.unshifted_head;
-    return saturate((state.pressure - least) / (2 * least + drop));
-}
-
 // Deep shifting leaves most particles where they are, and both passes skip those.
 KERNEL_FUNCTION bool shift_wanted(const PassData* in, uint i) {
-    const FluidState state = in->states[i];
-    return state.strain_rate > in->laws.unshifted_strain && depth_share(in, state, 0) > 0;
+    return in->states[i].strain_rate > in->laws.unshifted_strain;
 }
 
 // How a particle's neighbours lie around it.
@@ -97,11 +87,13 @@ KERNEL_FUNCTION Vec3 shift_of(const PassData* in, CrowdingSums sum) {
 // Sums over the fluid neighbours of a particle that shifts.
 typedef struct {
     CrowdingSums crowding;
-    Vec3 x, y, z;  // how the velocity changes along each axis
+    Vec3 x, y, z;   // how the velocity changes along each axis
+    real pressure;  // weighted by falloff
 } ShiftSums;
 
 typedef struct {
     Vec3 velocity;
+    real pressure;
 } ShiftNeighbour;
 
 typedef struct {
@@ -115,7 +107,7 @@ KERNEL_FUNCTION ShiftOwn shift_begin(const PassData* in, size_t i) {
 }
 
 KERNEL_FUNCTION ShiftNeighbour shift_load(const PassData* in, size_t j, real w UNUSED) {
-    const ShiftNeighbour other = {xyz(in->motions[j])};
+    const ShiftNeighbour other = {xyz(in->motions[j]), in->states[j].pressure};
     return other;
 }
 
@@ -123,7 +115,9 @@ KERNEL_FUNCTION void shift_pair(ShiftSums* sums, SphConstants sph, ShiftOwn own,
                                 ShiftNeighbour other) {
     const CrowdingNeighbour particle = {1};
     crowding_pair(&sums->crowding, sph, own.crowding, offset, particle);
-    const Vec3 slope = scale(offset, cube(separation_of(offset).falloff));
+    const real falloff = separation_of(offset).falloff;
+    sums->pressure += falloff * other.pressure;
+    const Vec3 slope = scale(offset, cube(falloff));
     const Vec3 velocity = minus(other.velocity, own.velocity);
     sums->x = plus_scaled(sums->x, velocity, slope.x);
     sums->y = plus_scaled(sums->y, velocity, slope.y);
@@ -134,16 +128,21 @@ KERNEL_FUNCTION void shift_pair(ShiftSums* sums, SphConstants sph, ShiftOwn own,
 // turning frame, and is zero in fluid that moves as a whole. The density pass's strain rate counts
 // the jostling of the particles too, which deep shifting would keep up, so that takes the flow's.
 KERNEL_FUNCTION real shift_speed(const PassData* in, uint i, ShiftSums sums) {
-    real strain_rate = in->states[i].strain_rate;
+    const FluidState state = in->states[i];
+    real strain_rate = state.strain_rate;
+    real share = 1;
     if (in->laws.unshifted_strain > 0) {
         const Vec3 stretch = vec3(sums.x.x, sums.y.y, sums.z.z);
         const Vec3 shear = vec3(sums.x.y + sums.y.x, sums.x.z + sums.z.x, sums.y.z + sums.z.y);
         const real of_flow =
             in->sph.compression * square_root(2 * dot3(stretch, stretch) + dot3(shear, shear));
         strain_rate = greater(lesser(of_flow, strain_rate) - in->laws.unshifted_strain, REAL(0));
+        // A shift lowers the particle's own pressure, so a fade that went by that would chatter.
+        const real head = sums.pressure / (sums.crowding.support * state.density);
+        share = saturate((head / in->laws.unshifted_head - 1) / 2);
     }
-    return lesser(in->laws.shift_length * strain_rate,
-                  in->laws.fastest_shift * fluid_of(in, i).crossing_rate);
+    return share * lesser(in->laws.shift_length * strain_rate,
+                          in->laws.fastest_shift * fluid_of(in, i).crossing_rate);
 }
 
 // A shift changes the density of the particle, and as much again of its fluid neighbours (Sun et
@@ -151,14 +150,11 @@ KERNEL_FUNCTION real shift_speed(const PassData* in, uint i, ShiftSums sums) {
 // would stir momentum as a viscosity does.
 KERNEL_FUNCTION void shift_finish(const PassData* in, uint i, ShiftSums sums) {
     const CrowdingSums all = with_earlier_layers(in, i, sums.crowding);
-    const Vec3 slopes = scale(plus(all.slope, sums.crowding.slope), in->sph.compression);
-    const Vec3 full = scale(shift_of(in, all), shift_speed(in, i, sums));
-    const real drop =
-        in->sph.bulk_modulus * magnitude(dot3(full, slopes)) / fluid_of(in, i).crossing_rate;
-    const Vec3 shift = scale(full, depth_share(in, in->states[i], drop));
+    const Vec3 shift = scale(shift_of(in, all), shift_speed(in, i, sums));
     const Vec3 change =
         plus_scaled(plus_scaled(scale(sums.x, shift.x), sums.y, shift.y), sums.z, shift.z);
-    in->shifts[i] = vec4(shift, dot3(shift, slopes));
+    in->shifts[i] =
+        vec4(shift, in->sph.compression * dot3(shift, plus(all.slope, sums.crowding.slope)));
     in->shift_accelerations[i] =
         vec4(scale(change, in->sph.compression * in->laws.carries_momentum), 0);
 }

@@ -338,7 +338,7 @@ class ReferenceSolver final : public Solver, public Resumable {
         for (const auto& body : rigid_) look_at(body.id(), body.fastest(), 1);
         shifts_.assign(state_.size(), {});
         for (std::size_t i = 0; model_.numerics.shifts() && i < state_.size(); ++i) {
-            shifts_[i] = reference::shift_of(equations_.around, i, equations_.densities.of(i));
+            shifts_[i] = reference::shift_of(equations_.around, equations_.densities, i);
         }
     }
 

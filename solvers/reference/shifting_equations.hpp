@@ -16,26 +16,37 @@ struct Shift {
     double compression = 0;
 };
 
-inline double shift_speed(const Neighbourhood& around, std::size_t i, const Condition& own) {
+inline double shift_speed(const Neighbourhood& around, const DensityEquations& densities,
+                          std::size_t i) {
+    const Condition& own = densities.of(i);
     const Numerics& numerics = around.model.numerics;
     const double h = around.h;
     double strain_rate = own.strain_rate;
+    double share = 1;
     if (numerics.shifting == Shifting::deep) {
         Eigen::Matrix3d gradient = Eigen::Matrix3d::Zero();  // of the velocity
+        double pressures = 0;
+        double weights = 0;
         around.meet_fluid(around.fluid.position[i], [&](std::size_t j, const Vector& offset) {
             gradient += around.model.mean_volume * around.slope(offset.norm()) *
                         (around.fluid.velocity[j] - around.fluid.velocity[i]) * offset.transpose();
+            const double cone = 1 - offset.norm() / (2 * h);
+            pressures += cone * densities.of(j).pressure;
+            weights += cone;
         });
         const double of_flow = (gradient + gradient.transpose()).norm() / std::numbers::sqrt2;
         const double gravity = numerics.balanced_gravity.norm();
         strain_rate = std::max(
             0.0, std::min(strain_rate, of_flow) - unshifted_strain * std::sqrt(gravity / h));
+        const double head = pressures / weights / (own.density * gravity);
+        share = unit_clamp((head - unshifted_head * h) / (2 * unshifted_head * h));
     }
-    return std::min(shift_strength(numerics) * h * strain_rate,
-                    fastest_shift * around.sound_speed(around.kind_of(i).density));
+    return share * std::min(shift_strength(numerics) * h * strain_rate,
+                            fastest_shift * around.sound_speed(around.kind_of(i).density));
 }
 
-inline Shift shift_of(const Neighbourhood& around, std::size_t i, const Condition& own) {
+inline Shift shift_of(const Neighbourhood& around, const DensityEquations& densities,
+                      std::size_t i) {
     const Model& model = around.model;
     const Particles& fluid = around.fluid;
     const double h = around.h;
@@ -65,8 +76,8 @@ inline Shift shift_of(const Neighbourhood& around, std::size_t i, const Conditio
     }
 
     Shift shift;
-    shift.velocity =
-        shift_speed(around, i, own) * (share.norm() > 0.5 ? Vector(share.normalized() / 2) : share);
+    shift.velocity = shift_speed(around, densities, i) *
+                     (share.norm() > 0.5 ? Vector(share.normalized() / 2) : share);
     shift.compression = shift.velocity.dot(gradient);
     around.meet_fluid(fluid.position[i], [&](std::size_t j, const Vector& offset) {
         const double along =
@@ -75,14 +86,7 @@ inline Shift shift_of(const Neighbourhood& around, std::size_t i, const Conditio
         if (model.numerics.shifting != Shifting::plain)
             shift.acceleration += along * (fluid.velocity[j] - fluid.velocity[i]);
     });
-    if (model.numerics.shifting != Shifting::deep) return shift;
-
-    // It fades out towards the surface, allowing for the pressure that the shift itself takes away.
-    const double least = own.density * model.numerics.balanced_gravity.norm() * unshifted_head * h;
-    const double drop = model.numerics.bulk_modulus * std::abs(shift.compression) * h /
-                        around.sound_speed(around.kind_of(i).density);
-    const double fade = unit_clamp((own.pressure - least) / (2 * least + drop));
-    return {fade * shift.velocity, fade * shift.acceleration, fade * shift.compression};
+    return shift;
 }
 
 }  // namespace springtide::reference
