@@ -76,12 +76,14 @@ RangeCase sphere_case() {
 
 // The impacts of SPHERIC test 10 (Botia-Vera et al. 2010). Sloshing is chaotic, so their peaks
 // scatter from run to run, as they do in the experiment. The mean pressure around each is steadier.
+// The sensor's zero drifts, so these impulses, in Pa s, count from its dry reading before an impact
+// until the peak, and from the one after it from then on.
 RangeCase sloshing_case() {
     constexpr double before = 0.15;
     constexpr double after = 0.45;
     RangeCase known{"sloshing impacts", shipped::sloshing_impact, {}};
     for (const auto& [time, impulse] :
-         {std::pair{2.375, 342.0}, {4.067, 339.0}, {5.672, 329.0}, {7.303, 367.0}}) {
+         {std::pair{2.375, 348.0}, {4.067, 393.0}, {5.672, 401.0}, {7.303, 399.0}}) {
         known.measures.push_back(within(
             fmt::format("mean pressure around {} s", time), {"pressure (Pa)", "P1"},
             between(time - before, time + after, mean_since(0)), impulse / (before + after), 0.5));
