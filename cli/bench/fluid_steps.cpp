@@ -146,7 +146,7 @@ std::string bench_capacity(Bench& bench) {
                                  .estimate(Region::Part::whole, scene.simulation.spacing, 0);
     // What a particle takes on the device; and the model, with its copy on the way there.
     const auto on_device =
-        std::size_t(particles * (bench.engine.precision() == Precision::single ? 310 : 620));
+        std::size_t(particles * (bench.engine.precision() == Precision::single ? 320 : 620));
     const DeviceInfo& device = bench.engine.device()->info();
     const std::size_t on_host = std::size_t(particles * 170) + (device.gpu ? 0 : on_device);
     if (on_host > host_memory())
