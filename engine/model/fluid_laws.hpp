@@ -73,11 +73,12 @@ constexpr double largest_void = 0.4;
 // A wall's contact spring starts at this clearance, in spacings. With no free surface, shifting
 // keeps particles out of walls, and the spring is a last resort.
 inline double contact_clearance(const Numerics& numerics) { return numerics.sealed() ? 0 : 0.25; }
-// It has this share of its stiffness for the first quarter of a spacing. Particles round a corner
-// that closely, and the whole of it would kick them.
+// For a submerged particle, it has this share of its stiffness for the first quarter of a spacing.
+// Particles round a corner that closely, and the whole of it would kick them.
 constexpr double contact_softness = 0.1;
-// Over that quarter, a particle that comes through the air is braked by this times the damper.
-constexpr double contact_cushion = 5;
+// Suction draws particles to a wall, so the rest of the stiffness returns at this times the
+// expansion.
+inline double contact_stiffening(const Numerics& numerics) { return numerics.sealed() ? 0 : 200; }
 
 // The particles that measure the curvature of a free surface lie this many times h under it.
 constexpr double curvature_depth = 0.55;

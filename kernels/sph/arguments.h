@@ -58,7 +58,7 @@ typedef struct {
     real suction_rise, suction_fall;  // 1/s
     real most_suction;
     real largest_void;
-    real contact_softness, contact_cushion;
+    real contact_softness, contact_stiffening;
     real contact_clearance;  // ticks
     real curvature_depth;    // ticks
     real carries_momentum;   // 1 if a particle takes on the velocity of the place that it shifts to

@@ -36,7 +36,6 @@ typedef struct {
     real contact_damping;    // the share of that which each m/s of approach adds
     real contact_clearance;  // ticks, at which that starts
     real contact_softness;
-    real cushion;
 } WallFrictionOwn;
 
 typedef struct {
@@ -87,13 +86,16 @@ KERNEL_FUNCTION WallFrictionOwn wall_friction_begin(const PassData* in, size_t i
     const real squeezed =
         saturate((in->motions[i].w - in->laws.settled_compression) * in->laws.settling_slope);
     const real settling = in->laws.wall_settling * fluid.density * rate * squeezed;
+    // Only pressure can stand in for the contact spring, so that is whole in air and under suction.
+    const real unsupported =
+        saturate(in->airs[i] + greater(-in->motions[i].w * in->laws.contact_stiffening, REAL(0)));
+    const real softness = in->laws.contact_softness;
     const WallFrictionOwn own = {in->sph.viscous * fluid.viscosity * inverse_size,
                                  in->sph.viscous * settling * inverse_size,
                                  in->laws.contact * rate * rate * tag.mass * inverse_size,
                                  REAL(0.8) / (in->laws.contact * rate * in->sph.spacing),
                                  in->laws.contact_clearance,
-                                 in->laws.contact_softness,
-                                 in->laws.contact_cushion * in->airs[i]};
+                                 softness + (1 - softness) * unsupported};
     return own;
 }
 
@@ -129,10 +131,9 @@ KERNEL_FUNCTION Vec3 add_wall_friction(Vec3 sum, SphConstants sph, WallFrictionO
     const real aside = (apart.squared - height * height) * per_area;
     const real footprint = greater(1 - apart.squared * per_area, REAL(0)) *
                            saturate(REAL(4.5) - 7 * aside) * saturate(2 + 4 * height / sph.spacing);
-    const real soft = lesser(overlap, sph.spacing / 4);
-    const real spring = overlap - (1 - own.contact_softness) * soft;
-    const real damper = own.contact_damping * (spring + own.cushion * soft);
-    const real push = greater(spring + damper * dot3(velocity, wall.normal), REAL(0));
+    const real spring = overlap - (1 - own.contact_softness) * lesser(overlap, sph.spacing / 4);
+    const real push =
+        spring * greater(1 + own.contact_damping * dot3(velocity, wall.normal), REAL(0));
     return plus_scaled(sum, wall.normal, wall.volume * (settling + own.contact * footprint * push));
 }
 

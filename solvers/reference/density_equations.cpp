@@ -147,12 +147,18 @@ double DensityEquations::settling_viscosity(std::size_t i) const {
                       settling_range);
 }
 
+double DensityEquations::softness(std::size_t i, double air) const {
+    const double drawn =
+        contact_stiffening(around_.model.numerics) * std::max(0.0, -compression(i));
+    return std::lerp(contact_softness, 1.0, unit_clamp(air + drawn));
+}
+
 void DensityEquations::end_step() {
     for (std::size_t i = 0; i < conditions_.size(); ++i) {
         std::optional<Condition>& kept = conditions_[i];
         if (!kept) continue;
         kept->settling = settling_viscosity(i);
-        kept->earlier_air = kept->air;
+        kept->softness = softness(i, kept->air);
     }
 }
 
@@ -173,7 +179,7 @@ Condition DensityEquations::advance(std::size_t i) const {
     next.strain_rate = std::sqrt(std::max(found.dissipation, 0.0) / model.mean_volume);
     next.cohesion = -viscous_cohesion * kind.density * kind.viscosity * next.strain_rate;
     next.settling = settling_viscosity(i);
-    next.earlier_air = air_.of(around_.fluid.id[i]).share;
+    next.softness = softness(i, air_.of(around_.fluid.id[i]).share);
 
     const double bulk_viscosity = acoustic_damping(numerics.density_diffusion) * kind.density *
                                   around_.sound_speed(kind.density) * around_.h;

@@ -16,7 +16,7 @@ struct Condition {
     double strain_rate = 0;  // 1/s
     double cohesion = 0;     // Pa; the lowest pressure that it holds once air has reached it
     double settling = 0;     // Pa s; the viscosity that damps its motion across a wall
-    double earlier_air = 0;  // what a wall's contact goes by
+    double softness = 0;     // the share of its stiffness that a wall's contact starts with
     // Continuity and diffusion, 1/s. The volume correction is not in it.
     double compression_rate = 0;
     Vector force = Vector::Zero();  // N, of viscosity between particles and of the relief
@@ -60,6 +60,7 @@ class DensityEquations {
     [[nodiscard]] double next_suction(std::size_t i, const Survey& found) const;
     [[nodiscard]] double back_pressure(const Condition& next, const Survey& found) const;
     [[nodiscard]] double settling_viscosity(std::size_t i) const;
+    [[nodiscard]] double softness(std::size_t i, double air) const;
     [[nodiscard]] Condition advance(std::size_t i) const;
 
     const Neighbourhood& around_;

@@ -115,11 +115,8 @@ Vector WallEquations::contact(std::size_t i, const BoundaryPoint& wall,
                              density * wall.volume * frequency * frequency / 2 *
                              (1 - offset.squaredNorm() / (spacing * spacing));
     const double beyond = std::max(0.0, overlap - spacing / 4);
-    const double spring = contact_softness * (overlap - beyond) + beyond;
-    const double damper =
-        (spring + contact_cushion * densities_.of(i).earlier_air * (overlap - beyond)) * 1.6 /
-        (frequency * spacing);
-    return stiffness * std::max(0.0, spring + damper * approach) * normal;
+    const double spring = densities_.of(i).softness * (overlap - beyond) + beyond;
+    return stiffness * spring * std::max(0.0, 1 + 1.6 * approach / (frequency * spacing)) * normal;
 }
 
 Vector WallEquations::sheet_force(std::size_t i, const BoundaryPoint& sheet,

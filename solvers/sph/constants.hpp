@@ -108,7 +108,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .most_suction = Real(most_suction),
         .largest_void = Real(largest_void),
         .contact_softness = Real(contact_softness),
-        .contact_cushion = Real(contact_cushion),
+        .contact_stiffening = Real(contact_stiffening(numerics)),
         .contact_clearance = Real(contact_clearance(numerics) * spacing),
         .curvature_depth = Real(curvature_depth * h / tick),
         .carries_momentum = Real(corrected || deep ? 1 : 0),
