@@ -1,4 +1,6 @@
 // The cases that are judged against published measurements and benchmarks.
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "solvers/validation/fluid_cases.hpp"
