@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "engine/model/saved_state.hpp"
 #include "solvers/validation/history.hpp"
 #include "tests/support.hpp"
 
@@ -190,6 +191,30 @@ TEST_P(FluidCase, ASiphonDischargesIntoAir) {
     // Torricelli's outflow, with no loss or inertia, would leave 0.2 m. Losing half the speed
     // leaves 0.27.
     EXPECT_THAT(run.mean(run.columns[0], 0.1), testing::AllOf(testing::Gt(0.2), testing::Lt(0.29)));
+}
+
+// Version 0.1.0 saved none of these fields for this scene.
+TEST_P(FluidCase, AStateWithNoAirSuctionOrShiftGoesOn) {
+    const Model model = shipped_model("floating_box.toml", {"simulation.spacing=0.05"});
+    const Simulation whole = start_simulation(model, engine());
+    whole.solver->run_to(0.02);
+    SavedState saved;
+    dynamic_cast<Resumable&>(*whole.solver).save(saved);
+    for (const char* name :
+         {"fluid/air", "fluid/suction", "fluid/shift", "fluid/shift_acceleration"})
+        ASSERT_EQ(saved.arrays.erase(name), 1U) << name;
+    const Particles expected = state_at(*whole.solver, 0.04);
+
+    SolverOptions options;
+    options.reference = true;
+    for (const Engine& one : {engine(), Engine(options)}) {
+        const Simulation resumed = start_simulation(model, one);
+        dynamic_cast<Resumable&>(*resumed.solver).restore(saved);
+        const Particles found = state_at(*resumed.solver, 0.04);
+        ASSERT_EQ(found.size(), expected.size());
+        for (std::size_t i = 0; i < found.size(); ++i)
+            ASSERT_LT((found.position[i] - expected.position[i]).norm(), 0.05 / 100) << i;
+    }
 }
 
 // Gravity is tilted, so the water swings about a sloping surface, and is furthest over after half
