@@ -4,6 +4,7 @@
 
 #include <numbers>
 #include <numeric>
+#include <stdexcept>
 
 #include "engine/model/saved_state.hpp"
 #include "solvers/validation/history.hpp"
@@ -14,11 +15,15 @@ namespace {
 
 class FluidCase : public OnTarget {
   protected:
+    static RangeCase case_named(const std::string& name) {
+        for (const RangeCase& known : fluid_cases()) {
+            if (known.name == name) return known;
+        }
+        throw std::invalid_argument("No fluid case is named " + name);
+    }
+
     static void expect_right(const std::string& name) {
-        const std::vector<RangeCase> cases = fluid_cases();
-        const auto found = std::ranges::find(cases, name, &RangeCase::name);
-        ASSERT_NE(found, cases.end());
-        expect_all_hold((*found)(engine(), false));
+        expect_all_hold(case_named(name)(engine(), false));
     }
 };
 RUN_ON(FluidCase, backends());
@@ -182,8 +187,7 @@ TEST_P(FluidCase, AClosedTubeHoldsWaterAboveADishAndAnOpenOneDoesNot) {
 // Its spout ends in the air, 0.2 m under the upper level. The water leaves faster than air can
 // climb against it.
 TEST_P(FluidCase, ASiphonDischargesIntoAir) {
-    const std::vector<RangeCase> cases = fluid_cases();
-    const History run(model_of(std::ranges::find(cases, "siphon", &RangeCase::name)->scene,
+    const History run(model_of(case_named("siphon").scene,
                                {"simulation.spacing=0.02", "simulation.duration=1.5",
                                 "fluid.lower.box={min=[1.1,0,0],max=[1.24,0,0.04]}",
                                 "wall.spout.box={min=[0.7,0,0.2],max=[0.74,0,0.54]}"}),

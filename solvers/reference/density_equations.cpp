@@ -40,10 +40,6 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
     const double h = around_.h;
     const double rest_volume = around_.rest_volume(i);
     Survey found;
-    const auto share_at = [&](const Vector& offset) {
-        return model.mean_volume * around_.slope(offset.norm()) * h * h /
-               (model.dimensions() == 2 ? 3.5 : 3.75);
-    };
     const auto add_concentration = [&](double volume, const Vector& offset) {
         found.concentration += volume * around_.kernel(offset.norm()) / even_packing_;
         found.gradient += volume * around_.slope(offset.norm()) * offset;
@@ -67,8 +63,10 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
         found.viscous_force +=
             harmonic_mean(viscosities_[fluid.object[i]], viscosities_[fluid.object[j]]) * pull;
         found.dissipation += pull.dot(velocity) / 2;  // The neighbour has the other half.
-        found.air += share_at(offset) * air_.of(fluid.id[j]).share;
-        found.excess += share_at(offset) * std::sqrt(around_.kind_of(i).density / mean_density) *
+        const double share =
+            model.mean_volume * slope * h * h / (model.dimensions() == 2 ? 3.5 : 3.75);
+        found.air += share * air_.of(fluid.id[j]).share;
+        found.excess += share * std::sqrt(around_.kind_of(i).density / mean_density) *
                         (compression(j) - compression(i) - hydrostatic);
     });
     double open = 1;  // The share of the kernel that is not wall.
