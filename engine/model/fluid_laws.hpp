@@ -64,8 +64,8 @@ constexpr double viscous_cohesion = 4;
 constexpr double suction_push = 4;
 constexpr double suction_rise = 0.02;
 constexpr double suction_fall = 0.002;
-// Only this much expansion counts. The weight of the fluid cannot give more, and the tension after
-// an impact would feed itself through the push.
+// Only this much expansion counts. It is what the weight of the fluid can give, at the default
+// sound speed.
 constexpr double most_suction = 0.005;
 // The push ends where h times the gradient of concentration is this. A free surface has over 0.5.
 constexpr double largest_void = 0.4;
@@ -93,7 +93,7 @@ inline double shift_strength(const Numerics& numerics) {
 // head of this many times h, and is whole under three times that.
 constexpr double unshifted_strain = 0.1;
 constexpr double unshifted_head = 1.5;
-// They shift at no more than half of this share of their sound speed. At 0.3, a step overshoots.
+// Particles shift at no more than half of this share of their sound speed.
 constexpr double fastest_shift = 0.2;
 
 }  // namespace springtide
