@@ -71,8 +71,8 @@ Choices<std::optional<Accumulate>> accumulate_choices() {
             {"fixed", Accumulate::fixed}};
 }
 
-Choices<Precision> precision_choices() {
-    return {{"single", Precision::single}, {"double", Precision::double_}};
+Choices<std::optional<Precision>> precision_choices() {
+    return {{"auto", {}}, {"single", Precision::single}, {"double", Precision::double_}};
 }
 
 Device device_of(Engine engine) {

@@ -29,7 +29,7 @@ using Choices = std::vector<std::pair<std::string, Choice>>;
 using BackendChoice = std::pair<std::optional<Backend>, bool>;  // True is the reference.
 Choices<BackendChoice> backend_choices();
 Choices<std::optional<Accumulate>> accumulate_choices();
-Choices<Precision> precision_choices();
+Choices<std::optional<Precision>> precision_choices();
 
 // Throws InputError if the options cannot be met.
 Device open(const SolverOptions& options);

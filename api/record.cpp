@@ -46,7 +46,7 @@ void Simulation::record(const std::filesystem::path& path, double until, bool ov
     if (std::error_code ignored; !overwrite && std::filesystem::exists(path, ignored))
         throw InputError(path.string(), "it already exists. Overwrite it, or name another file.");
     const Model& model = *parts_->model;
-    const Engine& engine = parts_->device.parts().engine;
+    const Engine engine = parts_->device.parts().engine.suited_to(model);
     RunFile file(
         path, overwrite, model,
         {fmt::format("Simulation::record of {}", parts_->name), engine.backend_name(),

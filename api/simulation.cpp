@@ -101,15 +101,16 @@ void SimulationParts::check_time(double time) const {
                                  simulation.horizon()));
 }
 
-Simulation start(std::shared_ptr<const Model> model, const Device& device, const MoreTerms& more) {
+Simulation start(std::shared_ptr<const Model> model, const Device& device, const Joins* joins) {
     auto parts = std::make_unique<SimulationParts>(std::move(model), device);
     const Model& started = *parts->model;
     const Engine& engine = device.parts().engine;
     const Turn turn(device.parts());
-    if (more) {
+    if (joins != nullptr) {
         const std::optional<Accumulate> asked = engine.options().accumulate;
         const Accumulate accumulate = asked ? *asked : start_on_device(started, engine).accumulate;
-        auto solver = make_joined_solver(started, *engine.device(), more);
+        auto solver = make_joined_solver(started, *engine.device(),
+                                         engine.suited_to(started).precision(), *joins);
         solver->load(started.particles);
         solver->start(accumulate);
         parts->solver = std::move(solver);

@@ -6,8 +6,7 @@
 
 namespace springtide {
 class Probes;
-template <class Real>
-class Term;
+struct Joins;
 }  // namespace springtide
 
 namespace springtide::api {
@@ -46,11 +45,8 @@ struct SimulationParts {
     std::uint64_t slice = 1;  // steps between two questions to the caller
 };
 
-// Appends terms that are not the scene's own, as Join does in solvers/joined_solver.hpp.
-using MoreTerms = std::function<void(ParticleStore<float>&, std::vector<Term<float>*>&)>;
-
-// With more terms it is in single precision, and the device cannot be the reference.
+// With terms that are not the scene's own, the device cannot be the reference.
 Simulation start(std::shared_ptr<const Model> model, const Device& device,
-                 const MoreTerms& more = {});
+                 const Joins* joins = nullptr);
 
 }  // namespace springtide::api

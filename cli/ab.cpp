@@ -66,7 +66,7 @@ Report ab(const Options& options) {
                          "the reference only gathers; choose another back end.");
     Model model = load_model(options);
     if (!options.output.empty()) check_output(options.output, options);
-    const Engine engine = engine_of(api::open(options.solver));
+    const Engine engine = engine_of(api::open(options.solver)).suited_to(model);
     Report report;
     announce(engine, report);
     Study study =

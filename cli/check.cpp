@@ -85,9 +85,10 @@ Report check(const Options& options) {
         std::min(std::ceil(scene.simulation.duration / time_step * (1 - 1e-9)), 1e19));
     const auto frames =
         std::size_t(std::ceil(scene.simulation.duration / scene.output.interval * (1 - 1e-9))) + 1;
-    const std::size_t device_bytes = estimate_device_bytes(model, options.solver.precision);
+    const Precision precision = precision_for(model, options.solver);
+    const std::size_t device_bytes = estimate_device_bytes(model, precision);
     // Seven reals and two integers a particle, and two more reals where there is fluid.
-    const std::size_t real = options.solver.precision == Precision::single ? 4 : 8;
+    const std::size_t real = precision == Precision::single ? 4 : 8;
     const std::size_t frame_bytes = (fluid_capacity(model) + model.structure->size()) *
                                     (8 + real * (scene.fluids.empty() ? 7 : 9));
     const auto output_bytes = std::size_t(std::min(double(frames) * double(frame_bytes), 1e19));

@@ -65,9 +65,10 @@ Report fit(const Options& options, const FitOptions& own) {
     const FitDefinition& definition = problem.definition();
     const FitOutputs outputs = outputs_of(definition, options, own);
     const RunClaim claim(outputs.journal);
-    fitting::Journal journal(
-        outputs.journal, problem,
-        options.solver.reference ? Precision::double_ : options.solver.precision);
+    fitting::Journal journal(outputs.journal, problem,
+                             options.solver.reference
+                                 ? Precision::double_
+                                 : options.solver.precision.value_or(Precision::single));
     if (outputs.resumed) journal.read();
     for (const std::string& warning : problem.warnings()) say("warning: " + warning);
 

@@ -98,11 +98,10 @@ std::optional<RunSummary> earlier_run(const fs::path& path, const Scene& scene) 
     return run;
 }
 
-Engine engine_for(const Options& options, const RunOptions& own,
-                  const std::optional<SavedState>& checkpoint) {
+Engine engine_for(const Options& options, const std::optional<SavedState>& checkpoint) {
     SolverOptions solver = options.solver;
     if (!checkpoint) return engine_of(api::open(solver));
-    if (!own.precision_given && checkpoint->text("precision") == name_of(Precision::double_))
+    if (!solver.precision && checkpoint->text("precision") == name_of(Precision::double_))
         solver.precision = Precision::double_;
     if (!solver.accumulate && checkpoint->text("deterministic") == "yes")
         solver.deterministic = true;
@@ -129,7 +128,7 @@ void note_run(SavedState& state, const SceneSource& source, const Model& model,
         {"backend", provenance.backend},
         {"device", provenance.device},
         {"accumulate", provenance.accumulate},
-        {"precision", std::string(name_of(engine.options().precision))},
+        {"precision", std::string(name_of(engine.precision()))},
         {"deterministic", engine.options().deterministic ? "yes" : "no"},
         {"history",
          fmt::format("{}up to t = {:g} s on {} ({}), {}, {} precision: {}\n", provenance.history,

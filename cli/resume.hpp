@@ -20,8 +20,7 @@ std::optional<SavedState> find_checkpoint(const RunClaim& claim, const Scene& sc
 std::optional<RunSummary> earlier_run(const std::filesystem::path& path, const Scene& scene);
 
 // Opens the device. What the command line leaves open is as it was at the checkpoint.
-Engine engine_for(const Options& options, const RunOptions& own,
-                  const std::optional<SavedState>& checkpoint);
+Engine engine_for(const Options& options, const std::optional<SavedState>& checkpoint);
 
 // Adds what those two need to a checkpoint.
 void note_run(SavedState& state, const SceneSource& source, const Model& model,

@@ -96,7 +96,7 @@ Report run_into(const fs::path& path, const Options& options, const RunOptions& 
     const std::optional<Script> script =
         script_of(model, options, path, options.overwrite || (own.resume && fs::exists(path)));
 
-    const Engine engine = engine_for(options, own, recording.checkpoint());
+    const Engine engine = engine_for(options, recording.checkpoint()).suited_to(model);
     Report report;
     announce(engine, report);
     const api::Simulation simulation = api::start(built, api::device_of(engine));

@@ -9,7 +9,6 @@ struct RunOptions {
     bool checkpoints = true;
     double checkpoint_interval = 300;  // s of wall-clock time
     std::optional<double> wall_time;   // s
-    bool precision_given = false;
 };
 
 Report run(const Options& options, const RunOptions& own);

@@ -72,9 +72,6 @@ inline Command add_run_options(CLI::App& command, Options& options) {
                  "Run a variant for each of A,B,C or FROM:TO:COUNT[:log], all at once")
         ->type_name("KEY=VALUES");
     add_solver_options(command, options.solver);
-    command.get_option("--precision")->each([own](const std::string&) {
-        own->precision_given = true;
-    });
     return [own, axes](const Options& all) {
         return axes->empty() ? run(all, *own) : run_sweep(all, *own, *axes);
     };

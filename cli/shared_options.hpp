@@ -61,8 +61,10 @@ inline CLI::Validator whole_between(double least, double most) {
 }
 
 inline void add_precision(CLI::App& command, SolverOptions& solver) {
-    add_choice<Precision>(command, "--precision", "Default: single", api::precision_choices(),
-                          [&](Precision precision) { solver.precision = precision; });
+    using Choice = std::optional<Precision>;
+    add_choice<Choice>(command, "--precision", "auto is single, or double for a very stiff solid",
+                       api::precision_choices(),
+                       [&](Choice precision) { solver.precision = precision; });
 }
 
 inline void add_device_options(CLI::App& command, SolverOptions& solver) {

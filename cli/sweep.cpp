@@ -86,7 +86,7 @@ class Sweeper {
     }
 
     Report run() {
-        const Engine engine = engine_for(options_, own_, first_checkpoint());
+        const Engine engine = engine_for(options_, first_checkpoint());
         Report report;
         announce(engine, report);
         hbool_t threadsafe = false;
@@ -96,11 +96,12 @@ class Sweeper {
 
         stop_on_signals();
         progress_.emplace(limits_of(base_), sweep_.size());
-        const std::vector<std::exception_ptr> failures = ensemble.run(
-            {sweep_.size(), [&](std::size_t k) { return claim_and_build(k); },
-             [&](std::size_t k, const Model& model, Solver& solver) {
-                 record(k, model, solver, engine, std::string(name_of(ensemble.strategy())));
-             }});
+        const std::vector<std::exception_ptr> failures =
+            ensemble.run({sweep_.size(), [&](std::size_t k) { return claim_and_build(k); },
+                          [&](std::size_t k, const Model& model, Solver& solver) {
+                              record(k, model, solver, engine.suited_to(model),
+                                     std::string(name_of(ensemble.strategy())));
+                          }});
         progress_.reset();
         claimed_.clear();
         report.json["accumulate"] = std::string(name_of(ensemble.strategy()));

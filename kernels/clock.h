@@ -23,11 +23,12 @@ typedef struct {
 } StepLimits;
 
 typedef struct {
-    real time_step;  // s; of the step under way
-    real remaining;  // s; until the time that the batch aims at
-    real elapsed;    // s; since the batch began
-    uint planned;    // steps left in the batch
-    uint steps;      // steps taken in the batch
+    real time_step;          // s; of the step under way
+    real remaining;          // s; until the time that the batch aims at
+    real elapsed;            // s; since the batch began
+    real last_acceleration;  // m/s²; the peak that the step under way began with
+    uint planned;            // steps left in the batch
+    uint steps;              // steps taken in the batch
     // The bits of non-negative floats order as the floats do, so integer atomics find the peaks.
     uint peak_speed;
     uint peak_acceleration;
@@ -81,6 +82,7 @@ KERNEL void choose_time_step(Work work, StepLimits limits, GLOBAL Clock* clock) 
             next.elapsed += next.time_step;
             next.planned -= 1;
             next.steps += 1;
+            next.last_acceleration = (real)bits_float(next.peak_acceleration);
             next.peak_speed = 0;
             next.peak_acceleration = 0;
             next.peak_stiffening = 0;

@@ -31,13 +31,13 @@ struct Source {
 #endif
 #include "kernels/sph_sample.h"
 #include "kernels/sph_sound_speed.h"
-#include "kernels/sph_venting.h"
 #include "kernels/solids.h"
 #include "kernels/springs.h"
 #include "kernels/matrices.h"
 #include "kernels/element_laws.h"
 #include "kernels/elements.h"
 #include "kernels/element_cells.h"
+#include "kernels/lattice_cells.h"
 #include "kernels/contact_laws.h"
 #include "kernels/poses.h"
 #include "kernels/tracks.h"
@@ -65,11 +65,11 @@ struct Source {
     X(aim_clock) X(choose_time_step) \
     X(kick_and_drift) X(finish_kick) X(finish_carry) \
     X(find_front) X(sum_vectors) \
-    X(sph_sample) X(count_compressed) X(keep_pressures) X(mark_vented) \
+    X(sph_sample) X(count_compressed) X(keep_pressures) \
     X(settle_totals) X(drift_solids) X(kick_solids) X(weigh_solids) \
     X(interleave_points) X(gather_springs) X(gather_records) X(scatter_springs) \
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \
-    X(load_cells) X(scatter_cells) \
+    X(load_cells) X(scatter_cells) X(watch_lattice_cells) X(push_from_cells) \
     X(touch_walls) X(pose_faces) X(list_faces) X(touch_bodies) X(gather_touches) \
     X(follow_tracks) X(add_gravity_gain) X(follow_gravity) \
     X(drift_rigid) X(carry_points) X(sum_wrenches) X(fold_wrenches) X(kick_rigid) \

@@ -18,7 +18,8 @@ std::size_t device_bytes(const Model& model) {
     std::size_t bytes = structure.size() * (sizeof(typename K::Home) + 3 * vector +
                                             sizeof(typename K::Tag) + sizeof(typename K::LinkRow)) +
                         structure.springs.list.size() * 2 * (index + sizeof(Real)) +
-                        structure.elements.size() * (9 * index + vector);
+                        structure.elements.size() * (9 * index + vector) +
+                        structure.lattice_cells.size() * (18 * index + vector);
     if (bodies_can_touch(model.scene)) {
         bytes += index * cells + structure.facets.size() *
                                      (sizeof(typename K::ContactFace) +

@@ -14,6 +14,7 @@
 #include "solvers/sph/flow_term.hpp"
 #include "solvers/sph/sound_speed_follower.hpp"
 #include "solvers/sph/sph_term.hpp"
+#include "solvers/springs/lattice_term.hpp"
 #include "solvers/springs/spring_term.hpp"
 
 namespace springtide {
@@ -36,12 +37,15 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
         const std::size_t count = model_.fluid_count(state);
         auto motions = large_vector<typename K::Vec4>(count);
         auto tags = large_vector<typename K::Tag>(count);
+        auto airs = large_vector<Real>(count);
         for_each_in_parallel(count, [&](std::size_t i) {
+            airs[i] = Real(state.air[i]);
             motions[i] =
                 K::vec4(to_vec3<Real>(state.velocity[i]), Real(model_.compression_of(state, i)));
             tags[i] = {Real(state.mass[i]), state.id[i], state.object[i]};
         });
         store_.load(std::span(state.position).first(count), motions, tags);
+        store_.load_field("air", airs);
         store_.solids.load(model_, store_.layout, state);
     }
 
@@ -130,6 +134,7 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
         if (!structure.rigid_bodies.empty()) terms.push_back(&rigid_.emplace(model_, store_));
         if (has_linear_springs(structure.springs))
             terms.push_back(&springs_.emplace(model_, store_, layout));
+        if (!structure.lattice_cells.empty()) terms.push_back(&lattice_.emplace(model_, store_));
         if (!structure.elements.empty()) terms.push_back(&elements_.emplace(model_, store_));
         if (walls || bodies_can_touch(scene)) surfaces_.emplace(model_, store_);
         if (walls) terms.push_back(&wall_contact_.emplace(model_, store_, *surfaces_, tracks_));
@@ -149,6 +154,7 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
     std::optional<FlowTerm<Real>> flows_;
     std::optional<RigidTerm<Real>> rigid_;
     std::optional<SpringTerm<Real>> springs_;
+    std::optional<LatticeTerm<Real>> lattice_;
     std::optional<ElementTerm<Real>> elements_;
     std::optional<Surfaces<Real>> surfaces_;
     std::optional<WallContact<Real>> wall_contact_;
@@ -170,8 +176,10 @@ std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& dev
 }
 
 std::unique_ptr<DeviceSolver> make_joined_solver(const Model& model, Device& device,
-                                                 const Join<float>& join) {
-    return std::make_unique<SolverIn<float>>(model, device, std::nullopt, join);
+                                                 Precision precision, const Joins& joins) {
+    if (precision == Precision::single)
+        return std::make_unique<SolverIn<float>>(model, device, std::nullopt, joins.single);
+    return std::make_unique<SolverIn<double>>(model, device, std::nullopt, joins.double_);
 }
 
 }  // namespace springtide

@@ -10,8 +10,14 @@ namespace springtide {
 template <class Real>
 using Join = std::function<void(ParticleStore<Real>& store, std::vector<Term<Real>*>& terms)>;
 
-// In single precision. It is still to be loaded and started.
+// One for each precision.
+struct Joins {
+    Join<float> single;
+    Join<double> double_;
+};
+
+// It is still to be loaded and started.
 std::unique_ptr<DeviceSolver> make_joined_solver(const Model& model, Device& device,
-                                                 const Join<float>& join);
+                                                 Precision precision, const Joins& joins);
 
 }  // namespace springtide

@@ -43,6 +43,11 @@ Repeatable repeated_forces(DeviceSolver& solver, Device& device) {
     };
 }
 
+Precision precision_for(const Model& model, const SolverOptions& options) {
+    return options.precision.value_or(model.numerics.solid.too_stiff ? Precision::double_
+                                                                     : Precision::single);
+}
+
 Engine::Engine(const SolverOptions& options) : options_(options) {
     if (!options.reference)
         device_ =
@@ -67,12 +72,29 @@ Engine Engine::with(Accumulate accumulate) const {
     return other;
 }
 
+Engine Engine::suited_to(const Model& model) const {
+    if (!device_ || precision_for(model, options_) == precision()) return *this;
+    if (!device_->info().double_precision) {
+        const std::size_t object =
+            model.scene.fluids.size() + model.numerics.solid.too_stiff.value_or(0);
+        throw InputError(
+            model.scene.simulation.place,
+            fmt::format("\"{}\" is too stiff for single precision, and {} has no double "
+                        "precision. Use --backend cpu.",
+                        model.scene.object_names()[object], device_name()));
+    }
+    Engine other = *this;
+    other.options_.precision = Precision::double_;
+    other.check_strategy();
+    return other;
+}
+
 void Engine::check_strategy() const {
     const Accumulate accumulate = options_.accumulate.value_or(Accumulate::gather);
     if (accumulate == Accumulate::gather) return;
     const std::string place = fmt::format("--accumulate {}", name_of(accumulate));
     if (!device_) throw InputError(place, "the reference solver only gathers.");
-    if (const auto obstacle = obstacle_to(accumulate, device_->info(), options_.precision))
+    if (const auto obstacle = obstacle_to(accumulate, device_->info(), precision()))
         throw InputError(place, *obstacle + ".");
     if (options_.deterministic && !repeatable(accumulate))
         throw InputError(place,
@@ -85,9 +107,12 @@ std::string Engine::backend_name() const {
 
 std::string Engine::device_name() const { return device_ ? device_->info().name : "CPU"; }
 
-Precision Engine::precision() const { return device_ ? options_.precision : Precision::double_; }
+Precision Engine::precision() const {
+    return device_ ? options_.precision.value_or(Precision::single) : Precision::double_;
+}
 
-StartedSolver start_on_device(const Model& model, const Engine& engine) {
+StartedSolver start_on_device(const Model& model, const Engine& any) {
+    const Engine engine = any.suited_to(model);
     const std::size_t needed =
         estimate_device_bytes(model, engine.precision(), engine.device()->info().tiles);
     if (const DeviceInfo& info = engine.device()->info(); needed > info.memory) {

@@ -12,11 +12,14 @@ struct SolverOptions {
     std::optional<Backend> backend;  // the best there is, if absent
     std::optional<int> device;
     DeviceOptions device_options;
-    Precision precision = Precision::single;
+    std::optional<Precision> precision;       // if absent, single unless a scene needs double
     std::optional<Accumulate> accumulate;     // the fastest, if absent
     std::optional<PointLayout> point_layout;  // from the springs, if absent
     bool deterministic = false;               // the same bits on every run
 };
+
+// The precision that a device runs a model in.
+Precision precision_for(const Model& model, const SolverOptions& options);
 
 // A device that has been opened and can run what the options ask for. Opening one can be slow, so
 // it serves any number of simulations.
@@ -28,6 +31,9 @@ class Engine {
     // The same device with another strategy, or another layout.
     [[nodiscard]] Engine with(Accumulate accumulate) const;
     [[nodiscard]] Engine with(PointLayout layout) const;
+    // The same device in the precision that a model needs, unless the options give one. Throws
+    // InputError if the device lacks it.
+    [[nodiscard]] Engine suited_to(const Model& model) const;
 
     [[nodiscard]] const SolverOptions& options() const { return options_; }
     [[nodiscard]] Device* device() const { return device_.get(); }  // null for the reference

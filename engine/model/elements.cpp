@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/model/formulas/spring_laws.hpp"
+#include "engine/model/lattice_cells.hpp"
 
 namespace springtide {
 namespace {
@@ -117,6 +118,15 @@ double strain_energy(const Model& model, const Particles& state) {
     for (const Element& element : structure.elements) {
         add(energy_of(rest_of(model.scene, structure, element), element.law,
                       edges_of(element.corners, points, model.dimensions())));
+    }
+    for (const LatticeCell& cell : structure.lattice_cells) {
+        for (int k = 0; k < 1 << model.dimensions(); ++k) {
+            const double fullness = edges_at(cell, k, points, model.dimensions()).determinant() /
+                                    structure.objects[cell.body].cell_volume;
+            if (fullness < crushed_fullness)
+                add(corner_stiffness(model, cell.body) * std::pow(crushed_fullness - fullness, 2) /
+                    2);
+        }
     }
     return total;
 }

@@ -31,12 +31,8 @@ class Columns {
     }
 
     // The weight of the fluid above a point, up through any others that lie on top, and of a
-    // piston. Fluid that hangs from resting fluid, as in a siphon, gets a trace of pressure, since
-    // the solvers take fluid that has none to be falling through the air.
+    // piston.
     [[nodiscard]] double pressure_at(Vector point, std::optional<std::size_t> fluid) const {
-        if (fluid && held_[*fluid] && !resting_[*fluid])
-            return model_.scene.fluids[*fluid].density * model_.numerics.balanced_gravity.norm() *
-                   spacing_ / 100;
         double pressure = 0;
         while (fluid && resting_[*fluid]) {
             const double depth = tops_[*fluid] - up_.dot(point);
@@ -48,6 +44,9 @@ class Columns {
         }
         return pressure;
     }
+
+    // False for fluid that rests, or that hangs from fluid which does, as in a siphon.
+    [[nodiscard]] bool falls(std::size_t fluid) const { return !held_[fluid]; }
 
   private:
     [[nodiscard]] std::span<const Vector> points_of(std::size_t fluid) const {
@@ -161,6 +160,7 @@ void balance_fluids(Model& model, const std::vector<Region>& fluids) {
     for_each_in_parallel(particles.size(), [&](std::size_t i) {
         const double pressure = columns.pressure_at(particles.position[i], particles.object[i]);
         particles.compress(i, model.numerics.compression_at(pressure));
+        particles.air[i] = columns.falls(particles.object[i]) ? 1 : 0;
     });
 }
 

@@ -62,12 +62,14 @@ constexpr double solid_step_safety = 0.85;
 constexpr double network_step_radians = 0.02;
 
 struct SolidNumerics {
-    double stable_step = never;      // s, at rest
-    double step = never;             // s; shorter still where accuracy needs it
-    double travel = never;           // m that a point may move in a step
-    double contact_frequency = 0;    // rad/s of a point on a contact spring
-    double largest_force = 0;        // N in one term of a sum, short of divergence
-    bool far_springs = false;        // whether a spring may grow to 40 search radii
+    double stable_step = never;    // s, at rest
+    double step = never;           // s; shorter still where accuracy needs it
+    double travel = never;         // m that a point may move in a step
+    double contact_frequency = 0;  // rad/s of a point on a contact spring
+    double largest_force = 0;      // N in one term of a sum, short of divergence
+    bool far_springs = false;      // whether a spring may grow to 40 search radii
+    std::optional<std::size_t>
+        too_stiff;                   // an object whose strain single precision would round away
     std::optional<Bounds> grid_box;  // what the grid covers, if not the domain
 };
 

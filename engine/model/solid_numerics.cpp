@@ -165,6 +165,29 @@ Bounds grid_box_for(const Model& model, const Bounds& solids, double radius) {
     return box;
 }
 
+// Positions in single precision are whole multiples of 2⁻²⁵ search radii. Rounding to those feeds
+// the vibrations of an object whose links stretch by only a few of them.
+std::optional<std::size_t> too_stiff_for_single_precision(const Model& model, const Survey& found,
+                                                          double pull, double speed) {
+    const Structure& structure = *model.structure;
+    const double resolution = std::ldexp(model.numerics.search_radius, -25);
+    for (std::size_t k = 0; k < structure.objects.size(); ++k) {
+        const SolidObject& object = structure.objects[k];
+        if (object.springs + object.elements == 0) continue;
+        Bounds bounds;
+        for (std::size_t i = object.first; i < object.first + object.count; ++i)
+            bounds.extend(structure.rest[i]);
+        const double frequency = found.frequencies.highest(object).first;
+        const double links = k < model.scene.bodies.size()
+                                 ? bounds.diagonal().norm() / model.scene.simulation.spacing
+                                 : std::sqrt(object.count);
+        const double stretch =
+            pull > 0 ? links * pull / (frequency * frequency) : speed / frequency;
+        if (stretch > 0 && stretch < 4 * resolution) return k;
+    }
+    return std::nullopt;
+}
+
 double stable_step_of(const Structure& structure, const Frequencies& frequencies) {
     double step = never;
     for (const SolidObject& object : structure.objects) {
@@ -256,6 +279,7 @@ void choose_solid_numerics(Model& model) {
         numerics.search_radius =
             std::max({std::clamp(stretch / 40, length / 2, 4 * length), jump / 8, domain / 64});
     }
+    solid.too_stiff = too_stiff_for_single_precision(model, found, pull, speed);
     solid.far_springs = stretch > 40 * numerics.search_radius;
     solid.travel = std::min(solid.travel, 4 * numerics.search_radius);
     if (!scene.fluids.empty()) return;

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "engine/model/fluid_laws.hpp"
 #include "engine/model/in_parallel.hpp"
 
 namespace springtide {
@@ -36,6 +37,7 @@ Particles first_of(const Particles& all, std::size_t count) {
         some.position[i] = all.position[i];
         some.velocity[i] = all.velocity[i];
         some.density[i] = all.density[i];
+        some.air[i] = all.air[i];
     });
     return some;
 }
@@ -60,6 +62,7 @@ Particles stirred(const Model& model, std::optional<std::size_t> count) {
         if (model.domain.contains(moved)) particles.position[i] = moved;
         particles.velocity[i] += 0.02 * model.numerics.sound_speed * noisy_vector();
         particles.density[i] *= 1 + 0.002 * noise();
+        particles.air[i] = air_by_compression(model.numerics, model.compression_of(particles, i));
     }
     // Strains of a few percent, which change about as much in twenty steps.
     const std::vector<double> lengths = local_lengths(model);

@@ -25,6 +25,12 @@ struct Element {
     bool diagonal = false;  // of a hinge: whether its edge cuts a quadrilateral in two
 };
 
+// A cell of a spring lattice. Corner k is a step along axis a if bit a of k is set.
+struct LatticeCell {
+    std::array<std::uint32_t, 8> corners;
+    std::uint32_t body;
+};
+
 // A piece of a body's surface: three corners, anticlockwise from outside, and a point behind them.
 // In 2-D the third repeats the first, and stands for a point further along y. Cloth has none
 // behind, and repeats the first there.
@@ -73,6 +79,7 @@ struct SolidObject {
     // How many times its own mass a point has in contact. In a rigid body it has the rest behind
     // it.
     double heft = 1;
+    double cell_volume = 0;  // m³, of a spring lattice; negative if its axes are left-handed
     std::size_t springs = 0;
     std::size_t elements = 0;
 };
@@ -86,6 +93,7 @@ struct Structure {
     std::vector<SolidObject> objects;  // the bodies, and then the networks
     Springs springs;
     std::vector<Element> elements;
+    std::vector<LatticeCell> lattice_cells;
     std::vector<Facet> facets;
     std::vector<BodySample> samples;  // none without fluid
     std::vector<RigidBody> rigid_bodies;

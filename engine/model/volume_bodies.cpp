@@ -146,6 +146,16 @@ void add_lattice(Model& model, const BodyDefinition& body, const CellMesh& mesh,
         restore_modulus(mesh, first, shear_of(body), first_spring, first_material, springs);
 }
 
+void add_lattice_cells(std::uint32_t body, const CellMesh& mesh, Structure& structure) {
+    SolidObject& object = structure.objects.back();
+    object.cell_volume = mesh.axes.determinant() * mesh.cell_size.prod();
+    for (const Site& cell : mesh.cells) {
+        LatticeCell& added = structure.lattice_cells.emplace_back(LatticeCell{{}, body});
+        for (int k = 0; k < mesh.corners(); ++k)
+            added.corners[k] = object.first + mesh.corner_of(cell, k);
+    }
+}
+
 // In 3-D, bundles of 4 × 4 rows, each from end to end. Any run of cells is then a compact block,
 // which has few points for its elements.
 std::vector<Site> cells_in_bundles(const CellMesh& mesh) {
@@ -241,6 +251,7 @@ void add_volume_body(Model& model, std::uint32_t body, Structure& structure) {
     structure.mass.resize(structure.size());
     if (bodies[body].model == BodyModel::springs) {
         add_lattice(model, bodies[body], mesh, structure);
+        add_lattice_cells(body, mesh, structure);
     } else if (bodies[body].model == BodyModel::rigid) {
         add_rigid_body(model, body, mesh, structure);
     } else {

@@ -54,6 +54,15 @@ void ParticleStore<Real>::load(std::span<const Vector> points, const std::vector
 }
 
 template <class Real>
+void ParticleStore<Real>::load_field(std::string_view name, const std::vector<Real>& values) {
+    for (auto& field : fields) {
+        if (field.name != name) continue;
+        field.stashed.upload(values);
+        place(field);
+    }
+}
+
+template <class Real>
 void ParticleStore<Real>::sort() {
     if (capacity() == 0) return;
     for (auto& field : fields) {
@@ -68,10 +77,14 @@ void ParticleStore<Real>::sort() {
     kernels.reorder(capacity(), starts, members, moved.cells, moved.positions, moved.motions,
                     moved.tags, sorted.cells, sorted.positions, sorted.motions, sorted.tags, keys);
     for (auto& field : fields) {
-        if (field.carried)
-            kernels.place_field(capacity(), starts, moved.cells, moved.tags, sorted.tags,
-                                field.width, field.stashed, field.values);
+        if (field.carried) place(field);
     }
+}
+
+template <class Real>
+void ParticleStore<Real>::place(typename FluidFields<Real>::Field& field) {
+    kernels.place_field(capacity(), starts, moved.cells, moved.tags, sorted.tags, field.width,
+                        field.stashed, field.values);
 }
 
 template <class Real>

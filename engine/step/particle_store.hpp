@@ -52,6 +52,9 @@ class ParticleStore {
     void load(std::span<const Vector> points, const std::vector<Vec4>& motions,
               const std::vector<Tag>& tags);
 
+    // Straight after load(), gives a carried field its values, in the order of those points.
+    void load_field(std::string_view name, const std::vector<Real>& values);
+
     // Brings `moved` back into `sorted`, with the fields that are carried, and fills `starts`.
     void sort();
 
@@ -79,6 +82,8 @@ class ParticleStore {
     SolidPoints<Real> solids;
 
   private:
+    void place(typename FluidFields<Real>::Field& field);
+
     Scan<Real> scan_;
 };
 

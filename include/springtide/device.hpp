@@ -17,8 +17,8 @@ struct DeviceOptions {
     std::string backend = "auto";  // or cuda, opencl, cpu or reference
     std::optional<int> index{};    // --device
     std::optional<int> threads{};
-    std::string precision = "single";  // or double
-    std::string accumulate = "auto";   // or gather, atomic, cas or fixed
+    std::string precision = "auto";   // or single or double
+    std::string accumulate = "auto";  // or gather, atomic, cas or fixed
     bool deterministic = false;
     bool portable = false;
     bool fast_maths = true;
@@ -33,6 +33,7 @@ class SPRINGTIDE_API Device {
 
     [[nodiscard]] std::string backend() const;
     [[nodiscard]] std::string name() const;
+    // With "auto" this is single, though a scene with a very stiff solid runs in double.
     [[nodiscard]] std::string precision() const;
 
     // For Springtide's own code.

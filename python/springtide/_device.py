@@ -18,7 +18,7 @@ class Device:
         *,
         index: int | None = None,
         threads: int | None = None,
-        precision: Literal["single", "double"] = "single",
+        precision: Literal["auto", "single", "double"] = "auto",
         accumulate: Literal["auto", "gather", "atomic", "cas", "fixed"] = "auto",
         deterministic: bool = False,
         portable: bool = False,

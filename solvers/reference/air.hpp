@@ -18,11 +18,8 @@ class Air {
 
     Air() = default;
 
-    // The start of a run. Under gravity, fluid that bears no weight is falling through the air.
-    Air(const Model& model, const Particles& fluid) {
-        if (model.numerics.balanced_gravity.isZero(0)) return;
-        for (std::size_t i = 0; i < fluid.size(); ++i)
-            set(fluid.id[i], {model.compression_of(fluid, i) <= 0 ? 1.0 : 0.0, 0});
+    explicit Air(const Particles& fluid) {
+        for (std::size_t i = 0; i < fluid.size(); ++i) set(fluid.id[i], {fluid.air[i], 0});
     }
 
     // A particle that has not been set, such as one fresh from an inlet, is sealed in.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+
+#include "engine/model/lattice_cells.hpp"
 
 namespace springtide::reference {
 namespace {
@@ -78,6 +81,7 @@ void ElasticEquations::add_forces(const std::vector<bool>& wanted, double time_s
             add_spring(k, time_step, forces);
     }
     stiffening_ = 0;
+    add_crushed_corners(forces);
     for (const Element& element : structure_.elements) {
         const Corners& corners = element.corners;
         if (std::none_of(corners.begin(), corners.end(), [&](auto i) { return wanted[i]; }) ||
@@ -114,6 +118,43 @@ void ElasticEquations::add_spring(std::size_t index, double time_step,
                                         : material.stiffness * stretch + material.damping * rate);
     forces[spring.a] += force;
     forces[spring.b] -= force;
+}
+
+void ElasticEquations::add_crushed_corners(std::vector<Vector>& forces) {
+    const int dimensions = model_.dimensions();
+    std::vector<double> stiffnesses(structure_.size());
+    for (const LatticeCell& cell : structure_.lattice_cells) {
+        const std::span corners = std::span(cell.corners).first(1U << dimensions);
+        if (!std::ranges::all_of(corners, [&](std::uint32_t i) { return state_.present[i]; }))
+            continue;
+        const double volume = structure_.objects[cell.body].cell_volume;
+        const double stiffness = corner_stiffness(model_, cell.body);
+        for (int k = 0; k < 1 << dimensions; ++k) {
+            const Matrix3d edges = edges_at(cell, k, state_.position, dimensions);
+            const double fullness = edges.determinant() / volume;
+            if (fullness >= watched_fullness) continue;
+            const Matrix3d slopes = cofactors(edges) / volume;
+            const auto add = [&](int corner, const Vector& gradient) {
+                forces[corners[corner]] +=
+                    stiffness * std::max(0.0, crushed_fullness - fullness) * gradient;
+                stiffnesses[corners[corner]] += stiffness * gradient.norm() * std::sqrt(12.0) *
+                                                slopes.leftCols(dimensions).norm();
+            };
+            Vector balance = Vector::Zero();
+            for (int axis = 0; axis < dimensions; ++axis) {
+                const Vector gradient = ((k >> axis & 1) != 0 ? -1 : 1) * slopes.col(axis);
+                add(k ^ 1 << axis, gradient);
+                balance -= gradient;
+            }
+            add(k, balance);
+        }
+    }
+    const double share = squared_step_share(model_.numerics.solid);
+    for (std::size_t i = 0; i < stiffnesses.size(); ++i) {
+        if (stiffnesses[i] == 0) continue;
+        stiffening_ =
+            std::max(stiffening_, 1.5 * std::sqrt(1 + share * stiffnesses[i] / structure_.mass[i]));
+    }
 }
 
 void ElasticEquations::add_volume(const Element& element, std::vector<Vector>& forces) {

@@ -28,6 +28,7 @@ class ElasticEquations {
 
   private:
     void add_spring(std::size_t index, double time_step, std::vector<Vector>& forces);
+    void add_crushed_corners(std::vector<Vector>& forces);
     void add_volume(const Element& element, std::vector<Vector>& forces);
     void add_membrane(const Element& element, std::vector<Vector>& forces);
     void add_hinge(const Element& element, std::vector<Vector>& forces) const;

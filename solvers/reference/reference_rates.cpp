@@ -10,7 +10,7 @@ namespace springtide {
 
 std::vector<Rates> reference_rates(const Model& model, const std::vector<std::size_t>& rows) {
     const Particles fluid = reference::fluid_of(model);
-    const reference::Air air(model, fluid);
+    const reference::Air air(fluid);
     reference::SphEquations equations(model, fluid, air);
     const reference::SolidState solids(model, model.particles);
     equations.begin(reference::boundary_points(model, solids,

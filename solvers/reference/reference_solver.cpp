@@ -23,7 +23,7 @@ class ReferenceSolver final : public Solver, public Resumable {
         : first_model_(model),
           model_(model),
           state_(reference::fluid_of(model_)),
-          air_(model_, state_),
+          air_(state_),
           equations_(model_, state_, air_),
           solids_(model_, model_.particles),
           formulas_(model_),

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/model/fluid_laws.hpp"
 #include "engine/model/saved_state.hpp"
 #include "engine/model/solver.hpp"
 #include "solvers/reference/shifting_equations.hpp"
@@ -57,14 +58,16 @@ inline void restore_fluid(const Model& model, const SavedState& state, Particles
     for (std::size_t i = 0; i < count; ++i)
         saved.density[i] = model.scene.fluids[saved.object[i]].density * (1 + saved.density[i]);
     if (state.has("fluid/density")) saved.density = state.get<double>("fluid/density", count);
-    air = Air(model, saved);
+    for (std::size_t i = 0; i < count; ++i)
+        saved.air.push_back(air_by_compression(model.numerics, model.compression_of(saved, i)));
+    air = Air(saved);
     if (state.has("fluid/air")) {
         const auto airs = state.get<double>("fluid/air", count);
         const auto suctions = state.has("fluid/suction") ? state.get<double>("fluid/suction", count)
                                                          : std::vector<double>(count);
         for (std::size_t i = 0; i < count; ++i) air.set(saved.id[i], {airs[i], suctions[i]});
     }
-    for (const std::uint32_t id : saved.id) saved.air.push_back(float(air.of(id).share));
+    for (std::size_t i = 0; i < count; ++i) saved.air[i] = float(air.of(saved.id[i]).share);
     const std::vector<Vector> forces = state.get_vectors("fluid/force", count);
     std::vector<double> shifting(4 * count);
     std::vector<Vector> carried(count, Vector::Zero());

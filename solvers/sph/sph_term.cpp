@@ -116,15 +116,6 @@ void SphTerm<Real>::use(Accumulate accumulate) {
     fluid_sums_.use(accumulate, {.force = 2, .rate = 2, .terms = sum_range().terms});
     fluid_sums_.sums.clear();
     if (boundary_) boundary_->use(accumulate, sum_range());
-    vent_weightless_fluid();
-}
-
-template <class Real>
-void SphTerm<Real>::vent_weightless_fluid() {
-    airs_.clear();
-    if (numerics_.balanced_gravity.isZero(0)) return;
-    kernels_.mark_vented(store_.capacity(), store_.grid().cell_count, store_.starts,
-                         store_.sorted.motions, airs_);
 }
 
 template <class Real>
@@ -134,7 +125,12 @@ void SphTerm<Real>::save(SavedState& state) const {
 
 template <class Real>
 void SphTerm<Real>::restore(const SavedState& state) {
-    if (!state.has("fluid/air")) vent_weightless_fluid();
+    if (!state.has("fluid/air")) {
+        std::vector<Real> airs;
+        for (const auto& motion : store_.sorted.motions.download(store_.count()))
+            airs.push_back(Real(air_by_compression(numerics_, double(motion.w))));
+        airs_.upload(airs);
+    }
     if (boundary_) boundary_->restore(state);
 }
 

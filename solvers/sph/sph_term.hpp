@@ -57,7 +57,6 @@ class SphTerm final : public Term<Real> {
     };
 
     [[nodiscard]] SumRange sum_range() const;
-    void vent_weightless_fluid();
     [[nodiscard]] Layer wall_layer() const;
     // The fluid, and each boundary that there is.
     [[nodiscard]] std::vector<Layer> layers() const;

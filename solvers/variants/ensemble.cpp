@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/compute/batch/batch.hpp"
+#include "engine/compute/batch/commons.hpp"
 #include "engine/compute/batch/share_out.hpp"
 #include "engine/model/host_memory.hpp"
 #include "solvers/device_memory.hpp"
@@ -39,8 +40,8 @@ bool lacked_room(const std::exception_ptr& failure) {
 }
 
 // The estimate leaves out small buffers, and those of strategies that scatter.
-std::size_t room_for(const Model& model, Precision precision) {
-    return 3 * estimate_device_bytes(model, precision) + (1U << 18U);
+std::size_t room_for(const Model& model, const Engine& engine) {
+    return 3 * estimate_device_bytes(model, precision_for(model, engine.options())) + (1U << 18U);
 }
 
 std::size_t host_threads(const SolverOptions& options) {
@@ -144,7 +145,7 @@ void Ensemble::run_on_threads(const Variants& variants, Failures& failures) {
         failures[k] = failure_of([&] {
             Allowance::Share share(allowance);
             const Model model = variants.build(k);
-            share.resize(room_for(model, engine_.precision()));
+            share.resize(room_for(model, engine_));
             run_alone(variants, k, model, engines[worker]);
         });
     });
@@ -160,7 +161,7 @@ std::size_t Ensemble::run_batch(const Variants& variants, std::size_t first, Fai
         failures[first + k] = failure_of([&] {
             models[k] = variants.build(first + k);
             particles += models[k]->particles.size() + models[k]->walls.size() + 1;
-            bytes[k] = room_for(*models[k], engine_.precision());
+            bytes[k] = room_for(*models[k], engine_);
         });
     };
     build(0, 0);
@@ -186,6 +187,8 @@ std::size_t Ensemble::run_batch(const Variants& variants, std::size_t first, Fai
     const auto job = [&](std::size_t k, Device& device) {
         if (failures[first + k]) return;
         const Model model = std::move(*models[k]);
+        // A batch has one precision, so this variant waits to run alone.
+        if (precision_for(model, engine_.options()) != engine_.precision()) throw ArenaFull();
         const auto solver =
             make_device_solver(model, device, engine_.precision(), engine_.options().point_layout);
         solver->load(model.particles);

@@ -142,6 +142,8 @@ void LiveSource::measure_again() {
 
 void LiveSource::grab(std::uint64_t opened, const Pick& pick) {
     if (opened != now.opened || now.scenery->parts[pick.part].kind >= PartKind::wall) return;
+    if (running_->hand() == nullptr)
+        return stage.tell("Nothing can be dragged in a scene that needs double precision.", false);
     const Particles state = running_->capture().state;
     // What was picked has moved on since it was drawn.
     Vector point = pick.surface;
@@ -149,14 +151,16 @@ void LiveSource::grab(std::uint64_t opened, const Pick& pick) {
         if (state.id[row] == pick.particle->id)
             point += state.position[row] - pick.particle->position;
     }
-    if (state.size() > 0) running_->hand().grab(pick.part, point, state);
+    if (state.size() > 0) running_->hand()->grab(pick.part, point, state);
     unseen = true;
 }
 
-void LiveSource::aim(const Vector& target) { running_->hand().aim(target); }
+void LiveSource::aim(const Vector& target) {
+    if (Hand* const hand = running_->hand()) hand->aim(target);
+}
 
 void LiveSource::release() {
-    running_->hand().release();
+    if (Hand* const hand = running_->hand()) hand->release();
     now.held.reset();
 }
 
@@ -244,7 +248,8 @@ void LiveSource::show() {
     now.steps = status.steps;
     now.particles = status.particles;
     now.held.reset();
-    if (running_->hand().holding()) now.held = running_->hand().place();
+    if (const Hand* const hand = running_->hand(); hand != nullptr && hand->holding())
+        now.held = hand->place();
     // Finding one particle takes a copy of them all, which gets a tenth of the time.
     if (followed && (!stage.controls.playing || since_followed_.seconds() > 10 * follow_cost_)) {
         const Stopwatch watch;

@@ -1,27 +1,32 @@
 #include "viewer/play/running.hpp"
 
 #include "api/started.hpp"
+#include "solvers/joined_solver.hpp"
 #include "viewer/play/carry_on.hpp"
 
 namespace springtide::viewer {
+namespace {
 
 // A solver's clock starts at zero. This term comes last, and gets the others ready again for the
 // scene's own time.
-class Running::Delay final : public Term<float> {
+template <class Real>
+class Delay final : public Term<Real> {
   public:
-    Delay(double start, std::vector<Term<float>*> terms)
-        : start_(start), terms_(std::move(terms)) {}
+    Delay(double start, std::vector<Term<Real>*> terms) : start_(start), terms_(std::move(terms)) {}
 
-    bool prepare(double time, double span, const Buffer<K::Clock>& clock) override {
+    bool prepare(double time, double span,
+                 const Buffer<typename Term<Real>::K::Clock>& clock) override {
         bool changed = false;
-        for (Term<float>* term : terms_) changed |= term->prepare(start_ + time, span, clock);
+        for (Term<Real>* term : terms_) changed |= term->prepare(start_ + time, span, clock);
         return changed;
     }
 
   private:
     double start_;
-    std::vector<Term<float>*> terms_;
+    std::vector<Term<Real>*> terms_;
 };
+
+}  // namespace
 
 Running::Running(std::shared_ptr<const Model> model, const Engine& engine, double size,
                  std::optional<Checkpoint> from)
@@ -34,15 +39,19 @@ Running::Running(std::shared_ptr<const Model> model, const Engine& engine, doubl
         first = std::make_shared<const Model>(carried_on(*model_, std::move(from->state)));
     }
     const Model& start = *first;
-    const auto join = [&](ParticleStore<float>& store, std::vector<Term<float>*>& terms) {
+    const auto join = [&]<class Real>(ParticleStore<Real>& store, std::vector<Term<Real>*>& terms) {
         if (first_time_ > 0 && is_scheduled(start)) {
-            delay_ = std::make_unique<Delay>(first_time_, terms);
-            terms.push_back(delay_.get());
+            const auto delay = std::make_shared<Delay<Real>>(first_time_, terms);
+            terms.push_back(delay.get());
+            delay_ = delay;
         }
-        hand_ = std::make_unique<Hand>(start, store, size);
-        terms.push_back(hand_.get());
+        if constexpr (std::is_same_v<Real, float>) {
+            hand_ = std::make_unique<Hand>(start, store, size);
+            terms.push_back(hand_.get());
+        }
     };
-    simulation_ = api::start(first, api::device_of(engine), join);
+    const Joins joins{join, join};
+    simulation_ = api::start(first, api::device_of(engine), &joins);
     solver_ = &dynamic_cast<DeviceSolver&>(*simulation_->parts().solver);
     for (const Accumulate one : every_strategy) {
         if (name_of(one) == simulation_->accumulate()) engine_ = engine.with(one);
@@ -60,7 +69,7 @@ Status Running::status() const {
 }
 
 void Running::advance(double span, std::uint64_t steps) {
-    if (hand_->holding()) span = std::min(span, hand_->patience());
+    if (hand_ && hand_->holding()) span = std::min(span, hand_->patience());
     solver_->advance(solver_->status().time + span, steps);
 }
 
@@ -75,7 +84,7 @@ void Running::show(Painter& painter) {
     const DeviceInfo& here = engine_.device()->info();
     const DeviceInfo& there = painter.device();
     if (here.backend != there.backend || here.index != there.index ||
-        here.backend == Backend::opencl) {
+        here.backend == Backend::opencl || solver_->single_store() == nullptr) {
         const Moment moment = moment_of(*model_, time(), capture().state);
         painter.show(time(), [&](Renderer& renderer) { renderer.load(moment); });
         return;

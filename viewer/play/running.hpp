@@ -26,8 +26,8 @@ class Running {
     [[nodiscard]] const Model& model() const { return *model_; }
     [[nodiscard]] const std::shared_ptr<const Model>& shared_model() const { return model_; }
     [[nodiscard]] const Engine& engine() const { return engine_; }
-    [[nodiscard]] Hand& hand() { return *hand_; }
-    [[nodiscard]] Status status() const;  // It counts from the scene's start.
+    [[nodiscard]] Hand* hand() { return hand_.get(); }  // null in double precision
+    [[nodiscard]] Status status() const;                // It counts from the scene's start.
     [[nodiscard]] double time() const { return first_time_ + solver_->status().time; }
 
     // Takes so many steps as `run` would, unless they would last longer than `span`.
@@ -38,15 +38,13 @@ class Running {
     void show(Painter& painter);
 
   private:
-    class Delay;
-
     std::shared_ptr<const Model> model_;
     Engine engine_;
     double first_time_ = 0;
     std::uint64_t first_steps_ = 0;
     std::vector<std::uint32_t> left_out_;  // springs
     std::unique_ptr<Hand> hand_;
-    std::unique_ptr<Delay> delay_;
+    std::shared_ptr<void> delay_;  // a term in the solver's precision
     std::optional<api::Simulation> simulation_;
     DeviceSolver* solver_ = nullptr;  // the simulation's
     std::unique_ptr<Probes> probes_;
