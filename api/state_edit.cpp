@@ -83,6 +83,8 @@ class StateEditor {
         // These say the same to more digits, and would be read instead.
         saved_.arrays.erase("fluid/density");
         if (moved_) saved_.arrays.erase("grid");
+        // What has been moved into a wall is eased out of it, as at the start.
+        if (moved_) saved_.arrays.erase("touches/feature");
     }
 
   private:

@@ -1,8 +1,9 @@
 add_library(springtide_model
     model/bodies.cpp model/body_samples.cpp model/flows.cpp model/motion.cpp model/rigid_bodies.cpp
-    model/cell_mesh.cpp model/cloth.cpp model/diagnostics.cpp model/domain.cpp model/elements.cpp model/fault.cpp
+    model/cell_mesh.cpp model/cloth.cpp model/contact_geometry.cpp model/contact_shapes.cpp
+    model/diagnostics.cpp model/domain.cpp model/elements.cpp model/fault.cpp
     model/hydrostatics.cpp model/limits.cpp model/model.cpp model/network_growth.cpp model/numerics.cpp
-    model/region.cpp model/region_cells.cpp model/sampling.cpp model/solid_numerics.cpp model/stir.cpp
+    model/region.cpp model/region_cells.cpp model/sampling.cpp model/soft_surfaces.cpp model/solid_numerics.cpp model/stir.cpp
     model/in_parallel.cpp
     model/packing.cpp model/rigid_fit.cpp model/saved_state.cpp model/sound_speed.cpp model/sound_speed_control.cpp
     model/volume_bodies.cpp model/wall_sampling.cpp model/wall_solid.cpp model/warnings.cpp)

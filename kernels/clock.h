@@ -26,20 +26,32 @@ typedef struct {
     real time_step;          // s; of the step under way
     real remaining;          // s; until the time that the batch aims at
     real elapsed;            // s; since the batch began
-    real last_acceleration;  // m/s²; the peak that the step under way began with
+    real last_speed;         // m/s; the peak that the step under way began with
+    real last_acceleration;  // m/s²; the same
     uint planned;            // steps left in the batch
     uint steps;              // steps taken in the batch
     // The bits of non-negative floats order as the floats do, so integer atomics find the peaks.
     uint peak_speed;
     uint peak_acceleration;
     uint peak_stiffening;
-    uint lost_solids;  // points that have left the domain
-    uint fault;        // the lowest one raised; it is never cleared
-    uint halted;       // set once the step that raised a fault is over
+    uint peak_contact;  // 1/s; the step is no longer than its inverse
+    uint unheld;        // 1 + the id of a point whose contact could not be held, or 0
+    uint lost_solids;   // points that have left the domain
+    uint fault;         // the lowest one raised; it is never cleared
+    uint halted;        // set once the step that raised a fault is over
 } Clock;
 
 KERNEL_FUNCTION void raise_fault(GLOBAL Clock* clock, uint id, uint kind) {
     if (!clock->halted) lower_to(&clock->fault, id * FAULT_KINDS + kind);
+}
+
+KERNEL_FUNCTION void raise_unheld(GLOBAL Clock* clock, uint id) {
+    if (!clock->halted) raise_to(&clock->unheld, id + 1);
+    raise_fault(clock, id, FAULT_DEFORMED);
+}
+
+KERNEL_FUNCTION void report_contact_rate(GLOBAL Clock* clock, real rate) {
+    if (rate > 0) raise_to(&clock->peak_contact, float_bits((float)rate));
 }
 
 // How many equal steps, none too long, cover `remaining`.
@@ -53,6 +65,7 @@ KERNEL_FUNCTION real steps_to_cover(StepLimits limits, Clock clock, real remaini
         const real stiffening = (real)bits_float(clock.peak_stiffening) / HARMLESS_STIFFENING;
         longest = lesser(limits.elastic / greater(stiffening, REAL(1)), longest);
         longest = lesser(limits.travel / greater(speed, REAL(1e-6)), longest);
+        longest = lesser(1 / greater((real)bits_float(clock.peak_contact), REAL(1e-20)), longest);
     }
     // The slack stops rounding from adding a step when the step divides the interval.
     return greater(round_up(remaining / longest * REAL(1 - 1e-5)), REAL(1));
@@ -82,10 +95,12 @@ KERNEL void choose_time_step(Work work, StepLimits limits, GLOBAL Clock* clock) 
             next.elapsed += next.time_step;
             next.planned -= 1;
             next.steps += 1;
+            next.last_speed = (real)bits_float(next.peak_speed);
             next.last_acceleration = (real)bits_float(next.peak_acceleration);
             next.peak_speed = 0;
             next.peak_acceleration = 0;
             next.peak_stiffening = 0;
+            next.peak_contact = 0;
         }
         *clock = next;
     }

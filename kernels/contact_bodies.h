@@ -1,42 +1,62 @@
-// Contact between bodies, and of a body with itself. Each surface point is pushed out of the
-// nearest face that it has passed. The face's corners share the reaction: through the sink, or by
-// gathering from a list that the face keeps.
+// Contact between soft bodies, and of one with itself. Each surface point is pushed out of the
+// nearest face that it has passed, and the face's corners share the reaction.
 
 // How far beyond a face's edges a point still touches it, as a share of the face.
 #define FACE_OVERHANG REAL(0.1)
 // Two solids touch only where the cosine between their normals is below minus this.
 #define FACING REAL(0.2)
 
-// What a face's corners gather.
+// A point that can touch things: a share of the way from one of the body's points to another.
 typedef struct {
-    Vec4 force;   // on the point
-    Vec3 shares;  // of the corners
-    uint next;    // another point that touches the same face
-} Touch;
+    Vec4 rest;  // from its body's first point; w: that share
+    uint from, to;
+    real mass;  // as its contact spring is sized
+    uint object;
+    uint first_face, end_face;  // in the list of the faces around each point
+} SurfacePoint;
+
+// What a search reads of the faces.
+typedef struct {
+    GLOBAL const Surface* surfaces;
+    GLOBAL const ContactFace* faces;
+    GLOBAL const FacePose* poses;
+    GLOBAL const Vec4* motions;
+} FaceData;
 
 // A surface point in search of a face.
 typedef struct {
     SurfacePoint self;
     Surface surface;
     Spot spot;
-    Vec3 normal;
+    Vec3 normal, velocity;
+    real lookahead, acceleration;
+    real rate;  // 1/s; of the faces that it is about to meet
     // The best so far.
     uint face;
     real distance;
     Vec4 exit;  // the face's normal towards the point; w: the overlap
     Vec3 shares;
+    real gap;
 } Seeker;
 
-KERNEL_FUNCTION real nearest_along(Axis axis, real width, int cells, real inside) {
-    if (!axis.periodic) return (real)cells * width + inside;
-    const real period = (real)axis.cells * width;
-    const real offset = (real)(cells % axis.cells) * width + inside;
-    return offset - period * round_nearest(offset / period);
+KERNEL_FUNCTION Vec3 velocity_over(const Seeker* seeker, FaceData data, uint f, Vec3 shares) {
+    const Corners corners = data.faces[f].corners;
+    const Triple velocities = {xyz(data.motions[corners.a]), xyz(data.motions[corners.b]),
+                               xyz(data.motions[corners.c])};
+    return minus(seeker->velocity, times(velocities, shares));
+}
+
+// Layers of cloth have no sides to tell apart, so they must be held before they meet.
+KERNEL_FUNCTION ContactSpring spring_against(const Seeker* seeker, ContactConstants contact,
+                                             FaceData data, uint f, real gap) {
+    const ContactFace face = data.faces[f];
+    const bool layers = seeker->surface.sheet && data.surfaces[face.object].sheet;
+    return spring_for(contact, 1 / (1 / seeker->self.mass + 1 / face.mass),
+                      layers ? gap : gap + face.depth);
 }
 
 KERNEL_FUNCTION void consider_face(Seeker* seeker, Grid grid, ContactConstants contact,
-                                   GLOBAL const ListedFace* listed, GLOBAL const Surface* surfaces,
-                                   GLOBAL const FacePose* poses) {
+                                   GLOBAL const ListedFace* listed, FaceData data) {
     const uint object = listed->object;
     const Vec3 at_rest = minus(listed->rest, xyz(seeker->self.rest));
     if (object == seeker->self.object &&
@@ -65,22 +85,33 @@ KERNEL_FUNCTION void consider_face(Seeker* seeker, Grid grid, ContactConstants c
     // Cloth turns its face to a solid's normal, and to other cloth wherever that is.
     const bool layers = sheet && seeker->surface.sheet;
     if (sheet && (layers ? dot3(normal, offset) : -cosine) < 0) normal = scale(normal, -1);
-    const real margins = seeker->surface.margin + surfaces[object].margin;
+    const real margins = seeker->surface.margin + data.surfaces[object].margin;
     const real gap = layers ? greater(margins, contact.sheet_gap) : margins;
     const real height = dot3(normal, offset);
     const real distance = magnitude(height);
-    if (height >= gap || height <= -contact.deepest || distance > seeker->distance ||
-        (distance == seeker->distance && f > seeker->face))
+    const bool apart = height >= gap;
+    if (apart ? height >= gap + seeker->lookahead
+              : height <= -contact.deepest || distance > seeker->distance ||
+                    (distance == seeker->distance && f > seeker->face))
         return;
 
     const real b =
-        (contact.flat ? REAL(0.5) : REAL(1.0 / 3)) + dot3(xyz(poses[f].towards_b), offset);
-    const real c = contact.flat ? 0 : REAL(1.0 / 3) + dot3(xyz(poses[f].towards_c), offset);
+        (contact.flat ? REAL(0.5) : REAL(1.0 / 3)) + dot3(xyz(data.poses[f].towards_b), offset);
+    const real c = contact.flat ? 0 : REAL(1.0 / 3) + dot3(xyz(data.poses[f].towards_c), offset);
     if (lesser(lesser(b, c), 1 - b - c) < -FACE_OVERHANG) return;
+    const Vec3 shares = vec3(1 - b - c, b, c);
+    if (apart) {
+        const real closing = -dot3(velocity_over(seeker, data, f, shares), normal);
+        seeker->rate =
+            greater(seeker->rate, approach_rate(spring_against(seeker, contact, data, f, gap),
+                                                gap - height, closing, seeker->acceleration));
+        return;
+    }
     seeker->face = f;
+    seeker->gap = gap;
     seeker->distance = distance;
     seeker->exit = vec4(normal, gap - height);
-    seeker->shares = vec3(1 - b - c, b, c);
+    seeker->shares = shares;
 }
 
 // The cells along an axis that a search covers. They wrap around the grid's ends.
@@ -116,8 +147,7 @@ KERNEL_FUNCTION Survivors sieve_faces(FaceKey own, GLOBAL const FaceKey* keys, u
 
 KERNEL_FUNCTION void seek_face(Seeker* seeker, Grid grid, ContactConstants contact,
                                GLOBAL const uint* starts, GLOBAL const FaceKey* keys,
-                               GLOBAL const ListedFace* listed, GLOBAL const Surface* surfaces,
-                               GLOBAL const FacePose* poses) {
+                               GLOBAL const ListedFace* listed, FaceData data) {
     const Spot spot = seeker->spot;
     const FaceKey own = face_key_of(contact, spot, seeker->normal, seeker->surface.sheet);
     const Vec3 widths = contact.widths;
@@ -135,108 +165,92 @@ KERNEL_FUNCTION void seek_face(Seeker* seeker, Grid grid, ContactConstants conta
                     Survivors survivors = sieve_faces(own, keys, at, end - at < 32 ? end : at + 32);
                     while (survivors.mask != 0)
                         consider_face(seeker, grid, contact, listed + take_survivor(&survivors),
-                                      surfaces, poses);
+                                      data);
                 }
             }
         }
     }
 }
 
-// `around` lists the faces around each point, as 4 × the face + the corner that the point is. A
-// slip's w is the overlap that was felt.
-KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, GLOBAL const Clock* clock,
-                         GLOBAL const Surface* surfaces, GLOBAL const SurfacePoint* points,
-                         GLOBAL const uint* around, GLOBAL const ContactFace* faces,
-                         GLOBAL const FacePose* poses, GLOBAL const uint* starts,
-                         GLOBAL const FaceKey* keys, GLOBAL const ListedFace* listed,
-                         GLOBAL const Home* homes, GLOBAL const Position* positions,
-                         GLOBAL const Vec4* motions, GLOBAL const Tag* tags, GLOBAL Vec4* slips,
-                         GLOBAL uint* touchers, GLOBAL Touch* touches, GLOBAL Vec4* forces,
-                         int scatter, SINK_PARAMETERS) {
+// `around` lists the faces around each point. A slip's w is the overlap that was felt. Each point
+// has five loads, from `first_load` on.
+KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint first_load,
+                         GLOBAL Clock* clock, GLOBAL const Surface* surfaces,
+                         GLOBAL const SurfacePoint* points, GLOBAL const uint* around,
+                         GLOBAL const ContactFace* faces, GLOBAL const FacePose* poses,
+                         GLOBAL const uint* starts, GLOBAL const FaceKey* keys,
+                         GLOBAL const ListedFace* listed, GLOBAL const Home* homes,
+                         GLOBAL const Position* positions, GLOBAL const Vec4* motions,
+                         GLOBAL const Tag* tags, GLOBAL Vec4* slips, GLOBAL Load* loads,
+                         GLOBAL uint* heads) {
     const real time_step = clock->time_step;
+    const real lookahead = lookahead_of(contact, clock);
+    const real acceleration = clock->last_acceleration;
+    const FaceData data = {surfaces, faces, poses, motions};
+    real rate = 0;
     FOR_EACH(s) {
         const SurfacePoint self = points[s];
-        const uint i = self.point;
-        if (positions[i].w == 0) continue;
+        const real along = self.rest.w;
+        const Position from = positions[self.from];
+        if (from.w * positions[self.to].w == 0) continue;
         Vec3 outward = vec3(0, 0, 0);
         for (uint k = self.first_face; k < self.end_face; ++k)
-            outward = plus(outward, xyz(poses[around[k] / 4].normal));
+            outward = plus(outward, xyz(poses[around[k]].normal));
+        Spot spot = spot_of(grid, contact, homes[self.from], from);
+        spot.inside = vec4(plus_scaled(xyz(spot.inside), offset_to(from, positions[self.to]),
+                                       along * contact.metres_per_tick),
+                           0);
         Seeker seeker = {self,
                          surfaces[self.object],
-                         spot_of(grid, contact, homes[i], positions[i]),
+                         spot,
                          unit(outward),
-                         NO_TOUCH,
+                         between(xyz(motions[self.from]), xyz(motions[self.to]), along),
+                         lookahead,
+                         acceleration,
+                         rate,
+                         NO_INDEX,
                          REAL(1e30),
                          {0, 0, 0, 0},
-                         {0, 0, 0}};
-        seek_face(&seeker, grid, contact, starts, keys, listed, surfaces, poses);
-        if (seeker.face == NO_TOUCH) {
+                         {0, 0, 0},
+                         0};
+        seek_face(&seeker, grid, contact, starts, keys, listed, data);
+        rate = seeker.rate;
+        if (seeker.face == NO_INDEX) {
             if (time_step > 0) slips[s] = zero4();
             continue;
         }
 
         const ContactFace face = faces[seeker.face];
-        const Triple corners = {xyz(motions[face.corners.a]), xyz(motions[face.corners.b]),
-                                xyz(motions[face.corners.c])};
-        const Vec3 velocity = minus(xyz(motions[i]), times(corners, seeker.shares));
+        const Vec3 velocity = velocity_over(&seeker, data, seeker.face, seeker.shares);
         const Vec3 normal = xyz(seeker.exit);
+        const ContactSpring spring =
+            spring_against(&seeker, contact, data, seeker.face, seeker.gap);
         // A point can come in from the side, already deep. Were it to feel all of that, it would be
-        // shot out.
+        // shot out. So it feels what it has closed by, and is eased out of the rest.
         const real receding = dot3(velocity, normal);
-        const real earned = greater(slips[s].w - time_step * receding, REAL(0)) + contact.easing;
-        const real overlap = time_step > 0 ? lesser(seeker.exit.w, earned) : seeker.exit.w;
-        const real push = contact_push(contact, overlap, receding);
-        const real limit = push * greater(seeker.surface.friction, surfaces[face.object].friction);
+        const real tolerated = REAL(0.2) * spring.depth;
+        const real closed = greater(slips[s].w - time_step * receding, REAL(0));
+        const real overlap =
+            lesser(seeker.exit.w, time_step > 0 ? closed + (closed < tolerated ? contact.easing : 0)
+                                                : greater(closed, tolerated));
+        rate = greater(rate, approach_rate(spring, overlap, -receding, acceleration));
+        if (contact.hardens && overlap > REAL(0.95) * spring.depth && face.object != self.object)
+            raise_unheld(clock, contact.first_id + self.from);
+
         Vec3 slip = xyz(slips[s]);
-        const Vec3 friction = contact_friction(contact, normal, velocity, limit, time_step, &slip);
+        const TouchForce force = touch_force(
+            contact, spring,
+            material_between(contact, seeker.surface.material, surfaces[face.object].material),
+            false, overlap, 0, normal, velocity, time_step, &slip);
         if (time_step > 0) slips[s] = vec4(slip, overlap);
-        const real own_mass = tags[i].mass * seeker.surface.heft;
-        const real mass = own_mass * (face.mass / (own_mass + face.mass));
-        const Vec3 force = scale(plus_scaled(friction, normal, push), mass);
-
-        if (scatter) {
-            deposit(sink, totals, forces, i, vec4(force, 0));
-            deposit(sink, totals, forces, face.corners.a, vec4(scale(force, -seeker.shares.x), 0));
-            deposit(sink, totals, forces, face.corners.b, vec4(scale(force, -seeker.shares.y), 0));
-            deposit(sink, totals, forces, face.corners.c, vec4(scale(force, -seeker.shares.z), 0));
-        } else {
-            forces[i] = plus4(forces[i], vec4(force, 0));
-            const Touch touch = {vec4(force, 0), seeker.shares,
-                                 exchange_with(touchers + seeker.face, s)};
-            touches[s] = touch;
+        const uint takers[5] = {self.from, self.to, face.corners.a, face.corners.b, face.corners.c};
+        const real shares[5] = {1 - along, along, -seeker.shares.x, -seeker.shares.y,
+                                -seeker.shares.z};
+        for (int k = 0; k < 5; ++k) {
+            if (shares[k] != 0)
+                post_load(loads, heads, first_load + 5 * s + k, takers[k],
+                          share_of_touch(force, shares[k], 2 / tags[takers[k]].mass));
         }
     }
-}
-
-// A face's list is in the order in which threads came, so it is read in order of index. It seldom
-// has more than two entries.
-KERNEL void gather_touches(Work work, GLOBAL const SurfacePoint* points, GLOBAL const uint* around,
-                           GLOBAL const uint* touchers, GLOBAL const Touch* touches,
-                           GLOBAL Vec4* forces) {
-    FOR_EACH(s) {
-        // Most points have none, and these loads do not wait for each other.
-        uint heads = NO_TOUCH;
-        UNROLL_BY_FOUR for (uint k = points[s].first_face; k < points[s].end_face; ++k) {
-            heads &= touchers[around[k] / 4];
-        }
-        if (heads == NO_TOUCH) continue;
-        Vec3 sum = vec3(0, 0, 0);
-        for (uint k = points[s].first_face; k < points[s].end_face; ++k) {
-            const uint head = touchers[around[k] / 4];
-            if (head == NO_TOUCH) continue;
-            const uint corner = around[k] % 4;
-            for (uint from = 0;;) {
-                uint least = NO_TOUCH;
-                for (uint t = head; t != NO_TOUCH; t = touches[t].next)
-                    least = t >= from && t < least ? t : least;
-                if (least == NO_TOUCH) break;
-                const Vec3 shares = touches[least].shares;
-                const real share = corner == 0 ? shares.x : (corner == 1 ? shares.y : shares.z);
-                sum = plus_scaled(sum, xyz(touches[least].force), -share);
-
-                from = least + 1;
-            }
-        }
-        forces[points[s].point] = plus4(forces[points[s].point], vec4(sum, 0));
-    }
+    report_contact_rate(clock, rate);
 }

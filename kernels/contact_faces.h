@@ -1,12 +1,18 @@
-// The faces of bodies' surfaces, sorted into the grid at every step.
+// The faces of soft bodies' surfaces, sorted into the grid at every step.
 
-#define NO_TOUCH 0xffffffffU
+typedef struct {
+    ContactMaterial material;
+    real margin;  // half the thickness of cloth
+    int sheet;    // 1 for cloth, whose faces have two sides
+    int touches_itself;
+} Surface;
 
 // A triangle, or in 2-D a segment whose last corner repeats the first.
 typedef struct {
     Corners corners;  // d: a point behind it
     Vec4 rest;        // its centre, from its body's first point; w: the least that d may lie behind
-    real mass;        // of its lightest corner, in contact
+    real mass;        // of its lightest corner
+    real depth;       // that a point may sink into it
     uint object;
 } ContactFace;
 
@@ -26,7 +32,7 @@ KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact,
                        GLOBAL const ContactFace* faces, GLOBAL const Home* homes,
                        GLOBAL const Position* positions, GLOBAL FacePose* poses,
                        GLOBAL Spot* centres, GLOBAL uint* cells, GLOBAL uint* counts,
-                       GLOBAL uint* seats, GLOBAL uint* touchers) {
+                       GLOBAL uint* seats) {
     FOR_EACH(f) {
         const Corners corners = faces[f].corners;
         const Position a = positions[corners.a];
@@ -42,7 +48,6 @@ KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact,
         const FacePose pose = {vec4(normal, 0), vec4(scale(cross3(side, normal), inverse), 0),
                                vec4(scale(cross3(normal, to_b), inverse), 0)};
         poses[f] = pose;
-        touchers[f] = NO_TOUCH;
 
         Spot centre = spot_of(grid, contact, homes[corners.a], a);
         centre.cell.label = f;

@@ -5,32 +5,21 @@ typedef struct {
     Vec3 key_steps;  // whole steps of a key in a cell: at most 96 in the reach, and 0 along a
                      // periodic axis
     real metres_per_tick;
-    real frequency;  // rad/s of a point on a contact spring
-    real damping;    // 1/s
-    real reach;      // from a point to the centre of a face that it may touch
-    real deepest;    // A point that is further behind a face does not touch it.
-    real sheet_gap;  // between two layers of cloth, at least
-    real kinship;    // A point ignores faces of its own body that were nearer than this at rest.
+    real frequency;     // rad/s of a point on a contact spring
+    real damping;       // twice the damping ratio of a soft point on it
+    real energy;        // J that any one contact must be able to stop
+    real restitution;   // by default
+    real lookahead;     // Nothing that is further apart can meet in one step.
+    real longest_step;  // s; huge if a wall moves, since the clock does not know its speed
+    int hardens;        // 0 with a fixed time step, which could not follow that
+    uint first_id;      // of point 0
+    real reach;         // from a point to the centre of a face that it may touch
+    real deepest;       // A point that is further behind a face does not touch it.
+    real sheet_gap;     // between two layers of cloth, at least
+    real kinship;       // A point ignores faces of its own body that were nearer than this at rest.
     real easing;  // how much of an overlap that it came in with a point starts to feel, each step
     int flat;     // 1 in 2-D
 } ContactConstants;
-
-// An object's surface.
-typedef struct {
-    real friction;
-    real margin;  // half the thickness of cloth
-    real heft;    // how many times its own mass a point has in contact
-    int sheet;    // 1 for cloth, whose faces have two sides
-    int touches_itself;
-} Surface;
-
-// A point that can touch things.
-typedef struct {
-    Vec4 rest;  // from its body's first point
-    uint point;
-    uint object;
-    uint first_face, end_face;  // in the list of the faces around each point
-} SurfacePoint;
 
 // A place as a cell and an offset from its corner, which keeps its digits far from the origin.
 typedef struct {
@@ -58,24 +47,118 @@ KERNEL_FUNCTION int folded(Axis axis, int cell) {
     return remainder < 0 ? remainder + axis.cells : remainder;
 }
 
-// The push along the normal for each kilogram in contact. It never pulls.
-KERNEL_FUNCTION real contact_push(ContactConstants contact, real overlap, real receding) {
-    return greater(contact.frequency * contact.frequency * overlap - contact.damping * receding,
-                   REAL(0));
+KERNEL_FUNCTION real nearest_along(Axis axis, real width, int cells, real inside) {
+    if (!axis.periodic) return (real)cells * width + inside;
+    const real period = (real)axis.cells * width;
+    const real offset = (real)(cells % axis.cells) * width + inside;
+    return offset - period * round_nearest(offset / period);
 }
 
-// Coulomb friction for each kilogram in contact: a spring along the surface, stretched by `slip`,
-// that slides once its force passes `limit` (Cundall and Strack 1979). So what sticks does not
-// creep.
-KERNEL_FUNCTION Vec3 contact_friction(ContactConstants contact, Vec3 normal, Vec3 velocity,
-                                      real limit, real time_step, Vec3* slip) {
-    const real stiffness = contact.frequency * contact.frequency;
-    *slip = across(plus_scaled(*slip, velocity, time_step), normal);
-    Vec3 force = plus_scaled(scale(*slip, -stiffness), across(velocity, normal), -contact.damping);
-    const real squared = dot3(force, force);
-    if (squared > limit * limit) {
-        force = scale(force, limit * inverse_root(squared));
-        *slip = scale(force, -1 / stiffness);
+// Things that are further apart have an approach_rate that cannot limit the next step.
+KERNEL_FUNCTION real lookahead_of(ContactConstants contact, GLOBAL const Clock* clock) {
+    if (clock->time_step == 0) return contact.lookahead;
+    const real speed = clock->last_speed + clock->last_acceleration * contact.longest_step;
+    return lesser(contact.lookahead, (8 * speed + REAL(1e-6)) * contact.longest_step);
+}
+
+typedef struct {
+    real friction;
+    real restitution;  // over 1 if it has none of its own
+} ContactMaterial;
+
+KERNEL_FUNCTION ContactMaterial material_between(ContactConstants contact, ContactMaterial a,
+                                                 ContactMaterial b) {
+    const real given = lesser(a.restitution, b.restitution);
+    const ContactMaterial both = {greater(a.friction, b.friction),
+                                  given > 1 ? contact.restitution : given};
+    return both;
+}
+
+// A spring that is linear at first, and hardens until it holds any energy that the scene has.
+typedef struct {
+    real stiffness;  // N/m
+    real depth;      // m
+    real hardening;  // the logarithm of its gain at that depth
+} ContactSpring;
+
+KERNEL_FUNCTION real hardening_at(ContactSpring spring, real overlap) {
+    const real share = lesser(overlap / spring.depth, REAL(1));
+    return spring.hardening * share * share * share * share;
+}
+
+// The inverse of the longest step for two things that close at this speed, and may speed up as much
+// as anything did in the last step. The harder the spring has become, the less they may close by.
+KERNEL_FUNCTION real approach_rate(ContactSpring spring, real overlap, real closing,
+                                   real acceleration) {
+    const real ahead = greater(overlap, REAL(0)) / spring.depth + REAL(0.2);
+    const real allowed = greater(-overlap, REAL(0)) / 2 +
+                         REAL(0.2) * spring.depth / (1 + spring.hardening * ahead * ahead * ahead);
+    return greater(closing, overlap > 0 ? -closing : 0) / allowed +
+           square_root(acceleration / allowed);
+}
+
+KERNEL_FUNCTION ContactSpring spring_for(ContactConstants contact, real mass, real depth) {
+    ContactSpring spring = {contact.frequency * contact.frequency * mass, depth, 0};
+    if (contact.hardens) {
+        const real linear = spring.stiffness * depth * depth;
+        spring.hardening = lesser(4 + REAL(1.2) * log_of(1 + contact.energy / linear), REAL(30));
     }
-    return force;
+    return spring;
+}
+
+typedef struct {
+    Vec3 force;
+    real held;                // N of that which is taken back at a corner
+    real stiffness, damping;  // N/m and N s/m, along the normal
+    real grip, grip_damping;  // the same along the surface
+} TouchForce;
+
+// The corners of an edge or a face touch by themselves. So it adds only what its own spring holds
+// beyond that of its deepest corner, whose overlap is `at_corner`. `slip` is the stretch of the
+// friction spring (Cundall and Strack 1979) times the root of its stiffness, so that it gains no
+// energy as it hardens.
+KERNEL_FUNCTION TouchForce touch_force(ContactConstants contact, ContactSpring spring,
+                                       ContactMaterial material, bool rigid, real overlap,
+                                       real at_corner, Vec3 normal, Vec3 velocity, real time_step,
+                                       Vec3* slip) {
+    const real hardening = hardening_at(spring, overlap);
+    const real secant = spring.stiffness * exp_of(hardening);
+    const real tangent = secant * (1 + 4 * hardening);
+    const real held = spring.stiffness * exp_of(hardening_at(spring, at_corner)) * at_corner;
+    const real elastic = secant * overlap - held;
+
+    // The damper is limited, so that the push on the way out is the restitution squared times that
+    // on the way in. The same share of the energy then comes back, however hard the spring gets. A
+    // rigid body has a strong damper, which is nearly always at that limit.
+    const real restitution = material.restitution;
+    const real strength =
+        rigid ? 3 / lesser(greater(restitution, REAL(0.1)), REAL(0.5)) : contact.damping;
+    const real damping =
+        strength / contact.frequency * square_root(spring.stiffness) * square_root(tangent);
+    const real spare = elastic * (1 - restitution * restitution) / (1 + restitution * restitution);
+    const real push = elastic + lesser(greater(-damping * dot3(velocity, normal), -spare), spare);
+
+    const real root = square_root(secant);
+    const real grip_damping = secant * contact.damping / contact.frequency;
+    const Vec3 sliding = across(velocity, normal);
+    *slip = plus_scaled(across(*slip, normal), sliding, root * time_step);
+    // The spring slides at Coulomb's limit, and the damper has what is left of that.
+    const real limit = material.friction * push;
+    const real stretched = root * square_root(dot3(*slip, *slip));
+    if (stretched > limit) *slip = scale(*slip, limit / greater(stretched, REAL(1e-30)));
+    const real speed = greater(square_root(dot3(sliding, sliding)), REAL(1e-30));
+    const Vec3 friction =
+        plus_scaled(scale(*slip, -root), sliding,
+                    -lesser(grip_damping, greater(limit - stretched, REAL(0)) / speed));
+
+    // A lively bounce has little loss to cover the error of its steps, so it asks for shorter ones.
+    const real lively = restitution * restitution * restitution * restitution;
+    const real care = 1 + 24 * lively * lively;
+    const TouchForce found = {plus_scaled(friction, normal, push + held),
+                              held,
+                              care * tangent,
+                              damping,
+                              care * secant,
+                              grip_damping};
+    return found;
 }

@@ -1,5 +1,20 @@
 // Where fluid is let in, let out and calmed. Lengths are in metres.
 
+#define ZONE_FLAT 0U
+#define ZONE_ROUND 1U
+
+typedef struct {
+    Spot anchor;     // on the plane, or the centre; its label is the kind, and its w the radius
+    Vec4 direction;  // outwards, or along a cylinder's axis; zero for a ball
+} ZoneFace;
+
+KERNEL_FUNCTION real distance_beyond(ContactConstants contact, ZoneFace face, Spot spot) {
+    const Vec3 offset = spot_to(contact, face.anchor, spot);
+    if (face.anchor.cell.label == ZONE_FLAT) return dot3(offset, xyz(face.direction));
+    const Vec3 radial = across(offset, xyz(face.direction));
+    return square_root(dot3(radial, radial)) - face.anchor.inside.w;
+}
+
 // A beach or an outlet: what is behind all of some faces.
 typedef struct {
     Spot shore;  // where a beach begins; w: its damping at the far end, 1/s
@@ -15,10 +30,10 @@ KERNEL_FUNCTION Spot spot_in_grid(Grid grid, ContactConstants contact, Position 
     return spot;
 }
 
-KERNEL_FUNCTION bool in_zone(ContactConstants contact, Zone zone, GLOBAL const WallFace* faces,
+KERNEL_FUNCTION bool in_zone(ContactConstants contact, Zone zone, GLOBAL const ZoneFace* faces,
                              Spot spot) {
     for (uint k = zone.first_face; k < zone.end_face; ++k) {
-        if (face_seen_from(contact, faces[k], spot).w >= 0) return false;
+        if (distance_beyond(contact, faces[k], spot) >= 0) return false;
     }
     return true;
 }
@@ -26,7 +41,7 @@ KERNEL_FUNCTION bool in_zone(ContactConstants contact, Zone zone, GLOBAL const W
 // Damping that grows with the square of the way up a beach, so that waves meet no edge to reflect
 // from.
 KERNEL void calm_on_beaches(Work work, Grid grid, ContactConstants contact, uint count,
-                            GLOBAL const Zone* beaches, GLOBAL const WallFace* faces,
+                            GLOBAL const Zone* beaches, GLOBAL const ZoneFace* faces,
                             GLOBAL const Clock* clock, GLOBAL const uint* starts,
                             GLOBAL const uint* cells, GLOBAL const Position* positions,
                             GLOBAL const Vec4* motions, GLOBAL const Tag* tags,
@@ -52,7 +67,7 @@ KERNEL void calm_on_beaches(Work work, Grid grid, ContactConstants contact, uint
 // These two act on the moved particles, before they are sorted.
 
 KERNEL void let_out(Work work, Grid grid, ContactConstants contact, uint count,
-                    GLOBAL const Zone* outlets, GLOBAL const WallFace* faces,
+                    GLOBAL const Zone* outlets, GLOBAL const ZoneFace* faces,
                     GLOBAL const Position* positions, GLOBAL uint* cells, GLOBAL uint* drained) {
     FOR_EACH(i) {
         if (cells[i] == NO_CELL) continue;

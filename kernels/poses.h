@@ -1,6 +1,6 @@
 // Frames that move, and places in them. Lengths are in metres.
 
-#define NO_TRACK 0xffffffffU
+#define NO_INDEX 0xffffffffU
 
 typedef struct {
     Spot origin;

@@ -35,9 +35,34 @@ typedef struct {
     int slack;
 } Mooring;
 
+// The last two bound what the springs and dampers of contact do to whatever takes it.
 typedef struct {
     Vec3 force, torque;
+    real frequency_squared;  // 1/s²
+    real decay;              // 1/s
 } Wrench;
+
+KERNEL_FUNCTION Wrench no_wrench(void) {
+    const Wrench nothing = {{0, 0, 0}, {0, 0, 0}, 0, 0};
+    return nothing;
+}
+
+KERNEL_FUNCTION Wrench plus_wrench(Wrench a, Wrench b) {
+    const Wrench sum = {plus(a.force, b.force), plus(a.torque, b.torque),
+                        a.frequency_squared + b.frequency_squared, a.decay + b.decay};
+    return sum;
+}
+
+// In a step, contact may turn a vibration through this many radians, and damp a motion by this
+// much. A soft body's points may be damped less, since its own stiffness takes up most of what is
+// stable.
+#define CONTACT_TURN REAL(0.9)
+#define RIGID_DECAY REAL(1.2)
+#define SOFT_DECAY REAL(0.6)
+
+KERNEL_FUNCTION real contact_rate(Wrench sum, real most_decay) {
+    return greater(square_root(sum.frequency_squared) / CONTACT_TURN, sum.decay / most_decay);
+}
 
 KERNEL_FUNCTION Vec3 spin_of(RigidShape shape, Vec4 turn, Vec3 momentum) {
     const Triple axes = axes_of(turn);
@@ -112,15 +137,17 @@ KERNEL void carry_points(Work work, Grid grid, ContactConstants contact, int mov
     }
 }
 
-// Chunk c is the points from `chunks[c]` up to the next, all of one body.
+// Chunk c is the points from `chunks[c]` up to the next, all of one body. `touches` are the loads
+// of contact that each point has summed.
 KERNEL void sum_wrenches(Work work, GLOBAL const uint* chunks, GLOBAL const RigidPoint* points,
                          GLOBAL const FramePose* poses, GLOBAL const Vec4* forces,
-                         GLOBAL Wrench* wrenches) {
+                         GLOBAL const Wrench* touches, GLOBAL Wrench* wrenches) {
     FOR_EACH(c) {
         const Triple axes = poses[points[chunks[c]].body].axes;
-        Wrench sum = {{0, 0, 0}, {0, 0, 0}};
+        Wrench sum = no_wrench();
         UNROLL_BY_FOUR for (uint k = chunks[c]; k < chunks[c + 1]; ++k) {
             const Vec3 force = xyz(forces[points[k].point]);
+            sum = plus_wrench(sum, touches[points[k].point]);
             sum.force = plus(sum.force, force);
             sum.torque = plus(sum.torque, cross3(times(axes, points[k].arm), force));
         }
@@ -130,19 +157,15 @@ KERNEL void sum_wrenches(Work work, GLOBAL const uint* chunks, GLOBAL const Rigi
 
 KERNEL_FUNCTION Wrench plus_wrenches(Wrench sum, GLOBAL const Wrench* wrenches, uint first,
                                      uint end) {
-    UNROLL_BY_FOUR for (uint k = first; k < end; ++k) {
-        sum.force = plus(sum.force, wrenches[k].force);
-        sum.torque = plus(sum.torque, wrenches[k].torque);
-    }
+    UNROLL_BY_FOUR for (uint k = first; k < end; ++k) { sum = plus_wrench(sum, wrenches[k]); }
     return sum;
 }
 
 // Bundle b is the chunks from `bundles[b]` up to the next, all of one body.
 KERNEL void fold_wrenches(Work work, GLOBAL const uint* bundles, GLOBAL const Wrench* of_chunks,
                           GLOBAL Wrench* wrenches) {
-    const Wrench nothing = {{0, 0, 0}, {0, 0, 0}};
     FOR_EACH(b) {
-        wrenches[b] = plus_wrenches(nothing, of_chunks, bundles[b], bundles[b + 1]);
+        wrenches[b] = plus_wrenches(no_wrench(), of_chunks, bundles[b], bundles[b + 1]);
     }
 }
 
@@ -165,11 +188,13 @@ KERNEL void kick_rigid(Work work, Grid grid, ContactConstants contact, Vec3 grav
                        GLOBAL RigidState* states, GLOBAL FramePose* poses) {
     const real time_step = clock->time_step;
     Peaks peaks = {0, 0};
+    real rate = 0;
     FOR_EACH(b) {
         const RigidShape shape = shapes[b];
         const Vec3 weight = scale(gravity, shape.mass);
-        Wrench sum = {weight, cross3(times(poses[b].axes, shape.centre), weight)};
+        Wrench sum = {weight, cross3(times(poses[b].axes, shape.centre), weight), 0, 0};
         sum = plus_wrenches(sum, wrenches, shape.first_bundle, shape.end_bundle);
+        rate = greater(rate, contact_rate(sum, RIGID_DECAY));
         for (uint k = shape.first_mooring; k < shape.end_mooring; ++k)
             add_mooring(&sum, contact, poses[b], moorings[k]);
 
@@ -190,4 +215,5 @@ KERNEL void kick_rigid(Work work, Grid grid, ContactConstants contact, Vec3 grav
                &peaks);
     }
     report_peaks(clock, peaks);
+    report_contact_rate(clock, rate);
 }

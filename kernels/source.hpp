@@ -41,10 +41,14 @@ struct Source {
 #include "kernels/contact_laws.h"
 #include "kernels/poses.h"
 #include "kernels/tracks.h"
-#include "kernels/contact_walls.h"
+#include "kernels/rigid.h"
+#include "kernels/contact_shapes.h"
+#include "kernels/contact_search.h"
+#include "kernels/contact_features.h"
+#include "kernels/contact_loads.h"
+#include "kernels/contact_touches.h"
 #include "kernels/contact_faces.h"
 #include "kernels/contact_bodies.h"
-#include "kernels/rigid.h"
 #include "kernels/boundary.h"
 #include "kernels/flows.h"
 #include "kernels/histogram.h"
@@ -70,7 +74,7 @@ struct Source {
     X(interleave_points) X(gather_springs) X(gather_records) X(scatter_springs) \
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \
     X(load_cells) X(scatter_cells) X(watch_lattice_cells) X(push_from_cells) \
-    X(touch_walls) X(pose_faces) X(list_faces) X(touch_bodies) X(gather_touches) \
+    X(place_shapes) X(shortlist_shapes) X(touch_shapes) X(gather_loads) X(pose_faces) X(list_faces) X(touch_bodies) \
     X(follow_tracks) X(add_gravity_gain) X(follow_gravity) \
     X(drift_rigid) X(carry_points) X(sum_wrenches) X(fold_wrenches) X(kick_rigid) \
     X(pose_tracked_samples) X(pose_body_samples) X(arrange_boundary) X(gather_boundary_loads) \

@@ -1,5 +1,6 @@
 #include "solvers/device_memory.hpp"
 
+#include "engine/model/contact_geometry.hpp"
 #include "engine/model/flows.hpp"
 #include "engine/step/grid_request.hpp"
 #include "solvers/contact/body_contact.hpp"
@@ -20,12 +21,19 @@ std::size_t device_bytes(const Model& model) {
                         structure.springs.list.size() * 2 * (index + sizeof(Real)) +
                         structure.elements.size() * (9 * index + vector) +
                         structure.lattice_cells.size() * (18 * index + vector);
-    if (bodies_can_touch(model.scene)) {
-        bytes += index * cells + structure.facets.size() *
-                                     (sizeof(typename K::ContactFace) +
-                                      sizeof(typename K::ListedFace) + 7 * vector + 12 * index);
+    if (soft_bodies_can_touch(model.scene)) {
+        bytes +=
+            index * cells + structure.facets.size() *
+                                (sizeof(typename K::ContactFace) + sizeof(typename K::ListedFace) +
+                                 7 * vector + 12 * index + 3 * sizeof(typename K::Load));
     }
-    if (structure.size() > 0 && !model.scene.walls.empty()) bytes += index * cells;
+    // A soft surface has a feature for each facet and for each point, which are half as many.
+    if (has_shapes_to_touch(model)) {
+        bytes += index * structure.size() +
+                 structure.facets.size() * 3 / 2 *
+                     (sizeof(typename K::Feature) + 7 * sizeof(typename K::TouchMemory) +
+                      3 * sizeof(typename K::Load));
+    }
     if (model.scene.fluids.empty()) return bytes;
 
     // The fluid, the walls and the moving boundary each set their sums apart.

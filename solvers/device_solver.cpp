@@ -5,7 +5,7 @@
 #include "engine/step/readout.hpp"
 #include "engine/step/stepper.hpp"
 #include "solvers/contact/body_contact.hpp"
-#include "solvers/contact/wall_contact.hpp"
+#include "solvers/contact/shape_contact.hpp"
 #include "solvers/elements/element_term.hpp"
 #include "solvers/formulas/formula_terms.hpp"
 #include "solvers/has_store.hpp"
@@ -117,8 +117,8 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
             sph_->find_forces_from(wall, stepper_.clock(), store_.moved.motions);
             force += sph_->film_force_on(wall) - readout_.sum(store_.moved.motions);
         }
-        if (wall_contact_ && is_wall)
-            force -= readout_.sum(wall_contact_->forces_from(std::uint32_t(wall)));
+        if (shape_contact_ && is_wall)
+            force -= readout_.sum(shape_contact_->forces_from(std::uint32_t(wall)));
         return force;
     }
 
@@ -126,20 +126,25 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
     std::vector<Term<Real>*> make_terms(std::optional<PointLayout> layout, const Join<Real>& join) {
         const Scene& scene = model_.scene;
         const Structure& structure = *model_.structure;
-        const bool walls = structure.size() > 0 && !scene.walls.empty();
         std::vector<Term<Real>*> terms;
         if (!scene.fluids.empty()) terms.push_back(&sph_.emplace(model_, store_, tracks_));
         if (sph_ && model_.inlets.size() + scene.outlets.size() + scene.beaches.size() > 0)
             terms.push_back(&flows_.emplace(model_, store_, tracks_, sph_->boundary()));
-        if (!structure.rigid_bodies.empty()) terms.push_back(&rigid_.emplace(model_, store_));
+        if (!structure.rigid_bodies.empty()) terms.push_back(&rigid_);
         if (has_linear_springs(structure.springs))
             terms.push_back(&springs_.emplace(model_, store_, layout));
         if (!structure.lattice_cells.empty()) terms.push_back(&lattice_.emplace(model_, store_));
         if (!structure.elements.empty()) terms.push_back(&elements_.emplace(model_, store_));
-        if (walls || bodies_can_touch(scene)) surfaces_.emplace(model_, store_);
-        if (walls) terms.push_back(&wall_contact_.emplace(model_, store_, *surfaces_, tracks_));
-        if (bodies_can_touch(scene))
-            terms.push_back(&body_contact_.emplace(model_, store_, *surfaces_));
+        const bool shapes = has_shapes_to_touch(model_);
+        const bool soft = soft_bodies_can_touch(scene);
+        if (shapes || soft) contact_loads_.emplace(store_, rigid_);
+        if (shapes)
+            terms.push_back(
+                &shape_contact_.emplace(model_, store_, tracks_, rigid_, *contact_loads_));
+        if (soft)
+            terms.push_back(
+                &body_contact_.emplace(model_, SoftSurfaces(model_), store_, *contact_loads_));
+        if (contact_loads_) terms.push_back(&*contact_loads_);
         terms.push_back(&tracks_);
         formulas_.add_to(terms);
         if (join) join(store_, terms);
@@ -152,12 +157,12 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
     FormulaTerms<Real> formulas_{model_, store_};
     std::optional<SphTerm<Real>> sph_;
     std::optional<FlowTerm<Real>> flows_;
-    std::optional<RigidTerm<Real>> rigid_;
+    RigidTerm<Real> rigid_{model_, store_};
     std::optional<SpringTerm<Real>> springs_;
     std::optional<LatticeTerm<Real>> lattice_;
     std::optional<ElementTerm<Real>> elements_;
-    std::optional<Surfaces<Real>> surfaces_;
-    std::optional<WallContact<Real>> wall_contact_;
+    std::optional<ContactLoads<Real>> contact_loads_;
+    std::optional<ShapeContact<Real>> shape_contact_;
     std::optional<BodyContact<Real>> body_contact_;
     Stepper<Real> stepper_;
     Readout<Real> readout_;

@@ -67,7 +67,7 @@ TEST_P(Contact, ABodyCannotPassThroughItself) {
             wall = [{{ name = "floor", box = {{ min = [-1, 0, -0.1], max = [1, 0, 0] }} }}]
             body = [{{ name = "ring", model = "cloth", sphere = {{ center = [0, 0, 0.101], radius = 0.1 }}, damping = 300, self_contact = {} }}])",
                                                  self_contact));
-        return state_at(*start_simulation(model, engine()).solver, 0.6).position[8].z();
+        return state_at(*start_simulation(model, engine()).solver, 0.8).position[8].z();
     };
     EXPECT_NEAR(top_of(false), 0.0005, 0.001);
     EXPECT_NEAR(top_of(true), 0.0005 + 0.02 / 3, 0.001);

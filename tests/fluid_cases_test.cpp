@@ -187,14 +187,30 @@ TEST_P(FluidCase, AClosedTubeHoldsWaterAboveADishAndAnOpenOneDoesNot) {
 // Its spout ends in the air, 0.2 m under the upper level. The water leaves faster than air can
 // climb against it.
 TEST_P(FluidCase, ASiphonDischargesIntoAir) {
+    // The walls do not lie on this spacing's lattice, so the water starts with gaps beside them.
     const History run(model_of(case_named("siphon").scene,
-                               {"simulation.spacing=0.02", "simulation.duration=1.5",
+                               {"simulation.spacing=0.017", "simulation.duration=1.5",
                                 "fluid.lower.box={min=[1.1,0,0],max=[1.24,0,0.04]}",
                                 "wall.spout.box={min=[0.7,0,0.2],max=[0.74,0,0.54]}"}),
                       engine(), {}, true);
     // Torricelli's outflow, with no loss or inertia, would leave 0.2 m. Losing half the speed
     // leaves 0.27.
     EXPECT_THAT(run.mean(run.columns[0], 0.1), testing::AllOf(testing::Gt(0.2), testing::Lt(0.29)));
+}
+
+// As the viewer does on a change of strategy. Splashing water has air in places that its
+// compression does not show.
+TEST_P(FluidCase, ARunThatStartsFromACapturedStateKeepsItsAir) {
+    Model model = shipped_model("dam_break_2d.toml", {"simulation.spacing=0.0146"});
+    const Particles state = state_at(*start_simulation(model, engine()).solver, 0.1);
+    model.particles = state;
+    const Particles again = start_simulation(model, engine()).solver->capture()();
+    std::size_t telling = 0;
+    for (std::size_t i = 0; i < state.size(); ++i) {
+        EXPECT_NEAR(again.air[i], state.air[i], 1e-6) << i;
+        telling += std::size_t(state.air[i] != float(model.compression_of(state, i) <= 0));
+    }
+    EXPECT_GT(telling, 0U);
 }
 
 // Version 0.1.0 saved none of these fields for this scene.

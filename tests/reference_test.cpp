@@ -32,6 +32,22 @@ Scene rocking_bowl(int dimensions) {
                        {dimensions == 2 ? "simulation.dimensions=2" : "simulation.dimensions=3"});
 }
 
+// Rigid bodies of each shape that are about to land on one another, on a rail and in a drum, and a
+// lattice that is being crushed.
+Scene rigid_jumble(int dimensions) {
+    return parse_scene(R"(
+        simulation = { spacing = 0.03, duration = 1 }
+        wall = [
+            { name = "drum", container = true, friction = 0.5, cylinder = { from = [0, -0.1, 0.3], to = [0, 0.1, 0.3], radius = 0.3 } },
+            { name = "rail", cylinder = { from = [0.11, -0.1, 0.2], to = [0.11, 0.1, 0.2], radius = 0.002 } }]
+        body = [
+            { name = "ball", model = "rigid", sphere = { center = [0, 0.003, 0.04], radius = 0.04 }, velocity = [0.1, 0, -0.3], restitution = 0.8 },
+            { name = "plank", model = "rigid", friction = 0.3, box = { min = [-0.035, -0.02, 0.08], max = [0.05, 0.031, 0.1] }, velocity = [0, 0, -0.5], angular_velocity = [1, 2, 0] },
+            { name = "rod", model = "rigid", friction = 0.4, cylinder = { from = [0.06, -0.01, 0.217], to = [0.15, 0.02, 0.217], radius = 0.015 }, velocity = [0.1, 0, -0.4], angular_velocity = [0, 3, 0] },
+            { name = "jelly", model = "springs", youngs_modulus = 300, box = { min = [-0.02, -0.01, 0.1], max = [0.01, 0.02, 0.13] }, velocity = [0, 0, -0.9] }])",
+                       "jumble.toml", {"simulation.dimensions=" + std::to_string(dimensions)});
+}
+
 // The built-in scene has deep shifting. Other fluids give it the other kinds.
 Model every_term_with(Shifting shifting) {
     Scene scene = every_term_scene(2);
@@ -51,6 +67,8 @@ std::vector<Model> mixed_models() {
             disturbed(build_model(every_coupling_scene(2))),
             every_term_with(Shifting::plain),
             every_term_with(Shifting::corrected),
+            disturbed(build_model(rigid_jumble(2))),
+            disturbed(build_model(rigid_jumble(3))),
             disturbed(build_model(rocking_bowl(2))),
             disturbed(build_model(rocking_bowl(3)))};
 }
@@ -190,8 +208,10 @@ TEST_P(AgainstReference, VelocitiesAgreeAfter100Steps) {
     }();
     for (const Engine& one : every_engine()) {
         SCOPED_TRACE(describe(one));
-        for (const TrajectoryComparison& comparison : comparisons)
-            expect_all_hold({comparison.check(one)});
+        for (std::size_t k = 0; k < comparisons.size(); ++k) {
+            SCOPED_TRACE("model " + std::to_string(k));
+            expect_all_hold({comparisons[k].check(one)});
+        }
     }
 }
 
@@ -233,6 +253,11 @@ TEST_P(AgainstReference, EveryKernelOfSolidsAgreesOverAFewSteps) {
     }
     expect_same_readings(scene, every_engine());
     expect_same_readings(scene, {engine().with(PointLayout::records)});
+
+    scene = rigid_jumble(2);
+    scene.probes = {{"", "drum", ProbeKind::force, {0, 0, 0}, 0, {}},
+                    {"", "rail", ProbeKind::force, {0, 0, 0}, 1, {}}};
+    expect_same_readings(scene, {engine(Precision::double_)}, 1e-5);
 }
 
 TEST_P(AgainstReference, EveryKernelOfFluidAgreesOverAFewSteps) {

@@ -60,9 +60,26 @@ std::string_view name_of(BodyModel model) { return models[std::size_t(model)]; }
 
 BodyDefinition read_body(const TomlTable& table, int dimensions,
                          const std::filesystem::path& folder) {
-    table.allow({"name", "box", "sphere", "cylinder", "mesh", "model", "density", "youngs_modulus",
-                 "poisson_ratio", "damping", "friction", "velocity", "pin", "thickness",
-                 "self_contact", "angular_velocity", "hinge", "mooring", "tension"});
+    table.allow({"name",
+                 "box",
+                 "sphere",
+                 "cylinder",
+                 "mesh",
+                 "model",
+                 "density",
+                 "youngs_modulus",
+                 "poisson_ratio",
+                 "damping",
+                 "friction",
+                 "restitution",
+                 "velocity",
+                 "pin",
+                 "thickness",
+                 "self_contact",
+                 "angular_velocity",
+                 "hinge",
+                 "mooring",
+                 "tension"});
     BodyDefinition body;
     body.place = table.place();
     body.name = table.text("name");
@@ -82,6 +99,7 @@ BodyDefinition read_body(const TomlTable& table, int dimensions,
     }
     table.read("damping", body.damping, not_negative);
     table.read("friction", body.friction, not_negative);
+    table.read("restitution", body.restitution, {0, 1});
     table.read("velocity", body.velocity);
     table.read("self_contact", body.self_contact);
     table.read("thickness", body.thickness, {1e-9, 1e6});

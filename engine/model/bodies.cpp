@@ -30,25 +30,13 @@ void pin_body(const Model& model, const BodyDefinition& body, Structure& structu
     }
 }
 
-// A pin anywhere holds the whole of a rigid body. Contact is as stiff as the step allows if all of
-// its surface were to touch at once.
-void finish_rigid_body(std::uint32_t body, bool pinned, Structure& structure) {
-    SolidObject& object = structure.objects.back();
-    std::vector<bool> outer(structure.size() - object.first);
-    for (const Facet& facet : structure.facets) {
-        for (int k = 0; facet.body == body && k < 3; ++k)
-            outer[facet.corners[k] - object.first] = true;
-    }
-    double mass = 0;
-    double outer_mass = 0;
+// A pin anywhere holds the whole of a rigid body.
+void finish_rigid_body(bool pinned, Structure& structure) {
     structure.carried.resize(structure.size());
-    for (std::size_t i = object.first; i < structure.size(); ++i) {
+    for (std::size_t i = structure.objects.back().first; i < structure.size(); ++i) {
         structure.pinned[i] = pinned;
         structure.carried[i] = !pinned;
-        mass += structure.mass[i];
-        if (outer[i - object.first]) outer_mass += structure.mass[i];
     }
-    object.heft = 3 * mass / outer_mass;
 }
 
 void add_network(const NetworkDefinition& network, Structure& structure) {
@@ -150,8 +138,7 @@ void sample_solids(Model& model) {
             }
             structure->pinned.resize(structure->size());
             pin_body(model, body, *structure);
-            if (body.model == BodyModel::rigid)
-                finish_rigid_body(k, !body.pins.empty(), *structure);
+            if (body.model == BodyModel::rigid) finish_rigid_body(!body.pins.empty(), *structure);
         });
     }
     for (const NetworkDefinition& network : scene.networks)

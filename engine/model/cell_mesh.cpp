@@ -86,11 +86,14 @@ CellMesh::CellMesh(const Model& model, const Region& region, const std::vector<R
     filled_.resize(index_of(counts_) + 1);
     indices_.assign(filled_.size(), no_point);
     bool displaced = false;
+    const auto covered = [&](const Vector& point) {
+        const auto covers = [&](const Region& other) { return other.contains(point); };
+        return model.inside_wall(point) || std::any_of(others.begin(), others.end(), covers);
+    };
     for_each_site(counts_, [&](const Site& cell) {
         const Vector centre = place_of(cell.cast<double>() + Vector::Constant(0.5));
         if (rough_face(region, centre, 1e-6 * spacing).distance >= 0) return;
-        const auto covers = [&](const Region& other) { return other.contains(centre); };
-        if (model.inside_wall(centre) || std::any_of(others.begin(), others.end(), covers)) {
+        if (covered(centre)) {
             displaced = true;
             return;
         }
@@ -127,6 +130,11 @@ CellMesh::CellMesh(const Model& model, const Region& region, const std::vector<R
     });
     move_towards(targets);
     moved = !targets.empty();
+
+    if (displaced) {
+        region.sample(Region::Part::skin, spacing / 2, 1,
+                      [&](const Vector& point, double /*volume*/) { cut = cut || covered(point); });
+    }
 
     // Much of a mesh may be too thin for cells, and the rest must not take on its mass.
     const bool whole =

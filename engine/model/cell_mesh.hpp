@@ -24,10 +24,13 @@ class CellMesh {
     [[nodiscard]] std::uint32_t corner_of(const Site& cell, int corner) const {
         return point_at(cell + step_of(corner));
     }
+    // The least and the mean volume at the corners of a cell, as shares of an unmoved one's.
+    [[nodiscard]] std::pair<double, double> fullness_of(const Site& cell) const;
 
     int dimensions;
     Eigen::Matrix3d axes;  // by columns
     bool moved = false;    // whether any corner has left its place in the lattice
+    bool cut = false;      // whether a wall or another body reaches over a quarter spacing into it
     Vector cell_size;      // m, before any corner is moved; in 2-D the last is 1
     double volume = 0;     // m³
     std::vector<Vector> points;
@@ -38,8 +41,6 @@ class CellMesh {
     [[nodiscard]] std::size_t index_of(const Site& site) const;
     [[nodiscard]] bool on_lattice(const Site& site) const;
     [[nodiscard]] bool on_rough_face(const Site& site, const Frame& frame) const;
-    // The least and the mean volume at the corners of a cell, as shares of an unmoved one's.
-    [[nodiscard]] std::pair<double, double> fullness_of(const Site& cell) const;
     [[nodiscard]] bool well_shaped_around(const Site& site) const;
     void move_towards(const std::vector<std::pair<std::uint32_t, Vector>>& targets);
 

@@ -121,11 +121,10 @@ double strain_energy(const Model& model, const Particles& state) {
     }
     for (const LatticeCell& cell : structure.lattice_cells) {
         for (int k = 0; k < 1 << model.dimensions(); ++k) {
-            const double fullness = edges_at(cell, k, points, model.dimensions()).determinant() /
-                                    structure.objects[cell.body].cell_volume;
+            const double fullness =
+                edges_at(cell, k, points, model.dimensions()).determinant() / cell.volume;
             if (fullness < crushed_fullness)
-                add(corner_stiffness(model, cell.body) * std::pow(crushed_fullness - fullness, 2) /
-                    2);
+                add(corner_stiffness(model, cell) * std::pow(crushed_fullness - fullness, 2) / 2);
         }
     }
     return total;

@@ -83,6 +83,15 @@ std::string explain_fault(const Model& model, const Status& status, const Partic
         if (state.velocity[i].norm() <= numerics.speed_limit)
             what = "is pushed so hard that no time step can follow it";
     }
+    if (fault.kind == Fault::Kind::unheld) {
+        return fmt::format(
+            "A contact could not be held at t = {:.6g} s (step {}): {} is being forced through a "
+            "wall or a body. {}",
+            status.time, status.steps, who,
+            model.scene.simulation.time_step
+                ? "Remove time_step, so that contact can harden and shorten the step."
+                : "Look for a moving wall that leaves it no room.");
+    }
     if (fault.kind == Fault::Kind::speed) {
         what = fmt::format("is faster than {:.3g} m/s", numerics.speed_limit);
     } else if (fault.kind == Fault::Kind::deformed) {

@@ -8,21 +8,30 @@
 
 namespace springtide {
 
-// A corner pushes back once its fullness is under the first of these, and shortens the step from
-// the second on. No corner starts with less than 0.3.
-constexpr double crushed_fullness = 0.2;
-constexpr double watched_fullness = 0.29;
+// A corner pushes back once its fullness is under the first of these, before the lattice buckles.
+// It shortens the step from the second on.
+constexpr double crushed_fullness = 0.55;
+constexpr double watched_fullness = 0.64;
 
 // J. A corner's energy is half of this times the square of the fullness that it lacks.
-inline double corner_stiffness(const Model& model, std::uint32_t body) {
-    constexpr double times_modulus = 20;
-    return times_modulus * model.scene.bodies[body].youngs_modulus *
-           std::abs(model.structure->objects[body].cell_volume) / (1 << model.dimensions());
+inline double corner_stiffness(const Model& model, const LatticeCell& cell) {
+    constexpr double times_modulus = 8;
+    return times_modulus * model.scene.bodies[cell.body].youngs_modulus * std::abs(cell.volume) /
+           (1 << model.dimensions());
 }
 
-// s². Times a squared frequency, it gives the share of the limit of stability that this takes up.
-inline double squared_step_share(const SolidNumerics& solid) {
-    return std::pow(solid.step / (2 * solid_step_safety), 2);
+// Crushing is damped as contact is, so it gives back the restitution squared of its energy. This is
+// the most that the damper adds to the push or takes from it, as a share.
+inline double spare_share(const BodyDefinition& body) {
+    const double kept = std::pow(body.restitution.value_or(default_restitution), 2);
+    return (1 - kept) / (1 + kept);
+}
+// s; that damper over the stiffness.
+inline double crush_retardation(const SolidNumerics& solid) { return 4 * solid.step; }
+
+// s; the inverse of the highest frequency that the solids' step at rest is stable for.
+inline double stable_radian(const SolidNumerics& solid) {
+    return solid.step / (2 * solid_step_safety);
 }
 
 // The edges that meet at a corner of a cell, each along its axis. In 2-D the last is a metre of y.

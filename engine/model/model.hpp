@@ -50,6 +50,11 @@ constexpr double contact_sheet_gap = 1.0 / 3;
 constexpr double contact_kinship = 1.6;
 constexpr double contact_easing = 2e-4;
 constexpr double contact_damping_ratio = 0.2;
+// Edges and faces meet a shape as if its own edges had this radius, and overlap it by no more.
+constexpr double contact_rounding = 0.25;
+// Things that are further apart cannot meet in one step.
+constexpr double contact_lookahead = 0.5;
+constexpr double default_restitution = 0.5;
 // A face whose cell is thinner than this share of its rest thickness touches nothing.
 constexpr double contact_crushed = 0.2;
 
@@ -66,6 +71,7 @@ struct SolidNumerics {
     double step = never;           // s; shorter still where accuracy needs it
     double travel = never;         // m that a point may move in a step
     double contact_frequency = 0;  // rad/s of a point on a contact spring
+    double contact_energy = 0;     // J that any one contact must be able to stop
     double largest_force = 0;      // N in one term of a sum, short of divergence
     bool far_springs = false;      // whether a spring may grow to 40 search radii
     std::optional<std::size_t>

@@ -75,6 +75,7 @@ bool match_moments(const Moments& moments, int count, Structure& structure) {
     const double mass = gram(0, 0);
     gram.diagonal().tail(9).array() += 1e-13 * mass;
     const Basis factors = gram.llt().solve(Basis(mass * Basis::Unit(0)));
+    if (std::abs(gram.row(0).dot(factors) - mass) > 1e-9 * mass) return false;
     for (std::size_t i = first; i < structure.size(); ++i) {
         if (!(factors.dot(basis_at(i)) > 0.05)) return false;
     }
@@ -91,13 +92,15 @@ void add_rigid_body(const Model& model, std::uint32_t body, const CellMesh& mesh
     const std::uint32_t first = structure.objects.back().first;
     RigidBody rigid;
     rigid.body = body;
+    const Region region(definition.shape, model.dimensions());
+    structure.objects.back().cut = mesh.cut;
     rigid.mass = definition.density * mesh.volume;
     for (const CellMesh::Site& cell : mesh.cells) {
         for (int k = 0; k < mesh.corners(); ++k)
             structure.mass[first + mesh.corner_of(cell, k)] +=
                 rigid.mass / double(mesh.cells.size()) / mesh.corners();
     }
-    const Moments moments = moments_of(Region(definition.shape, model.dimensions()), mesh);
+    const Moments moments = moments_of(region, mesh);
     if (!match_moments(moments, 10, structure)) match_moments(moments, 4, structure);
     if (!definition.pins.empty()) return;
 

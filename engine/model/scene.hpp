@@ -134,9 +134,10 @@ struct BodyDefinition {
     double density = 1000;        // kg/m³
     double youngs_modulus = 1e5;  // Pa
     double poisson_ratio = 0.3;
-    double damping = 0;               // viscosity, Pa s
-    double friction = 0;              // Coulomb's coefficient
-    std::optional<double> thickness;  // of cloth, m; from its shape if absent
+    double damping = 0;                 // viscosity, Pa s
+    double friction = 0;                // Coulomb's coefficient
+    std::optional<double> restitution;  // the share of its speed that a bounce gives back
+    std::optional<double> thickness;    // of cloth, m; from its shape if absent
     bool self_contact = true;
     Vector velocity = Vector::Zero();  // m/s
     std::vector<Shape> pins;

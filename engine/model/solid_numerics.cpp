@@ -2,6 +2,7 @@
 // scale.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "engine/model/elements.hpp"
 #include "engine/model/formulas/drive.hpp"
@@ -250,7 +251,13 @@ void choose_solid_numerics(Model& model) {
         // expected.
         solid.stable_step = std::min(
             {solid.stable_step, speed > 0 ? 0.08 * spacing / (speed * sharing) : never, 1.0});
+        // Then a rigid body's weight presses it in by about a 500th of a spacing. In fluid that
+        // would cost every particle steps.
+        if (!structure.rigid_bodies.empty() && scene.fluids.empty() && pull > 0)
+            solid.stable_step = std::min(solid.stable_step, 0.007 * std::sqrt(spacing / pull));
         solid.contact_frequency = 0.5 / solid.stable_step;
+        const std::vector<double>& masses = model.particles.mass;
+        solid.contact_energy = std::reduce(masses.begin(), masses.end()) * speed * speed / 2;
         solid.travel = spacing / 4;
     }
     solid.step = std::min(solid.step, solid.stable_step);
@@ -266,11 +273,9 @@ void choose_solid_numerics(Model& model) {
         const double sag = 2 * mass * pull / softest;
         stretch += std::min(sag + 2 * speed * std::sqrt(mass / softest), 4 * top_speed * duration);
     }
-    double heft = 1;
-    for (const SolidObject& object : structure.objects) heft = std::max(heft, object.heft);
     solid.largest_force = std::max(
         32 * (found.stiffest * 2 * stretch + found.most_damping * (10 * top_speed + signal / 8)),
-        8 * heft * *std::max_element(structure.mass.begin(), structure.mass.end()) *
+        8 * *std::max_element(structure.mass.begin(), structure.mass.end()) *
             std::pow(solid.contact_frequency, 2) * spacing);
 
     if (scene.fluids.empty() && scene.bodies.empty()) {

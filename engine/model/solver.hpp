@@ -9,7 +9,7 @@
 namespace springtide {
 
 struct Fault {
-    enum class Kind { not_finite, speed, deformed, overflow };
+    enum class Kind { not_finite, speed, deformed, overflow, unheld };
     Kind kind;
     std::uint32_t particle;  // its id
 };

@@ -1,7 +1,9 @@
 // The fixed make-up of a model's bodies and networks: their points at rest and what joins them.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include "engine/model/scene.hpp"
 #include "engine/model/springs.hpp"
@@ -29,6 +31,9 @@ struct Element {
 struct LatticeCell {
     std::array<std::uint32_t, 8> corners;
     std::uint32_t body;
+    // m³; the least that the edges at one corner span at rest. It is negative if they are
+    // left-handed.
+    double volume = 0;
 };
 
 // A piece of a body's surface: three corners, anticlockwise from outside, and a point behind them.
@@ -69,6 +74,8 @@ struct RigidBody {
     Vector velocity;                  // of the origin, m/s
     Vector spin;                      // rad/s
     double reach = 0;                 // m from the origin to its furthest point
+    // From where the scene puts it, if it starts from a later state.
+    Eigen::Isometry3d placement = Eigen::Isometry3d::Identity();
 };
 
 // The points of one body or network.
@@ -76,10 +83,7 @@ struct SolidObject {
     std::uint32_t first = 0;
     std::uint32_t count = 0;
     double thickness = 0;  // of cloth, m
-    // How many times its own mass a point has in contact. In a rigid body it has the rest behind
-    // it.
-    double heft = 1;
-    double cell_volume = 0;  // m³, of a spring lattice; negative if its axes are left-handed
+    bool cut = false;      // whether a wall or a later body has taken part of a rigid body's shape
     std::size_t springs = 0;
     std::size_t elements = 0;
 };
@@ -99,6 +103,17 @@ struct Structure {
     std::vector<RigidBody> rigid_bodies;
 
     [[nodiscard]] std::size_t size() const { return rest.size(); }
+    [[nodiscard]] std::span<const Facet> facets_of(std::uint32_t body) const {
+        return std::ranges::equal_range(facets, body, {}, &Facet::body);
+    }
+    [[nodiscard]] std::vector<std::uint32_t> surface_points_of(std::uint32_t body) const {
+        std::vector<std::uint32_t> points;
+        for (const Facet& facet : facets_of(body))
+            points.insert(points.end(), facet.corners.begin(), facet.corners.begin() + 3);
+        std::ranges::sort(points);
+        points.erase(std::unique(points.begin(), points.end()), points.end());
+        return points;
+    }
     // Whether a point moves under its own force.
     [[nodiscard]] bool is_free(std::size_t point) const {
         return !pinned[point] && !carried[point];

@@ -147,12 +147,13 @@ void add_lattice(Model& model, const BodyDefinition& body, const CellMesh& mesh,
 }
 
 void add_lattice_cells(std::uint32_t body, const CellMesh& mesh, Structure& structure) {
-    SolidObject& object = structure.objects.back();
-    object.cell_volume = mesh.axes.determinant() * mesh.cell_size.prod();
+    const std::uint32_t first = structure.objects.back().first;
+    const double handedness = mesh.axes.determinant();
     for (const Site& cell : mesh.cells) {
         LatticeCell& added = structure.lattice_cells.emplace_back(LatticeCell{{}, body});
-        for (int k = 0; k < mesh.corners(); ++k)
-            added.corners[k] = object.first + mesh.corner_of(cell, k);
+        for (int k = 0; k < mesh.corners(); ++k) added.corners[k] = first + mesh.corner_of(cell, k);
+        added.volume =
+            handedness * mesh.cell_size.prod() * (mesh.moved ? mesh.fullness_of(cell).first : 1);
     }
 }
 

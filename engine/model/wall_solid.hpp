@@ -6,6 +6,8 @@
 
 namespace springtide {
 
+class FacetTree;
+
 struct WallSolid {
     Region region;
     bool container;
@@ -33,5 +35,7 @@ struct DistanceField {
 // Nothing for a shape that has faces of its own to meet.
 std::optional<DistanceField> distance_field_of(const WallSolid& wall, double spacing,
                                                int dimensions);
+// The same for what some facets enclose.
+DistanceField distance_field_of(const FacetTree& facets, double step, int dimensions);
 
 }  // namespace springtide

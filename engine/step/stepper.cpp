@@ -261,6 +261,7 @@ void Stepper<Real>::read_clock() {
                   unsigned(Fault::Kind::deformed) == FAULT_DEFORMED &&
                   unsigned(Fault::Kind::overflow) == FAULT_OVERFLOW);
     status_.fault = Fault{Fault::Kind(seen_.fault % FAULT_KINDS), seen_.fault / FAULT_KINDS};
+    if (seen_.unheld != 0) status_.fault = Fault{Fault::Kind::unheld, seen_.unheld - 1};
 }
 
 template <class Real>
@@ -269,6 +270,7 @@ void Stepper<Real>::save(SavedState& state) const {
     state.put("clock/peaks", std::vector{std::bit_cast<float>(seen_.peak_speed),
                                          std::bit_cast<float>(seen_.peak_acceleration),
                                          std::bit_cast<float>(seen_.peak_stiffening)});
+    state.put_one("clock/contact_rate", std::bit_cast<float>(seen_.peak_contact));
     if (seen_.planned > 0) {
         state.put("clock/batch_times", std::vector{batch_.start, batch_.span, batch_.aim,
                                                    double(seen_.remaining), double(seen_.elapsed)});
@@ -291,6 +293,9 @@ void Stepper<Real>::restore(const SavedState& state) {
     seen_.peak_speed = std::bit_cast<std::uint32_t>(peaks[0]);
     seen_.peak_acceleration = std::bit_cast<std::uint32_t>(peaks[1]);
     seen_.peak_stiffening = std::bit_cast<std::uint32_t>(peaks[2]);
+    if (state.has("clock/contact_rate"))
+        seen_.peak_contact =
+            std::bit_cast<std::uint32_t>(state.get_one<float>("clock/contact_rate"));
     seen_.lost_solids = saved.lost_solids();
     seen_.fault = NO_FAULT;
     if (state.has("clock/batch_times")) {

@@ -34,6 +34,10 @@ using uchar = std::uint8_t;
 
 KERNEL_FUNCTION float square_root(float value) { return __builtin_sqrtf(value); }
 KERNEL_FUNCTION double square_root(double value) { return __builtin_sqrt(value); }
+KERNEL_FUNCTION float exp_of(float value) { return __builtin_expf(value); }
+KERNEL_FUNCTION double exp_of(double value) { return __builtin_exp(value); }
+KERNEL_FUNCTION float log_of(float value) { return __builtin_logf(value); }
+KERNEL_FUNCTION double log_of(double value) { return __builtin_log(value); }
 KERNEL_FUNCTION float round_down(float value) { return __builtin_floorf(value); }
 KERNEL_FUNCTION double round_down(double value) { return __builtin_floor(value); }
 KERNEL_FUNCTION float round_up(float value) { return __builtin_ceilf(value); }

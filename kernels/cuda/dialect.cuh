@@ -32,6 +32,8 @@
 #define inverse_root(value) (1 / sqrt(value))
 #endif
 #define square_root sqrt
+#define exp_of exp
+#define log_of log
 #define magnitude fabs
 #define nearest_whole llrint
 #define round_down floor

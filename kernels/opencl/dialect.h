@@ -42,6 +42,8 @@ typedef int tick_offset;
 #define inverse_root(value) (1 / sqrt(value))
 #endif
 #define square_root sqrt
+#define exp_of exp
+#define log_of log
 #define magnitude fabs
 #define nearest_whole convert_long_rte
 #define round_down floor

@@ -4,18 +4,18 @@
 #include <bit>
 
 #include "engine/model/elements.hpp"
-#include "solvers/contact/saved_slips.hpp"
+#include "engine/step/saved_store.hpp"
+#include "solvers/contact/constants.hpp"
 
 namespace springtide {
 namespace {
 
 template <class Real>
-auto faces_of(const Model& model) {
+auto faces_of(const Model& model, const std::vector<Facet>& facets) {
     using K = kernels::Source<Real>;
     const Structure& structure = *model.structure;
     std::vector<typename K::ContactFace> faces;
-    faces.reserve(structure.facets.size());
-    for (const Facet& facet : structure.facets) {
+    for (const Facet& facet : facets) {
         Vector centre = -structure.rest[structure.objects[facet.body].first];
         double mass = never;
         for (int k = 0; k < model.dimensions(); ++k) {
@@ -26,58 +26,80 @@ auto faces_of(const Model& model) {
         const Vector side = model.dimensions() == 2 ? Vector::UnitY() : Vector(edges.col(1));
         const double behind = -edges.col(0).cross(side).normalized().dot(edges.col(2));
         faces.push_back({std::bit_cast<typename K::Corners>(facet.corners),
-                         K::vec4(to_vec3<Real>(centre), Real(contact_crushed * behind)),
-                         Real(mass * structure.objects[facet.body].heft), facet.body});
+                         K::vec4(to_vec3<Real>(centre), Real(contact_crushed * behind)), Real(mass),
+                         Real(depth_of_facet(model, facet.body, behind)), facet.body});
     }
     return faces;
+}
+
+template <class Real>
+auto surfaces_of(const Model& model) {
+    std::vector<typename kernels::Source<Real>::Surface> surfaces;
+    for (std::size_t k = 0; k < model.scene.bodies.size(); ++k) {
+        const BodyDefinition& body = model.scene.bodies[k];
+        surfaces.push_back({material_of<Real>(body.friction, body.restitution),
+                            Real(model.margin_of(k)), int(body.model == BodyModel::cloth),
+                            int(body.self_contact)});
+    }
+    return surfaces;
+}
+
+template <class Real>
+auto points_of(const Structure& structure, const std::vector<SoftPoint>& points) {
+    using K = kernels::Source<Real>;
+    std::vector<typename K::SurfacePoint> listed;
+    listed.reserve(points.size());
+    for (const SoftPoint& point : points) {
+        const Vector rest =
+            point.among(structure.rest) - structure.rest[structure.objects[point.body].first];
+        listed.push_back({K::vec4(to_vec3<Real>(rest), Real(point.along)), point.from, point.to,
+                          Real(point.mass), point.body, point.first_facet, point.end_facet});
+    }
+    return listed;
 }
 
 }  // namespace
 
 template <class Real>
-BodyContact<Real>::BodyContact(const Model& model, ParticleStore<Real>& store,
-                               const Surfaces<Real>& surfaces)
+BodyContact<Real>::BodyContact(const Model& model, const SoftSurfaces& surfaces,
+                               ParticleStore<Real>& store, ContactLoads<Real>& loads)
     : store_(store),
-      surfaces_(surfaces),
+      loads_(loads),
       device_(store.kernels.device),
-      faces_(device_, faces_of<Real>(model)) {
+      constants_(contact_constants(model, store.layout)),
+      surfaces_(device_, surfaces_of<Real>(model)),
+      points_(device_, points_of<Real>(*model.structure, surfaces.points)),
+      around_(device_, surfaces.around),
+      faces_(device_, faces_of<Real>(model, surfaces.facets)) {
     keys_.clear();
-}
-
-template <class Real>
-void BodyContact<Real>::use(Accumulate accumulate) {
-    touches_ = {device_, accumulate == Accumulate::gather ? surfaces_.body_points : 0};
-    slips_.clear();
 }
 
 template <class Real>
 void BodyContact<Real>::begin_forces(Buffer<typename K::Clock>& clock) {
     const Kernels<Real>& kernels = store_.kernels;
-    SolidPoints<Real>& solids = store_.solids;
-    Accumulator<Real>& forces = solids.forces;
+    const SolidPoints<Real>& solids = store_.solids;
     starts_.clear();
-    kernels.pose_faces(faces_.size(), store_.grid(), surfaces_.constants, faces_, solids.homes,
-                       solids.positions, poses_, centres_, cells_, starts_, seats_, touchers_);
+    kernels.pose_faces(faces_.size(), store_.grid(), constants_, faces_, solids.homes,
+                       solids.positions, poses_, centres_, cells_, starts_, seats_);
     scan_(starts_);
-    kernels.list_faces(faces_.size(), surfaces_.constants, surfaces_.objects, faces_, poses_,
-                       centres_, cells_, starts_, seats_, listed_, keys_);
-    kernels.touch_bodies(surfaces_.body_points, store_.grid(), surfaces_.constants, clock,
-                         surfaces_.objects, surfaces_.points, surfaces_.around, faces_, poses_,
-                         starts_, keys_, listed_, solids.homes, solids.positions, solids.motions,
-                         solids.tags, slips_, touchers_, touches_, forces.sums,
-                         int(forces.scatters()), forces.sink, forces.totals);
-    kernels.gather_touches(touches_.size(), surfaces_.points, surfaces_.around, touchers_, touches_,
-                           forces.sums);
+    kernels.list_faces(faces_.size(), constants_, surfaces_, faces_, poses_, centres_, cells_,
+                       starts_, seats_, listed_, keys_);
+    kernels.touch_bodies(points_.size(), store_.grid(), constants_, first_load_, clock, surfaces_,
+                         points_, around_, faces_, poses_, starts_, keys_, listed_, solids.homes,
+                         solids.positions, solids.motions, solids.tags, slips_, loads_.loads,
+                         loads_.heads);
 }
 
 template <class Real>
 void BodyContact<Real>::save(SavedState& state) const {
-    save_slips(state, "solids/body_slip", 4, slips_, surfaces_, store_.solids.size());
+    put_rows(state, "touches/soft", slips_.download(), 4);
 }
 
 template <class Real>
 void BodyContact<Real>::restore(const SavedState& state) {
-    restore_slips(state, "solids/body_slip", 4, slips_, surfaces_, store_.solids.size());
+    slips_.clear();
+    if (state.has("touches/soft"))
+        slips_.upload(get_rows<typename K::Vec4>(state, "touches/soft", slips_.size(), 4));
 }
 
 template class BodyContact<float>;

@@ -1,23 +1,20 @@
-// Contact between bodies, and of a body with itself, as a force term.
+// Contact between soft bodies, and of one with itself, as a force term.
 #pragma once
 
-#include "engine/step/term.hpp"
-#include "solvers/contact/surfaces.hpp"
+#include "engine/model/soft_surfaces.hpp"
+#include "solvers/contact/contact_loads.hpp"
 
 namespace springtide {
-
-inline bool bodies_can_touch(const Scene& scene) {
-    return scene.bodies.size() > 1 || (scene.bodies.size() == 1 && scene.bodies[0].self_contact);
-}
 
 template <class Real>
 class BodyContact final : public Term<Real> {
   public:
     using K = kernels::Source<Real>;
 
-    BodyContact(const Model& model, ParticleStore<Real>& store, const Surfaces<Real>& surfaces);
+    BodyContact(const Model& model, const SoftSurfaces& surfaces, ParticleStore<Real>& store,
+                ContactLoads<Real>& loads);
 
-    void use(Accumulate accumulate) override;
+    void use(Accumulate /*accumulate*/) override { slips_.clear(); }
     [[nodiscard]] bool idle() const override { return true; }
     void begin_forces(Buffer<typename K::Clock>& clock) override;
     void save(SavedState& state) const override;
@@ -27,8 +24,12 @@ class BodyContact final : public Term<Real> {
     using Indices = Buffer<std::uint32_t>;
 
     ParticleStore<Real>& store_;
-    const Surfaces<Real>& surfaces_;
+    ContactLoads<Real>& loads_;
     Device& device_;
+    typename K::ContactConstants constants_;
+    Buffer<typename K::Surface> surfaces_;
+    Buffer<typename K::SurfacePoint> points_;
+    Indices around_;
     Buffer<typename K::ContactFace> faces_;
     Buffer<typename K::FacePose> poses_{device_, faces_.size()};
     Buffer<typename K::Spot> centres_{device_, faces_.size()};
@@ -40,9 +41,8 @@ class BodyContact final : public Term<Real> {
     Buffer<typename K::ListedFace> listed_{device_, faces_.size()};
     Buffer<typename K::FaceKey> keys_{device_, faces_.size() + spare_keys};
 
-    Indices touchers_{device_, faces_.size()};
-    Buffer<typename K::Touch> touches_{device_, 0};
-    Buffer<typename K::Vec4> slips_{device_, surfaces_.body_points};
+    Buffer<typename K::Vec4> slips_{device_, points_.size()};
+    std::uint32_t first_load_ = loads_.reserve(5 * points_.size());
 };
 
 }  // namespace springtide

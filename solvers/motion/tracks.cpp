@@ -23,7 +23,7 @@ Tracks<Real>::Tracks(const Model& model, ParticleStore<Real>& store)
       head_(store.kernels.device,
             {to_vec3<Real>(model.numerics.balanced_gravity / store.layout.ticks_per_metre())}) {
     std::uint32_t next = 0;
-    for (const WallSolid& wall : model.solids) of_wall_.push_back(wall.moves ? next++ : NO_TRACK);
+    for (const WallSolid& wall : model.solids) of_wall_.push_back(wall.moves ? next++ : NO_INDEX);
 }
 
 template <class Real>

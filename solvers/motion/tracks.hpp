@@ -18,7 +18,7 @@ class Tracks final : public Term<Real> {
     void add_forces(Clock& clock) override;
     [[nodiscard]] bool idle() const override { return !model_.scene.simulation.gravity_change; }
 
-    // NO_TRACK for a wall that stands still.
+    // NO_INDEX for a wall that stands still.
     [[nodiscard]] std::uint32_t of_wall(std::size_t wall) const { return of_wall_[wall]; }
     // An inlet poses its own track.
     [[nodiscard]] std::uint32_t of_inlet(std::size_t inlet) const {

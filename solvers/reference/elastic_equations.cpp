@@ -123,20 +123,27 @@ void ElasticEquations::add_spring(std::size_t index, double time_step,
 void ElasticEquations::add_crushed_corners(std::vector<Vector>& forces) {
     const int dimensions = model_.dimensions();
     std::vector<double> stiffnesses(structure_.size());
+    const double retardation = crush_retardation(model_.numerics.solid);
     for (const LatticeCell& cell : structure_.lattice_cells) {
         const std::span corners = std::span(cell.corners).first(1U << dimensions);
         if (!std::ranges::all_of(corners, [&](std::uint32_t i) { return state_.present[i]; }))
             continue;
-        const double volume = structure_.objects[cell.body].cell_volume;
-        const double stiffness = corner_stiffness(model_, cell.body);
+        const double stiffness = corner_stiffness(model_, cell);
+        const double share = spare_share(model_.scene.bodies[cell.body]);
         for (int k = 0; k < 1 << dimensions; ++k) {
             const Matrix3d edges = edges_at(cell, k, state_.position, dimensions);
-            const double fullness = edges.determinant() / volume;
+            const double fullness = edges.determinant() / cell.volume;
             if (fullness >= watched_fullness) continue;
-            const Matrix3d slopes = cofactors(edges) / volume;
+            const Matrix3d slopes = cofactors(edges) / cell.volume;
+            const double filling =
+                slopes.cwiseProduct(edges_at(cell, k, state_.velocity, dimensions))
+                    .leftCols(dimensions)
+                    .sum();
+            const double lack = std::max(0.0, crushed_fullness - fullness);
+            const double push = stiffness * std::clamp(lack - retardation * filling,
+                                                       (1 - share) * lack, (1 + share) * lack);
             const auto add = [&](int corner, const Vector& gradient) {
-                forces[corners[corner]] +=
-                    stiffness * std::max(0.0, crushed_fullness - fullness) * gradient;
+                forces[corners[corner]] += push * gradient;
                 stiffnesses[corners[corner]] += stiffness * gradient.norm() * std::sqrt(12.0) *
                                                 slopes.leftCols(dimensions).norm();
             };
@@ -149,11 +156,12 @@ void ElasticEquations::add_crushed_corners(std::vector<Vector>& forces) {
             add(k, balance);
         }
     }
-    const double share = squared_step_share(model_.numerics.solid);
+    const double radian = stable_radian(model_.numerics.solid);
     for (std::size_t i = 0; i < stiffnesses.size(); ++i) {
         if (stiffnesses[i] == 0) continue;
+        const double added = radian * stiffnesses[i] / structure_.mass[i];
         stiffening_ =
-            std::max(stiffening_, 1.5 * std::sqrt(1 + share * stiffnesses[i] / structure_.mass[i]));
+            std::max(stiffening_, 1.5 * (std::sqrt(1 + radian * added) + retardation * added));
     }
 }
 

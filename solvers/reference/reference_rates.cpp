@@ -4,6 +4,7 @@
 #include "solvers/reference/elastic_equations.hpp"
 #include "solvers/reference/flow_equations.hpp"
 #include "solvers/reference/reference_solver.hpp"
+#include "solvers/reference/shape_contact_equations.hpp"
 #include "solvers/reference/tension_equations.hpp"
 
 namespace springtide {
@@ -12,7 +13,7 @@ std::vector<Rates> reference_rates(const Model& model, const std::vector<std::si
     const Particles fluid = reference::fluid_of(model);
     const reference::Air air(fluid);
     reference::SphEquations equations(model, fluid, air);
-    const reference::SolidState solids(model, model.particles);
+    reference::SolidState solids(model, model.particles);
     equations.begin(reference::boundary_points(model, solids,
                                                std::vector<std::size_t>(model.inlets.size()), 0, 0),
                     0, 0);
@@ -26,7 +27,14 @@ std::vector<Rates> reference_rates(const Model& model, const std::vector<std::si
     std::vector<Vector> forces(wanted.size(), Vector::Zero());
     reference::FormulaEquations formulas(model);
     reference::ElasticEquations(model, solids, formulas).add_forces(wanted, 0, forces);
-    reference::ContactEquations(model, solids).add_forces(wanted, 0, forces);
+    reference::ContactLoads touches(model);
+    reference::ContactEquations(model, solids).add_loads(wanted, 0, touches);
+    std::vector<reference::RigidEquations> rigid;
+    rigid.reserve(model.structure->rigid_bodies.size());
+    for (const RigidBody& body : model.structure->rigid_bodies)
+        rigid.emplace_back(model, body, solids);
+    reference::ShapeContactEquations(model, solids, rigid).add_loads(0, 0, touches);
+    touches.settle(*model.structure, forces);
     reference::add_loads(equations, wanted, forces);
 
     reference::TensionEquations tension(equations);

@@ -12,6 +12,7 @@
 #include "solvers/reference/flow_equations.hpp"
 #include "solvers/reference/rigid_equations.hpp"
 #include "solvers/reference/saved_fluid.hpp"
+#include "solvers/reference/shape_contact_equations.hpp"
 #include "solvers/reference/tension_equations.hpp"
 
 namespace springtide {
@@ -45,12 +46,13 @@ class ReferenceSolver final : public Solver, public Resumable {
         const double steps = std::max(1.0, std::ceil(remaining / longest_step() * (1 - 1e-5)));
         const double time_step = remaining / steps;
 
+        const double peak = top_acceleration();
         kick(time_step / 2);
         carry(time_step / 2);
         status_.time = steps == 1 ? time : status_.time + time_step;
         drift(time_step);
         inlets_.let_in(state_, status_);
-        find_forces(time_step);
+        find_forces(time_step, peak);
         kick(time_step / 2);
         look_over_state();
         carry(time_step / 2);
@@ -130,7 +132,7 @@ class ReferenceSolver final : public Solver, public Resumable {
 
     Vector force_on(std::size_t wall) override {
         Vector force = equations_.force_on(wall);
-        if (wall < model_.solids.size()) force += contact_.force_on(wall);
+        if (wall < model_.solids.size()) force += shape_contact_.force_on(wall);
         return force;
     }
 
@@ -142,6 +144,8 @@ class ReferenceSolver final : public Solver, public Resumable {
         state.put_vectors("solids/force", solid_forces_);
         state.put("solids/broken_springs", elastic_.broken_springs());
         contact_.save(state);
+        shape_contact_.save(state);
+        state.put_one("clock/contact_rate", touches_.rate);
         reference::RigidEquations::save(rigid_, state);
         inlets_.save(state);
         equations_.films.save(state);
@@ -159,6 +163,10 @@ class ReferenceSolver final : public Solver, public Resumable {
         elastic_.restore(state);
         formulas_.begin(status_.time, 0);
         contact_.restore(state);
+        touches_ = reference::ContactLoads(model_);
+        if (state.has("clock/contact_rate"))
+            touches_.rate = state.get_one<double>("clock/contact_rate");
+        shape_contact_.restore(state, status_.time, status_.time_step);
         for (std::size_t b = 0; b < rigid_.size(); ++b) rigid_[b].restore(state, b, rigid_.size());
         inlets_.restore(state);
         equations_.films.restore(state);
@@ -216,7 +224,7 @@ class ReferenceSolver final : public Solver, public Resumable {
                                numerics.courant_length / (numerics.fastest_sound + top_speed_));
         step = std::min(step, std::sqrt(numerics.fall_length / top_acceleration()));
         return std::min({step, numerics.solid.step / std::max(1.0, stiffening() / 1.5),
-                         numerics.solid.travel / top_speed_});
+                         numerics.solid.travel / top_speed_, 1 / touches_.rate});
     }
 
     void kick(double duration) {
@@ -281,13 +289,17 @@ class ReferenceSolver final : public Solver, public Resumable {
         air_ = std::move(air);
     }
 
-    void find_forces(double time_step) {
+    // `peak` is the greatest acceleration that the step began with.
+    void find_forces(double time_step, double peak = 0) {
         const std::vector<bool> all(structure_.size(), true);
         solid_forces_.assign(structure_.size(), Vector::Zero());
         formulas_.begin(status_.time, time_step);
         elastic_.add_forces(all, time_step, solid_forces_);
-        contact_.set_time(status_.time, time_step);
-        contact_.add_forces(all, time_step, solid_forces_);
+        touches_ = reference::ContactLoads(model_);
+        touches_.acceleration = peak;
+        shape_contact_.add_loads(status_.time, time_step, touches_);
+        contact_.add_loads(all, time_step, touches_);
+        touches_.settle(structure_, solid_forces_);
         begin_fluid_step(time_step);
         advance_densities();
 
@@ -307,7 +319,10 @@ class ReferenceSolver final : public Solver, public Resumable {
             solid_forces_[i] += structure_.mass[i] * gain;
             solid_forces_[i] += formulas_.force_on_solid(solids_, i, solid_forces_[i]);
         }
-        for (auto& body : rigid_) body.take(solid_forces_);
+        for (std::size_t b = 0; b < rigid_.size(); ++b) {
+            const auto& load = touches_.on_bodies[b];
+            rigid_[b].take(solid_forces_, load.force, load.torque);
+        }
         inlets_.keep_pressures(equations_);
         if (time_step > 0) equations_.films.spread();
     }
@@ -329,6 +344,7 @@ class ReferenceSolver final : public Solver, public Resumable {
 
     void look_over_state() {
         count_particles();
+        if (const auto id = touches_.unheld) status_.fault = Fault{Fault::Kind::unheld, *id};
         top_speed_ = 0;
         for (std::size_t i = 0; i < state_.size(); ++i)
             look_at(state_.id[i], state_.velocity[i], 1 + model_.compression_of(state_, i));
@@ -354,6 +370,8 @@ class ReferenceSolver final : public Solver, public Resumable {
     reference::ElasticEquations elastic_;
     reference::ContactEquations contact_;
     std::vector<reference::RigidEquations> rigid_;
+    reference::ShapeContactEquations shape_contact_{model_, solids_, rigid_};
+    reference::ContactLoads touches_{model_};
     reference::Inlets inlets_;
     std::vector<Vector> solid_forces_;
     std::vector<Rates> rates_;

@@ -17,9 +17,10 @@ class RigidEquations {
           velocity_(body.velocity),
           momentum_(body.inertia * body.spin) {}
 
-    // Sums the forces on its points, its weight and its moorings.
-    void take(const std::vector<Vector>& forces) {
-        force_ = torque_ = Vector::Zero();
+    // Sums the forces on its points, its weight, its moorings and the load of contact.
+    void take(const std::vector<Vector>& forces, const Vector& push, const Vector& moment) {
+        force_ = push;
+        torque_ = moment;
         const auto add = [&](const Vector& at_rest, const Vector& force) {
             force_ += force;
             torque_ += arm_of(at_rest).cross(force);
@@ -52,6 +53,21 @@ class RigidEquations {
         origin_ += duration * velocity_;
         turn_ = turned(duration * spin_at(turned(duration / 2 * spin_at(turn_))));
         carry();
+    }
+
+    [[nodiscard]] Pose pose() const {
+        return {origin_,       Eigen::Quaterniond(turn_), velocity_, spin_at(turn_), Vector::Zero(),
+                Vector::Zero()};
+    }
+    // Of a point that is at this offset from the origin, along the body's own axes.
+    [[nodiscard]] Vector place_of(const Vector& own) const { return origin_ + turn_ * own; }
+    [[nodiscard]] Vector velocity_of(const Vector& point) const {
+        return velocity_ + spin_at(turn_).cross(point - origin_);
+    }
+    // The acceleration of the point at `arm` along a direction, for each newton that pushes it so.
+    [[nodiscard]] double lightness(const Vector& arm, const Vector& direction) const {
+        const Vector lever = turn_.transpose() * arm.cross(direction);
+        return (body_.hinged ? 0 : 1 / body_.mass) + lever.dot(body_.inverse_inertia * lever);
     }
 
     [[nodiscard]] Vector acceleration() const { return force_ / body_.mass; }

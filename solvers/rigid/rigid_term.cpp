@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "engine/step/saved_store.hpp"
-#include "solvers/contact/surfaces.hpp"
+#include "solvers/contact/constants.hpp"
 
 namespace springtide {
 
@@ -65,6 +65,7 @@ RigidTerm<Real>::RigidTerm(const Model& model, ParticleStore<Real>& store)
     bundles.push_back(std::uint32_t(chunks.size()));
     chunks.push_back(std::uint32_t(points.size()));
     shapes_.upload(shapes);
+    touches_.clear();
     points_ = {device_, points};
     moorings_ = {device_, moorings};
     chunks_ = {device_, chunks};
@@ -94,7 +95,7 @@ void RigidTerm<Real>::drift_solids(Clock& clock) {
 template <class Real>
 void RigidTerm<Real>::kick(Clock& clock) {
     store_.kernels.sum_wrenches(of_chunks_.size(), chunks_, points_, poses_,
-                                store_.solids.forces.sums, of_chunks_);
+                                store_.solids.forces.sums, touches_, of_chunks_);
     store_.kernels.fold_wrenches(wrenches_.size(), bundles_, of_chunks_, wrenches_);
     store_.kernels.kick_rigid(shapes_.size(), store_.grid(), constants_,
                               to_vec3<Real>(model_.scene.simulation.gravity), Real(speed_limit_),
@@ -130,6 +131,11 @@ void RigidTerm<Real>::restore(const SavedState& state) {
         bodies[b] = {origins[b], turns[b], rate(0), rate(1), rate(2), rate(3)};
     }
     states_.upload(bodies);
+    const auto shapes = shapes_.download();
+    std::vector<typename K::FramePose> poses(count);
+    for (std::size_t b = 0; b < count; ++b)
+        poses[b] = K::pose_of(store_.grid(), constants_, shapes[b], bodies[b]);
+    poses_.upload(poses);
 }
 
 template class RigidTerm<float>;

@@ -22,6 +22,12 @@ class RigidTerm final : public Term<Real> {
     void save(SavedState& state) const override;
     void restore(const SavedState& state) override;
 
+    // For contact. It adds its loads to `touches`, which has a place for every point of a solid
+    // unless there are no rigid bodies.
+    [[nodiscard]] const Buffer<typename K::RigidShape>& shapes() const { return shapes_; }
+    [[nodiscard]] const Buffer<typename K::FramePose>& poses() const { return poses_; }
+    [[nodiscard]] Buffer<typename K::Wrench>& touches() { return touches_; }
+
   private:
     void carry(bool moved);
 
@@ -39,6 +45,7 @@ class RigidTerm final : public Term<Real> {
     Buffer<typename K::Mooring> moorings_{device_, 0};
     Buffer<std::uint32_t> chunks_{device_, 0};
     Buffer<std::uint32_t> bundles_{device_, 0};
+    Buffer<typename K::Wrench> touches_{device_, shapes_.size() == 0 ? 0 : store_.solids.size()};
     Buffer<typename K::Wrench> of_chunks_{device_, 0};
     Buffer<typename K::Wrench> wrenches_{device_, 0};
 };

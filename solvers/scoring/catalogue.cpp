@@ -26,6 +26,7 @@ std::vector<Case> catalogue() {
         {"droplet", check_droplet},
     };
     for (const RangeCase& known : fluid_cases()) cases.push_back({known.name, known});
+    for (const RangeCase& known : solid_range_cases()) cases.push_back({known.name, known});
     return cases;
 }
 

@@ -5,7 +5,7 @@
 
 #include "engine/model/corners_by_point.hpp"
 #include "engine/step/grid_request.hpp"
-#include "solvers/contact/surfaces.hpp"
+#include "solvers/contact/constants.hpp"
 #include "solvers/sph/constants.hpp"
 
 namespace springtide {

@@ -1,7 +1,7 @@
 #include "solvers/sph/flow_term.hpp"
 
-#include "solvers/contact/faces.hpp"
-#include "solvers/contact/surfaces.hpp"
+#include "solvers/contact/constants.hpp"
+#include "solvers/sph/zone_faces.hpp"
 
 namespace springtide {
 
@@ -26,7 +26,7 @@ FlowTerm<Real>::FlowTerm(const Model& model, ParticleStore<Real>& store, Tracks<
 
 template <class Real>
 void FlowTerm<Real>::list_zones() {
-    std::vector<typename K::WallFace> faces;
+    std::vector<typename K::ZoneFace> faces;
     const auto zone_of = [&](const Shape& shape) {
         typename K::Zone zone{};
         zone.first_face = std::uint32_t(faces.size());

@@ -20,7 +20,8 @@ class LatticeTerm final : public Term<Real> {
           constants_{.metres_per_tick = Real(1 / store.layout.ticks_per_metre()),
                      .least_fullness = Real(crushed_fullness),
                      .watched_fullness = Real(watched_fullness),
-                     .step_squared = Real(squared_step_share(model.numerics.solid)),
+                     .retardation = Real(crush_retardation(model.numerics.solid)),
+                     .step = Real(stable_radian(model.numerics.solid)),
                      .flat = int(model.dimensions() == 2)},
           cells_(device_, model.structure->lattice_cells.size()) {
         const std::vector<LatticeCell>& cells = model.structure->lattice_cells;
@@ -28,8 +29,8 @@ class LatticeTerm final : public Term<Real> {
         std::vector<typename K::LatticeCellKind> kinds(cells.size());
         for (std::size_t c = 0; c < cells.size(); ++c) {
             corners[c] = std::bit_cast<typename K::LatticeCell>(cells[c].corners);
-            const double volume = model.structure->objects[cells[c].body].cell_volume;
-            kinds[c] = {Real(1 / volume), Real(corner_stiffness(model, cells[c].body))};
+            kinds[c] = {Real(1 / cells[c].volume), Real(corner_stiffness(model, cells[c])),
+                        Real(spare_share(model.scene.bodies[cells[c].body]))};
         }
         cells_.upload(corners);
         kinds_.upload(kinds);
@@ -52,8 +53,8 @@ class LatticeTerm final : public Term<Real> {
         store_.kernels.watch_lattice_cells(cells_.size(), constants_, clock, cells_, kinds_,
                                            solids.positions, solids.motions, watches_, marks_);
         store_.kernels.push_from_cells(marks_.size(), constants_, clock, cells_, kinds_, starts_,
-                                       around_, solids.positions, solids.tags, marks_,
-                                       solids.forces.sums);
+                                       around_, solids.positions, solids.motions, solids.tags,
+                                       marks_, solids.forces.sums);
     }
 
   private:

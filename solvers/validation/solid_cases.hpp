@@ -2,7 +2,7 @@
 #pragma once
 
 #include "solvers/simulation.hpp"
-#include "solvers/validation/check.hpp"
+#include "solvers/validation/range_case.hpp"
 
 namespace springtide {
 
@@ -29,5 +29,8 @@ std::vector<Check> check_slopes(const Engine& engine);
 
 // Every model of body, touching each other and every shape of wall, with a network that breaks.
 Scene every_solid_scene(int dimensions);
+
+// The scenes of solids in scenes/cases/, whose first lines derive their answers.
+std::vector<RangeCase> solid_range_cases();
 
 }  // namespace springtide

@@ -22,6 +22,8 @@ void pose_rigid_body(Model& model, Structure& structure, RigidBody& rigid) {
     for (std::size_t k = 0; k < object.count; ++k) move(structure.rest[object.first + k]);
     for (MooringDefinition& line : model.scene.bodies[rigid.body].moorings) move(line.at);
     move(rigid.centre);
+    rigid.placement.linear() = turn * rigid.placement.linear();
+    rigid.placement.translation() = fit.moved(rigid.placement.translation());
     if (!rigid.hinged) move(rigid.origin);
     rigid.inertia = turn * rigid.inertia * turn.transpose();
     rigid.inverse_inertia = turn * rigid.inverse_inertia * turn.transpose();

@@ -1,4 +1,4 @@
-// The distance from a mesh wall's matter, on a grid.
+// The distance from the matter of a mesh, on a grid.
 #include <cmath>
 
 #include "engine/model/mesh/gather.hpp"
@@ -63,15 +63,12 @@ void sweep(const Site& counts, const std::vector<std::uint8_t>& exact, std::vect
     }
 }
 
-}  // namespace
-
-std::optional<DistanceField> distance_field_of(const WallSolid& wall, double spacing,
-                                               int dimensions) {
-    const MeshRegion* region = wall.region.mesh();
-    if (region == nullptr) return std::nullopt;
-    const double shell = wall.container ? wall.thickness : 0;
-    const Bounds matter = grown(region->bounds(), shell);
-    const auto counts_at = [&](double step) {
+// reaches(centre, radius) is false only if no surface is so near, and distance_at(point, reach)
+// need be right only within reach.
+template <class Reaches, class DistanceAt>
+DistanceField sample_distances(const Bounds& matter, double spacing, int dimensions,
+                               Reaches reaches, DistanceAt distance_at) {
+    const auto counts_at = [&](double step) -> Vector {
         Vector counts = (matter.sizes() / step).array().ceil() + (2 * margin + 1);
         if (dimensions == 2) counts.y() = 1;
         return counts;
@@ -79,20 +76,20 @@ std::optional<DistanceField> distance_field_of(const WallSolid& wall, double spa
     DistanceField field;
     field.step = spacing;
     while (counts_at(field.step).prod() > most_samples) field.step *= 1.02;
-    field.counts = counts_at(field.step).cast<int>();
+    const Vector counts_now = counts_at(field.step);
+    field.counts = counts_now.cast<int>();
     field.corner = matter.center() - field.step / 2 * (field.counts - Site::Ones()).cast<double>();
     if (dimensions == 2) field.corner.y() = 0;
 
     const Lattice lattice{field.corner, field.step * Eigen::Matrix3d::Identity(), field.counts};
     const double band = exact_steps * field.step;
-    const std::vector<Site> blocks = lattice.blocks([&](const Vector& centre, double radius) {
-        return region->reaches(centre, radius + shell + band);
-    });
+    const std::vector<Site> blocks = lattice.blocks(
+        [&](const Vector& centre, double radius) { return reaches(centre, radius + band); });
     field.values.assign(std::size_t(field.counts.prod()), unknown);
     std::vector<std::uint8_t> exact(field.values.size());
     tbb::parallel_for(std::size_t(0), blocks.size(), [&](std::size_t k) {
         lattice.for_each_in_block(blocks[k], [&](const Site& site) {
-            const double distance = wall.distance_from(lattice.at(site), 1.001 * band);
+            const double distance = distance_at(lattice.at(site), 1.001 * band);
             if (std::abs(distance) > band) return;
             const int index =
                 (site.z() * field.counts.y() + site.y()) * field.counts.x() + site.x();
@@ -103,6 +100,34 @@ std::optional<DistanceField> distance_field_of(const WallSolid& wall, double spa
     sweep(field.counts, exact, field.values);
     for (float& value : field.values) value *= float(field.step);
     return field;
+}
+
+}  // namespace
+
+std::optional<DistanceField> distance_field_of(const WallSolid& wall, double spacing,
+                                               int dimensions) {
+    const MeshRegion* region = wall.region.mesh();
+    if (region == nullptr) return std::nullopt;
+    const double shell = wall.container ? wall.thickness : 0;
+    return sample_distances(
+        grown(region->bounds(), shell), spacing, dimensions,
+        [&](const Vector& centre, double radius) {
+            return region->reaches(centre, radius + shell);
+        },
+        [&](const Vector& point, double reach) { return wall.distance_from(point, reach); });
+}
+
+DistanceField distance_field_of(const FacetTree& facets, double step, int dimensions) {
+    Bounds bounds;
+    for (const MeshFacet& facet : facets.facets()) bounds.extend(facet.bounds());
+    return sample_distances(
+        bounds, step, dimensions,
+        [&](const Vector& centre, double radius) { return facets.reaches(centre, radius); },
+        [&](const Vector& point, double reach) {
+            const Foot foot = facets.nearest(point, reach);
+            if (foot.facet == nullptr) return reach;
+            return std::abs(facets.winding_number(point)) > 0.5 ? -foot.distance : foot.distance;
+        });
 }
 
 }  // namespace springtide

@@ -1,0 +1,111 @@
+// Finds the shapes that are near a place, in the table that place_shapes fills.
+
+// The shapes that were found, in order of index. If it is full, there may be more.
+#define NEAR_SHAPES 8
+typedef struct {
+    uint indices[NEAR_SHAPES];
+    uint count;
+    uint from;  // Those before it have been met.
+} NearShapes;
+
+// It keeps the lowest indices. A shape may come twice, since cells share buckets.
+KERNEL_FUNCTION void add_near_shape(NearShapes* near, uint index) {
+    uint place = 0;
+    while (place < near->count && near->indices[place] < index) ++place;
+    if (place == NEAR_SHAPES || (place < near->count && near->indices[place] == index)) return;
+    if (near->count < NEAR_SHAPES) ++near->count;
+    for (uint k = near->count - 1; k > place; --k) near->indices[k] = near->indices[k - 1];
+    near->indices[place] = index;
+}
+
+// The cells of one level that a search covers.
+typedef struct {
+    Home first, counts;
+} CellBlock;
+
+KERNEL_FUNCTION CellBlock cells_near(Grid grid, ContactConstants contact, Vec3 at, real reach,
+                                     real width) {
+    const real all = reach + REAL(0.501) * width;
+    const Vec3 by = vec3(grid.x.periodic ? 0 : all, grid.y.periodic || contact.flat ? 0 : all,
+                         grid.z.periodic ? 0 : all);
+    const Home first = {table_cell(at.x - by.x, width), table_cell(at.y - by.y, width),
+                        table_cell(at.z - by.z, width), 0};
+    const CellBlock block = {
+        first,
+        {table_cell(at.x + by.x, width) - first.x + 1, table_cell(at.y + by.y, width) - first.y + 1,
+         table_cell(at.z + by.z, width) - first.z + 1, 0}};
+    return block;
+}
+
+KERNEL_FUNCTION real cells_in(CellBlock block) {
+    return (real)block.counts.x * (real)block.counts.y * (real)block.counts.z;
+}
+
+// The shapes near a rigid body, in order of index. With a count that is too high to hold, each
+// feature searches for itself. The first shortlist is always like that, and those of the bodies
+// follow.
+#define SHORTLISTED_SHAPES 31
+typedef struct {
+    uint count;
+    uint indices[SHORTLISTED_SHAPES];
+} Shortlist;
+
+typedef struct {
+    real reach;  // from its origin
+    uint rank;
+} RigidSearch;
+
+// Who is searching, and from where.
+typedef struct {
+    Spot spot;
+    real reach;
+    uint rank, ignored;
+} ShapeSearch;
+
+KERNEL_FUNCTION void consider_shape(NearShapes* near, Grid grid, ContactConstants contact,
+                                    ShapeSearch search, GLOBAL const Shape* shapes,
+                                    GLOBAL const FramePose* poses, uint s) {
+    if (s < near->from || shapes[s].rank <= search.rank || (shapes[s].kinds & search.ignored) != 0)
+        return;
+    const Vec3 offset = nearest_offset(grid, contact, poses[s].origin, search.spot);
+    const real reach = search.reach + shapes[s].reach;
+    if (dot3(offset, offset) >= reach * reach) return;
+    const Vec3 at = along_axes(poses[s].axes, offset);
+    if (exit_from_outline(shapes[s].outline, at, 0).w < search.reach) add_near_shape(near, s);
+}
+
+KERNEL_FUNCTION void find_near_shapes(NearShapes* near, Grid grid, ContactConstants contact,
+                                      ShapeTable table, ShapeSearch search,
+                                      GLOBAL const Shape* shapes, GLOBAL const FramePose* poses,
+                                      GLOBAL const uint* buckets, GLOBAL const uint* links,
+                                      GLOBAL const Shortlist* shortlist) {
+    near->count = 0;
+    if (shortlist->count <= SHORTLISTED_SHAPES) {
+        for (uint k = 0; k < shortlist->count; ++k)
+            consider_shape(near, grid, contact, search, shapes, poses, shortlist->indices[k]);
+        return;
+    }
+    const Vec3 at = place_in_table(grid, contact, search.spot);
+    real cells = 0;
+    // A few shapes are quicker to go through than even to count the cells.
+    if (table.count <= 8) cells = 8;
+    for (uint level = 0; level < table.levels && cells < (real)table.count; ++level)
+        cells += cells_in(cells_near(grid, contact, at, search.reach, table.widths[level]));
+    if (!(cells < (real)table.count)) {
+        for (uint s = near->from; s < table.count; ++s)
+            consider_shape(near, grid, contact, search, shapes, poses, s);
+        return;
+    }
+    for (uint level = 0; level < table.levels; ++level) {
+        const real width = table.widths[level];
+        const CellBlock block = cells_near(grid, contact, at, search.reach, width);
+        for (int k = 0; k < (int)cells_in(block); ++k) {
+            const int row = k / block.counts.x;
+            const uint bucket = bucket_of(table, width, block.first.x + k % block.counts.x,
+                                          block.first.y + row % block.counts.y,
+                                          block.first.z + row / block.counts.y);
+            for (uint link = buckets[bucket]; link != 0; link = links[link - 1])
+                consider_shape(near, grid, contact, search, shapes, poses, link - 1);
+        }
+    }
+}

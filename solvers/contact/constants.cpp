@@ -1,0 +1,41 @@
+#include "solvers/contact/constants.hpp"
+
+#include <algorithm>
+
+namespace springtide {
+
+template <class Real>
+typename kernels::Source<Real>::ContactConstants contact_constants(const Model& model,
+                                                                   const GridLayout<Real>& layout) {
+    const double spacing = model.scene.simulation.spacing;
+    const double frequency = model.numerics.solid.contact_frequency;
+    const bool walls_move = std::ranges::any_of(model.solids, &WallSolid::moves);
+    Vector key_steps = (96 / (contact_reach * spacing) * layout.cell_widths()).array().floor();
+    for (int axis = 0; axis < 3; ++axis) {
+        if (model.scene.simulation.periodic[axis]) key_steps[axis] = 0;
+    }
+    return {.widths = to_vec3<Real>(layout.cell_widths()),
+            .key_steps = to_vec3<Real>(key_steps),
+            .metres_per_tick = Real(1 / layout.ticks_per_metre()),
+            .frequency = Real(frequency),
+            .damping = Real(2 * contact_damping_ratio),
+            .energy = Real(model.numerics.solid.contact_energy),
+            .restitution = Real(default_restitution),
+            .lookahead = Real(contact_lookahead * spacing),
+            .longest_step = Real(std::min(walls_move ? never : model.numerics.solid.step, 1e20)),
+            .hardens = int(!model.scene.simulation.time_step),
+            .first_id = model.structure->first_id,
+            .reach = Real(contact_reach * spacing),
+            .deepest = Real(contact_depth * spacing),
+            .sheet_gap = Real(contact_sheet_gap * spacing),
+            .kinship = Real(contact_kinship * spacing),
+            .easing = Real(contact_easing * spacing),
+            .flat = int(model.dimensions() == 2)};
+}
+
+template kernels::Source<float>::ContactConstants contact_constants(const Model&,
+                                                                    const GridLayout<float>&);
+template kernels::Source<double>::ContactConstants contact_constants(const Model&,
+                                                                     const GridLayout<double>&);
+
+}  // namespace springtide

@@ -1,0 +1,41 @@
+// Where both kinds of contact leave their loads. As a term, it comes after them and sums those.
+#pragma once
+
+#include "solvers/rigid/rigid_term.hpp"
+
+namespace springtide {
+
+template <class Real>
+class ContactLoads final : public Term<Real> {
+  public:
+    using K = kernels::Source<Real>;
+
+    ContactLoads(ParticleStore<Real>& store, RigidTerm<Real>& rigid)
+        : store_(store), rigid_(rigid) {
+        heads.clear();
+    }
+
+    // Makes room for so many more loads, and gives the index of the first.
+    std::uint32_t reserve(std::size_t count) {
+        const auto first = std::uint32_t(loads.size());
+        loads = {store_.kernels.device, first + count};
+        return first;
+    }
+
+    [[nodiscard]] bool idle() const override { return true; }
+    void begin_forces(Buffer<typename K::Clock>& clock) override {
+        SolidPoints<Real>& solids = store_.solids;
+        store_.kernels.gather_loads(solids.size(), int(rigid_.touches().size() > 0), clock, loads,
+                                    solids.motions, heads, solids.forces.sums, rigid_.touches());
+    }
+
+  private:
+    ParticleStore<Real>& store_;
+    RigidTerm<Real>& rigid_;
+
+  public:
+    Buffer<typename K::Load> loads{store_.kernels.device, 0};
+    Buffer<std::uint32_t> heads{store_.kernels.device, store_.solids.size()};
+};
+
+}  // namespace springtide

@@ -1,0 +1,66 @@
+// Contact of solids with walls and rigid bodies, as a force term.
+#pragma once
+
+#include "engine/model/contact_geometry.hpp"
+#include "solvers/contact/contact_loads.hpp"
+#include "solvers/motion/tracks.hpp"
+
+namespace springtide {
+
+template <class Real>
+class ShapeContact final : public Term<Real> {
+  public:
+    using K = kernels::Source<Real>;
+    using Clock = Buffer<typename K::Clock>;
+    using Vectors = Buffer<typename K::Vec4>;
+
+    ShapeContact(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks,
+                 RigidTerm<Real>& rigid, ContactLoads<Real>& loads);
+
+    void use(Accumulate /*accumulate*/) override { in_use_.clear(); }
+    [[nodiscard]] bool idle() const override { return true; }
+    void begin_forces(Clock& clock) override { touch(no_index, clock); }
+
+    void save(SavedState& state) const override;
+    void restore(const SavedState& state) override;
+
+    // The force of one wall on each feature.
+    const Vectors& forces_from(std::uint32_t wall);
+
+  private:
+    using Indices = Buffer<std::uint32_t>;
+
+    void upload_shapes(const Model& model, const ContactGeometry& geometry);
+    void upload_features(const Model& model, const ContactGeometry& geometry);
+    void place_shapes();
+    void touch(std::uint32_t probed_wall, Clock& clock);
+
+    ParticleStore<Real>& store_;
+    Device& device_;
+    Tracks<Real>& tracks_;
+    RigidTerm<Real>& rigid_;
+    ContactLoads<Real>& loads_;
+    typename K::ContactConstants contact_;
+    typename K::TouchConstants constants_{};
+    bool any_shape_moves_ = false;
+
+    typename K::ShapeTable table_{};
+    Buffer<typename K::Shape> shapes_{device_, 0};
+    Buffer<typename K::FramePose> poses_{device_, 0};
+    Indices buckets_{device_, 0};
+    Indices links_{device_, 0};
+    Buffer<typename K::RigidSearch> searches_{device_, 0};
+    Buffer<typename K::Shortlist> shortlists_{device_, 0};
+    Buffer<float> distances_{device_, 0};
+
+    Buffer<typename K::Feature> features_{device_, 0};
+    Buffer<typename K::FeatureOwner> owners_{device_, 0};
+    Vectors arms_{device_, 0};
+    Buffer<typename K::TouchMemory> memories_{device_, 0};
+    Indices in_use_{device_, 0};
+
+    Clock stopped_clock_{device_, 1};
+    Vectors probed_{device_, 0};
+};
+
+}  // namespace springtide
