@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "engine/io/scene_file.hpp"
 
 namespace springtide {
@@ -27,7 +29,58 @@ double seconds_to_time(double spacing) {
     return spacing > 0.005 ? 0.05 : 0.01;
 }
 
+// So many boxes of one size in a square array, as tables of an array such as [[wall]].
+struct BoxArray {
+    int count;
+    double pitch;  // m
+
+    [[nodiscard]] int side() const { return int(std::ceil(std::sqrt(count))); }
+    // A box over the whole array.
+    [[nodiscard]] std::string cover(double height) const {
+        return fmt::format("box = {{ min = [0, 0, 0], max = [{0}, {0}, {1}] }}\n", side() * pitch,
+                           height);
+    }
+    [[nodiscard]] std::string tables(std::string_view head, const Vector& min,
+                                     const Vector& max) const {
+        std::string text;
+        for (int k = 0; k < count; ++k) {
+            const int row = k / side();
+            const double x = k % side() * pitch;
+            const double y = row * pitch;
+            text += fmt::format(
+                "{}\nname = \"box_{}\"\nbox = {{ min = [{}, {}, {}], max = [{}, {}, {}] }}\n", head,
+                k, x + min.x(), y + min.y(), min.z(), x + max.x(), y + max.y(), max.z());
+        }
+        return text;
+    }
+};
+
+Scene scaling_scene(const std::string& tables) {
+    return parse_scene("simulation = { spacing = 0.02, duration = 1 }\n" + tables,
+                       "a scene of bench");
+}
+
+Scene on_tiles(int count, const std::string& head) {
+    const BoxArray tiles{count, 0.04};
+    return scaling_scene(head + tiles.cover(0.06) +
+                         tiles.tables("[[wall]]", {0, 0, -0.04}, {0.038, 0.038, 0}));
+}
+
 }  // namespace
+
+Scene soft_body_on_tiles(int count) {
+    return on_tiles(count, "[[body]]\nname = \"mat\"\nmodel = \"elastic\"\n");
+}
+
+Scene fluid_on_tiles(int count) { return on_tiles(count, "[[fluid]]\nname = \"water\"\n"); }
+
+Scene blocks_in_fluid(int count) {
+    const BoxArray blocks{count, 0.08};
+    return scaling_scene("[[fluid]]\nname = \"water\"\n" + blocks.cover(0.08) +
+                         "[[wall]]\nname = \"tank\"\ncontainer = true\n" + blocks.cover(0.2) +
+                         blocks.tables("[[body]]\nmodel = \"rigid\"\ndensity = 600",
+                                       Vector::Constant(0.02), Vector::Constant(0.06)));
+}
 
 Scene dam_break_scene(double spacing, const std::vector<std::string>& overrides) {
     return scene_at_spacing(kleefsman_scene, "kleefsman.toml", spacing, overrides);

@@ -2,7 +2,7 @@ add_executable(springtide
     main.cpp commands.cpp options.cpp progress.cpp
     ab.cpp check.cpp compare.cpp devices.cpp export.cpp fit.cpp fit_report.cpp histogram.cpp info.cpp
     layout.cpp recording.cpp resume.cpp run.cpp run_pictures.cpp sweep.cpp sweep_table.cpp validate.cpp view.cpp
-    bench/batch.cpp bench/bench.cpp bench/fluid_steps.cpp bench/parts.cpp bench/runs.cpp bench/solids.cpp
+    bench/batch.cpp bench/bench.cpp bench/fluid_steps.cpp bench/parts.cpp bench/runs.cpp bench/scaling.cpp bench/solids.cpp
     bench/targets.cpp
     pictures/bench_network.cpp pictures/bench_passes.cpp pictures/bench_render.cpp
     pictures/post.cpp pictures/render.cpp pictures/render_options.cpp)

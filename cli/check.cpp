@@ -72,6 +72,25 @@ std::string describe_solid(const Model& model, std::size_t index, Json& json) {
                               name_of(body.model), body.youngs_modulus, body.poisson_ratio);
 }
 
+// Each part's own step at rest, with what sets it.
+Json step_limits(const Model& model) {
+    const Numerics& numerics = model.numerics;
+    Json limits = Json::array();
+    const auto add = [&](const char* part, double step, const std::string& cause) {
+        limits.push_back({{"part", part}, {"time_step", step}, {"cause", cause}});
+    };
+    if (!model.scene.fluids.empty()) {
+        const double acoustic = numerics.courant_length / numerics.fastest_sound;
+        add("fluid", std::min(acoustic, numerics.viscous_step),
+            acoustic <= numerics.viscous_step ? "the sound speed"
+                                              : "viscosity, damping or surface tension");
+    }
+    if (!numerics.solid.step_cause.empty())
+        add(model.structure->size() > 0 ? "solids" : "forces", numerics.solid.step,
+            numerics.solid.step_cause);
+    return limits;
+}
+
 }  // namespace
 
 Report check(const Options& options) {
@@ -151,6 +170,13 @@ Report check(const Options& options) {
     line("time step", fmt::format("{:.3g} s {}: at least {} steps for {:g} s", time_step,
                                   scene.simulation.time_step ? "(fixed)" : "at rest",
                                   with_commas(steps), scene.simulation.duration));
+    const Json limits = step_limits(model);
+    for (const Json& limit : limits) {
+        line("step limit",
+             fmt::format("{}: {:.3g} s, from {}", limit["part"].get<std::string>(),
+                         limit["time_step"].get<double>(), limit["cause"].get<std::string>()));
+    }
+    if (precision == Precision::double_) line("precision", "double");
     line("device memory", fmt::format("about {}", in_bytes(device_bytes)));
     line("output", fmt::format("{} frames, about {}; {} probes", with_commas(frames),
                                in_bytes(output_bytes), scene.probes.size()));
@@ -169,6 +195,8 @@ Report check(const Options& options) {
         {"sound_speed", numerics.sound_speed},
         {"artificial_viscosity", numerics.artificial_viscosity},
         {"time_step", time_step},
+        {"step_limits", limits},
+        {"precision", name_of(precision)},
         {"steps", steps},
         {"frames", frames},
         {"device_bytes", device_bytes},

@@ -237,11 +237,12 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint fi
         if (contact.hardens && overlap > REAL(0.95) * spring.depth && face.object != self.object)
             raise_unheld(clock, contact.first_id + self.from);
 
+        const CornerTouch no_corner = {0, 0, 0};
         Vec3 slip = xyz(slips[s]);
         const TouchForce force = touch_force(
             contact, spring,
             material_between(contact, seeker.surface.material, surfaces[face.object].material),
-            false, overlap, 0, normal, velocity, time_step, &slip);
+            false, overlap, no_corner, normal, velocity, time_step, &slip);
         if (time_step > 0) slips[s] = vec4(slip, overlap);
         const uint takers[5] = {self.from, self.to, face.corners.a, face.corners.b, face.corners.c};
         const real shares[5] = {1 - along, along, -seeker.shares.x, -seeker.shares.y,

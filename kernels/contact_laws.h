@@ -113,37 +113,51 @@ typedef struct {
     real grip, grip_damping;  // the same along the surface
 } TouchForce;
 
-// The corners of an edge or a face touch by themselves. So it adds only what its own spring holds
-// beyond that of its deepest corner, whose overlap is `at_corner`. `slip` is the stretch of the
-// friction spring (Cundall and Strack 1979) times the root of its stiffness, so that it gains no
-// energy as it hardens.
+// The damper is limited, so that the push on the way out is the restitution squared times that on
+// the way in. The same share of the energy then comes back, however hard the spring gets.
+KERNEL_FUNCTION real damped_push(real elastic, real damping, real receding, real restitution) {
+    const real spare = elastic * (1 - restitution * restitution) / (1 + restitution * restitution);
+    return elastic + lesser(greater(-damping * receding, -spare), spare);
+}
+
+// The deepest corner of an edge or a face, which touches by itself.
+typedef struct {
+    real overlap, receding;
+    int damped;  // 1 if its damper is to be taken back too, so that a rim rolls over it with no
+                 // loss
+} CornerTouch;
+
+// An edge or a face adds only what its own spring holds beyond that of its corner. `slip` is the
+// stretch of the friction spring (Cundall and Strack 1979) times the root of its stiffness, so that
+// it gains no energy as it hardens.
 KERNEL_FUNCTION TouchForce touch_force(ContactConstants contact, ContactSpring spring,
                                        ContactMaterial material, bool rigid, real overlap,
-                                       real at_corner, Vec3 normal, Vec3 velocity, real time_step,
-                                       Vec3* slip) {
+                                       CornerTouch corner, Vec3 normal, Vec3 velocity,
+                                       real time_step, Vec3* slip) {
     const real hardening = hardening_at(spring, overlap);
     const real secant = spring.stiffness * exp_of(hardening);
     const real tangent = secant * (1 + 4 * hardening);
-    const real held = spring.stiffness * exp_of(hardening_at(spring, at_corner)) * at_corner;
-    const real elastic = secant * overlap - held;
-
-    // The damper is limited, so that the push on the way out is the restitution squared times that
-    // on the way in. The same share of the energy then comes back, however hard the spring gets. A
-    // rigid body has a strong damper, which is nearly always at that limit.
+    // A rigid body has a strong damper, which is nearly always at its limit.
     const real restitution = material.restitution;
     const real strength =
         rigid ? 3 / lesser(greater(restitution, REAL(0.1)), REAL(0.5)) : contact.damping;
     const real damping =
         strength / contact.frequency * square_root(spring.stiffness) * square_root(tangent);
-    const real spare = elastic * (1 - restitution * restitution) / (1 + restitution * restitution);
-    const real push = elastic + lesser(greater(-damping * dot3(velocity, normal), -spare), spare);
+
+    const real receding = dot3(velocity, normal);
+    real held = spring.stiffness * exp_of(hardening_at(spring, corner.overlap)) * corner.overlap;
+    real push = damped_push(secant * overlap - held, damping, receding, restitution);
+    if (corner.damped) {
+        held = damped_push(held, damping, corner.receding, restitution);
+        push = damped_push(secant * overlap, damping, receding, restitution) - held;
+    }
 
     const real root = square_root(secant);
     const real grip_damping = secant * contact.damping / contact.frequency;
     const Vec3 sliding = across(velocity, normal);
     *slip = plus_scaled(across(*slip, normal), sliding, root * time_step);
     // The spring slides at Coulomb's limit, and the damper has what is left of that.
-    const real limit = material.friction * push;
+    const real limit = material.friction * greater(push, REAL(0));
     const real stretched = root * square_root(dot3(*slip, *slip));
     if (stretched > limit) *slip = scale(*slip, limit / greater(stretched, REAL(1e-30)));
     const real speed = greater(square_root(dot3(sliding, sliding)), REAL(1e-30));

@@ -274,10 +274,16 @@ KERNEL void touch_shapes(Work work, Grid grid, ContactConstants contact, TouchCo
 
             const Meeting corner =
                 meeting_at(deepest_corner, pose.axes, centre, feature.radius, rigid);
+            CornerTouch at_corner = {greater(corner.overlap - memory.forgiven, REAL(0)), 0,
+                                     feature.kind == FEATURE_ARC};
+            if (at_corner.damped) {
+                at_corner.receding =
+                    dot3(corner.normal, minus(velocity_at(placed.pose, corner.place),
+                                              velocity_at(pose, minus(corner.place, centre))));
+            }
             const TouchForce force = touch_force(
                 contact, spring, material_between(contact, owner.material, shape->material), rigid,
-                felt, greater(corner.overlap - memory.forgiven, REAL(0)), own.normal, velocity,
-                time_step, &memory.slip);
+                felt, at_corner, own.normal, velocity, time_step, &memory.slip);
 
             touched = true;
             const real sides = movable ? 2 : 1;

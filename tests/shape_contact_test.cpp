@@ -64,10 +64,13 @@ TEST_P(TrueContact, RoundBodiesRollDownAGentleSlopeAsTheirInertiaSays) {
                                                         {3, floor_wall, rod, 2.0 / 3},
                                                         {2, floor_wall, ball, 2.0 / 3},
                                                         {3, wheel, ball, 5.0 / 7}}) {
-        const Model model = solids_model(
-            fmt::format("dimensions = {}, duration = 0.2, gravity = [0.3, 0, -9.8]", dimensions),
-            wall, {body});
-        EXPECT_NEAR(velocity_of(end_of(model), 0).x() / (share * 0.3 * 0.2), 1, 0.01)
+        // The rod rolls over a whole arc of its rims.
+        const double duration = body == rod ? 0.65 : 0.2;
+        const Model model =
+            solids_model(fmt::format("dimensions = {}, duration = {}, gravity = [0.3, 0, -9.8]",
+                                     dimensions, duration),
+                         wall, {body});
+        EXPECT_NEAR(velocity_of(end_of(model), 0).x() / (share * 0.3 * duration), 1, 0.01)
             << wall << body;
     }
 }

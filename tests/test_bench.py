@@ -47,7 +47,7 @@ def test_every_target_has_a_figure_or_a_reason(springtide):
         soft = report["soft"][model]
         assert soft["solid_points"] == 6**3
         assert soft["ms_per_step"] == value[f"soft_{model}"]
-        assert {"touch_walls", "touch_bodies"} < set(soft["kernel_ms"])
+        assert {"touch_shapes", "touch_bodies"} < set(soft["kernel_ms"])
         assert any("springs" in name for name in soft["kernel_ms"]) == (model == "springs")
 
     coupled = report["coupled"]
@@ -105,3 +105,9 @@ def test_bad_input_is_refused_before_anything_is_timed(springtide, words, messag
     errors = springtide("bench", *words, status=2).stderr
     assert message in errors
     assert "Using" not in errors
+
+
+def test_scaling_times_each_scene_of_many_parts(springtide):
+    rows = springtide.json(*TINY, "--only", "scaling")["scaling"]
+    assert [(row["count"], row["solid_points"]) for row in rows] == [(4, 100), (4, 0), (4, 108)]
+    assert all(row["ms_per_step"] > 0 for row in rows)

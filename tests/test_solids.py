@@ -141,3 +141,18 @@ def test_bench_times_the_lattice_and_the_hubs(springtide):
     assert lattice["springs"] == 3 * 7 * 64 + 6 * 49 * 8 + 4 * 343
     assert hubs["largest_degree"] > 64
     assert lattice["ms_forces"] > 0
+
+
+def test_check_says_what_limits_each_step(springtide):
+    limits = springtide.json("check", springtide.scenes / "plate_under_water.toml")["step_limits"]
+    assert [limit["part"] for limit in limits] == ["fluid", "solids"]
+    assert limits[1]["cause"].endswith(' of "plate"')
+    assert limits[1]["time_step"] < limits[0]["time_step"]
+
+
+def test_steel_runs_and_resumes_in_double_precision_unless_told_otherwise(springtide):
+    words = ["run", springtide.scenes / "cases/steel_beam.toml", "--backend", "cpu"]
+    assert springtide.json(*words, "--until", 1e-5)["precision"] == "double"
+    assert springtide.json(*words, "--until", 2e-5, "--resume")["precision"] == "double"
+    single = ["--until", 1e-5, "--precision", "single", "--overwrite"]
+    assert springtide.json(*words, *single)["precision"] == "single"

@@ -47,6 +47,7 @@ std::string bench_frames(Bench& bench);
 std::string bench_setup(Bench& bench);
 std::string bench_capacity(Bench& bench);
 std::string bench_springs(Bench& bench);
+std::string bench_scaling(Bench& bench);
 std::string bench_batch(Bench& bench);
 
 // Such as "82,350 particles".

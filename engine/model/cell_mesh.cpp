@@ -42,15 +42,15 @@ Face rough_boundary(const Model& model, const Region& region, const std::vector<
         consider({-face.distance, -face.outward});
     };
     for (const Region& other : others) avoid(other);
-    for (const WallSolid& wall : model.solids) {
-        if (!wall.container) avoid(wall.region);
-        if (!wall.container) continue;
+    model.wall_tree.for_each_in(vicinity(point, reach / 2), [&](std::uint32_t k) {
+        const WallSolid& wall = model.solids[k];
+        if (!wall.container) return avoid(wall.region);
         const Face face = wall.region.face_within(point, wall.thickness + reach);
-        if (face.outward.isZero(0) || wall.region.beyond_open_face(point)) continue;
+        if (face.outward.isZero(0) || wall.region.beyond_open_face(point)) return;
         consider(face.distance < wall.thickness / 2
                      ? face
                      : Face{wall.thickness - face.distance, -face.outward});
-    }
+    });
     return nearest;
 }
 
@@ -216,11 +216,11 @@ CellMesh mesh_of_body(const Model& model, std::size_t body) {
     const std::vector<BodyDefinition>& bodies = model.scene.bodies;
     const Region region(bodies[body].shape, model.dimensions());
     std::vector<Region> later;
-    for (std::size_t k = body + 1; k < bodies.size(); ++k) {
-        const Region other(bodies[k].shape, model.dimensions());
-        if (bodies[k].model != BodyModel::cloth && other.bounds().intersects(region.bounds()))
-            later.push_back(other);
-    }
+    model.displacer_tree.for_each_in(region.bounds(), [&](std::uint32_t k) {
+        if (model.displacer_bodies[k] > body &&
+            model.displacers[k].bounds().intersects(region.bounds()))
+            later.push_back(model.displacers[k]);
+    });
     return {model, region, later};
 }
 

@@ -57,7 +57,7 @@ inline float air_by_compression(const Numerics& numerics, double compression) {
 }
 // Air spreads through fluid under a suction p at the rate of this times sqrt(p / density) / h, as a
 // finger of air advances. It must first have reached this share of a particle's neighbours.
-constexpr double venting_rate = 0.1;
+constexpr double venting_rate = 0.125;
 constexpr double venting_share = 0.2;
 // The rate at which it leaves compressed fluid. This is slow, so that the fluid in an impact does
 // not ring between pressure and suction.

@@ -111,8 +111,8 @@ void Particles::compress(std::size_t row, double compression) {
 }
 
 bool Model::inside_body(const Vector& point) const {
-    return std::any_of(displacers.begin(), displacers.end(),
-                       [&](const Region& body) { return body.contains(point); });
+    return displacer_tree.any_in(vicinity(point),
+                                 [&](std::uint32_t k) { return displacers[k].contains(point); });
 }
 
 std::size_t Model::inlet_sites() const {
@@ -130,8 +130,8 @@ Vector Model::balanced_gravity_at(double time) const {
 }
 
 bool Model::inside_wall(const Vector& point, double depth) const {
-    return std::any_of(solids.begin(), solids.end(),
-                       [&](const WallSolid& solid) { return solid.contains(point, depth); });
+    return wall_tree.any_in(vicinity(point, 2 * std::max(-depth, 0.0)),
+                            [&](std::uint32_t k) { return solids[k].contains(point, depth); });
 }
 
 bool Model::holds_solid(const Vector& point) const {
@@ -172,6 +172,32 @@ double Model::pressure_of(const Particles& state, std::size_t index) const {
     return gain * gain * numerics.pressure_at(compression_of(state, index), state.air[index]);
 }
 
+namespace {
+
+void plant_trees(Model& model) {
+    const SimulationDefinition& simulation = model.scene.simulation;
+    const auto padded = [&](const Region& region, double thickness) {
+        // A corner reaches further than the faces, and a region may go on along a periodic axis.
+        Vector margin = Vector::Constant(2 * thickness + simulation.spacing);
+        for (int axis = 0; axis < 3; ++axis) {
+            if (simulation.periodic[axis] || (axis == 1 && model.dimensions() == 2))
+                margin[axis] = never;
+        }
+        return Bounds(region.bounds().min() - margin, region.bounds().max() + margin);
+    };
+    std::vector<Bounds> walls;
+    for (const WallSolid& wall : model.solids) {
+        const bool plain = !wall.container && wall.region.mesh() == nullptr;
+        walls.push_back(padded(wall.region, plain ? 0 : wall.thickness));
+    }
+    model.wall_tree = BoundsTree(std::move(walls));
+    std::vector<Bounds> bodies;
+    for (const Region& body : model.displacers) bodies.push_back(padded(body, 0));
+    model.displacer_tree = BoundsTree(std::move(bodies));
+}
+
+}  // namespace
+
 Model build_model(Scene scene) {
     if (scene.simulation.dimensions == 2) flatten(scene);
     if (scene.simulation.spacing == 0) scene.simulation.spacing = spacing_for_networks(scene);
@@ -185,9 +211,10 @@ Model build_model(Scene scene) {
     for (const FluidDefinition& fluid : model.scene.fluids)
         fluids.emplace_back(fluid.shape, simulation.dimensions);
     model.solids = wall_solids_of(model.scene, model.warnings);
-    for (const BodyDefinition& body : model.scene.bodies) {
-        if (body.model != BodyModel::cloth)
-            model.displacers.emplace_back(body.shape, simulation.dimensions);
+    for (std::uint32_t k = 0; k < model.scene.bodies.size(); ++k) {
+        if (model.scene.bodies[k].model == BodyModel::cloth) continue;
+        model.displacers.emplace_back(model.scene.bodies[k].shape, simulation.dimensions);
+        model.displacer_bodies.push_back(k);
     }
     model.numerics = choose_numerics(model.scene, fluids, model.solids);
 
@@ -199,6 +226,7 @@ Model build_model(Scene scene) {
         for (Region& fluid : fluids) fluid.join_ends(axis, from, to);
         for (WallSolid& solid : model.solids) solid.region.join_ends(axis, from, to);
     }
+    plant_trees(model);
     refuse_if_too_large(model, fluids);
     refuse_if_too_wide(model.scene);
 

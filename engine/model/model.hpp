@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "engine/model/bounds_tree.hpp"
 #include "engine/model/structure.hpp"
 #include "engine/model/wall_solid.hpp"
 
@@ -69,6 +70,7 @@ constexpr double network_step_radians = 0.02;
 struct SolidNumerics {
     double stable_step = never;    // s, at rest
     double step = never;           // s; shorter still where accuracy needs it
+    std::string step_cause;        // what sets `step`, such as: the stiffness of "beam"
     double travel = never;         // m that a point may move in a step
     double contact_frequency = 0;  // rad/s of a point on a contact spring
     double contact_energy = 0;     // J that any one contact must be able to stop
@@ -154,7 +156,11 @@ struct Model {
     Numerics numerics;
     Bounds domain;  // Fluid that leaves it is lost, and so are solids if the scene gives it.
     std::vector<WallSolid> solids;
-    std::vector<Region> displacers;  // the shapes of the bodies other than cloth
+    // Each wall's matter, and each body, with a spacing to spare. Those of bodies are by index
+    // among the displacers.
+    BoundsTree wall_tree, displacer_tree;
+    std::vector<std::uint32_t> displacer_bodies;  // the index of each displacer among the bodies
+    std::vector<Region> displacers;               // the shapes of the bodies other than cloth
     std::vector<WallParticle> walls;
     Particles particles;
     std::vector<Inlet> inlets;

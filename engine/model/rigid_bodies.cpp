@@ -31,10 +31,22 @@ Moments moments_of(const Vector& near, Sample sample) {
     return {near + first, second / total - first * first.transpose()};
 }
 
+// Of a box, a ball or a cylinder.
+Moments moments_of(const Frame& frame) {
+    const Vector squares = frame.half.cwiseAbs2();
+    int round_axes = 0;
+    for (int axis = 0; axis < 3; ++axis) round_axes += int(!frame.flat[axis] && squares[axis] > 0);
+    Vector spread;
+    for (int axis = 0; axis < 3; ++axis)
+        spread[axis] = squares[axis] / (frame.flat[axis] ? 3 : round_axes + 2);
+    return {frame.centre, frame.axes * spread.asDiagonal() * frame.axes.transpose()};
+}
+
 // Of the shape itself, or of the cells if a wall or another body has taken part of it.
 Moments moments_of(const Region& region, const CellMesh& mesh) {
     const Vector near = mesh.points.front();
     if (std::abs(mesh.volume / region.volume() - 1) < 1e-9) {
+        if (region.mesh() == nullptr) return moments_of(region.frame());
         const double step =
             std::min(mesh.cell_size.minCoeff() / (mesh.cells.size() < 100000 ? 2 : 1),
                      std::pow(mesh.volume / 1e5, 1.0 / mesh.dimensions));

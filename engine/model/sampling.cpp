@@ -16,11 +16,12 @@ namespace {
 // As clear_of_walls().
 Vector clear_of_bodies(const Model& model, Vector point) {
     const double clearance = 0.3 * model.scene.simulation.spacing;
-    for (const Region& body : model.displacers) {
-        if (body.bounds().exteriorDistance(point) > clearance) continue;
+    model.displacer_tree.for_each_in(vicinity(point), [&](std::uint32_t k) {
+        const Region& body = model.displacers[k];
+        if (body.bounds().exteriorDistance(point) > clearance) return;
         const Face face = body.face_within(point, clearance);
         point += std::max(0.0, clearance - face.distance) * face.outward;
-    }
+    });
     return point;
 }
 

@@ -11,6 +11,10 @@ namespace springtide {
 using Vector = Eigen::Vector3d;
 using Bounds = Eigen::AlignedBox3d;
 
+inline Bounds grown(const Bounds& bounds, double margin) {
+    return {bounds.min() - Vector::Constant(margin), bounds.max() + Vector::Constant(margin)};
+}
+
 struct Box {
     Vector min = Vector::Zero();
     Vector max = Vector::Zero();

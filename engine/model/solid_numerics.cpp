@@ -1,5 +1,7 @@
 // What follows from a model's solids: the stable step, the stiffness of contact, and the grid's
 // scale.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -223,28 +225,41 @@ void choose_solid_numerics(Model& model) {
     const double top_speed = speed + pull * duration;
     const double length = std::max(found.longest, spacing);
 
+    const std::vector<std::string> names = scene.object_names();
+    const auto limit_step = [&](double step, std::string_view cause,
+                                std::optional<std::size_t> object = {}) {
+        if (step >= solid.step) return;
+        solid.step = step;
+        solid.step_cause =
+            object ? fmt::format("{} \"{}\"", cause, names[scene.fluids.size() + *object])
+                   : std::string(cause);
+    };
     solid.stable_step = stable_step_of(structure, found.frequencies);
     for (std::size_t k = 0; k < structure.objects.size(); ++k) {
         const SolidObject& object = structure.objects[k];
-        const double frequency = found.frequencies.highest(object).first;
+        const auto [frequency, damped] = found.frequencies.highest(object);
+        const char* const cause = object.springs + object.elements == 0 ? "the fluid's push on"
+                                  : damped > 2 * frequency              ? "the damping of"
+                                                                        : "the stiffness of";
+        if (damped > 0) limit_step(solid_step_safety * 2 / damped, cause, k);
         // In a small network the fastest vibration is the motion itself, and must be followed
         // closely.
         if (frequency > 0 && k >= scene.bodies.size())
-            solid.step =
-                std::min(solid.step, network_step_radians * std::sqrt(object.count) / frequency);
+            limit_step(network_step_radians * std::sqrt(object.count) / frequency,
+                       "the fastest vibration of", k);
     }
     // A rigid body may land on a few points, each with a small share of its mass. Those of two
     // bodies must not pass through each other.
     double sharing = 1;
     for (const RigidBody& rigid : structure.rigid_bodies) {
-        solid.step = std::min(solid.step, step_for(model, rigid, pull));
+        limit_step(step_for(model, rigid, pull), "the spin or swing of", rigid.body);
         const double outer =
             std::pow(structure.objects[rigid.body].count, 1 - 1.0 / model.dimensions());
         if (scene.bodies.size() > 1 || scene.fluids.empty())
             sharing = std::max(sharing, 0.7 * std::pow(outer, 0.25));
     }
     if (scene.simulation.gravity_change)
-        solid.step = std::min(solid.step, scene.simulation.gravity_change->finest_time());
+        limit_step(scene.simulation.gravity_change->finest_time(), "the change in gravity");
     const bool contact = !scene.walls.empty() || !structure.facets.empty();
     if (contact) {
         // Contact is as stiff as the step allows, and the step short enough to stop what is
@@ -260,7 +275,7 @@ void choose_solid_numerics(Model& model) {
         solid.contact_energy = std::reduce(masses.begin(), masses.end()) * speed * speed / 2;
         solid.travel = spacing / 4;
     }
-    solid.step = std::min(solid.step, solid.stable_step);
+    limit_step(solid.stable_step, "contact");
     const double signal = length / solid.stable_step;
     numerics.speed_limit = std::max({numerics.speed_limit, 10 * signal, 10 * top_speed, 1.0});
 

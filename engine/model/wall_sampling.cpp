@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <span>
 
 #include "engine/model/in_parallel.hpp"
 #include "engine/model/mesh/mesh_region.hpp"
@@ -17,7 +16,8 @@ bool joined(const WallSolid& a, const WallSolid& b) { return !a.moves && !b.move
 
 bool buried(const Model& model, const WallSolid& solid, const Vector& point, const Face& face) {
     const Vector beyond = point + (model.numerics.wall_spacing / 4 - face.distance) * face.outward;
-    return std::any_of(model.solids.begin(), model.solids.end(), [&](const WallSolid& other) {
+    return model.wall_tree.any_in(vicinity(beyond), [&](std::uint32_t k) {
+        const WallSolid& other = model.solids[k];
         const bool own_mesh = &other == &solid && solid.region.mesh() != nullptr;
         return !own_mesh && joined(solid, other) && other.contains(beyond);
     });
@@ -99,13 +99,13 @@ void sample_walls(Model& model) {
     if (!model.scene.simulation.domain) reserve_in_parallel(model.walls, std::size_t(expected));
     for (std::uint32_t index = 0; index < model.solids.size(); ++index) {
         const WallSolid& solid = model.solids[index];
-        const auto earlier = std::span(model.solids).first(index);
         const auto add = [&](const Vector& point, double volume) {
-            const auto covers = [&](const WallSolid& other) {
-                return joined(solid, other) && other.contains(point);
+            const auto covers = [&](std::uint32_t k) {
+                return k < index && joined(solid, model.solids[k]) &&
+                       model.solids[k].contains(point);
             };
             if ((!solid.moves && !model.domain.contains(point)) ||
-                std::any_of(earlier.begin(), earlier.end(), covers))
+                model.wall_tree.any_in(vicinity(point), covers))
                 return;
             model.walls.push_back({point, Vector::Zero(), 0, volume, index});
         };
@@ -122,7 +122,8 @@ void sample_walls(Model& model) {
 }
 
 bool in_a_container(const Model& model, const Vector& point) {
-    return std::any_of(model.solids.begin(), model.solids.end(), [&](const WallSolid& solid) {
+    return model.wall_tree.any_in(vicinity(point), [&](std::uint32_t k) {
+        const WallSolid& solid = model.solids[k];
         if (!solid.container) return false;
         const MeshRegion* mesh = solid.region.mesh();
         if (mesh != nullptr && mesh->contains(point, 0)) return true;
@@ -133,12 +134,13 @@ bool in_a_container(const Model& model, const Vector& point) {
 
 Vector clear_of_walls(const Model& model, Vector point) {
     const double clearance = 0.3 * model.scene.simulation.spacing;
-    for (const WallSolid& solid : model.solids) {
+    model.wall_tree.for_each_in(vicinity(point), [&](std::uint32_t k) {
+        const WallSolid& solid = model.solids[k];
         if (solid.region.mesh() != nullptr) {
             point = clear_of_mesh(solid, point, clearance);
-            continue;
+            return;
         }
-        if (solid.region.beyond_open_face(point)) continue;
+        if (solid.region.beyond_open_face(point)) return;
         const Face outermost = solid.region.outermost_face(point);
         if (!solid.container) {
             point += std::max(0.0, clearance - outermost.distance) * outermost.outward;
@@ -147,7 +149,7 @@ Vector clear_of_walls(const Model& model, Vector point) {
                 point -= std::max(0.0, clearance + face.distance) * face.outward;
             }
         }
-    }
+    });
     return point;
 }
 

@@ -173,18 +173,19 @@ std::vector<WallJunction> find_junctions(const Model& model, const std::vector<b
     if (model.scene.fluids.empty()) return all;
     for (std::size_t later = 1; later < model.solids.size(); ++later) {
         const auto samples = std::ranges::equal_range(model.walls, later, {}, &WallParticle::wall);
-        for (std::size_t earlier = 0; earlier < later; ++earlier) {
-            if (!wanted[later] && !wanted[earlier]) continue;
+        const Bounds own = model.solids[later].region.bounds();
+        const double reach = model.numerics.support();
+        model.wall_tree.for_each_in(grown(own, reach), [&](std::size_t earlier) {
+            if (earlier >= later || (!wanted[later] && !wanted[earlier])) return;
             const Bounds bounds = model.solids[earlier].region.bounds();
-            const double reach = model.numerics.support();
-            if (bounds.exteriorDistance(model.solids[later].region.bounds()) > reach) continue;
+            if (bounds.exteriorDistance(own) > reach) return;
             JunctionTracer tracer(model, later, earlier);
             for (const WallParticle& sample : samples) {
                 if (bounds.exteriorDistance(sample.position) < reach)
                     tracer.start_from(sample.position);
             }
             all.insert(all.end(), tracer.junctions.begin(), tracer.junctions.end());
-        }
+        });
     }
     return all;
 }

@@ -107,7 +107,7 @@ auto ContactEquations::add_touch(const SoftPoint& point, const Touch& touch, dou
         loads.unheld = structure_.first_id + point.from;
 
     const ContactPush push = spring.push({model_.scene, point.body, facet.body}, false, memory.felt,
-                                         0, touch.normal, velocity, time_step, memory.slip);
+                                         {}, touch.normal, velocity, time_step, memory.slip);
     const auto add = [&](std::uint32_t i, double share) {
         loads.on_points[i].force += share * push.force;
         push.add_bounds(loads.on_points[i], share, structure_.mass[i], 2);

@@ -80,6 +80,13 @@ struct ContactPush {
     }
 };
 
+// The deepest corner of an edge or a face. Only that of an arc has a speed, and gives its damper
+// back.
+struct CornerTouch {
+    double overlap = 0;
+    std::optional<double> receding;
+};
+
 class ContactSpring {
   public:
     ContactSpring(const Model& model, double mass, double depth)
@@ -105,27 +112,33 @@ class ContactSpring {
     }
 
     [[nodiscard]] ContactPush push(const ContactMaterial& material, bool rigid, double overlap,
-                                   double at_corner, const Vector& normal, const Vector& velocity,
-                                   double time_step, Vector& slip) const {
+                                   const CornerTouch& corner, const Vector& normal,
+                                   const Vector& velocity, double time_step, Vector& slip) const {
         ContactPush found{};
-        found.held = secant(at_corner) * at_corner;
+        found.held = secant(corner.overlap) * corner.overlap;
         found.grip = secant(overlap);
         found.stiffness = found.grip * (1 + 4 * exponent(overlap));
         found.grip_damping = found.grip * 2 * contact_damping_ratio / frequency_;
         found.damping =
             (rigid ? 3 / std::clamp(material.restitution, 0.1, 0.5) : 2 * contact_damping_ratio) /
             frequency_ * std::sqrt(stiffness_ * found.stiffness);
-        const double elastic = found.grip * overlap - found.held;
-        const double kept = material.restitution * material.restitution;
-        const double loading = 2 * elastic / (1 + kept);
-        const double size = std::min(
-            std::max(elastic - found.damping * velocity.dot(normal), kept * loading), loading);
+        const auto damped = [&](double elastic, double receding) {
+            const double kept = material.restitution * material.restitution;
+            const double loading = 2 * elastic / (1 + kept);
+            return std::min(std::max(elastic - found.damping * receding, kept * loading), loading);
+        };
+        double size = damped(found.grip * overlap - found.held, velocity.dot(normal));
+        if (corner.receding) {
+            found.held = damped(found.held, *corner.receding);
+            size = damped(found.grip * overlap, velocity.dot(normal)) - found.held;
+        }
+        const double limit = material.friction * std::max(size, 0.0);
 
         const Vector sliding = tangential(velocity, normal);
         slip = tangential(slip, normal) + std::sqrt(found.grip) * time_step * sliding;
         const double root = std::sqrt(found.grip);
-        const double room = material.friction * size - root * slip.norm();
-        if (room < 0) slip = material.friction * size / root * slip.normalized();
+        const double room = limit - root * slip.norm();
+        if (room < 0) slip = limit / root * slip.normalized();
         const double damper = std::min(found.grip_damping * sliding.norm(), std::max(room, 0.0));
         found.force = (size + found.held) * normal - root * slip - damper * sliding.normalized();
 

@@ -122,8 +122,13 @@ void ShapeContactEquations::meet(std::uint32_t f, std::uint32_t s, const Placed&
             (placed.body != nullptr ? structure.objects[feature.object].first : feature.corners[0]);
     }
 
-    const double at_corner =
-        std::max(0.0, feature.radius - push.corner.face.distance - memory.forgiven);
+    CornerTouch at_corner;
+    at_corner.overlap = std::max(0.0, feature.radius - push.corner.face.distance - memory.forgiven);
+    if (feature.kind == ContactFeature::Kind::arc) {
+        at_corner.receding =
+            push.corner.face.outward.dot(placed.body->velocity_of(push.corner.place) -
+                                         pose.velocity_at(push.corner.place - centre));
+    }
     ContactMaterial material(model_.scene, feature.object, shape.body);
     if (shape.wall != no_index)
         material.friction = std::max(material.friction, model_.scene.walls[shape.wall].friction);

@@ -137,6 +137,7 @@ void choose_formula_numerics(Model& model) {
                 std::max(largest_tension, std::abs(formula.expression.evaluate(inputs)));
         });
     });
+    if (step < numerics.step_at_rest()) numerics.solid.step_cause = "the expressions";
     numerics.solid.step = step;
     if (model.structure->size() == 0) return;
 

@@ -34,10 +34,6 @@ struct MeshFacet {
     [[nodiscard]] Vector nearest_to(const Vector& point) const;
 };
 
-inline Bounds grown(const Bounds& bounds, double margin) {
-    return {bounds.min() - Vector::Constant(margin), bounds.max() + Vector::Constant(margin)};
-}
-
 // The nearest point of a surface.
 struct Foot {
     const MeshFacet* facet;  // null if there is none in reach
