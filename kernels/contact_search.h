@@ -5,7 +5,8 @@
 typedef struct {
     uint indices[NEAR_SHAPES];
     uint count;
-    uint from;  // Those before it have been met.
+    uint from;    // Those before it have been met.
+    int crowded;  // It is set to 1 if any shape is within the search's wider reach.
 } NearShapes;
 
 // It keeps the lowest indices. A shape may come twice, since cells share buckets.
@@ -58,7 +59,7 @@ typedef struct {
 // Who is searching, and from where.
 typedef struct {
     Spot spot;
-    real reach;
+    real reach, wider_reach;
     uint rank, ignored;
 } ShapeSearch;
 
@@ -68,10 +69,12 @@ KERNEL_FUNCTION void consider_shape(NearShapes* near, Grid grid, ContactConstant
     if (s < near->from || shapes[s].rank <= search.rank || (shapes[s].kinds & search.ignored) != 0)
         return;
     const Vec3 offset = nearest_offset(grid, contact, poses[s].origin, search.spot);
-    const real reach = search.reach + shapes[s].reach;
+    const real reach = search.wider_reach + shapes[s].reach;
     if (dot3(offset, offset) >= reach * reach) return;
     const Vec3 at = along_axes(poses[s].axes, offset);
-    if (exit_from_outline(shapes[s].outline, at, 0).w < search.reach) add_near_shape(near, s);
+    const real distance = exit_from_outline(shapes[s].outline, at, 0).w;
+    if (distance < search.wider_reach) near->crowded = 1;
+    if (distance < search.reach) add_near_shape(near, s);
 }
 
 KERNEL_FUNCTION void find_near_shapes(NearShapes* near, Grid grid, ContactConstants contact,
@@ -90,7 +93,7 @@ KERNEL_FUNCTION void find_near_shapes(NearShapes* near, Grid grid, ContactConsta
     // A few shapes are quicker to go through than even to count the cells.
     if (table.count <= 8) cells = 8;
     for (uint level = 0; level < table.levels && cells < (real)table.count; ++level)
-        cells += cells_in(cells_near(grid, contact, at, search.reach, table.widths[level]));
+        cells += cells_in(cells_near(grid, contact, at, search.wider_reach, table.widths[level]));
     if (!(cells < (real)table.count)) {
         for (uint s = near->from; s < table.count; ++s)
             consider_shape(near, grid, contact, search, shapes, poses, s);
@@ -98,7 +101,7 @@ KERNEL_FUNCTION void find_near_shapes(NearShapes* near, Grid grid, ContactConsta
     }
     for (uint level = 0; level < table.levels; ++level) {
         const real width = table.widths[level];
-        const CellBlock block = cells_near(grid, contact, at, search.reach, width);
+        const CellBlock block = cells_near(grid, contact, at, search.wider_reach, width);
         for (int k = 0; k < (int)cells_in(block); ++k) {
             const int row = k / block.counts.x;
             const uint bucket = bucket_of(table, width, block.first.x + k % block.counts.x,

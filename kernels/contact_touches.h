@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     uint first_load;      // Each feature has three.
     uint first_reaction;  // Each slot has one, among the loads.
+    real skin;            // m; 0 if a wall moves, since the clock does not know its speed
     uint probed_wall;     // If it is not NO_INDEX, nothing changes but `probed`.
 } TouchConstants;
 
@@ -70,7 +71,7 @@ KERNEL_FUNCTION void place_rigid_feature(PlacedFeature* placed, Feature feature,
 }
 
 KERNEL_FUNCTION ShapeSearch search_from(PlacedFeature* placed, Feature feature, uint rank,
-                                        real lookahead) {
+                                        real lookahead, real wider) {
     const Triple corners = placed->corners;
     const Vec3 last = feature.kind == FEATURE_TRIANGLE ? corners.c : corners.a;
     placed->middle = between(between(corners.a, corners.b, REAL(0.5)), last,
@@ -82,6 +83,7 @@ KERNEL_FUNCTION ShapeSearch search_from(PlacedFeature* placed, Feature feature, 
     const Spot origin = placed->pose.origin;
     const ShapeSearch search = {{origin.cell, vec4(plus(xyz(origin.inside), placed->middle), 0)},
                                 reach + feature.radius + lookahead,
+                                reach + feature.radius + wider,
                                 rank,
                                 feature.ignored};
     return search;
@@ -146,8 +148,8 @@ KERNEL void shortlist_shapes(Work work, Grid grid, ContactConstants contact, Sha
                              GLOBAL const uint* links, GLOBAL Shortlist* shortlists) {
     const real lookahead = lookahead_of(contact, clock);
     FOR_EACH(b) {
-        const ShapeSearch search = {rigid_poses[b].origin, bodies[b].reach + lookahead,
-                                    bodies[b].rank, 0};
+        const real reach = bodies[b].reach + lookahead;
+        const ShapeSearch search = {rigid_poses[b].origin, reach, reach, bodies[b].rank, 0};
         NearShapes near;
         near.from = 0;
         uint count = 0;
@@ -163,7 +165,9 @@ KERNEL void shortlist_shapes(Work work, Grid grid, ContactConstants contact, Sha
     }
 }
 
-// `in_use` has a bit for each of a feature's slots. `probed` gets the force of one wall.
+// `in_use` has a bit for each of a feature's slots. A soft feature that is a skin clear of every
+// shape is left out until things could have closed by that much, and `rooms` has what is left.
+// `probed` gets the force of one wall.
 KERNEL void touch_shapes(Work work, Grid grid, ContactConstants contact, TouchConstants touch,
                          ShapeTable table, GLOBAL Clock* clock, GLOBAL const Feature* features,
                          GLOBAL const FeatureOwner* owners, GLOBAL const Vec4* arms,
@@ -173,14 +177,20 @@ KERNEL void touch_shapes(Work work, Grid grid, ContactConstants contact, TouchCo
                          GLOBAL const RigidShape* bodies, GLOBAL const FramePose* rigid_poses,
                          GLOBAL const Home* homes, GLOBAL const Position* positions,
                          GLOBAL const Vec4* motions, GLOBAL const Tag* tags,
-                         GLOBAL TouchMemory* memories, GLOBAL uint* in_use, GLOBAL Load* loads,
-                         GLOBAL uint* heads, GLOBAL Vec4* probed) {
+                         GLOBAL TouchMemory* memories, GLOBAL uint* in_use, GLOBAL real* rooms,
+                         GLOBAL Load* loads, GLOBAL uint* heads, GLOBAL Vec4* probed) {
     const real time_step = clock->time_step;
     const real acceleration = clock->last_acceleration;
+    const real travel = 2 * (clock->last_speed + acceleration * time_step) * time_step;
     const bool probing = touch.probed_wall != NO_INDEX;
     const real lookahead = lookahead_of(contact, clock);
     real rate = 0;
     FOR_EACH(f) {
+        const real room = rooms[f] - travel;
+        if (room > 0) {
+            rooms[f] = room;
+            continue;
+        }
         const Feature feature = features[f];
         const FeatureOwner owner = owners[feature.object];
         const bool rigid = owner.rigid != NO_INDEX;
@@ -192,7 +202,10 @@ KERNEL void touch_shapes(Work work, Grid grid, ContactConstants contact, TouchCo
                                        tags)) {
             continue;
         }
-        const ShapeSearch search = search_from(&placed, feature, owner.rank, lookahead);
+        const bool may_rest = !rigid && touch.skin > 0;
+        const ShapeSearch search =
+            search_from(&placed, feature, owner.rank, lookahead,
+                        may_rest ? contact.lookahead + touch.skin : lookahead);
         const uint known = in_use[f];
         uint used = 0;
         bool touched = false;
@@ -200,7 +213,7 @@ KERNEL void touch_shapes(Work work, Grid grid, ContactConstants contact, TouchCo
 
         GLOBAL const Shortlist* const shortlist = shortlists + (rigid ? owner.rigid + 1 : 0);
         NearShapes near;
-        near.count = NEAR_SHAPES;
+        near.crowded = 0;
         near.from = 0;
         for (uint next = NEAR_SHAPES;;) {
             if (next == NEAR_SHAPES) {
@@ -313,6 +326,7 @@ KERNEL void touch_shapes(Work work, Grid grid, ContactConstants contact, TouchCo
         }
 
         if (time_step > 0 && used != known) in_use[f] = used;
+        if (time_step > 0) rooms[f] = may_rest && !near.crowded ? touch.skin : 0;
         if (!touched) continue;
         if (probing) {
             probed[f] = vec4(plus(plus(sums[0].force, sums[1].force), sums[2].force), 0);

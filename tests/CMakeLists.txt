@@ -37,7 +37,7 @@ if(SPRINGTIDE_SANITIZE)
         -*Flow.Still* *Flow.Taylor* *Flow.TheDamBreak* *TurekAndHron* *After100Steps* *AHundredMillion*
         *Coupling.ARaft* *Coupling.ASubmerged* *Coupling.APlate* *Coupling.APiston* *Coupling.Oil*
         *Coupling.ADropHas* *Coupling.ABodyPlaced* *Coupling.AnInletInAWall*
-        *FluidCase.* *FluidProperty.Settled* *FluidProperty.Energy* *FluidProperty.Archimedes*)
+        *TrueContact.Round* *FluidCase.* *FluidProperty.Settled* *FluidProperty.Energy* *FluidProperty.Archimedes*)
     set(quick_alone -m "not slow")
 endif()
 

@@ -155,6 +155,9 @@ void ShapeContact<Real>::upload_features(const Model& model, const ContactGeomet
     arms_ = {device_, arms};
     memories_ = {device_, slots};
     in_use_ = {device_, features.size()};
+    rooms_ = {device_, features.size()};
+    const bool walls_move = std::ranges::any_of(model.solids, &WallSolid::moves);
+    constants_.skin = Real(walls_move ? 0 : model.scene.simulation.spacing);
 }
 
 template <class Real>
@@ -177,7 +180,7 @@ void ShapeContact<Real>::touch(std::uint32_t probed_wall, Clock& clock) {
                                 features_, owners_, arms_, shapes_, poses_, buckets_, links_,
                                 shortlists_, distances_, rigid_.shapes(), rigid_.poses(),
                                 solids.homes, solids.positions, solids.motions, solids.tags,
-                                memories_, in_use_, loads_.loads, loads_.heads, probed_);
+                                memories_, in_use_, rooms_, loads_.loads, loads_.heads, probed_);
 }
 
 template <class Real>
@@ -218,6 +221,7 @@ void ShapeContact<Real>::restore(const SavedState& state) {
     }
     memories_.upload(memories);
     in_use_.upload(in_use);
+    rooms_.clear();
 }
 
 template class ShapeContact<float>;

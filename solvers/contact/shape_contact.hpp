@@ -17,7 +17,10 @@ class ShapeContact final : public Term<Real> {
     ShapeContact(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks,
                  RigidTerm<Real>& rigid, ContactLoads<Real>& loads);
 
-    void use(Accumulate /*accumulate*/) override { in_use_.clear(); }
+    void use(Accumulate /*accumulate*/) override {
+        in_use_.clear();
+        rooms_.clear();
+    }
     [[nodiscard]] bool idle() const override { return true; }
     void begin_forces(Clock& clock) override { touch(no_index, clock); }
 
@@ -58,6 +61,7 @@ class ShapeContact final : public Term<Real> {
     Vectors arms_{device_, 0};
     Buffer<typename K::TouchMemory> memories_{device_, 0};
     Indices in_use_{device_, 0};
+    Buffer<Real> rooms_{device_, 0};
 
     Clock stopped_clock_{device_, 1};
     Vectors probed_{device_, 0};
