@@ -28,7 +28,7 @@ if(with_opencl)
 endif()
 
 add_library(springtide_step
-    step/accumulate.cpp step/accumulator.cpp step/grid_layout.cpp step/link_rows.cpp
+    step/accumulate.cpp step/accumulator.cpp step/contact_constants.cpp step/grid_layout.cpp step/link_rows.cpp
     step/particle_store.cpp step/probes.cpp step/readout.cpp step/stepper.cpp
     step/saved_store.cpp step/probe_scenery.cpp step/wall_junctions.cpp step/wetness.cpp)
 target_link_libraries(springtide_step PUBLIC springtide_compute springtide_physics_kernels springtide_model)

@@ -112,3 +112,29 @@ KERNEL_FUNCTION void find_near_shapes(NearShapes* near, Grid grid, ContactConsta
         }
     }
 }
+
+// Searches once for all the features of each rigid body. `bodies` are those of the shortlists.
+KERNEL void shortlist_shapes(Work work, Grid grid, ContactConstants contact, ShapeTable table,
+                             GLOBAL const Clock* clock, GLOBAL const RigidSearch* bodies,
+                             GLOBAL const FramePose* rigid_poses, GLOBAL const Shape* shapes,
+                             GLOBAL const FramePose* poses, GLOBAL const uint* buckets,
+                             GLOBAL const uint* links, GLOBAL Shortlist* shortlists) {
+    const real lookahead = lookahead_of(contact, clock);
+    FOR_EACH(b) {
+        const real reach = bodies[b].reach + lookahead;
+        const ShapeSearch search = {rigid_poses[b].origin, reach, reach, bodies[b].rank, 0};
+        NearShapes near;
+        near.from = 0;
+        near.crowded = 0;
+        uint count = 0;
+        do {
+            find_near_shapes(&near, grid, contact, table, search, shapes, poses, buckets, links,
+                             shortlists);
+            for (uint k = 0; k < near.count; ++k, ++count) {
+                if (count < SHORTLISTED_SHAPES) shortlists[b + 1].indices[count] = near.indices[k];
+                near.from = near.indices[k] + 1;
+            }
+        } while (near.count == NEAR_SHAPES && count <= SHORTLISTED_SHAPES);
+        shortlists[b + 1].count = count;
+    }
+}

@@ -2,15 +2,6 @@
 // docs/solid-methods.md has the law.
 
 typedef struct {
-    uint corners[3];  // points, or else among the corners of rigid bodies
-    uint object;
-    real radius;
-    real mass;  // as its contact spring is sized
-    uint first_slot;
-    uchar slots, kind, ignored;
-} Feature;
-
-typedef struct {
     ContactMaterial material;
     real depth;  // m of overlap that is never exceeded
     uint rank;
@@ -32,82 +23,6 @@ typedef struct {
     uint probed_wall;     // If it is not NO_INDEX, nothing changes but `probed`.
 } TouchConstants;
 
-// A feature as it lies now. Offsets are from the pose's origin, which for a soft one is its first
-// corner.
-typedef struct {
-    FramePose pose;
-    Triple corners, velocities;
-    Vec3 lightness;  // of a soft one's corners, 1/kg; 0 if pinned
-    Vec3 middle;
-} PlacedFeature;
-
-// False if it has lost a point.
-KERNEL_FUNCTION bool place_soft_feature(PlacedFeature* placed, Grid grid, ContactConstants contact,
-                                        Feature feature, GLOBAL const Home* homes,
-                                        GLOBAL const Position* positions,
-                                        GLOBAL const Vec4* motions, GLOBAL const Tag* tags) {
-    const uint a = feature.corners[0];
-    const uint b = feature.corners[1];
-    const uint c = feature.corners[2];
-    placed->pose.origin = spot_of(grid, contact, homes[a], positions[a]);
-    const Triple corners = {{0, 0, 0},
-                            scale(offset_to(positions[a], positions[b]), contact.metres_per_tick),
-                            scale(offset_to(positions[a], positions[c]), contact.metres_per_tick)};
-    const Triple velocities = {xyz(motions[a]), xyz(motions[b]), xyz(motions[c])};
-    placed->corners = corners;
-    placed->velocities = velocities;
-    placed->lightness =
-        vec3(motions[a].w / tags[a].mass, motions[b].w / tags[b].mass, motions[c].w / tags[c].mass);
-    return positions[a].w * positions[b].w * positions[c].w != 0;
-}
-
-KERNEL_FUNCTION void place_rigid_feature(PlacedFeature* placed, Feature feature, FramePose pose,
-                                         GLOBAL const Vec4* arms) {
-    const Triple own = {xyz(arms[feature.corners[0]]), xyz(arms[feature.corners[1]]),
-                        xyz(arms[feature.corners[2]])};
-    placed->pose = pose;
-    placed->corners = product(pose.axes, own);
-    placed->lightness = vec3(1, 1, 1);
-}
-
-KERNEL_FUNCTION ShapeSearch search_from(PlacedFeature* placed, Feature feature, uint rank,
-                                        real lookahead, real wider) {
-    const Triple corners = placed->corners;
-    const Vec3 last = feature.kind == FEATURE_TRIANGLE ? corners.c : corners.a;
-    placed->middle = between(between(corners.a, corners.b, REAL(0.5)), last,
-                             feature.kind == FEATURE_TRIANGLE ? REAL(1.0 / 3) : 0);
-    const Triple spokes = {minus(corners.a, placed->middle), minus(corners.b, placed->middle),
-                           minus(last, placed->middle)};
-    const real reach = square_root(greater(
-        greater(dot3(spokes.a, spokes.a), dot3(spokes.b, spokes.b)), dot3(spokes.c, spokes.c)));
-    const Spot origin = placed->pose.origin;
-    const ShapeSearch search = {{origin.cell, vec4(plus(xyz(origin.inside), placed->middle), 0)},
-                                reach + feature.radius + lookahead,
-                                reach + feature.radius + wider,
-                                rank,
-                                feature.ignored};
-    return search;
-}
-
-// A feature and a shape where they are nearest, along the scene's axes and from the feature's
-// origin.
-typedef struct {
-    Vec3 normal;  // out of the shape
-    real overlap;
-    Vec3 place, shares;
-} Meeting;
-
-KERNEL_FUNCTION Meeting meeting_at(Nearest nearest, Triple axes, Vec3 centre, real radius,
-                                   bool rigid) {
-    const Vec3 normal = times(axes, xyz(nearest.exit));
-    // A soft feature has no torque of its own, so it is pushed at its middle surface.
-    const Meeting meeting = {
-        normal, radius - nearest.exit.w,
-        plus_scaled(plus(centre, times(axes, nearest.place)), normal, rigid ? -radius : 0),
-        nearest.shares};
-    return meeting;
-}
-
 // What a rigid body takes, about its origin. `sides` is 2 if the other thing can move too.
 KERNEL_FUNCTION Wrench wrench_on(GLOBAL const RigidShape* body, Triple axes, TouchForce touch,
                                  Meeting at, Meeting corner, Vec3 origin, real sign, real sides) {
@@ -128,6 +43,34 @@ KERNEL_FUNCTION Wrench wrench_on(GLOBAL const RigidShape* body, Triple axes, Tou
     return wrench;
 }
 
+// Adds to what each corner of a soft feature takes.
+KERNEL_FUNCTION void add_to_corners(Wrench* sums, TouchForce force, Encounter met, Vec3 lightness) {
+    for (int k = 0; k < 3; ++k) {
+        const Vec3 one = share_for(k);
+        Wrench load = share_of_touch(force, dot3(met.own.shares, one), dot3(lightness, one));
+        load.force =
+            plus_scaled(load.force, met.corner.normal, -force.held * dot3(met.corner.shares, one));
+        sums[k] = plus_wrench(sums[k], load);
+    }
+}
+
+// Things that start deep in each other are eased apart, and not shot out. `approach` is how far
+// they closed in this step. This gives the overlap that is not felt.
+KERNEL_FUNCTION real forgiven_overlap(ContactSpring spring, real overlap, real approach,
+                                      bool is_new, real before, real easing) {
+    const real tolerated = REAL(0.2) * spring.depth;
+    const real forgiven = is_new ? overlap - lesser(greater(tolerated, 2 * approach), 2 * tolerated)
+                                 : before - (overlap - before < tolerated ? easing : 0);
+    return greater(lesser(forgiven, overlap), REAL(0));
+}
+
+// The overlap at which a contact has failed. A spring that does not harden holds as far as the
+// middle of the shape.
+KERNEL_FUNCTION real failing_overlap(ContactSpring spring, ShapeOutline outline, real radius) {
+    const real thinnest = lesser(lesser(outline.half.x, outline.half.y), outline.half.z);
+    return spring.hardening > 0 ? spring.depth : radius + greater(thinnest, outline.rounding);
+}
+
 // The slot that remembers a shape, or else a free one, or else NO_INDEX. Bit k of `known` is set if
 // slot k remembers something, and of `busy` if it cannot be given out.
 KERNEL_FUNCTION uint slot_for(GLOBAL const TouchMemory* memories, Feature feature, uint known,
@@ -138,31 +81,6 @@ KERNEL_FUNCTION uint slot_for(GLOBAL const TouchMemory* memories, Feature featur
         if ((busy >> k & 1U) == 0) found = k;
     }
     return found;
-}
-
-// Searches once for all the features of each rigid body. `bodies` are those of the shortlists.
-KERNEL void shortlist_shapes(Work work, Grid grid, ContactConstants contact, ShapeTable table,
-                             GLOBAL const Clock* clock, GLOBAL const RigidSearch* bodies,
-                             GLOBAL const FramePose* rigid_poses, GLOBAL const Shape* shapes,
-                             GLOBAL const FramePose* poses, GLOBAL const uint* buckets,
-                             GLOBAL const uint* links, GLOBAL Shortlist* shortlists) {
-    const real lookahead = lookahead_of(contact, clock);
-    FOR_EACH(b) {
-        const real reach = bodies[b].reach + lookahead;
-        const ShapeSearch search = {rigid_poses[b].origin, reach, reach, bodies[b].rank, 0};
-        NearShapes near;
-        near.from = 0;
-        uint count = 0;
-        do {
-            find_near_shapes(&near, grid, contact, table, search, shapes, poses, buckets, links,
-                             shortlists);
-            for (uint k = 0; k < near.count; ++k, ++count) {
-                if (count < SHORTLISTED_SHAPES) shortlists[b + 1].indices[count] = near.indices[k];
-                near.from = near.indices[k] + 1;
-            }
-        } while (near.count == NEAR_SHAPES && count <= SHORTLISTED_SHAPES);
-        shortlists[b + 1].count = count;
-    }
 }
 
 // `in_use` has a bit for each of a feature's slots. A soft feature that is a skin clear of every
@@ -230,88 +148,48 @@ KERNEL void touch_shapes(Work work, Grid grid, ContactConstants contact, TouchCo
                 (!movable && dot3(placed.lightness, placed.lightness) == 0))
                 continue;
 
-            const FramePose pose = poses[s];
-            const ShapeOutline outline = shape->outline;
             const Vec3 centre =
-                minus(placed.middle, nearest_offset(grid, contact, pose.origin, search.spot));
-            const Triple corners = {along_axes(pose.axes, minus(placed.corners.a, centre)),
-                                    along_axes(pose.axes, minus(placed.corners.b, centre)),
-                                    along_axes(pose.axes, minus(placed.corners.c, centre))};
-            Nearest deepest_corner = {{0, 0, 0, REAL(1e30)}, {0, 0, 0}, {0, 0, 0}};
-            const Nearest nearest =
-                feature.kind == FEATURE_POINT
-                    ? nearest_on_ball(outline, distances, corners.a, feature.radius)
-                    : nearest_on_feature(outline, distances, feature.kind, corners,
-                                         feature.radius + lookahead, &deepest_corner);
-            const Meeting own = meeting_at(nearest, pose.axes, centre, feature.radius, rigid);
-            if (own.overlap <= -lookahead) continue;
-
-            const Vec3 carried = plus(velocity_at(pose, minus(own.place, centre)),
-                                      across(times(pose.axes, shape->belt), own.normal));
-            const Vec3 velocity = minus(
-                rigid ? velocity_at(placed.pose, own.place) : times(placed.velocities, own.shares),
-                carried);
-            const real closing = -dot3(velocity, own.normal);
+                minus(placed.middle, nearest_offset(grid, contact, poses[s].origin, search.spot));
+            const Encounter met = encounter_of(&placed, feature, rigid, shape, poses[s], distances,
+                                               centre, lookahead);
+            const real overlap = met.own.overlap;
+            if (overlap <= -lookahead) continue;
+            const real closing = -dot3(met.velocity, met.own.normal);
             const ContactSpring spring =
                 spring_for(contact, 1 / (1 / feature.mass + shape->inverse_mass),
-                           lesser(outline.rounding + feature.radius, owner.depth));
-            if (own.overlap <= 0) {
-                rate = greater(rate, approach_rate(spring, own.overlap, closing, acceleration));
+                           lesser(shape->outline.rounding + feature.radius, owner.depth));
+            if (overlap <= 0) {
+                rate = greater(rate, approach_rate(spring, overlap, closing, acceleration));
                 continue;
             }
 
-            // Things that start deep in each other are eased apart, and not shot out.
             const uint slot = slot_for(memories, feature, known, known | used, s);
             const bool is_new = slot == NO_INDEX || (known >> slot & 1U) == 0;
-            const real tolerated = REAL(0.2) * spring.depth;
-            TouchMemory memory = {
-                {0, 0, 0},
-                own.overlap - lesser(greater(tolerated, 2 * closing * time_step), 2 * tolerated),
-                s};
+            TouchMemory memory = {{0, 0, 0}, 0, s};
             if (!is_new) memory = memories[feature.first_slot + slot];
-            const bool eases =
-                !is_new && time_step > 0 && own.overlap - memory.forgiven < tolerated;
-            memory.forgiven = greater(
-                lesser(memory.forgiven - (eases ? contact.easing : 0), own.overlap), REAL(0));
-            const real felt = own.overlap - memory.forgiven;
+            memory.forgiven = forgiven_overlap(spring, overlap, closing * time_step, is_new,
+                                               memory.forgiven, time_step > 0 ? contact.easing : 0);
+            const real felt = overlap - memory.forgiven;
             rate = greater(rate, approach_rate(spring, felt, closing, acceleration));
-            // A spring that does not harden holds as far as the middle of the shape.
-            const real thinnest = lesser(lesser(outline.half.x, outline.half.y), outline.half.z);
-            const real most = contact.hardens
-                                  ? spring.depth
-                                  : feature.radius + greater(thinnest, outline.rounding);
             const bool drove_in =
-                memory.forgiven == 0 || (is_new && 2 * closing * time_step > own.overlap);
-            if ((own.overlap >= most && drove_in) || (movable && slot == NO_INDEX))
+                memory.forgiven == 0 || (is_new && 2 * closing * time_step > overlap);
+            if ((drove_in && overlap >= failing_overlap(spring, shape->outline, feature.radius)) ||
+                (movable && slot == NO_INDEX))
                 raise_unheld(clock, id);
 
-            const Meeting corner =
-                meeting_at(deepest_corner, pose.axes, centre, feature.radius, rigid);
-            CornerTouch at_corner = {greater(corner.overlap - memory.forgiven, REAL(0)), 0,
-                                     feature.kind == FEATURE_ARC};
-            if (at_corner.damped) {
-                at_corner.receding =
-                    dot3(corner.normal, minus(velocity_at(placed.pose, corner.place),
-                                              velocity_at(pose, minus(corner.place, centre))));
-            }
+            const CornerTouch corner = {greater(met.corner.overlap - memory.forgiven, REAL(0)),
+                                        met.corner_receding, feature.kind == FEATURE_ARC};
             const TouchForce force = touch_force(
                 contact, spring, material_between(contact, owner.material, shape->material), rigid,
-                felt, at_corner, own.normal, velocity, time_step, &memory.slip);
-
+                felt, corner, met.own.normal, met.velocity, time_step, &memory.slip);
             touched = true;
             const real sides = movable ? 2 : 1;
             if (rigid) {
                 sums[0] =
                     plus_wrench(sums[0], wrench_on(bodies + owner.rigid, placed.pose.axes, force,
-                                                   own, corner, vec3(0, 0, 0), 1, sides));
-            }
-            for (int k = 0; !rigid && k < 3; ++k) {
-                const Vec3 one = share_for(k);
-                Wrench load = share_of_touch(force, dot3(own.shares, one),
-                                             sides * dot3(placed.lightness, one));
-                load.force =
-                    plus_scaled(load.force, corner.normal, -force.held * dot3(corner.shares, one));
-                sums[k] = plus_wrench(sums[k], load);
+                                                   met.own, met.corner, vec3(0, 0, 0), 1, sides));
+            } else {
+                add_to_corners(sums, force, met, scale(placed.lightness, sides));
             }
             if (slot == NO_INDEX || probing) continue;
             used |= 1U << slot;
@@ -320,9 +198,10 @@ KERNEL void touch_shapes(Work work, Grid grid, ContactConstants contact, TouchCo
             // The reaction goes to any of the body's points, which only sum it.
             const Triple axes = rigid_poses[shape->rigid].axes;
             const Vec3 origin = minus(centre, times(axes, shape->arm));
-            post_load(loads, heads, touch.first_reaction + feature.first_slot + slot,
-                      shape->first_point + f % shape->point_count,
-                      wrench_on(bodies + shape->rigid, axes, force, own, corner, origin, -1, 2));
+            post_load(
+                loads, heads, touch.first_reaction + feature.first_slot + slot,
+                shape->first_point + f % shape->point_count,
+                wrench_on(bodies + shape->rigid, axes, force, met.own, met.corner, origin, -1, 2));
         }
 
         if (time_step > 0 && used != known) in_use[f] = used;

@@ -45,6 +45,7 @@ struct Source {
 #include "kernels/contact_shapes.h"
 #include "kernels/contact_search.h"
 #include "kernels/contact_features.h"
+#include "kernels/contact_meetings.h"
 #include "kernels/contact_loads.h"
 #include "kernels/contact_touches.h"
 #include "kernels/contact_faces.h"

@@ -8,7 +8,7 @@ target_link_libraries(springtide_reference PUBLIC springtide_model)
 add_library(springtide_solvers
     device_memory.cpp device_solver.cpp simulation.cpp
     ab/comparison.cpp ab/degrees.cpp ab/report.cpp ab/size_sweep.cpp ab/study.cpp
-    contact/body_contact.cpp contact/shape_contact.cpp contact/constants.cpp elements/element_term.cpp
+    contact/body_contact.cpp contact/shape_contact.cpp elements/element_term.cpp
     elements/element_sets.cpp
     histogram/histogram.cpp motion/tracks.cpp rigid/rigid_term.cpp
     sph/boundary.cpp sph/flow_term.cpp sph/passes.cpp sph/sph_term.cpp springs/spring_set.cpp

@@ -105,7 +105,8 @@ TEST_P(TrueContact, NarrowStripsAndRodsThatCrossRestOnEachOther) {
          {"model = \"rigid\"", "model = \"elastic\", youngs_modulus = 1e6, damping = 100"}) {
         const Model strips = solids_model(
             "duration = 0.06", "",
-            {model + ", box = { min = [-0.03, -0.005, 0], max = [0.03, 0.005, 0.02] }" + pin,
+            {fmt::format("{}, box = {{ min = [-0.03, -0.005, 0], max = [0.03, 0.005, 0.02] }}{}",
+                         model, pin),
              model + ", box = { min = [-0.005, -0.03, 0.021], max = [0.005, 0.03, 0.041] }"});
         EXPECT_NEAR(centre_at_end(strips, 1).z(), 0.03, 1e-3) << model;
     }

@@ -173,8 +173,8 @@ class RigidFeatures {
                                                             shape.half.minCoeff() / 2);
         for (const std::uint32_t point : model_.structure->surface_points_of(rigid_.body)) {
             Vector own = shape.axes.transpose() * (model_.structure->rest[point] - shape.centre);
-            own.head(shape.round_axes) *=
-                std::min(1.0, within.x() / own.head(shape.round_axes).norm());
+            const Vector radial(own.x(), own.y(), shape.round_axes == 3 ? own.z() : 0);
+            own -= std::max(0.0, 1 - within.x() / radial.norm()) * radial;
             own.z() = std::clamp(own.z(), -within.z(), within.z());
             add_point(bare_corner(shape.centre + shape.axes * own)).ignored = exact_shape;
         }
@@ -254,9 +254,9 @@ ContactGeometry::ContactGeometry(const Model& model)
     // tests the larger, so that no feature touches many shapes at once.
     std::vector<std::uint32_t> order(rigid_bodies.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::uint32_t k) {
-        return std::pair(is_simple_shape(model, rigid_bodies[k].body),
-                         float(rigid_bodies[k].reach));
+    std::ranges::sort(order, {}, [&](std::uint32_t k) {
+        return std::tuple(is_simple_shape(model, rigid_bodies[k].body),
+                          float(rigid_bodies[k].reach), k);
     });
     for (std::uint32_t k = 0; k < order.size(); ++k)
         objects[rigid_bodies[order[k]].body] = {.rank = k + 1, .rigid = order[k]};

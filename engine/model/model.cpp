@@ -192,6 +192,7 @@ void plant_trees(Model& model) {
     }
     model.wall_tree = BoundsTree(std::move(walls));
     std::vector<Bounds> bodies;
+    bodies.reserve(model.displacers.size());
     for (const Region& body : model.displacers) bodies.push_back(padded(body, 0));
     model.displacer_tree = BoundsTree(std::move(bodies));
 }

@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "engine/model/elements.hpp"
+#include "engine/step/contact_constants.hpp"
 #include "engine/step/saved_store.hpp"
-#include "solvers/contact/constants.hpp"
 
 namespace springtide {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "engine/model/saved_touches.hpp"
-#include "solvers/contact/constants.hpp"
+#include "engine/step/contact_constants.hpp"
 
 namespace springtide {
 namespace {
@@ -123,6 +123,7 @@ void ShapeContact<Real>::upload_features(const Model& model, const ContactGeomet
                           model.structure->objects[k].first, model.structure->objects[k].count});
     }
     std::vector<typename K::RigidSearch> searches;
+    searches.reserve(model.structure->rigid_bodies.size());
     for (const RigidBody& body : model.structure->rigid_bodies)
         searches.push_back(
             {Real(geometry.objects[body.body].reach), geometry.objects[body.body].rank});
@@ -145,6 +146,7 @@ void ShapeContact<Real>::upload_features(const Model& model, const ContactGeomet
         slots += features.back().slots;
     }
     std::vector<typename K::Vec4> arms;
+    arms.reserve(geometry.rigid_corners.size());
     for (const Vector& arm : geometry.rigid_corners) arms.push_back(K::vec4(to_vec3<Real>(arm), 0));
 
     const bool reactions = !model.structure->rigid_bodies.empty();

@@ -90,8 +90,8 @@ std::optional<Nearest> nearest_on_edge(const ContactShape& shape, Kind kind,
 Face surface_of(const ContactShape& shape, const Vector& point, double rounding) {
     if (shape.field)
         return sampled_surface(*shape.field, (point + shape.half).array() / shape.field->step);
-    Vector radial = point;
-    radial.tail(3 - shape.round_axes).setZero();
+    Vector radial = Vector::Zero();
+    for (int axis = 0; axis < shape.round_axes; ++axis) radial[axis] = point[axis];
     Vector at = point - radial;
     if (shape.round_axes > 0) at.x() = radial.norm() - shape.middle;
 

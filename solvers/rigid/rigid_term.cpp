@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "engine/step/contact_constants.hpp"
 #include "engine/step/saved_store.hpp"
-#include "solvers/contact/constants.hpp"
 
 namespace springtide {
 

@@ -4,8 +4,8 @@
 #include <numbers>
 
 #include "engine/model/corners_by_point.hpp"
+#include "engine/step/contact_constants.hpp"
 #include "engine/step/grid_request.hpp"
-#include "solvers/contact/constants.hpp"
 #include "solvers/sph/constants.hpp"
 
 namespace springtide {

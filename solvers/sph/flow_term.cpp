@@ -1,6 +1,6 @@
 #include "solvers/sph/flow_term.hpp"
 
-#include "solvers/contact/constants.hpp"
+#include "engine/step/contact_constants.hpp"
 #include "solvers/sph/zone_faces.hpp"
 
 namespace springtide {

@@ -1,4 +1,4 @@
-#include "solvers/contact/constants.hpp"
+#include "engine/step/contact_constants.hpp"
 
 #include <algorithm>
 
