@@ -26,7 +26,13 @@ KERNEL_FUNCTION bool place_soft_feature(PlacedFeature* placed, Grid grid, Contac
     const uint a = feature.corners[0];
     const uint b = feature.corners[1];
     const uint c = feature.corners[2];
-    placed->pose.origin = spot_of(grid, contact, homes[a], positions[a]);
+    const FramePose pose = {spot_of(grid, contact, homes[a], positions[a]),
+                            {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                            {0, 0, 0},
+                            {0, 0, 0},
+                            {0, 0, 0},
+                            {0, 0, 0}};
+    placed->pose = pose;
     const Triple corners = {{0, 0, 0},
                             scale(offset_to(positions[a], positions[b]), contact.metres_per_tick),
                             scale(offset_to(positions[a], positions[c]), contact.metres_per_tick)};
@@ -42,7 +48,9 @@ KERNEL_FUNCTION void place_rigid_feature(PlacedFeature* placed, Feature feature,
                                          GLOBAL const Vec4* arms) {
     const Triple own = {xyz(arms[feature.corners[0]]), xyz(arms[feature.corners[1]]),
                         xyz(arms[feature.corners[2]])};
+    const Triple unused = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
     placed->pose = pose;
+    placed->velocities = unused;
     placed->corners = product(pose.axes, own);
     placed->lightness = vec3(1, 1, 1);
 }

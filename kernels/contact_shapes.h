@@ -2,7 +2,7 @@
 // one. engine/model/contact_geometry.hpp says what a shape is. All lengths are in metres.
 
 typedef struct {
-    Vec3 half;
+    Vec3 half_size;
     real middle, rounding;
     int round_axes;
     Home samples;      // how many a mesh has along each axis; its label: the index of the first
@@ -98,9 +98,9 @@ KERNEL_FUNCTION Vec4 exit_from_outline(ShapeOutline outline, Vec3 point, real ro
     const real radius = square_root(dot3(radial, radial));
     const Vec3 at =
         outline.round_axes == 0 ? point : vec3(radius - outline.middle, 0, point.z - radial.z);
-    const Vec3 past = vec3(magnitude(at.x) - outline.half.x + rounding,
-                           magnitude(at.y) - outline.half.y + rounding,
-                           magnitude(at.z) - outline.half.z + rounding);
+    const Vec3 past = vec3(magnitude(at.x) - outline.half_size.x + rounding,
+                           magnitude(at.y) - outline.half_size.y + rounding,
+                           magnitude(at.z) - outline.half_size.z + rounding);
     Vec3 way = vec3(greater(past.x, REAL(0)), greater(past.y, REAL(0)), greater(past.z, REAL(0)));
     real distance = square_root(dot3(way, way));
     if (distance > 0) {
@@ -122,7 +122,7 @@ KERNEL_FUNCTION Vec4 exit_from_samples(ShapeOutline outline, GLOBAL const float*
                                        Vec3 point) {
     const Home counts = outline.samples;
     const Vec3 last = vec3((real)(counts.x - 1), (real)(counts.y - 1), (real)(counts.z - 1));
-    const Vec3 anywhere = scale(plus(point, outline.half), 1 / outline.sample_step);
+    const Vec3 anywhere = scale(plus(point, outline.half_size), 1 / outline.sample_step);
     const Vec3 at = vec3(lesser(greater(anywhere.x, REAL(0)), last.x),
                          lesser(greater(anywhere.y, REAL(0)), last.y),
                          lesser(greater(anywhere.z, REAL(0)), last.z));
@@ -162,11 +162,11 @@ KERNEL_FUNCTION Vec4 exit_from(ShapeOutline outline, GLOBAL const float* distanc
 // The point of a convex shape that lies furthest in a direction, once its rounding is taken off.
 KERNEL_FUNCTION Vec3 furthest_in_core(ShapeOutline outline, Vec3 direction) {
     const real rounding = outline.rounding;
-    const real z = sign_of(direction.z) * (outline.half.z - rounding);
+    const real z = sign_of(direction.z) * (outline.half_size.z - rounding);
     if (outline.round_axes == 3) return vec3(0, 0, 0);
     if (outline.round_axes == 2)
         return plus_scaled(vec3(0, 0, z), unit(vec3(direction.x, direction.y, 0)),
-                           outline.half.x - rounding);
-    return vec3(sign_of(direction.x) * (outline.half.x - rounding),
-                sign_of(direction.y) * (outline.half.y - rounding), z);
+                           outline.half_size.x - rounding);
+    return vec3(sign_of(direction.x) * (outline.half_size.x - rounding),
+                sign_of(direction.y) * (outline.half_size.y - rounding), z);
 }

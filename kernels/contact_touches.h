@@ -67,7 +67,8 @@ KERNEL_FUNCTION real forgiven_overlap(ContactSpring spring, real overlap, real a
 // The overlap at which a contact has failed. A spring that does not harden holds as far as the
 // middle of the shape.
 KERNEL_FUNCTION real failing_overlap(ContactSpring spring, ShapeOutline outline, real radius) {
-    const real thinnest = lesser(lesser(outline.half.x, outline.half.y), outline.half.z);
+    const real thinnest =
+        lesser(lesser(outline.half_size.x, outline.half_size.y), outline.half_size.z);
     return spring.hardening > 0 ? spring.depth : radius + greater(thinnest, outline.rounding);
 }
 
