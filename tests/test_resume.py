@@ -29,8 +29,8 @@ def test_every_kind_of_state_resumes_to_the_same_bits(springtide, backend):
     let_in = [springtide.json(*parts, "--steps", steps + k)["let_in"] for k in (-1, 0, 1)]
     assert let_in[0] < let_in[-1]
     with h5py.File(springtide.folder / "parts.h5.checkpoint") as state:
-        for name in ("broken_springs", "lost", "wall_slip", "body_slip"):
-            assert np.any(state["solids"][name]), name
+        for name in ("solids/broken_springs", "solids/lost", "touches/memory", "touches/soft"):
+            assert np.any(state[name]), name
         for name in ("inlets/pressure", "inlets/layers", "fluid/let_out", "rigid/rates"):
             assert np.any(state[name]), name
     assert in_parts(springtide, words, []) == []
@@ -68,7 +68,7 @@ def test_the_bits_do_not_depend_on_the_run_or_on_threads(springtide, backend, st
     pile += ["--set", "body.log.velocity=[0,0,-6]", "--set", "body.slab.velocity=[3,0,0]"]
     jelly = [springtide.scenes / "jelly_in_water.toml", "--set", "simulation.spacing=0.03"]
     jelly += ["--set", "body.jelly.box={min=[0.18,0.13,0.2],max=[0.32,0.27,0.3]}", "--steps", 30]
-    for scene, felt in ((pile, "solids/body_slip"), (jelly, "solids/force")):
+    for scene, felt in ((pile, "touches/soft"), (jelly, "solids/force")):
         runs = []
         for threads in (1, 2, 7) if backend == "cpu" else (1, 1):
             words = ["--backend", backend, "--threads", threads, "--accumulate", strategy]
