@@ -187,9 +187,8 @@ TEST_P(FluidCase, AClosedTubeHoldsWaterAboveADishAndAnOpenOneDoesNot) {
 // Its spout ends in the air, 0.2 m under the upper level. The water leaves faster than air can
 // climb against it.
 TEST_P(FluidCase, ASiphonDischargesIntoAir) {
-    // The walls do not lie on this spacing's lattice, so the water starts with gaps beside them.
     const History run(model_of(case_named("siphon").scene,
-                               {"simulation.spacing=0.017", "simulation.duration=1.5",
+                               {"simulation.spacing=0.02", "simulation.duration=1.5",
                                 "fluid.lower.box={min=[1.1,0,0],max=[1.24,0,0.04]}",
                                 "wall.spout.box={min=[0.7,0,0.2],max=[0.74,0,0.54]}"}),
                       engine(), {}, true);

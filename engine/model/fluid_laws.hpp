@@ -45,11 +45,9 @@ constexpr double surface_deficit = 0.55;
 // gradient of that is over the second. A top layer can be packed too closely for the first to see.
 constexpr double exposed_concentration = 0.85;
 constexpr double exposed_gradient = 0.46;
-// With no air around, the concentration may be this much lower, and the gradient this much higher.
-// The particle is beside a void, such as the gap that is left where a wall cuts the fluid at the
-// start, or where the flow parts from a corner. A flat free surface still has a gradient over 0.6.
-constexpr double void_deficit = 0.22;
-constexpr double void_gradient = 0.12;
+// With no air around, the concentration may be this much lower. The particle is beside a void, such
+// as the gap that is left where a wall cuts the fluid at the start.
+constexpr double void_deficit = 0.15;
 // The air of a particle whose history is not known, as in a checkpoint that lacks it. Under
 // gravity, fluid that bears no weight is falling through the air.
 inline float air_by_compression(const Numerics& numerics, double compression) {
@@ -57,7 +55,7 @@ inline float air_by_compression(const Numerics& numerics, double compression) {
 }
 // Air spreads through fluid under a suction p at the rate of this times sqrt(p / density) / h, as a
 // finger of air advances. It must first have reached this share of a particle's neighbours.
-constexpr double venting_rate = 0.125;
+constexpr double venting_rate = 0.4;
 constexpr double venting_share = 0.2;
 // The rate at which it leaves compressed fluid. This is slow, so that the fluid in an impact does
 // not ring between pressure and suction.
@@ -67,16 +65,15 @@ constexpr double viscous_cohesion = 4;
 
 // Sealed fluid is pushed into any void by this times the suction that it has lately had. That
 // follows a rise and a fall at these rates, in units of c / h. A push that followed the particle's
-// own pressure at once would be unstable. Under 1.5 the particles clump, and a much stronger push
-// jams them in a narrow pipe.
-constexpr double suction_push = 2;
+// own pressure at once would be unstable.
+constexpr double suction_push = 4;
 constexpr double suction_rise = 0.02;
 constexpr double suction_fall = 0.002;
 // Only this much expansion counts. It is what the weight of the fluid can give, at the default
 // sound speed.
 constexpr double most_suction = 0.005;
-// The push ends where h times the gradient of concentration is this, as at a free surface.
-constexpr double largest_void = 0.6;
+// The push ends where h times the gradient of concentration is this. A free surface has over 0.5.
+constexpr double largest_void = 0.4;
 
 // A wall's contact spring starts at this clearance, in spacings. With no free surface, shifting
 // keeps particles out of walls, and the spring is a last resort.

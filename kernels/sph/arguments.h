@@ -44,7 +44,7 @@ typedef struct {
     real settling_slope;  // 1 / settling_range
     real most_corrected_compression;
     real surface_deficit;
-    real exposed_concentration, exposed_gradient, void_deficit, void_gradient;
+    real exposed_concentration, exposed_gradient, void_deficit;
     real venting_rate;  // 1/s, at a compression of -1
     real venting_share;
     real sealing_rate;  // 1/s

@@ -31,9 +31,9 @@ KERNEL_FUNCTION real airless_share(real air_around) { return saturate(1 - 50 * a
 KERNEL_FUNCTION real advanced_air(const PassData* in, real air, real compression,
                                   real concentration, real lopsidedness, real around) {
     if (in->laws.enclosed != 0) return 0;
-    const real airless = airless_share(around);
-    if (concentration < in->laws.exposed_concentration - in->laws.void_deficit * airless ||
-        lopsidedness > in->laws.exposed_gradient + in->laws.void_gradient * airless)
+    if (concentration <
+            in->laws.exposed_concentration - in->laws.void_deficit * airless_share(around) ||
+        lopsidedness > in->laws.exposed_gradient)
         return 1;
     const real step = in->clock->time_step;
     if (compression > 0) return greater(air - in->laws.sealing_rate * step, REAL(0));

@@ -87,9 +87,9 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
 double DensityEquations::next_air(std::size_t i, const Survey& found) const {
     const Numerics& numerics = around_.model.numerics;
     if (numerics.sealed()) return 0;
-    const double airless = unit_clamp(1 - found.air / 0.02);
-    if (found.concentration < exposed_concentration - void_deficit * airless ||
-        around_.h * found.gradient.norm() > exposed_gradient + void_gradient * airless)
+    if (found.concentration <
+            exposed_concentration - void_deficit * unit_clamp(1 - found.air / 0.02) ||
+        around_.h * found.gradient.norm() > exposed_gradient)
         return 1;
     const double air = air_.of(around_.fluid.id[i]).share;
     const double crossings = numerics.sound_speed / around_.h * time_step_;

@@ -92,7 +92,6 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .exposed_concentration = Real(exposed_concentration),
         .exposed_gradient = Real(exposed_gradient),
         .void_deficit = Real(void_deficit),
-        .void_gradient = Real(void_gradient),
         .venting_rate = Real(venting_rate * crossing_rate),
         .venting_share = Real(venting_share),
         .sealing_rate = Real(sealing_rate * crossing_rate),
