@@ -198,8 +198,8 @@ def test_a_run_goes_on_undisturbed_through_a_switch_of_strategy(view, springtide
     end = viewer.until(lambda now: "duration" in now["message"] and now["still"])
     with h5py.File(springtide.folder / "pool.h5") as run:
         corner = run["probes/raft"][-1]
-    # A quarter of a spacing. The raft has turned, and the tank has swung by 3 cm either way.
-    assert math.dist([end["probe raft_x"], 0, end["probe raft_z"]], corner) < 0.005
+    # A tenth of a spacing. The raft has turned, and the tank has swung by 3 cm either way.
+    assert math.dist([end["probe raft_x"], 0, end["probe raft_z"]], corner) < 0.002
 
 
 def test_a_switch_of_back_end_keeps_the_state(view, springtide):

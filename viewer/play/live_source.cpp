@@ -79,7 +79,9 @@ void LiveSource::carry_on(std::shared_ptr<const Model> model, const Engine& engi
     if (!old.inlets.empty()) obstacle = "it has an inlet";
     if (running_->status().fault) obstacle = "it had diverged";
     if (from.state.size() == 0 || !solids_whole) obstacle = "part of it had left the domain";
-    if (from.steps > 0 && obstacle == nullptr) {
+    if (from.steps > 0 && obstacle == nullptr && model == running_->shared_model()) {
+        running_ = std::make_unique<Running>(*running_, engine, size_);
+    } else if (from.steps > 0 && obstacle == nullptr) {
         // The fluid keeps its pressure under another speed of sound.
         for (std::size_t row = old.fluid_count(from.state); row-- > 0;) {
             const double pressure = old.pressure_of(from.state, row);

@@ -1,6 +1,7 @@
 #include "viewer/play/running.hpp"
 
 #include "api/started.hpp"
+#include "engine/model/saved_state.hpp"
 #include "solvers/joined_solver.hpp"
 #include "viewer/play/carry_on.hpp"
 
@@ -38,7 +39,27 @@ Running::Running(std::shared_ptr<const Model> model, const Engine& engine, doubl
         left_out_ = from->state.broken_springs;
         first = std::make_shared<const Model>(carried_on(*model_, std::move(from->state)));
     }
+    start_from(first, size);
+}
+
+Running::Running(const Running& other, const Engine& engine, double size)
+    : model_(other.model_),
+      engine_(engine),
+      first_time_(other.first_time_),
+      first_steps_(other.first_steps_),
+      left_out_(other.left_out_) {
+    SavedState saved;
+    dynamic_cast<Resumable&>(*other.solver_).save(saved);
+    start_from(other.simulation_->parts().model, size);
+    // A step that lasts no time then finds again what probes and pictures read.
+    saved.put_one<std::uint32_t>("clock/edited", 1);
+    saved.arrays.erase("clock/batch_times");
+    dynamic_cast<Resumable&>(*solver_).restore(saved);
+}
+
+void Running::start_from(const std::shared_ptr<const Model>& first, double size) {
     const Model& start = *first;
+    const Engine engine = engine_;
     const auto join = [&]<class Real>(ParticleStore<Real>& store, std::vector<Term<Real>*>& terms) {
         if (first_time_ > 0 && is_scheduled(start)) {
             const auto delay = std::make_shared<Delay<Real>>(first_time_, terms);

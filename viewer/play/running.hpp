@@ -19,6 +19,8 @@ class Running {
     // With no strategy in the engine's options, it takes the fastest. `size` is the scene's, m.
     Running(std::shared_ptr<const Model> model, const Engine& engine, double size,
             std::optional<Checkpoint> from = {});
+    // Goes on from exactly where another is, with all that its solver remembers.
+    Running(const Running& other, const Engine& engine, double size);
     Running(const Running&) = delete;
     Running& operator=(const Running&) = delete;
     ~Running();
@@ -38,6 +40,8 @@ class Running {
     void show(Painter& painter);
 
   private:
+    void start_from(const std::shared_ptr<const Model>& first, double size);
+
     std::shared_ptr<const Model> model_;
     Engine engine_;
     double first_time_ = 0;
