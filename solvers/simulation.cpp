@@ -111,11 +111,11 @@ Precision Engine::precision() const {
     return device_ ? options_.precision.value_or(Precision::single) : Precision::double_;
 }
 
-StartedSolver start_on_device(const Model& model, const Engine& any) {
-    const Engine engine = any.suited_to(model);
+StartedSolver start_on_device(const Model& model, const Engine& engine) {
+    const Engine suited = engine.suited_to(model);
     const std::size_t needed =
-        estimate_device_bytes(model, engine.precision(), engine.device()->info().tiles);
-    if (const DeviceInfo& info = engine.device()->info(); needed > info.memory) {
+        estimate_device_bytes(model, suited.precision(), suited.device()->info().tiles);
+    if (const DeviceInfo& info = suited.device()->info(); needed > info.memory) {
         throw InputError(
             model.scene.simulation.place,
             fmt::format(
@@ -123,10 +123,10 @@ StartedSolver start_on_device(const Model& model, const Engine& any) {
                 "smaller domain.",
                 double(needed) / 1e9, info.name, double(info.memory) / 1e9));
     }
-    auto solver = make_device_solver(model, *engine.device(), engine.precision(),
-                                     engine.options().point_layout);
-    const std::optional<Accumulate> asked = engine.options().accumulate;
-    const Accumulate accumulate = asked ? *asked : fastest_strategy(model, engine, *solver);
+    auto solver = make_device_solver(model, *suited.device(), suited.precision(),
+                                     suited.options().point_layout);
+    const std::optional<Accumulate> asked = suited.options().accumulate;
+    const Accumulate accumulate = asked ? *asked : fastest_strategy(model, suited, *solver);
     solver->load(model.particles);
     solver->start(accumulate);
     return {std::move(solver), accumulate};
