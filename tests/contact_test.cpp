@@ -55,7 +55,13 @@ TEST_P(Contact, AStackRestsOnItsTrueSurfacesAndLoadsTheFloorWithItsWeight) {
     EXPECT_NEAR(heights_of(state, 1).first, 0.1, 1e-3);
     EXPECT_NEAR(heights_of(state, 2).first, 0.201, 1.5e-3);
     EXPECT_NEAR(heights_of(state, 3).first, 0, 1e-4);
-    EXPECT_NEAR(simulation.solver->force_on(0).z(), -9.81 * 2.5, 0.1);
+    // The bead's spring is so stiff that rounding its height moves one reading by up to 0.15 N.
+    double load = 0;
+    for (int k = 1; k <= 25; ++k) {
+        simulation.solver->run_to(0.25 + 0.002 * k);
+        load += simulation.solver->force_on(0).z() / 25;
+    }
+    EXPECT_NEAR(load, -9.81 * 2.5, 0.05);
 }
 
 TEST_P(Contact, ABodyCannotPassThroughItself) {

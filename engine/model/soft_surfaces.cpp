@@ -50,7 +50,7 @@ void add_edge_points(const Model& model, SoftSurfaces& surfaces) {
         const auto first_facet = std::uint32_t(surfaces.around.size());
         for (std::size_t k = first; k < end; ++k) surfaces.around.push_back(sides[k][2]);
         const double length = (structure.rest[to] - structure.rest[from]).norm();
-        const int parts = int(std::clamp(std::ceil(length / pitch - 1e-6), 2.0, most_parts));
+        const int parts = int(std::clamp(std::ceil(length / pitch - 1e-6), 1.0, most_parts));
         const double mass = std::min(structure.mass[from], structure.mass[to]) / parts;
         for (int k = 1; k < parts; ++k) {
             surfaces.points.push_back({from, to, double(k) / parts, mass,
