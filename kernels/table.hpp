@@ -56,9 +56,9 @@ struct Twins {
     Table<Entry> (*tuned)();
 };
 
-template <class Tag, int VectorBits>
+template <class Tag, int PortableBits, int TunedBits>
 constexpr Twins<CpuEntry> cpu_twins() {
-    return {portable_cpu_kernels<Tag, VectorBits>, tuned_cpu_kernels<Tag, VectorBits>};
+    return {portable_cpu_kernels<Tag, PortableBits>, tuned_cpu_kernels<Tag, TunedBits>};
 }
 
 template <class Tag, bool FastMaths>
