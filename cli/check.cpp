@@ -81,13 +81,22 @@ Json step_limits(const Model& model) {
     };
     if (!model.scene.fluids.empty()) {
         const double acoustic = numerics.courant_length / numerics.fastest_sound;
-        add("fluid", std::min(acoustic, numerics.viscous_step),
-            acoustic <= numerics.viscous_step ? "the sound speed"
-                                              : "viscosity, damping or surface tension");
+        const double step = numerics.fluid_step_at_rest();
+        if (model.longest_step() < step && numerics.substeps_at_rest() > 1) {
+            add("fluid", model.longest_step(),
+                model.longest_step() < numerics.substeps.longest_step
+                    ? "the most substeps that solids take"
+                    : "the vibrations of bodies in it");
+        } else {
+            add("fluid", step,
+                step == acoustic ? "the sound speed"
+
+                : step == numerics.viscous_step ? "viscosity, damping or surface tension"
+                                                : "the expressions");
+        }
     }
-    if (!numerics.solid.step_cause.empty())
-        add(model.structure->size() > 0 ? "solids" : "forces", numerics.solid.step,
-            numerics.solid.step_cause);
+    if (!numerics.solid.step_cause.empty() && model.structure->size() > 0)
+        add("solids", numerics.solid.step, numerics.solid.step_cause);
     return limits;
 }
 
@@ -99,7 +108,7 @@ Report check(const Options& options) {
     const Numerics& numerics = model.numerics;
     const double time_step = scene.simulation.time_step.value_or(
         scene.fluids.empty() ? std::min(numerics.step_at_rest(), scene.output.interval)
-                             : numerics.step_at_rest());
+                             : model.longest_step());
     const auto steps = std::uint64_t(
         std::min(std::ceil(scene.simulation.duration / time_step * (1 - 1e-9)), 1e19));
     const auto frames =
@@ -176,6 +185,9 @@ Report check(const Options& options) {
              fmt::format("{}: {:.3g} s, from {}", limit["part"].get<std::string>(),
                          limit["time_step"].get<double>(), limit["cause"].get<std::string>()));
     }
+    if (numerics.substeps_at_rest() > 1)
+        line("substeps", fmt::format("{} of the solids in each step",
+                                     with_commas(numerics.substeps_at_rest())));
     if (precision == Precision::double_) line("precision", "double");
     line("device memory", fmt::format("about {}", in_bytes(device_bytes)));
     line("output", fmt::format("{} frames, about {}; {} probes", with_commas(frames),
@@ -196,6 +208,7 @@ Report check(const Options& options) {
         {"artificial_viscosity", numerics.artificial_viscosity},
         {"time_step", time_step},
         {"step_limits", limits},
+        {"substeps", numerics.substeps_at_rest()},
         {"precision", name_of(precision)},
         {"steps", steps},
         {"frames", frames},

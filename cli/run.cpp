@@ -37,8 +37,8 @@ std::string contents_of(const Model& model) {
         parts.push_back(fmt::format("{} solid points", with_commas(structure.size())));
     if (!structure.springs.list.empty())
         parts.push_back(fmt::format("{} springs", with_commas(structure.springs.list.size())));
-    if (!structure.elements.empty())
-        parts.push_back(fmt::format("{} elements", with_commas(structure.elements.size())));
+    if (structure.element_count() > 0)
+        parts.push_back(fmt::format("{} elements", with_commas(structure.element_count())));
     return fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -1,12 +1,12 @@
 add_library(springtide_model
-    model/bodies.cpp model/bounds_tree.cpp model/body_samples.cpp model/flows.cpp model/motion.cpp model/rigid_bodies.cpp
+    model/bodies.cpp model/borrowing.cpp model/bounds_tree.cpp model/body_samples.cpp model/flows.cpp model/motion.cpp model/rigid_bodies.cpp
     model/cell_mesh.cpp model/cloth.cpp model/contact_geometry.cpp model/contact_shapes.cpp
-    model/diagnostics.cpp model/domain.cpp model/elements.cpp model/fault.cpp
+    model/diagnostics.cpp model/domain.cpp model/elastic_cells.cpp model/elements.cpp model/fault.cpp
     model/hydrostatics.cpp model/limits.cpp model/model.cpp model/network_growth.cpp model/numerics.cpp
     model/region.cpp model/region_cells.cpp model/sampling.cpp model/soft_surfaces.cpp model/solid_numerics.cpp model/stir.cpp
     model/in_parallel.cpp
     model/packing.cpp model/rigid_fit.cpp model/saved_state.cpp model/sound_speed.cpp model/sound_speed_control.cpp
-    model/volume_bodies.cpp model/wall_sampling.cpp model/wall_solid.cpp model/warnings.cpp)
+    model/substeps.cpp model/volume_bodies.cpp model/wall_sampling.cpp model/wall_solid.cpp model/warnings.cpp)
 target_include_directories(springtide_model PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(springtide_model PUBLIC Eigen3::Eigen fmt::fmt)
 
@@ -29,7 +29,7 @@ endif()
 
 add_library(springtide_step
     step/accumulate.cpp step/accumulator.cpp step/contact_constants.cpp step/grid_layout.cpp step/link_rows.cpp
-    step/particle_store.cpp step/probes.cpp step/readout.cpp step/stepper.cpp
+    step/particle_store.cpp step/probes.cpp step/readout.cpp step/stages.cpp step/stepper.cpp
     step/saved_store.cpp step/probe_scenery.cpp step/wall_junctions.cpp step/wetness.cpp)
 target_link_libraries(springtide_step PUBLIC springtide_compute springtide_physics_kernels springtide_model)
 

@@ -127,13 +127,13 @@ typedef struct {
 KERNEL void gather_boundary_loads(Work work, uint first, GLOBAL const WettedPoint* points,
                                   GLOBAL const uint* lists, GLOBAL const BodyPiece* pieces,
                                   GLOBAL const Vec4* loads, GLOBAL const Vec4* lifts,
-                                  GLOBAL Vec4* forces) {
+                                  GLOBAL Vec4* point_loads) {
     FOR_EACH(k) {
         const WettedPoint wetted = points[k];
         Vec3 sum = vec3(0, 0, 0);
         for (uint at = wetted.first; at < wetted.end; ++at)
             sum = plus(sum, xyz(plus4(loads[first + lists[at]], lifts[first + lists[at]])));
         const real share = 1 / (real)pieces[lists[wetted.first]].count;
-        forces[wetted.point] = plus4(forces[wetted.point], vec4(scale(sum, share), 0));
+        point_loads[wetted.point] = vec4(scale(sum, share), 0);
     }
 }

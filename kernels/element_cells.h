@@ -1,105 +1,64 @@
-// The five tetrahedra of a cell as one item. They share eight points, so a GPU reads and sums 8
-// corners for them and not 20.
+// The cells of elastic bodies, which are summed as the elements of elements.h are.
 
-// The first tetrahedron is the core. Each of the others joins a tip to three of its corners: to
-// (a, b, c), (b, a, d), (c, d, a) and (d, c, b).
+// Corner k is a step along axis a if bit a of k is set. In 2-D, `high` is the centre four times.
 typedef struct {
-    Corners core, tips;
+    Corners low, high;
 } ElementCell;
 
-#define CELL_ELEMENTS 5U
-
 typedef struct PACKED_FOR_LOADS {
-    Seats core, tips;
+    Seats low, high;
 } CellSeats;
 
-typedef struct {
-    Vec3 place;  // m from the cell's first corner
-    Vec3 velocity;
-    Vec3 force;
-    real present;
-} CellCorner;
-
-typedef struct {
-    CellCorner a, b, c, d;
-} FourCorners;
-
-// A cell's index is that of the first of its five kinds.
 #define CELL_PARAMETERS                                                                         \
     Work work, ElementConstants elements, GLOBAL Clock *clock, GLOBAL const ElementCell *cells, \
-        GLOBAL const uint *kind_indices, GLOBAL const ElementKind *kinds,                       \
+        GLOBAL const uint *kind_indices, GLOBAL const CellKind *kinds,                          \
         GLOBAL const Position *positions, GLOBAL const Vec4 *motions, GLOBAL Vec4 *forces
 
-KERNEL_FUNCTION CellCorner cell_corner(ElementConstants elements, Position origin, uint point,
-                                       GLOBAL const Position* positions,
-                                       GLOBAL const Vec4* motions) {
-    const Position position = positions[point];
-    const CellCorner corner = {scale(offset_to(origin, position), elements.metres_per_tick),
-                               elements.damped ? xyz(motions[point]) : vec3(0, 0, 0),
-                               {0, 0, 0},
-                               position.w};
-    return corner;
+#define LOAD_CELLS_PARAMETERS                                       \
+    CELL_PARAMETERS, uint count, GLOBAL const CellSeats *all_seats, \
+        GLOBAL const uint *huddle_starts, GLOBAL const Huddle *huddles
+
+KERNEL_FUNCTION FourVectors four_places(real metres_per_tick, Position origin, Corners points,
+                                        GLOBAL const Position* positions) {
+    const FourVectors places = {scale(offset_to(origin, positions[points.a]), metres_per_tick),
+                                scale(offset_to(origin, positions[points.b]), metres_per_tick),
+                                scale(offset_to(origin, positions[points.c]), metres_per_tick),
+                                scale(offset_to(origin, positions[points.d]), metres_per_tick)};
+    return places;
 }
 
-KERNEL_FUNCTION FourCorners four_corners_of(ElementConstants elements, Position origin,
-                                            Corners points, GLOBAL const Position* positions,
-                                            GLOBAL const Vec4* motions) {
-    const FourCorners corners = {cell_corner(elements, origin, points.a, positions, motions),
-                                 cell_corner(elements, origin, points.b, positions, motions),
-                                 cell_corner(elements, origin, points.c, positions, motions),
-                                 cell_corner(elements, origin, points.d, positions, motions)};
-    return corners;
+KERNEL_FUNCTION FourVectors four_velocities(Corners points, GLOBAL const Vec4* motions) {
+    const FourVectors velocities = {xyz(motions[points.a]), xyz(motions[points.b]),
+                                    xyz(motions[points.c]), xyz(motions[points.d])};
+    return velocities;
 }
 
-// Adds to the corners' forces, and gives the stiffening.
-KERNEL_FUNCTION real load_tetrahedron(ElementConstants elements, ElementKind kind, CellCorner* a,
-                                      CellCorner* b, CellCorner* c, CellCorner* d) {
-    const Triple edges = {minus(b->place, a->place), minus(c->place, a->place),
-                          minus(d->place, a->place)};
-    const Triple rates = {minus(b->velocity, a->velocity), minus(c->velocity, a->velocity),
-                          minus(d->velocity, a->velocity)};
-    const real presence = a->present * b->present * c->present * d->present;
-    kind.shear *= presence;
-    kind.lame *= presence;
-    const ElementResponse response = volume_response(kind, edges, rates, elements.damped);
-    a->force = plus(a->force, xyz(balance_of(response.forces)));
-    b->force = plus(b->force, response.forces.a);
-    c->force = plus(c->force, response.forces.b);
-    d->force = plus(d->force, response.forces.c);
-    return response.stiffening * presence;
+KERNEL_FUNCTION CellResponse respond_as_cell(ElementConstants elements, ElementCell cell,
+                                             CellKind kind, GLOBAL const Position* positions,
+                                             GLOBAL const Vec4* motions) {
+    const Position origin = positions[cell.low.a];
+    const CellVectors places = {
+        four_places(elements.metres_per_tick, origin, cell.low, positions),
+        four_places(elements.metres_per_tick, origin, cell.high, positions)};
+    CellVectors velocities = places;
+    if (elements.damped) {
+        velocities.low = four_velocities(cell.low, motions);
+        velocities.high = four_velocities(cell.high, motions);
+    }
+    return cell_response(kind, places, velocities, (real)elements.flat,
+                         presence_of(cell.low, positions) * presence_of(cell.high, positions),
+                         elements.damped);
 }
 
-typedef struct {
-    FourCorners core, tips;
-    real stiffening;
-} LoadedCell;
-
-KERNEL_FUNCTION LoadedCell loaded_cell(ElementConstants elements, ElementCell cell,
-                                       GLOBAL const ElementKind* kinds,
-                                       GLOBAL const Position* positions,
-                                       GLOBAL const Vec4* motions) {
-    const Position origin = positions[cell.core.a];
-    FourCorners core = four_corners_of(elements, origin, cell.core, positions, motions);
-    FourCorners tips = four_corners_of(elements, origin, cell.tips, positions, motions);
-    real most = load_tetrahedron(elements, kinds[0], &core.a, &core.b, &core.c, &core.d);
-    most = greater(load_tetrahedron(elements, kinds[1], &tips.a, &core.a, &core.b, &core.c), most);
-    most = greater(load_tetrahedron(elements, kinds[2], &tips.b, &core.b, &core.a, &core.d), most);
-    most = greater(load_tetrahedron(elements, kinds[3], &tips.c, &core.c, &core.d, &core.a), most);
-    most = greater(load_tetrahedron(elements, kinds[4], &tips.d, &core.d, &core.c, &core.b), most);
-    const LoadedCell loaded = {core, tips, most};
-    return loaded;
-}
-
-KERNEL_FUNCTION void seat_four(IN_GROUP Vec3* seated, Seats seats, FourCorners corners) {
-    seated[seats.ab & 0xffffU] = corners.a.force;
-    seated[seats.ab >> 16] = corners.b.force;
-    seated[seats.cd & 0xffffU] = corners.c.force;
-    seated[seats.cd >> 16] = corners.d.force;
+KERNEL_FUNCTION void seat_four(IN_GROUP Vec3* seated, Seats seats, FourVectors loads) {
+    seated[seats.ab & 0xffffU] = loads.a;
+    seated[seats.ab >> 16] = loads.b;
+    seated[seats.cd & 0xffffU] = loads.c;
+    seated[seats.cd >> 16] = loads.d;
 }
 
 // As load_corners.
-KERNEL void load_cells(CELL_PARAMETERS, uint count, GLOBAL const CellSeats* all_seats,
-                       GLOBAL const uint* huddle_starts, GLOBAL const Huddle* huddles) {
+KERNEL void load_cells(LOAD_CELLS_PARAMETERS) {
     GROUP_MEMORY Vec3 seated[8 * ELEMENT_GROUP];
     real stiffening = 0;
     FOR_EACH_GROUP(group, ELEMENT_GROUP) {
@@ -107,10 +66,10 @@ KERNEL void load_cells(CELL_PARAMETERS, uint count, GLOBAL const CellSeats* all_
             const uint c = group * ELEMENT_GROUP + k;
             if (c >= count) continue;
             const CellSeats seats = all_seats[c];
-            const LoadedCell cell =
-                loaded_cell(elements, cells[c], kinds + kind_indices[c], positions, motions);
-            seat_four(seated, seats.core, cell.core);
-            seat_four(seated, seats.tips, cell.tips);
+            const CellResponse cell =
+                respond_as_cell(elements, cells[c], kinds[kind_indices[c]], positions, motions);
+            seat_four(seated, seats.low, cell.forces.low);
+            seat_four(seated, seats.high, cell.forces.high);
             stiffening = greater(cell.stiffening, stiffening);
         }
         wait_for_group();
@@ -119,22 +78,22 @@ KERNEL void load_cells(CELL_PARAMETERS, uint count, GLOBAL const CellSeats* all_
     report_stiffening(clock, stiffening);
 }
 
-KERNEL_FUNCTION void deposit_four(SINK_PARAMETERS, Corners points, FourCorners corners,
+KERNEL_FUNCTION void deposit_four(SINK_PARAMETERS, Corners points, FourVectors loads,
                                   GLOBAL Vec4* forces) {
-    deposit(sink, totals, forces, points.a, vec4(corners.a.force, 0));
-    deposit(sink, totals, forces, points.b, vec4(corners.b.force, 0));
-    deposit(sink, totals, forces, points.c, vec4(corners.c.force, 0));
-    deposit(sink, totals, forces, points.d, vec4(corners.d.force, 0));
+    deposit(sink, totals, forces, points.a, vec4(loads.a, 0));
+    deposit(sink, totals, forces, points.b, vec4(loads.b, 0));
+    deposit(sink, totals, forces, points.c, vec4(loads.c, 0));
+    deposit(sink, totals, forces, points.d, vec4(loads.d, 0));
 }
 
 KERNEL void scatter_cells(CELL_PARAMETERS, SINK_PARAMETERS) {
     real stiffening = 0;
     FOR_EACH(c) {
         const ElementCell points = cells[c];
-        const LoadedCell cell =
-            loaded_cell(elements, points, kinds + kind_indices[c], positions, motions);
-        deposit_four(sink, totals, points.core, cell.core, forces);
-        deposit_four(sink, totals, points.tips, cell.tips, forces);
+        const CellResponse cell =
+            respond_as_cell(elements, points, kinds[kind_indices[c]], positions, motions);
+        deposit_four(sink, totals, points.low, cell.forces.low, forces);
+        deposit_four(sink, totals, points.high, cell.forces.high, forces);
         stiffening = greater(cell.stiffening, stiffening);
     }
     report_stiffening(clock, stiffening);

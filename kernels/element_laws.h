@@ -1,12 +1,11 @@
-// The laws of elastic elements. docs/solid-methods.md has the equations.
+// The laws of the elements of cloth. docs/solid-methods.md has the equations.
 //
 // A law takes the three edges that leave an element's first corner, in metres, and their rates of
 // change. It gives the forces on the other three corners; the first takes the balance. In 2-D the
-// third edge is a metre along y that never changes, which makes the same laws plane strain.
+// third edge is a metre along y that never changes.
 
-#define LAW_VOLUME 0
-#define LAW_MEMBRANE 1
-#define LAW_HINGE 2
+#define LAW_MEMBRANE 0
+#define LAW_HINGE 1
 
 // What elements of one shape and material share.
 typedef struct PACKED_FOR_LOADS {
@@ -26,33 +25,13 @@ typedef struct {
 } ElementResponse;
 
 // Hooke's law on the symmetric part of `strain`, times the volume.
-KERNEL_FUNCTION Triple hooke(ElementKind kind, Triple strain) {
-    const real swelling = kind.lame * (strain.a.x + strain.b.y + strain.c.z);
-    Triple stress = combined(strain, kind.shear, transposed(strain), kind.shear);
+KERNEL_FUNCTION Triple hooke(real shear, real lame, Triple strain) {
+    const real swelling = lame * (strain.a.x + strain.b.y + strain.c.z);
+    Triple stress = combined(strain, shear, transposed(strain), shear);
     stress.a.x += swelling;
     stress.b.y += swelling;
     stress.c.z += swelling;
     return stress;
-}
-
-// Stable Neo-Hookean (Smith, de Goes and Kim 2018), which is finite through inversion. Viscosity
-// acts on the rate of Green's strain, so it does not resist rotation.
-KERNEL_FUNCTION ElementResponse volume_response(ElementKind kind, Triple edges, Triple rates,
-                                                bool damped) {
-    const Triple f = product(edges, transposed(kind.gradients));
-    const Triple cofactor = {cross3(f.b, f.c), cross3(f.c, f.a), cross3(f.a, f.b)};
-    const real stretch = squared_norm(f);
-    const real swelling = dot3(f.a, cofactor.a) - 1;
-    // The stress is negated, to give forces.
-    Triple stress = combined(f, REAL(-4.0 / 3) * kind.shear * stretch / (stretch + 1), cofactor,
-                             kind.shear - (kind.lame + REAL(5.0 / 6) * kind.shear) * swelling);
-    if (damped) {
-        const Triple flow = product(transposed(f), product(rates, transposed(kind.gradients)));
-        stress = combined(stress, 1, product(f, hooke(kind, flow)), -kind.retardation);
-    }
-    const ElementResponse response = {product(stress, kind.gradients),
-                                      greater(squared_norm(cofactor), stretch) - 2};
-    return response;
 }
 
 // A triangle of cloth: St Venant-Kirchhoff in plane stress. Its gradients have no z.
@@ -62,8 +41,9 @@ KERNEL_FUNCTION ElementResponse membrane_response(ElementKind kind, Triple edges
     Triple strain = product(transposed(f), combined(f, REAL(-0.5), flow, -kind.retardation));
     strain.a.x += REAL(0.5);
     strain.b.y += REAL(0.5);
-    const ElementResponse response = {product(product(f, hooke(kind, strain)), kind.gradients),
-                                      REAL(1.5) * squared_norm(f) - 2};
+    const ElementResponse response = {
+        product(product(f, hooke(kind.shear, kind.lame, strain)), kind.gradients),
+        REAL(1.5) * squared_norm(f) - 2};
     return response;
 }
 
@@ -93,9 +73,7 @@ KERNEL_FUNCTION ElementResponse hinge_response(ElementKind kind, Triple edges, T
     return response;
 }
 
-KERNEL_FUNCTION ElementResponse element_response(ElementKind kind, Triple edges, Triple rates,
-                                                 bool damped) {
-    if (kind.law == LAW_VOLUME) return volume_response(kind, edges, rates, damped);
+KERNEL_FUNCTION ElementResponse element_response(ElementKind kind, Triple edges, Triple rates) {
     if (kind.law == LAW_MEMBRANE) return membrane_response(kind, edges, rates);
     return hinge_response(kind, edges, rates);
 }

@@ -57,9 +57,8 @@ KERNEL_FUNCTION ElementResponse respond(ElementConstants elements, Corners corne
                                         GLOBAL const Vec4* motions) {
     Triple rates = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
     if (elements.damped) rates = rates_of(corners, motions);
-    return as_felt(
-        element_response(kind, edges_of(elements, corners, positions), rates, elements.damped),
-        presence_of(corners, positions), (real)(corners.d != corners.a));
+    return as_felt(element_response(kind, edges_of(elements, corners, positions), rates),
+                   presence_of(corners, positions), (real)(corners.d != corners.a));
 }
 
 KERNEL_FUNCTION Vec4 balance_of(Triple forces) {

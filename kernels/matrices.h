@@ -18,6 +18,11 @@ KERNEL_FUNCTION Triple transposed(Triple m) {
     return result;
 }
 
+KERNEL_FUNCTION Triple outer(Vec3 column, Vec3 row) {
+    const Triple result = {scale(column, row.x), scale(column, row.y), scale(column, row.z)};
+    return result;
+}
+
 KERNEL_FUNCTION Triple combined(Triple left, real left_by, Triple right, real right_by) {
     const Triple result = {plus_scaled(scale(left.a, left_by), right.a, right_by),
                            plus_scaled(scale(left.b, left_by), right.b, right_by),

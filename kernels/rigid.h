@@ -20,6 +20,7 @@ typedef struct {
     Vec3 momentum;  // angular
     Vec3 acceleration;
     Vec3 torque;
+    real touch;  // 1 while it touches anything, and then falling to 0
 } RigidState;
 
 typedef struct {
@@ -138,16 +139,17 @@ KERNEL void carry_points(Work work, Grid grid, ContactConstants contact, int mov
 }
 
 // Chunk c is the points from `chunks[c]` up to the next, all of one body. `touches` are the loads
-// of contact that each point has summed.
-KERNEL void sum_wrenches(Work work, GLOBAL const uint* chunks, GLOBAL const RigidPoint* points,
-                         GLOBAL const FramePose* poses, GLOBAL const Vec4* forces,
-                         GLOBAL const Wrench* touches, GLOBAL Wrench* wrenches) {
+// of contact that each point has summed, and count if `touched`.
+KERNEL void sum_wrenches(Work work, int touched, GLOBAL const uint* chunks,
+                         GLOBAL const RigidPoint* points, GLOBAL const FramePose* poses,
+                         GLOBAL const Vec4* forces, GLOBAL const Wrench* touches,
+                         GLOBAL Wrench* wrenches) {
     FOR_EACH(c) {
         const Triple axes = poses[points[chunks[c]].body].axes;
         Wrench sum = no_wrench();
         UNROLL_BY_FOUR for (uint k = chunks[c]; k < chunks[c + 1]; ++k) {
             const Vec3 force = xyz(forces[points[k].point]);
-            sum = plus_wrench(sum, touches[points[k].point]);
+            if (touched) sum = plus_wrench(sum, touches[points[k].point]);
             sum.force = plus(sum.force, force);
             sum.torque = plus(sum.torque, cross3(times(axes, points[k].arm), force));
         }
@@ -182,10 +184,30 @@ KERNEL_FUNCTION void add_mooring(Wrench* sum, ContactConstants contact, FramePos
     sum->torque = plus_scaled(sum->torque, cross3(arm, axis), tension);
 }
 
+// Half a kick by this load.
+KERNEL_FUNCTION RigidState kicked_by(RigidState state, RigidShape shape, Wrench load,
+                                     real time_step) {
+    state.acceleration = scale(load.force, shape.inverse_mass);
+    state.torque = dot3(shape.axle, shape.axle) > 0
+                       ? scale(shape.axle, dot3(shape.axle, load.torque))
+                       : load.torque;
+    kick_by(&state, time_step / 2);
+    return state;
+}
+
+KERNEL_FUNCTION void watch_body(RigidShape shape, FramePose pose, Vec3 acceleration,
+                                real speed_limit, GLOBAL Clock* clock, Peaks* peaks) {
+    // No point of it is faster than this.
+    const real speed = square_root(dot3(pose.velocity, pose.velocity)) +
+                       shape.reach * square_root(dot3(pose.spin, pose.spin));
+    kicked(vec4(vec3(speed, 0, 0), 0), acceleration, 0, speed_limit, shape.id, clock, peaks);
+}
+
 KERNEL void kick_rigid(Work work, Grid grid, ContactConstants contact, Vec3 gravity,
-                       real speed_limit, GLOBAL Clock* clock, GLOBAL const RigidShape* shapes,
-                       GLOBAL const Mooring* moorings, GLOBAL const Wrench* wrenches,
-                       GLOBAL RigidState* states, GLOBAL FramePose* poses) {
+                       real speed_limit, real touch_memory, GLOBAL Clock* clock,
+                       GLOBAL const RigidShape* shapes, GLOBAL const Mooring* moorings,
+                       GLOBAL const Wrench* wrenches, GLOBAL RigidState* states,
+                       GLOBAL FramePose* poses) {
     const real time_step = clock->time_step;
     Peaks peaks = {0, 0};
     real rate = 0;
@@ -198,22 +220,37 @@ KERNEL void kick_rigid(Work work, Grid grid, ContactConstants contact, Vec3 grav
         for (uint k = shape.first_mooring; k < shape.end_mooring; ++k)
             add_mooring(&sum, contact, poses[b], moorings[k]);
 
-        RigidState state = states[b];
-        state.acceleration = scale(sum.force, shape.inverse_mass);
-        state.torque = dot3(shape.axle, shape.axle) > 0
-                           ? scale(shape.axle, dot3(shape.axle, sum.torque))
-                           : sum.torque;
-        kick_by(&state, time_step / 2);
+        RigidState state = kicked_by(states[b], shape, sum, time_step);
+        state.touch = sum.frequency_squared > 0
+                          ? 1
+                          : greater(state.touch - time_step / touch_memory, REAL(0));
         const FramePose pose = pose_of(grid, contact, shape, state);
         states[b] = state;
         poses[b] = pose;
-
-        // No point of it is faster than this.
-        const real speed = square_root(dot3(pose.velocity, pose.velocity)) +
-                           shape.reach * square_root(dot3(pose.spin, pose.spin));
-        kicked(vec4(vec3(speed, 0, 0), 0), state.acceleration, 0, speed_limit, shape.id, clock,
-               &peaks);
+        watch_body(shape, pose, state.acceleration, speed_limit, clock, &peaks);
     }
     report_peaks(clock, peaks);
     report_contact_rate(clock, rate);
+}
+
+// As kick_by_change. The wrenches are those of the change.
+KERNEL void kick_rigid_by_change(Work work, Grid grid, ContactConstants contact, real speed_limit,
+                                 GLOBAL const Clock* clock, GLOBAL Clock* solid_clock,
+                                 GLOBAL const RigidShape* shapes, GLOBAL const Wrench* wrenches,
+                                 GLOBAL RigidState* states, GLOBAL FramePose* poses) {
+    Peaks peaks = {0, 0};
+    FOR_EACH(b) {
+        const RigidShape shape = shapes[b];
+        const RigidState before = states[b];
+        const Wrench change =
+            plus_wrenches(no_wrench(), wrenches, shape.first_bundle, shape.end_bundle);
+        RigidState state = kicked_by(before, shape, change, clock->time_step);
+        state.acceleration = plus(state.acceleration, before.acceleration);
+        state.torque = plus(state.torque, before.torque);
+        const FramePose pose = pose_of(grid, contact, shape, state);
+        states[b] = state;
+        poses[b] = pose;
+        watch_body(shape, pose, state.acceleration, speed_limit, solid_clock, &peaks);
+    }
+    report_peaks(solid_clock, peaks);
 }

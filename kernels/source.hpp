@@ -32,10 +32,12 @@ struct Source {
 #include "kernels/sph_sample.h"
 #include "kernels/sph_sound_speed.h"
 #include "kernels/solids.h"
+#include "kernels/substeps.h"
 #include "kernels/springs.h"
 #include "kernels/matrices.h"
 #include "kernels/element_laws.h"
 #include "kernels/elements.h"
+#include "kernels/cell_law.h"
 #include "kernels/element_cells.h"
 #include "kernels/lattice_cells.h"
 #include "kernels/contact_laws.h"
@@ -51,6 +53,7 @@ struct Source {
 #include "kernels/contact_faces.h"
 #include "kernels/contact_bodies.h"
 #include "kernels/boundary.h"
+#include "kernels/borrowed_mass.h"
 #include "kernels/flows.h"
 #include "kernels/histogram.h"
 #include "kernels/far_field.h"
@@ -72,13 +75,15 @@ struct Source {
     X(find_front) X(sum_vectors) \
     X(sph_sample) X(count_compressed) X(keep_pressures) \
     X(settle_totals) X(drift_solids) X(kick_solids) X(weigh_solids) \
+    X(choose_substep) X(end_substeps) X(add_fluid_loads) X(average_motions) X(kick_by_change) X(damp_ringing) \
     X(interleave_points) X(gather_springs) X(gather_records) X(scatter_springs) \
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \
     X(load_cells) X(scatter_cells) X(watch_lattice_cells) X(push_from_cells) \
     X(place_shapes) X(shortlist_shapes) X(touch_shapes) X(gather_loads) X(pose_faces) X(list_faces) X(touch_bodies) \
     X(follow_tracks) X(add_gravity_gain) X(follow_gravity) \
-    X(drift_rigid) X(carry_points) X(sum_wrenches) X(fold_wrenches) X(kick_rigid) \
+    X(drift_rigid) X(carry_points) X(sum_wrenches) X(fold_wrenches) X(kick_rigid) X(kick_rigid_by_change) \
     X(pose_tracked_samples) X(pose_body_samples) X(arrange_boundary) X(gather_boundary_loads) \
+    X(mark_borrowers) X(sum_burdens) X(accelerate_borrowers) X(hand_over_loads) \
     X(calm_on_beaches) X(let_out) X(slide_inlets) X(let_in) \
     X(scatter_bins) X(gather_bins) \
     SPRINGTIDE_LAYOUT_KERNELS(X)

@@ -1,8 +1,10 @@
 add_library(springtide_reference
-    reference/boundary_points.cpp reference/contact_equations.cpp reference/density_equations.cpp
+    reference/borrowing_equations.cpp reference/boundary_points.cpp reference/cell_equations.cpp
+    reference/contact_equations.cpp reference/density_equations.cpp
     reference/elastic_equations.cpp reference/film_equations.cpp reference/neighbourhood.cpp
     reference/reference_rates.cpp reference/reference_solver.cpp reference/sph_equations.cpp
-    reference/shape_contact_equations.cpp reference/shape_distances.cpp reference/wall_equations.cpp)
+    reference/shape_contact_equations.cpp reference/shape_distances.cpp reference/solid_equations.cpp
+    reference/wall_equations.cpp)
 target_link_libraries(springtide_reference PUBLIC springtide_model)
 
 add_library(springtide_solvers
@@ -11,7 +13,7 @@ add_library(springtide_solvers
     contact/body_contact.cpp contact/shape_contact.cpp elements/element_term.cpp
     elements/element_sets.cpp
     histogram/histogram.cpp motion/tracks.cpp rigid/rigid_term.cpp
-    sph/boundary.cpp sph/flow_term.cpp sph/passes.cpp sph/sph_term.cpp springs/spring_set.cpp
+    sph/borrowed_mass.cpp sph/boundary.cpp sph/flow_term.cpp sph/passes.cpp sph/sph_term.cpp springs/spring_set.cpp
     validation/agreement.cpp validation/cases.cpp validation/contact_cases.cpp validation/coupled_cases.cpp
     validation/experiment_cases.cpp validation/fluid_cases.cpp validation/range_case.cpp validation/solid_cases.cpp)
 target_link_libraries(springtide_solvers PUBLIC springtide_io springtide_reference springtide_sph_kernels)

@@ -20,6 +20,7 @@ std::size_t device_bytes(const Model& model) {
                                             sizeof(typename K::Tag) + sizeof(typename K::LinkRow)) +
                         structure.springs.list.size() * 2 * (index + sizeof(Real)) +
                         structure.elements.size() * (9 * index + vector) +
+                        structure.elastic_cells.size() * (17 * index + 2 * vector) +
                         structure.lattice_cells.size() * (18 * index + vector);
     if (soft_bodies_can_touch(model.scene)) {
         bytes +=
@@ -36,6 +37,8 @@ std::size_t device_bytes(const Model& model) {
     }
     if (model.scene.fluids.empty()) return bytes;
 
+    bytes += 3 * vector * structure.size();
+    if (model.numerics.substeps.ringing_gain > 0) bytes += vector * model.body_points();
     // The fluid, the walls and the moving boundary each set their sums apart.
     const std::size_t sums = MOST_SUM_VECTORS * vector * fluid_capacity(model);
     bytes += (model.walls.empty() ? 1 : 2) * sums;
@@ -45,7 +48,7 @@ std::size_t device_bytes(const Model& model) {
         (model.numerics.shifts() ? 2 * vector : 0) +
         (has_surface_tension(model.scene) ? 3 * vector + sizeof(Real) : 0);
     if (const std::size_t samples = count_boundary_samples(model); samples > 0)
-        bytes += samples * (per_particle + 3 * sizeof(typename K::BoundarySample)) +
+        bytes += samples * (per_particle + vector + 3 * sizeof(typename K::BoundarySample)) +
                  (index + 1) * cells + sums;
     const std::size_t per_wall_particle =
         2 * index + vector + sizeof(typename K::WallSample) + sizeof(typename K::SampleState);

@@ -3,6 +3,7 @@
 #include "engine/model/flows.hpp"
 #include "engine/model/in_parallel.hpp"
 #include "engine/step/readout.hpp"
+#include "engine/step/ringing_damper.hpp"
 #include "engine/step/stepper.hpp"
 #include "solvers/contact/body_contact.hpp"
 #include "solvers/contact/shape_contact.hpp"
@@ -11,6 +12,7 @@
 #include "solvers/has_store.hpp"
 #include "solvers/joined_solver.hpp"
 #include "solvers/rigid/rigid_term.hpp"
+#include "solvers/sph/borrowed_mass.hpp"
 #include "solvers/sph/flow_term.hpp"
 #include "solvers/sph/sound_speed_follower.hpp"
 #include "solvers/sph/sph_term.hpp"
@@ -128,13 +130,19 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
         const Structure& structure = *model_.structure;
         std::vector<Term<Real>*> terms;
         if (!scene.fluids.empty()) terms.push_back(&sph_.emplace(model_, store_, tracks_));
+        if (!model_.numerics.borrowing.bodies.empty())
+            terms.push_back(
+                &borrowed_mass_.emplace(model_, store_.kernels, rigid_, *sph_->boundary()));
         if (sph_ && model_.inlets.size() + scene.outlets.size() + scene.beaches.size() > 0)
             terms.push_back(&flows_.emplace(model_, store_, tracks_, sph_->boundary()));
         if (!structure.rigid_bodies.empty()) terms.push_back(&rigid_);
         if (has_linear_springs(structure.springs))
             terms.push_back(&springs_.emplace(model_, store_, layout));
         if (!structure.lattice_cells.empty()) terms.push_back(&lattice_.emplace(model_, store_));
-        if (!structure.elements.empty()) terms.push_back(&elements_.emplace(model_, store_));
+        if (structure.element_count() > 0) terms.push_back(&elements_.emplace(model_, store_));
+        formulas_.add_laws_to(terms);
+        if (model_.numerics.substeps.ringing_gain > 0)
+            terms.push_back(&ringing_.emplace(model_, store_));
         const bool shapes = has_shapes_to_touch(model_);
         const bool soft = soft_bodies_can_touch(scene);
         if (shapes || soft) contact_loads_.emplace(store_, rigid_);
@@ -146,7 +154,7 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
                 &body_contact_.emplace(model_, SoftSurfaces(model_), store_, *contact_loads_));
         if (contact_loads_) terms.push_back(&*contact_loads_);
         terms.push_back(&tracks_);
-        formulas_.add_to(terms);
+        formulas_.add_forces_to(terms);
         if (join) join(store_, terms);
         return terms;
     }
@@ -158,9 +166,11 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
     std::optional<SphTerm<Real>> sph_;
     std::optional<FlowTerm<Real>> flows_;
     RigidTerm<Real> rigid_{model_, store_};
+    std::optional<BorrowedMass<Real>> borrowed_mass_;
     std::optional<SpringTerm<Real>> springs_;
     std::optional<LatticeTerm<Real>> lattice_;
     std::optional<ElementTerm<Real>> elements_;
+    std::optional<RingingDamper<Real>> ringing_;
     std::optional<ContactLoads<Real>> contact_loads_;
     std::optional<ShapeContact<Real>> shape_contact_;
     std::optional<BodyContact<Real>> body_contact_;

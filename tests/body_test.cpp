@@ -35,13 +35,14 @@ std::pair<double, double> first_swing(const std::vector<double>& heights, double
     return {-half, passes.size() == 2 ? passes[0] + passes[1] : NAN};
 }
 
-TEST(ElementCells, HoldEveryTetrahedronAndFormCompactGroups) {
+TEST(ElementCells, ShareOneKindAndFormCompactGroups) {
     const Model model = model_of(R"(
         simulation = { spacing = 0.1, duration = 1 }
         body = [
           { name = "block", model = "elastic", box = { min = [0, 0, 0], max = [1.6, 0.8, 0.8] } },
           { name = "sheet", model = "cloth", box = { min = [0, 0, 1], max = [0.4, 0.4, 1.001] } }])");
-    const ElementSets<float> sets(model, true);
+    const ElementSets<float> sets(model);
+    EXPECT_EQ(sets.cells.kinds.size(), 1);
     ASSERT_EQ(sets.cells.points.size(), 16 * 8 * 8);
     EXPECT_EQ(sets.singles.points.size(), model.structure->objects[1].elements);
     // Eight groups of 8 × 4 × 4 cells.
@@ -64,6 +65,34 @@ TEST_P(Bodies, AStretchedBarShowsItsModulus) {
     EXPECT_NEAR(bar_modulus_ratio(engine(), "elastic", 3, true), 1, 0.03);
     EXPECT_NEAR(bar_modulus_ratio(engine(), "elastic", 3, false, 0), 1, 0.03);
     EXPECT_NEAR(bar_modulus_ratio(engine(), "elastic", 3, false, 0.49), 1, 0.03);
+}
+
+TEST_P(Bodies, AnElasticBarTwoCellsThickBendsAsBeamTheorySays) {
+    for (const int dimensions : {2, 3}) {
+        for (const double nu : {0.3, 0.49}) {
+            const Model model = model_of(fmt::format(R"(
+                simulation = {{ dimensions = {}, spacing = 0.01, duration = 1, gravity = [0, 0, -0.1] }}
+                [[body]]
+                name = "bar"
+                model = "elastic"
+                box = {{ min = [0, 0, 0], max = [0.2, 0.02, 0.02] }}
+                youngs_modulus = 1e6
+                poisson_ratio = {}
+                self_contact = false
+                pin = {{ box = {{ min = [-1, -1, -1], max = [0, 1, 1] }} }})",
+                                                     dimensions, nu));
+            const double rigidity = 1e6 / (dimensions == 2 ? 1 - nu * nu : 1) * 0.02 * 0.02 / 12;
+            const double half_period =
+                std::numbers::pi / 3.516 * 0.2 * 0.2 * std::sqrt(1000 / rigidity);
+            const Simulation simulation = start_simulation(model, engine());
+            simulation.solver->run_to(half_period);
+            // Let go from rest, its centre swings to twice the static q L⁴ / 20 EI. Shear, the
+            // higher modes and the clamp's hold on the section are each worth a percent or two.
+            const double sag = 0.01 - simulation.solver->centre_of(0).z();
+            EXPECT_NEAR(sag / 2 / (1000 * 0.1 * std::pow(0.2, 4) / (20 * rigidity)), 1, 0.06)
+                << dimensions << "-D, " << nu;
+        }
+    }
 }
 
 TEST_P(Bodies, MomentumAndAngularMomentumSurviveDampingAndCollisions) {

@@ -188,12 +188,16 @@ TEST(SoundSpeedRule, AFixedTimeStepStaysStable) {
 }
 
 TEST(SoundSpeedRule, AGainGivesTheStepsOfASceneWithThatSoundSpeed) {
-    const Model slow = model_of(press, {"sph.sound_speed=20", "body.piston.density=100"});
-    const Model fast = model_of(press, {"sph.sound_speed=60", "body.piston.density=100"});
+    const auto with_speed = [](const char* speed) {
+        return model_of(press, {speed, "body.piston.density=100", "body.piston.model='elastic'"});
+    };
+    const Model slow = with_speed("sph.sound_speed=20");
+    const Model fast = with_speed("sph.sound_speed=60");
     const Numerics raised = numerics_at(slow, 3);
     EXPECT_DOUBLE_EQ(raised.bulk_modulus, fast.numerics.bulk_modulus);
     EXPECT_DOUBLE_EQ(raised.viscous_step, fast.numerics.viscous_step);
     EXPECT_DOUBLE_EQ(raised.solid.stable_step, fast.numerics.solid.stable_step);
+    EXPECT_DOUBLE_EQ(raised.substeps.longest_step, fast.numerics.substeps.longest_step);
     EXPECT_LT(raised.solid.stable_step, slow.numerics.solid.stable_step);
 }
 

@@ -144,10 +144,12 @@ def test_bench_times_the_lattice_and_the_hubs(springtide):
 
 
 def test_check_says_what_limits_each_step(springtide):
-    limits = springtide.json("check", springtide.scenes / "plate_under_water.toml")["step_limits"]
+    report = springtide.json("check", springtide.scenes / "plate_under_water.toml")
+    limits = report["step_limits"]
     assert [limit["part"] for limit in limits] == ["fluid", "solids"]
     assert limits[1]["cause"].endswith(' of "plate"')
-    assert limits[1]["time_step"] < limits[0]["time_step"]
+    assert limits[1]["time_step"] < limits[0]["time_step"] == report["time_step"]
+    assert report["substeps"] >= limits[0]["time_step"] / limits[1]["time_step"]
 
 
 def test_steel_runs_and_resumes_in_double_precision_unless_told_otherwise(springtide):

@@ -98,13 +98,13 @@ void sample_solids(Model& model) {
                                 auto build) {
         const auto object = std::uint32_t(scene.fluids.size() + structure->objects.size());
         const std::size_t springs = structure->springs.list.size();
-        const std::size_t elements = structure->elements.size();
+        const std::size_t elements = structure->element_count();
         SolidObject& added = structure->objects.emplace_back();
         added.first = std::uint32_t(structure->size());
         build();
         added.count = std::uint32_t(structure->size()) - added.first;
         added.springs = structure->springs.list.size() - springs;
-        added.elements = structure->elements.size() - elements;
+        added.elements = structure->element_count() - elements;
 
         particles.resize(structure->first_id + structure->size());
         for (std::uint32_t i = added.first; i < structure->size(); ++i) {

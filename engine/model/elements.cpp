@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/elastic_cells.hpp"
 #include "engine/model/formulas/spring_laws.hpp"
 #include "engine/model/lattice_cells.hpp"
 
@@ -37,15 +38,9 @@ void shape_hinge(ElementRest& rest, const Matrix& edges, double rigidity, int di
 double energy_of(const ElementRest& rest, ElementLaw law, const Matrix& edges) {
     if (law == ElementLaw::hinge) return rest.shear * (1 - std::cos(angle_of(edges) - rest.angle));
     const Matrix f = edges * rest.gradients.transpose();
-    if (law == ElementLaw::membrane) {
-        const Eigen::Matrix2d strain =
-            ((f.transpose() * f).topLeftCorner<2, 2>() - Eigen::Matrix2d::Identity()) / 2;
-        return rest.shear * strain.squaredNorm() + rest.lame / 2 * std::pow(strain.trace(), 2);
-    }
-    const double stretch = f.squaredNorm() - 3;
-    const double swelling = f.determinant() - 1;
-    return rest.shear * (2.0 / 3 * (stretch - std::log1p(stretch / 4)) - swelling) +
-           (rest.lame + 5.0 / 6 * rest.shear) / 2 * swelling * swelling;
+    const Eigen::Matrix2d strain =
+        ((f.transpose() * f).topLeftCorner<2, 2>() - Eigen::Matrix2d::Identity()) / 2;
+    return rest.shear * strain.squaredNorm() + rest.lame / 2 * std::pow(strain.trace(), 2);
 }
 
 }  // namespace
@@ -61,6 +56,10 @@ std::vector<std::uint32_t> element_degrees(const Structure& structure) {
     std::vector<std::uint32_t> degrees(structure.size());
     for (const Element& element : structure.elements) {
         for (std::uint32_t k = 0; k < corner_count(element); ++k) ++degrees[element.corners[k]];
+    }
+    for (const ElasticCell& cell : structure.elastic_cells) {
+        const int count = cell.corners[4] == cell.corners[5] ? 5 : 8;
+        for (int k = 0; k < count; ++k) ++degrees[cell.corners[k]];
     }
     return degrees;
 }
@@ -80,18 +79,13 @@ ElementRest rest_of(const Scene& scene, const Structure& structure, const Elemen
         shape_hinge(rest, edges, share * rigidity, dimensions);
         return rest;
     }
-    if (element.law == ElementLaw::membrane) {
-        const Vector along = edges.col(0).normalized();
-        Eigen::Matrix2d flat;
-        flat << edges.col(0).norm(), along.dot(edges.col(1)), 0, along.cross(edges.col(1)).norm();
-        rest.gradients.topLeftCorner<2, 2>() = flat.inverse().transpose();
-        rest.volume = thickness * flat.determinant() / 2;
-    } else {
-        rest.gradients = edges.inverse().transpose();
-        rest.volume = std::abs(edges.determinant()) / (dimensions == 2 ? 2 : 6);
-    }
+    const Vector along = edges.col(0).normalized();
+    Eigen::Matrix2d flat;
+    flat << edges.col(0).norm(), along.dot(edges.col(1)), 0, along.cross(edges.col(1)).norm();
+    rest.gradients.topLeftCorner<2, 2>() = flat.inverse().transpose();
+    rest.volume = thickness * flat.determinant() / 2;
     rest.shear = rest.volume * body.youngs_modulus / (2 * (1 + nu));
-    rest.lame = 2 * rest.shear * nu / (1 - (element.law == ElementLaw::membrane ? nu : 2 * nu));
+    rest.lame = 2 * rest.shear * nu / (1 - nu);
     return rest;
 }
 
@@ -119,6 +113,9 @@ double strain_energy(const Model& model, const Particles& state) {
         add(energy_of(rest_of(model.scene, structure, element), element.law,
                       edges_of(element.corners, points, model.dimensions())));
     }
+    for (const ElasticCell& cell : structure.elastic_cells)
+        add(CellRest(model.scene, structure.rest, cell)
+                .energy_of(modes_of(cell, points, model.dimensions())));
     for (const LatticeCell& cell : structure.lattice_cells) {
         for (int k = 0; k < 1 << model.dimensions(); ++k) {
             const double fullness =

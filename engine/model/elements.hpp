@@ -1,4 +1,4 @@
-// An element's shape and material at rest, and the energy that solids store.
+// The shape and material at rest of an element of cloth, and the energy that solids store.
 #pragma once
 
 #include "engine/model/model.hpp"

@@ -14,6 +14,7 @@
 #include "engine/model/mesh/mesh_region.hpp"
 #include "engine/model/numerics.hpp"
 #include "engine/model/sampling.hpp"
+#include "engine/model/substeps.hpp"
 #include "engine/model/warnings.hpp"
 
 namespace springtide {
@@ -243,6 +244,7 @@ Model build_model(Scene scene) {
     if (model.structure->size() > 0) choose_solid_numerics(model);
     choose_formula_numerics(model);
     refuse_if_no_step_is_stable(model);
+    choose_coupled_steps(model, model.numerics);
     check_probes(model);
     add_warnings(model, fluids);
     return model;

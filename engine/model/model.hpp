@@ -81,6 +81,32 @@ struct SolidNumerics {
     std::optional<Bounds> grid_box;  // what the grid covers, if not the domain
 };
 
+// How solids take substeps within the fluid's step. docs/coupling-methods.md has the rules.
+struct SubstepNumerics {
+    std::uint32_t least = 2, most = 1;  // in one step, if there are any
+    double longest_step = never;        // s; of the fluid, while there are
+    double share = 1;                   // a substep's limit over that of a step which they share
+    double cost = 0;                    // the work of one, over that of the fluid's step
+    double least_gain = 1;              // in speed, for which they are worth taking
+    double ringing_gain = 0;    // the share of the quick part of elastic forces that is added
+    double ringing_memory = 0;  // s; what changes in less time is quick
+};
+
+// A rigid body that is too light for the fluid's step, and borrows mass from the fluid around it.
+struct BorrowingBody {
+    std::uint32_t rigid = 0;  // among the structure's rigid bodies
+    double across = 0;        // the share of that fluid which it borrows along its surface's normal
+    double all_ways = 0;      // and in every direction
+    double repaid = 1;        // the share of that which slow changes do not feel
+};
+
+struct Borrowing {
+    std::vector<BorrowingBody> bodies;  // The same ones at any sound speed.
+    double first_step = never;          // s; the forces at the start come with no borrowed mass
+    double memory = 0;                  // s; what changes in less time is quick
+    double touch_memory = never;        // s, over which a body counts as touching after it has
+};
+
 // How particles are shifted to even out their spacing. docs/methods.md says which scenes get which.
 enum class Shifting : std::uint8_t {
     off,
@@ -110,15 +136,18 @@ struct Numerics {
     int wall_layers = 0;
     double wall_spacing = 0;  // m between wall particles
 
-    // The adaptive step is the least of courant_length / (fastest_sound + top speed),
-    // sqrt(fall_length / top acceleration), viscous_step and what the solids allow.
+    // The fluid's adaptive step is the least of courant_length / (fastest_sound + top speed),
+    // sqrt(fall_length / top acceleration), viscous_step and forced_step.
     double courant_length = never;
     double fastest_sound = 1;
     double fall_length = 0;
     double viscous_step = never;
-    double speed_limit = 0;  // m/s; a faster particle has diverged
-    double slow_speed = 0;   // m/s; a change that no formula need resolve
+    double forced_step = never;  // s; what the scene's forces on the fluid need
+    double speed_limit = 0;      // m/s; a faster particle has diverged
+    double slow_speed = 0;       // m/s; a change that no formula need resolve
     SolidNumerics solid;
+    SubstepNumerics substeps;
+    Borrowing borrowing;
 
     [[nodiscard]] bool shifts() const { return shifting != Shifting::off; }
     // Whether the laws take it that there is no free surface anywhere.
@@ -127,9 +156,20 @@ struct Numerics {
         return settled_head / (sound_speed * sound_speed);
     }
     [[nodiscard]] double support() const { return 2 * smoothing_length; }
+    // These two are for a step that the fluid and the solids share, as they do a fixed one. The
+    // second is short enough to be accurate too.
     [[nodiscard]] double stable_step_at_rest() const;
-    // The adaptive step there, which may be shorter.
     [[nodiscard]] double step_at_rest() const;
+    [[nodiscard]] double fluid_step_at_rest() const;
+    // How many substeps the solids should take, given each part's longest step and the time to
+    // cover. With 1 they share the fluid's step.
+    [[nodiscard]] std::uint32_t substeps_for(double fluid_step, double solid_step,
+                                             double time) const;
+    [[nodiscard]] std::uint32_t substeps_at_rest() const {
+        return substeps_for(fluid_step_at_rest(), solid.step, never);
+    }
+    // The longest step with so many, s.
+    [[nodiscard]] double step_with(std::uint32_t count) const;
     // Tait's equation and its inverse. Compression is density / rest density - 1.
     [[nodiscard]] double pressure_at(double compression, double air = 1) const;
     [[nodiscard]] double compression_at(double pressure) const;
@@ -172,7 +212,7 @@ struct Model {
 
     // The scene's fixed step, or else the adaptive one before anything moves, s.
     [[nodiscard]] double longest_step() const {
-        return scene.simulation.time_step.value_or(numerics.step_at_rest());
+        return scene.simulation.time_step.value_or(numerics.step_with(numerics.substeps_at_rest()));
     }
     [[nodiscard]] int dimensions() const { return scene.simulation.dimensions; }
     [[nodiscard]] bool inside_wall(const Vector& point, double depth = 0) const;
@@ -194,6 +234,11 @@ struct Model {
     [[nodiscard]] std::size_t id_count() const {
         return structure->size() > 0 ? structure->first_id + structure->size()
                                      : particles.id.back() + 1;
+    }
+    // The points of solids that belong to bodies, which come before those of networks.
+    [[nodiscard]] std::size_t body_points() const {
+        return scene.networks.empty() ? structure->size()
+                                      : structure->objects[scene.bodies.size()].first;
     }
     // The rows at the start of a state that are fluid.
     [[nodiscard]] std::size_t fluid_count(const Particles& state) const;

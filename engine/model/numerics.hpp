@@ -18,6 +18,13 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
 // The longest step that the solids' springs and elements bear in a fluid with these numerics, s.
 double stable_step_of_solids(const Model& model, const Numerics& numerics);
 
+// Bounds on the squared frequency and the rate of damping that the fluid gives any point of a soft
+// body, in 1/s² and 1/s.
+std::pair<double, double> fluid_push_on_soft_bodies(const Model& model, const Numerics& numerics);
+
+// Bounds on the squared frequency and the rate of damping that a rigid body's moorings give it.
+std::pair<double, double> mooring_pull_on(const Model& model, const RigidBody& rigid);
+
 // Completes `model.numerics` once the solids are sampled.
 void choose_solid_numerics(Model& model);
 

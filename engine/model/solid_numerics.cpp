@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/model/elastic_cells.hpp"
 #include "engine/model/elements.hpp"
 #include "engine/model/formulas/drive.hpp"
 #include "engine/model/numerics.hpp"
@@ -44,6 +45,10 @@ class Frequencies {
         return {std::sqrt(most(squared_)), decay + std::sqrt(decay * decay + most(squared_))};
     }
 
+    [[nodiscard]] std::pair<double, double> most_squared_and_decay() const {
+        return {std::ranges::max(squared_), std::ranges::max(decay_)};
+    }
+
   private:
     std::vector<double> lightness_;
     std::vector<double> squared_;
@@ -60,9 +65,11 @@ struct Survey {
     double energy = 0;  // J, in the springs at the start
 };
 
-// Fluid is a spring and a damper on each sample of a body, in proportion to the fluid that the
+// Fluid is a spring and a damper on each sample of a soft body, in proportion to the fluid that the
 // sample stands for. It shortens the step of a body much lighter than the fluid, and of cloth.
-void add_fluid(const Model& model, const Numerics& numerics, Frequencies& frequencies) {
+Frequencies frequencies_in_fluid(const Model& model, const Numerics& numerics,
+                                 bool shared_step = true) {
+    Frequencies frequencies(*model.structure);
     double density = 0;
     double viscosity = 0;
     for (const FluidDefinition& fluid : model.scene.fluids) {
@@ -70,33 +77,33 @@ void add_fluid(const Model& model, const Numerics& numerics, Frequencies& freque
         viscosity = std::max(viscosity, fluid.viscosity);
     }
     for (const BodySample& sample : model.structure->samples) {
+        if (model.structure->carried[sample.corners[0]]) continue;
         const double crossing = numerics.sound_speed / numerics.smoothing_length;  // 1/s
         const double mass = density * model.mean_volume / sample.corner_count;
+        // Cloth has a law of its own. For a cell these were measured on slabs, as the lightest that
+        // are stable. A step that it shares must also leave room for the fluid's own limit.
+        const double sides = sample.two_sided ? 2.5 : 1;
+        const double spring = sample.is_sheet() ? 2 : sides * (shared_step ? 4 : 2);
+        const double damper = sample.is_sheet() ? 0.3 : sides;
         for (int k = 0; k < sample.corner_count; ++k) {
-            frequencies.add<1>(
-                {sample.corners[k]}, {1}, 2 * mass * crossing * crossing,
-                mass * (0.3 * crossing + 8 * viscosity / std::pow(numerics.smoothing_length, 2)));
+            frequencies.add<1>({sample.corners[k]}, {1}, spring * mass * crossing * crossing,
+                               mass * (damper * crossing +
+                                       8 * viscosity / std::pow(numerics.smoothing_length, 2)));
         }
     }
+    return frequencies;
 }
 
 // Short enough to follow a rigid body's spin and its swing on its moorings closely.
 double step_for(const Model& model, const RigidBody& rigid, double pull) {
-    double squared = rigid.spin.squaredNorm() + pull / rigid.reach;
-    double decay = 0;
-    for (const MooringDefinition& line : model.scene.bodies[rigid.body].moorings) {
-        const double lightness =
-            1 / rigid.mass + (line.at - rigid.origin).squaredNorm() * rigid.inverse_inertia.trace();
-        squared += line.stiffness * lightness;
-        decay += line.damping * lightness;
-    }
+    auto [squared, decay] = mooring_pull_on(model, rigid);
+    squared += rigid.spin.squaredNorm() + pull / rigid.reach;
     return std::min(0.02 / std::max(std::sqrt(squared), 1e-30), 0.5 / std::max(decay, 1e-30));
 }
 
 Survey survey(const Model& model, const Numerics& numerics) {
     const Structure& structure = *model.structure;
-    Survey found{Frequencies(structure)};
-    add_fluid(model, numerics, found.frequencies);
+    Survey found{frequencies_in_fluid(model, numerics)};
     for (const Spring& spring : structure.springs.list) {
         const SpringMaterial& material = structure.springs.materials[spring.material];
         found.frequencies.add<2>({spring.a, spring.b}, {1, 1}, material.stiffness,
@@ -120,6 +127,21 @@ Survey survey(const Model& model, const Numerics& numerics) {
             element.corners, {rest.gradients.rowwise().sum().norm(), sizes[0], sizes[1], sizes[2]},
             stiffness, stiffness * rest.retardation);
         const double corner = stiffness * sizes.squaredNorm();
+        found.stiffest = std::max(found.stiffest, corner);
+        found.most_damping = std::max(found.most_damping, corner * rest.retardation);
+    }
+    // The bound on a cell's uniform strains leaves room for its hourglass modes.
+    for (const ElasticCell& cell : structure.elastic_cells) {
+        const CellRest rest(model.scene, structure.rest, cell);
+        const double stiffness = rest.lame + 2 * rest.shear;
+        found.frequencies.add<8>(cell.corners, rest.corner_gradients(), stiffness,
+                                 stiffness * rest.retardation);
+        if (model.dimensions() == 2) {
+            const double tie =
+                1.5 * centre_warp * centre_warp * rest.warping * rest.weights.maxCoeff();
+            found.frequencies.add<1>({cell.corners[4]}, {1}, tie, tie * rest.retardation);
+        }
+        const double corner = stiffness * rest.weights.sum() / 4;
         found.stiffest = std::max(found.stiffest, corner);
         found.most_damping = std::max(found.most_damping, corner * rest.retardation);
     }
@@ -206,6 +228,22 @@ double stable_step_of_solids(const Model& model, const Numerics& numerics) {
     return stable_step_of(*model.structure, survey(model, numerics).frequencies);
 }
 
+std::pair<double, double> fluid_push_on_soft_bodies(const Model& model, const Numerics& numerics) {
+    return frequencies_in_fluid(model, numerics, false).most_squared_and_decay();
+}
+
+std::pair<double, double> mooring_pull_on(const Model& model, const RigidBody& rigid) {
+    double squared = 0;
+    double decay = 0;
+    for (const MooringDefinition& line : model.scene.bodies[rigid.body].moorings) {
+        const double lightness =
+            1 / rigid.mass + (line.at - rigid.origin).squaredNorm() * rigid.inverse_inertia.trace();
+        squared += line.stiffness * lightness;
+        decay += line.damping * lightness;
+    }
+    return {squared, decay};
+}
+
 void choose_solid_numerics(Model& model) {
     const Scene& scene = model.scene;
     const Structure& structure = *model.structure;
@@ -235,12 +273,14 @@ void choose_solid_numerics(Model& model) {
                    : std::string(cause);
     };
     solid.stable_step = stable_step_of(structure, found.frequencies);
+    const Frequencies in_fluid = frequencies_in_fluid(model, numerics);
     for (std::size_t k = 0; k < structure.objects.size(); ++k) {
         const SolidObject& object = structure.objects[k];
         const auto [frequency, damped] = found.frequencies.highest(object);
-        const char* const cause = object.springs + object.elements == 0 ? "the fluid's push on"
-                                  : damped > 2 * frequency              ? "the damping of"
-                                                                        : "the stiffness of";
+        const char* const cause = in_fluid.highest(object).second > 0.75 * damped
+                                      ? "the fluid's push on"
+                                  : damped > 2 * frequency ? "the damping of"
+                                                           : "the stiffness of";
         if (damped > 0) limit_step(solid_step_safety * 2 / damped, cause, k);
         // In a small network the fastest vibration is the motion itself, and must be followed
         // closely.

@@ -18,6 +18,7 @@ struct Status {
     double time = 0;       // s
     double time_step = 0;  // s; of the last step
     std::uint64_t steps = 0;
+    std::uint32_t substeps = 1;   // that the solids took in the last step
     std::size_t particles = 0;    // still in the domain
     std::size_t let_in = 0;       // by inlets
     std::size_t let_out = 0;      // by outlets

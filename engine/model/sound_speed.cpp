@@ -6,6 +6,7 @@
 #include "engine/model/fluid_laws.hpp"
 #include "engine/model/fluid_ranges.hpp"
 #include "engine/model/numerics.hpp"
+#include "engine/model/substeps.hpp"
 
 namespace springtide {
 namespace {
@@ -79,11 +80,12 @@ Numerics numerics_at(const Model& model, double gain) {
     Numerics numerics = model.numerics;
     if (gain == 1) return numerics;
     set_sound_speed(numerics, model.scene, gain * model.numerics.sound_speed);
-    // Fluid is a spring on each body, so a stiffer fluid shortens the solids' step. Contact keeps
-    // its stiffness, which is stable at any shorter step.
+    // Fluid is a spring on each soft body, so a stiffer fluid shortens the solids' step. Contact
+    // keeps its stiffness, which is stable at any shorter step.
     SolidNumerics& solid = numerics.solid;
     solid.stable_step = std::min(solid.stable_step, stable_step_of_solids(model, numerics));
     solid.step = std::min(solid.step, solid.stable_step);
+    choose_coupled_steps(model, numerics);
     return numerics;
 }
 

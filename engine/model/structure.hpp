@@ -14,17 +14,23 @@ namespace springtide {
 using Corners = std::array<std::uint32_t, 4>;
 
 enum class ElementLaw : std::uint8_t {
-    volume,    // a tetrahedron, or in 2-D a triangle in plane strain
     membrane,  // a triangle of cloth
     hinge,     // the first and last corners are an edge, and the others the tips on either side
 };
 
-// An element with three corners repeats the first as its last.
+// An element of cloth. One with three corners repeats the first as its last.
 struct Element {
     Corners corners;
     std::uint32_t body;
     ElementLaw law;
     bool diagonal = false;  // of a hinge: whether its edge cuts a quadrilateral in two
+};
+
+// A cell of an elastic body. Corner k is a step along axis a if bit a of k is set. In 2-D the last
+// four are all the point at its centre.
+struct ElasticCell {
+    std::array<std::uint32_t, 8> corners;
+    std::uint32_t body;
 };
 
 // A cell of a spring lattice. Corner k is a step along axis a if bit a of k is set.
@@ -85,8 +91,15 @@ struct SolidObject {
     double thickness = 0;  // of cloth, m
     bool cut = false;      // whether a wall or a later body has taken part of a rigid body's shape
     std::size_t springs = 0;
-    std::size_t elements = 0;
+    std::size_t elements = 0;  // of cloth, or elastic cells
 };
+
+// Those of one body, in a list that is in order of body.
+template <class Piece>
+std::span<const Piece> part_of(const std::vector<Piece>& pieces, std::uint32_t body) {
+    return {std::ranges::lower_bound(pieces, body, {}, &Piece::body),
+            std::ranges::upper_bound(pieces, body, {}, &Piece::body)};
+}
 
 struct Structure {
     std::uint32_t first_id = 0;  // of point 0; the fluid's particles come before
@@ -97,14 +110,21 @@ struct Structure {
     std::vector<SolidObject> objects;  // the bodies, and then the networks
     Springs springs;
     std::vector<Element> elements;
+    std::vector<ElasticCell> elastic_cells;
     std::vector<LatticeCell> lattice_cells;
     std::vector<Facet> facets;
     std::vector<BodySample> samples;  // none without fluid
     std::vector<RigidBody> rigid_bodies;
 
     [[nodiscard]] std::size_t size() const { return rest.size(); }
+    [[nodiscard]] std::size_t element_count() const {
+        return elements.size() + elastic_cells.size();
+    }
     [[nodiscard]] std::span<const Facet> facets_of(std::uint32_t body) const {
-        return std::ranges::equal_range(facets, body, {}, &Facet::body);
+        return part_of(facets, body);
+    }
+    [[nodiscard]] std::span<const BodySample> samples_of(std::uint32_t body) const {
+        return part_of(samples, body);
     }
     [[nodiscard]] std::vector<std::uint32_t> surface_points_of(std::uint32_t body) const {
         std::vector<std::uint32_t> points;

@@ -9,6 +9,7 @@
 
 #include "engine/model/bodies.hpp"
 #include "engine/model/cell_mesh.hpp"
+#include "engine/model/elastic_cells.hpp"
 #include "engine/model/elements.hpp"
 #include "engine/model/in_parallel.hpp"
 
@@ -17,7 +18,7 @@ namespace {
 
 using Site = CellMesh::Site;
 
-// Neighbouring cells are cut along opposite diagonals, so that their faces match.
+// The faces of neighbouring cells are cut along opposite diagonals, so that neither is favoured.
 bool on_main_diagonals(const Site& cell, int corner) {
     return (cell.sum() + std::popcount(unsigned(corner))) % 2 == 0;
 }
@@ -169,45 +170,31 @@ std::vector<Site> cells_in_bundles(const CellMesh& mesh) {
     return cells;
 }
 
-// Five tetrahedra to a cell. In 2-D, four triangles round a point at its centre: unlike two, they
-// do not lock when the material is nearly incompressible.
-void add_elements(const Model& model, std::uint32_t body, const CellMesh& mesh,
-                  Structure& structure) {
+// The corners share a cell's mass equally. In 2-D, a point at its centre takes a third.
+void add_elastic_cells(const Model& model, std::uint32_t body, const CellMesh& mesh,
+                       Structure& structure) {
     const std::uint32_t first = structure.objects.back().first;
-    const std::size_t first_element = structure.elements.size();
-    const auto add = [&](const Corners& corners) {
-        structure.elements.push_back({corners, body, ElementLaw::volume});
-    };
-    if (first_element == 0)
-        reserve_in_parallel(structure.elements, (mesh.dimensions + 2) * mesh.cells.size());
-    for (const Site& cell : cells_in_bundles(mesh)) {
-        std::array<std::uint32_t, 8> points{};
-        for (int k = 0; k < mesh.corners(); ++k) points[k] = first + mesh.corner_of(cell, k);
-        const auto at = [&](int corner) { return points[corner]; };
-        if (mesh.dimensions == 2) {
-            const auto centre = std::uint32_t(structure.size());
-            Vector sum = Vector::Zero();
-            for (int k = 0; k < 4; ++k) sum += structure.rest[at(k)];
-            structure.rest.emplace_back(sum / 4);
-            for (const auto& [from, to] : {std::pair{0, 1}, {1, 3}, {3, 2}, {2, 0}})
-                add({centre, at(from), at(to), centre});
-            continue;
-        }
-        const int main = on_main_diagonals(cell, 0) ? 0 : 1;
-        add({at(main), at(main ^ 3), at(main ^ 5), at(main ^ 6)});
-        for (const int k : {main ^ 1, main ^ 2, main ^ 4, main ^ 7})
-            add({at(k), at(k ^ 1), at(k ^ 2), at(k ^ 4)});
-    }
-
-    structure.mass.resize(structure.size());
+    if (structure.elastic_cells.empty())
+        reserve_in_parallel(structure.elastic_cells, mesh.cells.size());
     double total = 0;
-    for (std::size_t k = first_element; k < structure.elements.size(); ++k) {
-        const Corners& corners = structure.elements[k].corners;
-        const double size =
-            std::abs(edges_of(corners, structure.rest, mesh.dimensions).determinant());
-        for (int corner = 0; corner <= mesh.dimensions; ++corner)
-            structure.mass[corners[corner]] += size;
-        total += size * (mesh.dimensions + 1);
+    for (const Site& site : cells_in_bundles(mesh)) {
+        ElasticCell& cell = structure.elastic_cells.emplace_back(ElasticCell{{}, body});
+        for (int k = 0; k < mesh.corners(); ++k) cell.corners[k] = first + mesh.corner_of(site, k);
+        if (mesh.dimensions == 2) {
+            Vector sum = Vector::Zero();
+            for (int k = 0; k < 4; ++k) {
+                sum += structure.rest[cell.corners[k]];
+                cell.corners[4 + k] = std::uint32_t(structure.size());
+            }
+            structure.rest.emplace_back(sum / 4);
+            structure.mass.push_back(0);
+        }
+        const double volume = mesh.moved ? CellRest(model.scene, structure.rest, cell).volume : 1;
+        for (int k = 0; k < 8; ++k) {
+            const double share = k < mesh.corners() ? volume : volume / 2;
+            structure.mass[cell.corners[k]] += share;
+            total += share;
+        }
     }
     const double scale = model.scene.bodies[body].density * mesh.volume / total;
     for (std::size_t i = first; i < structure.size(); ++i) structure.mass[i] *= scale;
@@ -256,7 +243,7 @@ void add_volume_body(Model& model, std::uint32_t body, Structure& structure) {
     } else if (bodies[body].model == BodyModel::rigid) {
         add_rigid_body(model, body, mesh, structure);
     } else {
-        add_elements(model, body, mesh, structure);
+        add_elastic_cells(model, body, mesh, structure);
     }
     add_facets(body, mesh, structure);
     if (!model.scene.fluids.empty()) add_cell_samples(model, body, mesh, structure);

@@ -19,8 +19,7 @@ ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request, s
       keys(device, count + spare_keys),
       forces(kernels, count),
       fields(device, count),
-      solids(kernels, solid_count),
-
+      solids(kernels, solid_count, count > 0),
       scan_(kernels, std::uint32_t(starts.size())) {
     starts.clear();
     keys.clear();

@@ -11,14 +11,24 @@ template <class Real>
 struct SolidPoints {
     using K = kernels::Source<Real>;
 
-    SolidPoints(const Kernels<Real>& kernels, std::size_t count)
+    SolidPoints(const Kernels<Real>& kernels, std::size_t count, bool in_fluid)
         : homes(kernels.device, count),
           positions(kernels.device, count),
           motions(kernels.device, count),
           tags(kernels.device, count),
-          forces(kernels, count) {}
+          forces(kernels, count),
+          fluid_loads(kernels.device, in_fluid ? count : 0),
+          mean_motions(kernels.device, fluid_loads.size()),
+          load_changes(kernels.device, fluid_loads.size()) {
+        fluid_loads.clear();
+    }
 
     [[nodiscard]] std::size_t size() const { return tags.size(); }
+
+    // The velocities that the fluid meets in a step.
+    [[nodiscard]] const Buffer<typename K::Vec4>& step_motions() const {
+        return in_substeps ? mean_motions : motions;
+    }
 
     // A point that the state lacks is lost.
     void load(const Model& model, const GridLayout<Real>& layout, const Particles& state) {
@@ -48,6 +58,9 @@ struct SolidPoints {
     Buffer<typename K::Vec4> motions;
     Buffer<typename K::Tag> tags;
     Accumulator<Real> forces;
+    // These are empty with no fluid, and kernels/substeps.h fills the last two.
+    Buffer<typename K::Vec4> fluid_loads, mean_motions, load_changes;
+    bool in_substeps = false;  // throughout the present batch
 };
 
 }  // namespace springtide

@@ -14,17 +14,8 @@ namespace {
 constexpr std::uint64_t longest_batch = 32;
 static_assert(steps_between_checks <= longest_batch);
 
-template <class Real>
-typename kernels::Source<Real>::StepLimits limits_of(const Model& model, const Numerics& numerics) {
-    return {.fixed = Real(model.scene.simulation.time_step.value_or(0)),
-            .ceiling = Real(numerics.viscous_step),
-            .length = Real(numerics.courant_length),
-            .signal = Real(numerics.fastest_sound),
-            .fall = Real(numerics.fall_length),
-            .elastic = Real(numerics.solid.step),
-            .travel = Real(numerics.solid.travel),
-            .speed_limit = Real(numerics.speed_limit)};
-}
+// And the substeps, unless one step has more. An impact raises their number for a whole batch.
+constexpr std::uint64_t most_substeps_in_a_batch = 256;
 
 // A term may be the sum of a row of 32 springs, and the bound allows for that.
 SumRange solid_range_of(const Model& model) {
@@ -52,13 +43,22 @@ std::uint32_t hardest_pushed(const ParticleStore<Real>& store) {
     return id;
 }
 
-template <class Real>
-bool any_transports(const std::vector<Term<Real>*>& terms) {
-    return std::any_of(terms.begin(), terms.end(),
-                       [](const auto* term) { return term->transports(); });
+template <class Clock>
+std::vector<float> peaks_of(const Clock& clock) {
+    return {std::bit_cast<float>(clock.peak_speed), std::bit_cast<float>(clock.peak_acceleration),
+            std::bit_cast<float>(clock.peak_stiffening)};
 }
 
-Launch kick_launch(std::size_t count) { return {count, count > 500'000 ? 8U : 1U}; }
+template <class Clock>
+Clock clock_with(const std::vector<float>& peaks) {
+    Clock clock{};
+    clock.peak_speed = std::bit_cast<std::uint32_t>(peaks[0]);
+    clock.peak_acceleration = std::bit_cast<std::uint32_t>(peaks[1]);
+    clock.peak_stiffening = std::bit_cast<std::uint32_t>(peaks[2]);
+    clock.substeps = 1;
+    clock.fault = NO_FAULT;
+    return clock;
+}
 
 }  // namespace
 
@@ -67,37 +67,27 @@ Stepper<Real>::Stepper(const Model& model, ParticleStore<Real>& store,
                        std::vector<Term<Real>*> terms)
     : model_(model),
       store_(store),
-      terms_(std::move(terms)),
-      gravity_(to_vec3<Real>(model.scene.simulation.gravity)),
+      stages_(model, store, std::move(terms)),
       numerics_(model.numerics),
-      limits_(limits_of<Real>(model, numerics_)),
-      clock_(store.kernels.device, 1),
-      solid_range_(solid_range_of(model)) {
-    if (!any_transports(terms_)) return;
-    using Vec4 = typename K::Vec4;
-    transport_ = store.fields.template declare<Vec4>({.name = "shift", .saved_columns = 4});
-    carried_ =
-        store.fields.template declare<Vec4>({.name = "shift_acceleration", .saved_columns = 3});
-}
+      solid_range_(solid_range_of(model)) {}
 
 template <class Real>
 void Stepper<Real>::start(Accumulate accumulate) {
-    recorded_step_ = recorded_forces_ = nullptr;
+    forget_recordings();
     set_sound_speed_gain(1);
     store_.solids.forces.use(accumulate, solid_range_);
-    for (Term<Real>* term : terms_) term->use(accumulate);
+    for (Term<Real>* term : stages_.terms) term->use(accumulate);
     status_ = {};
-    seen_ = {};
-    seen_.fault = NO_FAULT;
-    seen_.lost_solids = std::uint32_t(store_.solids.size() + model_.fluid_count(model_.particles) -
-                                      model_.particles.size());
-    clock_.upload({seen_});
+    seen_ = seen_by_solids_ = clock_with<typename K::Clock>({0, 0, 0});
+    seen_by_solids_.lost_solids = std::uint32_t(
+        store_.solids.size() + model_.fluid_count(model_.particles) - model_.particles.size());
+    stages_.clock.upload({seen_});
+    stages_.solid_clock.upload({seen_by_solids_});
+    knows_fluid_loads_ = true;
     prepare(0, 0);
-    begin_forces();
-    find_forces();
-    kick_fluid();
-    finish_step();
-    read_clock();
+    stages_.find_forces();
+    stages_.kick();
+    read_clocks();
 }
 
 template <class Real>
@@ -105,120 +95,63 @@ void Stepper<Real>::set_sound_speed_gain(double gain) {
     if (gain == status_.sound_speed_gain) return;
     status_.sound_speed_gain = gain;
     numerics_ = numerics_at(model_, gain);
-    limits_ = limits_of<Real>(model_, numerics_);
-    for (Term<Real>* term : terms_) term->set_numerics(numerics_);
-    recorded_step_ = recorded_forces_ = nullptr;
+    stages_.set_numerics(numerics_);
+    for (Term<Real>* term : stages_.terms) term->set_numerics(numerics_);
+    forget_recordings();
 }
 
 template <class Real>
-void Stepper<Real>::prepare(double time, double span) {
-    for (Term<Real>* term : terms_) {
-        if (term->prepare(time, span, clock_)) recorded_step_ = recorded_forces_ = nullptr;
+void Stepper<Real>::forget_recordings() {
+    for (Recording& recording : recordings_) recording.queue = nullptr;
+}
+
+template <class Real>
+void Stepper<Real>::queue(Stage stage) {
+    Recording& recording = recordings_[stage];
+    Device& device = store_.kernels.device;
+    if (device.profiling()) return (stages_.*recording.stage)();
+    if (!recording.queue)
+        recording.queue = device.record([this, work = recording.stage] { (stages_.*work)(); });
+    recording.queue();
+}
+
+template <class Real>
+void Stepper<Real>::prepare(double time, double span, std::uint32_t substeps) {
+    store_.solids.in_substeps = substeps > 1;
+    for (Term<Real>* term : stages_.terms) {
+        if (term->prepare(time, span, stages_.clock)) forget_recordings();
     }
-}
-
-template <class Real>
-void Stepper<Real>::step() {
-    store_.kernels.choose_time_step(1, limits_, clock_);
-    store_.kernels.device.overlap([&] { drift_solids(); }, [&] { drift_fluid(); });
-    for (Term<Real>* term : terms_) term->drift(clock_);
-    store_.kernels.device.overlap([&] { begin_forces(); }, [&] { store_.sort(); });
-    if (!finish_alone()) {
-        find_forces();
-        kick_fluid();
-    }
-    finish_step();
-}
-
-template <class Real>
-bool Stepper<Real>::finish_alone() {
-    const auto busy = [](const Term<Real>* term) { return !term->idle(); };
-    if (std::ranges::count_if(terms_, busy) != 1 ||
-        !(*std::ranges::find_if(terms_, busy))->set_forces_and_kick(clock_))
-        return false;
-    store_.solids.forces.settle(clock_, store_.solids.tags);
-    return true;
-}
-
-template <class Real>
-void Stepper<Real>::drift_fluid() {
-    const auto& now = store_.sorted;
-    auto& next = store_.moved;
-    store_.kernels.kick_and_drift(store_.capacity(), store_.grid(), gravity_, clock_, store_.starts,
-                                  now.cells, now.positions, now.motions, now.tags,
-                                  store_.forces.sums, int(transport_.size() > 0), transport_,
-                                  carried_, next.cells, next.positions, next.motions, next.tags);
-}
-
-template <class Real>
-void Stepper<Real>::drift_solids() {
-    SolidPoints<Real>& solids = store_.solids;
-    store_.kernels.drift_solids(
-        solids.size(), store_.grid(), gravity_, int(model_.scene.simulation.domain.has_value()),
-        clock_, solids.tags, solids.forces.sums, solids.homes, solids.positions, solids.motions);
-    for (Term<Real>* term : terms_) term->drift_solids(clock_);
-}
-
-template <class Real>
-void Stepper<Real>::begin_forces() {
-    store_.kernels.device.overlap(
-        [&] {
-            for (Term<Real>* term : terms_) term->sort();
-        },
-        [&] {
-            store_.solids.forces.sums.clear();
-            for (Term<Real>* term : terms_) term->begin_forces(clock_);
-        });
-}
-
-template <class Real>
-void Stepper<Real>::find_forces() {
-    store_.forces.sums.clear();
-    for (Term<Real>* term : terms_) term->add_forces(clock_);
-    store_.solids.forces.settle(clock_, store_.solids.tags);
-}
-
-template <class Real>
-void Stepper<Real>::repeat_forces() {
-    const auto all_forces = [this] {
-        begin_forces();
-        find_forces();
-    };
-    if (store_.kernels.device.profiling()) return all_forces();
-    if (!recorded_forces_) recorded_forces_ = store_.kernels.device.record(all_forces);
-    recorded_forces_();
-}
-
-template <class Real>
-void Stepper<Real>::kick_fluid() {
-    store_.kernels.finish_kick(kick_launch(store_.capacity()), store_.grid().cell_count, gravity_,
-                               limits_.speed_limit, clock_, store_.starts, store_.sorted.tags,
-                               store_.forces.sums, store_.sorted.motions);
-}
-
-template <class Real>
-void Stepper<Real>::finish_step() {
-    SolidPoints<Real>& solids = store_.solids;
-    store_.kernels.kick_solids(kick_launch(solids.size()), gravity_, limits_.speed_limit, clock_,
-                               solids.tags, solids.forces.sums, solids.motions);
-    for (Term<Real>* term : terms_) term->kick(clock_);
-    for (Term<Real>* term : terms_) {
-        if (term->transports()) term->find_transport(clock_, transport_, carried_);
-    }
-    store_.kernels.finish_carry(carried_.size(), store_.grid().cell_count, clock_, store_.starts,
-                                carried_, store_.sorted.motions);
 }
 
 template <class Real>
 void Stepper<Real>::plan_batch(double time) {
+    const auto& limits = stages_.limits;
     const auto remaining = Real(time - status_.time);
-    const auto needed = double(K::steps_to_cover(limits_, seen_, remaining));
-    const double longest = model_.scene.simulation.time_step.value_or(numerics_.step_at_rest());
+    seen_.substeps = 1;
+    const bool short_first = status_.steps == 0 && !numerics_.borrowing.bodies.empty();
+    if (short_first) {
+        seen_.peak_contact =
+            std::bit_cast<std::uint32_t>(float(1 / numerics_.borrowing.first_step));
+        stages_.clock.upload({seen_});
+    }
+    if (knows_fluid_loads_ && limits.fixed == 0) {
+        seen_.substeps = numerics_.substeps_for(
+            double(K::longest_fluid_step(limits, seen_, seen_by_solids_)),
+            double(K::longest_step_of(limits.solids, seen_by_solids_)), double(remaining));
+    }
+    const auto needed =
+        double(K::steps_to_cover(K::longest_whole_step(limits, seen_, seen_by_solids_), remaining));
+    const double longest =
+        model_.scene.simulation.time_step.value_or(numerics_.step_with(seen_.substeps));
     const std::uint64_t until_check = steps_between_checks - status_.steps % steps_between_checks;
-    seen_.planned = std::uint32_t(std::min(needed, double(until_check)));
+    const std::uint64_t most =
+        short_first
+            ? 1
+            : std::clamp<std::uint64_t>(most_substeps_in_a_batch / seen_.substeps, 1, until_check);
+    seen_.planned = std::uint32_t(std::min(needed, double(most)));
     batch_ = {status_.time, std::min(time - status_.time, seen_.planned * longest), time};
-    prepare(batch_.start, batch_.span);
-    store_.kernels.aim_clock(1, remaining, seen_.planned, clock_);
+    prepare(batch_.start, batch_.span, seen_.substeps);
+    store_.kernels.aim_clock(1, remaining, seen_.planned, seen_.substeps, stages_.clock);
 }
 
 template <class Real>
@@ -231,16 +164,18 @@ void Stepper<Real>::advance(double time, std::uint64_t most_steps) {
         status_.time = batch_.start;
         status_.steps -= seen_.steps;
     }
-    if (!recorded_step_) recorded_step_ = store_.kernels.device.record([this] { step(); });
     const std::uint64_t steps = std::min<std::uint64_t>(seen_.planned, most_steps);
     for (std::uint64_t k = 0; k < steps; ++k) {
-        if (store_.kernels.device.profiling()) {
-            step();
-        } else {
-            recorded_step_();
+        if (seen_.substeps == 1) {
+            queue(whole_step);
+            continue;
         }
+        queue(begin_substeps);
+        for (std::uint32_t taken = 0; taken < seen_.substeps; ++taken) queue(substep);
+        queue(end_substeps);
     }
-    read_clock();
+    knows_fluid_loads_ = true;
+    read_clocks();
     // A step too short to move the clock would be taken for ever.
     if (!status_.fault && seen_.remaining > 0 &&
         !(status_.time + double(seen_.elapsed) > status_.time))
@@ -251,72 +186,91 @@ void Stepper<Real>::advance(double time, std::uint64_t most_steps) {
 }
 
 template <class Real>
-void Stepper<Real>::read_clock() {
-    seen_ = clock_.at(0);
+void Stepper<Real>::read_clocks() {
+    seen_ = stages_.clock.at(0);
+    if (store_.solids.size() > 0) seen_by_solids_ = stages_.solid_clock.at(0);
     status_.time_step = double(seen_.time_step);
-    status_.particles = store_.count() + store_.solids.size() - seen_.lost_solids;
-    for (Term<Real>* term : terms_) term->report(status_);
-    if (seen_.fault == NO_FAULT) return;
+    status_.substeps = seen_.substeps;
+    status_.particles = store_.count() + store_.solids.size() - seen_by_solids_.lost_solids;
+    for (Term<Real>* term : stages_.terms) term->report(status_);
+    const std::uint32_t fault = std::min(seen_.fault, seen_by_solids_.fault);
+    if (fault == NO_FAULT) return;
     static_assert(unsigned(Fault::Kind::speed) == FAULT_SPEED &&
                   unsigned(Fault::Kind::deformed) == FAULT_DEFORMED &&
                   unsigned(Fault::Kind::overflow) == FAULT_OVERFLOW);
-    status_.fault = Fault{Fault::Kind(seen_.fault % FAULT_KINDS), seen_.fault / FAULT_KINDS};
-    if (seen_.unheld != 0) status_.fault = Fault{Fault::Kind::unheld, seen_.unheld - 1};
+    status_.fault = Fault{Fault::Kind(fault % FAULT_KINDS), fault / FAULT_KINDS};
+    if (seen_by_solids_.unheld != 0)
+        status_.fault = Fault{Fault::Kind::unheld, seen_by_solids_.unheld - 1};
 }
 
 template <class Real>
 void Stepper<Real>::save(SavedState& state) const {
     save_status(status_, state);
-    state.put("clock/peaks", std::vector{std::bit_cast<float>(seen_.peak_speed),
-                                         std::bit_cast<float>(seen_.peak_acceleration),
-                                         std::bit_cast<float>(seen_.peak_stiffening)});
-    state.put_one("clock/contact_rate", std::bit_cast<float>(seen_.peak_contact));
+    state.put("clock/peaks", peaks_of(seen_by_solids_));
+    state.put("clock/fluid_peaks", peaks_of(seen_));
+    state.put_one("clock/contact_rate", std::bit_cast<float>(seen_by_solids_.peak_contact));
     if (seen_.planned > 0) {
         state.put("clock/batch_times", std::vector{batch_.start, batch_.span, batch_.aim,
                                                    double(seen_.remaining), double(seen_.elapsed)});
         state.put("clock/batch_steps", std::vector{seen_.steps, seen_.planned});
+        state.put_one("clock/batch_substeps", seen_.substeps);
     }
     SavedStore<Real>::save(store_, state);
-    for (const Term<Real>* term : terms_) term->save(state);
+    if (knows_fluid_loads_ && store_.solids.fluid_loads.size() > 0)
+        put_rows(state, "solids/fluid_load", store_.solids.fluid_loads.download(), 3);
+    for (const Term<Real>* term : stages_.terms) term->save(state);
+}
+
+// Where a state has one set of peaks, those bound both the fluid's and the solids'.
+template <class Real>
+void Stepper<Real>::restore_clocks(const SavedState& state) {
+    using Clock = typename K::Clock;
+    const bool both = state.has("clock/fluid_peaks");
+    seen_ = clock_with<Clock>(state.get<float>(both ? "clock/fluid_peaks" : "clock/peaks", 3));
+    seen_by_solids_ = clock_with<Clock>(state.get<float>("clock/peaks", 3));
+    if (store_.solids.size() == 0) seen_by_solids_ = clock_with<Clock>({0, 0, 0});
+    seen_.time_step = seen_by_solids_.time_step = Real(status_.time_step);
+    if (state.has("clock/contact_rate"))
+        seen_by_solids_.peak_contact =
+            std::bit_cast<std::uint32_t>(state.get_one<float>("clock/contact_rate"));
+    if (!state.has("clock/batch_times")) return;
+    const auto times = state.get<double>("clock/batch_times", 5);
+    const auto steps = state.get_indices("clock/batch_steps", longest_batch, 2);
+    batch_ = {times[0], times[1], times[2]};
+    seen_.remaining = Real(times[3]);
+    seen_.elapsed = Real(times[4]);
+    seen_.steps = steps[0];
+    seen_.planned = steps[1];
+    if (state.has("clock/batch_substeps") && stages_.limits.fixed == 0) {
+        seen_.substeps = std::clamp(state.get_one<std::uint32_t>("clock/batch_substeps"), 1U,
+                                    numerics_.substeps.most);
+    }
+    prepare(batch_.start, batch_.span, seen_.substeps);
 }
 
 template <class Real>
 void Stepper<Real>::restore(const SavedState& state) {
-    recorded_step_ = recorded_forces_ = nullptr;
+    forget_recordings();
     set_sound_speed_gain(saved_status(state).sound_speed_gain);
     status_ = saved_status(state);
     const SavedStore<Real> saved(model_, store_, state);
+    auto& loads = store_.solids.fluid_loads;
+    knows_fluid_loads_ = state.has("solids/fluid_load");
+    if (knows_fluid_loads_)
+        loads.upload(get_rows<typename K::Vec4>(state, "solids/fluid_load", loads.size(), 3));
 
-    const auto peaks = state.get<float>("clock/peaks", 3);
-    seen_ = {};
-    seen_.time_step = Real(status_.time_step);
-    seen_.peak_speed = std::bit_cast<std::uint32_t>(peaks[0]);
-    seen_.peak_acceleration = std::bit_cast<std::uint32_t>(peaks[1]);
-    seen_.peak_stiffening = std::bit_cast<std::uint32_t>(peaks[2]);
-    if (state.has("clock/contact_rate"))
-        seen_.peak_contact =
-            std::bit_cast<std::uint32_t>(state.get_one<float>("clock/contact_rate"));
-    seen_.lost_solids = saved.lost_solids();
-    seen_.fault = NO_FAULT;
-    if (state.has("clock/batch_times")) {
-        const auto times = state.get<double>("clock/batch_times", 5);
-        const auto steps = state.get_indices("clock/batch_steps", longest_batch, 2);
-        batch_ = {times[0], times[1], times[2]};
-        seen_.remaining = Real(times[3]);
-        seen_.elapsed = Real(times[4]);
-        seen_.steps = steps[0];
-        seen_.planned = steps[1];
-        prepare(batch_.start, batch_.span);
-    }
-    clock_.upload({seen_});
-    for (Term<Real>* term : terms_) term->restore(state);
+    restore_clocks(state);
+    seen_by_solids_.lost_solids = saved.lost_solids();
+    stages_.clock.upload({seen_});
+    stages_.solid_clock.upload({seen_by_solids_});
+    for (Term<Real>* term : stages_.terms) term->restore(state);
     if (state.has("clock/edited")) {
         // A step that lasts no time finds the forces and the peaks again.
         prepare(status_.time, 0);
-        store_.kernels.aim_clock(1, Real(0), 1U, clock_);
-        step();
+        store_.kernels.aim_clock(1, Real(0), 1U, 1U, stages_.clock);
+        stages_.whole_step();
     }
-    read_clock();
+    read_clocks();
 }
 
 template class Stepper<float>;

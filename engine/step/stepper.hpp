@@ -1,8 +1,10 @@
-// Advances the particle store through time, under any set of force terms.
+// Advances the particle store through time in batches of steps, under any set of force terms.
 #pragma once
 
+#include <array>
+
 #include "engine/model/solver.hpp"
-#include "engine/step/term.hpp"
+#include "engine/step/stages.hpp"
 
 namespace springtide {
 
@@ -17,7 +19,7 @@ class Stepper {
     void start(Accumulate accumulate);
 
     [[nodiscard]] const Status& status() const { return status_; }
-    [[nodiscard]] const Buffer<typename K::Clock>& clock() const { return clock_; }
+    [[nodiscard]] const Buffer<typename K::Clock>& clock() const { return stages_.clock; }
 
     // A batch that `most_steps` cuts short goes on in the next call with the same time, so the
     // result does not depend on where steps were counted off.
@@ -31,7 +33,7 @@ class Stepper {
     void restore(const SavedState& state);
 
     // Queues the finding of the forces again. Before the first step, that changes nothing.
-    void repeat_forces();
+    void repeat_forces() { queue(find_forces); }
 
   private:
     // The steps that are planned together, in seconds.
@@ -41,31 +43,33 @@ class Stepper {
         double aim = 0;
     };
 
+    // A stage that the device has recorded, to be queued again at less cost.
+    struct Recording {
+        void (Stages<Real>::*stage)();
+        std::function<void()> queue;
+    };
+    enum Stage : std::uint8_t { whole_step, begin_substeps, substep, end_substeps, find_forces };
+
+    void queue(Stage stage);
+    void forget_recordings();
     void plan_batch(double time);
-    void prepare(double time, double span);
-    void step();
-    void begin_forces();
-    void drift_fluid();
-    void drift_solids();
-    void find_forces();
-    bool finish_alone();
-    void kick_fluid();
-    void finish_step();
-    void read_clock();
+    void prepare(double time, double span, std::uint32_t substeps = 1);
+    void read_clocks();
+    void restore_clocks(const SavedState& state);
 
     const Model& model_;
     ParticleStore<Real>& store_;
-    std::vector<Term<Real>*> terms_;
-    typename K::Vec3 gravity_;
+    Stages<Real> stages_;
     Numerics numerics_;  // at the present sound speed
-    typename K::StepLimits limits_;
-    Buffer<typename K::Clock> clock_;
-    Buffer<typename K::Vec4> transport_{store_.kernels.device, 0};
-    Buffer<typename K::Vec4> carried_{store_.kernels.device, 0};
     SumRange solid_range_;
-    std::function<void()> recorded_step_;
-    std::function<void()> recorded_forces_;
-    typename K::Clock seen_{};  // The clock as the last batch left it.
+    std::array<Recording, 5> recordings_{{{&Stages<Real>::whole_step, {}},
+                                          {&Stages<Real>::begin_substeps, {}},
+                                          {&Stages<Real>::substep, {}},
+                                          {&Stages<Real>::end_substeps, {}},
+                                          {&Stages<Real>::find_forces, {}}}};
+    typename K::Clock seen_{}, seen_by_solids_{};  // The clocks as the last batch left them.
+    // Substeps need the fluid's loads, which a checkpoint may lack until a step has found them.
+    bool knows_fluid_loads_ = true;
     Batch batch_;
     Status status_;
 };

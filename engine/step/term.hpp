@@ -6,7 +6,9 @@
 
 namespace springtide {
 
-// A solver's part in a step. It only queues work, and the same work each time.
+// A solver's part in a step. It only queues work, and the same work each time, but for
+// what depends on `SolidPoints::in_substeps`. What concerns solids alone gets their clock, and
+// comes in each of their substeps.
 template <class Real>
 class Term {
   public:
@@ -32,7 +34,11 @@ class Term {
         return false;
     }
 
-    // Moves the solids that the term carries, beside the fluid's drift. The others have moved.
+    // Before the first substep of a step.
+    virtual void begin_substeps() {}
+
+    // Moves what it carries that solids touch, beside the fluid's drift. The store's own solids
+    // have moved.
     virtual void drift_solids(Buffer<typename K::Clock>& /*clock*/) {}
 
     // Moves what else it carries. The store's own particles have moved, and are not yet sorted.
@@ -41,12 +47,15 @@ class Term {
     // Sorts a layer of its own, beside the fluid's sort and begin_forces.
     virtual void sort() {}
 
-    // The part of add_forces that touches nothing of the fluid, and so runs beside its sort.
+    // These three add to the store's accumulators. Positions are those of the step's end, and
+    // velocities those of its middle. With a time step of zero they leave every state as it is.
+    //
+    // The forces within and between solids, which run beside the fluid's sort.
     virtual void begin_forces(Buffer<typename K::Clock>& /*clock*/) {}
-
-    // Adds to the store's accumulators. Positions are those of the step's end, and velocities those
-    // of its middle. With a time step of zero it leaves every state as it is.
+    // The forces on the fluid. Its load on solids goes to `SolidPoints::fluid_loads`.
     virtual void add_forces(Buffer<typename K::Clock>& /*clock*/) {}
+    // The other forces on solids, once all of those are summed.
+    virtual void end_forces(Buffer<typename K::Clock>& /*clock*/) {}
 
     // True if add_forces does nothing, so that another term may be alone.
     [[nodiscard]] virtual bool idle() const { return false; }
@@ -58,6 +67,11 @@ class Term {
 
     // The second half of the kick for what the term carries, once every force is summed.
     virtual void kick(Buffer<typename K::Clock>& /*clock*/) {}
+
+    // After substeps, half a kick of the fluid's step by `SolidPoints::load_changes`. The store's
+    // own solids have had it.
+    virtual void kick_by_change(const Buffer<typename K::Clock>& /*clock*/,
+                                Buffer<typename K::Clock>& /*solid_clock*/) {}
 
     // Adds what it has counted, after a batch. This may wait for the device.
     virtual void report(Status& /*status*/) {}

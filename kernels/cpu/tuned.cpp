@@ -1,6 +1,7 @@
 // Vectorised specialisations of the physics, for the instruction set with SPRINGTIDE_VECTOR_BITS.
 #include "kernels/cpu/entry.hpp"
 #include "kernels/cpu/strip.hpp"
+#include "kernels/cpu/tuned_cells.hpp"
 #include "kernels/cpu/tuned_solids.hpp"
 
 namespace springtide::kernels {
@@ -49,7 +50,8 @@ Table<CpuEntry> tuned_cpu_kernels<Physics, SPRINGTIDE_VECTOR_BITS>() {
     static constexpr CpuEntry entries[] = {
         CPU_ENTRY(Tuned, list_neighbours),      CPU_ENTRY(TunedSolids, gather_springs),
         CPU_ENTRY(TunedSolids, gather_records), CPU_ENTRY(TunedSolids, scatter_springs),
-        CPU_ENTRY(TunedSolids, load_corners),   CPU_ENTRY(TunedSolids, scatter_elements)};
+        CPU_ENTRY(TunedSolids, load_corners),   CPU_ENTRY(TunedSolids, scatter_elements),
+        CPU_ENTRY(TunedCells, load_cells),      CPU_ENTRY(TunedCells, scatter_cells)};
     return {entries, std::extent_v<decltype(entries)>};
 }
 

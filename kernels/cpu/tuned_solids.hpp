@@ -119,7 +119,7 @@ struct TunedSolids {
         Planes<Real> forces[3];  // The first's w is the stiffening.
         alignas(64) real four_corners[lanes];
 
-        template <int Law, bool Damped>
+        template <int Law>
         void respond(ElementConstants elements) {
             for (uint k = 0; k < lanes; ++k) {
                 const Vec4 a = kinds[0].four(k), b = kinds[1].four(k), c = kinds[2].four(k),
@@ -139,7 +139,7 @@ struct TunedSolids {
                 constexpr Corners in_order{0, 1, 2, 3};
                 const auto response =
                     K::as_felt(K::element_response(kind, K::edges_of(elements, in_order, at),
-                                                   K::rates_of(in_order, moving), Damped),
+                                                   K::rates_of(in_order, moving)),
                                K::presence_of(in_order, at), four_corners[k]);
                 forces[0].set(k, response.forces.a);
                 forces[1].set(k, response.forces.b);
@@ -184,12 +184,8 @@ struct TunedSolids {
                         k, [&](uint j) { return reinterpret_cast<const Vec4*>(shared[j]) + part; });
                 }
             }
-            if (law == LAW_HINGE) batch.template respond<LAW_HINGE, true>(elements);
-            if (law == LAW_MEMBRANE) batch.template respond<LAW_MEMBRANE, true>(elements);
-            if (law == LAW_VOLUME && elements.damped)
-                batch.template respond<LAW_VOLUME, true>(elements);
-            if (law == LAW_VOLUME && !elements.damped)
-                batch.template respond<LAW_VOLUME, false>(elements);
+            if (law == LAW_HINGE) batch.template respond<LAW_HINGE>(elements);
+            if (law == LAW_MEMBRANE) batch.template respond<LAW_MEMBRANE>(elements);
             for (uint k = 0; k < count; ++k) {
                 take(first + k, all_corners[first + k],
                      Triple{batch.forces[0].vector(k), batch.forces[1].vector(k),

@@ -118,7 +118,7 @@ typedef struct {
     INPUT(WallSample, wall_samples) OUTPUT(SampleState, wall_states)                                   \
     OUTPUT(BoundarySample, samples) INPUT(Vec4, sample_motions) INPUT(Tag, sample_tags)            \
     OUTPUT(real, sample_pressures) OUTPUT(Vec4, sample_loads) OUTPUT(Vec4, sample_lifts) \
-    INPUT(uint, sample_owners) OUTPUT(Film, films) OUTPUT(Gap, gaps)                                   \
+    OUTPUT(Vec4, sample_lendings) INPUT(uint, sample_owners) OUTPUT(Film, films) OUTPUT(Gap, gaps)                                   \
     /* What the traversals use. */                                                                 \
     OUTPUT(Vec4, fluid_sums) OUTPUT(Vec4, wall_sums) OUTPUT(Vec4, boundary_sums)                   \
     OUTPUT(whole, totals) INPUT(uchar, near_walls) INPUT(uchar, near_boundary)                     \

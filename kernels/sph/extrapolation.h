@@ -78,8 +78,47 @@ KERNEL_FUNCTION void boundary_extrapolation_finish(const PassData* in, uint s,
     const SampleState state = state_at_sample(sums.weighted);
     in->sample_pressures[id] = in->samples[s].head.w = state.pressure;
     in->samples[s].exposed.w = state.density;
+    in->sample_lendings[id].w = in->sph.weight * sums.weighted.z;
     const real displaced = in->boundary.buoyancy * in->sample_motions[s].w *
                            magnitude(in->samples[s].wall.surface.w) * in->sph.weight *
                            sums.weighted.z;
     if (in->sample_motions[s].w > 0) in->sample_lifts[id] = vec4(scale(*in->head, -displaced), 0);
+}
+
+// The pass in which fluid takes the force that light bodies hand over, as borrowed_mass.h
+// describes. Its weights are those of the extrapolation, so the particles' shares add up to the
+// whole.
+
+typedef PressureSums LendingSums;
+
+typedef struct {
+    real density;
+} LendingOwn;
+
+typedef struct {
+    Vec3 push;
+    Vec3 normal;  // zero if it faces both ways
+} LendingNeighbour;
+
+KERNEL_FUNCTION bool lending_wanted(const PassData* in, uint i) { return is_near_other(in, i); }
+
+KERNEL_FUNCTION LendingOwn lending_begin(const PassData* in, size_t i) {
+    const LendingOwn own = {in->sph.weight * in->states[i].density};
+    return own;
+}
+
+KERNEL_FUNCTION LendingNeighbour lending_load(const PassData* in, size_t s, real w UNUSED) {
+    const LendingNeighbour sample = {xyz(in->sample_lendings[in->sample_tags[s].id]),
+                                     boundary_extrapolation_begin(in, s).normal};
+    return sample;
+}
+
+KERNEL_FUNCTION void lending_pair(PressureSums* sums, SphConstants sph, LendingOwn own, Vec3 offset,
+                                  LendingNeighbour sample) {
+    const real weight = wendland(falloff_at(offset)) * facing_share(sph, offset, sample.normal);
+    sums->force = plus_scaled(sums->force, sample.push, own.density * weight);
+}
+
+KERNEL_FUNCTION void lending_finish(const PassData* in, uint i, PressureSums sums) {
+    in->forces[i] = plus4(in->forces[i], vec4(sums.force, 0));
 }

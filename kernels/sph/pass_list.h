@@ -20,6 +20,7 @@
     ACROSS(wall_pressure, WallPressure)                                                            \
     REACTING(boundary_pressure, BoundaryPressure)                                                  \
     ACROSS(boundary_load, BoundaryLoad)                                                            \
+    GATHERED(lending, Lending)                                                                     \
     GATHERED(gap, Gap)                                                                             \
     GATHERED(film, FilmFeed)                                                                       \
     GATHERED(crowding, Crowding)                                                                   \

@@ -72,7 +72,7 @@ Study study_scene(Model model, const Engine& engine, double time,
     stir(model);
     study.particles = model.particles.size();
     study.springs = model.structure->springs.list.size();
-    study.elements = model.structure->elements.size();
+    study.elements = model.structure->element_count();
     study.degrees = degree_histogram(model, *engine.device());
 
     const RateComparison reference(std::move(model));

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "engine/model/elastic_cells.hpp"
 #include "engine/model/elements.hpp"
 #include "engine/model/in_parallel.hpp"
 #include "engine/step/grid_layout.hpp"
@@ -13,8 +14,7 @@
 namespace springtide {
 namespace {
 
-static_assert(int(ElementLaw::volume) == LAW_VOLUME && int(ElementLaw::membrane) == LAW_MEMBRANE &&
-              int(ElementLaw::hinge) == LAW_HINGE);
+static_assert(int(ElementLaw::membrane) == LAW_MEMBRANE && int(ElementLaw::hinge) == LAW_HINGE);
 
 template <class Real>
 typename kernels::Source<Real>::ElementKind kind_of(const Model& model, const Element& element) {
@@ -31,17 +31,46 @@ typename kernels::Source<Real>::ElementKind kind_of(const Model& model, const El
         .law = int(element.law)};
 }
 
+template <class Real>
+typename kernels::Source<Real>::CellKind kind_of(const Model& model, const ElasticCell& cell) {
+    using real = Real;
+    static_assert(CENTRE_WARP == Real(centre_warp));
+    const CellRest rest(model.scene, model.structure->rest, cell);
+    const auto triple = [](const auto& columns, int first) ->
+        typename kernels::Source<Real>::Triple {
+            return {to_vec3<Real>(columns.col(first)), to_vec3<Real>(columns.col(first + 1)),
+                    to_vec3<Real>(columns.col(first + 2))};
+        };
+    return {.gradients = triple(rest.gradients, 0),
+            .bend_gradients = triple(rest.gradients, 3),
+            .rest_bends = triple(rest.modes, 3),
+            .rest_warp = to_vec3<Real>(rest.modes.col(6)),
+            .weights = to_vec3<Real>(rest.weights),
+            .shear = Real(rest.shear),
+            .lame = Real(rest.lame),
+            .retardation = Real(rest.retardation),
+            .poisson_ratio = Real(rest.poisson_ratio),
+            .bending = Real(rest.bending),
+            .warping = Real(rest.warping),
+            .firmness = Real(rest.firmness)};
+}
+
+std::int64_t material_key(const Element& element) {
+    return 2 * std::int64_t(element.body) + int(element.law);
+}
+std::int64_t material_key(const ElasticCell& cell) { return cell.body; }
+
 // Items of one body and law are of a kind if their edges agree to a trillionth of the spacing. A
-// lattice has a dozen kinds, which stay in the cache and spare most of the memory traffic.
+// lattice has few kinds, which stay in the cache and spare most of the memory traffic.
 template <std::size_t Points>
 class KnownKinds {
   public:
     // The index of the item's kind, which is `next` if it is new.
-    std::uint32_t index_of(const Model& model, const Element& first,
+    std::uint32_t index_of(const Model& model, std::int64_t material,
                            const std::array<std::uint32_t, Points>& points, std::size_t next) {
         const std::vector<Vector>& rest = model.structure->rest;
         const double scale = 0x1p40 / model.scene.simulation.spacing;
-        Key key{4 * std::int64_t(first.body) + int(first.law)};
+        Key key{material};
         for (std::size_t k = 1; k < Points; ++k) {
             const Vector edge = (rest[points[k]] - rest[points[0]]) * scale;
             for (int axis = 0; axis < 3; ++axis)
@@ -62,27 +91,25 @@ class KnownKinds {
     std::unordered_map<Key, std::uint32_t, Hash> known_;
 };
 
-using CellPoints = std::array<std::uint32_t, 8>;
-
-// The cell that these elements start with, if they are joined as kernels/element_cells.h has it.
-std::optional<CellPoints> first_cell_of(std::span<const Element> elements) {
-    if (elements.size() < CELL_ELEMENTS || elements[0].law != ElementLaw::volume) return {};
-    const auto [a, b, c, d] = elements[0].corners;
-    const std::array<std::array<std::uint32_t, 3>, 4> bases{
-        {{a, b, c}, {b, a, d}, {c, d, a}, {d, c, b}}};
-    CellPoints points{a, b, c, d};
-    for (std::size_t k = 0; k < bases.size(); ++k) {
-        const Element& element = elements[k + 1];
-        if (element.law != ElementLaw::volume ||
-            !std::equal(bases[k].begin(), bases[k].end(), element.corners.begin() + 1))
-            return {};
-        points[4 + k] = element.corners[0];
+template <class Real, class Item, std::size_t Points, class Kind>
+void list_items(const Model& model, const std::vector<Item>& all,
+                ElementItems<Points, Kind>& items) {
+    KnownKinds<Points> known;
+    reserve_in_parallel(items.points, all.size());
+    for (const Item& item : all) {
+        const std::uint32_t index =
+            known.index_of(model, material_key(item), item.corners, items.kinds.size());
+        if (index == items.kinds.size()) items.kinds.push_back(kind_of<Real>(model, item));
+        items.points.push_back(item.corners);
+        items.kind_indices.push_back(index);
     }
-    return points;
 }
 
+using CellPoints = std::array<std::uint32_t, 8>;
+
 // Within each group, so that neighbouring threads read neighbouring points.
-void sort_by_point(ElementItems<8>& cells) {
+template <class Kind>
+void sort_by_point(ElementItems<8, Kind>& cells) {
     const auto sort_groups = [&](std::size_t begin, std::size_t end) {
         std::vector<std::tuple<std::uint32_t, CellPoints, std::uint32_t>> group;
         for (std::size_t first = begin * ELEMENT_GROUP; first < end * ELEMENT_GROUP;
@@ -121,29 +148,9 @@ std::vector<Grouping::Huddle> huddles_of(std::span<const std::uint32_t> points,
 }  // namespace
 
 template <class Real>
-ElementSets<Real>::ElementSets(const Model& model, bool by_cells) {
-    std::span<const Element> left = model.structure->elements;
-    const auto take = [&](auto& items, auto& known, const auto& points, std::size_t count) {
-        const std::uint32_t index = known.index_of(model, left.front(), points, kinds.size());
-        if (index == kinds.size()) {
-            for (const Element& element : left.first(count))
-                kinds.push_back(kind_of<Real>(model, element));
-        }
-        items.points.push_back(points);
-        items.kind_indices.push_back(index);
-        left = left.subspan(count);
-    };
-    KnownKinds<4> of_singles;
-    KnownKinds<8> of_cells;
-    by_cells &= model.dimensions() == 3;
-    if (by_cells) reserve_in_parallel(cells.points, left.size() / CELL_ELEMENTS);
-    while (!left.empty()) {
-        if (const auto cell = by_cells ? first_cell_of(left) : std::nullopt) {
-            take(cells, of_cells, *cell, CELL_ELEMENTS);
-        } else {
-            take(singles, of_singles, left.front().corners, 1);
-        }
-    }
+ElementSets<Real>::ElementSets(const Model& model) {
+    list_items<Real>(model, model.structure->elements, singles);
+    list_items<Real>(model, model.structure->elastic_cells, cells);
     sort_by_point(cells);
 }
 

@@ -6,21 +6,20 @@
 
 namespace springtide {
 
-// An item is one element, with 4 points, or a cell of five, with 8.
-template <std::size_t Points>
+// Elements of cloth, with 4 points, or cells, with 8.
+template <std::size_t Points, class Kind>
 struct ElementItems {
     std::vector<std::array<std::uint32_t, Points>> points;
     std::vector<std::uint32_t> kind_indices;
+    std::vector<Kind> kinds;
 };
 
 template <class Real>
 struct ElementSets {
-    // Without `by_cells`, every element is an item of its own.
-    ElementSets(const Model& model, bool by_cells);
+    explicit ElementSets(const Model& model);
 
-    ElementItems<4> singles;
-    ElementItems<8> cells;
-    std::vector<typename kernels::Source<Real>::ElementKind> kinds;
+    ElementItems<4, typename kernels::Source<Real>::ElementKind> singles;
+    ElementItems<8, typename kernels::Source<Real>::CellKind> cells;
 };
 
 // The corners of each group of items, in order of point, as kernels/elements.h describes them.

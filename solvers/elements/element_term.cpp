@@ -1,5 +1,6 @@
 #include "solvers/elements/element_term.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "engine/model/in_parallel.hpp"
@@ -27,11 +28,9 @@ Grouping grouping_of(Device& device, const Buffer<Points>& items) {
 
 }  // namespace
 
-// The CPU's twins vectorise across single elements.
 template <class Real>
 ElementTerm<Real>::ElementTerm(const Model& model, ParticleStore<Real>& store)
-    : ElementTerm(model, store,
-                  ElementSets<Real>(model, store.kernels.device.info().backend != Backend::cpu)) {}
+    : ElementTerm(model, store, ElementSets<Real>(model)) {}
 
 template <class Real>
 ElementTerm<Real>::ElementTerm(const Model& model, ParticleStore<Real>& store,
@@ -40,11 +39,14 @@ ElementTerm<Real>::ElementTerm(const Model& model, ParticleStore<Real>& store,
       solids_(store.solids),
       constants_{Real(1 / store.layout.ticks_per_metre()), 0, int(model.dimensions() == 2)},
       singles_{buffer_of_records<typename K::Corners>(kernels_.device, sets.singles.points),
-               {kernels_.device, sets.singles.kind_indices}},
+               {kernels_.device, sets.singles.kind_indices},
+               {kernels_.device, sets.singles.kinds}},
       cells_{buffer_of_records<typename K::ElementCell>(kernels_.device, sets.cells.points),
-             {kernels_.device, sets.cells.kind_indices}},
-      kinds_(kernels_.device, sets.kinds) {
-    for (const auto& kind : sets.kinds) constants_.damped |= int(kind.retardation > 0);
+             {kernels_.device, sets.cells.kind_indices},
+             {kernels_.device, sets.cells.kinds}} {
+    const auto damped = [](const auto& kind) { return kind.retardation > 0; };
+    constants_.damped = int(std::ranges::any_of(sets.singles.kinds, damped) ||
+                            std::ranges::any_of(sets.cells.kinds, damped));
 }
 
 template <class Real>
@@ -78,8 +80,8 @@ template <class Real>
 void ElementTerm<Real>::begin_forces(Buffer<typename K::Clock>& clock) {
     Accumulator<Real>& forces = solids_.forces;
     const auto launch = [&](const auto& kernel, const auto& items, auto&&... rest) {
-        kernel(items.points.size(), constants_, clock, items.points, items.kind_indices, kinds_,
-               solids_.positions, solids_.motions, rest...);
+        kernel(items.points.size(), constants_, clock, items.points, items.kind_indices,
+               items.kinds, solids_.positions, solids_.motions, rest...);
     };
     if (!slots_) {
         launch(kernels_.scatter_elements, singles_, forces.sums, forces.sink, forces.totals);

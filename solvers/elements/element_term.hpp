@@ -20,10 +20,11 @@ class ElementTerm final : public Term<Real> {
     void begin_forces(Buffer<typename K::Clock>& clock) override;
 
   private:
-    template <class Points>
+    template <class Points, class Kind>
     struct Items {
         Buffer<Points> points;
         Buffer<std::uint32_t> kind_indices;
+        Buffer<Kind> kinds;
     };
 
     template <class Seats>
@@ -47,9 +48,8 @@ class ElementTerm final : public Term<Real> {
     const Kernels<Real>& kernels_;
     SolidPoints<Real>& solids_;
     typename K::ElementConstants constants_;
-    Items<typename K::Corners> singles_;
-    Items<typename K::ElementCell> cells_;
-    Buffer<typename K::ElementKind> kinds_;
+    Items<typename K::Corners, typename K::ElementKind> singles_;
+    Items<typename K::ElementCell, typename K::CellKind> cells_;
     std::optional<Slots> slots_;
 };
 

@@ -70,18 +70,24 @@ class ForceTerm final : public Term<Real> {
         return false;
     }
 
+    [[nodiscard]] bool idle() const override { return formula_.frame.sorted == 0; }
     void add_forces(Clock& clock) override {
+        if (!idle()) push(clock, store_.sorted, store_.forces);
+    }
+    void end_forces(Clock& clock) override {
+        if (!idle()) return;
         SolidPoints<Real>& solids = store_.solids;
-        const auto push = [&](const auto& points, Accumulator<Real>& forces) {
-            formula_(count_, clock, solids.homes, points.positions, points.motions, forces.sums,
-                     store_.starts, store_.sorted.cells, points.tags);
-        };
-        if (formula_.frame.sorted != 0) return push(store_.sorted, store_.forces);
         if (reads_others_) solids.forces.settle(clock, solids.tags);
-        push(solids, solids.forces);
+        push(clock, solids, solids.forces);
     }
 
   private:
+    template <class Points>
+    void push(Clock& clock, const Points& points, Accumulator<Real>& forces) {
+        formula_(count_, clock, store_.solids.homes, points.positions, points.motions, forces.sums,
+                 store_.starts, store_.sorted.cells, points.tags);
+    }
+
     ParticleStore<Real>& store_;
     DeviceFormula<Real, FormulaKernel::push_points> formula_;
     std::size_t count_;

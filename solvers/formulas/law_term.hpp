@@ -52,7 +52,8 @@ class LawTerm final : public Term<Real> {
         return false;
     }
 
-    void add_forces(Clock& clock) override {
+    [[nodiscard]] bool idle() const override { return true; }
+    void begin_forces(Clock& clock) override {
         SolidPoints<Real>& solids = store_.solids;
         Accumulator<Real>& forces = solids.forces;
         formula_(rows_.size(), clock, solids.homes, solids.positions, solids.motions, forces.sums,

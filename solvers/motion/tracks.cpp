@@ -79,15 +79,11 @@ void Tracks<Real>::follow(const Clock& clock) {
 }
 
 template <class Real>
-void Tracks<Real>::add_forces(Clock& /*clock*/) {
+void Tracks<Real>::add_gain(int sorted, const Buffer<typename K::Tag>& tags,
+                            Buffer<typename K::Vec4>& forces) {
     if (idle()) return;
-    const auto add = [&](int sorted, const auto& tags, auto& forces) {
-        store_.kernels.add_gravity_gain(tags.size(), std::uint32_t(origins_.size() - 1), poses_,
-                                        sorted, store_.grid().cell_count, store_.starts, tags,
-                                        forces);
-    };
-    add(1, store_.sorted.tags, store_.forces.sums);
-    add(0, store_.solids.tags, store_.solids.forces.sums);
+    store_.kernels.add_gravity_gain(tags.size(), std::uint32_t(origins_.size() - 1), poses_, sorted,
+                                    store_.grid().cell_count, store_.starts, tags, forces);
 }
 
 template class Tracks<float>;

@@ -14,8 +14,17 @@ class Tracks final : public Term<Real> {
     Tracks(const Model& model, ParticleStore<Real>& store);
 
     bool prepare(double time, double span, const Clock& clock) override;
-    void drift(Clock& clock) override { follow(clock); }
-    void add_forces(Clock& clock) override;
+    void drift_solids(Clock& clock) override { follow(clock); }
+    // After substeps, the fluid needs the velocities of the middle of its own step.
+    void drift(Clock& clock) override {
+        if (store_.solids.in_substeps) follow(clock);
+    }
+    void add_forces(Clock& /*clock*/) override {
+        add_gain(1, store_.sorted.tags, store_.forces.sums);
+    }
+    void end_forces(Clock& /*clock*/) override {
+        add_gain(0, store_.solids.tags, store_.solids.forces.sums);
+    }
     [[nodiscard]] bool idle() const override { return !model_.scene.simulation.gravity_change; }
 
     // NO_INDEX for a wall that stands still.
@@ -30,6 +39,8 @@ class Tracks final : public Term<Real> {
 
   private:
     void follow(const Clock& clock);
+    void add_gain(int sorted, const Buffer<typename K::Tag>& tags,
+                  Buffer<typename K::Vec4>& forces);
 
     const Model& model_;
     ParticleStore<Real>& store_;

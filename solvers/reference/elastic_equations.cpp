@@ -20,23 +20,6 @@ Eigen::Matrix<double, 3, Count> spans(const Corners& corners, const std::vector<
     return result;
 }
 
-// The derivative of the determinant, from the minors, so that it holds for a flat element too.
-Matrix3d cofactors(const Matrix3d& m) {
-    Matrix3d result;
-    for (int i = 0; i < 3; ++i) {
-        for (int j = 0; j < 3; ++j) {
-            result(i, j) = m((i + 1) % 3, (j + 1) % 3) * m((i + 2) % 3, (j + 2) % 3) -
-                           m((i + 1) % 3, (j + 2) % 3) * m((i + 2) % 3, (j + 1) % 3);
-        }
-    }
-    return result;
-}
-
-template <class Matrix>
-Matrix hooke(double mu, double lambda, const Matrix& strain) {
-    return 2 * mu * strain + lambda * strain.trace() * Matrix::Identity();
-}
-
 // Two triangles on an edge, by their heights over it.
 struct Hinge {
     Hinge(const Corners& corners, const std::vector<Vector>& points, int dimensions) {
@@ -70,7 +53,10 @@ ElasticEquations::ElasticEquations(const Model& model, const SolidState& state,
       structure_(*model.structure),
       state_(state),
       formulas_(formulas),
-      broken_(structure_.springs.list.size()) {}
+      broken_(structure_.springs.list.size()) {
+    cells_.reserve(structure_.elastic_cells.size());
+    for (const ElasticCell& cell : structure_.elastic_cells) cells_.emplace_back(model, cell);
+}
 
 void ElasticEquations::add_forces(const std::vector<bool>& wanted, double time_step,
                                   std::vector<Vector>& forces) {
@@ -82,12 +68,16 @@ void ElasticEquations::add_forces(const std::vector<bool>& wanted, double time_s
     }
     stiffening_ = 0;
     add_crushed_corners(forces);
+    const auto counts = [&](const auto& corners) {
+        return std::ranges::any_of(corners, [&](std::uint32_t i) { return wanted[i]; }) &&
+               std::ranges::all_of(corners, [&](std::uint32_t i) { return state_.present[i]; });
+    };
+    for (std::size_t c = 0; c < cells_.size(); ++c) {
+        if (counts(structure_.elastic_cells[c].corners))
+            stiffening_ = std::max(stiffening_, cells_[c].add_forces(state_, forces));
+    }
     for (const Element& element : structure_.elements) {
-        const Corners& corners = element.corners;
-        if (std::none_of(corners.begin(), corners.end(), [&](auto i) { return wanted[i]; }) ||
-            !std::all_of(corners.begin(), corners.end(), [&](auto i) { return state_.present[i]; }))
-            continue;
-        if (element.law == ElementLaw::volume) add_volume(element, forces);
+        if (!counts(element.corners)) continue;
         if (element.law == ElementLaw::membrane) add_membrane(element, forces);
         if (element.law == ElementLaw::hinge) add_hinge(element, forces);
     }
@@ -163,35 +153,6 @@ void ElasticEquations::add_crushed_corners(std::vector<Vector>& forces) {
         stiffening_ =
             std::max(stiffening_, 1.5 * (std::sqrt(1 + radian * added) + retardation * added));
     }
-}
-
-void ElasticEquations::add_volume(const Element& element, std::vector<Vector>& forces) {
-    const BodyDefinition& body = model_.scene.bodies[element.body];
-    const int dimensions = model_.dimensions();
-    Matrix3d rest = spans<3>(element.corners, structure_.rest);
-    Matrix3d now = spans<3>(element.corners, state_.position);
-    if (dimensions == 2) rest.col(2) = now.col(2) = Vector::UnitY();
-    const Matrix3d f = now * rest.inverse();
-    const Matrix3d rate = spans<3>(element.corners, state_.velocity) * rest.inverse();
-
-    const double nu = body.poisson_ratio;
-    const double mu = body.youngs_modulus / (2 * (1 + nu));
-    const double lambda = body.youngs_modulus * nu / ((1 + nu) * (1 - 2 * nu));
-    const double stable_mu = 4 * mu / 3;
-    const double stable_lambda = lambda + 5 * mu / 6;
-    const double alpha = 1 + 3 * stable_mu / (4 * stable_lambda);
-    const Matrix3d strain_rate = (f.transpose() * rate + rate.transpose() * f) / 2;
-    const Matrix3d stress = stable_mu * (1 - 1 / (f.squaredNorm() + 1)) * f +
-                            stable_lambda * (f.determinant() - alpha) * cofactors(f) +
-                            body.damping / body.youngs_modulus * f * hooke(mu, lambda, strain_rate);
-
-    const double volume = std::abs(rest.determinant()) / (dimensions == 2 ? 2 : 6);
-    const Matrix3d corner_forces = -volume * stress * rest.inverse().transpose();
-    for (int k = 0; k < dimensions; ++k) {
-        forces[element.corners[k + 1]] += corner_forces.col(k);
-        forces[element.corners[0]] -= corner_forces.col(k);
-    }
-    stiffening_ = std::max({stiffening_, f.squaredNorm() - 2, cofactors(f).squaredNorm() - 2});
 }
 
 // In the triangle's own coordinates, which run along two of its edges.

@@ -1,6 +1,7 @@
 // The forces of springs and elements, from docs/solid-methods.md.
 #pragma once
 
+#include "solvers/reference/cell_equations.hpp"
 #include "solvers/reference/formula_equations.hpp"
 #include "solvers/reference/solid_state.hpp"
 
@@ -29,7 +30,6 @@ class ElasticEquations {
   private:
     void add_spring(std::size_t index, double time_step, std::vector<Vector>& forces);
     void add_crushed_corners(std::vector<Vector>& forces);
-    void add_volume(const Element& element, std::vector<Vector>& forces);
     void add_membrane(const Element& element, std::vector<Vector>& forces);
     void add_hinge(const Element& element, std::vector<Vector>& forces) const;
 
@@ -38,6 +38,7 @@ class ElasticEquations {
     const SolidState& state_;
     FormulaEquations& formulas_;
     std::vector<bool> broken_;
+    std::vector<CellEquations> cells_;
     double stiffening_ = 0;
 };
 

@@ -5,14 +5,12 @@
 
 #include "engine/model/sound_speed.hpp"
 #include "engine/model/sound_speed_control.hpp"
+#include "solvers/reference/borrowing_equations.hpp"
 #include "solvers/reference/compression.hpp"
-#include "solvers/reference/contact_equations.hpp"
 #include "solvers/reference/coupling_equations.hpp"
-#include "solvers/reference/elastic_equations.hpp"
 #include "solvers/reference/flow_equations.hpp"
-#include "solvers/reference/rigid_equations.hpp"
 #include "solvers/reference/saved_fluid.hpp"
-#include "solvers/reference/shape_contact_equations.hpp"
+#include "solvers/reference/solid_equations.hpp"
 #include "solvers/reference/tension_equations.hpp"
 
 namespace springtide {
@@ -26,15 +24,8 @@ class ReferenceSolver final : public Solver, public Resumable {
           state_(reference::fluid_of(model_)),
           air_(state_),
           equations_(model_, state_, air_),
-          solids_(model_, model_.particles),
-          formulas_(model_),
-          elastic_(model_, solids_, formulas_),
-          contact_(model_, solids_),
           inlets_(model_) {
-        for (const RigidBody& body : structure_.rigid_bodies)
-            rigid_.emplace_back(model_, body, solids_);
-        find_forces(0);
-        look_over_state();
+        find_forces();
     }
 
     [[nodiscard]] const Status& status() const override { return status_; }
@@ -43,17 +34,26 @@ class ReferenceSolver final : public Solver, public Resumable {
         if (status_.fault || time <= status_.time || most_steps == 0) return;
         if (control_.is_due(status_)) follow_compression();
         const double remaining = time - status_.time;
-        const double steps = std::max(1.0, std::ceil(remaining / longest_step() * (1 - 1e-5)));
-        const double time_step = remaining / steps;
+        status_.substeps = 1;
+        if (!model_.scene.simulation.time_step && !solids_.fluid_loads.empty())
+            status_.substeps = model_.numerics.substeps_for(longest_fluid_step(),
+                                                            solids_.longest_step(), remaining);
+        double time_step =
+            remaining / std::max(1.0, std::ceil(remaining / longest_step() * (1 - 1e-5)));
 
-        const double peak = top_acceleration();
-        kick(time_step / 2);
-        carry(time_step / 2);
-        status_.time = steps == 1 ? time : status_.time + time_step;
-        drift(time_step);
-        inlets_.let_in(state_, status_);
-        find_forces(time_step, peak);
-        kick(time_step / 2);
+        if (status_.substeps == 1) {
+            solids_.begin_step(time_step);
+            step_fluid(time_step, time, solids_.state);
+            solids_.end_step(status_.time, time_step);
+        } else {
+            const std::vector<Vector> held = solids_.fluid_loads;
+            borrowing_.begin_substeps();
+            const auto [covered, mean] =
+                solids_.take_substeps(status_.time, time_step, status_.substeps);
+            time_step = covered;
+            step_fluid(time_step, time, mean);
+            solids_.kick_by_change(held, time_step);
+        }
         look_over_state();
         carry(time_step / 2);
 
@@ -66,12 +66,12 @@ class ReferenceSolver final : public Solver, public Resumable {
         for (std::size_t row = model_.fluid_count(model_.particles); row < model_.particles.size();
              ++row) {
             const std::size_t i = model_.particles.id[row] - structure_.first_id;
-            if (!solids_.present[i]) continue;
+            if (!solids_.state.present[i]) continue;
             state.append(model_.particles, row);
-            state.position.back() = solids_.position[i];
-            state.velocity.back() = solids_.velocity[i];
+            state.position.back() = solids_.state.position[i];
+            state.velocity.back() = solids_.state.velocity[i];
         }
-        state.broken_springs = elastic_.broken_springs();
+        state.broken_springs = solids_.broken_springs();
         state.sound_speed_gain = status_.sound_speed_gain;
         return [state] { return state; };
     }
@@ -80,7 +80,7 @@ class ReferenceSolver final : public Solver, public Resumable {
         std::vector<Rates> by_id(
             std::max<std::size_t>(model_.id_count(), state_.size() > 0 ? state_.id.back() + 1 : 0));
         for (std::size_t i = 0; i < structure_.size(); ++i)
-            by_id[structure_.first_id + i].force = solid_forces_[i];
+            by_id[structure_.first_id + i].force = solids_.forces[i];
         for (std::size_t i = 0; i < state_.size(); ++i) by_id[state_.id[i]] = rates_[i];
         return by_id;
     }
@@ -110,8 +110,8 @@ class ReferenceSolver final : public Solver, public Resumable {
         Vector moment = Vector::Zero();
         double mass = 0;
         for (std::size_t i = points.first; i < points.first + points.count; ++i) {
-            if (!solids_.present[i]) continue;
-            moment += structure_.mass[i] * solids_.position[i];
+            if (!solids_.state.present[i]) continue;
+            moment += structure_.mass[i] * solids_.state.position[i];
             mass += structure_.mass[i];
         }
         return moment / mass;
@@ -119,7 +119,7 @@ class ReferenceSolver final : public Solver, public Resumable {
 
     Vector position_of(std::uint32_t id) override {
         const std::size_t i = id - structure_.first_id;
-        return solids_.present[i] ? solids_.position[i] : Vector::Constant(NAN);
+        return solids_.state.present[i] ? solids_.state.position[i] : Vector::Constant(NAN);
     }
 
     std::vector<Vector> points_of(std::size_t object) override {
@@ -132,21 +132,17 @@ class ReferenceSolver final : public Solver, public Resumable {
 
     Vector force_on(std::size_t wall) override {
         Vector force = equations_.force_on(wall);
-        if (wall < model_.solids.size()) force += shape_contact_.force_on(wall);
-        return force;
+        const std::size_t walls = model_.solids.size();
+        if (wall < walls) return force + solids_.force_on(wall);
+        return force - borrowing_.handed_over_by(wall - walls);
     }
 
     void save(SavedState& state) const override {
         save_status(status_, state);
-        state.put("clock/peaks", std::vector{top_speed_, top_acceleration(), stiffening()});
+        state.put("clock/fluid_peaks", std::vector{top_speed_, top_acceleration(), stiffening_});
         reference::save_fluid(model_, state_, air_, rates_, shifts_, state);
         solids_.save(state);
-        state.put_vectors("solids/force", solid_forces_);
-        state.put("solids/broken_springs", elastic_.broken_springs());
-        contact_.save(state);
-        shape_contact_.save(state);
-        state.put_one("clock/contact_rate", touches_.rate);
-        reference::RigidEquations::save(rigid_, state);
+        borrowing_.save(state);
         inlets_.save(state);
         equations_.films.save(state);
         control_.save(state);
@@ -156,27 +152,21 @@ class ReferenceSolver final : public Solver, public Resumable {
         status_ = saved_status(state);
         model_.numerics = numerics_at(first_model_, status_.sound_speed_gain);
         control_.restore(state);
-        top_speed_ = state.get<double>("clock/peaks", 3)[0];
+        const auto peaks = state.get<double>(
+            state.has("clock/fluid_peaks") ? "clock/fluid_peaks" : "clock/peaks", 3);
+        top_speed_ = peaks[0];
+        stiffening_ = peaks[2];
         reference::restore_fluid(model_, state, state_, air_, rates_, shifts_);
-        solids_.restore(state);
-        solid_forces_ = state.get_vectors("solids/force", structure_.size());
-        elastic_.restore(state);
-        formulas_.begin(status_.time, 0);
-        contact_.restore(state);
-        touches_ = reference::ContactLoads(model_);
-        if (state.has("clock/contact_rate"))
-            touches_.rate = state.get_one<double>("clock/contact_rate");
-        shape_contact_.restore(state, status_.time, status_.time_step);
-        for (std::size_t b = 0; b < rigid_.size(); ++b) rigid_[b].restore(state, b, rigid_.size());
+        solids_.restore(state, status_.time, status_.time_step);
+        borrowing_.restore(state);
         inlets_.restore(state);
         equations_.films.restore(state);
         // Pressures are not saved. Until the next step, probes read those of the saved velocities.
-        begin_fluid_step(0);
+        begin_fluid_step(0, solids_.state);
         count_particles();
         if (!state.has("clock/edited")) return;
-        for (auto& body : rigid_) body.drift(0);
-        find_forces(0);
-        look_over_state();
+        for (auto& body : solids_.rigid) body.drift(0);
+        find_forces();
     }
 
   private:
@@ -194,45 +184,46 @@ class ReferenceSolver final : public Solver, public Resumable {
         return rates_[i].force / state_.mass[i] + model_.scene.simulation.gravity;
     }
 
-    // Calls visit(point, acceleration) for each point of a solid that is free to move.
-    template <class Visit>
-    void for_each_free_point(Visit visit) const {
-        for (std::size_t i = 0; i < structure_.size(); ++i) {
-            if (solids_.present[i] && structure_.is_free(i))
-                visit(i, Vector(solid_forces_[i] / structure_.mass[i] +
-                                model_.scene.simulation.gravity));
-        }
-    }
-
     [[nodiscard]] double top_acceleration() const {
         double top = 0;
         for (std::size_t i = 0; i < state_.size(); ++i) top = std::max(top, acceleration(i).norm());
-        for_each_free_point(
-            [&](std::size_t /*point*/, const Vector& rate) { top = std::max(top, rate.norm()); });
-        for (const auto& body : rigid_) top = std::max(top, body.acceleration().norm());
         return top;
     }
 
-    [[nodiscard]] double stiffening() const {
-        return std::max(elastic_.stiffening(), formulas_.stiffening());
+    [[nodiscard]] double longest_fluid_step() const {
+        const Numerics& numerics = model_.numerics;
+        const double speed = std::max(top_speed_, solids_.top_speed());
+        return std::min({status_.steps == 0 ? numerics.borrowing.first_step : never,
+                         numerics.viscous_step,
+                         numerics.courant_length / (numerics.fastest_sound + speed),
+                         std::sqrt(numerics.fall_length / top_acceleration()),
+                         numerics.forced_step / std::max(1.0, stiffening_ / 1.5)});
     }
 
     [[nodiscard]] double longest_step() const {
         if (model_.scene.simulation.time_step) return *model_.scene.simulation.time_step;
-        const Numerics& numerics = model_.numerics;
-        double step = std::min(numerics.viscous_step,
-                               numerics.courant_length / (numerics.fastest_sound + top_speed_));
-        step = std::min(step, std::sqrt(numerics.fall_length / top_acceleration()));
-        return std::min({step, numerics.solid.step / std::max(1.0, stiffening() / 1.5),
-                         numerics.solid.travel / top_speed_, 1 / touches_.rate});
+        const SubstepNumerics& substeps = model_.numerics.substeps;
+        double step = solids_.longest_step();
+        if (status_.substeps > 1)
+            step = std::min(status_.substeps * substeps.share * step, substeps.longest_step);
+        return std::min(longest_fluid_step(), step);
+    }
+
+    // All of the fluid's step but the second half of what shifting carries. It ends at `aim` or
+    // before, and `solids` have the velocities that it meets.
+    void step_fluid(double time_step, double aim, const reference::SolidState& solids) {
+        kick(time_step / 2);
+        carry(time_step / 2);
+        status_.time = time_step == aim - status_.time ? aim : status_.time + time_step;
+        drift(time_step);
+        inlets_.let_in(state_, status_);
+        find_fluid_forces(time_step, solids);
+        kick(time_step / 2);
     }
 
     void kick(double duration) {
         for (std::size_t i = 0; i < state_.size(); ++i)
             state_.velocity[i] += duration * acceleration(i);
-        for_each_free_point(
-            [&](std::size_t i, const Vector& rate) { solids_.velocity[i] += duration * rate; });
-        for (auto& body : rigid_) body.kick(duration);
     }
 
     void carry(double duration) {
@@ -262,16 +253,11 @@ class ReferenceSolver final : public Solver, public Resumable {
             state_.position[kept++] = position;
         }
         state_.resize(kept);
-        for_each_free_point([&](std::size_t i, const Vector& /*rate*/) {
-            solids_.position[i] += duration * solids_.velocity[i];
-            solids_.present[i] = model_.holds_solid(solids_.position[i]);
-        });
-        for (auto& body : rigid_) body.drift(duration);
     }
 
-    void begin_fluid_step(double time_step) {
+    void begin_fluid_step(double time_step, const reference::SolidState& solids) {
         equations_.begin(
-            reference::boundary_points(model_, solids_, inlets_.layers(), status_.time, time_step),
+            reference::boundary_points(model_, solids, inlets_.layers(), status_.time, time_step),
             status_.time, time_step);
     }
 
@@ -289,18 +275,16 @@ class ReferenceSolver final : public Solver, public Resumable {
         air_ = std::move(air);
     }
 
-    // `peak` is the greatest acceleration that the step began with.
-    void find_forces(double time_step, double peak = 0) {
-        const std::vector<bool> all(structure_.size(), true);
-        solid_forces_.assign(structure_.size(), Vector::Zero());
+    // Those of the present state, with no step.
+    void find_forces() {
+        find_fluid_forces(0, solids_.state);
+        solids_.end_step(status_.time, 0);
+        look_over_state();
+    }
+
+    void find_fluid_forces(double time_step, const reference::SolidState& solids) {
         formulas_.begin(status_.time, time_step);
-        elastic_.add_forces(all, time_step, solid_forces_);
-        touches_ = reference::ContactLoads(model_);
-        touches_.acceleration = peak;
-        shape_contact_.add_loads(status_.time, time_step, touches_);
-        contact_.add_loads(all, time_step, touches_);
-        touches_.settle(structure_, solid_forces_);
-        begin_fluid_step(time_step);
+        begin_fluid_step(time_step, solids);
         advance_densities();
 
         rates_.resize(state_.size());
@@ -311,25 +295,21 @@ class ReferenceSolver final : public Solver, public Resumable {
             rates_[i].force += tension.force(i) +
                                reference::beach_force(model_, state_, i, time_step) +
                                state_.mass[i] * gain;
+        }
+        solids_.fluid_loads.assign(structure_.size(), Vector::Zero());
+        reference::add_loads(equations_, std::vector<bool>(structure_.size(), true),
+                             solids_.fluid_loads);
+        borrowing_.hand_over(equations_, time_step, solids_.fluid_loads, rates_);
+        for (std::size_t i = 0; i < state_.size(); ++i)
             rates_[i].force += formulas_.force_on_fluid(state_, i, rates_[i].force);
-        }
-        reference::add_loads(equations_, all, solid_forces_);
+        stiffening_ = formulas_.stiffening();
         equations_.densities.end_step();
-        for (std::size_t i = 0; i < structure_.size(); ++i) {
-            solid_forces_[i] += structure_.mass[i] * gain;
-            solid_forces_[i] += formulas_.force_on_solid(solids_, i, solid_forces_[i]);
-        }
-        for (std::size_t b = 0; b < rigid_.size(); ++b) {
-            const auto& load = touches_.on_bodies[b];
-            rigid_[b].take(solid_forces_, load.force, load.torque);
-        }
         inlets_.keep_pressures(equations_);
         if (time_step > 0) equations_.films.spread();
     }
 
     // Particles come in order of id, and the first fault stands.
     void look_at(std::uint32_t id, const Vector& velocity, double squeeze) {
-        top_speed_ = std::max(top_speed_, velocity.norm());
         if (status_.fault) return;
         if (squeeze > 2) status_.fault = Fault{Fault::Kind::deformed, id};
         if (velocity.norm() > model_.numerics.speed_limit)
@@ -338,20 +318,21 @@ class ReferenceSolver final : public Solver, public Resumable {
     }
 
     void count_particles() {
-        status_.particles = state_.size() + std::size_t(std::count(solids_.present.begin(),
-                                                                   solids_.present.end(), true));
+        status_.particles =
+            state_.size() + std::size_t(std::count(solids_.state.present.begin(),
+                                                   solids_.state.present.end(), true));
     }
 
     void look_over_state() {
         count_particles();
-        if (const auto id = touches_.unheld) status_.fault = Fault{Fault::Kind::unheld, *id};
+        if (const auto id = solids_.unheld()) status_.fault = Fault{Fault::Kind::unheld, *id};
         top_speed_ = 0;
-        for (std::size_t i = 0; i < state_.size(); ++i)
+        for (std::size_t i = 0; i < state_.size(); ++i) {
+            top_speed_ = std::max(top_speed_, state_.velocity[i].norm());
             look_at(state_.id[i], state_.velocity[i], 1 + model_.compression_of(state_, i));
-        for_each_free_point([&](std::size_t i, const Vector& /*rate*/) {
-            look_at(structure_.first_id + std::uint32_t(i), solids_.velocity[i], 1);
-        });
-        for (const auto& body : rigid_) look_at(body.id(), body.fastest(), 1);
+        }
+        solids_.for_each_velocity(
+            [&](std::uint32_t id, const Vector& velocity) { look_at(id, velocity, 1); });
         shifts_.assign(state_.size(), {});
         for (std::size_t i = 0; model_.numerics.shifts() && i < state_.size(); ++i) {
             shifts_[i] = reference::shift_of(equations_.around, equations_.densities, i);
@@ -365,19 +346,15 @@ class ReferenceSolver final : public Solver, public Resumable {
     Particles state_;  // of the fluid
     reference::Air air_;
     reference::SphEquations equations_;
-    reference::SolidState solids_;
-    reference::FormulaEquations formulas_;
-    reference::ElasticEquations elastic_;
-    reference::ContactEquations contact_;
-    std::vector<reference::RigidEquations> rigid_;
-    reference::ShapeContactEquations shape_contact_{model_, solids_, rigid_};
-    reference::ContactLoads touches_{model_};
+    reference::FormulaEquations formulas_{model_};
+    reference::SolidEquations solids_{model_};
+    reference::BorrowingEquations borrowing_{model_, solids_.rigid};
     reference::Inlets inlets_;
-    std::vector<Vector> solid_forces_;
     std::vector<Rates> rates_;
     std::vector<reference::Shift> shifts_;
     std::vector<SamplePoint> points_;
-    double top_speed_ = 0;
+    double top_speed_ = 0;   // of the fluid
+    double stiffening_ = 0;  // of the forces on it
     Status status_;
 };
 

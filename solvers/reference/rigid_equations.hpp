@@ -5,6 +5,13 @@
 
 namespace springtide::reference {
 
+// A force and a torque, or any other pair of a linear and an angular vector.
+using Wrench = Eigen::Matrix<double, 6, 1>;
+
+inline Wrench joined(const Vector& linear, const Vector& angular) {
+    return (Wrench() << linear, angular).finished();
+}
+
 class RigidEquations {
   public:
     // It keeps the body's points in `state` where the body carries them.
@@ -40,9 +47,28 @@ class RigidEquations {
         if (body_.hinged) force_.setZero();
     }
 
+    void note_touch(bool touching, double time_step) {
+        touch_ = touching
+                     ? 1
+                     : std::max(0.0, touch_ - time_step / model_.numerics.borrowing.touch_memory);
+    }
+    // It is 1 while the body touches anything, and then falls to 0.
+    [[nodiscard]] double touch() const { return touch_; }
+
     void kick(double duration) {
         velocity_ += duration * acceleration();
         momentum_ += duration * torque_;
+        carry();
+    }
+
+    // A kick by the change in the forces on its points, which it feels from then on.
+    void kick_by_change(const std::vector<Vector>& changes, double duration) {
+        const Wrench change = wrench_of(changes);
+        const Vector force = body_.hinged ? Vector::Zero() : Vector(change.head<3>());
+        force_ += force;
+        torque_ += change.tail<3>();
+        velocity_ += duration * force / body_.mass;
+        momentum_ += duration * change.tail<3>();
         carry();
     }
 
@@ -53,6 +79,22 @@ class RigidEquations {
         origin_ += duration * velocity_;
         turn_ = turned(duration * spin_at(turned(duration / 2 * spin_at(turn_))));
         carry();
+    }
+
+    [[nodiscard]] Wrench wrench_of(const std::vector<Vector>& forces) const {
+        Wrench sum = Wrench::Zero();
+        for (std::size_t i = points_.first; i < points_.first + points_.count; ++i)
+            sum += joined(forces[i], arm_of(model_.structure->rest[i]).cross(forces[i]));
+        return sum;
+    }
+    [[nodiscard]] Wrench wrench() const { return joined(force_, torque_); }
+    [[nodiscard]] Wrench momenta() const { return joined(body_.mass * velocity_, momentum_); }
+    // What turns a wrench into the rates of its velocity and its spin.
+    [[nodiscard]] Eigen::Matrix<double, 6, 6> inverse_inertia() const {
+        Eigen::Matrix<double, 6, 6> inverse = Eigen::Matrix<double, 6, 6>::Zero();
+        inverse.diagonal().head<3>().setConstant(body_.hinged ? 0 : 1 / body_.mass);
+        inverse.bottomRightCorner<3, 3>() = turn_ * body_.inverse_inertia * turn_.transpose();
+        return inverse;
     }
 
     [[nodiscard]] Pose pose() const {
@@ -82,6 +124,7 @@ class RigidEquations {
         std::vector<double> turns;
         std::vector<Vector> rates;
         std::vector<Vector> exact;
+        std::vector<double> touches;
         for (const RigidEquations& body : bodies) {
             origins.push_back(body.origin_);
             const Eigen::Quaterniond turn(body.turn_);
@@ -90,10 +133,12 @@ class RigidEquations {
                          {body.velocity_, body.momentum_, body.acceleration(), body.torque_});
             for (int axis = 0; axis < 3; ++axis) exact.emplace_back(body.turn_.col(axis));
             exact.push_back(body.force_);
+            touches.push_back(body.touch_);
         }
         state.put_vectors("rigid/position", origins);
         state.put("rigid/turn", std::move(turns), 4);
         state.put_vectors("rigid/rates", rates);
+        state.put("rigid/touch", std::move(touches));
         state.put_vectors("rigid/axes_and_force", exact);
     }
 
@@ -107,6 +152,7 @@ class RigidEquations {
         momentum_ = rates[4 * b + 1];
         force_ = body_.mass * rates[4 * b + 2];
         torque_ = rates[4 * b + 3];
+        touch_ = state.has("rigid/touch") ? state.get<double>("rigid/touch", count)[b] : 0;
         if (!state.has("rigid/axes_and_force")) return;
         const std::vector<Vector> exact = state.get_vectors("rigid/axes_and_force", 4 * count);
         for (int axis = 0; axis < 3; ++axis) turn_.col(axis) = exact[4 * b + axis];
@@ -140,6 +186,7 @@ class RigidEquations {
     Vector momentum_;  // angular
     Vector force_ = Vector::Zero();
     Vector torque_ = Vector::Zero();
+    double touch_ = 0;
 };
 
 }  // namespace springtide::reference

@@ -56,7 +56,8 @@ RigidTerm<Real>::RigidTerm(const Model& model, ParticleStore<Real>& store)
                                  to_vec3<Real>(rigid.velocity),
                                  to_vec3<Real>(rigid.inertia * rigid.spin),
                                  {},
-                                 {}});
+                                 {},
+                                 0});
         first_poses_.push_back(
             K::pose_of(store.grid(), constants_, shapes.back(), first_states_.back()));
     }
@@ -93,13 +94,28 @@ void RigidTerm<Real>::drift_solids(Clock& clock) {
 }
 
 template <class Real>
-void RigidTerm<Real>::kick(Clock& clock) {
-    store_.kernels.sum_wrenches(of_chunks_.size(), chunks_, points_, poses_,
-                                store_.solids.forces.sums, touches_, of_chunks_);
+void RigidTerm<Real>::sum_wrenches(const Buffer<typename K::Vec4>& forces, bool touched) {
+    store_.kernels.sum_wrenches(of_chunks_.size(), int(touched), chunks_, points_, poses_, forces,
+                                touches_, of_chunks_);
     store_.kernels.fold_wrenches(wrenches_.size(), bundles_, of_chunks_, wrenches_);
+}
+
+template <class Real>
+void RigidTerm<Real>::kick_by_change(const Clock& clock, Clock& solid_clock) {
+    sum_wrenches(store_.solids.load_changes, false);
+    store_.kernels.kick_rigid_by_change(shapes_.size(), store_.grid(), constants_,
+                                        Real(speed_limit_), clock, solid_clock, shapes_, wrenches_,
+                                        states_, poses_);
+    carry(false);
+}
+
+template <class Real>
+void RigidTerm<Real>::kick(Clock& clock) {
+    sum_wrenches(store_.solids.forces.sums, true);
     store_.kernels.kick_rigid(shapes_.size(), store_.grid(), constants_,
                               to_vec3<Real>(model_.scene.simulation.gravity), Real(speed_limit_),
-                              clock, shapes_, moorings_, wrenches_, states_, poses_);
+                              Real(touch_memory_), clock, shapes_, moorings_, wrenches_, states_,
+                              poses_);
     carry(false);
 }
 
@@ -108,15 +124,18 @@ void RigidTerm<Real>::save(SavedState& state) const {
     std::vector<typename K::Place> origins;
     std::vector<typename K::Vec4> turns;
     std::vector<Vector> rates;
+    std::vector<Real> touches;
     for (const auto& body : states_.download()) {
         origins.push_back(body.origin);
         turns.push_back(body.turn);
+        touches.push_back(body.touch);
         for (const auto& rate : {body.velocity, body.momentum, body.acceleration, body.torque})
             rates.push_back(to_vector(rate));
     }
     SavedStore<Real>::put_places(state, "rigid", store_.layout, origins);
     put_rows(state, "rigid/turn", turns, 4);
     state.put_vectors("rigid/rates", rates);
+    state.put("rigid/touch", std::move(touches));
 }
 
 template <class Real>
@@ -125,10 +144,12 @@ void RigidTerm<Real>::restore(const SavedState& state) {
     const auto origins = SavedStore<Real>::get_places(state, "rigid", store_.layout, count);
     const auto turns = get_rows<typename K::Vec4>(state, "rigid/turn", count, 4);
     const std::vector<Vector> rates = state.get_vectors("rigid/rates", 4 * count);
+    const auto touches =
+        state.has("rigid/touch") ? state.get<Real>("rigid/touch", count) : std::vector<Real>(count);
     std::vector<typename K::RigidState> bodies(count);
     for (std::size_t b = 0; b < count; ++b) {
         const auto rate = [&](std::size_t k) { return to_vec3<Real>(rates[4 * b + k]); };
-        bodies[b] = {origins[b], turns[b], rate(0), rate(1), rate(2), rate(3)};
+        bodies[b] = {origins[b], turns[b], rate(0), rate(1), rate(2), rate(3), touches[b]};
     }
     states_.upload(bodies);
     const auto shapes = shapes_.download();

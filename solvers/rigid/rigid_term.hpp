@@ -15,27 +15,34 @@ class RigidTerm final : public Term<Real> {
 
     // Every body goes back to its start.
     void use(Accumulate accumulate) override;
-    void set_numerics(const Numerics& numerics) override { speed_limit_ = numerics.speed_limit; }
+    void set_numerics(const Numerics& numerics) override {
+        speed_limit_ = numerics.speed_limit;
+        touch_memory_ = numerics.borrowing.touch_memory;
+    }
     void drift_solids(Clock& clock) override;
     [[nodiscard]] bool idle() const override { return true; }
     void kick(Clock& clock) override;
+    void kick_by_change(const Clock& clock, Clock& solid_clock) override;
     void save(SavedState& state) const override;
     void restore(const SavedState& state) override;
 
-    // For contact. It adds its loads to `touches`, which has a place for every point of a solid
-    // unless there are no rigid bodies.
+    // For contact and borrowed mass. Contact adds its loads to `touches`, which has a place for
+    // every point of a solid unless there are no rigid bodies.
     [[nodiscard]] const Buffer<typename K::RigidShape>& shapes() const { return shapes_; }
+    [[nodiscard]] const Buffer<typename K::RigidState>& states() const { return states_; }
     [[nodiscard]] const Buffer<typename K::FramePose>& poses() const { return poses_; }
     [[nodiscard]] Buffer<typename K::Wrench>& touches() { return touches_; }
 
   private:
     void carry(bool moved);
+    void sum_wrenches(const Buffer<typename K::Vec4>& forces, bool touched);
 
     const Model& model_;
     ParticleStore<Real>& store_;
     Device& device_;
     typename K::ContactConstants constants_;
     double speed_limit_ = model_.numerics.speed_limit;
+    double touch_memory_ = model_.numerics.borrowing.touch_memory;
     std::vector<typename K::RigidState> first_states_;
     std::vector<typename K::FramePose> first_poses_;
     Buffer<typename K::RigidShape> shapes_{device_, model_.structure->rigid_bodies.size()};

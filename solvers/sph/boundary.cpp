@@ -71,6 +71,7 @@ Boundary<Real>::Boundary(const Model& model, ParticleStore<Real>& store, Tracks<
     passes.shared.sample_pressures = pressures_;
     passes.shared.sample_loads = layer_.forces.sums;
     passes.shared.sample_lifts = lifts_;
+    passes.shared.sample_lendings = lendings_;
     const bool has_cells = std::ranges::any_of(
         model.structure->samples, [](const BodySample& one) { return !one.is_sheet(); });
     if (has_cells && model.scene.walls.size() + model.scene.bodies.size() > 1)
@@ -151,6 +152,7 @@ void Boundary<Real>::use(Accumulate accumulate, SumRange range) {
     blamed_ = {device_, blamed};
     pressures_.clear();
     lifts_.clear();
+    lendings_.clear();
     if (films_) films_->reset();
 }
 
@@ -170,7 +172,7 @@ void Boundary<Real>::pose_and_sort() {
                                  tracked_, posed.cells, posed.positions, posed.motions, samples_);
     kernels.pose_body_samples(pieces_.size(), store_.grid(), lengths_, constants_,
                               std::uint32_t(tracked_.size()), pieces_, solids.homes,
-                              solids.positions, solids.motions, posed.cells, posed.positions,
+                              solids.positions, solids.step_motions(), posed.cells, posed.positions,
                               posed.motions, samples_);
     layer_.sort();
     near_.clear();
@@ -210,6 +212,7 @@ void Boundary<Real>::pressure_pass(Clock& clock, const typename Passes<Real>::La
     Accumulator<Real>& loads = layer_.forces;
     if (!model_.inlets.empty()) pressures_.clear();
     if (pieces_.size() > 0) lifts_.clear();
+    if (!model_.numerics.borrowing.bodies.empty()) lendings_.clear();
     device_.overlap(
         [&] {
             if (films_) films_->advance(neighbours(), still_walls);
@@ -239,7 +242,12 @@ template <class Real>
 void Boundary<Real>::pass_on_loads() {
     store_.kernels.gather_boundary_loads(wetted_.size(), std::uint32_t(tracked_.size()), wetted_,
                                          lists_, pieces_, layer_.forces.sums, lifts_,
-                                         store_.solids.forces.sums);
+                                         store_.solids.fluid_loads);
+}
+
+template <class Real>
+void Boundary<Real>::pass_on_lendings() {
+    device_.overlap([&] { pass_on_loads(); }, [&] { passes_.gather(passes_.lending, on_fluid()); });
 }
 
 template <class Real>
@@ -263,6 +271,8 @@ Vector Boundary<Real>::force_on(std::size_t owner) {
         return films_ ? force + films_->force_on_moving(neighbours(), owner, lifts_) : force;
     lifts_.download(loads.data(), loads.size(), first_id);
     for (const auto& lift : loads) force += to_vector(lift);
+    lendings_.download(loads.data(), loads.size(), first_id);
+    for (const auto& lending : loads) force -= double(lending.w) * to_vector(lending);
     return force;
 }
 

@@ -29,6 +29,13 @@ class Boundary {
     void density_pass();
     void pressure_pass(Clock& clock, const typename Passes<Real>::Layer& still_walls);
 
+    // For BorrowedMass. These are by the samples' ids, and the bodies' come last.
+    [[nodiscard]] Vectors& loads() { return layer_.forces.sums; }
+    [[nodiscard]] const Vectors& lifts() const { return lifts_; }
+    [[nodiscard]] Vectors& lendings() { return lendings_; }
+    // Once it has changed those, this passes them on to the bodies and the fluid.
+    void pass_on_lendings();
+
     void save(SavedState& state) const {
         if (films_) films_->save(state);
     }
@@ -80,6 +87,7 @@ class Boundary {
     typename Passes<Real>::List near_fluid_ = passes_.make_list(store_.capacity(), FLUID_RUN_BITS);
     // What a sample feels that no particle feels in reverse: its film, or the buoyancy of cloth.
     Vectors lifts_{device_, layer_.capacity()};
+    Vectors lendings_{device_, layer_.capacity()};
     std::optional<Films<Real>> films_;
     Vectors probed_{device_, 0};
 };

@@ -46,6 +46,8 @@ class LatticeTerm final : public Term<Real> {
     // With no room left, every cell is looked at in the next step.
     void use(Accumulate /*accumulate*/) override { watches_.clear(); }
     void restore(const SavedState& /*state*/) override { watches_.clear(); }
+    // The kick that ends a step of substeps is not in the bound on their closing.
+    void begin_substeps() override { watches_.clear(); }
 
     [[nodiscard]] bool idle() const override { return true; }
     void begin_forces(Buffer<typename K::Clock>& clock) override {

@@ -64,11 +64,11 @@ Model coarsened(Model model) {
     while (true) {
         const auto fluid = double(model.fluid_count(model.particles));
         const Structure& solids = *model.structure;
-        // A surface has about half as many points as facets, and an element costs as much as 30
-        // pairs.
+        // A surface has about half as many points as facets, an element of cloth costs as much as
+        // 30 pairs, and a cell five times that.
         const double pairs = fluid * (fluid + double(model.walls.size())) +
                              std::pow(solids.facets.size(), 2) / 2 +
-                             30 * double(solids.elements.size());
+                             30 * double(solids.elements.size() + 5 * solids.elastic_cells.size());
         const double excess = pairs / affordable_pairs_a_step;
         if (excess <= 1) return model;
         Scene scene = model.scene;

@@ -80,13 +80,14 @@ bool Hand::prepare(double time, double /*span*/, const Buffer<K::Clock>& /*clock
     return changed;
 }
 
+void Hand::end_forces(Buffer<K::Clock>& /*clock*/) {
+    if (!queued_ || !anchor_) return;
+    kernels_->pull_solids(points_.size(), grip_, points_, loads_, store_.solids.motions,
+                          store_.solids.forces.sums);
+}
+
 void Hand::add_forces(Buffer<K::Clock>& /*clock*/) {
-    if (!queued_) return;
-    if (anchor_) {
-        kernels_->pull_solids(points_.size(), grip_, points_, loads_, store_.solids.motions,
-                              store_.solids.forces.sums);
-        return;
-    }
+    if (!queued_ || anchor_) return;
     const auto& fluid = store_.sorted;
     kernels_->stir_fluid(store_.capacity(), store_.grid(), grip_, store_.starts, fluid.cells,
                          fluid.positions, fluid.motions, fluid.tags, store_.forces.sums);

@@ -25,6 +25,7 @@ class Hand final : public Term<float> {
 
     bool prepare(double time, double span, const Buffer<K::Clock>& clock) override;
     void add_forces(Buffer<K::Clock>& clock) override;
+    void end_forces(Buffer<K::Clock>& clock) override;
 
   private:
     using H = kernels::HandSource;

@@ -14,15 +14,15 @@ namespace {
 
 using Sampler = std::function<void(const std::function<void(Inputs&)>&)>;
 
-// Calls visit(formula, its pace, a sampler of what it acts on).
+// Calls visit(formula, its pace, a sampler of what it acts on), for all or for that on the fluid.
 template <class Visit>
-void for_each_formula(const Model& model, Visit visit) {
+void for_each_formula(const Model& model, bool on_fluid_alone, Visit visit) {
     // A little faster than they are, since drag has no slope at rest.
     const Vector nudge =
         100 * model.numerics.slow_speed * Vector(0.6, model.dimensions() == 2 ? 0 : 0.48, 0.64);
     for (const bool of_fluids : {true, false}) {
         const Formula total = total_acceleration(model.scene, of_fluids);
-        if (total.expression.results.empty()) continue;
+        if (total.expression.results.empty() || (on_fluid_alone && !of_fluids)) continue;
         visit(total, pace_of_force(model, total), Sampler([&](const auto& take) {
                   sample_particles(model, of_fluids, total.inputs,
                                    [&](Inputs& inputs, std::size_t row) {
@@ -34,6 +34,7 @@ void for_each_formula(const Model& model, Visit visit) {
                                    });
               }));
     }
+    if (on_fluid_alone) return;
     std::optional<SolidMotions> points;
     for (std::size_t solid = 0; solid < model.structure->objects.size(); ++solid) {
         const Formula* tension = tension_of(model.scene, solid);
@@ -70,6 +71,33 @@ double step_in_time(const Formula& formula, const Sampler& sampler, double durat
     return std::exp2(std::floor(std::log2(std::max(0.1 / frequency, 1e-7 * duration))));
 }
 
+double step_for_slopes(const Model& model, bool on_fluid_alone) {
+    double fastest = 1 / never;
+    for_each_formula(model, on_fluid_alone,
+                     [&](const Formula& /*formula*/, const expression::Expression& pace,
+                         const Sampler& sampler) {
+                         sampler([&](Inputs& inputs) {
+                             if (const double needed = pace.evaluate(inputs); needed < never)
+                                 fastest = std::max(fastest, needed);
+                         });
+                     });
+    return 1 / fastest;
+}
+
+// Solvers shorten this step as they go, so it must have a length even if nothing is stiff yet.
+double step_for_changes(const Model& model, bool on_fluid_alone) {
+    const Scene& scene = model.scene;
+    double step = (scene.output.interval > 0 ? scene.output.interval : 1) / 4;
+    for_each_formula(model, on_fluid_alone,
+                     [&](const Formula& formula, const expression::Expression& /*pace*/,
+                         const Sampler& sampler) {
+                         if (formula.expression.uses(slots::time))
+                             step = std::min(
+                                 step, step_in_time(formula, sampler, scene.simulation.horizon()));
+                     });
+    return step;
+}
+
 void refuse_if_not_finite(const Model& model, const ForceDefinition& force) {
     const Formula& formula = *force.acceleration;
     for (const bool of_fluids : {true, false}) {
@@ -102,41 +130,33 @@ double slow_speed_of(const Model& model) {
     return 1e-3 * (speed > 0 ? speed : size / (simulation.duration > 0 ? simulation.duration : 1));
 }
 
-double step_for_formulas(const Model& model) {
-    double fastest = 1 / never;
-    for_each_formula(model, [&](const Formula& /*formula*/, const expression::Expression& pace,
-                                const Sampler& sampler) {
-        sampler([&](Inputs& inputs) {
-            if (const double needed = pace.evaluate(inputs); needed < never)
-                fastest = std::max(fastest, needed);
-        });
-    });
-    return 1 / fastest;
-}
+double step_for_formulas(const Model& model) { return step_for_slopes(model, false); }
 
 void choose_formula_numerics(Model& model) {
     const Scene& scene = model.scene;
     if (force_formulas(scene).empty()) return;
     for (const ForceDefinition& force : scene.forces) refuse_if_not_finite(model, force);
 
-    // Solvers shorten this step as they go, so it must have a length even if nothing is stiff yet.
     Numerics& numerics = model.numerics;
-    const double interval = scene.output.interval > 0 ? scene.output.interval : 1;
+    if (!total_acceleration(scene, true).expression.results.empty()) {
+        numerics.forced_step =
+            std::min({numerics.fluid_step_at_rest(), step_for_slopes(model, true),
+                      step_for_changes(model, true)});
+    }
     const double needed = step_for_formulas(model);
-    double step = std::min({numerics.step_at_rest(), needed, interval / 4});
+    const double step = std::min({numerics.step_at_rest(), needed, step_for_changes(model, false)});
     numerics.solid.stable_step =
         std::min(numerics.solid.stable_step, 2 * solid_step_safety * steps_a_radian * needed);
     double largest_tension = 0;
-    for_each_formula(model, [&](const Formula& formula, const expression::Expression& /*pace*/,
-                                const Sampler& sampler) {
-        if (formula.expression.uses(slots::time))
-            step = std::min(step, step_in_time(formula, sampler, scene.simulation.horizon()));
-        if (formula.expression.is_vector()) return;
-        sampler([&](Inputs& inputs) {
-            largest_tension =
-                std::max(largest_tension, std::abs(formula.expression.evaluate(inputs)));
-        });
-    });
+    for_each_formula(model, false,
+                     [&](const Formula& formula, const expression::Expression& /*pace*/,
+                         const Sampler& sampler) {
+                         if (formula.expression.is_vector()) return;
+                         sampler([&](Inputs& inputs) {
+                             largest_tension = std::max(
+                                 largest_tension, std::abs(formula.expression.evaluate(inputs)));
+                         });
+                     });
     if (step < numerics.step_at_rest()) numerics.solid.step_cause = "the expressions";
     numerics.solid.step = step;
     if (model.structure->size() == 0) return;

@@ -40,11 +40,10 @@ bool has_steady_slopes(const Formula& acceleration) {
 
 // The greater of the pace now and a step at rest ahead, so that the step is short before a stiff
 // law takes hold. Each input of `moving` changes at the rate in another.
-Expression stiffening_of(const Model& model, const Expression& pace,
+Expression stiffening_of(const Model& model, const Expression& pace, double step,
                          const std::map<std::uint32_t, std::uint32_t>& moving) {
     Graph graph;
     if (model.scene.simulation.time_step) return graph.finish({graph.constant(0)});
-    const double step = model.numerics.solid.step;
     Graph::Replacements later;
     for (const auto& [slot, rate] : moving) {
         const Graph::Id change = graph.multiply(graph.input(rate), graph.constant(step));
@@ -124,11 +123,14 @@ Expression stiffening_of_force(const Model& model, const Formula& acceleration, 
     // Fluid moves a small part of a spacing in a step.
     for (std::uint32_t k = 0; !of_fluids && k < 3; ++k)
         moving[slots::position + k] = slots::velocity + k;
-    return stiffening_of(model, pace_of_force(model, acceleration), moving);
+    return stiffening_of(model, pace_of_force(model, acceleration),
+                         of_fluids ? model.numerics.forced_step : model.numerics.solid.step,
+                         moving);
 }
 
 Expression stiffening_of_law(const Model& model, std::size_t solid) {
-    return stiffening_of(model, pace_of_law(model, solid), {{slots::length, slots::rate}});
+    return stiffening_of(model, pace_of_law(model, solid), model.numerics.solid.step,
+                         {{slots::length, slots::rate}});
 }
 
 }  // namespace springtide

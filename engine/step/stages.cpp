@@ -1,0 +1,193 @@
+#include "engine/step/stages.hpp"
+
+#include <algorithm>
+
+namespace springtide {
+namespace {
+
+Launch kick_launch(std::size_t count) { return {count, count > 500'000 ? 8U : 1U}; }
+
+}  // namespace
+
+template <class Real>
+Stages<Real>::Stages(const Model& model, ParticleStore<Real>& store,
+                     std::vector<Term<Real>*> all_terms)
+    : terms(std::move(all_terms)),
+      clock(store.kernels.device, 1),
+      solid_clock(store.kernels.device, 1),
+      model_(model),
+      store_(store),
+      gravity_(to_vec3<Real>(model.scene.simulation.gravity)) {
+    set_numerics(model.numerics);
+    if (std::ranges::none_of(terms, &Term<Real>::transports)) return;
+    using Vec4 = typename K::Vec4;
+    transport_ = store.fields.template declare<Vec4>({.name = "shift", .saved_columns = 4});
+    carried_ =
+        store.fields.template declare<Vec4>({.name = "shift_acceleration", .saved_columns = 3});
+}
+
+template <class Real>
+void Stages<Real>::set_numerics(const Numerics& numerics) {
+    limits = {.fluid = {.ceiling = Real(numerics.viscous_step),
+                        .length = Real(numerics.courant_length),
+                        .signal = Real(numerics.fastest_sound),
+                        .fall = Real(numerics.fall_length),
+                        .elastic = Real(numerics.forced_step),
+                        .travel = Real(never)},
+              .solids = {.ceiling = Real(never),
+                         .length = Real(never),
+                         .signal = 1,
+                         .fall = Real(numerics.fall_length),
+                         .elastic = Real(numerics.solid.step),
+                         .travel = Real(numerics.solid.travel)},
+              .fixed = Real(model_.scene.simulation.time_step.value_or(0)),
+              .substepped = Real(numerics.substeps.longest_step),
+              .substep_share = Real(numerics.substeps.share)};
+    speed_limit_ = Real(numerics.speed_limit);
+}
+
+template <class Real>
+void Stages<Real>::whole_step() {
+    kernels_.choose_time_step(1, limits, clock, solid_clock);
+    kernels_.device.overlap([&] { drift_solids(); }, [&] { drift_fluid(); });
+    for (Term<Real>* term : terms) term->drift(clock);
+    kernels_.device.overlap([&] { sort_and_begin_forces(); }, [&] { store_.sort(); });
+    find_fluid_forces_and_kick();
+    end_solid_forces();
+    kick_solids();
+    find_transport();
+}
+
+template <class Real>
+void Stages<Real>::begin_substeps() {
+    kernels_.choose_time_step(1, limits, clock, solid_clock);
+    solids_.mean_motions.clear();
+    for (Term<Real>* term : terms) term->begin_substeps();
+}
+
+template <class Real>
+void Stages<Real>::substep() {
+    kernels_.choose_substep(1, limits, solid_clock);
+    drift_solids();
+    begin_solid_forces();
+    end_solid_forces();
+    kick_solids();
+}
+
+template <class Real>
+void Stages<Real>::end_substeps() {
+    kernels_.end_substeps(1, clock, solid_clock);
+    kernels_.average_motions(solids_.size(), clock, solids_.fluid_loads, solids_.mean_motions,
+                             solids_.load_changes);
+    drift_fluid();
+    for (Term<Real>* term : terms) term->drift(clock);
+    kernels_.device.overlap([&] { sort_layers(); }, [&] { store_.sort(); });
+    find_fluid_forces_and_kick();
+    kernels_.kick_by_change(kick_launch(solids_.size()), gravity_, speed_limit_, clock, solid_clock,
+                            solids_.tags, solids_.fluid_loads, solids_.load_changes,
+                            solids_.forces.sums, solids_.motions);
+    for (Term<Real>* term : terms) term->kick_by_change(clock, solid_clock);
+    find_transport();
+}
+
+template <class Real>
+void Stages<Real>::find_forces() {
+    sort_and_begin_forces();
+    find_fluid_forces();
+    end_solid_forces();
+}
+
+template <class Real>
+void Stages<Real>::kick() {
+    kick_fluid();
+    kick_solids();
+    find_transport();
+}
+
+template <class Real>
+void Stages<Real>::drift_fluid() {
+    const auto& now = store_.sorted;
+    auto& next = store_.moved;
+    kernels_.kick_and_drift(store_.capacity(), store_.grid(), gravity_, clock, store_.starts,
+                            now.cells, now.positions, now.motions, now.tags, store_.forces.sums,
+                            int(transport_.size() > 0), transport_, carried_, next.cells,
+                            next.positions, next.motions, next.tags);
+}
+
+template <class Real>
+void Stages<Real>::drift_solids() {
+    kernels_.drift_solids(solids_.size(), store_.grid(), gravity_,
+                          int(model_.scene.simulation.domain.has_value()), solid_clock,
+                          solids_.tags, solids_.forces.sums, solids_.homes, solids_.positions,
+                          solids_.motions);
+    for (Term<Real>* term : terms) term->drift_solids(solid_clock);
+}
+
+template <class Real>
+void Stages<Real>::sort_layers() {
+    for (Term<Real>* term : terms) term->sort();
+}
+
+template <class Real>
+void Stages<Real>::sort_and_begin_forces() {
+    kernels_.device.overlap([&] { sort_layers(); }, [&] { begin_solid_forces(); });
+}
+
+template <class Real>
+void Stages<Real>::begin_solid_forces() {
+    solids_.forces.sums.clear();
+    for (Term<Real>* term : terms) term->begin_forces(solid_clock);
+}
+
+template <class Real>
+void Stages<Real>::end_solid_forces() {
+    kernels_.add_fluid_loads(solids_.fluid_loads.size(), int(solids_.in_substeps), solid_clock,
+                             solids_.fluid_loads, solids_.motions, solids_.mean_motions,
+                             solids_.forces.sums);
+    for (Term<Real>* term : terms) term->end_forces(solid_clock);
+    solids_.forces.settle(solid_clock, solids_.tags);
+}
+
+template <class Real>
+void Stages<Real>::find_fluid_forces() {
+    store_.forces.sums.clear();
+    for (Term<Real>* term : terms) term->add_forces(clock);
+}
+
+template <class Real>
+void Stages<Real>::find_fluid_forces_and_kick() {
+    const auto busy = [](const Term<Real>* term) { return !term->idle(); };
+    if (std::ranges::count_if(terms, busy) == 1 &&
+        (*std::ranges::find_if(terms, busy))->set_forces_and_kick(clock))
+        return;
+    find_fluid_forces();
+    kick_fluid();
+}
+
+template <class Real>
+void Stages<Real>::kick_fluid() {
+    kernels_.finish_kick(kick_launch(store_.capacity()), store_.grid().cell_count, gravity_,
+                         speed_limit_, clock, store_.starts, store_.sorted.tags, store_.forces.sums,
+                         store_.sorted.motions);
+}
+
+template <class Real>
+void Stages<Real>::kick_solids() {
+    kernels_.kick_solids(kick_launch(solids_.size()), gravity_, speed_limit_, solid_clock,
+                         solids_.tags, solids_.forces.sums, solids_.motions);
+    for (Term<Real>* term : terms) term->kick(solid_clock);
+}
+
+template <class Real>
+void Stages<Real>::find_transport() {
+    for (Term<Real>* term : terms) {
+        if (term->transports()) term->find_transport(clock, transport_, carried_);
+    }
+    kernels_.finish_carry(carried_.size(), store_.grid().cell_count, clock, store_.starts, carried_,
+                          store_.sorted.motions);
+}
+
+template class Stages<float>;
+template class Stages<double>;
+
+}  // namespace springtide

@@ -1,0 +1,55 @@
+// The stages of a step, in order. They only queue work, and Stepper decides when.
+#pragma once
+
+#include "engine/step/term.hpp"
+
+namespace springtide {
+
+template <class Real>
+class Stages {
+  public:
+    using K = kernels::Source<Real>;
+
+    Stages(const Model& model, ParticleStore<Real>& store, std::vector<Term<Real>*> all_terms);
+
+    void set_numerics(const Numerics& numerics);
+
+    // A step that the fluid and the solids share.
+    void whole_step();
+    // Or else the first of these, the second for each substep, and then the third.
+    void begin_substeps();
+    void substep();
+    void end_substeps();
+
+    // The forces of the present state, and the kicks that follow them.
+    void find_forces();
+    void kick();
+
+    const std::vector<Term<Real>*> terms;
+    typename K::StepLimits limits{};
+    Buffer<typename K::Clock> clock, solid_clock;
+
+  private:
+    void drift_fluid();
+    void drift_solids();
+    void sort_layers();
+    void sort_and_begin_forces();
+    void begin_solid_forces();
+    void end_solid_forces();
+    void find_fluid_forces();
+    void find_fluid_forces_and_kick();
+    void kick_fluid();
+    void kick_solids();
+    void find_transport();
+
+    const Model& model_;
+    ParticleStore<Real>& store_;
+    SolidPoints<Real>& solids_ = store_.solids;
+    const Kernels<Real>& kernels_ = store_.kernels;
+    typename K::Vec3 gravity_;
+    Real speed_limit_ = 0;  // m/s; anything faster has diverged
+    Buffer<typename K::Vec4> transport_{kernels_.device, 0};
+    Buffer<typename K::Vec4> carried_{kernels_.device, 0};
+};
+
+}  // namespace springtide
