@@ -52,10 +52,12 @@ TEST_P(Substeps, AStiffPostLeavesTheFluidItsStepAndBendsAsItDoesInSharedSteps) {
         quick.solver->run_to(0.03 * k);
         slow.solver->run_to(0.03 * k);
         largest = std::max(largest, std::abs(slow.solver->centre_of(1).x() - 0.32));
-        error = std::max(error, (quick.solver->centre_of(1) - slow.solver->centre_of(1)).norm());
+        error =
+            std::max(error, std::abs((quick.solver->centre_of(1) - slow.solver->centre_of(1)).x()));
     }
     EXPECT_GT(largest, 1e-5);
-    EXPECT_LT(error, 0.1 * largest);
+    // Along its length it rings too fast for the fluid to follow, and substeps damp that.
+    EXPECT_LT(error, 0.02 * largest);
     EXPECT_GT(quick.solver->status().substeps, 10);
     EXPECT_LT(double(quick.solver->status().steps),
               1.1 * 0.12 / model.numerics.fluid_step_at_rest());
