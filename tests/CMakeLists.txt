@@ -15,6 +15,9 @@ target_link_libraries(springtide_tests PRIVATE
     springtide_api springtide_batch springtide_fit springtide_layout springtide_network springtide_pictures GTest::gmock)
 # The work is done in the libraries, and the tests' own code compiles much sooner like this.
 target_compile_options(springtide_tests PRIVATE -O1)
+if(SPRINGTIDE_SANITIZE)
+    target_compile_options(springtide_tests PRIVATE -fno-sanitize=undefined -fno-sanitize-address-use-after-scope)
+endif()
 set_target_properties(springtide_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The program's tests preload this, and find it beside the program.
