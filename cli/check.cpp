@@ -89,8 +89,7 @@ Json step_limits(const Model& model) {
                     : "the vibrations of bodies in it");
         } else {
             add("fluid", step,
-                step == acoustic ? "the sound speed"
-
+                step == acoustic                ? "the sound speed"
                 : step == numerics.viscous_step ? "viscosity, damping or surface tension"
                                                 : "the expressions");
         }
