@@ -55,13 +55,14 @@ TEST_P(Contact, AStackRestsOnItsTrueSurfacesAndLoadsTheFloorWithItsWeight) {
     EXPECT_NEAR(heights_of(state, 1).first, 0.1, 1e-3);
     EXPECT_NEAR(heights_of(state, 2).first, 0.201, 1.5e-3);
     EXPECT_NEAR(heights_of(state, 3).first, 0, 1e-4);
-    // The bead's spring is so stiff that rounding its height moves one reading by up to 0.15 N.
+    // The bead's spring is so stiff that rounding its height moves one reading by up to 0.15 N. It
+    // shakes between two heights, so readings that skip steps could keep finding the same one.
     double load = 0;
-    for (int k = 1; k <= 25; ++k) {
-        simulation.solver->run_to(0.25 + 0.002 * k);
-        load += simulation.solver->force_on(0).z() / 25;
+    for (int k = 0; k < 500; ++k) {
+        simulation.solver->advance(1, 1);
+        load += simulation.solver->force_on(0).z() / 500;
     }
-    EXPECT_NEAR(load, -9.81 * 2.5, 0.05);
+    EXPECT_NEAR(load, -9.81 * 2.5, 0.01);
 }
 
 TEST_P(Contact, ABodyCannotPassThroughItself) {

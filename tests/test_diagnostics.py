@@ -28,6 +28,7 @@ def diagnostics(path):
         return {name: values[:] for name, values in run["diagnostics"].items()}
 
 
+@pytest.mark.slow
 def test_a_run_stores_its_compression_and_sound_speed_and_resumes_with_them(springtide, backend):
     (springtide.folder / "press.toml").write_text(PRESS)
     words = ["run", "press.toml", "--backend", backend, "--deterministic"]
