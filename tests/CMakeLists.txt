@@ -41,6 +41,7 @@ if(SPRINGTIDE_SANITIZE)
         *Coupling.ARaft* *Coupling.ASubmerged* *Coupling.APlate* *Coupling.APiston* *Coupling.Oil*
         *Coupling.ADropHas* *Coupling.ABodyPlaced* *Coupling.AnInletInAWall*
         *Substeps.AStiff* *Substeps.AnUndamped* *Substeps.ARigid* *Substeps.ALight* *Bodies.AnElasticBarTwo*
+        *Bodies.UndampedEnergy* *Bodies.AWideStrip*
         *TrueContact.Round* *FluidCase.* *FluidProperty.Settled* *FluidProperty.Energy* *FluidProperty.Archimedes*)
     set(quick_alone -m "not slow")
 endif()
