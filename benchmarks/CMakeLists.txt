@@ -2,7 +2,7 @@ embed_text(kleefsman_scene.cpp springtide kleefsman_scene ${PROJECT_SOURCE_DIR}/
 add_library(springtide_benchmarks
     batch_benchmark.cpp network_benchmark.cpp pass_benchmark.cpp render_benchmark.cpp run_benchmark.cpp
     scenes.cpp spring_benchmark.cpp step_benchmark.cpp ${CMAKE_CURRENT_BINARY_DIR}/kleefsman_scene.cpp)
-foreach(scene coupled soft_body)
+foreach(scene coupled soft_body stiff_beam stiff_cloth stiff_plate)
     embed_text(${scene}.cpp springtide ${scene}_text ${CMAKE_CURRENT_SOURCE_DIR}/scenes/${scene}.toml)
     target_sources(springtide_benchmarks PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${scene}.cpp)
 endforeach()

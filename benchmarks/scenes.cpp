@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
 
 #include "engine/io/scene_file.hpp"
 
@@ -12,6 +13,9 @@ namespace springtide {
 extern const char* const kleefsman_scene;
 extern const char* const soft_body_text;
 extern const char* const coupled_text;
+extern const char* const stiff_beam_text;
+extern const char* const stiff_cloth_text;
+extern const char* const stiff_plate_text;
 // NOLINTEND(readability-redundant-declaration)
 
 namespace {
@@ -67,6 +71,12 @@ Scene on_tiles(int count, const std::string& head) {
 }
 
 }  // namespace
+
+Scene stiff_scene(const std::string& name, const std::vector<std::string>& overrides) {
+    const std::map<std::string, const char*> texts{
+        {"beam", stiff_beam_text}, {"cloth", stiff_cloth_text}, {"plate", stiff_plate_text}};
+    return parse_scene(texts.at(name), fmt::format("stiff_{}.toml", name), overrides);
+}
 
 Scene soft_body_on_tiles(int count) {
     return on_tiles(count, "[[body]]\nname = \"mat\"\nmodel = \"elastic\"\n");

@@ -20,6 +20,9 @@ Scene coupled_scene(const std::string& model, double spacing);
 Scene coupled_body_alone(const std::string& model, double spacing);
 Scene coupled_fluid_alone(double spacing);
 
+// scenes/stiff_NAME.toml, where the name is beam, cloth or plate.
+Scene stiff_scene(const std::string& name, const std::vector<std::string>& overrides);
+
 // So many small walls as a floor, or rigid blocks in a tank. The rest of the scene grows with them.
 Scene soft_body_on_tiles(int count);
 Scene fluid_on_tiles(int count);

@@ -127,20 +127,24 @@ KERNEL_FUNCTION Clock with_next_step(Clock next, real longest) {
     return next;
 }
 
+KERNEL_FUNCTION void begin_whole_step(StepLimits limits, Clock* fluid, Clock* solids) {
+    fluid->halted = solids->halted = fluid->fault != NO_FAULT || solids->fault != NO_FAULT;
+    fluid->time_step = solids->time_step = solids->spanned = 0;
+    solids->elapsed = fluid->elapsed;
+    if (!fluid->halted) {
+        *fluid = with_next_step(*fluid, longest_whole_step(limits, *fluid, *solids));
+        if (fluid->substeps == 1) *solids = with_step(*solids, fluid->time_step);
+    }
+    solids->remaining = fluid->time_step;
+    solids->planned = fluid->substeps;
+}
+
 KERNEL void choose_time_step(Work work, StepLimits limits, GLOBAL Clock* clock,
                              GLOBAL Clock* solid_clock) {
     FOR_EACH(only) {
         Clock fluid = *clock;
         Clock solids = *solid_clock;
-        fluid.halted = solids.halted = fluid.fault != NO_FAULT || solids.fault != NO_FAULT;
-        fluid.time_step = solids.time_step = solids.spanned = 0;
-        solids.elapsed = fluid.elapsed;
-        if (!fluid.halted) {
-            fluid = with_next_step(fluid, longest_whole_step(limits, fluid, solids));
-            if (fluid.substeps == 1) solids = with_step(solids, fluid.time_step);
-        }
-        solids.remaining = fluid.time_step;
-        solids.planned = fluid.substeps;
+        begin_whole_step(limits, &fluid, &solids);
         *clock = fluid;
         *solid_clock = solids;
     }

@@ -10,6 +10,7 @@ typedef struct {
     real energy;        // J that any one contact must be able to stop
     real restitution;   // by default
     real lookahead;     // Nothing that is further apart can meet in one step.
+    real clearance;     // Anything nearer reports a rate, which tells the solids not to coast.
     real longest_step;  // s; huge if a wall moves, since the clock does not know its speed
     int hardens;        // 0 with a fixed time step, which could not follow that
     uint first_id;      // of point 0
@@ -58,7 +59,8 @@ KERNEL_FUNCTION real nearest_along(Axis axis, real width, int cells, real inside
 KERNEL_FUNCTION real lookahead_of(ContactConstants contact, GLOBAL const Clock* clock) {
     if (clock->time_step == 0) return contact.lookahead;
     const real speed = clock->last_speed + clock->last_acceleration * contact.longest_step;
-    return lesser(contact.lookahead, (8 * speed + REAL(1e-6)) * contact.longest_step);
+    return greater(lesser(contact.lookahead, (8 * speed + REAL(1e-6)) * contact.longest_step),
+                   contact.clearance);
 }
 
 typedef struct {
@@ -88,13 +90,14 @@ KERNEL_FUNCTION real hardening_at(ContactSpring spring, real overlap) {
 
 // The inverse of the longest step for two things that close at this speed, and may speed up as much
 // as anything did in the last step. The harder the spring has become, the less they may close by.
+// It is never 0.
 KERNEL_FUNCTION real approach_rate(ContactSpring spring, real overlap, real closing,
                                    real acceleration) {
     const real ahead = greater(overlap, REAL(0)) / spring.depth + REAL(0.2);
     const real allowed = greater(-overlap, REAL(0)) / 2 +
                          REAL(0.2) * spring.depth / (1 + spring.hardening * ahead * ahead * ahead);
     return greater(closing, overlap > 0 ? -closing : 0) / allowed +
-           square_root(acceleration / allowed);
+           square_root(greater(acceleration, REAL(1e-20)) / allowed);
 }
 
 KERNEL_FUNCTION ContactSpring spring_for(ContactConstants contact, real mass, real depth) {

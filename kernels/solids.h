@@ -30,33 +30,44 @@ KERNEL_FUNCTION Vec3 laps_in(Grid grid, Home from, Home to, Vec3 offset) {
                 laps_between(grid.z, from.z, to.z, offset.z));
 }
 
+typedef struct {
+    Home home;
+    Position position;
+    Vec4 motion;
+} SolidPoint;
+
 // Half a kick and the drift. If `bounded`, a point that leaves the grid is lost, and stops there.
+KERNEL_FUNCTION SolidPoint drifted(Grid grid, int bounded, SolidPoint point, Vec3 acceleration,
+                                   real time_step) {
+    const Vec3 velocity = plus_scaled(xyz(point.motion), acceleration, time_step / 2);
+    const Vec3 move = scale(velocity, time_step * grid.ticks_per_metre);
+    const Home home = {move_along(without_ends(grid.x), point.home.x, &point.position.x, move.x),
+                       move_along(without_ends(grid.y), point.home.y, &point.position.y, move.y),
+                       move_along(without_ends(grid.z), point.home.z, &point.position.z, move.z),
+                       0};
+    const bool lost =
+        bounded && !(held_by(grid.x, home.x) && held_by(grid.y, home.y) && held_by(grid.z, home.z));
+    if (lost) point.position.w = 0;
+    point.home = home;
+    point.motion = lost ? zero4() : vec4(velocity, 1);
+    return point;
+}
+
 KERNEL void drift_solids(Work work, Grid grid, Vec3 gravity, int bounded, GLOBAL Clock* clock,
                          GLOBAL const Tag* tags, GLOBAL const Vec4* forces, GLOBAL Home* homes,
                          GLOBAL Position* positions, GLOBAL Vec4* motions) {
     const real time_step = clock->time_step;
     if (clock->halted) return;
     FOR_EACH(i) {
-        const Vec4 motion = motions[i];
+        const SolidPoint was = {homes[i], positions[i], motions[i]};
         const Vec3 acceleration = acceleration_of(forces[i], tags[i], gravity);
-        const Home was = homes[i];
-        Position position = positions[i];
-        if (motion.w == 0) continue;
-        const Vec3 velocity = plus_scaled(xyz(motion), acceleration, time_step / 2);
-        const Vec3 move = scale(velocity, time_step * grid.ticks_per_metre);
-        const Home home = {move_along(without_ends(grid.x), was.x, &position.x, move.x),
-                           move_along(without_ends(grid.y), was.y, &position.y, move.y),
-                           move_along(without_ends(grid.z), was.z, &position.z, move.z), 0};
-        if (home.x != was.x || home.y != was.y || home.z != was.z) homes[i] = home;
-
-        const bool lost = bounded && !(held_by(grid.x, home.x) && held_by(grid.y, home.y) &&
-                                       held_by(grid.z, home.z));
-        if (lost) {
-            position.w = 0;
-            fetch_increment(&clock->lost_solids);
-        }
-        positions[i] = position;
-        motions[i] = lost ? zero4() : vec4(velocity, 1);
+        if (was.motion.w == 0) continue;
+        const SolidPoint now = drifted(grid, bounded, was, acceleration, time_step);
+        if (now.home.x != was.home.x || now.home.y != was.home.y || now.home.z != was.home.z)
+            homes[i] = now.home;
+        if (now.position.w == 0) fetch_increment(&clock->lost_solids);
+        positions[i] = now.position;
+        motions[i] = now.motion;
     }
 }
 

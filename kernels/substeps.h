@@ -2,16 +2,18 @@
 // then takes its step, and meets their mean velocities. Last, they are kicked by the change in the
 // load, so both sides have had the same impulse. docs/coupling-methods.md has the equations.
 
+KERNEL_FUNCTION Clock with_next_substep(StepLimits limits, Clock next) {
+    next.halted = next.halted || next.fault != NO_FAULT;
+    next.time_step = 0;
+    if (!next.halted)
+        next = with_next_step(next, limits.substep_share * longest_step_of(limits.solids, next));
+    next.spanned += next.time_step;
+    return next;
+}
+
 KERNEL void choose_substep(Work work, StepLimits limits, GLOBAL Clock* solid_clock) {
     FOR_EACH(only) {
-        Clock next = *solid_clock;
-        next.halted = next.halted || next.fault != NO_FAULT;
-        next.time_step = 0;
-        if (!next.halted)
-            next =
-                with_next_step(next, limits.substep_share * longest_step_of(limits.solids, next));
-        next.spanned += next.time_step;
-        *solid_clock = next;
+        *solid_clock = with_next_substep(limits, *solid_clock);
     }
 }
 
@@ -26,6 +28,10 @@ KERNEL void end_substeps(Work work, GLOBAL Clock* clock, GLOBAL const Clock* sol
     }
 }
 
+KERNEL_FUNCTION Vec4 travelled(Vec4 before, Vec4 motion, real time_step) {
+    return vec4(plus_scaled(xyz(before), xyz(motion), time_step), 0);
+}
+
 // In a substep it also sums how far each point has moved.
 KERNEL void add_fluid_loads(Work work, int substep, GLOBAL const Clock* solid_clock,
                             GLOBAL const Vec4* loads, GLOBAL const Vec4* motions,
@@ -33,7 +39,7 @@ KERNEL void add_fluid_loads(Work work, int substep, GLOBAL const Clock* solid_cl
     const real time_step = solid_clock->time_step;
     FOR_EACH(i) {
         forces[i] = plus4(forces[i], loads[i]);
-        if (substep) travels[i] = vec4(plus_scaled(xyz(travels[i]), xyz(motions[i]), time_step), 0);
+        if (substep) travels[i] = travelled(travels[i], motions[i], time_step);
     }
 }
 
@@ -72,14 +78,19 @@ KERNEL void kick_by_change(Work work, Vec3 gravity, real speed_limit, GLOBAL con
 // The fluid answers a vibration one step late, and would feed those that are faster than its step.
 // Real fluid damps them by carrying their sound away. This does so by adding a share of the quick
 // part of each point's elastic force. `steady` is the rest, and its w is 0 until that is known.
+KERNEL_FUNCTION Vec3 with_ringing_damped(Vec3 force, real gain, real memory, real time_step,
+                                         Vec4* steady) {
+    const Vec3 quick = scale(minus(force, xyz(*steady)), memory / (memory + time_step) * steady->w);
+    *steady = vec4(minus(force, quick), 1);
+    return plus_scaled(force, quick, gain);
+}
+
 KERNEL void damp_ringing(Work work, real gain, real memory, GLOBAL const Clock* solid_clock,
                          GLOBAL Vec4* steady, GLOBAL Vec4* forces) {
-    const real kept = memory / (memory + solid_clock->time_step);
+    const real time_step = solid_clock->time_step;
     FOR_EACH(i) {
-        const Vec4 before = steady[i];
-        const Vec3 force = xyz(forces[i]);
-        const Vec3 quick = scale(minus(force, xyz(before)), kept * before.w);
-        steady[i] = vec4(minus(force, quick), 1);
-        forces[i] = vec4(plus_scaled(force, quick, gain), 0);
+        Vec4 own = steady[i];
+        forces[i] = vec4(with_ringing_damped(xyz(forces[i]), gain, memory, time_step, &own), 0);
+        steady[i] = own;
     }
 }

@@ -11,7 +11,7 @@ add_library(springtide_solvers
     device_memory.cpp device_solver.cpp simulation.cpp
     ab/comparison.cpp ab/degrees.cpp ab/report.cpp ab/size_sweep.cpp ab/study.cpp
     contact/body_contact.cpp contact/shape_contact.cpp elements/element_term.cpp
-    elements/element_sets.cpp
+    elements/element_sets.cpp elements/patches.cpp
     histogram/histogram.cpp motion/tracks.cpp rigid/rigid_term.cpp
     sph/borrowed_mass.cpp sph/boundary.cpp sph/flow_term.cpp sph/passes.cpp sph/sph_term.cpp springs/spring_set.cpp
     validation/agreement.cpp validation/cases.cpp validation/contact_cases.cpp validation/coupled_cases.cpp

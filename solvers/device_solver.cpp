@@ -64,6 +64,7 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
         stepper_.restore(state);
     }
     void repeat_forces() override { stepper_.repeat_forces(); }
+    [[nodiscard]] bool may_coast() const override { return stepper_.may_coast(); }
     [[nodiscard]] const Status& status() const override { return stepper_.status(); }
     void advance(double time, std::uint64_t most_steps) override {
         if (time > status().time && most_steps > 0) sound_speed_.follow(stepper_);

@@ -20,6 +20,9 @@ class DeviceSolver : public Solver {
     // Queues the finding of the forces again. Before the first step, that changes nothing.
     virtual void repeat_forces() = 0;
 
+    // Whether its solids could now take many steps in one launch.
+    [[nodiscard]] virtual bool may_coast() const = 0;
+
     // For pictures: the state where it is, or null in double precision; and the broken springs.
     [[nodiscard]] virtual const ParticleStore<float>* single_store() const = 0;
     [[nodiscard]] virtual std::vector<std::uint32_t> broken_springs() const = 0;

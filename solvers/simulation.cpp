@@ -31,7 +31,8 @@ Accumulate fastest_strategy(const Model& model, const Engine& engine, DeviceSolv
         timings[k] =
             time_in_turns({repeated_forces(solver, *engine.device())}, quick_timing).front();
     }
-    return strategies[clear_winner(timings)];
+    // Coasting gains far more than any way of summing does.
+    return solver.may_coast() ? Accumulate::gather : strategies[clear_winner(timings)];
 }
 
 }  // namespace

@@ -42,6 +42,7 @@ std::string bench_kleefsman(Bench& bench);
 std::string bench_cpu(Bench& bench);
 std::string bench_opencl(Bench& bench);
 std::string bench_soft(Bench& bench);
+std::string bench_stiff(Bench& bench);
 std::string bench_coupled(Bench& bench);
 std::string bench_frames(Bench& bench);
 std::string bench_setup(Bench& bench);

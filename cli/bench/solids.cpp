@@ -31,6 +31,27 @@ std::string bench_soft(Bench& bench) {
     return "";
 }
 
+std::string bench_stiff(Bench& bench) {
+    std::vector<std::string> overrides;
+    if (bench.size != BenchSize::full)
+        overrides.push_back(
+            fmt::format("simulation.spacing={}", bench.size == BenchSize::tiny ? 0.04 : 0.02));
+    StepColumns columns;
+    for (const std::string name : {"beam", "cloth", "plate"}) {
+        say(fmt::format("Timing the stiff {}.", name));
+        const Scene scene = stiff_scene(name, overrides);
+        const StepBenchmark result = bench.time_steps(scene, Solver::any_number, bench.engine);
+        const double seconds = result.ms_per_step * double(result.steps + 1) / 1e3;
+        columns.emplace_back(name, result);
+        bench.report.json["stiff"][name] = json_of(result);
+        bench.targets.set("stiff_" + name, seconds,
+                          fmt::format("{}, for {:.3g} s", count_of(result), result.simulated),
+                          bench.judged() && result.simulated == scene.simulation.duration);
+    }
+    bench.print(step_table("Stiff solids", columns));
+    return "";
+}
+
 std::string bench_coupled(Bench& bench) {
     const double spacing = bench.by_size(0.01, 0.025, 0.1);
     StepColumns columns;

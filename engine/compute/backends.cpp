@@ -56,6 +56,7 @@ DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> inde
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options) {
     [[maybe_unused]] DeviceInfo opened = info;
     opened.tiles = options.tuned && options.fast_maths;
+    if (!options.tuned) opened.resident_bytes = 0;
 #if SPRINGTIDE_WITH_CUDA
     if (info.backend == Backend::cuda) return open_cuda_device(opened, options);
 #endif

@@ -27,6 +27,9 @@ class Buffer {
     [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(Value); }
     [[nodiscard]] void* const& handle() const { return handle_; }
 
+    // For a kernel that takes its pointers within a struct, which OpenCL's cannot.
+    [[nodiscard]] Value* address() const { return static_cast<Value*>(handle_); }
+
     // The same memory as values of another type. It must not outlive this buffer.
     template <class Other>
     [[nodiscard]] Buffer<Other> as() {

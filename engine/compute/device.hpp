@@ -34,6 +34,8 @@ struct DeviceInfo {
     bool float_atomics = false;
     bool swaps_64_bits = true;
     bool tiles = false;  // It has been opened to run the tiled traversals of kernels/neighbours/.
+    // The memory of each work-group in a resident launch, or 0 if it runs none.
+    std::size_t resident_bytes = 0;
 };
 
 struct DeviceOptions {
@@ -58,6 +60,10 @@ struct Launch {
     std::uint32_t items;
     std::uint32_t per_thread;  // More than 1 suits a GPU kernel that ends with an atomic.
     std::uint32_t batch = 32;  // A CPU thread takes a whole number of these.
+    // In a resident launch each item is a work-group with these threads and bytes. All run at once,
+    // so they may wait for each other. There may be one for each of the device's units.
+    std::uint32_t resident_threads = 0;
+    std::uint32_t resident_bytes = 0;
     [[nodiscard]] std::size_t threads() const { return (items + per_thread - 1) / per_thread; }
 };
 

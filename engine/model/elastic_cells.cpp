@@ -78,6 +78,16 @@ std::array<double, 8> CellRest::corner_gradients() const {
     return sizes;
 }
 
+// Its hourglass modes are then orthogonal to its uniform strains, and softer.
+std::optional<double> CellRest::greatest_stiffness() const {
+    if (dimensions == 2 || modes.rightCols<4>().squaredNorm() * weights.maxCoeff() > 1e-6)
+        return std::nullopt;
+    const Eigen::Matrix3d spread =
+        gradients.leftCols<3>().transpose() * gradients.leftCols<3>() / 8;
+    return std::max(lame, 0.0) * spread.trace() +
+           2 * shear * spread.cwiseAbs().rowwise().sum().maxCoeff();
+}
+
 double CellRest::energy_of(const CellModes& now) const {
     const Eigen::Matrix3d f = now.leftCols<6>() * gradients.transpose();
     const double stretch = f.squaredNorm() - 3;

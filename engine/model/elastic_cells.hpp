@@ -18,6 +18,9 @@ struct CellRest {
 
     // The size of each corner's mean gradient, 1/m.
     [[nodiscard]] std::array<double, 8> corner_gradients() const;
+    // For a cell in 3-D with parallel sides, the greatest stiffness of any mode, in N/m at each
+    // corner.
+    [[nodiscard]] std::optional<double> greatest_stiffness() const;
     [[nodiscard]] double energy_of(const CellModes& now) const;
 
     int dimensions;

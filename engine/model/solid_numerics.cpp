@@ -134,8 +134,13 @@ Survey survey(const Model& model, const Numerics& numerics) {
     for (const ElasticCell& cell : structure.elastic_cells) {
         const CellRest rest(model.scene, structure.rest, cell);
         const double stiffness = rest.lame + 2 * rest.shear;
-        found.frequencies.add<8>(cell.corners, rest.corner_gradients(), stiffness,
-                                 stiffness * rest.retardation);
+        if (const std::optional<double> most = rest.greatest_stiffness()) {
+            for (const std::uint32_t point : cell.corners)
+                found.frequencies.add<1>({point}, {1}, *most, *most * rest.retardation);
+        } else {
+            found.frequencies.add<8>(cell.corners, rest.corner_gradients(), stiffness,
+                                     stiffness * rest.retardation);
+        }
         if (model.dimensions() == 2) {
             const double tie =
                 1.5 * centre_warp * centre_warp * rest.warping * rest.weights.maxCoeff();
@@ -208,7 +213,11 @@ std::optional<std::size_t> too_stiff_for_single_precision(const Model& model, co
                                  : std::sqrt(object.count);
         const double stretch =
             pull > 0 ? links * pull / (frequency * frequency) : speed / frequency;
-        if (stretch > 0 && stretch < 4 * resolution) return k;
+        // The bound on the frequency of a cell in 3-D is close, and any other is about 1.5 times
+        // too high.
+        const bool close = model.dimensions() == 3 && k < model.scene.bodies.size() &&
+                           model.scene.bodies[k].model == BodyModel::elastic;
+        if (stretch > 0 && stretch < (close ? 8 : 4) * resolution) return k;
     }
     return std::nullopt;
 }

@@ -6,7 +6,8 @@ namespace springtide {
 
 template <class Real>
 typename kernels::Source<Real>::ContactConstants contact_constants(const Model& model,
-                                                                   const GridLayout<Real>& layout) {
+                                                                   const GridLayout<Real>& layout,
+                                                                   bool may_coast) {
     const double spacing = model.scene.simulation.spacing;
     const double frequency = model.numerics.solid.contact_frequency;
     const bool walls_move = std::ranges::any_of(model.solids, &WallSolid::moves);
@@ -22,6 +23,7 @@ typename kernels::Source<Real>::ContactConstants contact_constants(const Model& 
             .energy = Real(model.numerics.solid.contact_energy),
             .restitution = Real(default_restitution),
             .lookahead = Real(contact_lookahead * spacing),
+            .clearance = Real(may_coast ? contact_lookahead * spacing / 2 : 0),
             .longest_step = Real(std::min(walls_move ? never : model.numerics.solid.step, 1e20)),
             .hardens = int(!model.scene.simulation.time_step),
             .first_id = model.structure->first_id,
@@ -34,8 +36,9 @@ typename kernels::Source<Real>::ContactConstants contact_constants(const Model& 
 }
 
 template kernels::Source<float>::ContactConstants contact_constants(const Model&,
-                                                                    const GridLayout<float>&);
+                                                                    const GridLayout<float>&, bool);
 template kernels::Source<double>::ContactConstants contact_constants(const Model&,
-                                                                     const GridLayout<double>&);
+                                                                     const GridLayout<double>&,
+                                                                     bool);
 
 }  // namespace springtide

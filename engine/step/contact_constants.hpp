@@ -7,7 +7,8 @@ namespace springtide {
 
 template <class Real>
 typename kernels::Source<Real>::ContactConstants contact_constants(const Model& model,
-                                                                   const GridLayout<Real>& layout);
+                                                                   const GridLayout<Real>& layout,
+                                                                   bool may_coast = false);
 
 // The kernels take the lower of two restitutions, so one that is not given is too high to count.
 template <class Real>

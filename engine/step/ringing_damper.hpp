@@ -38,6 +38,13 @@ class RingingDamper final : public Term<Real> {
                                     solids.forces.sums);
     }
 
+    bool join_coasting(kernels::Coast<Real>& coast) override {
+        coast.steady_forces = steady_.address();
+        coast.ringing_gain = Real(substeps_.ringing_gain);
+        coast.ringing_memory = Real(substeps_.ringing_memory);
+        return true;
+    }
+
     void save(SavedState& state) const override {
         if (in_use_) put_rows(state, "solids/steady_force", steady_.download(), 3);
     }

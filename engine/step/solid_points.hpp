@@ -61,6 +61,7 @@ struct SolidPoints {
     // These are empty with no fluid, and kernels/substeps.h fills the last two.
     Buffer<typename K::Vec4> fluid_loads, mean_motions, load_changes;
     bool in_substeps = false;  // throughout the present batch
+    bool in_patches = false;   // Their elements are ready to coast.
 };
 
 }  // namespace springtide

@@ -91,6 +91,52 @@ void Stages<Real>::end_substeps() {
 }
 
 template <class Real>
+std::optional<kernels::Coast<Real>> Stages<Real>::joined_coast() const {
+    kernels::Coast<Real> joined{};
+    joined.most_travel = Real(1e30);
+    const auto joins = [&](Term<Real>* term) { return term->join_coasting(joined); };
+    if (!solids_.in_patches || !std::ranges::all_of(terms, joins)) return std::nullopt;
+    return joined;
+}
+
+template <class Real>
+double Stages<Real>::room_to_coast() const {
+    const auto joined = joined_coast();
+    return joined ? double(joined->most_travel) : 0;
+}
+
+template <class Real>
+void Stages<Real>::coast(std::uint32_t most_steps, double most_travel) {
+    std::optional<kernels::Coast<Real>> joined = joined_coast();
+    if (!joined || most_steps == 0) return;
+    joined->grid = store_.grid();
+    joined->gravity = gravity_;
+    joined->limits = limits;
+    joined->speed_limit = speed_limit_;
+    joined->bounded = int(model_.scene.simulation.domain.has_value());
+    joined->point_count = std::uint32_t(solids_.size());
+    joined->clock = clock.address();
+    joined->solid_clock = solid_clock.address();
+    joined->tags = solids_.tags.address();
+    joined->homes = solids_.homes.address();
+    joined->positions = solids_.positions.address();
+    joined->motions = solids_.motions.address();
+    joined->forces = solids_.forces.sums.address();
+    joined->fluid_loads = solids_.in_substeps ? solids_.fluid_loads.address() : nullptr;
+    joined->travels = solids_.mean_motions.address();
+    joined->most_steps = most_steps;
+    joined->most_travel = Real(most_travel);
+
+    Launch launch(joined->patch_count);
+    launch.resident_threads = kernels::Coast<Real>::threads;
+    launch.resident_bytes = joined->patch_bytes;
+    const Kernel<void(typename K::Work, kernels::Coast<Real>)> kernel(
+        kernels_.device, kernels::program<kernels::Physics>(), "coast", kernels_.precision);
+    kernel(launch, *joined);
+    for (Term<Real>* term : terms) term->after_coasting();
+}
+
+template <class Real>
 void Stages<Real>::find_forces() {
     sort_and_begin_forces();
     find_fluid_forces();

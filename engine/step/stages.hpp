@@ -21,6 +21,13 @@ class Stages {
     void substep();
     void end_substeps();
 
+    // How far the solids may coast from a step that found nothing near, in m. It is 0 if they
+    // cannot coast at all.
+    [[nodiscard]] double room_to_coast() const;
+    // Takes up to so many steps or substeps, as long as none could move a point by more than
+    // `most_travel`. An ordinary one must follow. It cannot be recorded.
+    void coast(std::uint32_t most_steps, double most_travel);
+
     // The forces of the present state, and the kicks that follow them.
     void find_forces();
     void kick();
@@ -30,6 +37,7 @@ class Stages {
     Buffer<typename K::Clock> clock, solid_clock;
 
   private:
+    [[nodiscard]] std::optional<kernels::Coast<Real>> joined_coast() const;
     void drift_fluid();
     void drift_solids();
     void sort_layers();

@@ -17,6 +17,11 @@ static_assert(steps_between_checks <= longest_batch);
 // And the substeps, unless one step has more. An impact raises their number for a whole batch.
 constexpr std::uint64_t most_substeps_in_a_batch = 256;
 
+// Solids with no fluid coast for this many steps at a time. Fewer than the least are not worth a
+// launch and a look at the clock.
+constexpr std::uint32_t longest_coast = 256;
+constexpr std::uint32_t shortest_coast = 6;
+
 // A term may be the sum of a row of 32 springs, and the bound allows for that.
 SumRange solid_range_of(const Model& model) {
     const std::vector<std::uint32_t> degrees =
@@ -123,6 +128,18 @@ void Stepper<Real>::prepare(double time, double span, std::uint32_t substeps) {
     }
 }
 
+// It leaves them room to go twice as fast as they do now.
+template <class Real>
+std::uint32_t Stepper<Real>::steps_to_coast() const {
+    if (seen_by_solids_.peak_contact != 0) return 0;
+    const double step = model_.scene.simulation.time_step.value_or(
+        double(K::longest_step_of(stages_.limits.solids, seen_by_solids_)));
+    const std::vector<float> peaks = peaks_of(seen_by_solids_);
+    const double travel = std::max((double(peaks[0]) + double(peaks[1]) * step) * step, 1e-30);
+    const double steps = stages_.room_to_coast() / (2 * travel);
+    return steps >= shortest_coast ? std::uint32_t(std::min(steps, 1e9)) : 0;
+}
+
 template <class Real>
 void Stepper<Real>::plan_batch(double time) {
     const auto& limits = stages_.limits;
@@ -144,14 +161,43 @@ void Stepper<Real>::plan_batch(double time) {
     const double longest =
         model_.scene.simulation.time_step.value_or(numerics_.step_with(seen_.substeps));
     const std::uint64_t until_check = steps_between_checks - status_.steps % steps_between_checks;
-    const std::uint64_t most =
+    std::uint64_t most =
         short_first
             ? 1
             : std::clamp<std::uint64_t>(most_substeps_in_a_batch / seen_.substeps, 1, until_check);
+    const std::uint32_t clear = steps_to_coast();
+    const bool dry = model_.scene.fluids.empty();
+    const bool coasts =
+        dry ? clear > 0 && needed >= shortest_coast : seen_.substeps > 1 && seen_.substeps <= clear;
+    if (coasts && dry) most = std::min(clear, longest_coast);
+    seen_.steps = 0;
     seen_.planned = std::uint32_t(std::min(needed, double(most)));
-    batch_ = {status_.time, std::min(time - status_.time, seen_.planned * longest), time};
+    batch_ = {status_.time, std::min(time - status_.time, seen_.planned * longest), time, coasts};
     prepare(batch_.start, batch_.span, seen_.substeps);
     store_.kernels.aim_clock(1, remaining, seen_.planned, seen_.substeps, stages_.clock);
+}
+
+// An ordinary step follows each coast, and looks for contact again.
+template <class Real>
+void Stepper<Real>::queue_steps(std::uint32_t steps) {
+    const double room = batch_.coasts ? stages_.room_to_coast() : 0;
+    const std::uint32_t substeps = seen_.substeps;
+    if (substeps == 1 && room > 0) {
+        const std::uint32_t coasted = std::min(steps, seen_.planned - 1);
+        stages_.coast(coasted, room / (seen_.steps + seen_.planned));
+        steps -= coasted;
+    }
+    for (std::uint32_t k = 0; k < steps; ++k) {
+        if (substeps == 1) {
+            queue(whole_step);
+            continue;
+        }
+        queue(begin_substeps);
+        const std::uint32_t coasted = room > 0 ? substeps - 1 : 0;
+        stages_.coast(coasted, room / substeps);
+        for (std::uint32_t taken = coasted; taken < substeps; ++taken) queue(substep);
+        queue(end_substeps);
+    }
 }
 
 template <class Real>
@@ -164,16 +210,7 @@ void Stepper<Real>::advance(double time, std::uint64_t most_steps) {
         status_.time = batch_.start;
         status_.steps -= seen_.steps;
     }
-    const std::uint64_t steps = std::min<std::uint64_t>(seen_.planned, most_steps);
-    for (std::uint64_t k = 0; k < steps; ++k) {
-        if (seen_.substeps == 1) {
-            queue(whole_step);
-            continue;
-        }
-        queue(begin_substeps);
-        for (std::uint32_t taken = 0; taken < seen_.substeps; ++taken) queue(substep);
-        queue(end_substeps);
-    }
+    queue_steps(std::uint32_t(std::min<std::uint64_t>(seen_.planned, most_steps)));
     knows_fluid_loads_ = true;
     read_clocks();
     // A step too short to move the clock would be taken for ever.
@@ -214,6 +251,7 @@ void Stepper<Real>::save(SavedState& state) const {
                                                    double(seen_.remaining), double(seen_.elapsed)});
         state.put("clock/batch_steps", std::vector{seen_.steps, seen_.planned});
         state.put_one("clock/batch_substeps", seen_.substeps);
+        if (batch_.coasts) state.put_one("clock/batch_coasts", 1U);
     }
     SavedStore<Real>::save(store_, state);
     if (knows_fluid_loads_ && store_.solids.fluid_loads.size() > 0)
@@ -235,8 +273,8 @@ void Stepper<Real>::restore_clocks(const SavedState& state) {
             std::bit_cast<std::uint32_t>(state.get_one<float>("clock/contact_rate"));
     if (!state.has("clock/batch_times")) return;
     const auto times = state.get<double>("clock/batch_times", 5);
-    const auto steps = state.get_indices("clock/batch_steps", longest_batch, 2);
-    batch_ = {times[0], times[1], times[2]};
+    const auto steps = state.get_indices("clock/batch_steps", longest_coast, 2);
+    batch_ = {times[0], times[1], times[2], state.has("clock/batch_coasts")};
     seen_.remaining = Real(times[3]);
     seen_.elapsed = Real(times[4]);
     seen_.steps = steps[0];

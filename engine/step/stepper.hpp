@@ -35,12 +35,16 @@ class Stepper {
     // Queues the finding of the forces again. Before the first step, that changes nothing.
     void repeat_forces() { queue(find_forces); }
 
+    // Whether the solids could now take many steps in one launch.
+    [[nodiscard]] bool may_coast() const { return steps_to_coast() > 0; }
+
   private:
     // The steps that are planned together, in seconds.
     struct Batch {
         double start = 0;
         double span = 0;  // that the terms are prepared for
         double aim = 0;
+        bool coasts = false;  // in all but its last step, or each step's last substep
     };
 
     // A stage that the device has recorded, to be queued again at less cost.
@@ -52,7 +56,9 @@ class Stepper {
 
     void queue(Stage stage);
     void forget_recordings();
+    [[nodiscard]] std::uint32_t steps_to_coast() const;
     void plan_batch(double time);
+    void queue_steps(std::uint32_t steps);
     void prepare(double time, double span, std::uint32_t substeps = 1);
     void read_clocks();
     void restore_clocks(const SavedState& state);

@@ -1,4 +1,5 @@
 // CUDA's specialisations of the physics.
+#include "kernels/cuda/coasting.cuh"
 #include "kernels/cuda/entry.cuh"
 #include "kernels/cuda/tuned_springs.cuh"
 
@@ -9,7 +10,16 @@ namespace tuned {
 constexpr unsigned spring_block = 256;
 CUDA_GLOBAL(TunedSprings, gather_records, spring_block)
 
-const CudaEntry entries[] = {CUDA_ENTRY(gather_records, spring_block)};
+// The launch of `coast` gives its block size.
+const CudaEntry entries[] = {
+    CUDA_ENTRY(gather_records, spring_block),
+#if FAST_MATHS
+    {"coast", reinterpret_cast<const void*>(coast<float>),
+     reinterpret_cast<const void*>(coast<double>), 0},
+#else
+    {"coast", reinterpret_cast<const void*>(coast<float>), nullptr, 0},
+#endif
+};
 
 }  // namespace tuned
 }  // namespace SPRINGTIDE_TARGET

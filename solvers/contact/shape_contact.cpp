@@ -41,7 +41,7 @@ ShapeContact<Real>::ShapeContact(const Model& model, ParticleStore<Real>& store,
       tracks_(tracks),
       rigid_(rigid),
       loads_(loads),
-      contact_(contact_constants(model, store.layout)) {
+      contact_(contact_constants(model, store.layout, store.solids.in_patches)) {
     const ContactGeometry geometry(model);
     upload_shapes(model, geometry);
     upload_features(model, geometry);

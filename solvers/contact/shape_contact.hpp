@@ -24,6 +24,11 @@ class ShapeContact final : public Term<Real> {
     [[nodiscard]] bool idle() const override { return true; }
     void begin_forces(Clock& clock) override { touch(no_index, clock); }
 
+    bool join_coasting(kernels::Coast<Real>& coast) override {
+        coast.most_travel = contact_.clearance / 2;
+        return true;
+    }
+    void after_coasting() override { rooms_.clear(); }
     void save(SavedState& state) const override;
     void restore(const SavedState& state) override;
 

@@ -5,7 +5,7 @@
 
 #include "engine/model/in_parallel.hpp"
 #include "engine/step/link_rows.hpp"
-#include "solvers/elements/element_sets.hpp"
+#include "solvers/elements/patches.hpp"
 
 namespace springtide {
 namespace {
@@ -47,6 +47,46 @@ ElementTerm<Real>::ElementTerm(const Model& model, ParticleStore<Real>& store,
     const auto damped = [](const auto& kind) { return kind.retardation > 0; };
     constants_.damped = int(std::ranges::any_of(sets.singles.kinds, damped) ||
                             std::ranges::any_of(sets.cells.kinds, damped));
+
+    const Structure& structure = *model.structure;
+    const DeviceInfo& device = kernels_.device.info();
+    if (!structure.rigid_bodies.empty() || !structure.springs.list.empty()) return;
+    const auto patches = cut_into_patches(
+        structure.rest, sets, std::min<std::size_t>(device.units, kernels::most_patches),
+        device.resident_bytes);
+    if (patches) patches_.emplace(kernels_.device, *patches, solids_.size());
+    solids_.in_patches = patches.has_value();
+}
+
+template <class Real>
+ElementTerm<Real>::PatchBuffers::PatchBuffers(Device& device, const Patches<Real>& patches,
+                                              std::size_t point_count)
+    : bytes(std::uint32_t(patches.bytes)),
+      list(device, patches.list),
+      points(device, patches.points),
+      cells(device, patches.cells),
+      singles(device, patches.singles),
+      passed_positions(device, 2 * point_count),
+      passed_motions(device, 2 * point_count),
+      reports(device, 2 * list.size()) {}
+
+// Patches gather, so the other strategies do not coast.
+template <class Real>
+bool ElementTerm<Real>::join_coasting(kernels::Coast<Real>& coast) {
+    if (!patches_ || !slots_) return false;
+    coast.elements = constants_;
+    coast.patch_count = std::uint32_t(patches_->list.size());
+    coast.patch_bytes = patches_->bytes;
+    coast.patches = patches_->list.address();
+    coast.patch_points = patches_->points.address();
+    coast.cells = patches_->cells.address();
+    coast.singles = patches_->singles.address();
+    coast.cell_kinds = cells_.kinds.address();
+    coast.single_kinds = singles_.kinds.address();
+    coast.passed_positions = patches_->passed_positions.address();
+    coast.passed_motions = patches_->passed_motions.address();
+    coast.reports = patches_->reports.address();
+    return true;
 }
 
 template <class Real>

@@ -7,6 +7,8 @@ namespace springtide {
 
 template <class Real>
 struct ElementSets;
+template <class Real>
+struct Patches;
 
 template <class Real>
 class ElementTerm final : public Term<Real> {
@@ -18,6 +20,7 @@ class ElementTerm final : public Term<Real> {
     void use(Accumulate accumulate) override;
     [[nodiscard]] bool idle() const override { return true; }
     void begin_forces(Buffer<typename K::Clock>& clock) override;
+    bool join_coasting(kernels::Coast<Real>& coast) override;
 
   private:
     template <class Points, class Kind>
@@ -43,6 +46,20 @@ class ElementTerm final : public Term<Real> {
         Groups<typename K::CellSeats> cells;
     };
 
+    // As in kernels::Coast.
+    struct PatchBuffers {
+        PatchBuffers(Device& device, const Patches<Real>& patches, std::size_t point_count);
+
+        std::uint32_t bytes;
+        Buffer<kernels::Patch> list;
+        Buffer<std::uint32_t> points;
+        Buffer<typename kernels::Coast<Real>::Cell> cells;
+        Buffer<typename kernels::Coast<Real>::Single> singles;
+        Buffer<typename K::Position> passed_positions;
+        Buffer<typename K::Vec4> passed_motions;
+        Buffer<kernels::PatchReport> reports;
+    };
+
     ElementTerm(const Model& model, ParticleStore<Real>& store, const ElementSets<Real>& sets);
 
     const Kernels<Real>& kernels_;
@@ -51,6 +68,7 @@ class ElementTerm final : public Term<Real> {
     Items<typename K::Corners, typename K::ElementKind> singles_;
     Items<typename K::ElementCell, typename K::CellKind> cells_;
     std::optional<Slots> slots_;
+    std::optional<PatchBuffers> patches_;
 };
 
 }  // namespace springtide

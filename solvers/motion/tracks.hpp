@@ -26,6 +26,7 @@ class Tracks final : public Term<Real> {
         add_gain(0, store_.solids.tags, store_.solids.forces.sums);
     }
     [[nodiscard]] bool idle() const override { return !model_.scene.simulation.gravity_change; }
+    bool join_coasting(kernels::Coast<Real>& /*coast*/) override { return origins_.size() == 0; }
 
     // NO_INDEX for a wall that stands still.
     [[nodiscard]] std::uint32_t of_wall(std::size_t wall) const { return of_wall_[wall]; }

@@ -20,6 +20,7 @@ class FlowTerm final : public Term<Real> {
     bool prepare(double time, double span, const Clock& clock) override;
     void drift(Clock& clock) override;
     void add_forces(Clock& clock) override;
+    bool join_coasting(kernels::Coast<Real>& /*coast*/) override { return true; }
     void report(Status& status) override;
     void save(SavedState& state) const override;
     void restore(const SavedState& state) override;

@@ -24,6 +24,7 @@ class SphTerm final : public Term<Real> {
     }
     void add_forces(Clock& clock) override;
     bool set_forces_and_kick(Clock& clock) override;
+    bool join_coasting(kernels::Coast<Real>& /*coast*/) override { return true; }
     void use(Accumulate accumulate) override;
     void set_numerics(const Numerics& numerics) override;
     void save(SavedState& state) const override;

@@ -9,9 +9,21 @@
 #include "kernels/rows.hpp"
 
 namespace springtide {
+namespace {
+
+// One of those takes the whole device, so it cannot be merged with others.
+DeviceInfo without_resident_launches(DeviceInfo info) {
+    info.resident_bytes = 0;
+    return info;
+}
+
+}  // namespace
 
 ProxyDevice::ProxyDevice(Commons& commons, Queue& queue, std::function<void()> wait)
-    : Device(commons.device.info()), commons_(commons), queue_(queue), wait_(std::move(wait)) {}
+    : Device(without_resident_launches(commons.device.info())),
+      commons_(commons),
+      queue_(queue),
+      wait_(std::move(wait)) {}
 
 // Downloads reach it through the outbox, so any memory will do.
 Memory ProxyDevice::allocate_pinned(std::size_t bytes) {

@@ -47,6 +47,14 @@ std::shared_ptr<CUevent_st> make_event(unsigned flags) {
     return own(event, cudaEventDestroy);
 }
 
+void reserve_shared(const void* function, const char* name, std::size_t bytes) {
+    check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, int(bytes)),
+          fmt::format("reserving shared memory for {}", name));
+}
+
+// What a resident kernel may declare for itself.
+constexpr std::size_t static_shared_bytes = 1024;
+
 class CudaDevice final : public Device, public RowDevice {
   public:
     CudaDevice(const DeviceInfo& info, const DeviceOptions& options)
@@ -167,11 +175,7 @@ class CudaDevice final : public Device, public RowDevice {
     };
 
     const Found* prepared(const kernels::CudaEntry& entry, const void* function) {
-        if (entry.shared_bytes > 0) {
-            check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                       int(entry.shared_bytes)),
-                  fmt::format("reserving shared memory for {}", entry.name));
-        }
+        if (entry.shared_bytes > 0) reserve_shared(function, entry.name, entry.shared_bytes);
         return &found_.try_emplace(function, Found{&entry, function}).first->second;
     }
 
@@ -184,6 +188,13 @@ class CudaDevice final : public Device, public RowDevice {
             cudaLaunchKernel(kernel.function, blocks, kernel.entry->block_size, values,
                              kernel.entry->shared_bytes, stream_.get());
         if (result != cudaSuccess) check(result, fmt::format("launching {}", kernel.entry->name));
+    }
+
+    void start_resident(const Found& kernel, Launch launch, void** values) {
+        reserve_shared(kernel.function, kernel.entry->name, info().resident_bytes);
+        check(cudaLaunchCooperativeKernel(kernel.function, launch.items, launch.resident_threads,
+                                          values, launch.resident_bytes, stream_.get()),
+              fmt::format("launching {}", kernel.entry->name));
     }
 
     Memory allocate_raw(std::size_t bytes) override {
@@ -205,6 +216,7 @@ class CudaDevice final : public Device, public RowDevice {
         for (std::size_t k = 1; k < arguments.size(); ++k)
             values.at(k) = const_cast<void*>(arguments[k].value);
 
+        if (launch.resident_threads > 0) return start_resident(found, launch, values.data());
         const unsigned block_size = found.entry->block_size;
         start(found, unsigned((launch.threads() + block_size - 1) / block_size), values.data());
     }
@@ -263,7 +275,10 @@ DeviceList list_cuda_devices() {
              .clock = 1e3 * kilohertz,
              .nvidia = 10 * properties.major + properties.minor,
              .gpu = true,
-             .float_atomics = true});
+             .float_atomics = true,
+             .resident_bytes = properties.cooperativeLaunch == 0
+                                   ? 0
+                                   : properties.sharedMemPerBlockOptin - static_shared_bytes});
     }
     return list;
 }
