@@ -185,16 +185,20 @@ TEST_P(FluidCase, AClosedTubeHoldsWaterAboveADishAndAnOpenOneDoesNot) {
 }
 
 // Its spout ends in the air, 0.2 m under the upper level. The water leaves faster than air can
-// climb against it.
+// climb against it. At the finer spacing, voids open and close behind the intake's sharp edge.
 TEST_P(FluidCase, ASiphonDischargesIntoAir) {
-    const History run(model_of(case_named("siphon").scene,
-                               {"simulation.spacing=0.02", "simulation.duration=1.5",
-                                "fluid.lower.box={min=[1.1,0,0],max=[1.24,0,0.04]}",
-                                "wall.spout.box={min=[0.7,0,0.2],max=[0.74,0,0.54]}"}),
-                      engine(), {}, true);
-    // Torricelli's outflow, with no loss or inertia, would leave 0.2 m. Losing half the speed
-    // leaves 0.27.
-    EXPECT_THAT(run.mean(run.columns[0], 0.1), testing::AllOf(testing::Gt(0.2), testing::Lt(0.29)));
+    for (const char* spacing : {"simulation.spacing=0.02", "simulation.spacing=0.009"}) {
+        const History run(model_of(case_named("siphon").scene,
+                                   {spacing, "simulation.duration=1.5",
+                                    "fluid.lower.box={min=[1.1,0,0],max=[1.24,0,0.04]}",
+                                    "wall.spout.box={min=[0.7,0,0.2],max=[0.74,0,0.54]}"}),
+                          engine(), {}, true);
+        // Torricelli's outflow, with no loss or inertia, would leave 0.2 m. Losing half the speed
+        // leaves 0.27.
+        EXPECT_THAT(run.mean(run.columns[0], 0.1),
+                    testing::AllOf(testing::Gt(0.2), testing::Lt(0.29)))
+            << spacing;
+    }
 }
 
 // As the viewer does on a change of strategy. Splashing water has air in places that its

@@ -54,13 +54,21 @@ std::uint64_t steps_before_a_rise(Solver& solver) {
 
 TEST_P(SoundSpeed, RisesUntilAContractionCompressesWaterByAboutOnePercent) {
     const Model model = model_of(contraction);
-    const Particles state = state_at(*start_simulation(model, engine()).solver, 0.5);
-    EXPECT_LT(median_compression(model, state), 0.011);
+    const Simulation simulation = start_simulation(model, engine());
+    // A slot of four particles makes the pressure swing by a third.
+    double compression = 0;
+    double pressure = 0;
+    for (int k = 1; k <= 20; ++k) {
+        const Particles state = state_at(*simulation.solver, 0.4 + 0.005 * k);
+        const double now = median_compression(model, state);
+        compression += now / 20;
+        pressure +=
+            state.sound_speed_gain * state.sound_speed_gain * model.numerics.pressure_at(now) / 20;
+    }
+    EXPECT_LT(compression, 0.011);
+    EXPECT_GT(compression, 0.003) << "It rose further than it had to.";
     // Bernoulli gives 7.5 kPa with no contraction of the jet, and 20 kPa with that of a sharp slot.
-    const double pressure = state.sound_speed_gain * state.sound_speed_gain *
-                            model.numerics.pressure_at(median_compression(model, state));
-    EXPECT_GT(pressure, 7500);
-    EXPECT_GT(median_compression(model, state), 0.003) << "It rose further than it had to.";
+    EXPECT_THAT(pressure, testing::AllOf(testing::Gt(7500), testing::Lt(20000)));
 }
 
 // The mean pressure and compression under the piston, which bounces.

@@ -48,6 +48,11 @@ constexpr double exposed_gradient = 0.46;
 // With no air around, the concentration may be this much lower. The particle is beside a void, such
 // as the gap that is left where a wall cuts the fluid at the start.
 constexpr double void_deficit = 0.15;
+// It is vented at once if there is air around, or if it starts with less than this compression.
+// Otherwise air enters at this rate, in units of c / h, so that the void behind a sharp intake
+// closes again before it counts as air.
+constexpr double surface_compression = 3e-4;
+constexpr double opening_rate = 4e-4;
 // The air of a particle whose history is not known, as in a checkpoint that lacks it. Under
 // gravity, fluid that bears no weight is falling through the air.
 inline float air_by_compression(const Numerics& numerics, double compression) {
@@ -55,7 +60,7 @@ inline float air_by_compression(const Numerics& numerics, double compression) {
 }
 // Air spreads through fluid under a suction p at the rate of this times sqrt(p / density) / h, as a
 // finger of air advances. It must first have reached this share of a particle's neighbours.
-constexpr double venting_rate = 0.4;
+constexpr double venting_rate = 0.2;
 constexpr double venting_share = 0.2;
 // The rate at which it leaves compressed fluid. This is slow, so that the fluid in an impact does
 // not ring between pressure and suction.
@@ -73,7 +78,7 @@ constexpr double suction_fall = 0.002;
 // sound speed.
 constexpr double most_suction = 0.005;
 // The push ends where h times the gradient of concentration is this. A free surface has over 0.5.
-constexpr double largest_void = 0.4;
+constexpr double largest_void = 0.5;
 
 // A wall's contact spring starts at this clearance, in spacings. With no free surface, shifting
 // keeps particles out of walls, and the spring is a last resort.

@@ -45,6 +45,8 @@ typedef struct {
     real most_corrected_compression;
     real surface_deficit;
     real exposed_concentration, exposed_gradient, void_deficit;
+    real surface_compression;
+    real opening_rate;  // 1/s
     real venting_rate;  // 1/s, at a compression of -1
     real venting_share;
     real sealing_rate;  // 1/s

@@ -27,15 +27,19 @@ KERNEL_FUNCTION Vec3 hydrostatic_gradient(const PassData* in, Fluid fluid) {
 KERNEL_FUNCTION real airless_share(real air_around) { return saturate(1 - 50 * air_around); }
 
 // Air enters at the free surface, spreads through fluid that has expanded, and is driven out of
-// fluid that is compressed.
+// fluid that is compressed. A surface with no air around may be that of a passing void, so it must
+// last a while, unless it is there from the start and bears no weight.
 KERNEL_FUNCTION real advanced_air(const PassData* in, real air, real compression,
                                   real concentration, real lopsidedness, real around) {
     if (in->laws.enclosed != 0) return 0;
+    const real step = in->clock->time_step;
     if (concentration <
             in->laws.exposed_concentration - in->laws.void_deficit * airless_share(around) ||
-        lopsidedness > in->laws.exposed_gradient)
-        return 1;
-    const real step = in->clock->time_step;
+        lopsidedness > in->laws.exposed_gradient) {
+        const bool open =
+            airless_share(around) == 0 || (step == 0 && compression < in->laws.surface_compression);
+        return open ? 1 : lesser(air + in->laws.opening_rate * step, REAL(1));
+    }
     if (compression > 0) return greater(air - in->laws.sealing_rate * step, REAL(0));
     if (around <= in->laws.venting_share) return air;
     return lesser(air + in->laws.venting_rate * square_root(-compression) * step, REAL(1));

@@ -87,12 +87,14 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
 double DensityEquations::next_air(std::size_t i, const Survey& found) const {
     const Numerics& numerics = around_.model.numerics;
     if (numerics.sealed()) return 0;
-    if (found.concentration <
-            exposed_concentration - void_deficit * unit_clamp(1 - found.air / 0.02) ||
-        around_.h * found.gradient.norm() > exposed_gradient)
-        return 1;
     const double air = air_.of(around_.fluid.id[i]).share;
     const double crossings = numerics.sound_speed / around_.h * time_step_;
+    if (found.concentration <
+            exposed_concentration - void_deficit * unit_clamp(1 - found.air / 0.02) ||
+        around_.h * found.gradient.norm() > exposed_gradient) {
+        if (time_step_ == 0 && compression(i) < surface_compression) return 1;
+        return found.air >= 0.02 ? 1 : unit_clamp(air + opening_rate * crossings);
+    }
     if (compression(i) > 0) return unit_clamp(air - sealing_rate * crossings);
     return found.air > venting_share
                ? unit_clamp(air + venting_rate * std::sqrt(-compression(i)) * crossings)

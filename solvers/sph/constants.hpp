@@ -92,6 +92,8 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .exposed_concentration = Real(exposed_concentration),
         .exposed_gradient = Real(exposed_gradient),
         .void_deficit = Real(void_deficit),
+        .surface_compression = Real(surface_compression),
+        .opening_rate = Real(opening_rate * crossing_rate),
         .venting_rate = Real(venting_rate * crossing_rate),
         .venting_share = Real(venting_share),
         .sealing_rate = Real(sealing_rate * crossing_rate),
