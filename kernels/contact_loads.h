@@ -24,6 +24,19 @@ KERNEL_FUNCTION void post_load(GLOBAL Load* loads, GLOBAL uint* heads, uint inde
     loads[index] = load;
 }
 
+KERNEL_FUNCTION Wrench sum_of_loads(GLOBAL const Load* loads, uint head) {
+    Wrench sum = no_wrench();
+    for (uint last = 0; head != 0;) {
+        uint least = NO_INDEX;
+        for (uint k = head; k != 0; k = loads[k - 1].next)
+            least = k > last && k < least ? k : least;
+        if (least == NO_INDEX) break;
+        sum = plus_wrench(sum, loads[least - 1].wrench);
+        last = least;
+    }
+    return sum;
+}
+
 // A point that cannot move by itself hands its sum on to `carried`, if there are rigid bodies.
 KERNEL void gather_loads(Work work, int any_rigid, GLOBAL Clock* clock, GLOBAL const Load* loads,
                          GLOBAL const Vec4* motions, GLOBAL uint* heads, GLOBAL Vec4* forces,
@@ -32,15 +45,7 @@ KERNEL void gather_loads(Work work, int any_rigid, GLOBAL Clock* clock, GLOBAL c
     FOR_EACH(i) {
         const uint head = heads[i];
         if (head == 0 && !any_rigid) continue;
-        Wrench sum = no_wrench();
-        for (uint last = 0; head != 0;) {
-            uint least = NO_INDEX;
-            for (uint k = head; k != 0; k = loads[k - 1].next)
-                least = k > last && k < least ? k : least;
-            if (least == NO_INDEX) break;
-            sum = plus_wrench(sum, loads[least - 1].wrench);
-            last = least;
-        }
+        const Wrench sum = sum_of_loads(loads, head);
         if (head != 0) heads[i] = 0;
         if (motions[i].w == 0) {
             if (any_rigid) carried[i] = sum;

@@ -52,6 +52,7 @@ struct Source {
 #include "kernels/contact_touches.h"
 #include "kernels/contact_faces.h"
 #include "kernels/contact_bodies.h"
+#include "kernels/bounces.h"
 #include "kernels/boundary.h"
 #include "kernels/borrowed_mass.h"
 #include "kernels/flows.h"
@@ -80,6 +81,7 @@ struct Source {
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \
     X(load_cells) X(scatter_cells) X(watch_lattice_cells) X(push_from_cells) \
     X(place_shapes) X(shortlist_shapes) X(touch_shapes) X(gather_loads) X(pose_faces) X(list_faces) X(touch_bodies) \
+    X(sum_bounces) X(fold_bounces) X(damp_bounces) \
     X(follow_tracks) X(add_gravity_gain) X(follow_gravity) \
     X(drift_rigid) X(carry_points) X(sum_wrenches) X(fold_wrenches) X(kick_rigid) X(kick_rigid_by_change) \
     X(pose_tracked_samples) X(pose_body_samples) X(arrange_boundary) X(gather_boundary_loads) \

@@ -6,6 +6,7 @@
 #include "engine/step/ringing_damper.hpp"
 #include "engine/step/stepper.hpp"
 #include "solvers/contact/body_contact.hpp"
+#include "solvers/contact/bounce_damper.hpp"
 #include "solvers/contact/shape_contact.hpp"
 #include "solvers/elements/element_term.hpp"
 #include "solvers/formulas/formula_terms.hpp"
@@ -153,6 +154,8 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
         if (soft)
             terms.push_back(
                 &body_contact_.emplace(model_, SoftSurfaces(model_), store_, *contact_loads_));
+        if (const auto bouncing = bouncing_bodies(model_); !bouncing.empty())
+            terms.push_back(&bounces_.emplace(model_, bouncing, store_, contact_loads_.value()));
         if (contact_loads_) terms.push_back(&*contact_loads_);
         terms.push_back(&tracks_);
         formulas_.add_forces_to(terms);
@@ -175,6 +178,7 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
     std::optional<ContactLoads<Real>> contact_loads_;
     std::optional<ShapeContact<Real>> shape_contact_;
     std::optional<BodyContact<Real>> body_contact_;
+    std::optional<BounceDamper<Real>> bounces_;
     Stepper<Real> stepper_;
     Readout<Real> readout_;
     SoundSpeedFollower<Real> sound_speed_{model_, store_};

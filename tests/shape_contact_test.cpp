@@ -1,6 +1,8 @@
 // Contact at true surfaces: rolling, bouncing, and that nothing passes through anything.
 #include <fmt/core.h>
 
+#include <numbers>
+
 #include "engine/model/diagnostics.hpp"
 #include "engine/model/fault.hpp"
 #include "engine/model/lattice_cells.hpp"
@@ -84,6 +86,19 @@ TEST_P(TrueContact, ABounceGivesBackItsRestitution) {
                 solids_model("duration = 0.02, gravity = [0, 0, 0]", floor_wall,
                              {fmt::format("{}, velocity = [0, 0, -2]{}", shape, key)});
             EXPECT_NEAR(velocity_of(end_of(model), 0).z() / 2, restitution, 0.02) << shape;
+        }
+    }
+}
+
+TEST_P(TrueContact, ASoftBodyBouncesByItsRestitutionToo) {
+    for (const char* kind : {"elastic", "springs"}) {
+        for (const double restitution : {0.5, 0.8, 1.0}) {
+            const Model model = solids_model(
+                "dimensions = 2, duration = 0.05, gravity = [0, 0, 0]", floor_wall,
+                {fmt::format("model = '{}', sphere = {{ center = [0, 0, 0.101], radius = 0.1 }}, "
+                             "velocity = [0, 0, -1], youngs_modulus = 1e6, restitution = {}",
+                             kind, restitution)});
+            EXPECT_NEAR(velocity_of(end_of(model), 0).z(), restitution, 0.06) << kind;
         }
     }
 }
@@ -217,8 +232,59 @@ std::string random_body(SceneDice& dice, const Vector& centre, double speed) {
                        toml_vector(velocity), dice.between(0, 0.8));
 }
 
+// By the angle that its surface fills, as seen from there.
+bool is_within(const Model& model, const Particles& state, std::uint32_t body,
+               const Vector& place) {
+    double turns = 0;
+    for (const Facet& facet : part_of(model.structure->facets, body)) {
+        const auto towards = [&](int k) {
+            return Vector((state.position[facet.corners[k]] - place).normalized());
+        };
+        const Vector a = towards(0);
+        const Vector b = towards(1);
+        const Vector c = towards(2);
+        turns += model.dimensions() == 2
+                     ? std::atan2(a.cross(b).y(), a.dot(b))
+                     : std::atan2(a.dot(b.cross(c)), 1 + a.dot(b) + b.dot(c) + c.dot(a));
+    }
+    return std::abs(turns) > 1.5 * std::numbers::pi;
+}
+
+// The points that lie half a spacing deep in another body.
+int sunken_points(const Model& model, const Particles& state) {
+    int count = 0;
+    for (std::size_t i = 0; i < state.size(); ++i) {
+        for (std::uint32_t body = 0; body < model.scene.bodies.size(); ++body) {
+            bool deep =
+                body != state.object[i] && model.scene.bodies[body].model != BodyModel::cloth;
+            for (int side = 0; deep && side < 6; ++side) {
+                if (model.dimensions() == 2 && side / 2 == 1) continue;
+                const Vector step =
+                    (side % 2 - 0.5) * model.scene.simulation.spacing * Vector::Unit(side / 2);
+                deep = is_within(model, state, body, state.position[i] + step);
+            }
+            count += int(deep);
+        }
+    }
+    return count;
+}
+
+TEST(SunkenPoints, AreFoundWhereOneBodyIsMovedIntoAnother) {
+    for (const int dimensions : {2, 3}) {
+        const Model model = solids_model(
+            fmt::format("dimensions = {}, duration = 1", dimensions), "",
+            {"box = { min = [0, 0, 0], max = [0.06, 0.06, 0.06] }",
+             "model = 'elastic', box = { min = [0, 0, 0.06], max = [0.06, 0.06, 0.12] }"});
+        Particles state = model.particles;
+        EXPECT_EQ(sunken_points(model, state), 0);
+        for (std::size_t i = 0; i < state.size(); ++i)
+            state.position[i].z() -= 0.015 * state.object[i];
+        EXPECT_GE(sunken_points(model, state), dimensions == 2 ? 4 : 8);
+    }
+}
+
 // Bodies whose densities differ by up to 10,000 fly about a box of foil, at up to 30 m/s.
-TEST_P(TrueContact, NothingLeavesAThinBoxAndNoEnergyIsGained) {
+TEST_P(TrueContact, NothingCrossesABodyOrAThinBoxAndNoEnergyIsGained) {
     for_random_scenes(3, 3, [&](SceneDice& dice) {
         const double speed = dice.between(3, 30);
         const double thickness = std::pow(10, dice.between(-4, -2));
@@ -243,6 +309,7 @@ TEST_P(TrueContact, NothingLeavesAThinBoxAndNoEnergyIsGained) {
             const Particles state = state_at(*simulation.solver, 0.01 * k / speed);
             ASSERT_LT(diagnose(model, state).energy(),
                       start.energy() + 0.002 * start.kinetic_energy);
+            ASSERT_EQ(sunken_points(model, state), 0);
             for (std::size_t i = 0; i < state.size(); ++i) {
                 // The lattice of a small ball stands out of its true surface by a third of a
                 // spacing.
@@ -257,9 +324,10 @@ TEST_P(TrueContact, NothingLeavesAThinBoxAndNoEnergyIsGained) {
     });
 }
 
-TEST_P(TrueContact, TheCasesOfAShelfAndOfStripsAreRight) {
+TEST_P(TrueContact, TheCasesOfAShelfOfStripsAndOfADropAreRight) {
     for (const RangeCase& known : solid_range_cases()) {
-        if (known.name == "ball on a shelf" || known.name == "crossed strips")
+        if (known.name == "ball on a shelf" || known.name == "crossed strips" ||
+            known.name == "dropped lattice")
             expect_all_hold(known(engine(), false));
     }
 }

@@ -21,7 +21,7 @@ def test_every_target_has_a_figure_or_a_reason(springtide):
     assert report["failures"] == {}
 
     targets = {row["name"]: row for row in report["targets"]}
-    assert len(targets) == 21
+    assert len(targets) == 24
     assert {row["part"] for row in targets.values()} == set(report["seconds"]) - {"total"}
     skipped = {name for name, row in targets.items() if row["skipped"]}
     expected = {"step_4m", "step_1m", "step_82k", "bytes_4m", "opencl", "error_H2", "error_H3"}
@@ -30,7 +30,7 @@ def test_every_target_has_a_figure_or_a_reason(springtide):
         assert row["met"] is None, name
         assert row["value"] is None if name in skipped else math.isfinite(row["value"]), name
     value = {name: row["value"] for name, row in targets.items()}
-    assert (targets["whole_run"]["target"], targets["whole_run"]["peer"]) == (23, 231)
+    assert (targets["whole_run"]["target"], targets["whole_run"]["peer"]) == (20, 231)
 
     run = report["kleefsman"]
     assert (run["particles"], run["frames"], run["time"]) == (600, 5, 0.2)
@@ -49,6 +49,11 @@ def test_every_target_has_a_figure_or_a_reason(springtide):
         assert soft["ms_per_step"] == value[f"soft_{model}"]
         assert {"touch_shapes", "touch_bodies"} < set(soft["kernel_ms"])
         assert any("springs" in name for name in soft["kernel_ms"]) == (model == "springs")
+
+    for name, stiff in report["stiff"].items():
+        seconds = stiff["ms_per_step"] * (stiff["steps"] + 1) / 1e3
+        assert value[f"stiff_{name}"] == pytest.approx(seconds)
+    assert "choose_substep" in report["stiff"]["plate"]["kernel_ms"]
 
     coupled = report["coupled"]
     for model in ("elastic", "rigid"):

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "engine/model/model.hpp"
+#include "engine/model/bouncers.hpp"
 
 namespace springtide {
 
@@ -20,13 +20,7 @@ inline double corner_stiffness(const Model& model, const LatticeCell& cell) {
            (1 << model.dimensions());
 }
 
-// Crushing is damped as contact is, so it gives back the restitution squared of its energy. This is
-// the most that the damper adds to the push or takes from it, as a share.
-inline double spare_share(const BodyDefinition& body) {
-    const double kept = std::pow(body.restitution.value_or(default_restitution), 2);
-    return (1 - kept) / (1 + kept);
-}
-// s; that damper over the stiffness.
+// s; a crushed corner's damping over its stiffness. The damper is limited by `spare_share`.
 inline double crush_retardation(const SolidNumerics& solid) { return 4 * solid.step; }
 
 // s; the inverse of the highest frequency that the solids' step at rest is stable for.

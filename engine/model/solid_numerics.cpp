@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/model/bouncers.hpp"
 #include "engine/model/elastic_cells.hpp"
 #include "engine/model/elements.hpp"
 #include "engine/model/formulas/drive.hpp"
@@ -319,6 +320,16 @@ void choose_solid_numerics(Model& model) {
         // would cost every particle steps.
         if (!structure.rigid_bodies.empty() && scene.fluids.empty() && pull > 0)
             solid.stable_step = std::min(solid.stable_step, 0.007 * std::sqrt(spacing / pull));
+        // A soft body's bounce is damped through its contact, which must be far stiffer than the
+        // body to give a restitution that is asked for.
+        for (const BouncingBody& bouncer : bouncing_bodies(model)) {
+            if (!scene.bodies[bouncer.body].restitution) continue;
+            const double frequency =
+                found.frequencies.highest(structure.objects[bouncer.body]).first;
+            const double step = solid_step_safety * 2 / (frequency * (1 + 15 * bouncer.spare));
+            limit_step(step, "the restitution of", bouncer.body);
+            solid.stable_step = std::min(solid.stable_step, step);
+        }
         solid.contact_frequency = 0.5 / solid.stable_step;
         const std::vector<double>& masses = model.particles.mass;
         solid.contact_energy = std::reduce(masses.begin(), masses.end()) * speed * speed / 2;

@@ -65,6 +65,34 @@ void SolidEquations::damp_ringing(double time_step) {
     }
 }
 
+void SolidEquations::damp_bounce(const BouncingBody& body) {
+    const auto press_on = [&](std::uint32_t i) { return touches_.on_points[i].force.norm(); };
+    const auto mass_of = [&](std::uint32_t i) { return state.present[i] ? structure_.mass[i] : 0; };
+    Vector push = Vector::Zero();
+    double press = 0;
+    double mass = 0;
+    for (const std::uint32_t i : body.surface) {
+        push += touches_.on_points[i].force;
+        press += press_on(i);
+        mass += mass_of(i);
+    }
+    if (push.norm() <= body.resting_push) return;
+    const auto share_of = [&](std::uint32_t i) { return press_on(i) / press - mass_of(i) / mass; };
+    Vector apart = Vector::Zero();
+    Vector parting = Vector::Zero();
+    double lightness = 1 / mass;
+    for (const std::uint32_t i : body.surface) {
+        apart += share_of(i) * state.position[i];
+        parting += share_of(i) * state.velocity[i];
+        lightness += std::pow(press_on(i) / press, 2) / structure_.mass[i];
+    }
+    const Vector axis = apart.normalized();
+    const double most = body.spare * std::max(-push.dot(axis) - body.resting_push, 0.0);
+    const double force = std::clamp(
+        -model_.numerics.solid.contact_frequency * parting.dot(axis) / lightness, -most, most);
+    for (const std::uint32_t i : body.surface) forces[i] += share_of(i) * force * axis;
+}
+
 void SolidEquations::end_step(double time, double time_step, bool substep) {
     const std::vector<bool> all(structure_.size(), true);
     forces.assign(structure_.size(), Vector::Zero());
@@ -76,6 +104,9 @@ void SolidEquations::end_step(double time, double time_step, bool substep) {
     shape_contact_.add_loads(time, time_step, touches_);
     contact_.add_loads(all, time_step, touches_);
     touches_.settle(structure_, forces);
+    if (time_step > 0) {
+        for (const BouncingBody& body : bouncing_) damp_bounce(body);
+    }
     const Vector gain = model_.scene.simulation.gravity_gain(time);
     for (std::size_t i = 0; i < structure_.size(); ++i) {
         forces[i] += fluid_loads[i] + structure_.mass[i] * gain;

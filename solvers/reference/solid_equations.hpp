@@ -1,6 +1,7 @@
 // All of a model's solids, under a given load of the fluid: their forces, and the parts of a step.
 #pragma once
 
+#include "engine/model/bouncers.hpp"
 #include "solvers/reference/contact_equations.hpp"
 #include "solvers/reference/elastic_equations.hpp"
 #include "solvers/reference/rigid_equations.hpp"
@@ -62,9 +63,11 @@ class SolidEquations {
     [[nodiscard]] double top_acceleration() const;
     void kick(double duration);
     void damp_ringing(double time_step);
+    void damp_bounce(const BouncingBody& body);
 
     const Model& model_;
     const Structure& structure_ = *model_.structure;
+    std::vector<BouncingBody> bouncing_ = bouncing_bodies(model_);
     FormulaEquations formulas_{model_};
     ElasticEquations elastic_{model_, state, formulas_};
     ContactEquations contact_{model_, state};
