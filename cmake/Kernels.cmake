@@ -70,6 +70,7 @@ function(add_kernel_program name)
         set(part springtide_${name}_cuda_${fast})
         add_library(${part} OBJECT ${the_CUDA})
         target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR})
+        set_target_properties(${part} PROPERTIES UNITY_BUILD OFF)  # Each is long, so they share the cores.
         target_compile_definitions(${part} PRIVATE SPRINGTIDE_TARGET=cuda_${fast} FAST_MATHS=${fast})
         if(fast)
             target_compile_options(${part} PRIVATE --ftz=true --prec-div=false --prec-sqrt=false)

@@ -73,7 +73,7 @@ KERNEL_FUNCTION Screw momenta_of(RigidShape shape, RigidState body) {
 // The inverse of (1 + lightness × inertia), times the lightness.
 KERNEL_FUNCTION Triple burdened(Triple lightness, Triple inertia) {
     const Triple m = combined(diagonal(1), 1, product(lightness, inertia), 1);
-    const Triple cofactor = {cross3(m.b, m.c), cross3(m.c, m.a), cross3(m.a, m.b)};
+    const Triple cofactor = cofactors(m);
     return product(transposed(cofactor), combined(lightness, 1 / dot3(m.a, cofactor.a), m, 0));
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     real weight;
 } Centroid;
 
-typedef struct {
+typedef struct PACKED_FOR_LOADS {
     Centroid surface;  // by mass
     Centroid pressed;  // by the size of the force of contact
     Vec3 push;         // of contact, N

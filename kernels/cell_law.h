@@ -129,7 +129,7 @@ KERNEL_FUNCTION CellResponse cell_response(CellKind kind, CellVectors places,
     now.edges.c.y += flat;
     const Triple f = mean_gradient(kind, now);
     now = hourglass_of(kind, now, f);
-    const Triple cofactor = {cross3(f.b, f.c), cross3(f.c, f.a), cross3(f.a, f.b)};
+    const Triple cofactor = cofactors(f);
     const real stretch = squared_norm(f);
     const real swelling = dot3(f.a, cofactor.a) - 1;
     Triple stress = combined(f, REAL(4.0 / 3) * kind.shear * stretch / (stretch + 1), cofactor,

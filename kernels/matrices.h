@@ -18,6 +18,11 @@ KERNEL_FUNCTION Triple transposed(Triple m) {
     return result;
 }
 
+KERNEL_FUNCTION Triple cofactors(Triple m) {
+    const Triple result = {cross3(m.b, m.c), cross3(m.c, m.a), cross3(m.a, m.b)};
+    return result;
+}
+
 KERNEL_FUNCTION Triple outer(Vec3 column, Vec3 row) {
     const Triple result = {scale(column, row.x), scale(column, row.y), scale(column, row.z)};
     return result;

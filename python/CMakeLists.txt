@@ -21,6 +21,7 @@ message(STATUS "Springtide's Python module: ON")
 # nanobind's own source is not held to our warnings.
 get_directory_property(warnings COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
+set(CMAKE_UNITY_BUILD OFF)
 nanobind_add_module(springtide_python NB_SUPPRESS_WARNINGS module.cpp)
 target_compile_options(springtide_python PRIVATE ${warnings})
 target_link_libraries(springtide_python PRIVATE Springtide::springtide)

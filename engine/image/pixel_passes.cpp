@@ -35,16 +35,18 @@ Queue queue_of(PixelKernel kernel, const ImageFormat& from, const ImageFormat& t
     };
 }
 
-constexpr double red = 0.299;  // BT.601
-constexpr double blue = 0.114;
-constexpr double green = 1 - red - blue;
+constexpr double red_luma = 0.299;  // BT.601
+constexpr double blue_luma = 0.114;
+constexpr double green_luma = 1 - red_luma - blue_luma;
 using Matrix = std::array<std::array<double, 3>, 3>;
-constexpr Matrix to_luma_and_chroma{{{red, green, blue},
-                                     {red / (2 * blue - 2), green / (2 * blue - 2), 0.5},
-                                     {0.5, green / (2 * red - 2), blue / (2 * red - 2)}}};
-constexpr Matrix from_luma_and_chroma{{{1, 0, 2 - 2 * red},
-                                       {1, blue*(2 * blue - 2) / green, red*(2 * red - 2) / green},
-                                       {1, 2 - 2 * blue, 0}}};
+constexpr Matrix to_luma_and_chroma{
+    {{red_luma, green_luma, blue_luma},
+     {red_luma / (2 * blue_luma - 2), green_luma / (2 * blue_luma - 2), 0.5},
+     {0.5, green_luma / (2 * red_luma - 2), blue_luma / (2 * red_luma - 2)}}};
+constexpr Matrix from_luma_and_chroma{
+    {{1, 0, 2 - 2 * red_luma},
+     {1, blue_luma*(2 * blue_luma - 2) / green_luma, red_luma*(2 * red_luma - 2) / green_luma},
+     {1, 2 - 2 * blue_luma, 0}}};
 
 PassRecords::ChannelMix mix_of(const Matrix& matrix, double scale, double before, double after) {
     PassRecords::ChannelMix mix{{}, float(before), float(after), float(scale)};

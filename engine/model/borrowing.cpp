@@ -129,7 +129,8 @@ SampleAtRest::SampleAtRest(const Model& model, const BodySample& sample) : centr
     normal = (edges.determinant() * edges.inverse().transpose() * sample.normal).normalized();
 }
 
-Borrowing choose_borrowing(const Model& model, const Numerics& numerics, double step) {
+Borrowing choose_borrowing(const Model& model, const Numerics& numerics) {
+    double step = numerics.fluid_step_at_rest();
     const std::vector<RigidBody>& bodies = model.structure->rigid_bodies;
     const NeededMass needed(model.scene, numerics);
     // A rise in the sound speed shortens the step, so no need is ever greater than this.

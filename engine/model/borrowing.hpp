@@ -6,8 +6,7 @@
 
 namespace springtide {
 
-// `step` is the one that the fluid would take with no bodies, s.
-Borrowing choose_borrowing(const Model& model, const Numerics& numerics, double step);
+Borrowing choose_borrowing(const Model& model, const Numerics& numerics);
 
 // A sample of a body's cell, as it lies at rest.
 struct SampleAtRest {

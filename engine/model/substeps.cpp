@@ -92,7 +92,7 @@ std::uint32_t Numerics::substeps_for(double fluid_step, double solid_step, doubl
 
 void choose_coupled_steps(const Model& model, Numerics& numerics) {
     if (model.scene.fluids.empty() || model.structure->size() == 0) return;
-    numerics.borrowing = choose_borrowing(model, numerics, numerics.fluid_step_at_rest());
+    numerics.borrowing = choose_borrowing(model, numerics);
     if (!model.scene.simulation.time_step) numerics.substeps = choose_substeps(model, numerics);
 }
 

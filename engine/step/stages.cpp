@@ -181,8 +181,15 @@ void Stages<Real>::sort_and_begin_forces() {
 
 template <class Real>
 void Stages<Real>::begin_solid_forces() {
-    solids_.forces.sums.clear();
-    for (Term<Real>* term : terms) term->begin_forces(solid_clock);
+    kernels_.device.overlap(
+        [&] {
+            for (Term<Real>* term : terms) term->find_touches(solid_clock);
+        },
+        [&] {
+            solids_.forces.sums.clear();
+            for (Term<Real>* term : terms) term->begin_forces(solid_clock);
+        });
+    for (Term<Real>* term : terms) term->add_touches(solid_clock);
 }
 
 template <class Real>

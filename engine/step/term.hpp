@@ -48,11 +48,15 @@ class Term {
     // Sorts a layer of its own, beside the fluid's sort and begin_forces.
     virtual void sort() {}
 
-    // These three add to the store's accumulators. Positions are those of the step's end, and
+    // Finds the loads of contact, beside begin_forces. It leaves the accumulators alone.
+    virtual void find_touches(Buffer<typename K::Clock>& /*clock*/) {}
+
+    // These four add to the store's accumulators. Positions are those of the step's end, and
     // velocities those of its middle. With a time step of zero they leave every state as it is.
     //
-    // The forces within and between solids, which run beside the fluid's sort.
+    // The forces within solids, and then those of contact. They run beside the fluid's sort.
     virtual void begin_forces(Buffer<typename K::Clock>& /*clock*/) {}
+    virtual void add_touches(Buffer<typename K::Clock>& /*clock*/) {}
     // The forces on the fluid. Its load on solids goes to `SolidPoints::fluid_loads`.
     virtual void add_forces(Buffer<typename K::Clock>& /*clock*/) {}
     // The other forces on solids, once all of those are summed.

@@ -75,7 +75,7 @@ BodyContact<Real>::BodyContact(const Model& model, const SoftSurfaces& surfaces,
 }
 
 template <class Real>
-void BodyContact<Real>::begin_forces(Buffer<typename K::Clock>& clock) {
+void BodyContact<Real>::find_touches(Buffer<typename K::Clock>& clock) {
     const Kernels<Real>& kernels = store_.kernels;
     const SolidPoints<Real>& solids = store_.solids;
     starts_.clear();

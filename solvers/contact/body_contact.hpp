@@ -16,7 +16,7 @@ class BodyContact final : public Term<Real> {
 
     void use(Accumulate /*accumulate*/) override { slips_.clear(); }
     [[nodiscard]] bool idle() const override { return true; }
-    void begin_forces(Buffer<typename K::Clock>& clock) override;
+    void find_touches(Buffer<typename K::Clock>& clock) override;
     bool join_coasting(kernels::Coast<Real>& coast) override {
         coast.most_travel = constants_.clearance / 2;
         return true;

@@ -1,5 +1,5 @@
 // The damper that gives soft bodies their restitution: see kernels/bounces.h. As a term, it comes
-// after contact has left its loads, and before they are gathered.
+// after those that find contact.
 #pragma once
 
 #include "engine/model/bouncers.hpp"
@@ -28,14 +28,14 @@ class BounceDamper final : public Term<Real> {
         points_ = {device_, points};
         presses_ = {device_, points.size()};
         add_level(counts, device_.info().gpu ? 4 : 256);
-        while (levels_.back().sums.size() > bodies.size()) add_level(counts, 40);
+        while (levels_.back().sums.size() > bodies.size()) add_level(counts, 16);
     }
 
     [[nodiscard]] bool idle() const override { return true; }
     bool join_coasting(kernels::Coast<Real>& /*coast*/) override { return true; }
 
-    void begin_forces(Buffer<typename K::Clock>& clock) override {
-        SolidPoints<Real>& solids = store_.solids;
+    void find_touches(Buffer<typename K::Clock>& /*clock*/) override {
+        const SolidPoints<Real>& solids = store_.solids;
         const Kernels<Real>& kernels = store_.kernels;
         kernels.sum_bounces(levels_[0].sums.size(), store_.grid(),
                             Real(1 / store_.layout.ticks_per_metre()), levels_[0].starts, points_,
@@ -44,8 +44,13 @@ class BounceDamper final : public Term<Real> {
         for (std::size_t k = 1; k < levels_.size(); ++k)
             kernels.fold_bounces(levels_[k].sums.size(), levels_[k].starts, levels_[k - 1].sums,
                                  levels_[k].sums);
-        kernels.damp_bounces(points_.size(), rate_, clock, points_, bouncers_, levels_.back().sums,
-                             presses_, solids.positions, solids.tags, solids.forces.sums);
+    }
+
+    void add_touches(Buffer<typename K::Clock>& clock) override {
+        SolidPoints<Real>& solids = store_.solids;
+        store_.kernels.damp_bounces(points_.size(), rate_, clock, points_, bouncers_,
+                                    levels_.back().sums, presses_, solids.positions, solids.tags,
+                                    solids.forces.sums);
     }
 
   private:

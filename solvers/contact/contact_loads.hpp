@@ -24,7 +24,7 @@ class ContactLoads final : public Term<Real> {
 
     [[nodiscard]] bool idle() const override { return true; }
     bool join_coasting(kernels::Coast<Real>& /*coast*/) override { return true; }
-    void begin_forces(Buffer<typename K::Clock>& clock) override {
+    void add_touches(Buffer<typename K::Clock>& clock) override {
         SolidPoints<Real>& solids = store_.solids;
         store_.kernels.gather_loads(solids.size(), int(rigid_.touches().size() > 0), clock, loads,
                                     solids.motions, heads, solids.forces.sums, rigid_.touches());

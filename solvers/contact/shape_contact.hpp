@@ -22,7 +22,7 @@ class ShapeContact final : public Term<Real> {
         rooms_.clear();
     }
     [[nodiscard]] bool idle() const override { return true; }
-    void begin_forces(Clock& clock) override { touch(no_index, clock); }
+    void find_touches(Clock& clock) override { touch(no_index, clock); }
 
     bool join_coasting(kernels::Coast<Real>& coast) override {
         coast.most_travel = contact_.clearance / 2;
