@@ -89,14 +89,14 @@ class Picture {
         for (const Edge& edge : graph_.edges)
             length += (drawing_.points[edge.a] - drawing_.points[edge.b]).head<2>().norm() *
                       dots_per_unit;
-        const double width = std::clamp(0.09 * dots_per_unit, 0.5 * pixel_, 1.6 * pixel_);
+        const double stroke = std::clamp(0.09 * dots_per_unit, 0.5 * pixel_, 1.6 * pixel_);
         // Where lines lie many deep they are faint, so that their density shows. Each node has a
         // square unit of the page, though most lines gather in a part of it.
         const double depth =
-            length * width / (double(dots_.size()) * dots_per_unit * dots_per_unit);
+            length * stroke / (double(dots_.size()) * dots_per_unit * dots_per_unit);
         add("<g stroke=\"#5b7490\" stroke-width=\"{:.1f}\" stroke-opacity=\"{:.2f}\" "
             "fill=\"none\">\n",
-            width, std::clamp(0.8 / (depth + 0.6), 0.02, 0.9));
+            stroke, std::clamp(0.8 / (depth + 0.6), 0.02, 0.9));
         if (graph_.edges.size() > most_elements) {
             add_paths(graph_.edges.size(), [&](std::size_t k) {
                 return std::pair(dots_[graph_.edges[k].a], dots_[graph_.edges[k].b]);
