@@ -51,7 +51,12 @@ void Stages<Real>::whole_step() {
     kernels_.choose_time_step(1, limits, clock, solid_clock);
     kernels_.device.overlap([&] { drift_solids(); }, [&] { drift_fluid(); });
     for (Term<Real>* term : terms) term->drift(clock);
-    kernels_.device.overlap([&] { sort_and_begin_forces(); }, [&] { store_.sort(); });
+    if (store_.capacity() == 0) {
+        sort_and_begin_forces();  // They are then the main work, and their search for contact goes
+                                  // first.
+    } else {
+        kernels_.device.overlap([&] { sort_and_begin_forces(); }, [&] { store_.sort(); });
+    }
     find_fluid_forces_and_kick();
     end_solid_forces();
     kick_solids();
