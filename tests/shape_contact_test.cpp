@@ -232,6 +232,17 @@ std::string random_body(SceneDice& dice, const Vector& centre, double speed) {
                        toml_vector(velocity), dice.between(0, 0.8));
 }
 
+// A wedge that is turned at random, in a room of 0.055 m about `centre`.
+std::string random_mesh(SceneDice& dice, const Vector& centre, double speed) {
+    const Vector turn = dice.vector(180);
+    const Vector velocity = speed * dice.vector(1).normalized();
+    return fmt::format(
+        "mesh = {{ file = 'tests/wedge.obj', scale = 0.001, rotate = {}, translate = {} }}, "
+        "density = {}, velocity = {}",
+        toml_vector(turn), toml_vector(centre), std::pow(10, dice.between(1, 5)),
+        toml_vector(velocity));
+}
+
 // By the angle that its surface fills, as seen from there.
 bool is_within(const Model& model, const Particles& state, std::uint32_t body,
                const Vector& place) {
@@ -301,6 +312,7 @@ TEST_P(TrueContact, NothingCrossesABodyOrAThinBoxAndNoEnergyIsGained) {
         for (const Vector& centre :
              {Vector(0.05, 0.1, 0.05), Vector(0.15, 0.1, 0.05), Vector(0.1, 0.1, 0.15)})
             bodies.push_back(random_body(dice, centre, speed));
+        if (dice.dimensions == 3) bodies.push_back(random_mesh(dice, {0.03, 0.1, 0.15}, speed));
         const Model model = solids_model(
             fmt::format("dimensions = {}, duration = 1", dice.dimensions), walls, bodies);
         const Simulation simulation = start_simulation(model, engine());
