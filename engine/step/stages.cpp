@@ -51,9 +51,9 @@ void Stages<Real>::whole_step() {
     kernels_.choose_time_step(1, limits, clock, solid_clock);
     kernels_.device.overlap([&] { drift_solids(); }, [&] { drift_fluid(); });
     for (Term<Real>* term : terms) term->drift(clock);
+    // As an aside, the elastic forces would have the same priority as the search for contact.
     if (store_.capacity() == 0) {
-        sort_and_begin_forces();  // They are then the main work, and their search for contact goes
-                                  // first.
+        sort_and_begin_forces();
     } else {
         kernels_.device.overlap([&] { sort_and_begin_forces(); }, [&] { store_.sort(); });
     }
