@@ -10,16 +10,15 @@
 namespace springtide {
 namespace {
 
-// Steps queued between two looks at the clock. It is fixed, so results never depend on timing.
-constexpr std::uint64_t longest_batch = 32;
+// The most steps between two looks at the clock, which only solids that coast reach. It is fixed,
+// so results never depend on timing.
+constexpr std::uint32_t longest_batch = 256;
 static_assert(steps_between_checks <= longest_batch);
 
 // And the substeps, unless one step has more. An impact raises their number for a whole batch.
 constexpr std::uint64_t most_substeps_in_a_batch = 256;
 
-// Solids with no fluid coast for this many steps at a time. Fewer than the least are not worth a
-// launch and a look at the clock.
-constexpr std::uint32_t longest_coast = 256;
+// Fewer steps than this are not worth a launch and a look at the clock.
 constexpr std::uint32_t shortest_coast = 6;
 
 // A term may be the sum of a row of 32 springs, and the bound allows for that.
@@ -169,7 +168,7 @@ void Stepper<Real>::plan_batch(double time) {
     const bool dry = model_.scene.fluids.empty();
     const bool coasts =
         dry ? clear > 0 && needed >= shortest_coast : seen_.substeps > 1 && seen_.substeps <= clear;
-    if (coasts && dry) most = std::min(clear, longest_coast);
+    if (coasts && dry) most = std::min(clear, longest_batch);
     seen_.steps = 0;
     seen_.planned = std::uint32_t(std::min(needed, double(most)));
     batch_ = {status_.time, std::min(time - status_.time, seen_.planned * longest), time, coasts};
@@ -273,7 +272,7 @@ void Stepper<Real>::restore_clocks(const SavedState& state) {
             std::bit_cast<std::uint32_t>(state.get_one<float>("clock/contact_rate"));
     if (!state.has("clock/batch_times")) return;
     const auto times = state.get<double>("clock/batch_times", 5);
-    const auto steps = state.get_indices("clock/batch_steps", longest_coast, 2);
+    const auto steps = state.get_indices("clock/batch_steps", longest_batch, 2);
     batch_ = {times[0], times[1], times[2], state.has("clock/batch_coasts")};
     seen_.remaining = Real(times[3]);
     seen_.elapsed = Real(times[4]);
