@@ -350,6 +350,8 @@ TEST_P(TrueContact, SteelGetsDoublePrecisionUnlessTheOptionsSayOtherwise) {
     EXPECT_EQ(precision_for(steel, options), Precision::single);
     options.precision.reset();
     EXPECT_EQ(precision_for(shipped_model("cantilever.toml"), options), Precision::single);
+    const Model beam = shipped_model("../benchmarks/scenes/stiff_beam.toml");
+    EXPECT_EQ(precision_for(beam, options), Precision::double_);
     // Its energy is the work that its weight has done.
     const Diagnostics end =
         diagnose(steel, state_at(*start_simulation(steel, Engine(options)).solver, 0.003));

@@ -214,11 +214,10 @@ std::optional<std::size_t> too_stiff_for_single_precision(const Model& model, co
                                  : std::sqrt(object.count);
         const double stretch =
             pull > 0 ? links * pull / (frequency * frequency) : speed / frequency;
-        // The bound on the frequency of a cell in 3-D is close, and any other is about 1.5 times
-        // too high.
-        const bool close = model.dimensions() == 3 && k < model.scene.bodies.size() &&
+        // Cells in 3-D need more: a beam of them at 16 gained 6% of its kinetic energy in a second.
+        const bool cells = model.dimensions() == 3 && k < model.scene.bodies.size() &&
                            model.scene.bodies[k].model == BodyModel::elastic;
-        if (stretch > 0 && stretch < (close ? 8 : 4) * resolution) return k;
+        if (stretch > 0 && stretch < (cells ? 32 : 4) * resolution) return k;
     }
     return std::nullopt;
 }
