@@ -37,19 +37,39 @@ KERNEL_FUNCTION Bounce no_bounce(void) {
     return nothing;
 }
 
-// Chunk c is the points from `chunks[c]` up to the next, all of one body. `presses` gets the size
-// of the force of contact on each.
+#define BOUNCE_GROUP 128U
+
+KERNEL_FUNCTION Bounce plus_bounce(Bounce a, Bounce b) {
+    const Bounce sum = {plus_centroid(a.surface, b.surface, 1),
+                        plus_centroid(a.pressed, b.pressed, 1), plus(a.push, b.push),
+                        a.lightness + b.lightness};
+    return sum;
+}
+
+// Leaves the sum of a work-group's `count` parts in the first. The order is the same everywhere.
+KERNEL_FUNCTION void fold_in_group(IN_GROUP Bounce* parts, uint count) {
+    for (uint width = BOUNCE_GROUP / 2; width > 0; width /= 2) {
+        wait_for_group();
+        const uint pairs = count <= width ? 0 : count < 2 * width ? count - width : width;
+        FOR_EACH_IN_GROUP(k, pairs) parts[k] = plus_bounce(parts[k], parts[k + width]);
+    }
+}
+
+// Work-group g sums the points from `chunks[g]` up to the next: at most BOUNCE_GROUP, all of one
+// body. `presses` gets the size of the force of contact on each.
 KERNEL void sum_bounces(Work work, Grid grid, real metres_per_tick, GLOBAL const uint* chunks,
                         GLOBAL const BouncingPoint* points, GLOBAL const Bouncer* bouncers,
                         GLOBAL const Load* loads, GLOBAL const uint* heads,
                         GLOBAL const Home* homes, GLOBAL const Position* positions,
                         GLOBAL const Vec4* motions, GLOBAL const Tag* tags, GLOBAL real* presses,
                         GLOBAL Bounce* bounces) {
-    FOR_EACH(c) {
-        const Home origin = homes[bouncers[points[chunks[c]].bouncer].first_point];
-        Bounce sum = no_bounce();
-        for (uint k = chunks[c]; k < chunks[c + 1]; ++k) {
-            const uint i = points[k].point;
+    GROUP_MEMORY Bounce parts[BOUNCE_GROUP];
+    FOR_EACH_GROUP(group, BOUNCE_GROUP) {
+        const uint first = chunks[group];
+        const uint count = chunks[group + 1] - first;
+        const Home origin = homes[bouncers[points[first].bouncer].first_point];
+        FOR_EACH_IN_GROUP(k, count) {
+            const uint i = points[first + k].point;
             const Position position = positions[i];
             const real mass = tags[i].mass;
             const Centroid point = {
@@ -57,28 +77,27 @@ KERNEL void sum_bounces(Work work, Grid grid, real metres_per_tick, GLOBAL const
                 xyz(motions[i]), 1};
             const Vec3 force = sum_of_loads(loads, heads[i]).force;
             const real press = square_root(dot3(force, force));
-            presses[k] = press;
-            sum.surface = plus_centroid(sum.surface, point, mass * position.w);
-            sum.pressed = plus_centroid(sum.pressed, point, press);
-            sum.push = plus(sum.push, force);
-            sum.lightness += press * press / mass;
+            presses[first + k] = press;
+            const Centroid nothing = no_bounce().surface;
+            const Bounce part = {plus_centroid(nothing, point, mass * position.w),
+                                 plus_centroid(nothing, point, press), force, press * press / mass};
+            parts[k] = part;
         }
-        bounces[c] = sum;
+        fold_in_group(parts, count);
+        FOR_EACH_IN_GROUP(k, 1) bounces[group] = parts[0];
     }
 }
 
-// Bundle b is the parts from `bundles[b]` up to the next, all of one body.
-KERNEL void fold_bounces(Work work, GLOBAL const uint* bundles, GLOBAL const Bounce* parts,
+// Work-group g sums the sums from `bundles[g]` up to the next, all of one body.
+KERNEL void fold_bounces(Work work, GLOBAL const uint* bundles, GLOBAL const Bounce* sums,
                          GLOBAL Bounce* bounces) {
-    FOR_EACH(b) {
-        Bounce sum = no_bounce();
-        UNROLL_BY_FOUR for (uint k = bundles[b]; k < bundles[b + 1]; ++k) {
-            sum.surface = plus_centroid(sum.surface, parts[k].surface, 1);
-            sum.pressed = plus_centroid(sum.pressed, parts[k].pressed, 1);
-            sum.push = plus(sum.push, parts[k].push);
-            sum.lightness += parts[k].lightness;
-        }
-        bounces[b] = sum;
+    GROUP_MEMORY Bounce parts[BOUNCE_GROUP];
+    FOR_EACH_GROUP(group, BOUNCE_GROUP) {
+        const uint first = bundles[group];
+        const uint count = bundles[group + 1] - first;
+        FOR_EACH_IN_GROUP(k, count) parts[k] = sums[first + k];
+        fold_in_group(parts, count);
+        FOR_EACH_IN_GROUP(k, 1) bounces[group] = parts[0];
     }
 }
 

@@ -11,23 +11,37 @@ typedef struct {
 typedef struct {
     Corners corners;  // d: a point behind it
     Vec4 rest;        // its centre, from its body's first point; w: the least that d may lie behind
+    uint beyond[3];   // the far corner of the next face, over the edge opposite each corner
     real mass;        // of its lightest corner
     real depth;       // that a point may sink into it
     uint object;
 } ContactFace;
 
-// How a face lies now.
+// How a face lies now. The three w are the dents at the edges opposite a, b and c.
 typedef struct {
     Vec4 normal;
     Vec4 towards_b, towards_c;  // the gradients of those corners' shares
 } FacePose;
 
+// The dent of an edge whose faces have folded towards each other by more than a right angle.
+#define FOLDED REAL(1000)
+
+// The slope at which the next face rises beyond an edge, or 0 if it falls away. `inward` is across
+// the edge, and `far` leads from the edge to that face's far corner. A cleft can close so far that
+// its sides cross. It differs from a sharp ridge in that its cell, `behind` thick, is outside it.
+KERNEL_FUNCTION real dent_at(Vec3 normal, Vec3 inward, Vec3 far, real behind, bool crushed) {
+    const real rise = dot3(far, normal);
+    const real run = -dot3(far, unit(inward));
+    if (run < 0 && -rise < behind / 2 && !crushed) return FOLDED;
+    return rise > 0 ? rise / greater(run, rise / 100) : 0;
+}
+
 KERNEL_FUNCTION int cell_along(int cell, real inside, real width) {
     return cell + (int)round_down(inside / width);
 }
 
-// Also counts the faces of each cell, as count_cells does. A face of a crushed or inverted cell
-// stays out of the grid, or contact would hold its body inside out.
+// Also counts the faces of each cell, as count_cells does. The w of a centre is 1 if the face's
+// cell is crushed or inverted.
 KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact,
                        GLOBAL const ContactFace* faces, GLOBAL const Home* homes,
                        GLOBAL const Position* positions, GLOBAL FacePose* poses,
@@ -45,20 +59,33 @@ KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact,
         const Vec3 normal = unit(area);
         const real size = dot3(area, normal);
         const real inverse = 1 / greater(size, REAL(1e-30));
-        const FacePose pose = {vec4(normal, 0), vec4(scale(cross3(side, normal), inverse), 0),
-                               vec4(scale(cross3(normal, to_b), inverse), 0)};
+        const Vec3 towards_b = scale(cross3(side, normal), inverse);
+        const Vec3 towards_c = scale(cross3(normal, to_b), inverse);
+        const real behind =
+            -dot3(offset_to(a, positions[corners.d]), normal) * contact.metres_per_tick;
+        const bool crushed = behind < faces[f].rest.w;
+        const Vec3 inward[3] = {scale(plus_scaled(towards_b, towards_c, contact.flat ? 0 : 1), -1),
+                                towards_b, towards_c};
+        real dents[3] = {0, 0, 0};
+        IN_LANES for (int k = 0; k < 3; ++k) {
+            if (faces[f].beyond[k] == NO_INDEX) continue;
+            const Vec3 far = offset_to(k == 0 ? b : a, positions[faces[f].beyond[k]]);
+            dents[k] =
+                dent_at(normal, inward[k], scale(far, contact.metres_per_tick), behind, crushed);
+        }
+        const FacePose pose = {vec4(normal, dents[0]), vec4(towards_b, dents[1]),
+                               vec4(towards_c, dents[2])};
         poses[f] = pose;
 
         Spot centre = spot_of(grid, contact, homes[corners.a], a);
         centre.cell.label = f;
         centre.inside = vec4(plus_scaled(xyz(centre.inside), plus(to_b, to_c),
                                          contact.flat ? REAL(0.5) : REAL(1.0 / 3)),
-                             0);
+                             crushed ? 1 : 0);
         centres[f] = centre;
 
-        const real behind = -dot3(offset_to(a, positions[corners.d]), normal);
         uint cell = NO_CELL;
-        if (a.w * b.w * c.w * size > 0 && behind * contact.metres_per_tick >= faces[f].rest.w) {
+        if (a.w * b.w * c.w * size > 0) {
             const Vec3 widths = contact.widths;
             cell =
                 cell_at(grid, folded(grid.x, cell_along(centre.cell.x, centre.inside.x, widths.x)),
@@ -80,7 +107,7 @@ typedef struct {
 
 // A place and a normal in a byte for each axis, by which a search sieves out nearly all faces:
 // those out of reach, and the point's own neighbours, which face the way that it does. The place is
-// as in key_of().
+// as in key_of(). The two low bytes hold the object.
 typedef struct __attribute__((aligned(8))) {
     uint place, normal;
 } FaceKey;
@@ -93,17 +120,19 @@ KERNEL_FUNCTION uint normal_byte(real component) {
     return (uint)(int)round_nearest(100 * component) & 0xffU;
 }
 
-// The dot product of two normals' keys is above 0 only if both are of solids and their cosine is
-// well above -FACING.
-KERNEL_FUNCTION FaceKey face_key_of(ContactConstants contact, Spot spot, Vec3 normal, int sheet) {
+// Later objects share its key.
+#define LAST_KEYED_OBJECT 0xffffU
+
+KERNEL_FUNCTION FaceKey face_key_of(ContactConstants contact, Spot spot, Vec3 normal, uint object) {
     const Vec3 widths = contact.widths;
     const Vec3 steps = contact.key_steps;
-    const FaceKey key = {place_byte(spot.cell.x, spot.inside.x, widths.x, steps.x) << 8 |
+    const uint keyed = object < LAST_KEYED_OBJECT ? object : LAST_KEYED_OBJECT;
+    const FaceKey key = {(keyed & 0xffU) |
+                             place_byte(spot.cell.x, spot.inside.x, widths.x, steps.x) << 8 |
                              place_byte(spot.cell.y, spot.inside.y, widths.y, steps.y) << 16 |
                              place_byte(spot.cell.z, spot.inside.z, widths.z, steps.z) << 24,
-                         sheet ? 0
-                               : 40U | normal_byte(normal.x) << 8 | normal_byte(normal.y) << 16 |
-                                     normal_byte(normal.z) << 24};
+                         keyed >> 8 | normal_byte(normal.x) << 8 | normal_byte(normal.y) << 16 |
+                             normal_byte(normal.z) << 24};
     return key;
 }
 
@@ -120,6 +149,6 @@ KERNEL void list_faces(Work work, ContactConstants contact, GLOBAL const Surface
         const ListedFace face = {centres[f], vec4(xyz(poses[f].normal), (real)sheet),
                                  xyz(faces[f].rest), faces[f].object};
         listed[place] = face;
-        keys[place] = face_key_of(contact, face.centre, xyz(face.normal), sheet);
+        keys[place] = face_key_of(contact, face.centre, xyz(face.normal), face.object);
     }
 }

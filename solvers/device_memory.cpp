@@ -23,10 +23,11 @@ std::size_t device_bytes(const Model& model) {
                         structure.elastic_cells.size() * (17 * index + 2 * vector) +
                         structure.lattice_cells.size() * (18 * index + vector);
     if (soft_bodies_can_touch(model.scene)) {
-        bytes +=
-            index * cells + structure.facets.size() *
-                                (sizeof(typename K::ContactFace) + sizeof(typename K::ListedFace) +
-                                 7 * vector + 12 * index + 3 * sizeof(typename K::Load));
+        bytes += index * cells +
+                 structure.facets.size() *
+                     (sizeof(typename K::ContactFace) + sizeof(typename K::ListedFace) +
+                      7 * vector + 12 * index +
+                      touches_of_a_point(model.scene) * (vector + 3 * sizeof(typename K::Load)));
     }
     // A soft surface has a feature for each facet and for each point, which are half as many.
     if (has_shapes_to_touch(model)) {

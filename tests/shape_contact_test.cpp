@@ -8,6 +8,7 @@
 #include "engine/model/lattice_cells.hpp"
 #include "solvers/validation/solid_cases.hpp"
 #include "tests/scene_dice.hpp"
+#include "tests/solid_scenes.hpp"
 
 namespace springtide {
 namespace {
@@ -16,20 +17,6 @@ using testing::HasSubstr;
 
 const std::string floor_wall =
     "{ name = \"floor\", friction = 0.5, box = { min = [-1, -1, -0.1], max = [1, 1, 0] } }";
-
-// The bodies are tables without their braces. Each is rigid unless it says otherwise.
-Model solids_model(const std::string& simulation, const std::string& walls,
-                   const std::vector<std::string>& bodies) {
-    std::string text = fmt::format("simulation = {{ spacing = 0.02, {} }}\n", simulation);
-    if (!walls.empty()) text += fmt::format("wall = [{}]\n", walls);
-    text += "body = [\n";
-    for (std::size_t k = 0; k < bodies.size(); ++k) {
-        const bool rigid = bodies[k].find("model") == std::string::npos;
-        text += fmt::format("{{ name = \"b{}\", {}{} }},\n", k, rigid ? "model = \"rigid\", " : "",
-                            bodies[k]);
-    }
-    return model_of(text + "]");
-}
 
 Vector velocity_of(const Particles& state, std::uint32_t object) {
     Vector momentum = Vector::Zero();
@@ -241,57 +228,6 @@ std::string random_mesh(SceneDice& dice, const Vector& centre, double speed) {
         "density = {}, velocity = {}",
         toml_vector(turn), toml_vector(centre), std::pow(10, dice.between(1, 5)),
         toml_vector(velocity));
-}
-
-// By the angle that its surface fills, as seen from there.
-bool is_within(const Model& model, const Particles& state, std::uint32_t body,
-               const Vector& place) {
-    double turns = 0;
-    for (const Facet& facet : part_of(model.structure->facets, body)) {
-        const auto towards = [&](int k) {
-            return Vector((state.position[facet.corners[k]] - place).normalized());
-        };
-        const Vector a = towards(0);
-        const Vector b = towards(1);
-        const Vector c = towards(2);
-        turns += model.dimensions() == 2
-                     ? std::atan2(a.cross(b).y(), a.dot(b))
-                     : std::atan2(a.dot(b.cross(c)), 1 + a.dot(b) + b.dot(c) + c.dot(a));
-    }
-    return std::abs(turns) > 1.5 * std::numbers::pi;
-}
-
-// The points that lie half a spacing deep in another body.
-int sunken_points(const Model& model, const Particles& state) {
-    int count = 0;
-    for (std::size_t i = 0; i < state.size(); ++i) {
-        for (std::uint32_t body = 0; body < model.scene.bodies.size(); ++body) {
-            bool deep =
-                body != state.object[i] && model.scene.bodies[body].model != BodyModel::cloth;
-            for (int side = 0; deep && side < 6; ++side) {
-                if (model.dimensions() == 2 && side / 2 == 1) continue;
-                const Vector step =
-                    (side % 2 - 0.5) * model.scene.simulation.spacing * Vector::Unit(side / 2);
-                deep = is_within(model, state, body, state.position[i] + step);
-            }
-            count += int(deep);
-        }
-    }
-    return count;
-}
-
-TEST(SunkenPoints, AreFoundWhereOneBodyIsMovedIntoAnother) {
-    for (const int dimensions : {2, 3}) {
-        const Model model = solids_model(
-            fmt::format("dimensions = {}, duration = 1", dimensions), "",
-            {"box = { min = [0, 0, 0], max = [0.06, 0.06, 0.06] }",
-             "model = 'elastic', box = { min = [0, 0, 0.06], max = [0.06, 0.06, 0.12] }"});
-        Particles state = model.particles;
-        EXPECT_EQ(sunken_points(model, state), 0);
-        for (std::size_t i = 0; i < state.size(); ++i)
-            state.position[i].z() -= 0.015 * state.object[i];
-        EXPECT_GE(sunken_points(model, state), dimensions == 2 ? 4 : 8);
-    }
 }
 
 // Bodies whose densities differ by up to 10,000 fly about a box of foil, at up to 30 m/s.

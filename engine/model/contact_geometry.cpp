@@ -188,16 +188,6 @@ class RigidFeatures {
     std::map<std::array<double, 3>, std::uint32_t> indices_;
 };
 
-// Whether the scene has the energy to strain all of a body by a fifth. Its inner points may then
-// come through its surface.
-bool may_be_crushed(const Model& model, std::uint32_t body) {
-    const BodyDefinition& definition = model.scene.bodies[body];
-    const SolidObject& object = model.structure->objects[body];
-    const auto first = model.structure->mass.begin() + object.first;
-    const double volume = std::reduce(first, first + object.count) / definition.density;
-    return model.numerics.solid.contact_energy > 0.02 * definition.youngs_modulus * volume;
-}
-
 void add_soft_features(const Model& model, std::uint32_t object,
                        std::vector<ContactFeature>& features) {
     const Structure& structure = *model.structure;
@@ -233,6 +223,14 @@ bool is_rigid(const Model& model, std::size_t object) {
 }
 
 }  // namespace
+
+bool may_be_crushed(const Model& model, std::uint32_t body) {
+    const BodyDefinition& definition = model.scene.bodies[body];
+    const SolidObject& object = model.structure->objects[body];
+    const auto first = model.structure->mass.begin() + object.first;
+    const double volume = std::reduce(first, first + object.count) / definition.density;
+    return model.numerics.solid.contact_energy > 0.02 * definition.youngs_modulus * volume;
+}
 
 bool has_shapes_to_touch(const Model& model) {
     const std::vector<BodyDefinition>& bodies = model.scene.bodies;

@@ -86,4 +86,8 @@ bool is_simple_shape(const Model& model, std::uint32_t body);
 std::vector<MeshFacet> facets_of_body(const Model& model, std::uint32_t body,
                                       const Eigen::Isometry3d& placement);
 
+// Whether the scene has the energy to strain all of a body by a fifth. Its inner points may then
+// come through its surface.
+bool may_be_crushed(const Model& model, std::uint32_t body);
+
 }  // namespace springtide

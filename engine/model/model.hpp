@@ -56,8 +56,10 @@ constexpr double contact_rounding = 0.25;
 // Things that are further apart cannot meet in one step.
 constexpr double contact_lookahead = 0.5;
 constexpr double default_restitution = 0.5;
-// A face whose cell is thinner than this share of its rest thickness touches nothing.
+// A face whose cell is thinner than this share of its rest thickness cannot touch its own body.
 constexpr double contact_crushed = 0.2;
+// The most soft bodies, or sides of cloth, that push one point at once.
+constexpr std::uint32_t contact_touches = 4;
 
 // How near fluid comes to a sheet of cloth, in spacings.
 constexpr double sheet_standoff = 0.4;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/contact_geometry.hpp"
 #include "engine/model/corners_by_point.hpp"
 
 namespace springtide {
@@ -23,27 +24,79 @@ double narrowest_width(const Model& model) {
     return narrowest;
 }
 
+// An edge of a facet, or in 2-D an end: its two points, the facet, and the corner that is opposite.
+using FacetSide = std::array<std::uint32_t, 4>;
+
+// Those of one edge are together.
+std::vector<FacetSide> sides_of(const std::vector<Facet>& facets, std::uint32_t dimensions) {
+    std::vector<FacetSide> sides;
+    for (std::uint32_t f = 0; f < facets.size(); ++f) {
+        const Corners& corners = facets[f].corners;
+        for (std::uint32_t k = 0; k < dimensions; ++k) {
+            const auto [low, high] = std::minmax(corners[(k + 1) % dimensions],
+                                                 corners[(k + dimensions - 1) % dimensions]);
+            sides.push_back({low, high, f, k});
+        }
+    }
+    std::ranges::sort(sides);
+    return sides;
+}
+
+std::size_t end_of_edge(const std::vector<FacetSide>& sides, std::size_t first) {
+    std::size_t end = first;
+    while (end < sides.size() && sides[end][0] == sides[first][0] &&
+           sides[end][1] == sides[first][1])
+        ++end;
+    return end;
+}
+
+void find_corners_beyond(const Model& model, const std::vector<FacetSide>& sides,
+                         SoftSurfaces& surfaces) {
+    constexpr std::uint32_t none = SoftSurfaces::no_corner;
+    surfaces.beyond.assign(surfaces.facets.size(), {none, none, none});
+    for (std::size_t first = 0, end = 0; first < sides.size(); first = end) {
+        end = end_of_edge(sides, first);
+        const std::uint32_t body = surfaces.facets[sides[first][2]].body;
+        if (end - first != 2 || model.scene.bodies[body].model == BodyModel::cloth) continue;
+        for (const std::size_t k : {0, 1}) {
+            const FacetSide& own = sides[first + k];
+            const FacetSide& next = sides[first + 1 - k];
+            surfaces.beyond[own[2]][own[3]] = surfaces.facets[next[2]].corners[next[3]];
+        }
+    }
+}
+
+// A crushed body's inner points come through its surface, and would go on into another solid.
+void add_inner_points(const Model& model, const std::vector<std::uint32_t>& starts,
+                      SoftSurfaces& surfaces) {
+    const auto is_solid = [](const BodyDefinition& body) {
+        return body.model != BodyModel::rigid && body.model != BodyModel::cloth;
+    };
+    if (std::ranges::count_if(model.scene.bodies, is_solid) < 2) return;
+    const Structure& structure = *model.structure;
+    for (std::uint32_t body = 0; body < model.scene.bodies.size(); ++body) {
+        if (!is_solid(model.scene.bodies[body]) || !may_be_crushed(model, body)) continue;
+        const SolidObject& object = structure.objects[body];
+        for (std::uint32_t i = object.first; i < object.first + object.count; ++i) {
+            if (starts[i] == starts[i + 1])
+                surfaces.points.push_back({i, i, 0, structure.mass[i], body, 0, 0});
+        }
+    }
+}
+
 // Two edges can cross with no point of either meeting a facet. So a sharp edge, and the border of
 // cloth, has points of its own, too close together for any body to pass between.
-void add_edge_points(const Model& model, SoftSurfaces& surfaces) {
+void add_edge_points(const Model& model, const std::vector<FacetSide>& sides,
+                     SoftSurfaces& surfaces) {
     const Structure& structure = *model.structure;
     const double pitch = narrowest_width(model) / 2;
     const auto normal_of = [&](std::uint32_t facet) {
         const auto at = [&](int k) { return structure.rest[surfaces.facets[facet].corners[k]]; };
         return (at(1) - at(0)).cross(at(2) - at(0)).normalized();
     };
-    std::vector<std::array<std::uint32_t, 3>> sides;  // two points, and a facet that has both
-    for (std::uint32_t f = 0; f < surfaces.facets.size(); ++f) {
-        const Corners& corners = surfaces.facets[f].corners;
-        for (int k = 0; k < 3; ++k) {
-            const auto [low, high] = std::minmax(corners[k], corners[(k + 1) % 3]);
-            sides.push_back({low, high, f});
-        }
-    }
-    std::ranges::sort(sides);
     for (std::size_t first = 0, end = 0; first < sides.size(); first = end) {
-        const auto [from, to, facet] = sides[first];
-        while (end < sides.size() && sides[end][0] == from && sides[end][1] == to) ++end;
+        const auto [from, to, facet, opposite] = sides[first];
+        end = end_of_edge(sides, first);
         if (end - first == 2 &&
             std::abs(normal_of(facet).dot(normal_of(sides[first + 1][2]))) > sharp_cosine)
             continue;
@@ -70,6 +123,14 @@ bool soft_bodies_can_touch(const Scene& scene) {
     return surfaces > 1;
 }
 
+std::uint32_t touches_of_a_point(const Scene& scene) {
+    std::uint32_t partners = 0;
+    for (const BodyDefinition& body : scene.bodies) {
+        if (body.model != BodyModel::rigid) partners += body.model == BodyModel::cloth ? 2 : 1;
+    }
+    return std::min(partners, contact_touches);
+}
+
 SoftSurfaces::SoftSurfaces(const Model& model) {
     if (!soft_bodies_can_touch(model.scene)) return;
     const Structure& structure = *model.structure;
@@ -86,7 +147,10 @@ SoftSurfaces::SoftSurfaces(const Model& model) {
             points.push_back({i, i, 0, structure.mass[i], facets[around[starts[i]]].body, starts[i],
                               starts[i + 1]});
     }
-    if (model.dimensions() == 3) add_edge_points(model, *this);
+    add_inner_points(model, starts, *this);
+    const std::vector<FacetSide> sides = sides_of(facets, model.dimensions());
+    find_corners_beyond(model, sides, *this);
+    if (model.dimensions() == 3) add_edge_points(model, sides, *this);
 }
 
 }  // namespace springtide

@@ -7,7 +7,11 @@ namespace springtide {
 
 bool soft_bodies_can_touch(const Scene& scene);
 
-// A point of a surface, or a place on the sharp edge from one point to another.
+// How many touches with other soft bodies, or with its own, a point can feel at once.
+std::uint32_t touches_of_a_point(const Scene& scene);
+
+// A point of a surface, or a place on the sharp edge from one point to another. A body that may be
+// crushed has its inner points too, which have no facets.
 struct SoftPoint {
     std::uint32_t from, to;
     double along;  // the share of the way; 0 at a point
@@ -33,6 +37,10 @@ struct SoftSurfaces {
     explicit SoftSurfaces(const Model& model);
 
     std::vector<Facet> facets;
+    // The far corner of the next facet, over the edge opposite each corner. It is `no_corner` on
+    // cloth, and where more than two facets meet.
+    static constexpr std::uint32_t no_corner = 0xffffffffU;
+    std::vector<std::array<std::uint32_t, 3>> beyond;
     std::vector<SoftPoint> points;      // those on edges come last
     std::vector<std::uint32_t> around;  // the facets whose normals give each point its own
 };

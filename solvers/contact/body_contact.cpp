@@ -11,11 +11,12 @@ namespace springtide {
 namespace {
 
 template <class Real>
-auto faces_of(const Model& model, const std::vector<Facet>& facets) {
+auto faces_of(const Model& model, const SoftSurfaces& surfaces) {
     using K = kernels::Source<Real>;
     const Structure& structure = *model.structure;
     std::vector<typename K::ContactFace> faces;
-    for (const Facet& facet : facets) {
+    for (const Facet& facet : surfaces.facets) {
+        const auto& beyond = surfaces.beyond[faces.size()];
         Vector centre = -structure.rest[structure.objects[facet.body].first];
         double mass = never;
         for (int k = 0; k < model.dimensions(); ++k) {
@@ -26,8 +27,11 @@ auto faces_of(const Model& model, const std::vector<Facet>& facets) {
         const Vector side = model.dimensions() == 2 ? Vector::UnitY() : Vector(edges.col(1));
         const double behind = -edges.col(0).cross(side).normalized().dot(edges.col(2));
         faces.push_back({std::bit_cast<typename K::Corners>(facet.corners),
-                         K::vec4(to_vec3<Real>(centre), Real(contact_crushed * behind)), Real(mass),
-                         Real(depth_of_facet(model, facet.body, behind)), facet.body});
+                         K::vec4(to_vec3<Real>(centre), Real(contact_crushed * behind)),
+                         {beyond[0], beyond[1], beyond[2]},
+                         Real(mass),
+                         Real(depth_of_facet(model, facet.body, behind)),
+                         facet.body});
     }
     return faces;
 }
@@ -70,7 +74,9 @@ BodyContact<Real>::BodyContact(const Model& model, const SoftSurfaces& surfaces,
       surfaces_(device_, surfaces_of<Real>(model)),
       points_(device_, points_of<Real>(*model.structure, surfaces.points)),
       around_(device_, surfaces.around),
-      faces_(device_, faces_of<Real>(model, surfaces.facets)) {
+      faces_(device_, faces_of<Real>(model, surfaces)),
+      slots_(touches_of_a_point(model.scene)) {
+    static_assert(contact_touches == MOST_TOUCHES && SoftSurfaces::no_corner == NO_INDEX);
     keys_.clear();
 }
 
@@ -84,22 +90,24 @@ void BodyContact<Real>::find_touches(Buffer<typename K::Clock>& clock) {
     scan_(starts_);
     kernels.list_faces(faces_.size(), constants_, surfaces_, faces_, poses_, centres_, cells_,
                        starts_, seats_, listed_, keys_);
-    kernels.touch_bodies(points_.size(), store_.grid(), constants_, first_load_, clock, surfaces_,
-                         points_, around_, faces_, poses_, starts_, keys_, listed_, solids.homes,
-                         solids.positions, solids.motions, solids.tags, slips_, loads_.loads,
-                         loads_.heads);
+    kernels.touch_bodies(points_.size(), store_.grid(), constants_, slots_, first_load_, clock,
+                         surfaces_, points_, around_, faces_, poses_, starts_, keys_, listed_,
+                         solids.homes, solids.positions, solids.motions, solids.tags, slips_,
+                         exits_, loads_.loads, loads_.heads);
 }
 
 template <class Real>
 void BodyContact<Real>::save(SavedState& state) const {
     put_rows(state, "touches/soft", slips_.download(), 4);
+    put_rows(state, "touches/soft_exit", exits_.download(), 4);
 }
 
 template <class Real>
 void BodyContact<Real>::restore(const SavedState& state) {
-    slips_.clear();
-    if (state.has("touches/soft"))
-        slips_.upload(get_rows<typename K::Vec4>(state, "touches/soft", slips_.size(), 4));
+    forget();
+    if (!state.has("touches/soft_exit")) return;
+    slips_.upload(get_rows<typename K::Vec4>(state, "touches/soft", slips_.size(), 4));
+    exits_.upload(get_rows<typename K::Vec4>(state, "touches/soft_exit", exits_.size(), 4));
 }
 
 template class BodyContact<float>;

@@ -14,7 +14,7 @@ class BodyContact final : public Term<Real> {
     BodyContact(const Model& model, const SoftSurfaces& surfaces, ParticleStore<Real>& store,
                 ContactLoads<Real>& loads);
 
-    void use(Accumulate /*accumulate*/) override { slips_.clear(); }
+    void use(Accumulate /*accumulate*/) override { forget(); }
     [[nodiscard]] bool idle() const override { return true; }
     void find_touches(Buffer<typename K::Clock>& clock) override;
     bool join_coasting(kernels::Coast<Real>& coast) override {
@@ -26,6 +26,11 @@ class BodyContact final : public Term<Real> {
 
   private:
     using Indices = Buffer<std::uint32_t>;
+
+    void forget() {
+        slips_.clear();
+        exits_.clear();
+    }
 
     ParticleStore<Real>& store_;
     ContactLoads<Real>& loads_;
@@ -45,8 +50,10 @@ class BodyContact final : public Term<Real> {
     Buffer<typename K::ListedFace> listed_{device_, faces_.size()};
     Buffer<typename K::FaceKey> keys_{device_, faces_.size() + spare_keys};
 
-    Buffer<typename K::Vec4> slips_{device_, points_.size()};
-    std::uint32_t first_load_ = loads_.reserve(5 * points_.size());
+    std::uint32_t slots_;  // for the touches of each point
+    Buffer<typename K::Vec4> slips_{device_, points_.size() * slots_};
+    Buffer<typename K::Vec4> exits_{device_, slips_.size()};
+    std::uint32_t first_load_ = loads_.reserve(5 * slips_.size());
 };
 
 }  // namespace springtide

@@ -27,8 +27,8 @@ class BounceDamper final : public Term<Real> {
         bouncers_ = {device_, bouncers};
         points_ = {device_, points};
         presses_ = {device_, points.size()};
-        add_level(counts, device_.info().gpu ? 4 : 256);
-        while (levels_.back().sums.size() > bodies.size()) add_level(counts, 16);
+        add_level(counts);
+        while (levels_.back().sums.size() > bodies.size()) add_level(counts);
     }
 
     [[nodiscard]] bool idle() const override { return true; }
@@ -37,12 +37,12 @@ class BounceDamper final : public Term<Real> {
     void find_touches(Buffer<typename K::Clock>& /*clock*/) override {
         const SolidPoints<Real>& solids = store_.solids;
         const Kernels<Real>& kernels = store_.kernels;
-        kernels.sum_bounces(levels_[0].sums.size(), store_.grid(),
+        kernels.sum_bounces(levels_[0].launch(), store_.grid(),
                             Real(1 / store_.layout.ticks_per_metre()), levels_[0].starts, points_,
                             bouncers_, loads_.loads, loads_.heads, solids.homes, solids.positions,
                             solids.motions, solids.tags, presses_, levels_[0].sums);
         for (std::size_t k = 1; k < levels_.size(); ++k)
-            kernels.fold_bounces(levels_[k].sums.size(), levels_[k].starts, levels_[k - 1].sums,
+            kernels.fold_bounces(levels_[k].launch(), levels_[k].starts, levels_[k - 1].sums,
                                  levels_[k].sums);
     }
 
@@ -57,10 +57,13 @@ class BounceDamper final : public Term<Real> {
     struct Level {
         Buffer<std::uint32_t> starts;
         Buffer<typename K::Bounce> sums;
+
+        [[nodiscard]] Launch launch() const { return sums.size() * BOUNCE_GROUP; }
     };
 
-    // Sums up to `width` items at a time. `counts` has each body's items, and gets its sums.
-    void add_level(std::vector<std::uint32_t>& counts, std::uint32_t width) {
+    // A work-group sums each run of items. `counts` has each body's items, and gets its sums.
+    void add_level(std::vector<std::uint32_t>& counts) {
+        constexpr std::uint32_t width = BOUNCE_GROUP;
         std::vector<std::uint32_t> starts{0};
         for (std::uint32_t& count : counts) {
             for (std::uint32_t left = count; left > 0; left -= std::min(left, width))

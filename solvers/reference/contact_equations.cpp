@@ -8,6 +8,8 @@ namespace {
 
 constexpr double facing = 0.2;
 constexpr double overhang = 0.1;
+constexpr double same_way = 0.7;
+constexpr double folded_dent = -1;
 
 }  // namespace
 
@@ -26,9 +28,8 @@ auto ContactEquations::pose_of(const Facet& facet, const std::vector<Vector>& po
     const Vector& a = points[facet.corners[0]];
     const Vector& b = points[facet.corners[1]];
     const Vector& c = points[facet.corners[2]];
-    if (model_.dimensions() == 2)
-        return {(a + b) / 2, (b - a).cross(Vector::UnitY()).normalized(), true};
-    return {(a + b + c) / 3, (b - a).cross(c - a).normalized(), true};
+    if (model_.dimensions() == 2) return {(a + b) / 2, (b - a).cross(Vector::UnitY()).normalized()};
+    return {(a + b + c) / 3, (b - a).cross(c - a).normalized()};
 }
 
 double ContactEquations::thickness_behind(const Facet& facet,
@@ -41,38 +42,142 @@ inline bool ContactEquations::within_reach(const Vector& place, const Pose& pose
            contact_reach * contact_reach * spacing_ * spacing_;
 }
 
-auto ContactEquations::touch_of(const SoftPoint& point, const Vector& outward, std::size_t f,
-                                const Pose& pose) const -> std::optional<Touch> {
+auto ContactEquations::present_pose(std::size_t f) const -> Pose {
     const Facet& facet = surfaces_.facets[f];
-    if (facet.body == point.body &&
-        (!model_.scene.bodies[facet.body].self_contact ||
-         (pose_of(facet, structure_.rest).centre - point.among(structure_.rest)).norm() <
-             contact_kinship * spacing_))
-        return std::nullopt;
-
-    const Vector offset = periods_.nearest_image(point.among(state_.position) - pose.centre);
-    Vector normal = pose.normal;
-    double gap = model_.margin_of(facet.body) + model_.margin_of(point.body);
-    if (is_cloth(facet.body) && is_cloth(point.body)) {
-        if (normal.dot(offset) < 0) normal = -normal;
-        gap = std::max(gap, contact_sheet_gap * spacing_);
-    } else if (!is_cloth(point.body)) {
-        if (is_cloth(facet.body) && normal.dot(outward) > 0) normal = -normal;
-        if (normal.dot(outward) >= -facing) return std::nullopt;
+    const std::vector<Vector>& points = state_.position;
+    const int corners = model_.dimensions();
+    const double behind = thickness_behind(facet, points);
+    Pose pose = pose_of(facet, points);
+    pose.usable = !pose.normal.isZero(0);
+    pose.crushed = behind < contact_crushed * thickness_behind(facet, structure_.rest);
+    for (int k = 0; k < corners; ++k) {
+        pose.usable = pose.usable && state_.present[facet.corners[k]];
+        if (surfaces_.beyond[f][k] == SoftSurfaces::no_corner) continue;
+        const Vector& on_edge = points[facet.corners[(k + 1) % corners]];
+        const Vector edge = corners == 2
+                                ? Vector::UnitY()
+                                : Vector(points[facet.corners[(k + 2) % 3]] - on_edge).normalized();
+        const Vector outward = edge.cross((on_edge - points[facet.corners[k]]).cross(edge));
+        const Vector far = points[surfaces_.beyond[f][k]] - on_edge;
+        const double rise = far.dot(pose.normal);
+        const double run = far.dot(outward.normalized());
+        if (rise > 0) pose.dents[k] = rise / std::max(run, rise / 100);
+        if (run < 0 && -rise < behind / 2 && !pose.crushed) pose.dents[k] = folded_dent;
     }
+    return pose;
+}
+
+auto ContactEquations::meet(std::size_t f, const Pose& pose, const Vector& normal,
+                            const Vector& offset, double gap) const -> std::optional<Touch> {
     const double height = normal.dot(offset);
     if (height >= gap + contact_lookahead * spacing_ || height <= -contact_depth * spacing_)
         return std::nullopt;
-
-    const Vector& a = state_.position[facet.corners[0]];
+    const int corners = model_.dimensions();
+    const auto corner = [&](int k) { return state_.position[surfaces_.facets[f].corners[k]]; };
     Eigen::Matrix3d basis;
-    basis << state_.position[facet.corners[1]] - a,
-        model_.dimensions() == 2 ? Vector::UnitY() : Vector(state_.position[facet.corners[2]] - a),
+    basis << corner(1) - corner(0), corners == 2 ? Vector::UnitY() : Vector(corner(2) - corner(0)),
         normal;
-    const Vector solved = basis.inverse() * (pose.centre + offset - a);
-    const Vector shares(1 - solved[0] - solved[1], solved[0], solved[1]);
-    if (shares.minCoeff() < -overhang) return std::nullopt;
-    return Touch{f, normal, height, gap, shares};
+    const Eigen::Matrix3d inverse = basis.inverse();
+    Eigen::Matrix3d gradients = Eigen::Matrix3d::Zero();  // of each corner's share, as rows
+    for (int k = 1; k < corners; ++k) gradients.row(k) = inverse.row(k - 1);
+    gradients.row(0) = -gradients.row(1) - gradients.row(2);
+    const Vector shares = Vector::UnitX() + gradients * (pose.centre + offset - corner(0));
+
+    double room = 0;
+    Vector to_edge = Vector::Zero();
+    for (int k = 0; k < corners; ++k) {
+        if (shares[k] >= 0) continue;
+        const double altitude = 1 / gradients.row(k).norm();
+        const double under_dent = pose.dents[k] == folded_dent
+                                      ? contact_reach * spacing_
+                                      : std::max(-height, 0.0) * pose.dents[k];
+        const double beyond = -shares[k] * altitude;
+        if (beyond > overhang * altitude + under_dent) return std::nullopt;
+        room = std::max(room, under_dent);
+        if (beyond > to_edge.norm()) to_edge = beyond * altitude * gradients.row(k);
+    }
+    const Vector on_line = (shares + gradients * to_edge).cwiseMax(0);
+    const Vector change = on_line / on_line.sum() - shares;
+    const Vector sideways = basis.leftCols<2>() * change.tail<2>();
+    const double distance = std::hypot(height, sideways.norm());
+    if (room == 0) return Touch{f, normal, height, gap, shares, distance};
+
+    const double part = std::min(room / std::max(sideways.norm(), 1e-20), 1.0);
+    const Vector out = part * sideways - height * normal;
+    if (out.norm() >= contact_depth * spacing_) return std::nullopt;
+    return Touch{f, out.normalized(), -out.norm(), gap, shares + part * change, distance};
+}
+
+auto ContactEquations::touch_of(const SoftPoint& point, const Vector& outward,
+                                const Memories& memories, std::size_t f, const Pose& pose) const
+    -> std::optional<Touch> {
+    const Facet& facet = surfaces_.facets[f];
+    const bool itself = facet.body == point.body;
+    if (itself && (!model_.scene.bodies[facet.body].self_contact || pose.crushed ||
+                   (pose_of(facet, structure_.rest).centre - point.among(structure_.rest)).norm() <
+                       contact_kinship * spacing_))
+        return std::nullopt;
+
+    const Vector offset = periods_.nearest_image(point.among(state_.position) - pose.centre);
+    const bool sheet = is_cloth(facet.body);
+    Vector normal = pose.normal;
+    double gap = model_.margin_of(facet.body) + model_.margin_of(point.body);
+    std::uint32_t partner = 2 * facet.body;
+    Vector last_exit = Vector::Zero();
+    if (sheet && is_cloth(point.body)) {
+        if (normal.dot(offset) < 0) normal = -normal;
+        gap = std::max(gap, contact_sheet_gap * spacing_);
+        if (normal.dot(outward) > 0) ++partner;
+    } else {
+        const auto memory = memories.find(partner);
+        if (memory != memories.end()) last_exit = memory->second.exit;
+        if (sheet && normal.dot(memory == memories.end() ? Vector(-outward) : last_exit) < 0)
+            normal = -normal;
+    }
+    const bool opposed = is_cloth(point.body) || normal.dot(outward) < -facing;
+    if (!opposed && (itself || (sheet && normal.dot(last_exit) <= same_way))) return std::nullopt;
+
+    std::optional<Touch> touch = meet(f, pose, normal, offset, gap);
+    if (!touch) return std::nullopt;
+    touch->partner = partner;
+    if (!opposed) touch->rank += contact_depth * spacing_ / 5;
+    if (touch->height >= gap || touch->normal.dot(last_exit) <= same_way)
+        touch->rank += 2 * contact_reach * spacing_;
+    return touch;
+}
+
+auto ContactEquations::touches_of(std::size_t s, const std::vector<Pose>& poses,
+                                  ContactLoads& loads) const -> std::vector<Touch> {
+    const SoftPoint& point = surfaces_.points[s];
+    const Vector place = point.among(state_.position);
+    Vector outward = Vector::Zero();
+    for (std::size_t k = point.first_facet; k < point.end_facet; ++k)
+        outward += poses[surfaces_.around[k]].normal;
+    outward.normalize();
+
+    std::map<std::uint32_t, Touch> best;
+    for (std::size_t f = 0; f < poses.size(); ++f) {
+        if (!poses[f].usable || !within_reach(place, poses[f])) continue;
+        const std::optional<Touch> touch = touch_of(point, outward, memories_[s], f, poses[f]);
+        if (!touch) continue;
+        if (touch->height >= touch->gap) {
+            const double closing = -velocity_of(point, *touch).dot(touch->normal);
+            loads.rate = std::max(
+                loads.rate, spring_of(point, *touch)
+                                .rate(touch->gap - touch->height, closing, loads.acceleration));
+            if (is_cloth(surfaces_.facets[f].body)) continue;
+        }
+        Touch& kept = best.try_emplace(touch->partner, *touch).first->second;
+        if (touch->rank < kept.rank) kept = *touch;
+    }
+    std::vector<Touch> touches;
+    for (const auto& [partner, touch] : best) {
+        if (touch.height < touch.gap) touches.push_back(touch);
+    }
+    std::ranges::stable_sort(touches, {},
+                             [](const Touch& touch) { return touch.height - touch.gap; });
+    if (touches.size() > slots_) touches.resize(slots_);
+    return touches;
 }
 
 Vector ContactEquations::velocity_of(const SoftPoint& point, const Touch& touch) const {
@@ -101,6 +206,7 @@ auto ContactEquations::add_touch(const SoftPoint& point, const Touch& touch, dou
     const double tolerated = 0.2 * spring.depth();
     double earned = std::max(0.0, memory.felt + time_step * closing);
     if (earned < tolerated) earned = time_step > 0 ? earned + contact_easing * spacing_ : tolerated;
+    memory.exit = touch.normal;
     memory.felt = std::min(touch.gap - touch.height, earned);
     loads.rate = std::max(loads.rate, spring.rate(memory.felt, closing, loads.acceleration));
     if (spring.hardens() && memory.felt > 0.95 * spring.depth() && facet.body != point.body)
@@ -122,17 +228,11 @@ void ContactEquations::add_loads(const std::vector<bool>& wanted, double time_st
                                  ContactLoads& loads) {
     std::vector<Pose> poses;
     std::vector<Pose> wanted_poses;
-    for (const Facet& facet : surfaces_.facets) {
-        Pose& pose = poses.emplace_back(pose_of(facet, state_.position));
-        pose.usable = thickness_behind(facet, state_.position) >=
-                          contact_crushed * thickness_behind(facet, structure_.rest) &&
-                      !pose.normal.isZero(0);
-        bool any_wanted = false;
-        for (int k = 0; k < model_.dimensions(); ++k) {
-            pose.usable = pose.usable && state_.present[facet.corners[k]];
-            any_wanted = any_wanted || wanted[facet.corners[k]];
-        }
-        if (any_wanted) wanted_poses.push_back(pose);
+    for (std::size_t f = 0; f < surfaces_.facets.size(); ++f) {
+        poses.push_back(present_pose(f));
+        const auto first = surfaces_.facets[f].corners.begin();
+        if (std::any_of(first, first + model_.dimensions(), [&](auto i) { return wanted[i]; }))
+            wanted_poses.push_back(poses.back());
     }
 
     for (std::size_t s = 0; s < surfaces_.points.size(); ++s) {
@@ -142,42 +242,43 @@ void ContactEquations::add_loads(const std::vector<bool>& wanted, double time_st
         if (!state_.present[point.from] || !state_.present[point.to] ||
             !(wanted[point.from] || wanted[point.to] || std::ranges::any_of(wanted_poses, reaches)))
             continue;
-        Vector outward = Vector::Zero();
-        for (std::size_t k = point.first_facet; k < point.end_facet; ++k)
-            outward += poses[surfaces_.around[k]].normal;
-
-        std::optional<Touch> nearest;
-        for (std::size_t f = 0; f < poses.size(); ++f) {
-            if (!poses[f].usable || !reaches(poses[f])) continue;
-            const std::optional<Touch> touch = touch_of(point, outward.normalized(), f, poses[f]);
-            if (!touch) continue;
-            if (touch->height >= touch->gap) {
-                const double closing = -velocity_of(point, *touch).dot(touch->normal);
-                loads.rate = std::max(
-                    loads.rate, spring_of(point, *touch)
-                                    .rate(touch->gap - touch->height, closing, loads.acceleration));
-            } else if (!nearest || std::abs(touch->height) < std::abs(nearest->height)) {
-                nearest = touch;
-            }
+        Memories memories;
+        for (const Touch& touch : touches_of(s, poses, loads)) {
+            const auto last = memories_[s].find(touch.partner);
+            memories[touch.partner] =
+                add_touch(point, touch, time_step,
+                          last == memories_[s].end() ? Memory() : last->second, loads);
         }
-        const Memory memory =
-            nearest ? add_touch(point, *nearest, time_step, memories_[s], loads) : Memory();
-        if (time_step > 0) memories_[s] = memory;
+        if (time_step > 0) memories_[s] = std::move(memories);
     }
 }
 
 void ContactEquations::save(SavedState& state) const {
-    std::vector<double> rows;
-    for (const auto& [slip, felt] : memories_)
-        rows.insert(rows.end(), {slip.x(), slip.y(), slip.z(), felt});
-    state.put("touches/soft", std::move(rows), 4);
+    std::vector<double> slips(4 * slots_ * memories_.size());
+    std::vector<double> exits(slips.size());
+    for (std::size_t s = 0; s < memories_.size(); ++s) {
+        std::size_t row = 4 * slots_ * s;
+        for (const auto& [partner, memory] : memories_[s]) {
+            Eigen::Map<Eigen::Vector4d>{&slips[row]} << memory.slip, memory.felt;
+            Eigen::Map<Eigen::Vector4d>{&exits[row]} << memory.exit, partner + 1.0;
+            row += 4;
+        }
+    }
+    state.put("touches/soft", std::move(slips), 4);
+    state.put("touches/soft_exit", std::move(exits), 4);
 }
 
 void ContactEquations::restore(const SavedState& state) {
-    std::vector<double> rows(4 * memories_.size());
-    if (state.has("touches/soft")) rows = state.get<double>("touches/soft", rows.size());
-    for (std::size_t s = 0; s < memories_.size(); ++s)
-        memories_[s] = {Vector(&rows[4 * s]), rows[4 * s + 3]};
+    for (Memories& memories : memories_) memories.clear();
+    if (!state.has("touches/soft_exit")) return;
+    const auto slips = state.get<double>("touches/soft", 4 * slots_ * memories_.size());
+    const auto exits = state.get<double>("touches/soft_exit", slips.size());
+    for (std::size_t row = 0; row < slips.size(); row += 4) {
+        if (!(exits[row + 3] >= 1 && exits[row + 3] <= 2 * double(model_.scene.bodies.size())))
+            continue;
+        memories_[row / (4 * slots_)][std::uint32_t(exits[row + 3]) - 1] = {
+            Vector(&slips[row]), slips[row + 3], Vector(&exits[row])};
+    }
 }
 
 }  // namespace springtide::reference

@@ -1,6 +1,8 @@
 // The forces between soft bodies, from docs/solid-methods.md: every point against every face.
 #pragma once
 
+#include <map>
+
 #include "engine/model/saved_state.hpp"
 #include "engine/model/soft_surfaces.hpp"
 #include "solvers/reference/contact_law.hpp"
@@ -24,29 +26,44 @@ class ContactEquations {
     struct Pose {
         Vector centre;
         Vector normal;
-        bool usable;
+        bool usable = true;
+        bool crushed = false;
+        Vector dents = Vector::Zero();  // the slope of the next facet, opposite each corner
     };
 
     struct Touch {
         std::size_t facet;
-        Vector normal;
+        Vector normal;  // the way out
         double height, gap;
         Vector shares;
+        double rank = 0;
+        std::uint32_t partner = 0;
     };
 
     struct Memory {
         Vector slip = Vector::Zero();
         double felt = 0;  // m of overlap
+        Vector exit = Vector::Zero();
     };
+    using Memories = std::map<std::uint32_t, Memory>;  // of a point, by partner
 
     [[nodiscard]] Pose pose_of(const Facet& facet, const std::vector<Vector>& points) const;
     [[nodiscard]] double thickness_behind(const Facet& facet,
                                           const std::vector<Vector>& points) const;
     [[nodiscard]] bool within_reach(const Vector& place, const Pose& pose) const;
     [[nodiscard]] bool is_cloth(std::size_t body) const;
-    // Nothing unless the point lies over the facet, and may touch it.
+    [[nodiscard]] Pose present_pose(std::size_t f) const;
+    // The point is `offset` from the facet's centre. It gives nothing unless the point lies over
+    // the facet or under a dent beside it. The rank is the distance to the facet.
+    [[nodiscard]] std::optional<Touch> meet(std::size_t f, const Pose& pose, const Vector& normal,
+                                            const Vector& offset, double gap) const;
+    // The same, if they may touch. The rank orders a partner's facets.
     [[nodiscard]] std::optional<Touch> touch_of(const SoftPoint& point, const Vector& outward,
-                                                std::size_t f, const Pose& pose) const;
+                                                const Memories& memories, std::size_t f,
+                                                const Pose& pose) const;
+    // The deepest, one for each partner. Facets that the point is about to meet raise the rate.
+    std::vector<Touch> touches_of(std::size_t s, const std::vector<Pose>& poses,
+                                  ContactLoads& loads) const;
     [[nodiscard]] Vector velocity_of(const SoftPoint& point, const Touch& touch) const;
     [[nodiscard]] ContactSpring spring_of(const SoftPoint& point, const Touch& touch) const;
     Memory add_touch(const SoftPoint& point, const Touch& touch, double time_step, Memory memory,
@@ -58,7 +75,8 @@ class ContactEquations {
     double spacing_;
     SoftSurfaces surfaces_{model_};
     Periods periods_{model_};
-    std::vector<Memory> memories_ = std::vector<Memory>(surfaces_.points.size());
+    std::size_t slots_ = touches_of_a_point(model_.scene);
+    std::vector<Memories> memories_ = std::vector<Memories>(surfaces_.points.size());
 };
 
 }  // namespace springtide::reference

@@ -1,0 +1,71 @@
+// Small scenes of solids, and a count of the points that have sunk into one.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "engine/model/mesh/facet_tree.hpp"
+#include "tests/support.hpp"
+
+namespace springtide {
+
+// The bodies are tables without their braces. Each is rigid unless it says otherwise.
+inline Model solids_model(const std::string& simulation, const std::string& walls,
+                          const std::vector<std::string>& bodies) {
+    std::string text = fmt::format("simulation = {{ spacing = 0.02, {} }}\n", simulation);
+    if (!walls.empty()) text += fmt::format("wall = [{}]\n", walls);
+    text += "body = [\n";
+    for (std::size_t k = 0; k < bodies.size(); ++k) {
+        const bool rigid = bodies[k].find("model") == std::string::npos;
+        text += fmt::format("{{ name = \"b{}\", {}{} }},\n", k, rigid ? "model = \"rigid\", " : "",
+                            bodies[k]);
+    }
+    return model_of(text + "]");
+}
+
+// By the angle that its surface fills, as seen from there.
+inline bool is_within(const Model& model, const Particles& state, std::uint32_t body,
+                      const Vector& place) {
+    double turns = 0;
+    for (const Facet& facet : part_of(model.structure->facets, body)) {
+        const auto towards = [&](int k) {
+            return Vector((state.position[facet.corners[k]] - place).normalized());
+        };
+        const Vector a = towards(0);
+        const Vector b = towards(1);
+        const Vector c = towards(2);
+        turns += model.dimensions() == 2
+                     ? std::atan2(a.cross(b).y(), a.dot(b))
+                     : std::atan2(a.dot(b.cross(c)), 1 + a.dot(b) + b.dot(c) + c.dot(a));
+    }
+    return std::abs(turns) > 1.5 * std::numbers::pi;
+}
+
+inline double distance_to_surface(const Model& model, const Particles& state, std::uint32_t body,
+                                  const Vector& place) {
+    double least = never;
+    for (const Facet& facet : part_of(model.structure->facets, body)) {
+        const auto at = [&](int k) { return state.position[facet.corners[k]]; };
+        const MeshFacet lying(at(0), at(1), at(model.dimensions() - 1), model.dimensions());
+        least = std::min(least, (lying.nearest_to(place) - place).norm());
+    }
+    return least;
+}
+
+// The points that lie half a spacing deep in another body.
+inline int sunken_points(const Model& model, const Particles& state) {
+    int count = 0;
+    for (std::size_t i = 0; i < state.size(); ++i) {
+        for (std::uint32_t body = 0; body < model.scene.bodies.size(); ++body) {
+            count +=
+                int(body != state.object[i] && model.scene.bodies[body].model != BodyModel::cloth &&
+                    is_within(model, state, body, state.position[i]) &&
+                    distance_to_surface(model, state, body, state.position[i]) >
+                        model.scene.simulation.spacing / 2);
+        }
+    }
+    return count;
+}
+
+}  // namespace springtide
