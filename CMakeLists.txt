@@ -7,6 +7,7 @@ option(SPRINGTIDE_CUDA_NATIVE "Build CUDA code for this machine's GPU alone, whi
 option(SPRINGTIDE_OPENCL "Build the OpenCL back end if the ICD loader is found" ON)
 option(SPRINGTIDE_VIEWER "Build the viewer if GLFW, Dear ImGui and OpenGL are found" ON)
 option(SPRINGTIDE_TESTS "Build the tests if GoogleTest is found" ${PROJECT_IS_TOP_LEVEL})
+option(SPRINGTIDE_LONG_OPENCL_TESTS "Run the longest simulations on OpenCL too" ON)
 option(SPRINGTIDE_PYTHON "Build the Python module if nanobind is found" ${PROJECT_IS_TOP_LEVEL})
 option(SPRINGTIDE_INSTALL "Build the program too, and install it all" ${PROJECT_IS_TOP_LEVEL})
 option(SPRINGTIDE_REQUIRE_ALL "Fail if a back end, the viewer or a test tool is not found" OFF)
@@ -32,9 +33,12 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
 endif()
 
 find_package(CLI11 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
+if(Eigen3_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "Eigen 3.4 or later is needed.")
+endif()
 find_package(fmt 9 REQUIRED)
-find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
@@ -54,9 +58,13 @@ endif()
 message(STATUS "Springtide back ends: CPU ON, OpenCL ${with_opencl}, CUDA ${with_cuda}")
 
 set(kernel_optimisation -O3)
+set(light_optimisation -O1)  # for code that has no inner loops
 if(SPRINGTIDE_SANITIZE)
-    set(kernel_optimisation -O2)
-    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all;-O1>")
+    set(light_optimisation -O0)
+    set(kernel_optimisation -O2 -fsanitize=alignment)
+    # The checks that are left out double the time of the build. AddressSanitizer catches most of what they would.
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all;-O1>"
+        "$<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=null,vptr,pointer-overflow,object-size,alignment>")
     add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -1,5 +1,5 @@
 // Images, their passes, and the drawing of one moment.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,5 +1,5 @@
 // Writes a run file from a simulation that the caller holds.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -7,6 +7,7 @@
 #include "api/turn.hpp"
 #include "engine/image/render/scenery_file.hpp"
 #include "engine/io/recorder.hpp"
+#include "engine/io/scene_changes.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/step/probes.hpp"
 #include "solvers/pictures/live.hpp"
@@ -43,9 +44,16 @@ void Simulation::record(const std::filesystem::path& path, double until, bool ov
     parts_->settle(turn);
     if (std::error_code ignored; std::filesystem::equivalent(path, parts_->name, ignored))
         throw InputError(path.string(), "the output would replace the scene.");
+    const Model& model = *parts_->model;
+    for (const NamedFile& input :
+         named_files({model.scene.text, lines_of_overrides(model.scene), ""},
+                     std::filesystem::path(parts_->name).parent_path())) {
+        if (std::error_code ignored; std::filesystem::equivalent(path, input.path, ignored))
+            throw InputError(path.string(),
+                             fmt::format("the output would replace the file of {}.", input.key));
+    }
     if (std::error_code ignored; !overwrite && std::filesystem::exists(path, ignored))
         throw InputError(path.string(), "it already exists. Overwrite it, or name another file.");
-    const Model& model = *parts_->model;
     const Engine engine = parts_->device.parts().engine.suited_to(model);
     RunFile file(
         path, overwrite, model,

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/inside.hpp"
 #include "engine/io/scene_file.hpp"

@@ -1,5 +1,5 @@
 // Starts a simulation, steps it and probes it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // Reads a simulation's state, and writes it by way of a saved one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/moments.hpp"
 #include "api/started.hpp"

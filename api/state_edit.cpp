@@ -1,6 +1,6 @@
 #include "api/state_edit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -41,23 +41,26 @@ class StateEditor {
           compressions_(saved.get<double>("fluid/compression")),
           fluid_(saved, "fluid", objects_.size()),
           solids_(saved, "solids", structure_.size()) {
-        const auto seat = [&](std::size_t id, std::size_t row) {
-            if (id >= row_of_.size()) row_of_.resize(id + 1, absent);
-            row_of_[id] = std::uint32_t(row);
-        };
         const auto ids = saved.get<std::uint32_t>("fluid/id");
-        for (std::size_t row = 0; row < ids.size(); ++row) seat(ids[row], row);
-        for (std::size_t row = 0; row < structure_.size(); ++row)
-            seat(structure_.first_id + row, row);
+        for (std::uint32_t row = 0; row < ids.size(); ++row)
+            fluid_rows_.emplace_back(ids[row], row);
+        std::ranges::sort(fluid_rows_);
         for (const std::uint32_t row : saved.get<std::uint32_t>("solids/lost"))
-            seat(structure_.first_id + row, absent);
+            lost_.at(row) = true;
+    }
+
+    // In its group.
+    [[nodiscard]] std::uint32_t row_of(std::uint32_t id) const {
+        if (const std::uint32_t point = id - structure_.first_id; point < structure_.size())
+            return lost_[point] ? absent : point;
+        const auto found = std::ranges::lower_bound(fluid_rows_, std::pair(id, 0U));
+        return found != fluid_rows_.end() && found->first == id ? found->second : absent;
     }
 
     void change(const State& changes, std::size_t k) {
         id_ = changes.id[k];
-        if (id_ >= row_of_.size() || row_of_[id_] == absent)
-            refuse("there is none with this id in the domain.");
-        const std::size_t row = row_of_[id_];
+        const std::size_t row = row_of(id_);
+        if (row == absent) refuse("there is none with this id in the domain.");
         const bool solid = id_ - structure_.first_id < structure_.size();
         SavedGroup& group = solid ? solids_ : fluid_;
         if (group.named[row]) refuse("it is given twice.");
@@ -134,8 +137,7 @@ class StateEditor {
             if (!solids_.changed[a] && !solids_.changed[b]) return;
             const std::uint32_t first = structure_.first_id;
             const double length = (solids_.position[a] - solids_.position[b]).norm();
-            if (length <= longest || row_of_[first + a] == absent || row_of_[first + b] == absent)
-                return;
+            if (length <= longest || lost_[a] || lost_[b]) return;
             id_ = first + a;
             refuse(
                 fmt::format("it is joined to particle {}, and would be {:g} m from it. This "
@@ -194,8 +196,9 @@ class StateEditor {
     std::vector<double> compressions_;
     SavedGroup fluid_;
     SavedGroup solids_;
-    std::vector<std::uint32_t> row_of_;  // in its group, by id
-    std::uint32_t id_ = 0;               // that is being changed
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> fluid_rows_;  // with their ids first
+    std::vector<bool> lost_ = std::vector<bool>(structure_.size());
+    std::uint32_t id_ = 0;  // that is being changed
     bool moved_ = false;
 };
 

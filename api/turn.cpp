@@ -1,6 +1,6 @@
 #include "api/turn.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/inside.hpp"
 #include "engine/model/errors.hpp"

@@ -1,6 +1,6 @@
 #include "include/springtide/value.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

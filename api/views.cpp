@@ -1,5 +1,5 @@
 // Lends a simulation's arrays to other libraries on the same device.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/started.hpp"
 #include "api/turn.hpp"

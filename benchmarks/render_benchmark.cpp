@@ -1,6 +1,6 @@
 #include "benchmarks/render_benchmark.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/io/scene_file.hpp"
 #include "solvers/pictures/live.hpp"

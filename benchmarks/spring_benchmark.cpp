@@ -1,6 +1,6 @@
 #include "benchmarks/spring_benchmark.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

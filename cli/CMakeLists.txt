@@ -1,7 +1,7 @@
 add_executable(springtide
     main.cpp commands.cpp options.cpp progress.cpp
     ab.cpp check.cpp compare.cpp devices.cpp export.cpp fit.cpp fit_report.cpp histogram.cpp info.cpp
-    layout.cpp recording.cpp resume.cpp run.cpp run_pictures.cpp sweep.cpp sweep_table.cpp validate.cpp view.cpp
+    layout.cpp recording.cpp repair.cpp resume.cpp run.cpp run_pictures.cpp sweep.cpp sweep_table.cpp validate.cpp view.cpp
     bench/batch.cpp bench/bench.cpp bench/fluid_steps.cpp bench/parts.cpp bench/runs.cpp bench/scaling.cpp bench/solids.cpp
     bench/targets.cpp
     pictures/bench_network.cpp pictures/bench_passes.cpp pictures/bench_render.cpp
@@ -12,7 +12,7 @@ target_link_libraries(springtide PRIVATE
 set_target_properties(springtide PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # None of it is in an inner loop, and this compiles much sooner.
-target_compile_options(springtide PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(springtide PRIVATE $<$<CONFIG:Release>:${light_optimisation}>)
 
 # Without the viewer, `view` says that it was left out.
 if(TARGET springtide_viewer)

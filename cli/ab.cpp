@@ -1,5 +1,5 @@
 // springtide ab: compare the accumulation strategies on a scene.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/inside.hpp"
 #include "cli/commands.hpp"

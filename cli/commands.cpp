@@ -1,10 +1,11 @@
 #include "cli/commands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
 #include "api/inside.hpp"
+#include "engine/io/file_roles.hpp"
 #include "engine/io/suggest.hpp"
 #include "engine/model/errors.hpp"
 
@@ -29,6 +30,7 @@ void check_output(const std::filesystem::path& path, const Options& options) {
     if (fs::equivalent(path, options.input, ignored) ||
         fs::equivalent(path, options.compare.data, ignored))
         throw InputError(path.string(), "the output would replace the input.");
+    note_output(path);
     if (fs::exists(path, ignored) && !options.overwrite) {
         throw InputError(path.string(),
                          "it already exists. Add --overwrite to replace it, or name another file.");

@@ -78,6 +78,7 @@ struct Report {
 
 Report check(const Options& options);
 Report info(const Options& options);
+Report repair(const Options& options);
 Report devices(const Options& options);
 Report validate(const Options& options);
 Report ab(const Options& options);

@@ -2,7 +2,7 @@
 // own options, so the scripts in packaging/completion hold no list.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 

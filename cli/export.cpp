@@ -1,5 +1,5 @@
 // springtide export: write a run's probes as CSV.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands.hpp"
 #include "engine/io/text_file.hpp"

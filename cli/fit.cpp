@@ -64,7 +64,7 @@ Report fit(const Options& options, const FitOptions& own) {
     const Problem problem(fit_asked_for(options, own));
     const FitDefinition& definition = problem.definition();
     const FitOutputs outputs = outputs_of(definition, options, own);
-    const RunClaim claim(outputs.journal);
+    const RunClaim claim(outputs.journal, true);
     fitting::Journal journal(outputs.journal, problem,
                              options.solver.reference
                                  ? Precision::double_

@@ -2,7 +2,7 @@
 #include "solvers/histogram/histogram.hpp"
 #include "api/inside.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -39,8 +39,9 @@ Report info(const Options& options) {
     Json probes = Json::array();
     for (const ProbeSummary& probe : run.probes) {
         line("probe",
-             fmt::format("{}: {}, {} samples, {:.4g} to {:.4g} {}", probe.name, probe.kind,
-                         with_commas(probe.samples), probe.least, probe.most, probe.units));
+             fmt::format("{}: {}, {} samples, {}{:.4g} to {:.4g} {}", probe.name, probe.kind,
+                         with_commas(probe.samples), probe.components > 1 ? "magnitude " : "",
+                         probe.least, probe.most, probe.units));
         probes.push_back({{"name", probe.name},
                           {"kind", probe.kind},
                           {"units", probe.units},

@@ -8,8 +8,16 @@ namespace springtide::cli {
 
 inline std::atomic<bool> interrupted = false;
 
-// SIGINT and SIGTERM end a command cleanly. Schedulers and `timeout` send a signal twice, to the
-// process and to its group, so it takes a later SIGINT, a second or more on, to kill it.
+// As under nohup. It is read as the program starts, since an OpenCL driver may then set its own
+// handler.
+inline const bool hangups_ignored = []() noexcept {
+    struct sigaction inherited {};
+    return sigaction(SIGHUP, nullptr, &inherited) == 0 && inherited.sa_handler == SIG_IGN;
+}();
+
+// Ctrl-C, a closed terminal and the signals of schedulers end a command cleanly. Schedulers and
+// `timeout` send a signal twice, to the process and to its group, so it takes a later SIGINT, a
+// second or more on, to kill it.
 inline void stop_on_signals() {
     struct sigaction action {};
     action.sa_handler = [](int signal) {
@@ -25,7 +33,11 @@ inline void stop_on_signals() {
         std::raise(SIGINT);
     };
     action.sa_flags = SA_RESTART;
-    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+    struct sigaction ignoring {};
+    ignoring.sa_handler = SIG_IGN;
+    for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU})
+        sigaction(signal, &action, nullptr);
+    sigaction(SIGHUP, hangups_ignored ? &ignoring : &action, nullptr);
 }
 
 }  // namespace springtide::cli

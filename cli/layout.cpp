@@ -2,7 +2,7 @@
 #include "solvers/layout/layout.hpp"
 #include "api/inside.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <future>
 

@@ -1,5 +1,5 @@
 // Runs one command, and turns its end into an exit status.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "cli/commands.hpp"
+#include "engine/io/file_roles.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide::cli {
@@ -50,6 +51,7 @@ Report dispatch(int count, char** words, Options& options) {
 // NOLINTNEXTLINE(bugprone-exception-escape): nothing is left to report to if printing fails.
 int main(int count, char** words) {
     namespace cli = springtide::cli;
+    springtide::watch_file_roles();
     cli::Options options;
     options.command_line = "springtide";
     for (int k = 1; k < count; ++k) {

@@ -91,6 +91,10 @@ void define_commands(CLI::App& app, Options& options, Command& chosen) {
         .add_option("run", options.input, "A run file")
         ->required()
         ->type_name("RUN.h5");
+    add("repair", repair, "Make a run of version 0.1.0 safe to edit with h5py")
+        .add_option("run", options.input, "A run file")
+        ->required()
+        ->type_name("RUN.h5");
     add("devices", devices, "List the devices");
 
     CLI::App& validating = add("validate", validate,

@@ -34,7 +34,8 @@ std::unique_ptr<RunFile> Recording::open(const Model& model, const Status& statu
                    engine.device_name(),
                    accumulate,
                    engine.precision() == Precision::double_,
-                   checkpoint_ ? checkpoint_->text("history") : ""};
+                   checkpoint_ ? checkpoint_->text("history") : "",
+                   own_.checkpoints && !checkpoint_};
     if (checkpoint_) {
         return std::make_unique<RunFile>(std::move(claim_), model, provenance_, *checkpoint_,
                                          status);

@@ -33,15 +33,21 @@ SceneSource stored_source(const std::string& run) {
     });
 }
 
-// With no checkpoint it is replaced, so it must be an unfinished run of this scene.
+// With no checkpoint it is replaced, so it must be a run of this scene that ended before its first.
 void check_restart(const RunClaim& claim, const SceneSource& source) {
     const RunSummary run = summarise_run(claim.name());
     refuse_changes(stored_source(claim.name()), source, claim.name());
-    if (run.texts.at("status") != "finished") return;
-    throw InputError(claim.name(),
-                     fmt::format("it finished at t = {:g} s, and cannot go on without {}. Use "
-                                 "--overwrite to start again.",
-                                 run.time, claim.checkpoint().string()));
+    const bool finished = run.texts.at("status") == "finished";
+    const bool awaited = reading_run(claim.name(), [&] {
+        return hdf5::has_attribute(hdf5::open_file(claim.name()), awaits_checkpoint_attribute);
+    });
+    if (awaited || (run.frames <= 1 && !finished)) return;
+    throw InputError(
+        claim.name(),
+        fmt::format("it {} at t = {:g} s, and cannot go on without {}. Put that back, or use "
+                    "--overwrite to start again and lose its {} frames.",
+                    finished ? "finished" : "stopped", run.time, claim.checkpoint().string(),
+                    run.frames));
 }
 
 // One that does not open may still be mended from its checkpoint.
@@ -70,6 +76,9 @@ std::optional<SavedState> find_checkpoint(const RunClaim& claim, const Scene& sc
         return std::nullopt;
     }
     check_version(claim.name());
+    if (const std::string done = repair_checkpoint(claim.checkpoint()); !done.empty())
+        say(fmt::format("{} was damaged, and has been repaired: {}.", claim.checkpoint().string(),
+                        done));
     SavedState state = read_checkpoint(claim.checkpoint());
     refuse_changes({state.text("scene"), state.text("overrides"), state.text("files")}, source,
                    claim.name());
@@ -108,7 +117,7 @@ Engine engine_for(const Options& options, const std::optional<SavedState>& check
     Engine engine = engine_of(api::open(solver));
     if (solver.accumulate || engine.device() == nullptr) return engine;
 
-    // A strategy that was the fastest on one device need not be on another.
+    // A strategy that suits one device need not suit another.
     const bool same_device = engine.backend_name() == checkpoint->text("backend") &&
                              engine.device_name() == checkpoint->text("device");
     for (const Accumulate strategy : strategies_of(engine.device()->info(), engine.precision())) {

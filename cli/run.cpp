@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 // Another run may have the name, and that is the better thing to say.
 std::unique_ptr<RunClaim> claim_output(const fs::path& path, const Options& options, bool resume) {
     check_resumable_output(path, options, true);
-    auto claim = std::make_unique<RunClaim>(path);
+    auto claim = std::make_unique<RunClaim>(path, options.overwrite);
     check_resumable_output(path, options, resume);
     return claim;
 }

@@ -1,6 +1,6 @@
 #include "cli/run_pictures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/io/schedule.hpp"
 #include "engine/model/errors.hpp"
@@ -11,14 +11,34 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A film cannot be added to, so a run that is resumed makes another, named for its first picture.
-Script going_on(Script script, const std::optional<SavedState>& checkpoint) {
-    fs::path& path = script.output.path;
-    if (!checkpoint || output_kind(path) != OutputKind::film) return script;
+std::uint64_t pictures_at(const std::optional<SavedState>& checkpoint) {
     Schedule pictures(0);
-    pictures.restore(*checkpoint, "pictures");
-    path.replace_filename(fmt::format("{}_from_{:05}{}", path.stem().string(), pictures.done(),
-                                      path.extension().string()));
+    if (checkpoint) pictures.restore(*checkpoint, "pictures");
+    return pictures.done();
+}
+
+fs::path film_from(fs::path film, std::uint64_t start) {
+    if (start == 0) return film;
+    return film.replace_filename(
+        fmt::format("{}_from_{:05}{}", film.stem().string(), start, film.extension().string()));
+}
+
+// The number of the film's first picture. It is 0 unless a run is resumed whose film is gone, or
+// cannot be added to since version 0.1.0 made it.
+std::uint64_t film_start_for(const fs::path& film, const std::optional<SavedState>& checkpoint) {
+    if (!checkpoint) return 0;
+    if (checkpoint->has("pictures/film_start")) {
+        const auto start = checkpoint->get_one<std::uint64_t>("pictures/film_start");
+        if (std::error_code ignored; fs::exists(film_from(film, start), ignored)) return start;
+    }
+    return pictures_at(checkpoint);
+}
+
+Script going_on(Script script, std::uint64_t film_start,
+                const std::optional<SavedState>& checkpoint) {
+    if (output_kind(script.output.path) != OutputKind::film) return script;
+    script.output.path = film_from(script.output.path, film_start);
+    script.output.film_so_far = pictures_at(checkpoint) - film_start;
     return script;
 }
 
@@ -57,7 +77,8 @@ std::optional<Script> script_of(const Model& model, const Options& options, cons
 RunPictures::RunPictures(Script script, const Model& model, const Engine& engine,
                          const Scenery& scenery, const std::optional<SavedState>& checkpoint)
     : model_(model),
-      script_(going_on(std::move(script), checkpoint)),
+      film_start_(film_start_for(script.output.path, checkpoint)),
+      script_(going_on(std::move(script), film_start_, checkpoint)),
       spare_(engine.device() == nullptr ? open_device(choose_device(Backend::cpu, {}), {})
                                         : nullptr),
       filming_(spare_ ? *spare_ : *engine.device(), scenery, script_) {
@@ -78,7 +99,8 @@ Errand RunPictures::errand(Solver& solver) {
 }
 
 void RunPictures::save(SavedState& state) {
-    if (output_kind(script_.output.path) != OutputKind::film) filming_.finish();
+    filming_.finish();
+    state.put_one("pictures/film_start", film_start_);
     const Survey& seen = filming_.seen();
     state.put_vectors("pictures/bounds", {seen.bounds.min(), seen.bounds.max()});
     state.put("pictures/range", ends_of(seen.field));
@@ -89,12 +111,14 @@ void RunPictures::finish(RunResult& result) {
     try {
         filming_.finish();
     } catch (const std::runtime_error& error) {
+        lost_ = true;
         if (result.failure.empty()) result.failure = error.what();
         result.outcome = "failed";
     }
 }
 
 void RunPictures::report(Report& report) const {
+    if (lost_) return;
     say(filming_.summary());
     report.json["pictures"] = {{"output", script_.output.path.string()},
                                {"count", filming_.pictures()}};

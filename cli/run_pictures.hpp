@@ -18,7 +18,7 @@ class RunPictures {
                 const std::optional<SavedState>& checkpoint);
 
     Errand errand(Solver& solver);
-    // Waits until the pictures so far are in their folder, and notes how they were framed.
+    // Waits until the pictures so far are in their folder or film, and notes how they were framed.
     void save(SavedState& state);
     // A failure to write the last of them goes into the result.
     void finish(RunResult& result);
@@ -26,9 +26,11 @@ class RunPictures {
 
   private:
     const Model& model_;
+    std::uint64_t film_start_;
     Script script_;
     std::unique_ptr<Device> spare_;  // The reference solver has no device to draw with.
     Filming filming_;
+    bool lost_ = false;  // Some of the pictures were not written.
 };
 
 }  // namespace springtide::cli

@@ -89,7 +89,7 @@ inline void add_device_options(CLI::App& command, SolverOptions& solver) {
 inline void add_solver_options(CLI::App& command, SolverOptions& solver) {
     add_device_options(command, solver);
     add_choice<std::optional<Accumulate>>(
-        command, "--accumulate", "How forces are summed; auto takes the fastest",
+        command, "--accumulate", "How forces are summed; auto goes by the scene and the device",
         api::accumulate_choices(),
         [&](std::optional<Accumulate> accumulate) { solver.accumulate = accumulate; });
     add_precision(command, solver);

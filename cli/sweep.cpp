@@ -147,7 +147,8 @@ class Sweeper {
             throw Abandoned();
         Scene scene = scene_of(variant);
         auto recording = std::make_unique<Recording>(
-            std::make_unique<RunClaim>(table_.path_of(variant)), scene, options_, own_);
+            std::make_unique<RunClaim>(table_.path_of(variant), options_.overwrite), scene,
+            options_, own_);
         Model model = recording->build(std::move(scene));
         progress_->warn(variant, model.warnings);
         claimed_[variant] = std::move(recording);

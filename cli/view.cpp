@@ -1,7 +1,7 @@
 // springtide view: watch a scene live, replay a run, or lay out a graph.
 #include "cli/view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/interruption.hpp"
 #include "engine/io/text_file.hpp"

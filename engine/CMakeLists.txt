@@ -33,24 +33,27 @@ add_library(springtide_step
     step/saved_store.cpp step/probe_scenery.cpp step/wall_junctions.cpp step/wetness.cpp)
 target_link_libraries(springtide_step PUBLIC springtide_compute springtide_physics_kernels springtide_model)
 
-find_package(assimp 5 REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/Readers.cmake)
 find_package(ZLIB REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
+find_path(ISAL_HEADERS isa-l/erasure_code.h REQUIRED)
 
 # The readers and writers of images are built in image/, whose library needs them.
 add_library(springtide_io
     io/body_table.cpp io/charts.cpp io/checkpoint.cpp io/drawing_file.cpp io/drawing_svg.cpp
-    io/expression_text.cpp io/fields.cpp io/flow_tables.cpp io/formula_tables.cpp io/graph_edge_list.cpp
+    io/expression_text.cpp io/fields.cpp io/file_roles.cpp io/flow_tables.cpp io/formula_tables.cpp io/graph_edge_list.cpp
     io/graph_file.cpp io/graph_matrix_market.cpp io/graph_table.cpp io/growing_file.cpp io/growing_series.cpp
-    io/hdf5.cpp io/hdf5_encoding.cpp io/hdf5_series.cpp io/markup.cpp io/mesh_file.cpp io/mesh_ply.cpp
-    io/mesh_text.cpp io/motion_table.cpp io/network_table.cpp io/overrides.cpp io/plain_file.cpp io/readable.cpp
+    io/hdf5.cpp io/hdf5_encoding.cpp io/hdf5_series.cpp io/markup.cpp io/mesh_faces.cpp io/mesh_file.cpp io/mesh_ply.cpp
+    io/mesh_text.cpp io/motion_table.cpp io/network_table.cpp io/overrides.cpp io/parity.cpp io/plain_file.cpp io/readable.cpp
     io/recorder.cpp io/render_table.cpp io/run_claim.cpp io/run_columns.cpp io/run_file.cpp io/run_objects.cpp
-    io/run_series.cpp io/run_summary.cpp io/scene_changes.cpp io/scene_file.cpp io/shape_table.cpp
+    io/run_repair.cpp io/run_series.cpp io/run_summary.cpp io/scene_changes.cpp io/scene_file.cpp io/shape_table.cpp
     io/suggest.cpp io/table_file.cpp io/table_survey.cpp io/text_file.cpp io/toml_document.cpp io/toml_table.cpp
     io/toml_text.cpp io/vtk_frames.cpp)
+target_include_directories(springtide_io SYSTEM PRIVATE ${ISAL_HEADERS})
 target_compile_definitions(springtide_io PUBLIC SPRINGTIDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(springtide_io
     PUBLIC springtide_step HDF5::HDF5 Threads::Threads
-    PRIVATE assimp::assimp tomlplusplus::tomlplusplus ZLIB::ZLIB)
+    PRIVATE springtide_reader_libraries ${ISAL_LIBRARY} tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 add_subdirectory(compute/run_time)
 add_subdirectory(model/formulas)

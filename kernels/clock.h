@@ -127,12 +127,12 @@ KERNEL_FUNCTION Clock with_next_step(Clock next, real longest) {
     return next;
 }
 
-KERNEL_FUNCTION void begin_whole_step(StepLimits limits, Clock* fluid, Clock* solids) {
+KERNEL_FUNCTION void begin_whole_step(real longest, Clock* fluid, Clock* solids) {
     fluid->halted = solids->halted = fluid->fault != NO_FAULT || solids->fault != NO_FAULT;
     fluid->time_step = solids->time_step = solids->spanned = 0;
     solids->elapsed = fluid->elapsed;
     if (!fluid->halted) {
-        *fluid = with_next_step(*fluid, longest_whole_step(limits, *fluid, *solids));
+        *fluid = with_next_step(*fluid, longest);
         if (fluid->substeps == 1) *solids = with_step(*solids, fluid->time_step);
     }
     solids->remaining = fluid->time_step;
@@ -144,7 +144,7 @@ KERNEL void choose_time_step(Work work, StepLimits limits, GLOBAL Clock* clock,
     FOR_EACH(only) {
         Clock fluid = *clock;
         Clock solids = *solid_clock;
-        begin_whole_step(limits, &fluid, &solids);
+        begin_whole_step(longest_whole_step(limits, fluid, solids), &fluid, &solids);
         *clock = fluid;
         *solid_clock = solids;
     }

@@ -7,6 +7,8 @@
 #define FACING REAL(0.2)
 // A touch goes on if the cosine between its last way out and the new one is above this.
 #define SAME_WAY REAL(0.7)
+// Faces that meet at the nearest place are equally near. This prefers the one that faces the point.
+#define SIDEWAYS_COST REAL(1.02)
 // The partners that a point keeps track of as it searches. A corner in a stack of blocks has eight.
 #define MOST_PARTNERS 8
 
@@ -208,7 +210,7 @@ KERNEL_FUNCTION void consider_face(Seeker* seeker, FaceTouch* touches, Grid grid
     // A corner that is flush with a body's side must leave by the face that it came in by. So a
     // touch that goes on comes first, and then an opposed face has a start on the others.
     const bool goes_on = !apart && dot3(xyz(touch.exit), last_exit) > SAME_WAY;
-    touch.rank = square_root(height * height + sideways * sideways) +
+    touch.rank = square_root(height * height + SIDEWAYS_COST * sideways * sideways) +
                  (opposed ? 0 : contact.deepest / 5) + (goes_on ? 0 : 2 * contact.reach);
     keep_touch(seeker, touches, touch);
 }

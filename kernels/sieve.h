@@ -119,7 +119,7 @@ KERNEL_FUNCTION Survivors sieve_span(Span* span, GLOBAL const uint* keys) {
 // Clears a mask's highest bit, and gives its place. The mask must not be empty.
 KERNEL_FUNCTION uint take_bit(uint* mask) {
     const uint bit = 31 - (uint)leading_zeros(*mask);
-#if defined(__CUDA_ARCH__)
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
     __asm__("szext.wrap.u32 %0, %0, %1;" : "+r"(*mask) : "r"(bit));
 #else
     *mask ^= 1U << bit;

@@ -74,7 +74,7 @@ struct Source {
     X(count_cells) X(list_cell_members) X(reorder) X(stash_field) X(place_field) \
     X(aim_clock) X(choose_time_step) \
     X(kick_and_drift) X(finish_kick) X(finish_carry) \
-    X(find_front) X(sum_vectors) \
+    X(find_front) X(weigh_fluid) X(sum_vectors) \
     X(sph_sample) X(count_compressed) X(keep_pressures) \
     X(settle_totals) X(drift_solids) X(kick_solids) X(weigh_solids) \
     X(choose_substep) X(end_substeps) X(add_fluid_loads) X(average_motions) X(kick_by_change) X(damp_ringing) \

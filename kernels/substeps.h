@@ -2,18 +2,21 @@
 // then takes its step, and meets their mean velocities. Last, they are kicked by the change in the
 // load, so both sides have had the same impulse. docs/coupling-methods.md has the equations.
 
-KERNEL_FUNCTION Clock with_next_substep(StepLimits limits, Clock next) {
+KERNEL_FUNCTION real longest_substep(StepLimits limits, Clock solids) {
+    return limits.substep_share * longest_step_of(limits.solids, solids);
+}
+
+KERNEL_FUNCTION Clock with_next_substep(real longest, Clock next) {
     next.halted = next.halted || next.fault != NO_FAULT;
     next.time_step = 0;
-    if (!next.halted)
-        next = with_next_step(next, limits.substep_share * longest_step_of(limits.solids, next));
+    if (!next.halted) next = with_next_step(next, longest);
     next.spanned += next.time_step;
     return next;
 }
 
 KERNEL void choose_substep(Work work, StepLimits limits, GLOBAL Clock* solid_clock) {
     FOR_EACH(only) {
-        *solid_clock = with_next_substep(limits, *solid_clock);
+        *solid_clock = with_next_substep(longest_substep(limits, *solid_clock), *solid_clock);
     }
 }
 

@@ -35,6 +35,7 @@ struct CudaEntry {
     const void* double_precision;
     unsigned block_size;
     unsigned shared_bytes = 0;  // of dynamic shared memory
+    bool from_nvrtc = false;    // Its functions are then the driver's CUkernels.
 };
 
 // One pair of tables for each instruction set. A tuned kernel has its portable twin's name.

@@ -13,7 +13,7 @@ from typing import NamedTuple
 MAY_INCLUDE: dict[str, list[str]] = {
     "kernels": [],
     "engine/model": ["include/springtide/errors.hpp"],
-    "engine/compute": ["kernels", "engine/model/errors.hpp", "engine/model/host_memory.hpp"],
+    "engine/compute": ["kernels", "engine/model/errors.hpp", "engine/model/host_limits.hpp"],
     "engine/step": ["engine/compute", "engine/model"],
     "engine/io": ["engine/step"],
     "engine/image": ["engine/io"],

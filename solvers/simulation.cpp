@@ -1,38 +1,28 @@
 #include "solvers/simulation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/model/errors.hpp"
-#include "engine/model/stir.hpp"
 #include "solvers/device_memory.hpp"
 #include "solvers/reference/reference_solver.hpp"
 
 namespace springtide {
 namespace {
 
-// A million particles fill any device, and a sixteenth of a fluid is many layers deep. Solids share
-// the strategy, so a scene that has any is tried whole.
-std::size_t particles_to_try(const Model& model) {
-    const std::size_t all = model.particles.size();
-    if (model.structure->size() > 0) return all;
-    return std::min(all, std::max<std::size_t>(1'000'000, all / 16));
-}
-
-// The short form of what `ab` measures: the forces alone, on the same disturbed state.
-Accumulate fastest_strategy(const Model& model, const Engine& engine, DeviceSolver& solver) {
-    const std::vector<Accumulate> strategies =
-        strategies_of(engine.device()->info(), engine.precision());
-    solver.load(stirred(model, particles_to_try(model)));
-    // Gather is first and repeatable, so it keeps a near tie. It is tried last, as it most often
-    // stays.
-    std::vector<Timing> timings(strategies.size());
-    for (std::size_t k = strategies.size(); k-- > 0;) {
-        solver.start(strategies[k]);
-        timings[k] =
-            time_in_turns({repeated_forces(solver, *engine.device())}, quick_timing).front();
-    }
-    // Coasting gains far more than any way of summing does.
-    return solver.may_coast() ? Accumulate::gather : strategies[clear_winner(timings)];
+// It goes by the scene and the device alone, so that a busy machine cannot change a result.
+// docs/accumulation.md has the timings behind it.
+Accumulate usual_strategy(const Model& model, const Engine& engine, DeviceSolver& solver) {
+    const Structure& structure = *model.structure;
+    const DeviceInfo& device = engine.device()->info();
+    const bool adds_four_floats =
+        device.float_atomics && device.nvidia >= 90 && engine.precision() == Precision::single;
+    const bool mostly_cells = 2 * structure.elastic_cells.size() > structure.size();
+    if (!adds_four_floats || !mostly_cells || !model.scene.fluids.empty())
+        return Accumulate::gather;
+    // Coasting needs gather, and gains far more.
+    solver.load(model.particles);
+    solver.start(Accumulate::gather);
+    return solver.may_coast() ? Accumulate::gather : Accumulate::atomic;
 }
 
 }  // namespace
@@ -127,7 +117,7 @@ StartedSolver start_on_device(const Model& model, const Engine& engine) {
     auto solver = make_device_solver(model, *suited.device(), suited.precision(),
                                      suited.options().point_layout);
     const std::optional<Accumulate> asked = suited.options().accumulate;
-    const Accumulate accumulate = asked ? *asked : fastest_strategy(model, suited, *solver);
+    const Accumulate accumulate = asked ? *asked : usual_strategy(model, suited, *solver);
     solver->load(model.particles);
     solver->start(accumulate);
     return {std::move(solver), accumulate};

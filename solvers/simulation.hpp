@@ -13,7 +13,7 @@ struct SolverOptions {
     std::optional<int> device;
     DeviceOptions device_options;
     std::optional<Precision> precision;       // if absent, single unless a scene needs double
-    std::optional<Accumulate> accumulate;     // the fastest, if absent
+    std::optional<Accumulate> accumulate;     // by the scene and the device, if absent
     std::optional<PointLayout> point_layout;  // from the springs, if absent
     bool deterministic = false;               // the same bits on every run
 };

@@ -37,7 +37,7 @@ endfunction()
 # same kernels run in the comparisons with the reference.
 if(SPRINGTIDE_SANITIZE)
     string(JOIN ":" too_slow
-        -*Flow.Still* *Flow.Taylor* *Flow.TheDamBreak* *TurekAndHron* *After100Steps* *AHundredMillion*
+        -*/cpu_128 *Flow.Still* *Flow.Taylor* *Flow.TheDamBreak* *TurekAndHron* *After100Steps* *AHundredMillion*
         *Coupling.ARaft* *Coupling.ASubmerged* *Coupling.APlate* *Coupling.APiston* *Coupling.Oil*
         *Coupling.ADropHas* *Coupling.ABodyPlaced* *Coupling.AnInletInAWall*
         *Substeps.AStiff* *Substeps.AnUndamped* *Substeps.ARigid* *Substeps.ALight* *Bodies.AnElasticBarTwo*
@@ -48,10 +48,18 @@ endif()
 
 add_suite(host "-*/*")
 add_suite(cpu "*/cpu*${too_slow}")
-# PoCL compiles each kernel on one core, so its two builds of them run side by side.
-add_suite(opencl "*/opencl")
+# PoCL compiles each kernel on one core, and a second thread gains it little. So suites run side by side.
+set(flows "*Flow.*/opencl:*FluidCase.*/opencl:*FluidProperty.*/opencl")
+set(longest *Flow.Taylor* *FluidCase.ASiphon* *FluidProperty.Settled* *FluidProperty.Archimedes* *Coupling.ADropHas* *Coupling.APiston*)
+if(SPRINGTIDE_LONG_OPENCL_TESTS)
+    set(longest "")
+endif()
+list(JOIN longest ":" longest)
+add_suite(opencl "*/opencl-${flows}:${longest}")
+add_suite(opencl_flows "${flows}-${longest}")
 add_suite(opencl_portable "*/opencl_portable")
-set_tests_properties(opencl PROPERTIES COST 1000)
+set_tests_properties(opencl opencl_flows PROPERTIES COST 1000)
+set_tests_properties(opencl opencl_flows opencl_portable PROPERTIES ENVIRONMENT POCL_MAX_PTHREAD_COUNT=1)
 add_suite(cuda "*/cuda*")
 
 # Oclgrind interprets every kernel and checks each access, so it gets the small tests alone.
@@ -65,6 +73,19 @@ if(OCLGRIND AND with_opencl AND NOT SPRINGTIDE_SANITIZE)
         FAIL_REGULAR_EXPRESSION "Invalid (read|write)|data race|OpenCL runtime error|Unaligned|divergence|OCLGRIND FATAL")
 endif()
 
+# Mesa's driver for AMD's and Intel's GPUs, here on its CPU device. It is slow to compile.
+find_file(RUSTICL rusticl.icd PATHS /etc/OpenCL/vendors)
+if(SPRINGTIDE_REQUIRE_ALL AND NOT RUSTICL)
+    message(FATAL_ERROR "Mesa's rusticl was not found.")
+endif()
+if(RUSTICL AND with_opencl)
+    add_suite(rusticl "*AgainstReference.EveryKernel*/opencl")
+    set_tests_properties(rusticl PROPERTIES COST 500 ENVIRONMENT "OCL_ICD_VENDORS=${RUSTICL};RUSTICL_ENABLE=llvmpipe")
+    if(SPRINGTIDE_REQUIRE_ALL)
+        set_tests_properties(rusticl PROPERTIES SKIP_RETURN_CODE 255)
+    endif()
+endif()
+
 # The program as users run it, with its files read by h5py and VTK.
 find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND)
@@ -73,7 +94,7 @@ endif()
 if(Python3_FOUND AND NOT missing)
     # In two halves, which run side by side.
     set(pytest ${Python3_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${quick_alone} ${CMAKE_CURRENT_SOURCE_DIR})
-    set(long_runs "test_kills.py or test_resume.py")
+    set(long_runs "test_kills.py or test_resume.py or test_safe_files.py")
     add_test(NAME long_runs COMMAND ${pytest} -k "${long_runs}")
     add_test(NAME program COMMAND ${pytest} -k "not (${long_runs})")
     set_tests_properties(long_runs program PROPERTIES ENVIRONMENT SPRINGTIDE=$<TARGET_FILE:springtide>)

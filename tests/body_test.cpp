@@ -1,5 +1,5 @@
 // Lattices, elastic bodies and cloth, on every back end and with every strategy.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,5 +1,5 @@
 // Contact and friction, on every back end and with every strategy.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

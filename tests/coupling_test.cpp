@@ -1,5 +1,5 @@
 // Fluid with bodies, with other fluid, and with inlets and outlets.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

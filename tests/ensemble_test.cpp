@@ -1,6 +1,6 @@
 #include "solvers/variants/ensemble.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <numeric>

@@ -4,7 +4,7 @@
 #include "engine/compute/physics_kernels.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/model/fault.hpp"
-#include "engine/model/host_memory.hpp"
+#include "engine/model/host_limits.hpp"
 #include "engine/step/link_rows.hpp"
 #include "solvers/validation/cases.hpp"
 #include "solvers/validation/coupled_cases.hpp"
@@ -139,6 +139,19 @@ TEST(Limits, MemoryIsThatOfTheTightestControlGroup) {
     write("proc/self/cgroup", "5:cpu:/other\n4:memory:/job\n");
     write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "3000000\n");
     EXPECT_EQ(host_memory(root), 3'000'000);
+
+    EXPECT_EQ(within_cpu_quota(64, root), 64);
+    write("proc/self/cgroup", "6:cpuset:/other\n5:cpu,cpuacct:/job\n");
+    write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+    write("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "400000\n");
+    write("sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "100000\n");
+    EXPECT_EQ(within_cpu_quota(64, root), 4);
+    EXPECT_EQ(within_cpu_quota(2, root), 2);
+    write("proc/self/cgroup", "0::/job/step\n");
+    write("sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
+    write("sys/fs/cgroup/job/cpu.max", "20000 100000\n");
+    EXPECT_EQ(within_cpu_quota(64, root), 1);
     std::filesystem::remove_all(root);
 }
 

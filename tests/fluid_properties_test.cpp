@@ -1,5 +1,5 @@
 // What must hold of any fluid, over random small scenes in 2-D and 3-D.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

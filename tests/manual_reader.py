@@ -24,6 +24,7 @@ STAND_INS = {
     ".toml": ROOT / "scenes/dam_break_2d.toml",
 }
 TABLE = "time,x,height,weight\n0,0,150,45\n1,0.1,170,65\n"
+MOTION, MOTIONS = "time,x\n0,0\n1,0.1\n", {"gate", "quake"}
 OUTPUT_OPTIONS = {"-o", "--output", "--plot", "--plots", "--report", "--status"}
 INSTALLERS = {"cmake", "cpack", "pip", "sudo"}
 CUTS = {
@@ -104,7 +105,7 @@ class Reader:
         elif path.suffix in {".png", ".jpg"}:
             Image.fromarray(np.arange(24 * 32 * 3).astype(np.uint8).reshape(24, 32, 3)).save(path)
         elif path.suffix == ".csv":
-            path.write_text(TABLE)
+            path.write_text(MOTION if path.stem in MOTIONS else TABLE)
         elif path.suffix == ".h5" and not self.has_run:
             brief = ["--until", "0.001", "--set", "output.interval=1e-5", "--threads=1"]
             self.program("run", *self.program.dam, *brief, "--backend=cpu", "-o", path)

@@ -1,7 +1,7 @@
 // Meshes for tests, and scenes made of them.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>

@@ -1,5 +1,5 @@
 // What is prescribed in time: signals, poses, moving walls and varying gravity.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 #include <random>

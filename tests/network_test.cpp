@@ -1,5 +1,5 @@
 // Networks of springs, on every back end and with every strategy.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 #include <random>

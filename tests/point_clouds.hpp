@@ -49,6 +49,8 @@ inline std::vector<Cloud> point_clouds(double radius) {
     add("far from the origin", {4, 4, 4}, {}, 500, 0, 0, {1e4, -2e4, 3e3});
     add("a long channel", {30'000, 0, 2}, {true, false, false}, 600, 30, 1.5);
     add("so empty that cells widen", {300, 300, 300}, {false, true, false}, 600, 10, 1.5);
+    add("with the widest cells along every axis", {2100, 2100, 2100}, {true, false, false}, 600, 20,
+        1.5);
     add("one point", {3, 3, 3}, {}, 1);
     add("empty", {3, 3, 3}, {}, 0);
     return clouds;

@@ -1,5 +1,5 @@
 // Probes on, in and beside walls and bodies.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/step/probes.hpp"
 #include "solvers/reference/reference_solver.hpp"

@@ -257,7 +257,8 @@ TEST_P(AgainstReference, EveryKernelOfSolidsAgreesOverAFewSteps) {
     scene = rigid_jumble(2);
     scene.probes = {{"", "drum", ProbeKind::force, {0, 0, 0}, 0, {}},
                     {"", "rail", ProbeKind::force, {0, 0, 0}, 1, {}}};
-    expect_same_readings(scene, {engine(Precision::double_)}, 1e-5);
+    if (engine().device()->info().double_precision)
+        expect_same_readings(scene, {engine(Precision::double_)}, 1e-5);
 }
 
 TEST_P(AgainstReference, EveryKernelOfFluidAgreesOverAFewSteps) {

@@ -1,5 +1,5 @@
 // Rigid bodies against the mechanics of textbooks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

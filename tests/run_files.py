@@ -1,6 +1,9 @@
 """Reads run files as users do, and holds them against an unbroken run."""
 
+import contextlib
 import os
+import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -8,6 +11,7 @@ import numpy as np
 import pytest
 
 LONG_RUNS = Path(__file__).resolve().parent / "long_runs"
+ON_CPU = ["--backend", "cpu", "--threads", "1", "--deterministic"]
 
 
 def contents(path):
@@ -88,3 +92,29 @@ def with_fault(springtide, fault, call):
         "FAULT_AT": str(call),
         "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
     }
+
+
+def dam(springtide, until):
+    often = ["--set", "output.interval=0.002", "--set", "output.probe_interval=0.001"]
+    return ["run", *springtide.dam, *often, *ON_CPU, "--until", str(until)]
+
+
+def unbroken(springtide, words):
+    springtide(*words, "-o", "whole.h5")
+    return contents(springtide.folder / "whole.h5")
+
+
+@contextlib.contextmanager
+def started(springtide, *words, **options):
+    """A run that has written some frames."""
+    command = [springtide.path, *words, "-o", "run.h5"]
+    with subprocess.Popen(
+        command, cwd=springtide.folder, stderr=subprocess.PIPE, text=True, **options
+    ) as run:
+        try:
+            while not (springtide.folder / "run.h5").exists():
+                assert run.poll() is None
+                time.sleep(0.005)
+            yield run
+        finally:
+            run.kill()

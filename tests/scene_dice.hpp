@@ -1,7 +1,7 @@
 // Seeded random numbers for the tests of properties, and the text of the scenes that they make.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

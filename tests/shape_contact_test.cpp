@@ -1,5 +1,5 @@
 // Contact at true surfaces: rolling, bouncing, and that nothing passes through anything.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

@@ -1,5 +1,5 @@
 // How bodies and networks are read and made, with no device.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 #include <numeric>

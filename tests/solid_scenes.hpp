@@ -1,7 +1,7 @@
 // Small scenes of solids, and a count of the points that have sunk into one.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

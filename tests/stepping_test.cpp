@@ -1,5 +1,5 @@
 // The clock, repeatability, precision in space, lost particles and divergence.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/model/fault.hpp"
 #include "solvers/device_memory.hpp"

@@ -1,5 +1,5 @@
 // The fluid keeps its own step among stiff soft bodies and light rigid ones.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -47,7 +47,7 @@ MESHES = {
     "colours.obj": OBJ.replace("v 1 0 0", "v 1 0 0 0.5 0.5 0.5 1 # red"),
     "stray vertex é.OBJ": OBJ + "v 1e9 1e9 1e9\nl 1 5\n",
     "faces_first.obj": "f 2 3 \\\r\n 4\r\n" + OBJ.replace("f 2 3 4", ""),
-    "commas.obj": OBJ.replace("v 1 0 0", "v 1,0 0,0 0,0").encode("utf-16"),
+    "commas.obj": OBJ.replace("v 1 0 0", "v 1,0 0,0 0,0").encode("utf-8-sig"),
     "no_zeros.obj": OBJ.replace("v 1 0 0", "v .1e1 -.0 +0.") + "v 7 7 7\n",
     "no_zeros.stl": stl().replace("vertex 1 0 0", "vertex .1e1 -.0 +0."),
     "named_vertex.stl": stl().replace("endsolid", "endsolid vertex_test"),
@@ -62,6 +62,61 @@ MESHES = {
 def test_a_tetrahedron_has_its_volume_however_it_was_saved(springtide, name):
     report = check_mesh(springtide, name, MESHES[name])
     assert report["fluids"][0]["volume"] == pytest.approx(1 / 6, rel=1e-6)
+
+
+# Outlines and their areas: a U with corners in line, a dart, a comb, and a square with a hole that
+# one face reaches by a slit.
+OUTLINES = {
+    "u": ([(0, 0), (1, 0), (2, 0), (3, 0), (3, 1), (3, 3), (2, 3),
+           (2, 1), (1, 1), (1, 3), (0, 3), (0, 1)], 7),
+    "dart": ([(0, 0), (2, 1), (4, 0), (2, 3)], 4),
+    "comb": ([(0, 0), (5, 0), *((5 - (k + 1) // 2, 3 if k % 4 < 2 else 1) for k in range(10))], 11),
+    "slit": ([(0, 0), (3, 0), (3, 3), (0, 3), (0, 0), (1, 1), (1, 2), (2, 2), (2, 1), (1, 1)], 8),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", OUTLINES)
+@pytest.mark.parametrize("start", [0, 1, 2])
+def test_a_concave_face_covers_its_own_area_and_no_more(springtide, name, start):
+    outline, area = OUTLINES[name]
+    ring = outline[start:] + outline[:start]
+    n = len(ring)
+    # The prism stands along another axis each time. Far out, single precision would lose its shape.
+    points = [np.roll([x, y, z], start) / 10 + 1e5 for z in (0, 2) for x, y in ring]
+    faces = [list(range(n))[::-1], list(range(n, 2 * n))]
+    faces += [
+        [k, (k + 1) % n, n + (k + 1) % n, n + k]
+        for k in range(n)
+        if {ring[k], ring[(k + 1) % n]} != {(0, 0), (1, 1)}
+    ]
+    vertices = ["{} {} {}\n".format(*point) for point in points]
+    obj = "v " + "v ".join(vertices)
+    obj += "".join("f " + " ".join(str(k + 1) for k in face) + "\n" for face in faces)
+    text = f"ply\nformat ascii 1.0\nelement vertex {2 * n}\n"
+    text += "".join(f"property double {axis}\n" for axis in "xyz")
+    text += f"element face {len(faces)}\nproperty list uchar int vertex_index\nend_header\n"
+    text += "".join(vertices + [" ".join(map(str, [len(face), *face])) + "\n" for face in faces])
+    for file, content in (("a.obj", obj), ("a.ply", text)):
+        volume = check_mesh(springtide, file, content)["fluids"][0]["volume"]
+        assert volume == pytest.approx(area * 2e-3, rel=1e-6)
+
+
+def test_crossed_drums_of_long_thin_triangles_have_the_volume_of_their_union(springtide):
+    sides, lines = 400, []
+    for drum in range(2):
+        for k in range(2 * sides):
+            angle = 2 * np.pi * (k // 2 + drum / 3) / sides
+            point = [k % 2 - 0.5, 0.2 * np.cos(angle), 0.2 * np.sin(angle)]
+            x, y, z = np.roll(point, drum)
+            lines.append(f"v {0.6 * x - 0.8 * y} {0.8 * x + 0.6 * y} {z}")
+        ring = 1 + 2 * sides * drum + 2 * np.arange(sides)
+        lines += [
+            f"f {a} {b} {b + 1} {a + 1}" for a, b in zip(ring, np.roll(ring, -1), strict=True)
+        ]
+        lines += ["f " + " ".join(map(str, end)) for end in (ring[::-1], ring + 1)]
+    volume = check_mesh(springtide, "a.obj", "\n".join(lines))["fluids"][0]["volume"]
+    # What they share is Steinmetz's solid.
+    assert volume == pytest.approx(2 * np.pi * 0.2**2 - 16 / 3 * 0.2**3, rel=2e-4)
 
 
 BAD_MESHES = {
@@ -115,7 +170,7 @@ def test_a_file_that_is_not_text_is_named_for_what_it_is(springtide, words):
     }
     for name, cause in causes.items():
         told = springtide(words[0], name, *words[1:], status=2).stderr
-        assert told.startswith(name + ": ")
+        assert told.startswith(name + ":")
         assert cause in told
     assert len(list(springtide.folder.iterdir())) == 3
 

@@ -153,7 +153,7 @@ def test_no_value_crashes_hangs_or_fails_without_a_cause(springtide, name):
         (NETWORK, "pinned", "a." * 200_000 + "a", "s.toml:13:64: this is nested deeper"),
         (NETWORK, "pinned = ", "pinned = " + "[" * 200_000, "s.toml:13:42: this is nested deeper"),
         (NETWORK, "pinned", "#" * 16_000_000, "longer than the limit of 16 MB"),
-        (NETWORK, "pinned", "\0", "line 13 has a zero byte"),
+        (NETWORK, "pinned", "\0", "s.toml:13: this is not a text file"),
     ],
     ids=lambda text: "" if len(text) > 50 else ascii(text),
 )

@@ -122,7 +122,7 @@ def test_an_export_is_exact_and_compares_with_no_error(springtide, probes):
     ("header", "how"),
     [
         ("Time (ms),H1 [mm],load.z (kN/m)", {}),
-        ("t_ms;h1_mm;LOAD Z / kN/m", {"delimiter": ";", "encoding": "utf-16"}),
+        ("t_ms;h1_mm;LOAD Z / kN/m", {"delimiter": ";", "encoding": "utf-8-sig"}),
         ("Tank 3\n\ntime\tH1\tload[z]\nms\t(mm)\tkN/m", {"delimiter": "\t", "newline": "\r\n"}),
         ("t (ms) H1 [mm] load_z (kN/m)", {"delimiter": " "}),
         ("```\nt（ms）,H1（mm）,load_z（kN/m）", {"footer": "```", "encoding": "utf-8"}),

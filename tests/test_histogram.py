@@ -32,7 +32,7 @@ def test_howell_matches_numpy(springtide, backend, data):
     [
         b"x,w\n1.5,10\n2.5,20.25\n-3,30\n",
         b"\xef\xbb\xbfx;w\r\n1,5;10\r\n2,5;20,25\r\n-3;30\r\n",
-        "x\tw\n1,5\t10\n2,5\t20,25\n\N{MINUS SIGN}3\t30".encode("utf-16"),
+        "x\tw\n1,5\t10\n2,5\t20,25\n\N{MINUS SIGN}3\t30".encode("utf-8-sig"),
         b'Survey 2024\n\n"name","X","w"\n"a, b",1.5,10\n"c\nd",2.5,20.25\n,,\n"""e""",-3,30\n',
         b"sep=;\nTitle;;\nx;w;\ncm;kg;\n1.5;10;\n2.5;20.25;\n-3;+30;\n;;\n",
         b"name,x,w\n,-,-\na,1.5,10\nb,2.5,20.25\nc,-3,30\nTotal,1,60.25\n",

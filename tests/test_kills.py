@@ -14,7 +14,17 @@ import time
 
 import h5py
 import pytest
-from run_files import check_in_vtk, check_start_of, contents, differences, with_fault
+from run_files import (
+    ON_CPU,
+    check_in_vtk,
+    check_start_of,
+    contents,
+    dam,
+    differences,
+    started,
+    unbroken,
+    with_fault,
+)
 
 # 700 points, so that the second frame starts a new chunk.
 SMALL = """
@@ -27,31 +37,6 @@ hubs = { points = 700, links = 2, box = { min = [0, 0, 0], max = [1, 1, 1] } }
 mass = 1
 stiffness = 10
 """
-ON_CPU = ["--backend", "cpu", "--threads", "1", "--deterministic"]
-
-
-def dam(springtide, until):
-    often = ["--set", "output.interval=0.002", "--set", "output.probe_interval=0.001"]
-    return ["run", *springtide.dam, *often, *ON_CPU, "--until", str(until)]
-
-
-def unbroken(springtide, words):
-    springtide(*words, "-o", "whole.h5")
-    return contents(springtide.folder / "whole.h5")
-
-
-@contextlib.contextmanager
-def started(springtide, *words):
-    """A run that has written some frames."""
-    command = [springtide.path, *words, "-o", "run.h5"]
-    with subprocess.Popen(command, cwd=springtide.folder, stderr=subprocess.PIPE, text=True) as run:
-        try:
-            while not (springtide.folder / "run.h5").exists():
-                assert run.poll() is None
-                time.sleep(0.005)
-            yield run
-        finally:
-            run.kill()
 
 
 def killed_after(seconds, command, folder):

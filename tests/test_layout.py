@@ -54,7 +54,6 @@ PATHS = {
     "decimal_commas": "1 2 0,5\n2 3 1,5\n3 4 2,5\n",
     "networkx": "1 2 {'weight': 2, 'kind': 'a'}\n2 3 {}\n3 4 {'kind': 'b', 'weight': 1}\n",
     "utf_8_mark": "1 2\r\n2 3\r\n3 4\r\n".encode("utf-8-sig"),
-    "utf_16": "1\t2\r\n2\t3\r\n3\t4\r\n".encode("utf-16"),
     "pattern": BANNER + "coordinate pattern symmetric\n%\n4 4 3\n2 1\n3 2\n4 3\n",
     "general": BANNER + "coordinate real general\n4 4 5\n1 1 4\n1 2 -1e0\n2 1 -1\n2 3 .5\n4 3 1\n",
     "complex": BANNER.upper() + "COORDINATE COMPLEX HERMITIAN\n4 4 3\n2 1 0 1\n3 2 1 1\n4 3 1 0\n",

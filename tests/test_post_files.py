@@ -87,7 +87,7 @@ def test_a_jpeg_is_written_without_alpha(springtide, tmp_path):
         b"0 0 0.25\n1.5 0 -1\n0 0 0\n",
         b"\xef\xbb\xbf# sharpen\r\n0;0;0,25\r\n1,5;0;-1\r\n\r\n0;0;0\r\n",
         b"0, 0, 1/4\n3/2, 0, -1\n0, 0, 0",
-        "0\t0\t0,25\n1,5\t0\t\N{MINUS SIGN}1\n0\t0\t0\n".encode("utf-16"),
+        "0\t0\t0,25\n1,5\t0\t\N{MINUS SIGN}1\n0\t0\t0\n".encode("utf-8-sig"),
         b"[[ 0.    0.    0.25]\n [ 1.5   0.   -1.  ]\n [ 0.    0.    0.  ]]\n",
     ],
 )

@@ -154,7 +154,7 @@ def test_a_film_has_every_frame_whatever_its_name_and_size(springtide, dam):
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
 def test_a_draft_left_by_a_killed_process_of_the_same_number_stops_no_film(springtide, dam):
     def leave_draft():
-        (springtide.folder / f".dam.{os.getpid()}.part.mp4").write_text("half a film")
+        (springtide.folder / f".dam.new{os.getpid()}.part.mp4").write_text("half a film")
 
     springtide("render", dam, "-o", "dam.mp4", *SMALL, preexec_fn=leave_draft)
     assert names(springtide.folder) == [dam, "dam.mp4"]

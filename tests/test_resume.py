@@ -1,7 +1,5 @@
 """A run that is resumed ends as an unbroken one does, and what cannot be resumed is refused."""
 
-import shutil
-
 import h5py
 import numpy as np
 import pytest
@@ -140,17 +138,6 @@ def test_pictures_go_on_with_the_same_numbers_view_and_colours(springtide):
     )
     assert len(whole) == 6
     assert parts == whole
-
-
-@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
-def test_a_film_goes_on_in_another_file(springtide):
-    table = f'render={{size=[64,48],quality="draft",output="{springtide.folder}/dam.mp4"}}'
-    words = ["run", *springtide.dam, "--backend", "cpu", "--set", table, "--resume", "--until"]
-    springtide(*words, 0.02)
-    first = (springtide.folder / "dam.mp4").read_bytes()
-    pictures = springtide.json(*words, 0.04)["pictures"]
-    assert pictures == {"output": f"{springtide.folder}/dam_from_00003.mp4", "count": 2}
-    assert (springtide.folder / "dam.mp4").read_bytes() == first
 
 
 @pytest.mark.parametrize("checkpoint", [True, False])

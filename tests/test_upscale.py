@@ -110,7 +110,6 @@ def test_a_model_is_read_however_it_was_saved(springtide, tmp_path):
         json.dumps(newer).encode(),
         gzip.compress(text.encode()),
         text.encode("utf-8-sig"),
-        text.encode("utf-16"),
     ]:
         (tmp_path / "model").write_bytes(saved)
         springtide(

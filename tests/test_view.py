@@ -9,6 +9,8 @@ import pytest
 from PIL import Image
 from viewing import BLOCK, POOL, changed
 
+pytestmark = pytest.mark.slow
+
 pytest_plugins = ["viewing"]
 
 RAFT = """raft = { kind = "position", of = "raft", at = [0.4, 0, 0.28] }

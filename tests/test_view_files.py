@@ -11,6 +11,8 @@ import pytest
 from PIL import Image
 from viewing import BLOCK, POOL, changed
 
+pytestmark = pytest.mark.slow
+
 pytest_plugins = ["viewing"]
 
 

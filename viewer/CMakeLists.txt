@@ -3,12 +3,17 @@ if(SPRINGTIDE_VIEWER)
     find_library(IMGUI_LIBRARY imgui)
     find_library(STB_LIBRARY NAMES libstb.a stb)
     find_path(IMGUI_HEADERS imgui.h PATH_SUFFIXES imgui)
-    find_path(IMGUI_BACKENDS imgui_impl_glfw.cpp
-        PATHS /usr/share/doc/libimgui-dev/examples/backends ${IMGUI_HEADERS}/backends)
+    # conda-forge's library has the back ends in it. Debian gives their sources, and leaves stb apart.
+    if(EXISTS ${IMGUI_HEADERS}/imgui_impl_glfw.h)
+        set(imgui_is_whole ON)
+    else()
+        find_path(IMGUI_BACKENDS imgui_impl_glfw.cpp
+            PATHS /usr/share/doc/libimgui-dev/examples/backends ${IMGUI_HEADERS}/backends)
+    endif()
     # Their headers alone: these libraries are loaded when a window opens.
     find_path(GLFW_HEADERS GLFW/glfw3.h)
     find_path(OPENGL_HEADERS GL/gl.h)
-    if(IMGUI_LIBRARY AND STB_LIBRARY AND IMGUI_HEADERS AND IMGUI_BACKENDS AND GLFW_HEADERS AND OPENGL_HEADERS)
+    if(IMGUI_LIBRARY AND (imgui_is_whole OR (STB_LIBRARY AND IMGUI_BACKENDS)) AND GLFW_HEADERS AND OPENGL_HEADERS)
         set(with_viewer ON)
     endif()
 endif()
@@ -29,12 +34,19 @@ list(TRANSFORM names REPLACE ".*[ *](glfw[A-Za-z0-9]+)$" "#define \\1 SPRINGTIDE
 list(JOIN names "\n" names)
 file(CONFIGURE OUTPUT late_glfw_names.hpp CONTENT "${names}\n")
 
-add_library(springtide_imgui OBJECT ${IMGUI_BACKENDS}/imgui_impl_glfw.cpp ${IMGUI_BACKENDS}/imgui_impl_opengl3.cpp)
-target_include_directories(springtide_imgui SYSTEM PUBLIC
-    ${IMGUI_HEADERS} ${IMGUI_HEADERS}/backends ${GLFW_HEADERS} ${OPENGL_HEADERS} ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(springtide_imgui PUBLIC GLFW_INCLUDE_NONE)
-target_compile_options(springtide_imgui PRIVATE -w -include ${CMAKE_CURRENT_SOURCE_DIR}/window/late_glfw.hpp)
-target_link_libraries(springtide_imgui PUBLIC ${IMGUI_LIBRARY} ${STB_LIBRARY} ${CMAKE_DL_LIBS})
+add_library(springtide_imgui INTERFACE)
+target_include_directories(springtide_imgui SYSTEM INTERFACE
+    ${IMGUI_HEADERS} ${GLFW_HEADERS} ${OPENGL_HEADERS} ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(springtide_imgui INTERFACE GLFW_INCLUDE_NONE)
+target_link_libraries(springtide_imgui INTERFACE ${IMGUI_LIBRARY} ${CMAKE_DL_LIBS})
+set(imgui springtide_imgui)
+if(NOT imgui_is_whole)
+    set(imgui springtide_imgui_backends)
+    add_library(${imgui} OBJECT ${IMGUI_BACKENDS}/imgui_impl_glfw.cpp ${IMGUI_BACKENDS}/imgui_impl_opengl3.cpp)
+    target_include_directories(${imgui} SYSTEM PUBLIC ${IMGUI_HEADERS}/backends)
+    target_compile_options(${imgui} PRIVATE -w -include ${CMAKE_CURRENT_SOURCE_DIR}/window/late_glfw.hpp)
+    target_link_libraries(${imgui} PUBLIC springtide_imgui ${STB_LIBRARY})
+endif()
 
 set(play
     benchmark.cpp
@@ -47,7 +59,7 @@ set(window
 add_library(springtide_viewer ${play} ${window} window/texture.cpp)
 target_link_libraries(springtide_viewer
     PUBLIC springtide_api springtide_layout
-    PRIVATE springtide_hand_kernels springtide_imgui tomlplusplus::tomlplusplus)
+    PRIVATE springtide_hand_kernels ${imgui} tomlplusplus::tomlplusplus)
 if(with_cuda)
     target_link_libraries(springtide_viewer PRIVATE CUDA::cudart_static)
 endif()
@@ -57,4 +69,4 @@ set_target_properties(springtide_viewer PROPERTIES UNITY_BUILD ON UNITY_BUILD_MO
 set_source_files_properties(${play} PROPERTIES UNITY_GROUP play)
 set_source_files_properties(${window} PROPERTIES UNITY_GROUP window)
 # None of it is in an inner loop, and this compiles much sooner.
-target_compile_options(springtide_viewer PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(springtide_viewer PRIVATE $<$<CONFIG:Release>:${light_optimisation}>)

@@ -1,6 +1,6 @@
 // springtide bench --only batch: many variants at once, against one after another.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/batch_benchmark.hpp"
 #include "cli/bench/parts.hpp"

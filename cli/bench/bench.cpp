@@ -1,5 +1,5 @@
 // springtide bench: chooses the parts, runs them, and sets their figures beside the targets.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

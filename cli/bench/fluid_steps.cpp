@@ -1,5 +1,5 @@
 // The parts of bench that time steps of the dam break.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 #include "cli/bench/parts.hpp"
 #include "engine/compute/stopwatch.hpp"
 #include "engine/model/errors.hpp"
-#include "engine/model/host_memory.hpp"
+#include "engine/model/host_limits.hpp"
 
 namespace springtide::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/bench/parts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/bench/kernel_rows.hpp"
 

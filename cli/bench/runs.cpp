@@ -1,5 +1,5 @@
 // The parts of bench that write a run's file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/run_benchmark.hpp"
 #include "benchmarks/scenes.hpp"

@@ -1,5 +1,5 @@
 // The part of bench that shows how cost grows with the number of walls and bodies.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/scenes.hpp"
 #include "cli/bench/parts.hpp"

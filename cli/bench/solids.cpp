@@ -1,5 +1,5 @@
 // The parts of bench that time solids, alone and in water.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/scenes.hpp"
 #include "benchmarks/spring_benchmark.hpp"

@@ -1,6 +1,6 @@
 #include "cli/bench/targets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // springtide bench --only network: time waifu2x with each family of kernels that the device has.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/network_benchmark.hpp"
 #include "cli/pictures/hooks.hpp"

@@ -1,5 +1,5 @@
 // springtide bench --only passes, and the figures that `post --json` shares with it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/temporary_folder.hpp"
 #include "cli/pictures/hooks.hpp"

@@ -1,5 +1,5 @@
 // springtide bench --only render.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/render_benchmark.hpp"
 #include "cli/bench/kernel_rows.hpp"

@@ -1,7 +1,7 @@
 // springtide post: image passes on a file, or on a folder of frames.
 #include "cli/pictures/post.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -147,9 +147,9 @@ std::function<Json()> run_on(Device& device, Chain& chain, const EachFrame& each
         std::accumulate(known.begin(), known.end(), 0.0) < 0.25)
         known.clear();
     return [&device, &chain, image = std::move(last), known] {
-        constexpr TimingPlan plan{7, 0.002, 0.05};
-        const ChainTiming timing = time_chain(device, chain, image, plan, known);
-        const DevicePeaks peaks = measure_peaks(device, plan);
+        constexpr TimingPlan brief{7, 0.002, 0.05};
+        const ChainTiming timing = time_chain(device, chain, image, brief, known);
+        const DevicePeaks peaks = measure_peaks(device, brief);
         Json json = json_of(chain, timing, peaks);
         json["peak"] = json_of(peaks);
         return json;
@@ -176,8 +176,7 @@ Report post(const Options& options, const PostOptions& own) {
                                              ? frames_in(options.input)
                                              : std::vector<fs::path>{options.input};
     const int asked = options.solver.device_options.threads;
-    const std::size_t threads =
-        asked > 0 ? asked : std::max(1U, std::thread::hardware_concurrency());
+    const std::size_t threads = asked > 0 ? asked : usable_threads();
     Outputs outputs(options, own, inputs, threads);
 
     // The first frame is decoded while the device opens.

@@ -1,7 +1,7 @@
 // springtide render: pictures or a film of a run.
 #include "cli/pictures/render.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

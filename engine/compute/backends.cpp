@@ -1,22 +1,38 @@
 #include "engine/compute/backends.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <cstdio>
 
 #include "engine/model/errors.hpp"
 
 namespace springtide {
 namespace {
 
-std::optional<DeviceInfo> first_gpu(const DeviceList& list) {
+std::string why_unusable([[maybe_unused]] const DeviceInfo& device) {
+#if SPRINGTIDE_WITH_CUDA
+    if (device.backend == Backend::cuda) return why_cuda_cannot_run(device);
+#endif
+    return "";
+}
+
+// The first that can be used. `passed_over` gets the reason for any before it.
+std::optional<DeviceInfo> first_gpu(const DeviceList& list, std::string& passed_over) {
     for (const DeviceInfo& device : list.devices) {
-        if (device.gpu) return device;
+        if (!device.gpu) continue;
+        const std::string reason = why_unusable(device);
+        if (reason.empty()) return device;
+        passed_over = reason;
     }
     return std::nullopt;
 }
 
-Backend best_backend() {
+Backend best_backend(std::optional<int> index, std::string& passed_over) {
     for (const Backend backend : {Backend::cuda, Backend::opencl}) {
-        if (first_gpu(list_devices(backend))) return backend;
+        DeviceList list = list_devices(backend);
+        if (backend == Backend::cuda && index && std::size_t(*index) < list.devices.size())
+            list.devices = {list.devices[std::size_t(*index)]};
+        if (first_gpu(list, passed_over)) return backend;
     }
     return Backend::cpu;
 }
@@ -35,7 +51,8 @@ DeviceList list_devices(Backend backend) {
 }
 
 DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> index) {
-    if (!backend) backend = best_backend();
+    std::string passed_over;
+    if (!backend) backend = best_backend(index, passed_over);
     const DeviceList list = list_devices(*backend);
     if (list.devices.empty()) {
         throw InputError(
@@ -43,14 +60,19 @@ DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> inde
             fmt::format("there is no device: {}. `springtide devices` lists the others.",
                         list.why_empty));
     }
-    if (!index) return first_gpu(list).value_or(list.devices.front());
+    if (!index) index = first_gpu(list, passed_over).value_or(list.devices.front()).index;
     if (*index < 0 || std::size_t(*index) >= list.devices.size()) {
         throw InputError(
             fmt::format("--device {}", *index),
             fmt::format("the last {} device is number {}. `springtide devices` lists them.",
                         name_of(*backend), list.devices.size() - 1));
     }
-    return list.devices[std::size_t(*index)];
+    DeviceInfo chosen = list.devices[std::size_t(*index)];
+    if (const std::string reason = why_unusable(chosen); !reason.empty())
+        throw InputError("--backend cuda",
+                         reason + " Use --backend opencl, or build for this GPU.");
+    if (!passed_over.empty()) std::fputs(fmt::format("warning: {}\n", passed_over).c_str(), stderr);
+    return chosen;
 }
 
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options) {

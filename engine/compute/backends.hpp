@@ -15,17 +15,23 @@ struct DeviceList {
 
 DeviceList list_devices(Backend backend);
 
-// With no back end named, takes CUDA, then an OpenCL GPU, then the CPU. With no index, takes the
-// back end's first GPU if it has one. Throws InputError if what was asked for is not there.
+// With no back end named, takes CUDA if this build has code for the GPU, then an OpenCL GPU, then
+// the CPU. With no index, takes the back end's first GPU if it has one. Throws InputError if what
+// was asked for is not there.
 DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> index = {});
 
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options = {});
+
+// One for each core that this process may run on, within its quota of CPU time.
+int usable_threads();
 
 // The widths that this CPU can run, widest first.
 std::vector<int> cpu_vector_widths();
 
 // Each back end's own part of the above.
 DeviceList list_cuda_devices();
+// Empty if this build's kernels run on it.
+std::string why_cuda_cannot_run(const DeviceInfo& info);
 DeviceList list_opencl_devices();
 DeviceList list_cpu_devices();
 std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info, const DeviceOptions& options);

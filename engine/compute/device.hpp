@@ -67,6 +67,10 @@ struct Launch {
     [[nodiscard]] std::size_t threads() const { return (items + per_thread - 1) / per_thread; }
 };
 
+// For a kernel that does little for most items. When they are many, starting a thread for each
+// would cost more than their work.
+inline Launch light_launch(std::size_t count) { return {count, count > 500'000 ? 8U : 1U}; }
+
 struct KernelTime {
     double seconds = 0;
     std::uint64_t launches = 0;
@@ -101,6 +105,9 @@ class Device {
     // The handle stays valid as long as the device. Launch it through Kernel, which checks types.
     virtual const void* find_kernel(const kernels::Program& program, std::string_view name,
                                     Precision precision) = 0;
+    // Whether the driver has refused the tuned kernels of a program, and the portable ones stand
+    // in.
+    [[nodiscard]] virtual bool lacks_tuned_kernels() const { return false; }
     // The first argument is left for the back end, which fills in the work.
     void launch(const char* name, const void* kernel, Launch launch, std::span<Argument> arguments);
 

@@ -58,12 +58,4 @@ std::vector<Timing> time_in_turns(const std::vector<Repeatable>& contenders,
     return timings;
 }
 
-std::size_t clear_winner(const std::vector<Timing>& timings) {
-    const auto fastest = std::min_element(timings.begin(), timings.end(),
-                                          [](Timing a, Timing b) { return a.median < b.median; });
-    const Timing first = timings.front();
-    const bool clear = fastest->median + fastest->spread < 0.9 * (first.median - first.spread);
-    return clear ? std::size_t(fastest - timings.begin()) : 0;
-}
-
 }  // namespace springtide

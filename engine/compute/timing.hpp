@@ -29,7 +29,4 @@ using Repeatable = std::function<void(int times)>;
 std::vector<Timing> time_in_turns(const std::vector<Repeatable>& contenders,
                                   const TimingPlan& plan);
 
-// The index of the fastest. The first stays unless another is 10% faster beyond their spreads.
-std::size_t clear_winner(const std::vector<Timing>& timings);
-
 }  // namespace springtide

@@ -1,6 +1,6 @@
 #include "engine/image/pass_definition.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

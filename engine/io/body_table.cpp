@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/io/scene_file.hpp"
 #include "engine/io/shape_table.hpp"

@@ -1,6 +1,6 @@
 #include "engine/io/charts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,11 +1,13 @@
 #include "engine/io/checkpoint.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
+#include "engine/io/file_roles.hpp"
 #include "engine/io/hdf5.hpp"
+#include "engine/io/parity.hpp"
 #include "engine/io/run_format.hpp"
 #include "engine/model/errors.hpp"
 
@@ -39,6 +41,7 @@ void fill(hid_t file, const SavedState& state) {
     hdf5::set_integer(file, "checkpoint_format_version", checkpoint_format_version);
     hdf5::set_text(file, "springtide_version", SPRINGTIDE_VERSION);
     hdf5::set_integer(file, "checksum", checksum_of(state));
+    hdf5::set_integer(file, "has_parity", 1);
     const hdf5::Handle texts = hdf5::create_group(file, "texts");
     for (const auto& [name, text] : state.texts) hdf5::set_text(texts, name.c_str(), text);
 
@@ -122,8 +125,12 @@ void write_checkpoint(const RunClaim& claim, const SavedState& state, bool durab
             fmt::format("{}: cannot write to it: {}.", claim.checkpoint().string(), cause));
     };
     try {
+        const PlainFile draft(claim.draft(), O_RDWR | O_CREAT);
+        copy_access(claim.run(), claim.draft());
         fill(hdf5::create_file(claim.draft().string(), true), state);
-        if (durable) PlainFile(claim.draft(), O_RDONLY).sync();
+        append_parity(draft);
+        if (durable) draft.sync();
+        draft.hand_over();
         fs::rename(claim.draft(), claim.checkpoint());
     } catch (const hdf5::Error& error) {
         fail(error.what());
@@ -133,13 +140,55 @@ void write_checkpoint(const RunClaim& claim, const SavedState& state, bool durab
     if (durable) sync_folder_of(claim.checkpoint());
 }
 
+bool is_checkpoint(const fs::path& path) {
+    try {
+        return hdf5::has_attribute(hdf5::open_file(path.string()), "checkpoint_format_version");
+    } catch (const hdf5::Error&) {
+        return false;
+    }
+}
+
+std::string repair_checkpoint(const fs::path& path) {
+    try {
+        if (!fs::is_regular_file(path)) return "";
+        const PlainFile file(path, O_RDONLY);
+        if (!has_parity(file)) {
+            // The note of where the parity lies is last, so damage to it leaves the state whole.
+            const hdf5::Handle opened = hdf5::open_file(path.string());
+            if (!hdf5::has_attribute(opened, "has_parity")) return "";
+            read_state(opened, path.string());
+            haddr_t end = 0;
+            hdf5::check(H5Fget_eoa(opened, &end));
+            const PlainFile writable(path, O_RDWR);
+            writable.resize(end);
+            append_parity(writable);
+            return "its parity was made again";
+        }
+        const std::vector<Correction> corrections = corrections_by_parity(file);
+        if (corrections.empty()) return "";
+        const PlainFile writable(path, O_RDWR);
+        std::size_t wrong = 0;
+        for (const Correction& correction : corrections) {
+            writable.write(correction.address, correction.bytes);
+            wrong += correction.wrong;
+        }
+        writable.sync();
+        return fmt::format("its parity put {} byte{} right", wrong, wrong == 1 ? "" : "s");
+    } catch (const hdf5::Error&) {
+        return "";  // Reading it says what is wrong.
+    } catch (const std::system_error& error) {
+        throw InputError(path.string(),
+                         fmt::format("cannot check or repair it: {}.", error.code().message()));
+    }
+}
+
 SavedState read_checkpoint(const fs::path& path) {
     try {
         return read_state(hdf5::open_file(path.string()), path.string());
     } catch (const hdf5::Error& error) {
         throw InputError(path.string(),
-                         fmt::format("cannot read it as a checkpoint: {}. Without it, --resume "
-                                     "starts from the beginning.",
+                         fmt::format("cannot read it as a checkpoint: {}. Put back a copy of it, "
+                                     "or use --overwrite to start again.",
                                      error.what()));
     }
 }

@@ -12,6 +12,13 @@ constexpr std::int64_t checkpoint_format_version = 1;
 // Throws RunError, and leaves the old one as it was.
 void write_checkpoint(const RunClaim& claim, const SavedState& state, bool durable);
 
+// Whether it says that it is one. It may still be damaged.
+bool is_checkpoint(const std::filesystem::path& path);
+
+// Mends one run of damaged bytes in place, by the file's parity. Gives what it did, or nothing if
+// there was no damage or too much. Throws InputError if it cannot write.
+std::string repair_checkpoint(const std::filesystem::path& path);
+
 // Throws InputError if it is not a sound checkpoint that this version can read.
 SavedState read_checkpoint(const std::filesystem::path& path);
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/io/file_roles.hpp"
 #include "engine/io/graph_formats.hpp"
 #include "engine/io/hdf5.hpp"
 #include "engine/io/markup.hpp"
@@ -79,7 +80,11 @@ void fill_hdf5(hid_t file, const Drawing& drawing) {
 void write_hdf5(const fs::path& path, const Drawing& drawing) {
     const std::string draft = fmt::format("{}.{}.part", path.string(), getpid());
     try {
-        fill_hdf5(hdf5::create_file(draft, true), drawing);
+        {
+            const hdf5::Handle file = hdf5::create_file(draft, true);
+            copy_access(path, draft);
+            fill_hdf5(file, drawing);
+        }
         fs::rename(draft, path);
     } catch (const std::exception& error) {
         std::error_code ignored;

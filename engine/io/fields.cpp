@@ -1,8 +1,9 @@
 #include "engine/io/fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "engine/io/suggest.hpp"
@@ -11,15 +12,21 @@
 namespace springtide {
 namespace {
 
-// A row whose first cell is a spreadsheet's error is data, and must not vanish.
-bool starts_comment(std::string_view line) {
-    for (const char* error : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
-        if (line.starts_with(error)) return false;
-    }
-    return line.starts_with('#') || line.starts_with('%');
+// As in 1,200 or 1.200.
+bool may_group_thousands(std::string_view field, std::size_t mark) {
+    const std::size_t first = std::min(field.find_first_of("0123456789"), mark);
+    return field.size() == mark + 4 && mark > first && mark - first <= 3 && field[first] != '0' &&
+           field.find_first_of("eE") == std::string_view::npos;
 }
 
 }  // namespace
+
+bool is_spreadsheet_error(std::string_view field) {
+    const auto begins_it = [&](const char* error) { return field.starts_with(error); };
+    return std::ranges::any_of(std::array{"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!",
+                                          "#VALUE!", "#SPILL!", "#CALC!", "#ERROR!", "Err:5"},
+                               begins_it);
+}
 
 std::string_view trimmed(std::string_view text) {
     constexpr std::string_view no_break_space = "\xc2\xa0";
@@ -97,14 +104,30 @@ void RowReader::read_field() {
         field = std::string(text);
 }
 
+// A comment's quotes need not pair, so this splits the line alone.
+void RowReader::read_marked_line() {
+    const std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
+    const std::string_view after = rest_.substr(line.size());
+    if (is_marked_row && std::ranges::count(line, '"') % 2 == 0) {
+        try {
+            for (rest_ = line; !rest_.empty(); rest_.remove_prefix(at_delimiter() ? 1 : 0))
+                read_field();
+        } catch (const InputError&) {
+            fields_.clear();
+        }
+        while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
+        if (!fields_.empty() && !is_marked_row(*this)) fields_.clear();
+    }
+    rest_ = after;
+}
+
 bool RowReader::next() {
     fields_.clear();
     while (fields_.empty() && !rest_.empty()) {
         row_line_ = line_;
         skip_blanks();
-        if (starts_comment(rest_)) {
-            while (!at_line_end()) rest_.remove_prefix(1);
-        }
+        if ((rest_.starts_with('#') || rest_.starts_with('%')) && !is_spreadsheet_error(rest_))
+            read_marked_line();
         while (!at_line_end()) {
             read_field();
             if (at_delimiter()) rest_.remove_prefix(1);
@@ -117,24 +140,30 @@ bool RowReader::next() {
 }
 
 void CommaUse::see(std::string_view field, const RowReader& reader) {
-    if (!point_ && field.find('.') != std::string_view::npos)
-        point_ = {reader.place(), std::string(field)};
-    const std::size_t comma = field.find(',');
-    if (comma == std::string_view::npos) return;
-    if (!comma_) comma_ = {reader.place(), std::string(field)};
-    const std::size_t sign = std::min(field.find_first_of("0123456789"), comma);
-    decimal_ = decimal_ || field.size() != comma + 4 || comma == sign || comma - sign > 3 ||
-               field.substr(sign).starts_with("0,");
+    const std::size_t mark = field.find_first_of(".,");
+    if (mark == std::string_view::npos) return;
+    const bool comma = field[mark] == ',';
+    bool& decimal = comma ? decimal_comma_ : decimal_point_;
+    if (decimal || !parse_number(field, true)) return;
+    decimal = !may_group_thousands(field, mark);
+    std::optional<Example>& example = comma ? comma_ : point_;
+    if (!example) example = {reader.place(), std::string(field)};
+}
+
+void CommaUse::see_elsewhere(const CommaUse& other) {
+    comma_elsewhere_ = comma_elsewhere_ || other.decimal_comma_;
+    point_elsewhere_ = point_elsewhere_ || other.decimal_point_;
 }
 
 void CommaUse::check(char delimiter) const {
-    if (!comma_ || (!point_ && (decimal_ || delimiter == ';'))) return;
-    if (point_ && decimal_) {
+    if (point_ && (decimal_comma_ || (comma_elsewhere_ && !decimal_point_))) {
         throw InputError(point_->place,
-                         fmt::format("the point in {} may group thousands, as the column also has "
+                         fmt::format("the point in {} may group thousands, as the {} also has "
                                      "decimal commas. Save it with decimal points alone.",
-                                     excerpt(point_->field)));
+                                     excerpt(point_->field), decimal_comma_ ? "column" : "table"));
     }
+    if (!comma_ || decimal_comma_) return;
+    if (!point_ && !point_elsewhere_ && (delimiter == ';' || comma_elsewhere_)) return;
     throw InputError(comma_->place,
                      fmt::format("the comma in {} may be a decimal point or may group "
                                  "thousands. Save the column with decimal points alone.",

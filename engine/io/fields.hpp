@@ -1,6 +1,7 @@
 // Splits delimited text into rows of fields, and reads numbers as people write them.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,9 @@ std::string excerpt(std::string_view text);
 // "1,5" is one and a half.
 std::optional<double> parse_number(std::string_view text, bool decimal_comma = false);
 
+// Such as #DIV/0!.
+bool is_spreadsheet_error(std::string_view field);
+
 class RowReader {
   public:
     // A space as the delimiter stands for any run of spaces and tabs. `name` is for messages.
@@ -26,6 +30,9 @@ class RowReader {
     // or CR, and one that starts with # or % is a comment. A field in double quotes may hold
     // anything.
     bool next();
+
+    // It is given the fields of each line that would be a comment, and says if that is a row.
+    std::function<bool(const RowReader&)> is_marked_row;
 
     // Trimmed, and without the empty ones at the end of the row.
     [[nodiscard]] const std::vector<std::string>& fields() const { return fields_; }
@@ -37,6 +44,7 @@ class RowReader {
     [[nodiscard]] bool at_delimiter() const;
     void skip_blanks();
     void read_field();
+    void read_marked_line();
 
     std::string_view rest_;
     char delimiter_;
@@ -50,6 +58,8 @@ class RowReader {
 class CommaUse {
   public:
     void see(std::string_view field, const RowReader& reader);
+    // The table's other columns show which mark its writer used.
+    void see_elsewhere(const CommaUse& other);
     // Throws InputError if it may group thousands, or if a point may.
     void check(char delimiter) const;
 
@@ -58,7 +68,9 @@ class CommaUse {
         std::string place, field;
     };
     std::optional<Example> comma_, point_;
-    bool decimal_ = false;
+    // Whether a number has that mark where it could not group thousands.
+    bool decimal_comma_ = false, decimal_point_ = false;
+    bool comma_elsewhere_ = false, point_elsewhere_ = false;
 };
 
 // Whether a row that starts so may be a spreadsheet's sum of the rows above.

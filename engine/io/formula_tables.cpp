@@ -1,6 +1,6 @@
 #include "engine/io/formula_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 #include <numeric>

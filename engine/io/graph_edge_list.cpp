@@ -1,7 +1,9 @@
 // A row for each edge: two nodes, and perhaps a weight.
 #include <fmt/ranges.h>
+#include <utf8proc.h>
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "engine/io/fields.hpp"
@@ -12,11 +14,25 @@
 namespace springtide {
 namespace {
 
+// An accented letter may be stored as one character or as two. This gives the first form (NFC), or
+// nothing for a name in ASCII.
+std::string composed_if_needed(std::string_view name) {
+    if (std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; })) return {};
+    utf8proc_uint8_t* bytes = nullptr;
+    const utf8proc_ssize_t size = utf8proc_map(
+        reinterpret_cast<const utf8proc_uint8_t*>(name.data()), utf8proc_ssize_t(name.size()),
+        &bytes, utf8proc_option_t(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+    return size > 0 ? std::string(bytes, bytes + size) : std::string();
+}
+
 // Numbers the names in order of first appearance. Open addressing spares the allocation for each
 // name that std::unordered_map would make.
 class NameIndex {
   public:
     std::uint32_t number_of(std::string_view name) {
+        const std::string composed = composed_if_needed(name);
+        if (!composed.empty()) name = composed;
         if (2 * names.size() >= slots_.size()) grow();
         std::uint32_t& slot = slot_of(name);
         if (slot == 0) {
@@ -50,6 +66,12 @@ class EdgeListReader {
   public:
     EdgeListReader(std::string_view text, const std::string& file, EdgeTable table)
         : table_(std::move(table)), rows_(text, table_.delimiter, file) {
+        // Under a header, a name may be a hashtag or a colour.
+        rows_.is_marked_row = [this](const RowReader& row) {
+            const std::string& first = row.fields()[0];
+            return table_.delimiter != ' ' && row.fields().size() == table_.columns.header.size() &&
+                   row.fields().size() > 1 && first.size() > 1 && first[1] != ' ';
+        };
         while (rows_.next()) {
             // Files that were joined end to end repeat the header.
             if (rows_.line() < table_.columns.first_line ||

@@ -1,28 +1,9 @@
 #include "engine/io/growing_file.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 
 namespace springtide::hdf5 {
 namespace {
-
-// A catalogue is the headers of the root's members, a seal, and the root's header. The seal has
-// the size of each of those two, and their checksum. HDF5 takes it for unused room.
-using Seal = std::array<std::uint64_t, 3>;
-
-std::string with_seal(std::string members, const std::string& root) {
-    put<std::uint64_t>(members, members.size(), root.size(), checksum(root, checksum(members)));
-    return members + root;
-}
-
-template <class Value>
-Value read_at(const PlainFile& file, Address address) {
-    Value value{};
-    const std::string bytes = file.read(address, sizeof value);
-    std::memcpy(&value, bytes.data(), bytes.size());
-    return value;
-}
 
 // The path of its group, and its name.
 std::pair<std::string, std::string> split(const std::string& path) {
@@ -32,6 +13,17 @@ std::pair<std::string, std::string> split(const std::string& path) {
 }
 
 }  // namespace
+
+std::string with_seal(std::string members, const std::string& root) {
+    put<std::uint64_t>(members, members.size(), root.size(), checksum(root, checksum(members)));
+    return members + root;
+}
+
+bool is_sealed(const PlainFile& file, Address root) {
+    const auto [members, header, sum] = file.read_value<Seal>(root - sizeof(Seal));
+    const std::string first = file.read(root - sizeof(Seal) - members, members);
+    return header > 0 && checksum(file.read(root, header), checksum(first)) == sum;
+}
 
 void GrowingFile::start_with(std::string_view image, std::vector<Link> links) {
     image.remove_prefix(superblock_bytes);
@@ -62,16 +54,18 @@ GrowingSeries& GrowingFile::add(const std::string& path, Number number, const st
 }
 
 void GrowingFile::write_texts() {
-    std::vector<const std::string*> texts;
-    const auto collect = [&](const Attributes& attributes) {
+    TextHeaps heaps(space_.end);
+    const auto add = [&](const Attributes& attributes, TextPlaces& places) {
         for (const auto& [name, value] : attributes) {
-            if (const auto* text = std::get_if<std::string>(&value)) texts.push_back(text);
+            const auto* text = std::get_if<std::string>(&value);
+            if (text != nullptr && !places.contains({name, *text}))
+                places[{name, *text}] = heaps.add(*text);
         }
     };
-    for (const auto& [path, group] : groups_) collect(group.attributes);
-    for (const auto& [path, series] : series_) collect(series.attributes);
-    if (amendment_) texts.push_back(&amendment_->second);
-    const std::string heap = texts_.heap_for(texts, space_.end);
+    for (auto& [path, group] : groups_) add(group.attributes, group.texts);
+    for (auto& [path, series] : series_) add(series.attributes, series.texts);
+    if (amendment_) add({{amendment_->first, amendment_->second}}, groups_.at("").texts);
+    const std::string heap = heaps.bytes();
     space_.file.write(space_.take(heap.size()), heap);
 }
 
@@ -82,11 +76,12 @@ std::vector<Link> GrowingFile::encode_members(const Group& group, std::string& c
     for (const auto& [name, member] : group.members) {
         std::string header;
         if (const Group* const* inner = std::get_if<Group*>(&member)) {
-            header = group_header(encode_members(**inner, catalogue), (*inner)->attributes, texts_);
+            header = group_header(encode_members(**inner, catalogue), (*inner)->attributes,
+                                  (*inner)->texts);
         } else {
             const GrowingSeries& series = *std::get<GrowingSeries*>(member);
             if (series.rows() == 0 && !series.shown_if_empty) continue;
-            header = dataset_header(series.array(), series.attributes, texts_);
+            header = dataset_header(series.array(), series.attributes, series.texts);
         }
         links.push_back({name, space_.end + catalogue.size()});
         catalogue += header;
@@ -107,14 +102,14 @@ void GrowingFile::reach_end() {
 }
 
 void GrowingFile::commit() {
-    for (auto& [path, series] : series_) series.write_new_nodes();
+    for (auto& [path, series] : series_) catalogue_bytes_ += series.write_index();
     write_texts();
     std::string catalogue;
     const Group& root = groups_.at("");
     std::vector<Link> links = encode_members(root, catalogue);
     links.insert(links.end(), fixed_.begin(), fixed_.end());
     const Address new_root = space_.end + catalogue.size() + sizeof(Seal);
-    catalogue = with_seal(std::move(catalogue), group_header(links, root.attributes, texts_));
+    catalogue = with_seal(std::move(catalogue), group_header(links, root.attributes, root.texts));
     space_.file.write(space_.take(catalogue.size()), catalogue);
     catalogue_bytes_ += catalogue.size();
 
@@ -122,7 +117,7 @@ void GrowingFile::commit() {
     if (amendment_) {
         Attributes attributes = root.attributes;
         attributes[amendment_->first] = amendment_->second;
-        amended = with_seal({}, group_header(links, attributes, texts_));
+        amended = with_seal({}, group_header(links, attributes, root.texts));
     }
     if (amended.size() > amendment_bytes_) {
         const Address room = space_.take(amended.size());
@@ -133,8 +128,6 @@ void GrowingFile::commit() {
 
     reach_end();
     stated_end_ = space_.end;
-    if (root_ != nowhere) space_.file.write(0, superblock(root_, stated_end_));
-    for (auto& [path, series] : series_) series.extend_old_nodes();
     space_.file.write(0, superblock(new_root, stated_end_));
     root_ = new_root;
     amended_root_ = std::move(amended);
@@ -154,13 +147,9 @@ void GrowingFile::amend() {
 
 void GrowingFile::trim() const { space_.file.resize(stated_end_); }
 
-bool GrowingFile::sealed(Address root) const {
-    const auto [members, header, sum] = read_at<Seal>(space_.file, root - sizeof(Seal));
-    const std::string first = space_.file.read(root - sizeof(Seal) - members, members);
-    return header > 0 && checksum(space_.file.read(root, header), checksum(first)) == sum;
+bool GrowingFile::untouched() const {
+    return is_sealed(space_.file, space_.file.read_value<Address>(place_of_root));
 }
-
-bool GrowingFile::untouched() const { return sealed(read_at<Address>(space_.file, place_of_root)); }
 
 std::uint32_t GrowingFile::fingerprint() const {
     std::uint32_t sum =
@@ -203,7 +192,7 @@ bool GrowingFile::go_back(const SavedState& state) {
         marks = marks.subspan(1 + marks[0]);
     }
     fixed_checksum_ = checksum(space_.file.read(superblock_bytes, fixed_end_ - superblock_bytes));
-    return stated_end_ >= space_.end && sealed(root_) && fingerprint() == commit[4];
+    return stated_end_ >= space_.end && is_sealed(space_.file, root_) && fingerprint() == commit[4];
 }
 
 void GrowingFile::cut_back() {

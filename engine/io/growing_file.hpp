@@ -4,10 +4,19 @@
 // writes.
 #pragma once
 
+#include <array>
+
 #include "engine/io/growing_series.hpp"
 #include "engine/model/saved_state.hpp"
 
 namespace springtide::hdf5 {
+
+// A catalogue is the headers of the root's members, a seal, and the root's header. The seal has
+// the size of each of those two, and their checksum. HDF5 takes it for unused room.
+using Seal = std::array<std::uint64_t, 3>;
+std::string with_seal(std::string members, const std::string& root);
+// Whether the catalogue with this root is as it was written.
+bool is_sealed(const PlainFile& file, Address root);
 
 // A failed write throws std::system_error. After that, only amend() and trim() may be called.
 class GrowingFile {
@@ -38,7 +47,7 @@ class GrowingFile {
     [[nodiscard]] std::uint64_t size() const { return space_.end; }
     [[nodiscard]] std::uint64_t catalogue_bytes() const {
         return catalogue_bytes_;
-    }  // of all commits
+    }  // of all commits, with their nodes of B-trees
     // Waits until the disk has all that is committed.
     void sync() const { space_.file.sync(); }
     void hand_over() const { space_.file.hand_over(); }
@@ -57,19 +66,18 @@ class GrowingFile {
     struct Group {
         std::vector<std::pair<std::string, std::variant<Group*, GrowingSeries*>>> members;
         Attributes attributes;
+        TextPlaces texts;
     };
 
     Group& group_at(const std::string& path);
     std::vector<Link> encode_members(const Group& group, std::string& catalogue) const;
     void write_texts();
     void reach_end();
-    [[nodiscard]] bool sealed(Address root) const;
     [[nodiscard]] std::uint32_t fingerprint() const;
 
     Space space_;
     std::map<std::string, Group> groups_{{"", {}}};  // by path
     std::map<std::string, GrowingSeries> series_;
-    Texts texts_;
     std::vector<Link> fixed_;
     Address fixed_end_ = superblock_bytes;
     std::uint32_t fixed_checksum_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace springtide::hdf5 {
 namespace {
@@ -42,18 +43,26 @@ void GrowingSeries::add_chunk() {
     array_.index = edge_.back().address;
 }
 
+void GrowingSeries::copy_edge_from(std::size_t level) {
+    for (Address below = nowhere; level < edge_.size(); below = edge_[level++].address) {
+        Node& node = edge_[level];
+        if (std::exchange(node.written, false)) node.address = space_.take(node_bytes());
+        if (below != nowhere) node.children.back() = below;
+    }
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): it goes up one level of the tree at a time.
 void GrowingSeries::add_child(std::size_t level, Address child, std::uint64_t first_chunk) {
-    if (level == edge_.size())
-        edge_.push_back({level, space_.take(node_bytes()), nowhere, nowhere, 0, {}, 0});
+    if (level == edge_.size()) edge_.push_back({level, space_.take(node_bytes()), 0, {}, false});
     if (edge_[level].children.size() == node_width) {
         const Address left = edge_[level].address;
-        const Address sibling = edge_[level].right = space_.take(node_bytes());
-        filled_.push_back(std::move(edge_[level]));
-        edge_[level] = {level, sibling, left, nowhere, first_chunk, {}, 0};
+        const Address sibling = space_.take(node_bytes());
+        if (!edge_[level].written) filled_.push_back(std::move(edge_[level]));
+        edge_[level] = {level, sibling, first_chunk, {}, false};
         if (level + 1 == edge_.size()) add_child(level + 1, left, 0);
         add_child(level + 1, sibling, first_chunk);
     }
+    copy_edge_from(level);
     edge_[level].children.push_back(child);
 }
 
@@ -62,12 +71,11 @@ std::size_t GrowingSeries::node_bytes() const {
     return node_head_bytes + node_width * (key + sizeof(Address)) + key;
 }
 
-// It has every key that it will ever have, so a new child changes its address and the count alone.
 std::string GrowingSeries::encode(const Node& node) const {
     std::string bytes = "TREE";
     put<std::uint8_t>(bytes, 1, node.level);
     put<std::uint16_t>(bytes, node.children.size());
-    put<Address>(bytes, node.left, node.right);
+    put<Address>(bytes, nowhere, nowhere);
     std::uint64_t chunks_a_child = 1;
     for (std::size_t level = 0; level < node.level; ++level) chunks_a_child *= node_width;
     for (std::size_t k = 0; k <= node_width; ++k) {
@@ -79,35 +87,23 @@ std::string GrowingSeries::encode(const Node& node) const {
     return bytes;
 }
 
-void GrowingSeries::write_new_nodes() {
-    for (std::vector<Node>* nodes : {&filled_, &edge_}) {
-        for (const Node& node : *nodes) {
-            if (node.written == 0) space_.file.write(node.address, encode(node));
-        }
-    }
-}
-
-void GrowingSeries::extend_old_nodes() {
+std::uint64_t GrowingSeries::write_index() {
+    std::uint64_t bytes = 0;
     for (std::vector<Node>* nodes : {&filled_, &edge_}) {
         for (Node& node : *nodes) {
-            const bool changed = node.written < node.children.size() || node.right != nowhere;
-            if (node.written > 0 && changed) {
-                const std::string bytes = encode(node);
-                // The children come before their count.
-                space_.file.write(node.address + node_head_bytes, bytes.substr(node_head_bytes));
-                space_.file.write(node.address, bytes.substr(0, node_head_bytes));
-            }
-            node.written = node.children.size();
+            if (std::exchange(node.written, true)) continue;
+            space_.file.write(node.address, encode(node));
+            bytes += node_bytes();
         }
     }
     filled_.clear();
+    return bytes;
 }
 
 std::vector<std::uint64_t> GrowingSeries::mark() const {
     std::vector<std::uint64_t> words{std::uint64_t(array_.number), array_.chunk_rows, array_.rows};
     for (const Node& node : edge_) {
-        words.insert(words.end(),
-                     {node.address, node.left, node.first_chunk, node.children.size()});
+        words.insert(words.end(), {node.address, nowhere, node.first_chunk, node.children.size()});
         words.insert(words.end(), node.children.begin(), node.children.end());
     }
     return words;
@@ -121,14 +117,14 @@ bool GrowingSeries::go_back(std::span<const std::uint64_t> mark) {
         const auto left = std::size_t(mark.end() - word);
         if (left < 5 || word[3] == 0 || word[3] > std::min(node_width, left - 4)) return false;
         const auto end = word + 4 + std::ptrdiff_t(word[3]);
-        edge_.push_back(
-            {edge_.size(), word[0], word[1], nowhere, word[2], {word + 4, end}, word[3]});
+        edge_.push_back({edge_.size(), word[0], word[2], {word + 4, end}, true});
         array_.index = word[0];
         word = end;
     }
     return edge_.empty() == (array_.rows == 0);
 }
 
+// Version 0.1.0 added to nodes in place, so those of its runs may count later chunks.
 void GrowingSeries::cut_back() {
     for (const Node& node : edge_)
         space_.file.write(node.address, encode(node).substr(0, node_head_bytes));

@@ -39,10 +39,8 @@ class GrowingSeries {
         append(&value, 1);
     }
 
-    // The two steps that bring the index of its chunks up to date. The first writes only to new
-    // room.
-    void write_new_nodes();
-    void extend_old_nodes();
+    // Brings the index of its chunks up to date, in new room alone. Gives the bytes of that.
+    std::uint64_t write_index();
 
     // How far it had got at the last commit, and the way back to there. go_back() writes nothing,
     // and is false for what cannot be a mark; cut_back() then makes the index agree.
@@ -52,23 +50,24 @@ class GrowingSeries {
     [[nodiscard]] std::string last_row() const;
 
     Attributes attributes;
+    TextPlaces texts;
     bool shown_if_empty = true;
 
   private:
-    // The index is a B-tree that grows at its right edge alone. A full node is never split, but
-    // gets a sibling, so no entry ever moves.
+    // The index is a B-tree that grows at its right edge alone. A reader may be at any node that
+    // has been written, so such a node is copied, and never changed. For the same reason no node
+    // leads to its siblings.
     struct Node {
         std::size_t level = 0;
         Address address = nowhere;
-        Address left = nowhere;
-        Address right = nowhere;
         std::uint64_t first_chunk = 0;
         std::vector<Address> children;
-        std::size_t written = 0;  // of the children
+        bool written = false;
     };
 
     void append_rows(std::string_view bytes, std::uint64_t rows);
     void add_chunk();
+    void copy_edge_from(std::size_t level);
     void add_child(std::size_t level, Address child, std::uint64_t first_chunk);
     [[nodiscard]] std::size_t node_bytes() const;
     [[nodiscard]] std::string encode(const Node& node) const;
@@ -76,7 +75,7 @@ class GrowingSeries {
     Space& space_;
     ChunkedArray array_;
     std::vector<Node> edge_;    // the last node of each level, from the leaves up
-    std::vector<Node> filled_;  // since the last commit
+    std::vector<Node> filled_;  // that are full, and not yet written
 };
 
 }  // namespace springtide::hdf5

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "engine/io/plain_file.hpp"
+
 namespace springtide::hdf5 {
 namespace {
 
@@ -12,6 +14,13 @@ void quieten() {
     // After a failed write, the library's own clean-up at exit can crash.
     [[maybe_unused]] static const herr_t once = H5dont_atexit();
     check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
+}
+
+// The library fails where flock(2) does, as it may on NFS and on Cray's file systems.
+Handle access_with(bool locks) {
+    Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    if (!locks) check(H5Pset_file_locking(access, false, true));
+    return access;
 }
 
 Handle text_type() {
@@ -95,7 +104,7 @@ Handle::~Handle() {
 Handle create_file(const std::string& path, bool overwrite) {
     quieten();
     return Handle(H5Fcreate(path.c_str(), overwrite ? H5F_ACC_TRUNC : H5F_ACC_EXCL, H5P_DEFAULT,
-                            H5P_DEFAULT));
+                            access_with(false)));
 }
 
 Handle create_in_memory(const std::string& name) {
@@ -113,13 +122,14 @@ std::string image_of(hid_t file) {
     return image;
 }
 
-Handle open_file(const std::string& path) {
+Handle open_file(const std::string& path, bool to_change) {
     quieten();
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored)) throw Error("it is a folder");
     if (std::filesystem::is_other(path, ignored)) throw Error("it is not a plain file");
     try {
-        return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+        return Handle(H5Fopen(path.c_str(), to_change ? H5F_ACC_RDWR : H5F_ACC_RDONLY,
+                              access_with(can_be_locked(path))));
     } catch (const Error& error) {
         explain_refusal(path, error.what());
         throw;

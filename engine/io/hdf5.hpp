@@ -57,7 +57,7 @@ Handle create_file(const std::string& path, bool overwrite);
 Handle create_in_memory(const std::string& name);
 // Flushes such a file, and gives its bytes.
 std::string image_of(hid_t file);
-Handle open_file(const std::string& path);
+Handle open_file(const std::string& path, bool to_change = false);
 void flush(hid_t file);
 
 // Its members are listed in the order in which they were made.

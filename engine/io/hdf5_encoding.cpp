@@ -14,17 +14,6 @@ using std::uint32_t;
 using std::uint64_t;
 using std::uint8_t;
 
-enum class Message : uint16_t {
-    dataspace = 1,
-    link_info = 2,
-    datatype = 3,
-    fill_value = 5,
-    link = 6,
-    layout = 8,
-    group_info = 10,
-    attribute = 12,
-};
-
 std::string padded(std::string bytes) {
     bytes.resize((bytes.size() + 7) / 8 * 8);
     return bytes;
@@ -57,7 +46,8 @@ std::string dataspace_of(std::vector<uint64_t> shape, bool growing = false) {
     return bytes;
 }
 
-std::string attribute_message(const std::string& name, const Attribute& value, const Texts& texts) {
+std::string attribute_message(const std::string& name, const Attribute& value,
+                              const TextPlaces& texts) {
     std::string type = datatype_of(Number::i64);
     std::string space = dataspace_of({});
     std::string data;
@@ -67,9 +57,9 @@ std::string attribute_message(const std::string& name, const Attribute& value, c
         type = datatype_of(Number::f64);
         put<double>(data, *real);
     } else if (const auto* text = std::get_if<std::string>(&value)) {
-        data = texts.reference_to(*text);
+        data = texts.at({name, *text});
         type.clear();
-        put<uint8_t>(type, 0x19, 1, 1, 0);  // of variable length, a string, UTF-8
+        put<uint8_t>(type, variable_length, 1, 1, 0);  // a string, in UTF-8
         put<uint32_t>(type, data.size());
         type += datatype_of(Number::u8);
     } else if (const auto* ascii = std::get_if<Ascii>(&value)) {
@@ -88,7 +78,7 @@ std::string attribute_message(const std::string& name, const Attribute& value, c
 }
 
 std::string object_header(std::vector<std::pair<Message, std::string>> messages,
-                          const Attributes& attributes, const Texts& texts) {
+                          const Attributes& attributes, const TextPlaces& texts) {
     for (const auto& [name, value] : attributes)
         messages.emplace_back(Message::attribute, attribute_message(name, value, texts));
     std::string body;
@@ -111,33 +101,37 @@ std::size_t size_of(Number number) {
     return std::array<std::size_t, 5>{1, 4, 8, 4, 8}.at(std::size_t(number));
 }
 
-std::string Texts::heap_for(const std::vector<const std::string*>& texts, Address address) {
-    std::string objects;
-    std::size_t index = 0;
-    for (const std::string* text : texts) {
-        const auto [entry, is_new] = references_.try_emplace(*text);
-        if (!is_new) continue;
-        put<uint16_t>(objects, ++index, 0, 0, 0);
-        put<uint64_t>(objects, text->size());
-        objects += padded(*text);
-        put<uint32_t>(entry->second, text->size());
-        put<Address>(entry->second, address);
-        put<uint32_t>(entry->second, index);
+std::string TextHeaps::add(const std::string& text) {
+    if (count_ == UINT16_MAX / 2) {
+        full_heaps_ = bytes();
+        objects_.clear();
+        count_ = 0;
     }
-    if (index == 0) return {};
+    put<uint16_t>(objects_, ++count_, 0, 0, 0);
+    put<uint64_t>(objects_, text.size());
+    objects_ += padded(text);
+    std::string reference;
+    put<uint32_t>(reference, text.size());
+    put<Address>(reference, address_ + full_heaps_.size());
+    put<uint32_t>(reference, count_);
+    return reference;
+}
+
+std::string TextHeaps::bytes() const {
+    if (count_ == 0) return {};
     // A heap has at least 4,096 bytes, and object 0 is what is left of them.
-    const std::size_t size = std::max<std::size_t>(4096, objects.size() + 32);
-    std::string bytes = "GCOL";
-    put<uint32_t>(bytes, 1);
-    put<uint64_t>(bytes, size);
-    bytes += objects;
-    put<uint64_t>(bytes, 0, size - bytes.size());
-    bytes.resize(size);
-    return bytes;
+    const std::size_t size = std::max<std::size_t>(4096, objects_.size() + 32);
+    std::string heap = "GCOL";
+    put<uint32_t>(heap, 1);
+    put<uint64_t>(heap, size);
+    heap += objects_;
+    put<uint64_t>(heap, 0, size - heap.size());
+    heap.resize(size);
+    return full_heaps_ + heap;
 }
 
 std::string group_header(const std::vector<Link>& links, const Attributes& attributes,
-                         const Texts& texts) {
+                         const TextPlaces& texts) {
     std::string info;
     put<uint8_t>(info, 0, 3);  // The order of creation is tracked and indexed.
     put<uint64_t>(info, links.size(), nowhere, nowhere, nowhere);
@@ -156,7 +150,7 @@ std::string group_header(const std::vector<Link>& links, const Attributes& attri
 }
 
 std::string dataset_header(const ChunkedArray& array, const Attributes& attributes,
-                           const Texts& texts) {
+                           const TextPlaces& texts) {
     std::vector shape{array.rows, array.columns};
     shape.resize(array.rank());
     std::string fill;

@@ -26,6 +26,20 @@ void put(std::string& bytes, Values... values) {
         bytes.append(reinterpret_cast<const char*>(&field), sizeof field);
 }
 
+enum class Message : std::uint16_t {
+    dataspace = 1,
+    link_info = 2,
+    datatype = 3,
+    fill_value = 5,
+    link = 6,
+    layout = 8,
+    group_info = 10,
+    attribute = 12,
+};
+
+// The first byte of a datatype of variable length.
+constexpr std::uint8_t variable_length = 0x19;
+
 // A string of fixed length. Other text is UTF-8, and lies in a heap.
 struct Ascii {
     std::string text;
@@ -33,18 +47,26 @@ struct Ascii {
 using Attribute = std::variant<std::int64_t, double, std::string, Ascii, std::vector<std::int64_t>>;
 using Attributes = std::map<std::string, Attribute>;
 
-// The texts that have been put in global heaps.
-class Texts {
+// Texts that are to be written as global heaps. Each has an object of its own, since the library
+// frees that when an attribute is changed.
+class TextHeaps {
   public:
-    // A heap for those that are new, to be written at `address`; empty if none is.
-    std::string heap_for(const std::vector<const std::string*>& texts, Address address);
-    [[nodiscard]] const std::string& reference_to(const std::string& text) const {
-        return references_.at(text);
-    }
+    explicit TextHeaps(Address address) : address_(address) {}
+
+    // Gives what an attribute holds in place of the text.
+    std::string add(const std::string& text);
+    // What belongs at the address. It is empty if nothing was added.
+    [[nodiscard]] std::string bytes() const;
 
   private:
-    std::map<std::string, std::string> references_;
+    Address address_;
+    std::string full_heaps_;
+    std::string objects_;  // of the last heap
+    std::size_t count_ = 0;
 };
+
+// Where the texts of one group or dataset lie, by the attribute's name and its text.
+using TextPlaces = std::map<std::pair<std::string, std::string>, std::string>;
 
 struct Link {
     std::string name;
@@ -63,12 +85,13 @@ struct ChunkedArray {
 };
 
 std::string group_header(const std::vector<Link>& links, const Attributes& attributes,
-                         const Texts& texts);
+                         const TextPlaces& texts);
 std::string dataset_header(const ChunkedArray& array, const Attributes& attributes,
-                           const Texts& texts);
+                           const TextPlaces& texts);
 
 // It starts the file, and says where the root group's header is and where the file ends.
 constexpr std::size_t superblock_bytes = 96;
+constexpr std::size_t place_of_end = 40;
 constexpr std::size_t place_of_root = 64;
 std::string superblock(Address root, Address end);
 

@@ -1,12 +1,13 @@
 #include "engine/io/image_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cerrno>
 #include <cstring>
 #include <memory>
 
+#include "engine/io/file_roles.hpp"
 #include "engine/io/image_codecs.hpp"
 #include "engine/io/suggest.hpp"
 #include "engine/io/text_file.hpp"
@@ -42,6 +43,7 @@ Image read_image(const std::filesystem::path& path) {
     const std::filesystem::file_status status = std::filesystem::status(path, error);
     if (!error && !std::filesystem::is_regular_file(status))
         throw InputError(name, "this is not a plain file.");
+    note_input(path);
     const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(name.c_str(), "rb"));
     if (!file) throw InputError(name, fmt::format("cannot read it: {}.", std::strerror(errno)));
 

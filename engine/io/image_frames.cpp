@@ -1,10 +1,11 @@
 #include "engine/io/image_frames.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "engine/io/file_roles.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
@@ -86,7 +87,10 @@ void FrameWriter::add(const fs::path& name, Image image) {
 
 void FrameWriter::finish() {
     wait_until(0);
-    for (const fs::path& name : names_) fs::rename(drafts_ / name, folder_ / name);
+    for (const fs::path& name : names_) {
+        copy_access(folder_ / name, drafts_ / name);
+        fs::rename(drafts_ / name, folder_ / name);
+    }
 }
 
 }  // namespace springtide

@@ -1,5 +1,5 @@
 // PLY: a header that lists elements and their properties, and then the values, as text or binary.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -59,43 +59,28 @@ bool is_faces(const PlyElement& element) {
     });
 }
 
-std::string header_of(const PlyElement& element) {
-    std::string header = fmt::format("element {} {}\n", element.name, element.count);
-    for (const Property& property : element.properties) {
-        if (is_coordinate(element, property))
-            header += fmt::format("property {} {}\n", property.value->name, property.name);
-        if (is_corners(element, property))
-            header += fmt::format("property list {} {} vertex_indices\n", property.length->name,
-                                  property.value->name);
-    }
-    return header;
-}
-
-class PlyChecker {
+class PlyReader {
   public:
-    PlyChecker(std::string_view bytes, const std::string& file)
-        : words_(bytes, file), file_(file) {}
+    PlyReader(std::string_view bytes, const std::string& file) : words_(bytes, file), file_(file) {}
 
-    // The vertices and the faces, in that order, under a plain header.
-    std::string checked() {
+    Triangles read() {
         const std::vector<PlyElement> elements = read_header();
-        const PlyElement& vertices = only(elements, false);
-        const PlyElement& faces = only(elements, true);
-        vertices_ = double(vertices.count);
-        std::string vertex_data;
-        std::string face_data;
+        vertices_ = double(only(elements, false).count);
+        only(elements, true);
         data_ = words_.rest();
         for (const PlyElement& element : elements) {
             element_ = &element;
-            values_.clear();
-            for (index_ = 0; index_ < element.count; ++index_) check_entry(element);
-            if (&element == &vertices) vertex_data = std::move(values_);
-            if (&element == &faces) face_data = std::move(values_);
+            for (index_ = 0; index_ < element.count; ++index_) read_entry(element);
         }
-        const char* const order = big_endian_ ? "binary_big_endian" : "binary_little_endian";
-        return fmt::format("ply\nformat {} 1.0\n{}{}end_header\r\n", binary_ ? order : "ascii",
-                           header_of(vertices), header_of(faces)) +
-               vertex_data + face_data;
+        // The faces may have come before their vertices.
+        std::span<const std::uint32_t> rest(corners_);
+        for (std::size_t k = 0; k < face_sizes_.size(); ++k) {
+            if (const std::string cause = add_face(mesh_, rest.first(face_sizes_[k]));
+                !cause.empty())
+                throw InputError(fmt::format("{}, \"face\" {}", file_, k), cause);
+            rest = rest.subspan(face_sizes_[k]);
+        }
+        return std::move(mesh_);
     }
 
   private:
@@ -176,9 +161,8 @@ class PlyChecker {
                         element_->count, excerpt(element_->name)));
     }
 
-    double next_binary(const Type& type, bool keep) {
+    double next_binary(const Type& type) {
         if (data_.size() < type.bytes) refuse_as_short();
-        if (keep) values_ += data_.substr(0, type.bytes);
         std::uint64_t bits = 0;
         for (unsigned k = 0; k < type.bytes; ++k)
             bits = bits << 8U | std::uint8_t(data_[big_endian_ ? k : type.bytes - 1 - k]);
@@ -190,23 +174,23 @@ class PlyChecker {
     }
 
     // As text, an entry has a line of its own.
-    double next(const Type& type, bool keep) {
-        if (binary_) return next_binary(type, keep);
+    double next(const Type& type, bool used) {
+        if (binary_) return next_binary(type);
         const std::string_view word = line_begun_ ? words_.next() : words_.next_anywhere();
         line_begun_ = true;
         if (word.empty()) refuse_as_short();
         const std::optional<double> value = parse_number(word, true);
         if (!value) refuse(fmt::format("{} is not a number.", excerpt(word)));
-        if (keep && type.kind != Type::real && *value != std::floor(*value))
+        if (used && type.kind != Type::real && *value != std::floor(*value))
             refuse(fmt::format("{} is not a whole number.", excerpt(word)));
-        if (keep) values_ += fmt::format("{} ", *value);
         return *value;
     }
 
-    void check_entry(const PlyElement& element) {
+    void read_entry(const PlyElement& element) {
+        if (element.name == "vertex") mesh_.points.emplace_back();
         for (const Property& property : element.properties) {
             if (property.length != nullptr) {
-                check_list(property, is_corners(element, property));
+                read_list(property, is_corners(element, property));
                 continue;
             }
             const bool coordinate = is_coordinate(element, property);
@@ -214,23 +198,24 @@ class PlyChecker {
             if (coordinate && !(std::abs(value) < largest_coordinate))
                 refuse(fmt::format("a corner has {} = {:g}, which is not finite.", property.name,
                                    value));
+            if (coordinate) mesh_.points.back()[property.name[0] - 'x'] = value;
         }
-        if (!std::exchange(line_begun_, false)) return;
-        words_.next_line();
-        values_ += '\n';
+        if (std::exchange(line_begun_, false)) words_.next_line();
     }
 
-    void check_list(const Property& property, bool corners) {
+    void read_list(const Property& property, bool corners) {
         const double length = next(*property.length, corners);
         if (!(length >= (corners ? 1 : 0) && length < 1e15))
             refuse(fmt::format("a list cannot have {} entries.", length));
         if (binary_ && length * property.value->bytes > double(data_.size())) refuse_as_short();
-        if (corners) check_face_size(length, file_);
+        if (corners) face_sizes_.push_back(std::size_t(length));
         for (std::size_t k = 0; k < std::size_t(length); ++k) {
             const double index = next(*property.value, corners);
-            if (corners && !(index >= 0 && index < vertices_ && index == std::floor(index)))
+            if (corners &&
+                !(index >= 0 && index < std::min(vertices_, 4e9) && index == std::floor(index)))
                 refuse(fmt::format("a face uses vertex {}, but there are {}, from 0.", index,
                                    vertices_));
+            if (corners) corners_.push_back(std::uint32_t(index));
         }
     }
 
@@ -243,13 +228,15 @@ class PlyChecker {
     double vertices_ = 0;
     const PlyElement* element_ = nullptr;
     std::size_t index_ = 0;
-    std::string values_;  // those of this element that are kept
+    Triangles mesh_;
+    std::vector<std::uint32_t> corners_;  // of all faces, end to end
+    std::vector<std::size_t> face_sizes_;
 };
 
 }  // namespace
 
-std::string checked_ply(std::string_view bytes, const std::string& file) {
-    return PlyChecker(bytes, file).checked();
+Triangles parse_ply(std::string_view bytes, const std::string& file) {
+    return PlyReader(bytes, file).read();
 }
 
 }  // namespace springtide

@@ -1,5 +1,5 @@
 // OBJ, and STL as text.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -10,20 +10,18 @@
 namespace springtide {
 namespace {
 
-// Written afresh, since Assimp drops a vertex with a number such as .5.
-std::string coordinate(const WordReader& words, std::string_view word) {
+double coordinate(const WordReader& words, std::string_view word) {
     if (word.empty()) words.refuse("a vertex needs three numbers.");
     const double value = parse_number(word, true).value_or(NAN);
-    if (std::abs(value) < largest_coordinate) return fmt::format("{}", value);
+    if (std::abs(value) < largest_coordinate) return value;
     words.refuse(fmt::format("{} in this vertex is not a finite number.", excerpt(word)));
 }
 
-// A face's line, with positive indices alone; or nothing for a point or a line. A negative index
-// counts back from the vertices so far.
-std::string checked_face(WordReader& words, double so_far, double total) {
-    std::string line = "f";
-    double size = 0;
-    for (std::string_view word = words.next(); !word.empty(); word = words.next(), ++size) {
+// The corners on the rest of the line, from 0. A negative index counts back from the vertices so
+// far.
+void read_face(WordReader& words, double so_far, double total, std::vector<std::uint32_t>& face) {
+    face.clear();
+    for (std::string_view word = words.next(); !word.empty(); word = words.next()) {
         const double given = parse_number(word.substr(0, word.find('/'))).value_or(NAN);
         if (given != std::floor(given))
             words.refuse(fmt::format("{} is not a vertex's number.", excerpt(word)));
@@ -32,10 +30,8 @@ std::string checked_face(WordReader& words, double so_far, double total) {
             words.refuse(fmt::format("vertex {} is out of range: there are {}, from 1.", given,
                                      given < 0 ? so_far : total));
         }
-        line += ' ' + std::to_string(std::uint32_t(index));
+        face.push_back(std::uint32_t(index) - 1);
     }
-    if (size > most_face_corners) check_face_size(size, words.place());
-    return size < 3 ? "" : line + '\n';
 }
 
 }  // namespace
@@ -75,43 +71,36 @@ std::string WordReader::place() const { return fmt::format("{}:{}", file_, line_
 
 void WordReader::refuse(const std::string& cause) const { throw InputError(place(), cause); }
 
-void check_face_size(double corners, const std::string& file) {
-    if (corners <= most_face_corners) return;
-    throw InputError(
-        file, fmt::format("a face has {} corners, and the limit is {}. Export it as triangles.",
-                          corners, most_face_corners));
-}
-
 void refuse_as_faceless(const std::string& file) {
     throw InputError(file, "it has no faces. A cloud of points needs a surface made of it first.");
 }
 
 // Vertices and then faces, which a file may have in any order.
-std::string checked_obj(std::string_view text, const std::string& file) {
-    std::string kept;
-    double total = 0;
+Triangles parse_obj(std::string_view text, const std::string& file) {
+    Triangles mesh;
     WordReader vertices(text, file);
     do {
         if (vertices.next() != "v") continue;
-        ++total;
-        kept += 'v';
-        for (int axis = 0; axis < 3; ++axis) (kept += ' ') += coordinate(vertices, vertices.next());
-        kept += '\n';
+        for (double& value : mesh.points.emplace_back())
+            value = coordinate(vertices, vertices.next());
     } while (vertices.next_line());
 
-    const std::size_t faceless = kept.size();
+    const auto total = double(mesh.points.size());
     double so_far = 0;
+    std::vector<std::uint32_t> face;
     WordReader faces(text, file);
     do {
         const std::string_view kind = faces.next();
         if (kind == "v") ++so_far;
-        if (kind == "f") kept += checked_face(faces, so_far, total);
+        if (kind != "f") continue;
+        read_face(faces, so_far, total, face);
+        if (const std::string cause = add_face(mesh, face); !cause.empty()) faces.refuse(cause);
     } while (faces.next_line());
-    if (kept.size() == faceless) refuse_as_faceless(file);
-    return kept;
+    if (mesh.corners.empty()) refuse_as_faceless(file);
+    return mesh;
 }
 
-std::string checked_stl_text(std::string_view lower_case_text, const std::string& file) {
+Triangles parse_text_stl(std::string_view lower_case_text, const std::string& file) {
     WordReader words(lower_case_text, file);
     if (!words.next_anywhere().starts_with("solid"))
         throw InputError(file, "it is not an STL file.");
@@ -123,7 +112,7 @@ std::string checked_stl_text(std::string_view lower_case_text, const std::string
             words.refuse(
                 fmt::format("this facet needs \"{}\" here, not {}.", wanted, excerpt(word)));
     };
-    std::string kept = "solid\n";
+    Triangles mesh;
     // A solid's name may be any words, so a facet is known by its first two.
     std::string_view before;
     for (std::string_view word; !(word = words.next_anywhere()).empty(); before = word) {
@@ -131,18 +120,15 @@ std::string checked_stl_text(std::string_view lower_case_text, const std::string
         if (before != "facet" || word != "normal") continue;
         for (int k = 0; k < 4 && word != "outer"; ++k) word = words.next_anywhere();
         expect("loop");
-        kept += "facet normal 0 0 0";
-        for (int corner = 0; corner < 3; ++corner) {
+        for (std::uint32_t& corner : mesh.corners.emplace_back()) {
             expect("vertex");
-            kept += " vertex";
-            for (int axis = 0; axis < 3; ++axis)
-                (kept += ' ') += coordinate(words, words.next_anywhere());
+            corner = std::uint32_t(mesh.points.size());
+            for (double& value : mesh.points.emplace_back())
+                value = coordinate(words, words.next_anywhere());
         }
         expect("endloop");
-        kept += " endfacet\n";
     }
-    if (!kept.ends_with("endfacet\n")) throw InputError(file, "it has no triangles.");
-    return kept += "endsolid\n";
+    return mesh;
 }
 
 }  // namespace springtide

@@ -18,6 +18,20 @@ using Headings = std::array<std::string_view, 3>;
 constexpr Headings shift_headings{"x", "y", "z"};
 constexpr Headings turn_headings{"rx", "ry", "rz"};
 
+// A column of numbers that nothing reads is most likely misnamed.
+void refuse_unknown_columns(const TableFile& file, const std::string& name, Words known) {
+    known.insert(known.begin(), file.find("time") || !file.find("t") ? "time" : "t");
+    for (std::size_t column = 0; column < file.headings().size(); ++column) {
+        const std::string& heading = file.headings()[column];
+        const auto reads_it = [&](std::string_view word) { return file.find(word) == column; };
+        if (heading.empty() || !file.has_numbers_in(column) || std::ranges::any_of(known, reads_it))
+            continue;
+        throw InputError(name, fmt::format("the column {} would be ignored. Rename it or delete "
+                                           "it. The columns may be {}, each once.",
+                                           excerpt(heading), fmt::join(known, ", ")));
+    }
+}
+
 // Reads the time and whichever of three columns the file has. Gives 1 for each that it has.
 Vector read_columns(const TableFile& file, const std::string& name, const Headings& headings,
                     std::string_view base, Signal& signal) {
@@ -120,6 +134,7 @@ Motion read_motion(const TomlTable& table, const std::filesystem::path& folder) 
             .isZero(0))
         throw InputError(
             name, "a motion needs a column headed x, y or z (m), or rx, ry or rz (degrees).");
+    refuse_unknown_columns(file, name, {"x", "y", "z", "rx", "ry", "rz"});
     return motion;
 }
 
@@ -132,9 +147,11 @@ void read_varying_gravity(const TomlTable& table, const std::filesystem::path& f
     read_timing(table, table.has("amplitude"), 0, change);
     if (table.has("table")) {
         const std::string name = (folder / table.text("table")).string();
-        const Vector given = read_columns(TableFile(name), name, shift_headings, "m/s^2", change);
+        const TableFile file(name);
+        const Vector given = read_columns(file, name, shift_headings, "m/s^2", change);
         if (given.isZero(0))
             throw InputError(name, "gravity needs a column headed x, y or z (m/s²).");
+        refuse_unknown_columns(file, name, {"x", "y", "z"});
         simulation.gravity =
             (given.array() > 0).select(change.table_at(0).value, simulation.gravity);
     }

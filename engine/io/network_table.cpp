@@ -8,7 +8,7 @@
 #include "engine/io/solid_tables.hpp"
 #include "engine/io/table_file.hpp"
 #include "engine/model/errors.hpp"
-#include "engine/model/host_memory.hpp"
+#include "engine/model/host_limits.hpp"
 #include "engine/model/network_growth.hpp"
 
 namespace springtide {
@@ -16,11 +16,55 @@ namespace {
 
 constexpr double most_grown_springs = 2e8;
 
+// Whether a heading such as "X pos" or "pos_x" has this word, in lower case.
+bool has_word(std::string_view heading, std::string_view word) {
+    std::string spaced = fmt::format(" {} ", in_lower_case(heading));
+    std::ranges::replace_if(
+        spaced, [](char c) { return std::string_view("_-.:").find(c) != std::string_view::npos; },
+        ' ');
+    return spaced.find(fmt::format(" {} ", word)) != std::string::npos;
+}
+
+// The column of each component of a vector, of which some may be left out. It is empty unless the
+// header says which is which.
+std::vector<std::optional<std::size_t>> vector_columns(const TableFile& file, const Words& names) {
+    std::vector<std::optional<std::size_t>> columns(3);
+    for (std::size_t k = 0; k < 3; ++k) columns[k] = file.find(names[k]);
+    const auto missing = std::ranges::count(columns, std::optional<std::size_t>());
+    if (missing == 0) return columns;
+    // A column whose name means nothing here may be the component that seems to be left out.
+    const Words known{"", "x", "y", "z", "vx", "vy", "vz", "mass", "pinned", "id", "index"};
+    bool all_known = true;
+    for (std::size_t column = 0; column < file.width(); ++column) {
+        const auto names_it = [&](auto name) {
+            return same_ignoring_case(file.heading(column).name, name);
+        };
+        all_known =
+            all_known && (!file.has_numbers_in(column) || std::ranges::any_of(known, names_it));
+    }
+    if (missing < 3 && all_known) return columns;
+    if (file.width() != 3) return {};
+    columns.assign(3, std::nullopt);
+    for (std::size_t column = 0; column < 3; ++column) {
+        const std::string_view name = file.heading(column).name;
+        for (std::size_t k = 0; k < 3; ++k) {
+            if (!has_word(name, names[k]) &&
+                !has_word(name, names[k].substr(names[k].size() - 1)) &&
+                !(names[k][0] == 'v' && same_ignoring_case(name, std::array{"u", "v", "w"}[k])))
+                continue;
+            if (columns[k] || std::ranges::count(columns, column) > 0) return {};
+            columns[k] = column;
+        }
+    }
+    if (std::ranges::count(columns, std::optional<std::size_t>()) > 0) columns.clear();
+    return columns;
+}
+
 // The value of a key as rows of numbers, whether it is one row, a list of them, or a file's name.
 class Rows {
   public:
-    // A file's columns go by these headings if it has them all, and else by their order. They are
-    // turned into `unit`, if there is one.
+    // A file's columns go by these headings, or by their order where that cannot matter or there is
+    // no header. They are turned into `unit`, if there is one.
     Rows(const TomlTable& table, std::string_view key, const Words& headings, std::string_view unit,
          const std::filesystem::path& folder)
         : table_(table), key_(key), width_(headings.size()) {
@@ -93,30 +137,53 @@ class Rows {
         }
     }
 
-    void load(const std::filesystem::path& path, const Words& headings, std::string_view unit) {
-        file_ = path.string();
-        const TableFile file(path);
-        const bool named = std::all_of(headings.begin(), headings.end(),
-                                       [&](auto one) { return file.find(one).has_value(); });
-        if (!named && file.width() != width_) {
+    [[nodiscard]] std::vector<std::optional<std::size_t>> columns_in(const TableFile& file,
+                                                                     const Words& headings) const {
+        std::vector<std::optional<std::size_t>> columns(width_);
+        if (width_ == 3 && !file.headings().empty()) {
+            columns = vector_columns(file, headings);
+            if (!columns.empty()) return columns;
+            throw InputError(
+                file_, fmt::format("for {:?} in {} it needs a header with {}; it has {}.", key_,
+                                   table_.title(), fmt::join(headings, ", "),
+                                   excerpt(fmt::format("{}", fmt::join(file.headings(), ", ")))));
+        }
+        for (std::size_t k = 0; k < width_; ++k) columns[k] = file.find(headings[k]);
+        if (std::ranges::count(columns, std::optional<std::size_t>()) == 0) return columns;
+        if (file.width() != width_) {
             throw InputError(
                 file_,
                 fmt::format("for {:?} in {} it needs {} column{}, or a header with {}; it has {}.",
                             key_, table_.title(), width_, width_ == 1 ? "" : "s",
                             fmt::join(headings, ", "), file.width()));
         }
-        std::vector<std::size_t> columns(width_);
-        std::vector<double> factors(width_, 1);
-        for (std::size_t k = 0; k < width_; ++k) {
-            columns[k] = named ? file.find(headings[k]).value_or(k) : k;
-            if (!unit.empty()) factors[k] = file.factor_to(unit, columns[k]);
+        for (std::size_t k = 0; k < width_; ++k) columns[k] = k;
+        return columns;
+    }
+
+    void load(const std::filesystem::path& path, const Words& headings, std::string_view unit) {
+        file_ = path.string();
+        const TableFile file(path);
+        std::vector<std::size_t> columns;
+        std::vector<std::size_t> places;  // of those in a row
+        std::size_t place = 0;
+        for (const std::optional<std::size_t>& column : columns_in(file, headings)) {
+            if (column) {
+                columns.push_back(*column);
+                places.push_back(place);
+            }
+            ++place;
         }
+        std::vector<double> factors(columns.size(), 1);
+        for (std::size_t k = 0; k < columns.size() && !unit.empty(); ++k)
+            factors[k] = file.factor_to(unit, columns[k]);
         TableFile::Columns found = file.read(columns);
         lines_ = std::move(found.lines);
+        values_.assign(lines_.size() * width_, 0);
         for (std::size_t row = 0; row < lines_.size(); ++row) {
-            for (std::size_t k = 0; k < width_; ++k) {
+            for (std::size_t k = 0; k < columns.size(); ++k) {
                 if (std::isnan(found.values[k][row])) refuse(row, "is missing a number.");
-                values_.push_back(factors[k] * found.values[k][row]);
+                values_[row * width_ + places[k]] = factors[k] * found.values[k][row];
             }
         }
     }

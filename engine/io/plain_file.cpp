@@ -1,10 +1,10 @@
 #include "engine/io/plain_file.hpp"
 
 #include <fcntl.h>
+#include <isa-l/crc.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <utility>
 
@@ -84,6 +84,14 @@ bool PlainFile::is_at(const std::filesystem::path& path) const {
            own.st_dev == named.st_dev && own.st_ino == named.st_ino;
 }
 
+bool can_be_locked(const std::filesystem::path& path) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return true;
+    const bool answers = flock(descriptor, LOCK_SH | LOCK_NB) == 0 || errno == EWOULDBLOCK;
+    close(descriptor);
+    return answers;
+}
+
 void sync_folder_of(const std::filesystem::path& file) {
     const std::filesystem::path folder = file.has_parent_path() ? file.parent_path() : ".";
     const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -94,8 +102,8 @@ void sync_folder_of(const std::filesystem::path& file) {
 
 std::uint32_t checksum(std::string_view bytes, std::uint32_t before) {
     if (bytes.empty()) return before;
-    return std::uint32_t(
-        crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+    return crc32_gzip_refl(before, reinterpret_cast<const unsigned char*>(bytes.data()),
+                           bytes.size());
 }
 
 }  // namespace springtide

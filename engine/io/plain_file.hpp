@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -21,6 +22,14 @@ class PlainFile {
     void write(std::uint64_t address, std::string_view bytes) const;
     // Fewer bytes come back at the end of the file.
     [[nodiscard]] std::string read(std::uint64_t address, std::size_t count) const;
+    // What lies beyond the end of the file reads as zeros.
+    template <class Value>
+    [[nodiscard]] Value read_value(std::uint64_t address) const {
+        Value value{};
+        const std::string bytes = read(address, sizeof value);
+        std::memcpy(&value, bytes.data(), bytes.size());
+        return value;
+    }
     [[nodiscard]] std::uint64_t size() const;
     void resize(std::uint64_t size) const;
     // Waits until the disk has it.
@@ -36,6 +45,9 @@ class PlainFile {
   private:
     int descriptor_;
 };
+
+// False if its file system has no locks.
+bool can_be_locked(const std::filesystem::path& path);
 
 // Waits until the disk has the names in a file's folder, if the folder allows that.
 void sync_folder_of(const std::filesystem::path& file);

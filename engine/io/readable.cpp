@@ -1,6 +1,6 @@
 #include "engine/io/readable.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "engine/io/render_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

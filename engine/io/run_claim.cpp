@@ -1,17 +1,19 @@
 #include "engine/io/run_claim.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "engine/io/checkpoint.hpp"
+#include "engine/io/file_roles.hpp"
 #include "engine/model/errors.hpp"
 
 namespace springtide {
 
 namespace fs = std::filesystem;
 
-RunClaim::RunClaim(const fs::path& path) : name_(path.string()), run_(path) {
+RunClaim::RunClaim(const fs::path& path, bool overwrite) : name_(path.string()), run_(path) {
     std::error_code ignored;
     for (int links = 0; links < 40 && fs::is_symlink(run_, ignored); ++links)
         run_ = run_.parent_path() / fs::read_symlink(run_, ignored);
@@ -26,6 +28,7 @@ RunClaim::RunClaim(const fs::path& path) : name_(path.string()), run_(path) {
         if (fs::is_directory(checkpoint()))
             throw InputError(checkpoint().string(),
                              "this is a folder, and the checkpoint goes here.");
+        refuse_strangers(overwrite);
         take_lock();
     } catch (const std::system_error& error) {
         const std::string cause = fmt::format("cannot create it: {}.", error.code().message());
@@ -33,6 +36,24 @@ RunClaim::RunClaim(const fs::path& path) : name_(path.string()), run_(path) {
             throw RunError(name_ + ": " + cause);
         throw InputError(name_, cause);
     }
+}
+
+// A run that was killed leaves its lock, which is empty, and only with that a draft.
+void RunClaim::refuse_strangers(bool overwrite) const {
+    const fs::path lock = beside(".lock");
+    const auto refuse = [&](const fs::path& path, const char* remedy) {
+        throw InputError(
+            path.string(),
+            fmt::format("{} needs this name, and another file has it. {}", name_, remedy));
+    };
+    std::error_code ignored;
+    if (fs::is_regular_file(lock, ignored) && !fs::is_empty(lock, ignored))
+        refuse(lock, "Move that away.");
+    if (fs::exists(draft(), ignored) && !fs::exists(lock, ignored) && fs::exists(draft(), ignored))
+        refuse(draft(), "Move that away.");
+    note_output(checkpoint());
+    if (!overwrite && fs::exists(checkpoint()) && !fs::exists(run_) && !is_checkpoint(checkpoint()))
+        refuse(checkpoint(), "Move that away, or add --overwrite to replace it.");
 }
 
 void RunClaim::take_lock() {

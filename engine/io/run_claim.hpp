@@ -9,8 +9,10 @@ namespace springtide {
 
 class RunClaim {
   public:
-    // Throws InputError if the path cannot be written, or another run is writing it.
-    explicit RunClaim(const std::filesystem::path& path);
+    // Throws InputError if the path cannot be written, or another run is writing it. Nor may it
+    // take the name of a file that is not its own: with `overwrite` that of the checkpoint may be
+    // any, unless it is an input.
+    RunClaim(const std::filesystem::path& path, bool overwrite);
     RunClaim(const RunClaim&) = delete;
     RunClaim& operator=(const RunClaim&) = delete;
     // Removes the lock, and any draft that is left.
@@ -28,6 +30,7 @@ class RunClaim {
     [[nodiscard]] std::filesystem::path beside(const char* suffix) const {
         return std::filesystem::path(run_).concat(suffix);
     }
+    void refuse_strangers(bool overwrite) const;
     void take_lock();
 
     std::string name_;

@@ -1,6 +1,6 @@
 #include "engine/io/run_columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

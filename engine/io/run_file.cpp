@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/io/checkpoint.hpp"
+#include "engine/io/file_roles.hpp"
 #include "engine/io/run_format.hpp"
 #include "engine/io/run_objects.hpp"
 #include "engine/io/run_summary.hpp"
@@ -17,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::unique_ptr<RunClaim> claim_for(const fs::path& path, bool overwrite) {
-    auto claim = std::make_unique<RunClaim>(path);
+    auto claim = std::make_unique<RunClaim>(path, overwrite);
     if (!overwrite && fs::exists(claim->run()))
         throw InputError(claim->name(), "it already exists.");
     return claim;
@@ -28,6 +29,7 @@ PlainFile open_run(const RunClaim& claim, bool is_new) {
         if (is_new) fs::remove(claim.draft());
         PlainFile file(is_new ? claim.draft() : claim.run(),
                        O_RDWR | (is_new ? O_CREAT | O_EXCL : 0));
+        if (is_new) copy_access(claim.run(), claim.draft());
         // This is the lock of HDF5's readers, so it keeps its writers out and lets those in.
         if (!file.lock(LOCK_SH))
             throw InputError(claim.name(), "another program has it open for writing.");
@@ -141,6 +143,7 @@ void RunFile::describe(const Provenance& provenance) {
             {"smoothing_length", model_.numerics.smoothing_length},
             {"sound_speed", model_.numerics.sound_speed}};
     if (!provenance.history.empty()) root["history"] = provenance.history;
+    if (provenance.awaits_checkpoint) root[awaits_checkpoint_attribute] = std::int64_t{1};
     file_.prepare_amendment("status", "failed");
 }
 
@@ -190,7 +193,11 @@ void RunFile::checkpoint(SavedState state, bool durable) {
         series_.save(state);
         state.put_one("file/frame_time", frame_time_);
     });
-    if (!failed_) write_checkpoint(*claim_, state, durable);
+    if (failed_) return;
+    write_checkpoint(*claim_, state, durable);
+    if (file_.attributes("").erase(awaits_checkpoint_attribute) == 0) return;
+    holds_back_ = true;
+    commit();
 }
 
 void RunFile::close(std::string_view outcome, const Status& status, const ProbeSamples& samples) {

@@ -18,7 +18,8 @@ struct Provenance {
     std::string device;
     std::string accumulate;
     bool double_precision = false;
-    std::string history{};  // a line for each earlier command, if it is resumed
+    std::string history{};           // a line for each earlier command, if it is resumed
+    bool awaits_checkpoint = false;  // It is new, and is to have checkpoints.
 };
 
 // Each --set of a scene on a line of its own.

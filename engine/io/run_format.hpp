@@ -1,7 +1,7 @@
 // What all readers of a run's files check.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/io/hdf5.hpp"
 #include "engine/model/errors.hpp"
@@ -9,6 +9,9 @@
 namespace springtide {
 
 constexpr std::int64_t run_format_version = 1;
+
+// A run has this until its first checkpoint, so that --resume may start it again.
+constexpr const char* awaits_checkpoint_attribute = "awaits_checkpoint";
 
 // Gives what `read` gives, and turns a failure of HDF5's into an InputError.
 template <class Read>

@@ -1,6 +1,6 @@
 #include "engine/io/run_summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -91,8 +91,8 @@ Values listed_in(const std::string& files) {
 
 }  // namespace
 
-std::string files_of(const SceneSource& scene, const std::filesystem::path& folder) {
-    std::string lines;
+std::vector<NamedFile> named_files(const SceneSource& scene, const std::filesystem::path& folder) {
+    std::vector<NamedFile> files;
     const auto add = [&](const std::string& key, const std::string& /*text*/,
                          const toml::value<std::string>* name) {
         const bool is_a_word = key.starts_with("render.") || key.starts_with("probes.") ||
@@ -100,9 +100,16 @@ std::string files_of(const SceneSource& scene, const std::filesystem::path& fold
         std::error_code ignored;
         if (name != nullptr && !is_a_word &&
             std::filesystem::is_regular_file(folder / name->get(), ignored))
-            lines += fmt::format("{}\t{}\n", key, describe_file(folder / name->get()));
+            files.push_back({key, folder / name->get()});
     };
     for_each_value(document_of(scene), "", add);
+    return files;
+}
+
+std::string files_of(const SceneSource& scene, const std::filesystem::path& folder) {
+    std::string lines;
+    for (const auto& [key, path] : named_files(scene, folder))
+        lines += fmt::format("{}\t{}\n", key, describe_file(path));
     return lines;
 }
 

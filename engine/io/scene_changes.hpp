@@ -13,7 +13,15 @@ struct SceneSource {
     std::string files;      // as files_of() gives them; empty if they are not known
 };
 
-// A line for each file that the scene reads: its key, size and checksum.
+struct NamedFile {
+    std::string key;
+    std::filesystem::path path;
+};
+
+// The meshes and tables that a scene reads.
+std::vector<NamedFile> named_files(const SceneSource& scene, const std::filesystem::path& folder);
+
+// A line for each of those: its key, size and checksum.
 std::string files_of(const SceneSource& scene, const std::filesystem::path& folder);
 
 // One line for each value that differs, other than the duration. Comments, layout and whether a

@@ -67,9 +67,12 @@ std::optional<std::string_view> close_word(std::string_view word, const Words& k
 std::string suggest(std::string_view word, const Words& known) {
     if (known.empty()) return " There is none.";
     const std::string_view nearest = nearest_of(word, known);
+    const std::size_t edits = edits_between(word, nearest);
     std::string guess = fmt::format(" Did you mean \"{}\"?", nearest);
-    if (edits_between(word, nearest) <= nearest.size() / 3 || known.size() > most_choices)
-        return guess;
+    if (edits <= nearest.size() / 3) return guess;
+    const std::size_t longer = std::max(word.size(), nearest.size());
+    if (edits > std::max<std::size_t>(longer < 3 ? 1 : 2, longer / 2)) guess.clear();
+    if (known.size() > most_choices) return guess;
     return fmt::format("{} The choices are {}.", guess, fmt::join(known, ", "));
 }
 

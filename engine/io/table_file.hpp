@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/io/table_survey.hpp"
 #include "engine/io/units.hpp"
 
 namespace springtide {
@@ -21,9 +22,10 @@ class TableFile {
     // Everything here throws InputError with the place and the cause.
     explicit TableFile(const std::filesystem::path& path);
 
-    [[nodiscard]] std::size_t width() const { return width_; }
+    [[nodiscard]] std::size_t width() const { return layout_.width; }
+    [[nodiscard]] bool has_numbers_in(std::size_t column) const { return layout_.numeric[column]; }
     // Empty if the table has no header.
-    [[nodiscard]] const std::vector<std::string>& headings() const { return headings_; }
+    [[nodiscard]] const std::vector<std::string>& headings() const { return layout_.headings; }
     // A column's name, and its unit from beside the name or else from the row under the header.
     [[nodiscard]] Heading heading(std::size_t column) const;
     [[nodiscard]] std::string_view unit_under(std::size_t column) const;
@@ -37,17 +39,11 @@ class TableFile {
     [[nodiscard]] Columns read(const std::vector<std::size_t>& columns) const;
 
   private:
-    void find_header();
-    void find_header_in_comments();
+    void check_width(const RowReader& reader) const;
 
     std::string name_;
     std::string text_;
-    char delimiter_ = ',';
-    std::size_t width_ = 0;
-    std::size_t first_line_ = 0;  // of data
-    std::vector<std::string> headings_;
-    std::vector<std::string> units_;  // the row of text under the header
-    bool commented_header_ = false;
+    TableLayout layout_{text_, name_};
 };
 
 }  // namespace springtide

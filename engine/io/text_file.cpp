@@ -1,47 +1,34 @@
 #include "engine/io/text_file.hpp"
 
-#include <fmt/core.h>
-#include <iconv.h>
+#include <fmt/format.h>
 #include <unistd.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdint>
 #include <cstring>
 #include <fstream>
-#include <optional>
 
+#include "engine/io/file_roles.hpp"
 #include "engine/io/readable.hpp"
 #include "engine/model/errors.hpp"
-#include "engine/model/host_memory.hpp"
+#include "engine/model/host_limits.hpp"
 
 namespace springtide {
 namespace {
 
 using Block = std::array<char, 65536>;
 
-std::optional<std::string> to_utf8(std::string& bytes, const char* encoding) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-    std::string text;
-    text.reserve(bytes.size());
-    char* from = bytes.data();
-    std::size_t unread = bytes.size();
-    Block block;
-    for (char* to = nullptr; unread > 0 && to != block.data();) {
-        to = block.data();
-        std::size_t room = block.size();
-        iconv(converter, &from, &unread, &to, &room);
-        text.append(block.data(), to);
-    }
-    iconv_close(converter);
-    if (unread > 0) return std::nullopt;
-    return text;
-}
-
-bool is_utf16(std::string_view bytes) {
-    return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+[[noreturn]] void refuse_encoding(std::string_view text, std::size_t at, const std::string& name) {
+    std::size_t line = 1;
+    for (std::size_t k = 0; k < at; ++k)
+        line += std::size_t(text[k] == '\n' || (text[k] == '\r' && text[k + 1] != '\n'));
+    throw InputError(
+        fmt::format("{}:{}", name, line),
+        fmt::format("this is not a text file in UTF-8: this line has the byte 0x{:02x}. Save it as "
+                    "UTF-8, which a spreadsheet calls \"CSV UTF-8\".",
+                    static_cast<unsigned char>(text[at])));
 }
 
 // If the text has a zero byte from `from` on.
@@ -56,8 +43,7 @@ void refuse_binary(std::string_view text, std::size_t from, const std::string& n
         throw InputError(name, "this is not a text file: it is compressed. Unpack it first.");
     if (text.starts_with("\x89HDF"))
         throw InputError(name, "this is not a text file, but HDF5, such as a run.");
-    throw InputError(name, fmt::format("this is not a text file: line {} has a zero byte.",
-                                       1 + std::count(text.begin(), text.begin() + zero, '\n')));
+    refuse_encoding(text, zero, name);
 }
 
 std::string read_bytes(const std::filesystem::path& path, std::size_t most_bytes) {
@@ -75,7 +61,7 @@ std::string read_bytes(const std::filesystem::path& path, std::size_t most_bytes
         file.read(block.data(), block.size());
         const std::size_t before = bytes.size();
         bytes.append(block.data(), std::size_t(file.gcount()));
-        if (!is_utf16(bytes)) refuse_binary(bytes, before, name);
+        refuse_binary(bytes, before, name);
         check_file_size(name, no_size ? bytes.size() : std::max(size, bytes.size()), most_bytes);
         if (before == 0 && !no_size) bytes.reserve(size);
     }
@@ -96,18 +82,21 @@ void check_file_size(const std::string& name, std::size_t size, std::size_t most
                                            in_bytes(memory)));
 }
 
+std::string as_text(std::string bytes, const std::string& name) {
+    if (const auto bad = utf8::find_invalid(bytes.begin(), bytes.end()); bad != bytes.end())
+        refuse_encoding(bytes, std::size_t(bad - bytes.begin()), name);
+    refuse_binary(bytes, 0, name);
+    if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+    return bytes;
+}
+
+std::string read_own_text_file(const std::filesystem::path& path, std::size_t most_bytes) {
+    return as_text(read_bytes(path, most_bytes), path.string());
+}
+
 std::string read_text_file(const std::filesystem::path& path, std::size_t most_bytes) {
-    std::string bytes = read_bytes(path, most_bytes);
-    const auto plain = [](unsigned char byte) { return byte < 0x80; };
-    if (std::all_of(bytes.begin(), bytes.end(), plain)) return bytes;
-    std::optional<std::string> text = to_utf8(bytes, is_utf16(bytes) ? "UTF-16" : "UTF-8");
-    if (!text && !is_utf16(bytes)) text = to_utf8(bytes, "WINDOWS-1252");
-    if (!text || text->find('\0') != std::string::npos)
-        throw InputError(
-            path.string(),
-            "this is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.");
-    if (text->starts_with("\xef\xbb\xbf")) text->erase(0, 3);
-    return std::move(*text);
+    note_input(path);
+    return read_own_text_file(path, most_bytes);
 }
 
 void write_text_file(const std::filesystem::path& path, std::string_view text) {
@@ -121,6 +110,7 @@ void write_text_file(const std::filesystem::path& path, std::string_view text) {
     std::ofstream file(draft, std::ios::binary);
     if (!file)
         throw InputError(path.string(), fmt::format("cannot create it: {}.", std::strerror(errno)));
+    if (!direct) copy_access(path, draft);
     file.write(text.data(), std::streamsize(text.size()));
     file.close();
     error = file ? std::error_code() : std::error_code(errno, std::generic_category());

@@ -1,6 +1,6 @@
 #include "engine/io/toml_document.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/io/overrides.hpp"
 #include "engine/io/toml_text.hpp"

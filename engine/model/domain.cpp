@@ -1,6 +1,6 @@
 #include "engine/model/domain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

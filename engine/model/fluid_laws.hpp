@@ -83,7 +83,7 @@ constexpr double largest_void = 0.5;
 // A wall's contact spring starts at this clearance, in spacings. With no free surface, shifting
 // keeps particles out of walls, and the spring is a last resort.
 inline double contact_clearance(const Numerics& numerics) { return numerics.sealed() ? 0 : 0.25; }
-// For a submerged particle, it has this share of its stiffness for the first quarter of a spacing.
+// For a submerged particle, it has this share of its stiffness for the first part of its overlap.
 // Particles round a corner that closely, and the whole of it would kick them.
 constexpr double contact_softness = 0.1;
 // Suction draws particles to a wall, so the rest of the stiffness returns at this times the

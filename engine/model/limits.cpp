@@ -1,12 +1,12 @@
 #include "engine/model/limits.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "engine/model/bodies.hpp"
 #include "engine/model/errors.hpp"
-#include "engine/model/host_memory.hpp"
+#include "engine/model/host_limits.hpp"
 #include "engine/model/network_growth.hpp"
 #include "engine/model/warnings.hpp"
 

@@ -1,6 +1,6 @@
 #include "engine/model/sampling.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,6 @@
 // What follows from a model's solids: the stable step, the stiffness of contact, and the grid's
 // scale.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -83,10 +83,10 @@ class Solver {
     // The coordinate of the fluid's particle that is furthest this way; NaN if all are lost.
     virtual double front(std::size_t fluid, Direction direction) = 0;
 
-    // The centre of mass of a body or network, and where one of its points is; NaN if lost.
+    // The centre of mass of an object, and where a particle or a point is; NaN if lost.
     virtual Vector centre_of(std::size_t object) = 0;
     virtual Vector position_of(std::uint32_t id) = 0;
-    // Where all of its points are, in order of id.
+    // Where all the points of a body or a network are, in order of id.
     virtual std::vector<Vector> points_of(std::size_t object) = 0;
 
     // The force of the fluid and the solids on a wall, N. Bodies follow the walls, with that of the

@@ -3,7 +3,6 @@
 #include <random>
 
 #include "engine/model/fluid_laws.hpp"
-#include "engine/model/in_parallel.hpp"
 
 namespace springtide {
 namespace {
@@ -26,25 +25,9 @@ std::vector<double> local_lengths(const Model& model) {
     return lengths;
 }
 
-Particles first_of(const Particles& all, std::size_t count) {
-    Particles some;
-    some.resize(count);
-    some.broken_springs = all.broken_springs;
-    for_each_in_parallel(count, [&](std::size_t i) {
-        some.id[i] = all.id[i];
-        some.object[i] = all.object[i];
-        some.mass[i] = all.mass[i];
-        some.position[i] = all.position[i];
-        some.velocity[i] = all.velocity[i];
-        some.density[i] = all.density[i];
-        some.air[i] = all.air[i];
-    });
-    return some;
-}
-
 }  // namespace
 
-Particles stirred(const Model& model, std::optional<std::size_t> count) {
+Particles stirred(const Model& model) {
     std::mt19937 generator(1);
     const auto noise = [&] { return 2 * double(generator()) / double(std::mt19937::max()) - 1; };
     const auto noisy_vector = [&] {
@@ -53,7 +36,7 @@ Particles stirred(const Model& model, std::optional<std::size_t> count) {
             vector[axis] = noise();
         return vector;
     };
-    Particles particles = first_of(model.particles, count.value_or(model.particles.size()));
+    Particles particles = model.particles;
     const std::size_t fluid = model.fluid_count(particles);
     for (std::size_t i = 0; i < fluid; ++i) {
         // Far enough to bring some particles into contact with the walls.

@@ -1,5 +1,5 @@
 // Bodies that fill their shape: springs, elastic elements or a rigid whole, on the same cells.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/parallel_sort.h>
 
 #include <Eigen/QR>

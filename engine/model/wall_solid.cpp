@@ -1,6 +1,6 @@
 #include "engine/model/wall_solid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

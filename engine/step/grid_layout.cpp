@@ -1,6 +1,6 @@
 #include "engine/step/grid_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,8 +10,8 @@
 namespace springtide {
 namespace {
 
-// Offsets of a few cells must fit in a signed count of ticks.
-constexpr double widest_cell = 8;  // radii
+// Offsets across two cells must fit in a signed count of ticks, which is 64 radii.
+constexpr double widest_cell = 16;  // radii
 constexpr double most_cells = 2e9;
 
 template <class Real>
@@ -39,8 +39,12 @@ Eigen::Vector3i choose_cells(const GridRequest& request) {
     const auto cells = [&]() -> Vector {
         return (sizes.cwiseQuotient(widths) * (1 + 1e-12)).array().floor().max(1);
     };
-    while (cells().prod() > std::min(comfortable, most_cells) &&
-           widths.x() < widest_cell / 2 * request.radius) {
+    // A cell of over eight radii has so many candidates that it must save more to be worth it.
+    const auto too_many = [&] {
+        const double allowed = widths.x() < 8 * request.radius ? comfortable : 4 * comfortable;
+        return cells().prod() > std::min(allowed, most_cells);
+    };
+    while (too_many() && widths.x() < widest_cell * request.radius) {
         widths.x() = widths.x() < across ? across : 2 * widths.x();
         widths.y() = widths.z() = widths.x();
     }

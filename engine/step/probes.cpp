@@ -130,20 +130,10 @@ auto Probes::shares_of(std::size_t object, const Vector& at) const -> std::vecto
 }
 
 Vector Probes::position_of(const ProbeDefinition& probe, const std::vector<Share>& shares) {
+    if (shares.empty()) return solver_.centre_of(probe.of);
     Vector sum = Vector::Zero();
-    if (!model_.is_fluid(probe.of)) {
-        if (shares.empty()) return solver_.centre_of(probe.of);
-        for (const Share& share : shares) sum += share.weight * solver_.position_of(share.id);
-        return sum;
-    }
-    const Particles state = solver_.capture()();
-    double mass = 0;
-    for (std::size_t i = 0; i < state.size(); ++i) {
-        if (shares.empty() ? state.object[i] != probe.of : state.id[i] != shares[0].id) continue;
-        sum += state.mass[i] * state.position[i];
-        mass += state.mass[i];
-    }
-    return sum / mass;
+    for (const Share& share : shares) sum += share.weight * solver_.position_of(share.id);
+    return sum;
 }
 
 double Probes::front_of(const ProbeDefinition& probe) {
@@ -152,12 +142,9 @@ double Probes::front_of(const ProbeDefinition& probe) {
     if (model_.is_fluid(probe.of))
         return solver_.front(probe.of, probe.direction) +
                sign * model_.scene.simulation.spacing / 2;
-    const Particles state = solver_.capture()();
     double furthest = NAN;
-    for (std::size_t i = 0; i < state.size(); ++i) {
-        if (state.object[i] == probe.of)
-            furthest = std::fmax(furthest, probe.direction.vector().dot(state.position[i]));
-    }
+    for (const Vector& point : solver_.points_of(probe.of))
+        furthest = std::fmax(furthest, probe.direction.vector().dot(point));
     return sign * furthest;
 }
 

@@ -2,11 +2,46 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <numeric>
+#include <span>
 
 #include "engine/model/in_parallel.hpp"
 
 namespace springtide {
+namespace {
+
+// How many particles have a lower id than each. An inlet leaves the ids ever further apart, so this
+// takes them a block at a time, and skips the blocks that have none.
+template <class Tag>
+std::vector<std::uint32_t> ranks_by_id(std::span<Tag> tags) {
+    constexpr std::uint32_t block_words = 1024;
+    constexpr std::uint32_t block_ids = 64 * block_words;
+    std::uint32_t highest = 0;
+    for (const Tag& tag : tags) highest = std::max(highest, tag.id);
+    std::vector<std::uint32_t> first_words(highest / block_ids + 1);
+    for (const Tag& tag : tags) first_words[tag.id / block_ids] = block_words;
+    std::exclusive_scan(first_words.begin(), first_words.end(), first_words.begin(), 0U);
+    const auto word_of = [&](std::uint32_t id) {
+        return first_words[id / block_ids] + id % block_ids / 64;
+    };
+
+    std::vector<std::uint64_t> present(first_words.back() + block_words);
+    for (const Tag& tag : tags) present[word_of(tag.id)] |= std::uint64_t{1} << tag.id % 64;
+    std::vector<std::uint32_t> before(present.size());
+    std::transform_exclusive_scan(
+        present.begin(), present.end(), before.begin(), 0U, std::plus(),
+        [](std::uint64_t word) { return std::uint32_t(std::popcount(word)); });
+    std::vector<std::uint32_t> ranks(tags.size());
+    for_each_in_parallel(tags.size(), [&](std::size_t i) {
+        const std::uint32_t word = word_of(tags[i].id);
+        const std::uint64_t lower = (std::uint64_t{1} << tags[i].id % 64) - 1;
+        ranks[i] = before[word] + std::uint32_t(std::popcount(present[word] & lower));
+    });
+    return ranks;
+}
+
+}  // namespace
 
 template <class Real>
 struct Readout<Real>::Snapshot {
@@ -46,7 +81,7 @@ Readout<Real>::Readout(const Model& model, const ParticleStore<Real>& store)
     : model_(model),
       store_(store),
       partials_(store.kernels.device,
-                std::clamp<std::size_t>((store.capacity() + store.solids.size()) / 64, 1, 32768)),
+                std::clamp<std::size_t>((store.capacity() + store.solids.size()) / 64, 2, 32768)),
       fewer_partials_(store.kernels.device, std::min<std::size_t>(partials_.size(), 512)) {}
 
 template <class Real>
@@ -82,23 +117,16 @@ Particles Readout<Real>::unpack(const Snapshot& snapshot) const {
     // Rows go in order of id, the fluid's first, and close up over the particles that were lost.
     const auto* tags = snapshot.tags.data();
     const auto* positions = snapshot.positions.data();
-    const std::size_t count = snapshot.count + store_.solids.size();
-    const auto lost = [&](std::size_t i) { return i >= snapshot.count && positions[i].w == 0; };
-    std::size_t fluid_ids = 0;
-    for (std::size_t i = 0; i < snapshot.count; ++i)
-        fluid_ids = std::max<std::size_t>(fluid_ids, tags[i].id + 1);
-    const auto rank = [&](std::size_t i) {
-        return i < snapshot.count ? tags[i].id : fluid_ids + (i - snapshot.count);
-    };
-    std::vector<std::uint32_t> row_of(fluid_ids + store_.solids.size() + 1);
-    for (std::size_t i = 0; i < count; ++i) row_of[rank(i)] = lost(i) ? 0 : 1;
-    std::exclusive_scan(row_of.begin(), row_of.end(), row_of.begin(), 0U);
+    std::vector<std::uint32_t> rows = ranks_by_id(std::span(tags, snapshot.count));
+    auto total = std::uint32_t(snapshot.count);
+    for (std::size_t k = 0; k < store_.solids.size(); ++k)
+        rows.push_back(positions[snapshot.count + k].w == 0 ? NO_INDEX : total++);
 
     Particles state;
-    state.resize(row_of.back());
-    for_each_in_parallel(count, [&](std::size_t i) {
-        if (lost(i)) return;
-        const std::uint32_t row = row_of[rank(i)];
+    state.resize(total);
+    for_each_in_parallel(rows.size(), [&](std::size_t i) {
+        const std::uint32_t row = rows[i];
+        if (row == NO_INDEX) return;
         const auto& motion = snapshot.motions.data()[i];
         state.id[row] = tags[i].id;
         state.object[row] = tags[i].object;
@@ -133,8 +161,30 @@ std::vector<Rates> Readout<Real>::rates() const {
 }
 
 template <class Real>
-Vector Readout<Real>::position_of(std::uint32_t id) const {
+Vector Readout<Real>::centre_of_fluid(std::uint32_t object, std::uint32_t id) {
+    const auto& particles = store_.sorted;
+    const auto items = std::uint32_t(partials_.size() / 2);
+    store_.kernels.weigh_fluid(items, items, store_.grid(), object, id, store_.starts,
+                               particles.cells, particles.positions, particles.tags, partials_);
+    const auto partials = partials_.download();
+    Vector moment = Vector::Zero();
+    double mass = 0;
+    for (std::size_t k = 0; k < items; ++k) {
+        const auto share = double(partials[2 * k].w);
+        if (share == 0) continue;
+        const Vector ticks = to_vector(partials[2 * k]) / share;
+        const Vector cell = to_vector(partials[2 * k + 1]);
+        for (int axis = 0; axis < 3; ++axis)
+            moment[axis] += share * store_.layout.coordinate(axis, cell[axis], ticks[axis]);
+        mass += share;
+    }
+    return moment / mass;
+}
+
+template <class Real>
+Vector Readout<Real>::position_of(std::uint32_t id) {
     const std::size_t point = id - model_.structure->first_id;
+    if (point >= store_.solids.size()) return centre_of_fluid(NO_INDEX, id);
     const auto position = store_.solids.positions.at(point);
     if (position.w == 0) return Vector::Constant(NAN);
     return store_.layout.point_at(position, store_.solids.homes.at(point));
@@ -156,6 +206,7 @@ std::vector<Vector> Readout<Real>::points_of(std::size_t object) const {
 
 template <class Real>
 Vector Readout<Real>::centre_of(std::size_t object) {
+    if (model_.is_fluid(object)) return centre_of_fluid(std::uint32_t(object), NO_INDEX);
     const SolidObject& points = model_.structure->objects[object - model_.scene.fluids.size()];
     const SolidPoints<Real>& solids = store_.solids;
     // Offsets from a cell in the body keep their digits wherever it has gone.

@@ -18,7 +18,7 @@ class Readout {
     [[nodiscard]] std::vector<Rates> rates() const;
     double front(std::size_t fluid, Direction direction);
     Vector centre_of(std::size_t object);
-    [[nodiscard]] Vector position_of(std::uint32_t id) const;
+    Vector position_of(std::uint32_t id);
     [[nodiscard]] std::vector<Vector> points_of(std::size_t object) const;
 
     // The sum of one vector for each particle, in a fixed order.
@@ -28,6 +28,8 @@ class Readout {
     struct Snapshot;
 
     [[nodiscard]] Particles unpack(const Snapshot& snapshot) const;
+    // Of the particles that have this object or this id.
+    Vector centre_of_fluid(std::uint32_t object, std::uint32_t id);
 
     const Model& model_;
     const ParticleStore<Real>& store_;

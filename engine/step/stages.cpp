@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace springtide {
-namespace {
-
-Launch kick_launch(std::size_t count) { return {count, count > 500'000 ? 8U : 1U}; }
-
-}  // namespace
 
 template <class Real>
 Stages<Real>::Stages(const Model& model, ParticleStore<Real>& store,
@@ -88,8 +83,8 @@ void Stages<Real>::end_substeps() {
     for (Term<Real>* term : terms) term->drift(clock);
     kernels_.device.overlap([&] { sort_layers(); }, [&] { store_.sort(); });
     find_fluid_forces_and_kick();
-    kernels_.kick_by_change(kick_launch(solids_.size()), gravity_, speed_limit_, clock, solid_clock,
-                            solids_.tags, solids_.fluid_loads, solids_.load_changes,
+    kernels_.kick_by_change(light_launch(solids_.size()), gravity_, speed_limit_, clock,
+                            solid_clock, solids_.tags, solids_.fluid_loads, solids_.load_changes,
                             solids_.forces.sums, solids_.motions);
     for (Term<Real>* term : terms) term->kick_by_change(clock, solid_clock);
     find_transport();
@@ -224,14 +219,14 @@ void Stages<Real>::find_fluid_forces_and_kick() {
 
 template <class Real>
 void Stages<Real>::kick_fluid() {
-    kernels_.finish_kick(kick_launch(store_.capacity()), store_.grid().cell_count, gravity_,
+    kernels_.finish_kick(light_launch(store_.capacity()), store_.grid().cell_count, gravity_,
                          speed_limit_, clock, store_.starts, store_.sorted.tags, store_.forces.sums,
                          store_.sorted.motions);
 }
 
 template <class Real>
 void Stages<Real>::kick_solids() {
-    kernels_.kick_solids(kick_launch(solids_.size()), gravity_, speed_limit_, solid_clock,
+    kernels_.kick_solids(light_launch(solids_.size()), gravity_, speed_limit_, solid_clock,
                          solids_.tags, solids_.forces.sums, solids_.motions);
     for (Term<Real>* term : terms) term->kick(solid_clock);
 }

@@ -53,11 +53,12 @@ struct Coasting {
         return held;
     }
 
-    KERNEL_FUNCTION void begin_next(const Arguments& in, Clock* fluid, Clock* solids) {
+    KERNEL_FUNCTION void begin_next(const Arguments& in, real longest, Clock* fluid,
+                                    Clock* solids) {
         if (in.fluid_loads == nullptr) {
-            K::begin_whole_step(in.limits, fluid, solids);
+            K::begin_whole_step(longest, fluid, solids);
         } else {
-            *solids = K::with_next_substep(in.limits, *solids);
+            *solids = K::with_next_substep(longest, *solids);
         }
     }
 
@@ -92,7 +93,11 @@ struct Coasting {
         Clock fluid = keeper->fluid;
         Clock solids = keeper->solids;
         const bool near_contact = solids.peak_contact != 0;
-        begin_next(in, &fluid, &solids);
+        // The guess takes the same limit, whose divisions are slow in double precision.
+        const real longest = in.fluid_loads == nullptr
+                                 ? K::longest_whole_step(in.limits, fluid, solids)
+                                 : K::longest_substep(in.limits, solids);
+        begin_next(in, longest, &fluid, &solids);
         const real step = solids.time_step;
         const real travel = (solids.last_speed + solids.last_acceleration * step) * step;
         const bool blocked = solids.halted || near_contact || !(travel <= in.most_travel);
@@ -105,8 +110,7 @@ struct Coasting {
         keeper->solids = solids;
         keeper->taken += 1;
         keeper->step = step;
-        take_peaks(&solids, all);
-        begin_next(in, &fluid, &solids);
+        begin_next(in, longest, &fluid, &solids);
         keeper->guess = solids.time_step;
     }
 
@@ -130,6 +134,23 @@ struct Coasting {
         }
     }
 
+    // A cell with no damping needs far fewer registers, so it has its own copy of the law.
+    template <bool Damped>
+    KERNEL_FUNCTION real seat_cells(const Arguments& in, Patch patch, Held held) {
+        auto elements = in.elements;
+        elements.damped = Damped;
+        real stiffening = 0;
+        for (uint c = threadIdx.x; c < patch.cells; c += workers) {
+            const auto cell = in.cells[patch.first_cell + c];
+            const auto response = K::respond_as_cell(
+                elements, cell.corners, in.cell_kinds[cell.kind], held.positions, held.motions);
+            K::seat_four(held.seats, cell.seats.low, response.forces.low);
+            K::seat_four(held.seats, cell.seats.high, response.forces.high);
+            stiffening = greater(response.stiffening, stiffening);
+        }
+        return stiffening;
+    }
+
     // For the workers. Gives the greatest stiffening that this thread met.
     KERNEL_FUNCTION real seat_forces(const Arguments& in, Patch patch, Held held, uint half) {
         for (uint k = patch.own_points + threadIdx.x; k < patch.points; k += workers) {
@@ -139,15 +160,8 @@ struct Coasting {
             held.positions[k] = position;
         }
         __barrier_sync_count(1, workers);
-        real stiffening = 0;
-        for (uint c = threadIdx.x; c < patch.cells; c += workers) {
-            const auto cell = in.cells[patch.first_cell + c];
-            const auto response = K::respond_as_cell(
-                in.elements, cell.corners, in.cell_kinds[cell.kind], held.positions, held.motions);
-            K::seat_four(held.seats, cell.seats.low, response.forces.low);
-            K::seat_four(held.seats, cell.seats.high, response.forces.high);
-            stiffening = greater(response.stiffening, stiffening);
-        }
+        real stiffening = in.elements.damped ? seat_cells<true>(in, patch, held)
+                                             : seat_cells<false>(in, patch, held);
         for (uint e = threadIdx.x; e < patch.singles; e += workers) {
             const auto single = in.singles[patch.first_single + e];
             const auto response =
@@ -244,7 +258,7 @@ struct Coasting {
 
 template <class Real>
 __global__ void __launch_bounds__(Coast<Real>::threads, 1)
-    coast(typename Source<Real>::Work /*work*/, const __grid_constant__ Coast<Real> in) {
+    coast(typename Source<Real>::Work /*work*/, const GRID_CONSTANT Coast<Real> in) {
     Coasting<Real>::coast(in);
 }
 

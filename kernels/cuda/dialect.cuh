@@ -14,6 +14,13 @@
 #define UNROLL_BY_FOUR _Pragma("unroll 4")
 #define IN_LANES _Pragma("unroll")
 
+// Lets a kernel refer to its argument with no copy, from Volta on.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define GRID_CONSTANT
+#else
+#define GRID_CONSTANT __grid_constant__
+#endif
+
 #define GROUP_MEMORY __shared__
 #define IN_GROUP
 #define GROUP_INDEX blockIdx.x

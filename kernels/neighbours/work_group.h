@@ -30,7 +30,11 @@
 #define ALL_THREADS (gridDim.x * (GROUPS_IN_BLOCK * GROUP_THREADS))
 #define wait_for_tile __syncwarp
 #endif
+#if defined(__OPENCL_C_VERSION__) && !NVIDIA
+#define ROLLED  // Mesa's rusticl aborts on this pragma before a do-while.
+#else
 #define ROLLED _Pragma("unroll 1")
+#endif
 #define TWO_AT_ONCE _Pragma("unroll 2")
 
 // The centre of a search on a grid that has ends, and cells at least half the radius across.

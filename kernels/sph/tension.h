@@ -169,9 +169,7 @@ typedef TensionNeighbour TensionOwn;
 KERNEL_FUNCTION bool tension_wanted(const PassData* in, uint i) { return turning_wanted(in, i); }
 
 KERNEL_FUNCTION TensionNeighbour tension_load(const PassData* in, size_t j, real w UNUSED) {
-    const real exposure = in->normals[j].w;
-    const real turning = in->turnings[j];
-    const TensionNeighbour other = {exposure != 0 ? turning : 0, exposure, in->inward[j].w};
+    const TensionNeighbour other = {in->turnings[j], in->normals[j].w, in->inward[j].w};
     return other;
 }
 

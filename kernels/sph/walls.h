@@ -131,7 +131,9 @@ KERNEL_FUNCTION Vec3 add_wall_friction(Vec3 sum, SphConstants sph, WallFrictionO
     const real aside = (apart.squared - height * height) * per_area;
     const real footprint = greater(1 - apart.squared * per_area, REAL(0)) *
                            saturate(REAL(4.5) - 7 * aside) * saturate(2 + 4 * height / sph.spacing);
-    const real spring = overlap - (1 - own.contact_softness) * lesser(overlap, sph.spacing / 4);
+    // Where the spring starts outside the wall, it is whole before the surface.
+    const real soft_part = sph.spacing / 4 - own.contact_clearance / 3;
+    const real spring = overlap - (1 - own.contact_softness) * lesser(overlap, soft_part);
     const real push =
         spring * greater(1 + own.contact_damping * dot3(velocity, wall.normal), REAL(0));
     return plus_scaled(sum, wall.normal, wall.volume * (settling + own.contact * footprint * push));

@@ -1,6 +1,6 @@
 #include "solvers/ab/comparison.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

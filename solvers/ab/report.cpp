@@ -1,5 +1,5 @@
 // A study as tables, and as a page with charts.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

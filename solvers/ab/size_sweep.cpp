@@ -1,5 +1,5 @@
 // Times a scene at other sizes, to show where a GPU overtakes the CPU.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

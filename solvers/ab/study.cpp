@@ -1,6 +1,6 @@
 #include "solvers/ab/study.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

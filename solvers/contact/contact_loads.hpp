@@ -26,8 +26,9 @@ class ContactLoads final : public Term<Real> {
     bool join_coasting(kernels::Coast<Real>& /*coast*/) override { return true; }
     void add_touches(Buffer<typename K::Clock>& clock) override {
         SolidPoints<Real>& solids = store_.solids;
-        store_.kernels.gather_loads(solids.size(), int(rigid_.touches().size() > 0), clock, loads,
-                                    solids.motions, heads, solids.forces.sums, rigid_.touches());
+        store_.kernels.gather_loads(light_launch(solids.size()), int(rigid_.touches().size() > 0),
+                                    clock, loads, solids.motions, heads, solids.forces.sums,
+                                    rigid_.touches());
     }
 
   private:

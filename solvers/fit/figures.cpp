@@ -1,6 +1,6 @@
 #include "solvers/fit/figures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/io/readable.hpp"
 #include "solvers/validation/traces.hpp"

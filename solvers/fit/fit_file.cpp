@@ -1,6 +1,6 @@
 #include "solvers/fit/fit_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/io/expression_text.hpp"
 #include "engine/io/text_file.hpp"

@@ -1,6 +1,6 @@
 #include "solvers/fit/goals.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -30,7 +30,7 @@ Journal::Journal(std::filesystem::path path, const Problem& problem, Precision p
 
 void Journal::read() {
     const std::string name = path_.string();
-    const std::string text = read_text_file(path_, longest_journal);
+    const std::string text = read_own_text_file(path_, longest_journal);
     if (!text.starts_with(journal_mark))
         throw InputError(name, "it cannot be resumed, for it is not the record of a fit.");
     if (!text.starts_with(precision_)) {

@@ -1,6 +1,6 @@
 #include "solvers/fit/misfit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "solvers/scoring/measurements.hpp"
 #include "solvers/variants/probe_history.hpp"

@@ -1,6 +1,6 @@
 #include "solvers/formulas/kernel_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -22,7 +22,7 @@ class Binner {
           weights_(weights),
           bins_(std::uint32_t(edges.size() - 1)),
           batch_(std::min<std::size_t>(values.size(), device.info().gpu ? 1U << 22U : 1U << 16U)),
-          copies_(std::clamp<std::uint32_t>(most_bins / bins_, 1, 32)),
+          copies_(std::clamp<std::uint32_t>(std::uint32_t(most_bins) / bins_, 1, 32)),
           items_(device.info().gpu ? std::clamp<std::uint32_t>((1U << 19U) / bins_, 64, 32768)
                                    : 64),
           edges_(device, edges.size()),
@@ -39,7 +39,7 @@ class Binner {
 
     Histogram run(std::optional<Accumulate> asked) {
         Histogram result{std::vector<std::uint64_t>(bins_), std::vector<double>(bins_),
-                         asked ? *asked : fastest()};
+                         asked.value_or(usual_strategy())};
         use(result.accumulate);
         for (std::size_t first = 0; first < values_.size(); first += batch_) {
             load(first);
@@ -51,24 +51,12 @@ class Binner {
     }
 
   private:
-    Accumulate fastest() {
-        Device& device = kernels_.device;
+    // Gathering is repeatable, but needs a copy of the bins for each thread.
+    [[nodiscard]] Accumulate usual_strategy() const {
+        if (bins_ <= GROUP_BINS) return Accumulate::gather;
         const std::vector<Accumulate> strategies =
-            strategies_of(device.info(), Kernels<Real>::precision);
-        load(0);
-        Histogram ignored{std::vector<std::uint64_t>(bins_), std::vector<double>(bins_)};
-        std::vector<Timing> timings;
-        for (const Accumulate strategy : strategies) {
-            use(strategy);
-            const auto work = [&](int times) {
-                for (int k = 0; k < times; ++k) {
-                    sum();
-                    collect(ignored);
-                }
-            };
-            timings.push_back(time_in_turns({work}, quick_timing).front());
-        }
-        return strategies[clear_winner(timings)];
+            strategies_of(kernels_.device.info(), Kernels<Real>::precision);
+        return strategies[std::min<std::size_t>(1, strategies.size() - 1)];
     }
 
     void use(Accumulate accumulate) {

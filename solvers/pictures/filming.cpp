@@ -1,6 +1,6 @@
 #include "solvers/pictures/filming.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/image/render/legend.hpp"
 #include "engine/io/image_file.hpp"

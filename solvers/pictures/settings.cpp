@@ -1,6 +1,6 @@
 #include "solvers/pictures/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/image/colour_maps.hpp"
 #include "engine/io/fields.hpp"

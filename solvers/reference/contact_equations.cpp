@@ -9,6 +9,7 @@ namespace {
 constexpr double facing = 0.2;
 constexpr double overhang = 0.1;
 constexpr double same_way = 0.7;
+constexpr double sideways_cost = 1.02;
 constexpr double folded_dent = -1;
 
 }  // namespace
@@ -99,7 +100,7 @@ auto ContactEquations::meet(std::size_t f, const Pose& pose, const Vector& norma
     const Vector on_line = (shares + gradients * to_edge).cwiseMax(0);
     const Vector change = on_line / on_line.sum() - shares;
     const Vector sideways = basis.leftCols<2>() * change.tail<2>();
-    const double distance = std::hypot(height, sideways.norm());
+    const double distance = std::sqrt(height * height + sideways_cost * sideways.squaredNorm());
     if (room == 0) return Touch{f, normal, height, gap, shares, distance};
 
     const double part = std::min(room / std::max(sideways.norm(), 1e-20), 1.0);

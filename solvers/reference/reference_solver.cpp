@@ -106,20 +106,23 @@ class ReferenceSolver final : public Solver, public Resumable {
     }
 
     Vector centre_of(std::size_t object) override {
-        const SolidObject& points = structure_.objects[object - model_.scene.fluids.size()];
+        const Particles all = capture()();
         Vector moment = Vector::Zero();
         double mass = 0;
-        for (std::size_t i = points.first; i < points.first + points.count; ++i) {
-            if (!solids_.state.present[i]) continue;
-            moment += structure_.mass[i] * solids_.state.position[i];
-            mass += structure_.mass[i];
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            if (all.object[i] != object) continue;
+            moment += all.mass[i] * all.position[i];
+            mass += all.mass[i];
         }
         return moment / mass;
     }
 
     Vector position_of(std::uint32_t id) override {
         const std::size_t i = id - structure_.first_id;
-        return solids_.state.present[i] ? solids_.state.position[i] : Vector::Constant(NAN);
+        if (i < structure_.size())
+            return solids_.state.present[i] ? solids_.state.position[i] : Vector::Constant(NAN);
+        const auto row = std::size_t(std::ranges::find(state_.id, id) - state_.id.begin());
+        return row < state_.size() ? state_.position[row] : Vector::Constant(NAN);
     }
 
     std::vector<Vector> points_of(std::size_t object) override {

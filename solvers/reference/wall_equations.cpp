@@ -114,7 +114,8 @@ Vector WallEquations::contact(std::size_t i, const BoundaryPoint& wall,
     const double stiffness = unit_clamp(4.5 - 7 * aside) * unit_clamp(2 + 4 * height / spacing) *
                              density * wall.volume * frequency * frequency / 2 *
                              (1 - offset.squaredNorm() / (spacing * spacing));
-    const double beyond = std::max(0.0, overlap - spacing / 4);
+    const double beyond =
+        std::max(0.0, overlap - spacing / (around_.model.numerics.sealed() ? 4 : 6));
     const double spring = densities_.of(i).softness * (overlap - beyond) + beyond;
     return stiffness * spring * std::max(0.0, 1 + 1.6 * approach / (frequency * spacing)) * normal;
 }

@@ -14,7 +14,7 @@ bool suits_tiles(const Device& device, const typename kernels::Source<Real>::Gri
     const auto narrow = [](const auto& axis) {
         return axis.cells == 1 || real(axis.width) < real(0.7) * RADIUS_TICKS;
     };
-    return sizeof(Real) == 4 && device.info().tiles &&
+    return sizeof(Real) == 4 && device.info().tiles && !device.lacks_tuned_kernels() &&
            (grid.x.periodic | grid.y.periodic | grid.z.periodic) == 0 && narrow(grid.y) &&
            narrow(grid.z);
 }
@@ -24,6 +24,7 @@ bool suits_tiles(const Device& device, const typename kernels::Source<Real>::Gri
 template <class Real>
 Passes<Real>::Passes(ParticleStore<Real>& store, const typename S::SphConstants& sph)
     : store_(store), sph_(sph), device_(store.kernels.device) {
+    density.gather = find("sph_density");  // This builds the program.
     if (suits_tiles<Real>(device_, store.grid())) {
         list_near_ = find("sph_list_near");
         list_wet_ = find("sph_list_wet");

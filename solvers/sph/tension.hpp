@@ -23,7 +23,8 @@ class Tension {
           tensions_(store.kernels.device, model.scene.fluids.size()),
           inward_(store.fields.template declare<Vec4>({.name = "colour_gradient"})),
           pulls_(store.fields.template declare<Vec4>({.name = "tension_gradient"})),
-          normals_(store.fields.template declare<Vec4>({.name = "surface_normal"})) {
+          normals_(store.fields.template declare<Vec4>({.name = "surface_normal"})),
+          turnings_(store.fields.template declare<Real>({.name = "surface_turning"})) {
         std::vector<Real> tensions;
         tensions.reserve(model.scene.fluids.size());
         for (const FluidDefinition& fluid : model.scene.fluids)
@@ -33,7 +34,7 @@ class Tension {
         passes.shared.inward = inward_;
         passes.shared.pulls = pulls_;
         passes.shared.normals = normals_;
-        passes.shared.turnings = store.fields.template declare<Real>({.name = "surface_turning"});
+        passes.shared.turnings = turnings_;
     }
 
     // `layers` are the fluid and every boundary: all that is no free surface.
@@ -41,6 +42,7 @@ class Tension {
         inward_.clear();
         pulls_.clear();
         normals_.clear();
+        turnings_.clear();
         for (const auto& layer : layers)
             passes_.gather(passes_.colour, passes_.between(passes_.fluid(), layer));
         const auto arguments = passes_.between(passes_.fluid(), passes_.fluid());
@@ -57,6 +59,7 @@ class Tension {
     Buffer<Vec4> inward_;
     Buffer<Vec4> pulls_;
     Buffer<Vec4> normals_;
+    Buffer<Real> turnings_;
 };
 
 }  // namespace springtide

@@ -52,11 +52,12 @@ class LatticeTerm final : public Term<Real> {
     [[nodiscard]] bool idle() const override { return true; }
     void begin_forces(Buffer<typename K::Clock>& clock) override {
         SolidPoints<Real>& solids = store_.solids;
-        store_.kernels.watch_lattice_cells(cells_.size(), constants_, clock, cells_, kinds_,
-                                           solids.positions, solids.motions, watches_, marks_);
-        store_.kernels.push_from_cells(marks_.size(), constants_, clock, cells_, kinds_, starts_,
-                                       around_, solids.positions, solids.motions, solids.tags,
-                                       marks_, solids.forces.sums);
+        store_.kernels.watch_lattice_cells(light_launch(cells_.size()), constants_, clock, cells_,
+                                           kinds_, solids.positions, solids.motions, watches_,
+                                           marks_);
+        store_.kernels.push_from_cells(light_launch(marks_.size()), constants_, clock, cells_,
+                                       kinds_, starts_, around_, solids.positions, solids.motions,
+                                       solids.tags, marks_, solids.forces.sums);
     }
 
   private:

@@ -1,6 +1,6 @@
 #include "solvers/validation/coupled_cases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

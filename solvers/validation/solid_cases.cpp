@@ -1,6 +1,6 @@
 #include "solvers/validation/solid_cases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

@@ -1,7 +1,7 @@
 // Helps a case to make its figure.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,13 +1,13 @@
 #include "solvers/variants/ensemble.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "engine/compute/batch/batch.hpp"
 #include "engine/compute/batch/commons.hpp"
 #include "engine/compute/batch/share_out.hpp"
-#include "engine/model/host_memory.hpp"
+#include "engine/model/host_limits.hpp"
 #include "solvers/device_memory.hpp"
 #include "solvers/variants/allowance.hpp"
 

@@ -1,5 +1,5 @@
 // A scene's own forces, on every back end, against exact solutions and the reference.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <complex>
 #include <numbers>

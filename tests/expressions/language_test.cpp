@@ -1,5 +1,5 @@
 // The language of expressions, and how a scene's mistakes in it are reported.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

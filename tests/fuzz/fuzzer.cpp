@@ -1,6 +1,6 @@
 // libFuzzer's entry to each parser. FUZZ_TARGET names one, and files go in the current folder.
 // Whatever the bytes, a parser must give a sound result, or an InputError that names its input.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

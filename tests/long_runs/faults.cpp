@@ -4,6 +4,9 @@
 //   kill    the process is killed, with a write done up to the end of its first page
 //   memory  from then on, no block of over 2 kB can be had
 //   device  from then on, OpenCL launches no kernel
+// These need no number:
+//   locks   flock fails with FAULT_AT as its error, as on a file system that has no locks
+//   tuned   OpenCL builds no tuned kernels
 // With FAULT=trace nothing goes wrong, and each sync and rename is printed.
 #include <dlfcn.h>
 #include <sys/types.h>
@@ -89,6 +92,20 @@ int fsync(int file) {
 int rename(const char* from, const char* to) noexcept {
     if (fault_is("trace")) std::fprintf(stderr, "rename %s\n", to);
     return change("rename", from, to);
+}
+
+int flock(int file, int kind) noexcept {
+    if (!fault_is("locks")) return call_real<int>("flock", file, kind);
+    errno = int(fault_at());
+    return -1;
+}
+
+int clBuildProgram(void* program, unsigned count, const void* devices, const char* options,
+                   void* notify, void* data) {
+    constexpr int build_failure = -11;
+    if (fault_is("tuned") && std::string_view(options).find("TUNED=1") != std::string_view::npos)
+        return build_failure;
+    return call_real<int>("clBuildProgram", program, count, devices, options, notify, data);
 }
 
 int clEnqueueNDRangeKernel(void* queue, void* kernel, unsigned dimensions, const void* offset,

@@ -1,6 +1,6 @@
 #include "viewer/play/dials.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/model/formulas/formula.hpp"
 

@@ -1,6 +1,6 @@
 #include "viewer/play/live_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/inside.hpp"
 #include "engine/model/errors.hpp"

@@ -1,6 +1,6 @@
 #include "viewer/play/painter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/compute/stopwatch.hpp"
 #include "engine/io/image_file.hpp"

@@ -1,6 +1,6 @@
 #include "viewer/play/player.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

@@ -16,7 +16,7 @@ struct Checkpoint {
 
 class Running {
   public:
-    // With no strategy in the engine's options, it takes the fastest. `size` is the scene's, m.
+    // With no strategy in the engine's options, it takes the usual one. `size` is the scene's, m.
     Running(std::shared_ptr<const Model> model, const Engine& engine, double size,
             std::optional<Checkpoint> from = {});
     // Goes on from exactly where another is, with all that its solver remembers.

@@ -1,6 +1,6 @@
 #include "viewer/play/trials.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "viewer/play/carry_on.hpp"
 

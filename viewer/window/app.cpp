@@ -1,6 +1,6 @@
 #include "viewer/window/app.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/model/errors.hpp"
 #include "viewer/window/late_glfw.hpp"

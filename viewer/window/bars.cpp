@@ -1,5 +1,5 @@
 // The toolbar, the timeline and the line of figures.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/io/readable.hpp"
 #include "viewer/play/replay_source.hpp"

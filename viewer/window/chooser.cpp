@@ -1,5 +1,5 @@
 // The choice of a file: the shipped scenes, and a list of any folder.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 #include <imgui_stdlib.h>
 

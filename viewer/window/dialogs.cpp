@@ -1,5 +1,5 @@
 // What floats over the picture: messages, a particle's values, and the help.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include "viewer/window/app.hpp"
 
 namespace springtide::viewer {

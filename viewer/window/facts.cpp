@@ -1,5 +1,5 @@
 // What the window shows, for --status and --json.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "viewer/window/app.hpp"
 

@@ -1,5 +1,5 @@
 // The panel's tab for what the picture shows.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 #include <imgui_stdlib.h>
 

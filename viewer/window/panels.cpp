@@ -1,5 +1,5 @@
 // The panel at the side: its tabs, the physics, and the A/B comparison.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 #include <imgui_stdlib.h>
 

@@ -1,5 +1,5 @@
 // Probes and energy against time, with measurements over them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/image/render/legend.hpp"
 #include "viewer/window/app.hpp"

@@ -1,6 +1,7 @@
 #include "viewer/window/texture.hpp"
 
 #include <GL/gl.h>
+#include <bit>
 
 #include <algorithm>
 #include <array>
@@ -134,8 +135,8 @@ void Texture::fill(const ImageFormat& format, const void* samples) {
 }
 
 ImTextureID Texture::name() const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): Dear ImGui has a texture's number as a pointer.
-    return reinterpret_cast<ImTextureID>(std::uintptr_t(name_));
+    // That is a pointer in some versions of Dear ImGui, and an integer in others.
+    return std::bit_cast<ImTextureID>(std::uint64_t{name_});
 }
 
 }  // namespace springtide::viewer

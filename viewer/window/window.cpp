@@ -2,7 +2,7 @@
 
 #include <GL/gl.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 
@@ -177,8 +177,10 @@ void Window::follow_scale() {
         io.Fonts->AddFontDefault(&font);
     }
     io.FontGlobalScale = 1 / density;
+#if IMGUI_VERSION_NUM < 19200  // Later versions make the texture as they need it.
     ImGui_ImplOpenGL3_DestroyFontsTexture();
     ImGui_ImplOpenGL3_CreateFontsTexture();
+#endif
 }
 
 void Window::wake() { glfwPostEmptyEvent(); }

@@ -16,6 +16,9 @@ class ProxyDevice final : public Device {
     void finish() override;
     const void* find_kernel(const kernels::Program& program, std::string_view name,
                             Precision precision) override;
+    [[nodiscard]] bool lacks_tuned_kernels() const override {
+        return commons_.device.lacks_tuned_kernels();
+    }
     std::size_t native_scan_bytes(std::uint32_t count) override;
     std::function<void()> record(std::function<void()> work) override;
 

@@ -1,6 +1,6 @@
 // The CPU back end: a crew of threads shares the items, and the kernels are built per instruction
 // set.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <oneapi/tbb/info.h>
 
@@ -15,7 +15,7 @@
 #include "engine/compute/lookup.hpp"
 #include "engine/compute/stopwatch.hpp"
 #include "engine/model/errors.hpp"
-#include "engine/model/host_memory.hpp"
+#include "engine/model/host_limits.hpp"
 
 namespace springtide {
 namespace {
@@ -142,8 +142,13 @@ std::vector<int> cpu_vector_widths() {
     return widths;
 }
 
+int usable_threads() {
+    static const int threads = within_cpu_quota(tbb::info::default_concurrency());
+    return threads;
+}
+
 DeviceList list_cpu_devices() {
-    return {{describe(tbb::info::default_concurrency(), cpu_vector_widths().front())}, ""};
+    return {{describe(usable_threads(), cpu_vector_widths().front())}, ""};
 }
 
 std::unique_ptr<Device> open_cpu_device(const DeviceOptions& options) {
@@ -151,7 +156,7 @@ std::unique_ptr<Device> open_cpu_device(const DeviceOptions& options) {
     const std::vector<int> widths = cpu_vector_widths();
     // The tuned twins vectorise only with fast maths.
     if (!chosen.fast_maths) chosen.tuned = false;
-    if (chosen.threads == 0) chosen.threads = tbb::info::default_concurrency();
+    if (chosen.threads == 0) chosen.threads = usable_threads();
     if (chosen.vector_bits == 0) chosen.vector_bits = widths.front();
     if (std::find(widths.begin(), widths.end(), chosen.vector_bits) == widths.end()) {
         throw InputError(fmt::format("--vector-bits {}", chosen.vector_bits),

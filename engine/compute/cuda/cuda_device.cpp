@@ -1,6 +1,6 @@
 // The CUDA back end: recorded work is replayed as a graph.
 #include <cuda_runtime_api.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdio>
@@ -10,6 +10,7 @@
 #include "engine/compute/cuda/chores.hpp"
 #include "engine/compute/cuda/cub_scan.hpp"
 #include "engine/compute/lookup.hpp"
+#include "engine/compute/run_time/nvrtc.hpp"
 #include "engine/compute/swapped.hpp"
 #include "engine/model/errors.hpp"
 #include "kernels/rows.hpp"
@@ -184,6 +185,9 @@ class CudaDevice final : public Device, public RowDevice {
     }
 
     void start(const Found& kernel, dim3 blocks, void** values) {
+        if (kernel.entry->from_nvrtc)
+            return launch_cuda_kernel(kernel.function, {blocks.x, blocks.y},
+                                      kernel.entry->block_size, stream_.get(), values);
         const cudaError_t result =
             cudaLaunchKernel(kernel.function, blocks, kernel.entry->block_size, values,
                              kernel.entry->shared_bytes, stream_.get());
@@ -281,6 +285,17 @@ DeviceList list_cuda_devices() {
                                    : properties.sharedMemPerBlockOptin - static_shared_bytes});
     }
     return list;
+}
+
+std::string why_cuda_cannot_run(const DeviceInfo& info) {
+    cudaFuncAttributes attributes{};
+    cudaError_t result = cudaSetDevice(info.index);
+    if (result == cudaSuccess)
+        result = cudaFuncGetAttributes(&attributes, cuda_mover().single_precision);
+    if (result == cudaSuccess) return "";
+    cudaGetLastError();  // This clears it.
+    return fmt::format("this build cannot use CUDA on {} ({}): {}.", info.name, info.detail,
+                       cudaGetErrorString(result));
 }
 
 std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info, const DeviceOptions& options) {

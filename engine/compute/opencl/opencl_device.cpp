@@ -1,10 +1,12 @@
 // The OpenCL 1.2 back end. The kernels are built from the embedded source on first use.
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <cstdio>
 
 #include "engine/compute/backends.hpp"
 #include "engine/compute/batch/row_device.hpp"
@@ -129,6 +131,8 @@ class OpenClDevice final : public Device, public RowDevice {
         return &found;
     }
 
+    [[nodiscard]] bool lacks_tuned_kernels() const override { return tuned_refused_; }
+
     [[nodiscard]] std::uintptr_t origin_of(void* /*arena*/) const override { return 0; }
 
     RowKernel find_in_rows(const kernels::Program& source, std::string_view name,
@@ -167,25 +171,36 @@ class OpenClDevice final : public Device, public RowDevice {
         std::size_t group_size = 0;
     };
 
-    cl_program program(const char* source, Precision precision) {
-        std::shared_ptr<_cl_program>& built = programs_[{source, precision}];
-        if (built) return built.get();
-
+    // It is null if the driver refuses tuned kernels. If it refuses the portable ones, this throws.
+    std::shared_ptr<_cl_program> build(const char* source, Precision precision, bool tuned) {
         auto program = make("loading the kernels", clReleaseProgram, clCreateProgramWithSource,
                             context_.get(), 1U, &source, nullptr);
         const std::string options = fmt::format(
             "-cl-std=CL1.2 -w {} -DDOUBLE_PRECISION={} -DTUNED={} -DNVIDIA={}",
             maths_options(device_, options_.fast_maths), int(precision == Precision::double_),
-            int(options_.tuned), nvidia_generation(device_));
+            int(tuned), nvidia_generation(device_));
         const cl_int result =
             clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+        if (result != CL_SUCCESS && tuned) return nullptr;
         if (result == CL_BUILD_PROGRAM_FAILURE) {
             throw RunError("OpenCL could not build the kernels:\n" +
                            text_of(clGetProgramBuildInfo, program.get(), device_,
                                    cl_uint{CL_PROGRAM_BUILD_LOG}));
         }
         check(result, "building the kernels");
-        built = std::move(program);
+        return program;
+    }
+
+    cl_program program(const char* source, Precision precision) {
+        std::shared_ptr<_cl_program>& built = programs_[{source, precision}];
+        if (!built) built = build(source, precision, options_.tuned && !tuned_refused_);
+        if (built) return built.get();
+        built = build(source, precision, false);
+        tuned_refused_ = true;
+        std::fputs(
+            "warning: this OpenCL driver cannot build the tuned kernels, so the portable ones run, "
+            "which are slower.\n",
+            stderr);
         return built.get();
     }
 
@@ -243,6 +258,7 @@ class OpenClDevice final : public Device, public RowDevice {
     }
 
     DeviceOptions options_;
+    std::atomic<bool> tuned_refused_ = false;
     cl_device_id device_;
     std::shared_ptr<_cl_context> context_;
     std::shared_ptr<_cl_command_queue> queue_;

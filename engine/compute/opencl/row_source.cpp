@@ -1,6 +1,6 @@
 #include "engine/compute/opencl/row_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

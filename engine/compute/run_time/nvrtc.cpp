@@ -2,7 +2,7 @@
 #include "engine/compute/run_time/nvrtc.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -56,7 +56,39 @@ class LateLibrary {
     void* handle_;
 };
 
-LateLibrary open_nvrtc() {
+void* open_driver() {
+    static void* const handle = dlopen("libcuda.so.1", RTLD_NOW);
+    return handle;
+}
+
+// The newest that NVRTC knows and the GPU can run, or 0.
+int architecture_for(const LateLibrary& nvrtc, int capability) {
+    int count = 0;
+    nvrtc.call("nvrtcGetNumSupportedArchs", &count);
+    std::vector<int> known(std::size_t(count), 0);
+    nvrtc.call("nvrtcGetSupportedArchs", known.data());
+    std::erase_if(known, [&](int one) { return one > capability; });
+    return known.empty() ? 0 : std::ranges::max(known);
+}
+
+// A driver cannot load the code of a later major version. It is empty if this NVRTC will do.
+std::string why_unsuited(const LateLibrary& nvrtc, int capability) {
+    int major = 0;
+    int minor = 0;
+    nvrtc.call("nvrtcVersion", &major, &minor);
+    int driver = 0;
+    if (open_driver() != nullptr)
+        LateLibrary(open_driver()).try_call("cuDriverGetVersion", &driver);
+    if (driver > 0 && major > driver / 1000)
+        return fmt::format("NVRTC {}.{} is newer than the driver, which is for CUDA {}", major,
+                           minor, driver / 1000);
+    if (architecture_for(nvrtc, capability) == 0)
+        return fmt::format("NVRTC {}.{} cannot compile for compute capability {}.{}", major, minor,
+                           capability / 10, capability % 10);
+    return "";
+}
+
+LateLibrary open_nvrtc(int capability) {
     std::vector<std::string> paths;
     if (const char* chosen = std::getenv("SPRINGTIDE_NVRTC")) {
         paths = {chosen};
@@ -70,8 +102,12 @@ LateLibrary open_nvrtc() {
     }
     std::string reason;
     for (const std::string& path : paths) {
-        if (void* const handle = dlopen(path.c_str(), RTLD_NOW)) return LateLibrary(handle);
-        if (const char* const error = dlerror(); error != nullptr && reason.empty()) reason = error;
+        if (void* const handle = dlopen(path.c_str(), RTLD_NOW)) {
+            reason = why_unsuited(LateLibrary(handle), capability);
+            if (reason.empty()) return LateLibrary(handle);
+        } else if (const char* const error = dlerror(); error != nullptr && reason.empty()) {
+            reason = error;
+        }
     }
     throw RunError(fmt::format(
         "On CUDA, a scene's expressions need NVRTC, and it could not be loaded ({}). Install the "
@@ -80,24 +116,10 @@ LateLibrary open_nvrtc() {
         reason));
 }
 
-// The newest that NVRTC knows and the GPU can run.
-int architecture_for(const LateLibrary& nvrtc, int capability) {
-    int count = 0;
-    nvrtc.call("nvrtcGetNumSupportedArchs", &count);
-    std::vector<int> known(std::size_t(count), 0);
-    nvrtc.call("nvrtcGetSupportedArchs", known.data());
-    std::erase_if(known, [&](int one) { return one > capability; });
-    if (!known.empty()) return std::ranges::max(known);
-    throw RunError(
-        fmt::format("This NVRTC cannot compile for compute capability {}.{}. Name an older one in "
-                    "SPRINGTIDE_NVRTC, or use --backend opencl or cpu.",
-                    capability / 10, capability % 10));
-}
-
 }  // namespace
 
 std::string compile_with_nvrtc(const std::string& source, int capability, bool fast_maths) {
-    const LateLibrary nvrtc = open_nvrtc();
+    const LateLibrary nvrtc = open_nvrtc(capability);
     void* program = nullptr;
     nvrtc.call("nvrtcCreateProgram", &program, source.c_str(), "expression.cu",
                int(header_names.size()), header_texts.data(), header_names.data());
@@ -126,7 +148,7 @@ std::string compile_with_nvrtc(const std::string& source, int capability, bool f
 }
 
 const void* load_cuda_kernel(const std::string& image, const char* name) {
-    void* const handle = dlopen("libcuda.so.1", RTLD_NOW);
+    void* const handle = open_driver();
     if (handle == nullptr) throw RunError("The NVIDIA driver's libcuda.so.1 could not be loaded.");
     const LateLibrary driver(handle);
     void* const none = nullptr;
@@ -135,6 +157,13 @@ const void* load_cuda_kernel(const std::string& image, const char* name) {
     void* kernel = nullptr;
     driver.call("cuLibraryGetKernel", &kernel, library, name);
     return kernel;
+}
+
+void launch_cuda_kernel(const void* kernel, std::array<unsigned, 2> blocks, unsigned block_size,
+                        void* stream, void** values) {
+    LateLibrary(open_driver())
+        .call("cuLaunchKernel", kernel, blocks[0], blocks[1], 1U, block_size, 1U, 1U, 0U, stream,
+              values, static_cast<void**>(nullptr));
 }
 
 }  // namespace springtide

@@ -1,6 +1,7 @@
 // NVRTC and the CUDA driver, which are loaded only when they are first needed.
 #pragma once
 
+#include <array>
 #include <string>
 
 namespace springtide {
@@ -10,7 +11,11 @@ namespace springtide {
 // source is wrong.
 std::string compile_with_nvrtc(const std::string& source, int capability, bool fast_maths = true);
 
-// What cudaLaunchKernel takes as a function, on any device that the image suits. It is never freed.
+// A CUkernel, for any device that the image suits. It is never freed.
 const void* load_cuda_kernel(const std::string& image, const char* name);
+
+// The driver launches it, since the runtime takes a CUkernel only from CUDA 12.8 on.
+void launch_cuda_kernel(const void* kernel, std::array<unsigned, 2> blocks, unsigned block_size,
+                        void* stream, void** values);
 
 }  // namespace springtide

@@ -1,6 +1,6 @@
 #include "engine/compute/run_time/run_time_kernels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <deque>
@@ -57,7 +57,7 @@ kernels::Table<kernels::CudaEntry> compiled_for_cuda() {
         const void* const function = load_cuda_kernel(image, source.entry);
         kernels::note_twin_in_rows(
             function, load_cuda_kernel(image, fmt::format("{}_in_rows", source.entry).c_str()));
-        table.push_back({source.name.c_str(), function, function, run_time_block_size});
+        table.push_back({source.name.c_str(), function, function, run_time_block_size, 0, true});
     }
     return {table.data(), table.size()};
 }

@@ -1,5 +1,5 @@
 // Reads a model in waifu2x's JSON.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <array>
@@ -9,6 +9,7 @@
 #include <span>
 
 #include "engine/image/network/layers.hpp"
+#include "engine/io/file_roles.hpp"
 #include "engine/io/text_file.hpp"
 #include "engine/model/errors.hpp"
 
@@ -19,6 +20,7 @@ using Json = nlohmann::json;
 
 // zlib hands over a file that is not gzipped as it is.
 std::string unpacked_text(const std::string& path) {
+    note_input(path);
     const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
     if (!file) throw InputError(path, fmt::format("cannot read it: {}.", std::strerror(errno)));
     std::string text;
@@ -38,14 +40,13 @@ std::string unpacked_text(const std::string& path) {
         throw InputError(path, status == Z_BUF_ERROR ? "this gzip file is truncated."
                                                      : "this gzip file is damaged.");
     }
-    const bool wide = text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
-    return wide ? read_text_file(path, most_model_bytes) : text;
+    return as_text(std::move(text), path);
 }
 
 Json parse(const std::string& path) {
     const char* const not_a_model = "this is not a waifu2x model, which is a JSON array of layers.";
     const std::string text = unpacked_text(path);
-    const std::size_t start = text.find_first_not_of(" \t\r\n\xef\xbb\xbf");
+    const std::size_t start = text.find_first_not_of(" \t\r\n");
     if (start == std::string::npos || text[start] != '[') throw InputError(path, not_a_model);
 
     // Other JSON is refused as soon as it shows, before it can fill the memory.

@@ -1,6 +1,6 @@
 #include "engine/image/network/network_pass.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 add_library(springtide_render
-    camera.cpp film_encoder.cpp legend.cpp liquid.cpp palette.cpp picture_output.cpp point_set.cpp
+    camera.cpp ffmpeg.cpp film_encoder.cpp legend.cpp liquid.cpp palette.cpp picture_output.cpp point_set.cpp
     renderer.cpp replay.cpp scenery.cpp scenery_file.cpp shape_triangles.cpp sphere_grid.cpp
     stroke_font.cpp studio.cpp surface_tree.cpp)
 target_link_libraries(springtide_render PUBLIC springtide_passes springtide_render_kernels)

@@ -1,17 +1,14 @@
 #include "engine/image/render/film_encoder.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
-#include <cstring>
-#include <sstream>
 #include <utility>
 
+#include "engine/io/file_roles.hpp"
+#include "engine/io/plain_file.hpp"
 #include "engine/io/suggest.hpp"
 #include "engine/model/errors.hpp"
 
@@ -20,131 +17,124 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> command_for(const ImageFormat& format, double frame_rate,
-                                     const fs::path& film) {
+constexpr const char* palette_filter = "split[a][b];[a]palettegen[p];[b][p]paletteuse";
+
+bool has_extension(const fs::path& film, std::string_view extension) {
+    return same_ignoring_case(film.extension().string(), extension);
+}
+
+// The prefix keeps a name from being read as an option or an address.
+std::string as_file(const fs::path& path) { return "file:" + path.string(); }
+
+std::vector<std::string> encoding_for(const ImageFormat& format, double frame_rate,
+                                      const fs::path& film, bool grows) {
     constexpr std::array layouts{"gray", "ya8", "rgb24", "rgba"};
-    std::vector<std::string> words{"ffmpeg",
-                                   "-loglevel",
-                                   "error",
-                                   "-y",
-                                   "-f",
-                                   "rawvideo",
-                                   "-pixel_format",
-                                   layouts.at(format.channels - 1),
-                                   "-video_size",
-                                   fmt::format("{}x{}", format.width, format.height),
-                                   "-framerate",
-                                   fmt::format("{}", frame_rate),
-                                   "-i",
-                                   "pipe:0",
-                                   "-vf"};
-    const std::string extension = film.extension().string();
-    if (same_ignoring_case(extension, ".gif")) {
-        words.emplace_back("split[a][b];[a]palettegen[p];[b][p]paletteuse");
+    std::vector<std::string> words{"-f", "rawvideo", "-pixel_format",
+                                   layouts.at(format.channels - 1)};
+    words.insert(words.end(), {"-video_size", fmt::format("{}x{}", format.width, format.height),
+                               "-framerate", fmt::format("{}", frame_rate), "-i", "pipe:0", "-vf"});
+    if (has_extension(film, ".gif")) {
+        words.emplace_back(palette_filter);
     } else {
         // Players want even sizes, halved chroma and BT.709's colours.
-        words.insert(
-            words.end(),
-            {"pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p",
-             "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1",
-             "-crf", same_ignoring_case(extension, ".webm") ? "28" : "18"});
+        words.insert(words.end(),
+                     {"pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p",
+                      "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc",
+                      "iec61966-2-1", "-crf", has_extension(film, ".webm") ? "28" : "18"});
     }
-    // The prefix keeps a name from being read as an option or an address.
-    words.push_back(fmt::format("file:{}", film.string()));
+    // Parts can be cut and joined at any picture only if none depends on a later one.
+    if (grows) words.insert(words.end(), {"-bf", "0"});
+    words.push_back(as_file(film));
     return words;
 }
 
 }  // namespace
 
-void FilmEncoder::require_ffmpeg(const fs::path& film) {
-    const char* const path = std::getenv("PATH");
-    std::istringstream folders(path != nullptr ? path : "/bin:/usr/bin");
-    for (std::string folder; std::getline(folders, folder, ':');) {
-        if (access((fs::path(folder) / "ffmpeg").c_str(), X_OK) == 0) return;
+FilmEncoder::FilmEncoder(fs::path path, double frame_rate, std::optional<std::size_t> kept)
+    : path_(std::move(path)), frame_rate_(frame_rate), grows_(kept), published_(kept.value_or(0)) {
+    try {
+        create(draft("new"));
+    } catch (const RunError& error) {
+        throw InputError(error.what());
     }
-    throw InputError(film.string(),
-                     "a film needs ffmpeg, which is not on the path. Install it, or name a folder "
-                     "for numbered pictures.");
-}
-
-FilmEncoder::FilmEncoder(fs::path path, double frame_rate)
-    : path_(std::move(path)),
-      unfinished_(path_.parent_path() / fmt::format(".{}.{}.part{}", path_.stem().string(),
-                                                    getpid(), path_.extension().string())),
-      frame_rate_(frame_rate) {
-    // A process that was killed may have left one, and in a container its number comes again.
-    unlink(unfinished_.c_str());
-    const int file = open(unfinished_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0)
-        throw InputError(path_.string(),
-                         fmt::format("cannot create it: {}.", std::strerror(errno)));
-    close(file);
 }
 
 FilmEncoder::~FilmEncoder() {
-    stop();
-    std::error_code ignored;
-    fs::remove(unfinished_, ignored);
+    encoder_.reset();
+    for (const char* part : {"new", "joined"}) unlink(draft(part).c_str());
 }
 
-void FilmEncoder::start(const ImageFormat& format) {
-    std::vector<std::string> words = command_for(format, frame_rate_, unfinished_);
-    std::vector<char*> arguments(words.size() + 1);
-    for (std::size_t k = 0; k < words.size(); ++k) arguments[k] = words[k].data();
-    // Unlike a pipe, a socket can be written to with no signal if ffmpeg has gone.
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail();
-    socket_ = ends[0];
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, ends[1], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-    // In a group of its own it outlasts Ctrl-C, and ends the film properly.
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    const int error =
-        posix_spawnp(&process_, "ffmpeg", &files, &attributes, arguments.data(), environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    close(ends[1]);
-    if (error == 0) return;
-    process_ = -1;
-    throw RunError(
-        fmt::format("{}: cannot start ffmpeg: {}.", path_.string(), std::strerror(error)));
+// A growing film belongs to one run at a time, and the next must find what a kill has left.
+fs::path FilmEncoder::draft(const char* part) const {
+    return path_.parent_path() / fmt::format(".{}.{}{}.part{}", path_.stem().string(), part,
+                                             grows_ ? "" : std::to_string(getpid()),
+                                             path_.extension().string());
+}
+
+void FilmEncoder::create(const fs::path& draft) const {
+    unlink(draft.c_str());
+    try {
+        const PlainFile file(draft, O_WRONLY | O_CREAT | O_EXCL);
+        copy_access(path_, draft);
+        std::error_code ignored;
+        fs::permissions(draft, fs::perms::owner_write, fs::perm_options::add, ignored);
+    } catch (const std::system_error& error) {
+        throw RunError(
+            fmt::format("{}: cannot create it: {}.", path_.string(), error.code().message()));
+    }
 }
 
 void FilmEncoder::add(const Image& picture) {
-    if (socket_ < 0) start(picture.format);
-    for (std::size_t done = 0; done < picture.bytes.size();) {
-        const ssize_t sent =
-            send(socket_, picture.bytes.data() + done, picture.bytes.size() - done, MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR) fail();
-        if (sent > 0) done += std::size_t(sent);
+    if (!encoder_) {
+        create(draft("new"));
+        encoder_.emplace(path_, encoding_for(picture.format, frame_rate_, draft("new"), grows_));
     }
+    encoder_->send(bytes_of(picture.bytes.data(), picture.bytes.size()));
+    ++pending_;
+    // So a kill that comes before any checkpoint still leaves a quarter of the pictures.
+    if (grows_ && pending_ >= 3 * published_) publish();
 }
 
-bool FilmEncoder::stop() {
-    if (socket_ >= 0) close(std::exchange(socket_, -1));
-    if (process_ < 0) return false;
-    int status = -1;
-    while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
+// The film may have more pictures than count, if a run has gone back to its checkpoint. A GIF has
+// one palette, so it is encoded again.
+void FilmEncoder::join() {
+    create(draft("joined"));
+    const std::vector files{path_, draft("new")};
+    if (has_extension(path_, ".gif")) {
+        const std::string filter =
+            fmt::format("[0]trim=end_frame={}[old];[old][1]concat,settb=AVTB,setpts=N/{}/TB,{}",
+                        published_, frame_rate_, palette_filter);
+        Ffmpeg(path_,
+               {"-i", "file:/dev/fd/3", "-i", "file:/dev/fd/4", "-filter_complex", filter, "-r",
+                fmt::format("{}", frame_rate_), as_file(draft("joined"))},
+               files)
+            .finish();
+        return;
     }
-    process_ = -1;
-    return status == 0;
+    Ffmpeg joiner(path_,
+                  {"-f", "concat", "-safe", "0", "-protocol_whitelist", "file,pipe", "-i", "pipe:0",
+                   "-c", "copy", as_file(draft("joined"))},
+                  files);
+    joiner.send(
+        fmt::format("file file:/dev/fd/3\noutpoint {:.6f}\nduration {:.6f}\nfile file:/dev/fd/4\n",
+                    (double(published_) - 0.5) / frame_rate_, double(published_) / frame_rate_));
+    joiner.finish();
 }
 
-void FilmEncoder::finish() {
-    if (socket_ < 0) return;
-    if (!stop()) fail();
-    std::error_code error;
-    fs::rename(unfinished_, path_, error);
-    if (error)
-        throw RunError(fmt::format("{}: cannot write it: {}.", path_.string(), error.message()));
-}
-
-void FilmEncoder::fail() const {
-    throw RunError(fmt::format("{}: ffmpeg could not make the film.", path_.string()));
+void FilmEncoder::publish() {
+    if (!encoder_) return;
+    encoder_->finish();
+    encoder_.reset();
+    if (published_ > 0) join();
+    try {
+        const fs::path whole = draft(published_ > 0 ? "joined" : "new");
+        if (grows_) PlainFile(whole, O_RDONLY).sync();
+        fs::rename(whole, path_);
+    } catch (const std::system_error& error) {
+        throw RunError(
+            fmt::format("{}: cannot write it: {}.", path_.string(), error.code().message()));
+    }
+    published_ += std::exchange(pending_, 0);
 }
 
 }  // namespace springtide

@@ -1,40 +1,40 @@
 // Makes a film of pictures, through an ffmpeg process.
 #pragma once
 
-#include <sys/types.h>
+#include <optional>
 
-#include <filesystem>
-
+#include "engine/image/render/ffmpeg.hpp"
 #include "engine/io/image_format.hpp"
 
 namespace springtide {
 
-// The film takes its name only when it is whole, so a failure leaves an old one as it was.
+// The file with the film's name is always whole, since it is only ever replaced in one move.
 class FilmEncoder {
   public:
-    // Throws InputError, naming the film, if ffmpeg is not on the path.
-    static void require_ffmpeg(const std::filesystem::path& film);
-
-    // Throws InputError if the file cannot be created.
-    FilmEncoder(std::filesystem::path path, double frame_rate);
+    // With `kept`, it is a film that grows: it goes on from so many pictures of the one that has
+    // its name, and may be published many times. Throws InputError if the file cannot be created.
+    FilmEncoder(std::filesystem::path path, double frame_rate,
+                std::optional<std::size_t> kept = {});
     FilmEncoder(const FilmEncoder&) = delete;
     FilmEncoder& operator=(const FilmEncoder&) = delete;
     ~FilmEncoder();
 
     // Every picture has the same format, with 8 bits. These throw RunError if ffmpeg fails.
     void add(const Image& picture);
-    void finish();
+    // Puts the pictures so far in the file with the film's name.
+    void publish();
 
   private:
-    void start(const ImageFormat& format);
-    bool stop();  // true if ffmpeg ended well
-    [[noreturn]] void fail() const;
+    [[nodiscard]] std::filesystem::path draft(const char* part) const;
+    void create(const std::filesystem::path& draft) const;
+    void join();
 
     std::filesystem::path path_;
-    std::filesystem::path unfinished_;
     double frame_rate_;
-    pid_t process_ = -1;
-    int socket_ = -1;
+    bool grows_;
+    std::size_t published_;
+    std::size_t pending_ = 0;
+    std::optional<Ffmpeg> encoder_;  // of those that are pending
 };
 
 }  // namespace springtide

@@ -1,6 +1,6 @@
 #include "engine/image/render/legend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "engine/image/render/palette.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace springtide {
 namespace {

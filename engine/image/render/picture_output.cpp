@@ -6,6 +6,8 @@
 #include <array>
 #include <charconv>
 
+#include "engine/compute/backends.hpp"
+#include "engine/io/file_roles.hpp"
 #include "engine/io/image_file.hpp"
 #include "engine/io/suggest.hpp"
 #include "engine/model/errors.hpp"
@@ -58,9 +60,10 @@ void check_output(const OutputRequest& request) {
     if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored))
         throw InputError(path.string(),
                          fmt::format("there is no folder {}.", path.parent_path().string()));
-    if (kind == OutputKind::film) FilmEncoder::require_ffmpeg(path);
+    if (kind == OutputKind::film) Ffmpeg::require(path);
     if (!fs::exists(path, ignored)) return;
     const auto refuse = [&](const fs::path& taken) {
+        note_output(taken);
         if (request.overwrite) return;
         throw InputError(
             taken.string(),
@@ -79,7 +82,8 @@ void check_output(const OutputRequest& request) {
 PictureOutput::PictureOutput(OutputRequest request)
     : request_(std::move(request)), kind_(output_kind(request_.path)) {
     check_output(request_);
-    if (kind_ == OutputKind::film) film_.emplace(request_.path, request_.frame_rate);
+    if (kind_ == OutputKind::film)
+        film_.emplace(request_.path, request_.frame_rate, request_.film_so_far);
     if (kind_ != OutputKind::folder) return;
     std::error_code error;
     made_folder_ = fs::create_directory(request_.path, error);
@@ -98,13 +102,18 @@ void PictureOutput::wait_until(std::size_t unfinished) {
     while (jobs_.size() > unfinished) {
         std::future<void> job = std::move(jobs_.front());
         jobs_.pop_front();
-        job.get();
+        try {
+            job.get();
+        } catch (...) {
+            failure_ = std::current_exception();
+        }
     }
+    if (failure_) std::rethrow_exception(failure_);
 }
 
 void PictureOutput::add(std::size_t number, Image picture) {
     // Compressing a picture takes far longer than a GPU does to draw it. A film's go in order.
-    wait_until(film_ ? 0 : std::clamp(std::thread::hardware_concurrency(), 1U, 32U) - 1);
+    wait_until(film_ ? 0 : std::min(usable_threads(), 32) - 1);
     next_number_ = number + 1;
     jobs_.push_back(std::async(std::launch::async, [this, number, image = std::move(picture)] {
         if (film_) return film_->add(image);
@@ -116,7 +125,7 @@ void PictureOutput::add(std::size_t number, Image picture) {
 
 void PictureOutput::finish(bool whole) {
     wait_until(0);
-    if (film_) film_->finish();
+    if (film_) film_->publish();
     if (!whole || kind_ != OutputKind::folder || !request_.numbers.empty() || next_number_ == 0)
         return;
     // What is left of a longer run would pass for the end of this one.

@@ -21,13 +21,15 @@ struct OutputRequest {
     double frame_rate = 30;  // of a film, 1/s
     // Those of a part of a run. If there are none, the folder is to hold these pictures alone.
     std::vector<std::size_t> numbers;
+    // For a film that is to be whole as it grows: how many pictures of it are there already.
+    std::optional<std::size_t> film_so_far{};
 };
 
 // Throws InputError if the output exists and may not be replaced, has no folder to go in, or is a
 // film and ffmpeg is not installed.
 void check_output(const OutputRequest& request);
 
-// Pictures are written on other threads. A failure to write one comes out of a later call.
+// Pictures are written on other threads. A failure to write one comes out of every later call.
 class PictureOutput {
   public:
     // It checks the request, and makes the folder.
@@ -48,6 +50,7 @@ class PictureOutput {
     OutputKind kind_;
     bool made_folder_ = false;
     std::size_t next_number_ = 0;
+    std::exception_ptr failure_;
     std::optional<FilmEncoder> film_;
     std::deque<std::future<void>> jobs_;
 };

@@ -1,6 +1,6 @@
 #include "engine/model/expression/functions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

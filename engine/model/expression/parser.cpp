@@ -1,5 +1,5 @@
 // Recursive descent, one function for each level of precedence. Vectors are taken apart here.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

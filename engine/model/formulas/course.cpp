@@ -1,6 +1,6 @@
 #include "engine/model/formulas/course.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

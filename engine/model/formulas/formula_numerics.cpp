@@ -1,6 +1,6 @@
 #include "engine/model/formulas/formula_numerics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "engine/model/mesh/cloth_pattern.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -88,6 +88,33 @@ FacetTree::FacetTree(std::vector<MeshFacet> facets, int dimensions) : dimensions
     facets_.reserve(items.size());
     for (const Item& item : items) facets_.push_back(facets[item.facet]);
     for (std::size_t index = nodes_.size(); --index > 0;) summarise(index);
+    // CAD programs cut a cylinder into triangles as long as itself, whose upright boxes all
+    // overlap.
+    double squares = 0;
+    for (const MeshFacet& facet : facets_) squares += facet.span * facet.span;
+    if (dimensions == 3 && facets_.size() > 1000 && squares > 50 * nodes_[1].area)
+        fit_oriented_boxes();
+}
+
+void FacetTree::fit_oriented_boxes() {
+    std::vector<Vector> corners;
+    for (const MeshFacet& facet : facets_)
+        corners.insert(corners.end(), facet.corners.begin(), facet.corners.end());
+    oriented_.resize(nodes_.size());
+    normals_.resize(nodes_.size());
+    tbb::parallel_for(std::size_t{1}, nodes_.size(), [&](std::size_t index) {
+        const std::size_t first = nodes_[index].first;
+        const std::size_t count = nodes_[index].count;
+        oriented_[index] = OrientedBox(std::span(corners).subspan(3 * first, 3 * count));
+        for (const MeshFacet& facet : std::span(facets_).subspan(first, count))
+            normals_[index].extend(facet.normal);
+    });
+}
+
+double FacetTree::squared_distance(const Node& node, const Vector& point) const {
+    const double upright = node.box.squaredExteriorDistance(point);
+    return oriented_.empty() ? upright
+                             : std::max(upright, oriented(node)->squared_distance_to(point));
 }
 
 void FacetTree::summarise(std::size_t index) {
@@ -149,7 +176,7 @@ Foot FacetTree::nearest(const Vector& point, double reach) const {
         if (bound > least * tie) continue;
         if (!is_leaf(index)) {
             for (const std::size_t child : {2 * index, 2 * index + 1})
-                stack[depth++] = {child, nodes_[child].box.squaredExteriorDistance(point)};
+                stack[depth++] = {child, squared_distance(nodes_[child], point)};
             if (stack[depth - 1].second > stack[depth - 2].second)
                 std::swap(stack[depth - 1], stack[depth - 2]);
             continue;
@@ -177,14 +204,28 @@ Foot FacetTree::nearest(const Vector& point, double reach) const {
 
 bool FacetTree::reaches(const Vector& point, double reach) const {
     const double squared = reach * reach;
-    return walk(
-        [&](const Node& node) { return node.box.squaredExteriorDistance(point) <= squared; },
-        [&](const MeshFacet& facet) {
-            return (facet.nearest_to(point) - point).squaredNorm() <= squared;
-        });
+    return walk([&](const Node& node) { return squared_distance(node, point) <= squared; },
+                [&](const MeshFacet& facet) {
+                    return (facet.nearest_to(point) - point).squaredNorm() <= squared;
+                });
+}
+
+int FacetTree::net_crossings(const Vector& from, const Vector& direction) const {
+    int count = 0;
+    for_each_crossing(from, direction, unlimited, [&](const MeshFacet& facet, double /*distance*/) {
+        count += facet.normal.dot(direction) > 0 ? 1 : -1;
+    });
+    return count;
 }
 
 double FacetTree::winding_number(const Vector& point) const {
+    // Slender facets are never far enough away to be dipoles. Two rays agree on the number unless
+    // one meets an edge or a crack, and these directions lie along nothing that people draw.
+    if (!oriented_.empty() && is_closed()) {
+        const int count = net_crossings(point, Vector(0.4871, 0.6234, 0.6116).normalized());
+        if (count == net_crossings(point, Vector(-0.7313, 0.2917, -0.6165).normalized()))
+            return count;
+    }
     double sum = 0;
     walk(
         [&](const Node& node) {
@@ -208,19 +249,53 @@ bool FacetTree::any_in(const Bounds& box, const std::function<bool(const MeshFac
         [&](const MeshFacet& facet) { return facet.bounds().intersects(box) && test(facet); });
 }
 
+void FacetTree::for_each_near(const MeshFacet& facet, double slack,
+                              const std::function<void(const MeshFacet&)>& visit) const {
+    const Bounds box = grown(facet.bounds(), slack);
+    walk(
+        [&](const Node& node) {
+            const OrientedBox* const tight = oriented(node);
+            // What lies in the facet's own plane, like the rest of a fan, cannot cross it.
+            return node.box.intersects(box) &&
+                   (tight == nullptr ||
+                    (tight->reach_from(facet.corners[0], facet.normal) > slack &&
+                     tight->may_meet(facet.corners, facet.normal, slack)));
+        },
+        [&](const MeshFacet& other) {
+            if (other.bounds().intersects(box)) visit(other);
+            return false;
+        });
+}
+
+bool FacetTree::any_opposed(const MeshFacet& facet, const Vector& sweep, double slack,
+                            double cosine) const {
+    const Bounds box = grown(facet.bounds().extend(facet.bounds().translated(sweep)), slack);
+    const auto may_hold_one = [&](const Node& node) {
+        const Bounds& normals = normals_[&node - nodes_.data()];
+        return normals.center().dot(facet.normal) -
+                       normals.sizes().dot(facet.normal.cwiseAbs()) / 2 <
+                   cosine &&
+               oriented(node)->may_meet(facet.corners, facet.normal, sweep.norm() + slack);
+    };
+    return walk(
+        [&](const Node& node) {
+            return node.box.intersects(box) && (oriented_.empty() || may_hold_one(node));
+        },
+        [&](const MeshFacet& other) {
+            return other.normal.dot(facet.normal) < cosine && other.bounds().intersects(box);
+        });
+}
+
 void FacetTree::for_each_crossing(
     const Vector& from, const Vector& direction, double length,
     const std::function<void(const MeshFacet&, double)>& visit) const {
     if (nodes_.empty()) return;
     const double slack = 1e-10 * nodes_[1].box.diagonal().norm();
-    const Vector inverse = direction.cwiseInverse().cwiseMin(1e100).cwiseMax(-1e100);
+    const Vector inverse = inverse_of(direction);
     walk(
         [&](const Node& node) {
-            const Bounds box = grown(node.box, slack);
-            const Vector a = (box.min() - from).cwiseProduct(inverse);
-            const Vector b = (box.max() - from).cwiseProduct(inverse);
-            return std::max(0.0, a.cwiseMin(b).maxCoeff()) <=
-                   std::min(length, a.cwiseMax(b).minCoeff());
+            return ray_meets(grown(node.box, slack), from, inverse, length) &&
+                   (oriented_.empty() || oriented(node)->meets_ray(from, direction, length, slack));
         },
         [&](const MeshFacet& facet) {
             const double distance = -facet.height_of(from) / facet.normal.dot(direction);

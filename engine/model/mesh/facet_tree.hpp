@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-#include "engine/model/shape.hpp"
+#include "engine/model/mesh/oriented_box.hpp"
 
 namespace springtide {
 
@@ -55,6 +55,13 @@ class FacetTree {
     [[nodiscard]] double winding_number(const Vector& point) const;
     // Whether any facet whose bounds meet the box passes the test.
     bool any_in(const Bounds& box, const std::function<bool(const MeshFacet&)>& test) const;
+    // Calls visit for every facet that may cross this one or stand on it, within `slack`.
+    void for_each_near(const MeshFacet& facet, double slack,
+                       const std::function<void(const MeshFacet&)>& visit) const;
+    // False if no facet that this one sweeps over has a normal whose cosine with its own is below
+    // this.
+    [[nodiscard]] bool any_opposed(const MeshFacet& facet, const Vector& sweep, double slack,
+                                   double cosine) const;
     // Calls visit(facet, distance) for each one that a ray crosses, in no set order.
     void for_each_crossing(const Vector& from, const Vector& direction, double length,
                            const std::function<void(const MeshFacet&, double)>& visit) const;
@@ -70,12 +77,25 @@ class FacetTree {
     };
 
     void summarise(std::size_t index);
+    void fit_oriented_boxes();
+    // As far as the sum of its facets' areas along their normals shows.
+    [[nodiscard]] bool is_closed() const { return nodes_[1].dipole.norm() < 1e-3 * nodes_[1].area; }
+    // Null unless the facets are slender.
+    [[nodiscard]] const OrientedBox* oriented(const Node& node) const {
+        return oriented_.empty() ? nullptr : &oriented_[&node - nodes_.data()];
+    }
+    [[nodiscard]] double squared_distance(const Node& node, const Vector& point) const;
+    // Those that a ray leaves by, less those that it enters by.
+    [[nodiscard]] int net_crossings(const Vector& from, const Vector& direction) const;
     template <class Enter, class Visit>
     bool walk(Enter enter, Visit visit) const;
     [[nodiscard]] bool is_leaf(std::size_t index) const { return 2 * index >= nodes_.size(); }
 
     std::vector<MeshFacet> facets_;
     std::vector<Node> nodes_;  // The root is 1, and the children of k are 2k and 2k + 1.
+    // For each node, if the facets are slender.
+    std::vector<OrientedBox> oriented_;
+    std::vector<Bounds> normals_;
     int dimensions_;
 };
 

@@ -1,6 +1,6 @@
 #include "engine/model/mesh/lattice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

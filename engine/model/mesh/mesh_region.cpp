@@ -1,6 +1,6 @@
 #include "engine/model/mesh/mesh_region.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <span>
@@ -128,11 +128,7 @@ std::vector<MeshFacet> MeshRegion::middles_of_thin_parts(double thickness, int s
     const double size = std::max(thickness / 2, surface().bounds().diagonal().norm() / 1000);
     const double limit = 0.99 * thickness;
     const auto may_be_thin = [&](const MeshFacet& part) {
-        Bounds swept = part.bounds();
-        swept.extend(part.bounds().translated(side * limit * part.normal));
-        return faces_->any_in(grown(swept, slack), [&](const MeshFacet& other) {
-            return other.normal.dot(part.normal) < opposed;
-        });
+        return faces_->any_opposed(part, side * limit * part.normal, slack, opposed);
     };
     const auto find = [&](std::size_t from, std::size_t to, std::vector<MeshFacet>& middles) {
         const auto measure = [&](MeshFacet part) {

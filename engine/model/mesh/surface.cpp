@@ -1,6 +1,6 @@
 #include "engine/model/mesh/surface.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <span>
@@ -43,9 +43,8 @@ class Cutter {
     [[nodiscard]] std::vector<MeshFacet> parts(const FacetTree& tree) const {
         const Polygon whole(facet_.corners.begin(), facet_.corners.begin() + dimensions_);
         std::vector<const MeshFacet*> knives;
-        tree.any_in(grown(facet_.bounds(), slack_), [&](const MeshFacet& other) {
+        tree.for_each_near(facet_, slack_, [&](const MeshFacet& other) {
             if (cuts(other, whole)) knives.push_back(&other);
-            return false;
         });
         if (knives.empty()) return {facet_};
         std::vector<MeshFacet> found;
