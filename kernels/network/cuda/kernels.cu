@@ -25,10 +25,10 @@ __global__ void find_abilities(Work /*work*/, uint* abilities) {
 }
 
 // Defines a kernel with direct_layer's signature. The last arguments are the launch bounds.
-#define LAYER(name, ...)                                                           \
-    __global__ void __launch_bounds__(__VA_ARGS__)                                 \
-        name([[maybe_unused]] Work work, const GRID_CONSTANT LayerShape shape, \
-             const float* __restrict__ weights, const float* __restrict__ input,   \
+#define LAYER(name, ...)                                                         \
+    __global__ void __launch_bounds__(__VA_ARGS__)                               \
+        name([[maybe_unused]] Work work, const GRID_CONSTANT LayerShape shape,   \
+             const float* __restrict__ weights, const float* __restrict__ input, \
              float* __restrict__ output)
 
 // clang-format off
