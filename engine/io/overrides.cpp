@@ -16,7 +16,9 @@ namespace {
 toml::table parse_value(const std::string& value, const std::string& place) {
     check_nesting(value, place);
     try {
-        toml::table parsed = toml::parse("value = " + value, std::string_view(place));
+        const std::size_t bare = first_bare_letter(value);
+        const std::string safe = bare == std::string::npos ? value : value.substr(0, bare) + '?';
+        toml::table parsed = toml::parse("value = " + safe, std::string_view(place));
         if (parsed.size() == 1) return parsed;
     } catch (const toml::parse_error& error) {
         if (value.empty() || value.find_first_of("[{\"'") == 0) {

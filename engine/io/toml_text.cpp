@@ -48,6 +48,16 @@ void check_nesting(std::string_view text, const std::string& name) {
     }
 }
 
+std::size_t first_bare_letter(std::string_view text) {
+    for (std::size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < text.size(); ++at) {
+        const char letter = text[at];
+        if (static_cast<unsigned char>(letter) >= 0x80) return at;
+        if (letter == '"' || letter == '\'') at = end_of_string(text, at);
+        if (letter == '#') at = text.find('\n', at) - 1;
+    }
+    return std::string_view::npos;
+}
+
 std::string hint_for(std::string_view description, std::string_view text, std::size_t line) {
     for (; line > 1; --line) text.remove_prefix(text.find('\n') + 1);
     text = text.substr(0, text.find_first_of("\n#"));

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -25,8 +26,10 @@ std::string unpacked_text(const std::string& path) {
     if (!file) throw InputError(path, fmt::format("cannot read it: {}.", std::strerror(errno)));
     std::string text;
     std::array<char, 65536> block{};
-    for (int count = 0; (count = gzread(file.get(), block.data(), block.size())) > 0;) {
-        text.append(block.data(), std::size_t(count));
+    // Stop at the first short read: a further one would make zlib forget its error.
+    for (int count = int(block.size()); count == int(block.size());) {
+        count = gzread(file.get(), block.data(), block.size());
+        text.append(block.data(), std::size_t(std::max(count, 0)));
         if (text.size() > most_model_bytes) {
             throw InputError(path, fmt::format("the model is longer than the limit of {} MiB.",
                                                most_model_bytes >> 20U));
