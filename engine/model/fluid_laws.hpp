@@ -103,7 +103,11 @@ inline double shift_strength(const Numerics& numerics) {
 // head of this many times h, and is whole under three times that.
 constexpr double unshifted_strain = 0.1;
 constexpr double unshifted_head = 1.5;
-// Particles shift at no more than half of this share of their sound speed.
-constexpr double fastest_shift = 0.2;
+// Particles shift at no more than half of this share of their sound speed. Deep shifting
+// fades by the pressure, which a shift itself lowers. At twice its speed, one step's shift turns
+// the next one's off, and that chatter magnifies rounding a thousandfold in thirty steps.
+inline double fastest_shift(const Numerics& numerics) {
+    return numerics.shifting == Shifting::deep ? 0.1 : 0.2;
+}
 
 }  // namespace springtide

@@ -41,8 +41,9 @@ inline double shift_speed(const Neighbourhood& around, const DensityEquations& d
         const double head = pressures / weights / (own.density * gravity);
         share = unit_clamp((head - unshifted_head * h) / (2 * unshifted_head * h));
     }
-    return share * std::min(shift_strength(numerics) * h * strain_rate,
-                            fastest_shift * around.sound_speed(around.kind_of(i).density));
+    return share *
+           std::min(shift_strength(numerics) * h * strain_rate,
+                    fastest_shift(numerics) * around.sound_speed(around.kind_of(i).density));
 }
 
 inline Shift shift_of(const Neighbourhood& around, const DensityEquations& densities,

@@ -99,7 +99,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .sealing_rate = Real(sealing_rate * crossing_rate),
         .viscous_cohesion = Real(viscous_cohesion),
         .shift_length = Real(shift_strength(numerics) * h),
-        .fastest_shift = Real(fastest_shift * h),
+        .fastest_shift = Real(fastest_shift(numerics) * h),
         .unshifted_strain = Real(deep ? unshifted_strain * std::sqrt(gravity / h) : 0),
         .unshifted_head = Real(deep ? unshifted_head * gravity * h : 0),
         .relieves = Real(corrected ? 1 : 0),
