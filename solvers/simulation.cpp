@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "engine/model/errors.hpp"
 #include "solvers/device_memory.hpp"
 #include "solvers/reference/reference_solver.hpp"
