@@ -1,6 +1,7 @@
 // Every back end, precision and strategy against the reference solver. A tuned kernel and its
 // portable twin are both held to it, and so to each other.
 #include "engine/io/scene_file.hpp"
+#include "engine/model/errors.hpp"
 #include "engine/step/probes.hpp"
 #include "solvers/reference/reference_solver.hpp"
 #include "solvers/validation/agreement.hpp"
