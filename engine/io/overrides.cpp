@@ -16,9 +16,8 @@ namespace {
 toml::table parse_value(const std::string& value, const std::string& place) {
     check_nesting(value, place);
     try {
-        const std::size_t bare = first_bare_letter(value);
-        const std::string safe = bare == std::string::npos ? value : value.substr(0, bare) + '?';
-        toml::table parsed = toml::parse("value = " + safe, std::string_view(place));
+        toml::table parsed =
+            toml::parse("value = " + cut_at_bare_letter(value), std::string_view(place));
         if (parsed.size() == 1) return parsed;
     } catch (const toml::parse_error& error) {
         if (value.empty() || value.find_first_of("[{\"'") == 0) {

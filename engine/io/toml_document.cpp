@@ -13,9 +13,7 @@ namespace springtide {
 toml::table parse_toml(const std::string& text, const std::string& name,
                        const std::vector<std::string>& overrides) {
     check_nesting(text, name);
-    // The parser stops at the question mark, unless it finds an earlier slip.
-    const std::size_t bare = first_bare_letter(text);
-    const std::string safe = bare == std::string::npos ? text : text.substr(0, bare) + '?';
+    const std::string safe = cut_at_bare_letter(text);
     try {
         toml::table document = toml::parse(safe, std::string_view(name));
         for (const std::string& assignment : overrides) apply_override(document, assignment);
@@ -23,7 +21,7 @@ toml::table parse_toml(const std::string& text, const std::string& name,
     } catch (const toml::parse_error& error) {
         const toml::source_position at = error.source().begin;
         const bool at_bare_letter =
-            bare != std::string::npos && at.line > std::count(safe.begin(), safe.end(), '\n');
+            safe != text && at.line > std::count(safe.begin(), safe.end(), '\n');
         const std::string_view cause =
             at_bare_letter ? "only a string or a comment may go beyond ASCII" : error.description();
         throw InputError(fmt::format("{}:{}:{}", name, at.line, at.column),

@@ -48,14 +48,15 @@ void check_nesting(std::string_view text, const std::string& name) {
     }
 }
 
-std::size_t first_bare_letter(std::string_view text) {
+std::string cut_at_bare_letter(std::string_view text) {
     for (std::size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < text.size(); ++at) {
         const char letter = text[at];
-        if (static_cast<unsigned char>(letter) >= 0x80) return at;
+        if (static_cast<unsigned char>(letter) >= 0x80)
+            return std::string(text.substr(0, at)) + '?';
         if (letter == '"' || letter == '\'') at = end_of_string(text, at);
         if (letter == '#') at = text.find('\n', at) - 1;
     }
-    return std::string_view::npos;
+    return std::string(text);
 }
 
 std::string hint_for(std::string_view description, std::string_view text, std::size_t line) {

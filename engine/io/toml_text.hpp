@@ -12,9 +12,10 @@ constexpr int deepest_nesting = 32;
 // Throws InputError for text that nests deeper, on which the parser would run out of stack.
 void check_nesting(std::string_view text, const std::string& name);
 
-// The place of the first byte beyond ASCII that is in no string or comment, or npos. TOML allows
-// none, and toml++ 3.4 has undefined behaviour on many, so it must not be given one.
-std::size_t first_bare_letter(std::string_view text);
+// TOML allows nothing beyond ASCII outside strings and comments, and toml++ 3.4 has undefined
+// behaviour on much of it. This ends the text at the first such letter with a question mark, where
+// the parser stops unless it finds an earlier slip. Other text is returned as it is.
+std::string cut_at_bare_letter(std::string_view text);
 
 // A sentence on how to mend a common slip, from toml++'s words for it and the line that has it; or
 // nothing. It starts with a space.
