@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "engine/model/errors.hpp"
 #include "solvers/device_memory.hpp"
 #include "solvers/reference/reference_solver.hpp"
@@ -104,20 +102,8 @@ Precision Engine::precision() const {
     return device_ ? options_.precision.value_or(Precision::single) : Precision::double_;
 }
 
-// On Mesa's software device, the fluid's loads on bodies and moving walls come out wrong where the
-// pass that gathers them skips some samples. To lift this, make EveryKernelOfCoupling pass there.
-void check_coupling(const Model& model, const DeviceInfo& device) {
-    if (!device.name.starts_with("llvmpipe") || model.scene.fluids.empty()) return;
-    const auto moves = [](const WallDefinition& wall) { return wall.motion != nullptr; };
-    if (model.scene.bodies.empty() && std::ranges::none_of(model.scene.walls, moves)) return;
-    throw InputError(model.scene.simulation.place,
-                     "llvmpipe can give wrong loads where fluid meets a body or a moving wall. Use "
-                     "--backend cpu.");
-}
-
 StartedSolver start_on_device(const Model& model, const Engine& engine) {
     const Engine suited = engine.suited_to(model);
-    check_coupling(model, suited.device()->info());
     const std::size_t needed =
         estimate_device_bytes(model, suited.precision(), suited.device()->info().tiles);
     if (const DeviceInfo& info = suited.device()->info(); needed > info.memory) {

@@ -278,11 +278,6 @@ TEST_P(AgainstReference, EveryKernelOfFluidAgreesOverAFewSteps) {
 
 TEST_P(AgainstReference, EveryKernelOfCouplingAgreesOverAFewSteps) {
     Scene scene = every_coupling_scene(2);
-    if (engine().device()->info().name.starts_with("llvmpipe")) {
-        // Its loads are wrong, so it must give none.
-        EXPECT_THROW(start_simulation(build_model(scene), engine()), InputError);
-        return;
-    }
     scene.probes = {{"", "h", ProbeKind::height, {0.18, 0, 0}, 0, {}},
                     {"", "buoy", ProbeKind::position, {0.12, 0, 0.24}, 2, {}, true},
                     {"", "stirrer", ProbeKind::force, {0, 0, 0}, 1, {}},

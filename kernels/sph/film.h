@@ -62,7 +62,7 @@ KERNEL_FUNCTION GapNeighbour gap_load(const PassData* in, size_t j, real w) {
 
 // The members of Gap, declared here so that the CPU has them in lanes too.
 typedef struct {
-    real own, other, facing;
+    LEADING_REALS(own, other, facing);
     Vec3 weighted;
 } GapSums;
 
