@@ -112,8 +112,7 @@ KERNEL_FUNCTION void normals_finish(const PassData* in, uint i, NormalsSums sums
 
 // A weighted mean under way.
 typedef struct {
-    real sum;
-    real weights;
+    LEADING_REALS(sum, weights);
 } TurningSums;
 
 typedef struct {
@@ -153,8 +152,7 @@ KERNEL_FUNCTION void turning_finish(const PassData* in, uint i, TurningSums sums
 // The force, from the mean turning around a particle.
 
 typedef struct {
-    real sum;
-    real weights;
+    LEADING_REALS(sum, weights);
     real sides;  // the weights, less those of the other side of an interface
 } TensionSums;
 
