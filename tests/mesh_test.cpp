@@ -1,4 +1,5 @@
 // Meshes: reading, inside and outside, bodies and warnings.
+#include "engine/model/mesh/surface.hpp"
 #include "tests/mesh_support.hpp"
 
 namespace springtide::mesh_tests {
@@ -18,6 +19,31 @@ TEST_F(Meshes, EveryFormatIsReadHoweverItsTextIsSaved) {
         for (const std::string& saved : {text, "\xef\xbb\xbf" + replaced(text, "\n", "\r\n")})
             EXPECT_NEAR(volume_of(scene(fluid(file(name, saved)))), 1. / 6, 1e-6) << name;
     }
+}
+
+// Its facets are a 60,000th of its length wide, and the cube's side must be cut along each.
+TEST(MeshSurface, ARodOfSliversThatEntersACubeAddsOnlyWhatIsOutside) {
+    constexpr int sides = 400;
+    constexpr double radius = 0.02;
+    const auto at = [&](double x, int k) {
+        const double turn = 2 * pi * (k % sides) / sides;
+        return Vector(x, 0.2 + radius * std::cos(turn), -0.1 + radius * std::sin(turn));
+    };
+    Soup soup = cube();
+    for (int k = 0; k < sides; ++k) {
+        soup.push_back({at(0, k), at(0, k + 1), at(20, k + 1)});
+        soup.push_back({at(0, k), at(20, k + 1), at(20, k)});
+        soup.push_back({Vector(0, 0.2, -0.1), at(0, k + 1), at(0, k)});
+        soup.push_back({Vector(20, 0.2, -0.1), at(20, k), at(20, k + 1)});
+    }
+    Triangles mesh;
+    for (const auto& triangle : soup) {
+        const auto first = std::uint32_t(mesh.points.size());
+        mesh.points.insert(mesh.points.end(), triangle.begin(), triangle.end());
+        mesh.corners.push_back({first, first + 1, first + 2});
+    }
+    EXPECT_NEAR(Surface(mesh, Eigen::Matrix3d::Identity(), 3).volume(),
+                1 + 19.5 * pi * radius * radius, 1e-4);
 }
 
 TEST_F(Meshes, ABadFileIsRefusedWithItsPlaceAndCause) {

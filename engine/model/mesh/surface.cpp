@@ -79,7 +79,10 @@ class Cutter {
         const auto [from, to] = span_in_plane(knife.corners, facet_, along, slack_);
         if (dimensions_ == 2) return from <= to;
         const auto [own_from, own_to] = span_in_plane(polygon, knife, along, slack_);
-        return std::min(to, own_to) - std::max(from, own_from) > 10 * slack_;
+        // A touch at one point is no cut. Slivers may be narrower than the slack that shows it.
+        const double narrower = std::min(to - from, own_to - own_from);
+        return std::min(to, own_to) - std::max(from, own_from) >
+               std::clamp(narrower / 10, slack_ / 10, 10 * slack_);
     }
 
     [[nodiscard]] Polygon half(const Polygon& polygon, const MeshFacet& knife, int side) const {
