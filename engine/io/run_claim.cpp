@@ -49,6 +49,7 @@ void RunClaim::refuse_strangers(bool overwrite) const {
     std::error_code ignored;
     if (fs::is_regular_file(lock, ignored) && !fs::is_empty(lock, ignored))
         refuse(lock, "Move that away.");
+    // It looks twice, since a run that is just ending removes its draft and then its lock.
     if (fs::exists(draft(), ignored) && !fs::exists(lock, ignored) && fs::exists(draft(), ignored))
         refuse(draft(), "Move that away.");
     note_output(checkpoint());
