@@ -1,6 +1,6 @@
 add_library(springtide_model
     model/bodies.cpp model/borrowing.cpp model/bouncers.cpp model/bounds_tree.cpp model/body_samples.cpp model/flows.cpp model/motion.cpp model/rigid_bodies.cpp
-    model/cell_mesh.cpp model/cloth.cpp model/contact_geometry.cpp model/contact_shapes.cpp
+    model/cell_mesh.cpp model/cloth.cpp model/contact_geometry.cpp model/contact_shapes.cpp model/crossings.cpp
     model/diagnostics.cpp model/domain.cpp model/elastic_cells.cpp model/elements.cpp model/fault.cpp
     model/hydrostatics.cpp model/limits.cpp model/model.cpp model/network_growth.cpp model/numerics.cpp
     model/region.cpp model/region_cells.cpp model/sampling.cpp model/soft_surfaces.cpp model/solid_numerics.cpp model/stir.cpp

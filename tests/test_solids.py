@@ -158,3 +158,27 @@ def test_steel_runs_and_resumes_in_double_precision_unless_told_otherwise(spring
     assert springtide.json(*words, "--until", 2e-5, "--resume")["precision"] == "double"
     single = ["--until", 1e-5, "--precision", "single", "--overwrite"]
     assert springtide.json(*words, *single)["precision"] == "single"
+
+
+def test_a_run_stops_and_says_where_when_one_sheet_has_gone_through_another(springtide, backend):
+    # A fixed step keeps contact from hardening, so it cannot hold this blow.
+    (springtide.folder / "cut.toml").write_text("""
+        simulation = { dimensions = 2, spacing = 0.02, duration = 0.004, time_step = 1e-5 }
+        output = { interval = 1e-4 }
+        [[body]]
+        name = "sheet"
+        model = "cloth"
+        box = { min = [0, 0, 0], max = [0.1, 0, 0.001] }
+        pin = { box = { min = [-1, -1, -1], max = [1, 1, 1] } }
+        [[body]]
+        name = "blade"
+        model = "cloth"
+        density = 1e6
+        velocity = [0, 0, -20]
+        box = { min = [0.05, 0, 0.02], max = [0.051, 0, 0.12] }""")
+    message = springtide("run", "cut.toml", "--backend", backend, status=1).stderr
+    assert "could not be held: by t = 0.001" in message
+    assert '"blade" has gone into "sheet" near (0.05' in message
+    with h5py.File(springtide.folder / "cut.h5") as run:
+        assert run.attrs["status"] == "failed"
+        assert 0.001 < run["diagnostics/time"][-1] < 0.002

@@ -5,6 +5,7 @@
 #include "engine/compute/stopwatch.hpp"
 #include "engine/io/background.hpp"
 #include "engine/io/schedule.hpp"
+#include "engine/model/crossings.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/model/fault.hpp"
 #include "engine/step/probes.hpp"
@@ -131,6 +132,7 @@ class Recorder {
         writer_.add(
             [this, status = solver_.status(), state, samples = std::exchange(samples_, {})] {
                 file_.append(status, state.get(), samples);
+                refuse_crossings(model_, status.time, state.get());
             });
         result_.output_seconds += waiting.seconds();
     }
