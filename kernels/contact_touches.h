@@ -54,14 +54,20 @@ KERNEL_FUNCTION void add_to_corners(Wrench* sums, TouchForce force, Encounter me
     }
 }
 
-// Things that start deep in each other are eased apart, and not shot out. `approach` is how far
-// they closed in this step. This gives the overlap that is not felt.
-KERNEL_FUNCTION real forgiven_overlap(ContactSpring spring, real overlap, real approach,
-                                      bool is_new, real before, real easing) {
+// The overlap that a new touch does not feel, so that things that start deep in each other are
+// eased apart and not shot out. An edge that takes over from its corner starts with no force, and
+// must be forgiven none of the corner's overlap, or it would harden only beyond a thin shape.
+KERNEL_FUNCTION real forgiven_at_first(ContactSpring spring, Encounter met, real closing,
+                                       real time_step) {
     const real tolerated = REAL(0.2) * spring.depth;
-    const real forgiven = is_new ? overlap - lesser(greater(tolerated, 2 * approach), 2 * tolerated)
-                                 : before - (overlap - before < tolerated ? easing : 0);
-    return greater(lesser(forgiven, overlap), REAL(0));
+    const bool takes_over = time_step > 0 && met.own.overlap < REAL(0.9) * spring.depth;
+    return met.own.overlap - (takes_over ? greater(met.corner.overlap, REAL(0)) : 0) -
+           lesser(greater(tolerated, 2 * closing * time_step), 2 * tolerated);
+}
+
+// What is still forgiven a step later.
+KERNEL_FUNCTION real forgiven_after(ContactSpring spring, real overlap, real before, real easing) {
+    return before - (overlap - before < REAL(0.2) * spring.depth ? easing : 0);
 }
 
 // The overlap at which a contact has failed. A spring that does not harden holds as far as the
@@ -168,8 +174,10 @@ KERNEL void touch_shapes(Work work, Grid grid, ContactConstants contact, TouchCo
             const bool is_new = slot == NO_INDEX || (known >> slot & 1U) == 0;
             TouchMemory memory = {{0, 0, 0}, 0, s};
             if (!is_new) memory = memories[feature.first_slot + slot];
-            memory.forgiven = forgiven_overlap(spring, overlap, closing * time_step, is_new,
-                                               memory.forgiven, time_step > 0 ? contact.easing : 0);
+            const real forgiven = is_new ? forgiven_at_first(spring, met, closing, time_step)
+                                         : forgiven_after(spring, overlap, memory.forgiven,
+                                                          time_step > 0 ? contact.easing : 0);
+            memory.forgiven = greater(lesser(forgiven, overlap), REAL(0));
             const real felt = overlap - memory.forgiven;
             rate = greater(rate, approach_rate(spring, felt, closing, acceleration));
             const bool drove_in =

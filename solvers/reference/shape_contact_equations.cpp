@@ -102,6 +102,8 @@ void ShapeContactEquations::meet(std::uint32_t f, std::uint32_t s, const Placed&
     const double tolerated = 0.2 * spring.depth();
     TouchMemory& memory = touches[{f, s}];
     memory.forgiven = overlap - std::clamp(2 * closing * time_step, tolerated, 2 * tolerated);
+    if (time_step > 0 && overlap < 0.9 * spring.depth())
+        memory.forgiven -= std::max(0.0, feature.radius - push.corner.face.distance);
     if (const auto known = touches_.find({f, s}); known != touches_.end()) {
         memory = known->second;
         if (time_step > 0 && overlap - memory.forgiven < tolerated)
