@@ -21,7 +21,7 @@ KERNEL_FUNCTION TouchForce press_on_face(Seeker* seeker, ContactConstants contac
                                          FaceTouch touch, GLOBAL Clock* clock, Vec4* memory) {
     const real time_step = clock->time_step;
     const uint object = data.faces[touch.face].object;
-    const Vec3 velocity = velocity_over(seeker, data, touch.face, touch.shares);
+    const Vec3 velocity = velocity_over(seeker, data, touch);
     const Vec3 normal = xyz(touch.exit);
     const ContactSpring spring = spring_against(seeker, contact, data, touch.face, touch.gap);
     // A point can come in from the side, already deep. Were it to feel all of that, it would be
@@ -61,7 +61,7 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint sl
     const bool remembers = clock->time_step > 0;
     const real lookahead = lookahead_of(contact, clock);
     const real acceleration = clock->last_acceleration;
-    const FaceData data = {surfaces, faces, poses, motions};
+    const FaceData data = {surfaces, faces, poses, positions, motions};
     real rate = 0;
     FOR_EACH(s) {
         const SurfacePoint self = points[s];
@@ -71,11 +71,13 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint sl
         Vec3 outward = vec3(0, 0, 0);
         for (uint k = self.first_face; k < self.end_face; ++k)
             outward = plus(outward, xyz(poses[around[k]].normal));
+        const uint first = s * slots;
+        const bool flat = is_flat_edge(self, outward);
+        if (flat && exits[first].w == 0) continue;  // Otherwise it has touches to forget.
         Spot spot = spot_of(grid, contact, homes[self.from], from);
         spot.inside = vec4(plus_scaled(xyz(spot.inside), offset_to(from, positions[self.to]),
                                        along * contact.metres_per_tick),
                            0);
-        const uint first = s * slots;
         uint last_count = 0;
         while (last_count < slots && exits[first + last_count].w != 0) ++last_count;
         Seeker seeker = {self,
@@ -90,7 +92,7 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint sl
                          rate,
                          0};
         FaceTouch touches[MOST_PARTNERS];
-        seek_faces(&seeker, touches, grid, contact, starts, keys, listed, data);
+        if (!flat) seek_faces(&seeker, touches, grid, contact, starts, keys, listed, data);
 
         Vec4 new_slips[MOST_TOUCHES];
         Vec4 new_exits[MOST_TOUCHES];
@@ -98,7 +100,7 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint sl
         for (; count < slots && seeker.found > 0; ++count) {
             const FaceTouch touch = take_deepest(&seeker, touches);
             if (touch.exit.w <= 0) break;
-            const uint last = last_touch_with(&seeker, touch.partner);
+            const uint last = last_touch_with(&seeker, touch.partner / 2, xyz(touch.exit));
             Vec4 memory = zero4();
             if (last < last_count) memory = slips[first + last];
             const TouchForce force = press_on_face(&seeker, contact, data, touch, clock, &memory);
@@ -107,12 +109,13 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint sl
 
             const Corners corners = faces[touch.face].corners;
             const uint takers[5] = {self.from, self.to, corners.a, corners.b, corners.c};
-            const real shares[5] = {1 - along, along, -touch.shares.x, -touch.shares.y,
-                                    -touch.shares.z};
+            const real shares[5] = {1 - along - touch.slide, along + touch.slide, -touch.shares.x,
+                                    -touch.shares.y, -touch.shares.z};
             for (int k = 0; k < 5; ++k) {
                 if (shares[k] != 0)
                     post_load(loads, heads, first_load + 5 * (first + count) + k, takers[k],
-                              share_of_touch(force, shares[k], 2 / tags[takers[k]].mass));
+                              share_of_touch(force, shares[k] * weight_at_slide(touch.slide),
+                                             2 / tags[takers[k]].mass));
             }
         }
         rate = seeker.rate;

@@ -1,140 +1,7 @@
-// A point of a soft body looks for the face that it touches in each of its partners. A partner is a
-// body, or between layers of cloth one side of a body. docs/solid-methods.md has the rules.
+// A point of a soft body looks for the face that it touches in each of its partners.
 
-// How far beyond a face's edges a point still touches it, as a share of the face.
-#define FACE_OVERHANG REAL(0.1)
-// A point and a face are opposed if the cosine between their normals is below minus this.
-#define FACING REAL(0.2)
-// A touch goes on if the cosine between its last way out and the new one is above this.
-#define SAME_WAY REAL(0.7)
-// Faces that meet at the nearest place are equally near. This prefers the one that faces the point.
-#define SIDEWAYS_COST REAL(1.02)
-// The partners that a point keeps track of as it searches. A corner in a stack of blocks has eight.
-#define MOST_PARTNERS 8
-
-// A point that can touch things: a share of the way from one of the body's points to another.
-typedef struct {
-    Vec4 rest;  // from its body's first point; w: that share
-    uint from, to;
-    real mass;  // as its contact spring is sized
-    uint object;
-    uint first_face, end_face;  // in the list of the faces around each point
-} SurfacePoint;
-
-// What a search reads of the faces.
-typedef struct {
-    GLOBAL const Surface* surfaces;
-    GLOBAL const ContactFace* faces;
-    GLOBAL const FacePose* poses;
-    GLOBAL const Vec4* motions;
-} FaceData;
-
-// How a point lies against a face.
-typedef struct {
-    Vec4 exit;    // the way out of the face; w: the overlap, which is negative if they are apart
-    Vec3 shares;  // of the face's corners
-    real gap;     // that the two keep
-    real rank;    // Of a partner's faces, the one with the least counts.
-    uint face, partner;
-} FaceTouch;
-
-// A point in search of faces.
-typedef struct {
-    SurfacePoint self;
-    Surface surface;
-    Spot spot;
-    Vec3 normal, velocity;
-    real lookahead, acceleration;
-    // The ways out of its touches in the last step; w: 1 + the partner.
-    GLOBAL const Vec4* last_exits;
-    uint last_count;
-    real rate;   // 1/s; of the faces that it is about to meet
-    uint found;  // partners so far
-} Seeker;
-
-KERNEL_FUNCTION Vec3 velocity_over(const Seeker* seeker, FaceData data, uint f, Vec3 shares) {
-    const Corners corners = data.faces[f].corners;
-    const Triple velocities = {xyz(data.motions[corners.a]), xyz(data.motions[corners.b]),
-                               xyz(data.motions[corners.c])};
-    return minus(seeker->velocity, times(velocities, shares));
-}
-
-// Layers of cloth have no sides to tell apart, so they must be held before they meet.
-KERNEL_FUNCTION ContactSpring spring_against(const Seeker* seeker, ContactConstants contact,
-                                             FaceData data, uint f, real gap) {
-    const ContactFace face = data.faces[f];
-    const bool layers = seeker->surface.sheet && data.surfaces[face.object].sheet;
-    return spring_for(contact, 1 / (1 / seeker->self.mass + 1 / face.mass),
-                      layers ? gap : gap + face.depth);
-}
-
-// Which of its last touches was with this partner. It is `last_count` if none was.
-KERNEL_FUNCTION uint last_touch_with(const Seeker* seeker, uint partner) {
-    uint k = 0;
-    while (k < seeker->last_count && seeker->last_exits[k].w != (real)(partner + 1)) ++k;
-    return k;
-}
-
-// From the foot of a point on a face's plane to the nearest place on the face.
-typedef struct {
-    Vec3 offset, change;  // in metres, and in the corners' shares
-    real room;  // how much of that lies under a dent; negative if the point is not over the face
-} WayToFace;
-
-KERNEL_FUNCTION WayToFace way_to_face(FacePose pose, int flat, Vec3 shares, real sunk, real reach) {
-    const Vec3 to_b = xyz(pose.towards_b);
-    const Vec3 to_c = flat ? vec3(0, 0, 0) : xyz(pose.towards_c);
-    const Vec3 gradients[3] = {scale(plus(to_b, to_c), -1), to_b, to_c};
-    const real parts[3] = {shares.x, shares.y, shares.z};
-    const real dents[3] = {pose.normal.w, pose.towards_b.w, pose.towards_c.w};
-    WayToFace way = {{0, 0, 0}, {0, 0, 0}, 0};
-    real furthest = 0;
-    IN_LANES for (int k = 0; k < 3; ++k) {
-        if (parts[k] >= 0) continue;
-        const real altitude = inverse_root(dot3(gradients[k], gradients[k]));
-        const real beyond = -parts[k] * altitude;
-        const real room = dents[k] == FOLDED ? reach : sunk * dents[k];
-        if (beyond > FACE_OVERHANG * altitude + room) {
-            way.room = -1;
-            return way;
-        }
-        way.room = greater(way.room, room);
-        if (beyond > furthest) way.offset = scale(gradients[k], beyond * altitude);
-        furthest = greater(furthest, beyond);
-    }
-    if (furthest == 0) return way;
-
-    // That leads to the line of an edge. Beyond its end, the corner is nearest.
-    const Vec3 on_line = vec3(greater(shares.x + dot3(gradients[0], way.offset), REAL(0)),
-                              greater(shares.y + dot3(to_b, way.offset), REAL(0)),
-                              greater(shares.z + dot3(to_c, way.offset), REAL(0)));
-    way.change = minus(scale(on_line, 1 / (on_line.x + on_line.y + on_line.z)), shares);
-    const Vec3 normal = xyz(pose.normal);
-    const Vec3 edge_b = cross3(xyz(pose.towards_c), normal);
-    const Vec3 edge_c = cross3(normal, to_b);
-    way.offset = scale(plus_scaled(scale(edge_b, way.change.y), edge_c, way.change.z),
-                       1 / dot3(edge_b, to_b));
-    return way;
-}
-
-// `touches` stays the best of each of the lowest partners, in whatever order the faces come.
-KERNEL_FUNCTION void keep_touch(Seeker* seeker, FaceTouch* touches, FaceTouch touch) {
-    uint highest = 0;
-    for (uint k = 0; k < seeker->found; ++k) {
-        if (touches[k].partner == touch.partner) {
-            if (touch.rank < touches[k].rank ||
-                (touch.rank == touches[k].rank && touch.face < touches[k].face))
-                touches[k] = touch;
-            return;
-        }
-        if (touches[k].partner > touches[highest].partner) highest = k;
-    }
-    if (seeker->found < MOST_PARTNERS) {
-        touches[seeker->found++] = touch;
-    } else if (touch.partner < touches[highest].partner) {
-        touches[highest] = touch;
-    }
-}
+// How much further than a point a whole edge must be, at rest, from its own body's faces.
+#define KINSHIP_OF_AN_EDGE REAL(1.5)
 
 KERNEL_FUNCTION Vec3 offset_from_face(Grid grid, ContactConstants contact, Spot centre, Spot spot) {
     if (!(grid.x.periodic | grid.y.periodic | grid.z.periodic))
@@ -151,41 +18,48 @@ KERNEL_FUNCTION void consider_face(Seeker* seeker, FaceTouch* touches, Grid grid
     const uint object = listed->object;
     const bool itself = object == seeker->self.object;
     const Vec3 at_rest = minus(listed->rest, xyz(seeker->self.rest));
+    const real kinship = contact.kinship * (seeker->self.whole_edge ? KINSHIP_OF_AN_EDGE : 1);
     // A crushed cell's face would hold its own body inside out.
     if (itself && (!seeker->surface.touches_itself || listed->centre.inside.w != 0 ||
-                   dot3(at_rest, at_rest) < contact.kinship * contact.kinship))
+                   dot3(at_rest, at_rest) < kinship * kinship))
         return;
     const Vec3 offset = offset_from_face(grid, contact, listed->centre, seeker->spot);
     if (dot3(offset, offset) >= contact.reach * contact.reach) return;
 
-    // Cloth turns its face towards other cloth. To a solid's point it shows the side that the point
-    // is touching already, or else the one that is opposed to it.
+    const uint f = listed->centre.cell.label;
     const bool sheet = listed->normal.w != 0;
-    const bool layers = sheet && seeker->surface.sheet;
+    if (sheet && seeker->surface.sheet) {
+        consider_layer(seeker, touches, contact, data, f, object, offset);
+        return;
+    }
+    if (seeker->self.whole_edge) return;
+
+    // Cloth shows a solid's point the side that it is touching already, or else the one that is
+    // opposed to it.
     Vec3 normal = xyz(listed->normal);
-    if (layers && dot3(normal, offset) < 0) normal = scale(normal, -1);
-    const uint partner = 2 * object + (layers && dot3(normal, seeker->normal) > 0 ? 1 : 0);
-    const uint last = last_touch_with(seeker, partner);
-    const bool held = !layers && last < seeker->last_count;
+    const uint last = last_touch_with(seeker, object, normal);
+    const bool held = last < seeker->last_count;
     const Vec3 last_exit = held ? xyz(seeker->last_exits[last]) : vec3(0, 0, 0);
-    if (sheet && !layers && (held ? dot3(normal, last_exit) : -dot3(normal, seeker->normal)) < 0)
+    if (sheet && (held ? dot3(normal, last_exit) : -dot3(normal, seeker->normal)) < 0)
         normal = scale(normal, -1);
     const bool opposed = seeker->surface.sheet || dot3(normal, seeker->normal) < -FACING;
     if (!opposed && (itself || (sheet && dot3(normal, last_exit) <= SAME_WAY))) return;
 
-    const real margins = seeker->surface.margin + data.surfaces[object].margin;
-    const real gap = layers ? greater(margins, contact.sheet_gap) : margins;
+    const real gap = seeker->surface.margin + data.surfaces[object].margin;
     const real height = dot3(normal, offset);
     // A face of a solid that is apart still shows that the point is outside.
     if (height >= gap + (sheet ? seeker->lookahead : contact.lookahead) ||
         height <= -contact.deepest)
         return;
 
-    const uint f = listed->centre.cell.label;
     const FacePose pose = data.poses[f];
-    const real b = (contact.flat ? REAL(0.5) : REAL(1.0 / 3)) + dot3(xyz(pose.towards_b), offset);
-    const real c = contact.flat ? 0 : REAL(1.0 / 3) + dot3(xyz(pose.towards_c), offset);
-    FaceTouch touch = {vec4(normal, gap - height), vec3(1 - b - c, b, c), gap, 0, f, partner};
+    FaceTouch touch = {vec4(normal, gap - height),
+                       shares_under(pose, contact.flat, offset),
+                       gap,
+                       0,
+                       0,
+                       f,
+                       2 * object};
     const WayToFace way =
         way_to_face(pose, contact.flat, touch.shares, greater(-height, REAL(0)), contact.reach);
     if (way.room < 0) return;
@@ -200,12 +74,7 @@ KERNEL_FUNCTION void consider_face(Seeker* seeker, FaceTouch* touches, Grid grid
     }
 
     const bool apart = touch.exit.w <= 0;
-    if (apart && height < gap + seeker->lookahead) {
-        const real closing = -dot3(velocity_over(seeker, data, f, touch.shares), normal);
-        seeker->rate =
-            greater(seeker->rate, approach_rate(spring_against(seeker, contact, data, f, gap),
-                                                gap - height, closing, seeker->acceleration));
-    }
+    if (apart && height < gap + seeker->lookahead) foresee_touch(seeker, contact, data, touch);
     if (apart && sheet) return;
     // A corner that is flush with a body's side must leave by the face that it came in by. So a
     // touch that goes on comes first, and then an opposed face has a start on the others.

@@ -51,6 +51,8 @@ struct Source {
 #include "kernels/contact_loads.h"
 #include "kernels/contact_touches.h"
 #include "kernels/contact_faces.h"
+#include "kernels/contact_face_touches.h"
+#include "kernels/contact_layers.h"
 #include "kernels/contact_face_search.h"
 #include "kernels/contact_bodies.h"
 #include "kernels/bounces.h"

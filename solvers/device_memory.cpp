@@ -1,5 +1,7 @@
 #include "solvers/device_memory.hpp"
 
+#include <algorithm>
+
 #include "engine/model/contact_geometry.hpp"
 #include "engine/model/flows.hpp"
 #include "engine/step/grid_request.hpp"
@@ -23,11 +25,18 @@ std::size_t device_bytes(const Model& model) {
                         structure.elastic_cells.size() * (17 * index + 2 * vector) +
                         structure.lattice_cells.size() * (18 * index + vector);
     if (soft_bodies_can_touch(model.scene)) {
-        bytes += index * cells +
-                 structure.facets.size() *
-                     (sizeof(typename K::ContactFace) + sizeof(typename K::ListedFace) +
-                      7 * vector + 12 * index +
-                      touches_of_a_point(model.scene) * (vector + 3 * sizeof(typename K::Load)));
+        const std::size_t of_a_point =
+            sizeof(typename K::SurfacePoint) +
+            touches_of_a_point(model.scene) * (2 * vector + 5 * sizeof(typename K::Load));
+        bytes +=
+            index * cells + structure.facets.size() *
+                                (sizeof(typename K::ContactFace) + sizeof(typename K::ListedFace) +
+                                 6 * vector + 12 * index + of_a_point / 2);
+        // Each inner edge of cloth has a hinge, and touches as a point does.
+        if (model.dimensions() == 3) {
+            bytes += of_a_point * std::size_t(std::ranges::count(structure.elements,
+                                                                 ElementLaw::hinge, &Element::law));
+        }
     }
     // A soft surface has a feature for each facet and for each point, which are half as many.
     if (has_shapes_to_touch(model)) {

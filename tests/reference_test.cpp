@@ -49,6 +49,17 @@ Scene rigid_jumble(int dimensions) {
                        "jumble.toml", {"simulation.dimensions=" + std::to_string(dimensions)});
 }
 
+// Three sheets at right angles, whose borders lie against each other and against a face.
+Scene crossed_sheets() {
+    return parse_scene(R"(
+        simulation = { spacing = 0.03, duration = 1 }
+        body = [
+            { name = "flat", model = "cloth", friction = 0.3, box = { min = [0, 0, 0], max = [0.09, 0.06, 0.001] } },
+            { name = "upright", model = "cloth", box = { min = [0.04, 0.017, 0.009], max = [0.041, 0.107, 0.069] }, velocity = [0.1, 0, -0.4] },
+            { name = "across", model = "cloth", box = { min = [0.099, 0.022, -0.02], max = [0.159, 0.023, 0.04] }, velocity = [-0.5, 0.1, 0] }])",
+                       "sheets.toml", {});
+}
+
 // The built-in scene has deep shifting. Other fluids give it the other kinds.
 Model every_term_with(Shifting shifting) {
     Scene scene = every_term_scene(2);
@@ -70,6 +81,7 @@ std::vector<Model> mixed_models() {
             every_term_with(Shifting::corrected),
             disturbed(build_model(rigid_jumble(2))),
             disturbed(build_model(rigid_jumble(3))),
+            disturbed(build_model(crossed_sheets())),
             disturbed(build_model(rocking_bowl(2))),
             disturbed(build_model(rocking_bowl(3)))};
 }
@@ -254,6 +266,10 @@ TEST_P(AgainstReference, EveryKernelOfSolidsAgreesOverAFewSteps) {
     }
     expect_same_readings(scene, every_engine());
     expect_same_readings(scene, {engine().with(PointLayout::records)});
+
+    scene = crossed_sheets();
+    scene.probes = {{"", "centre", ProbeKind::position, {0, 0, 0}, 1, {}}};
+    expect_same_readings(scene, {engine()});
 
     scene = rigid_jumble(2);
     scene.probes = {{"", "drum", ProbeKind::force, {0, 0, 0}, 0, {}},

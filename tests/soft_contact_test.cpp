@@ -1,4 +1,5 @@
 // Soft bodies that are thrown at each other hard enough to dent and crush them.
+#include "engine/model/crossings.hpp"
 #include "engine/model/diagnostics.hpp"
 #include "tests/scene_dice.hpp"
 #include "tests/solid_scenes.hpp"
@@ -29,6 +30,18 @@ std::string soft_body(SceneDice& dice, const char* model, const Vector& centre, 
         toml_vector(velocity), dice.between(0, 0.8));
 }
 
+const std::array starting_places{Vector(0.05, 0.1, 0.05), Vector(0.15, 0.1, 0.05),
+                                 Vector(0.1, 0.1, 0.15)};
+
+Vector random_half_size(SceneDice& dice) {
+    return {dice.between(0.015, 0.04), dice.between(0.015, 0.04), dice.between(0.015, 0.04)};
+}
+
+// Roughly at the middle of the box.
+Vector aim_from(SceneDice& dice, const Vector& centre) {
+    return (dice.vector(1) + 12 * (Vector(0.1, 0.1, 0.09) - centre)).normalized();
+}
+
 class SoftContact : public OnTarget {
   protected:
     static void expect_none_sinks(int dimensions, const std::vector<std::string>& bodies,
@@ -42,6 +55,7 @@ class SoftContact : public OnTarget {
         for (int k = 1; k <= 30; ++k) {
             const Particles state = state_at(*simulation.solver, 0.005 * k / speed);
             ASSERT_EQ(sunken_points(model, state), 0);
+            ASSERT_TRUE(find_crossings(model, state).empty());
             ASSERT_LT(diagnose(model, state).energy(),
                       start.energy() + 0.002 * start.kinetic_energy);
         }
@@ -54,15 +68,13 @@ TEST_P(SoftContact, ThreeBodiesThatMeetInOnePlaceStayOutOfEachOther) {
     for_random_scenes(30, 2, [](SceneDice& dice) {
         const double speed = dice.between(3, 30);
         std::vector<std::string> bodies;
-        for (const Vector& centre :
-             {Vector(0.05, 0.1, 0.05), Vector(0.15, 0.1, 0.05), Vector(0.1, 0.1, 0.15)}) {
-            Vector half{dice.between(0.015, 0.04), dice.between(0.015, 0.04),
-                        dice.between(0.015, 0.04)};
+        for (const Vector& centre : starting_places) {
+            Vector half = random_half_size(dice);
             const int kind = dice.whole(0, 4);
             if (kind == 0) half.z() = 0.0005;
-            const Vector aim = dice.vector(1) + 12 * (Vector(0.1, 0.1, 0.09) - centre);
+            const Vector aim = aim_from(dice, centre);
             const char* model = kind == 0 ? "cloth" : kind % 2 == 0 ? "springs" : "elastic";
-            bodies.push_back(soft_body(dice, model, centre, half, speed, speed * aim.normalized()));
+            bodies.push_back(soft_body(dice, model, centre, half, speed, speed * aim));
         }
         expect_none_sinks(dice.dimensions, bodies, speed);
     });
@@ -81,6 +93,97 @@ TEST_P(SoftContact, BlocksWithFlushSidesStayOutOfEachOther) {
         }
         expect_none_sinks(dice.dimensions, bodies, speed);
     });
+}
+
+// Border meets border, or one goes edge-on at another's face.
+TEST_P(SoftContact, SheetsThatMeetAtAnyAngleStayOutOfEachOther) {
+    for_random_scenes(60, 15, [](SceneDice& dice) {
+        const double speed = dice.between(3, 30);
+        std::vector<std::string> bodies;
+        for (const Vector& centre : starting_places) {
+            Vector half = random_half_size(dice);
+            half[dice.dimensions == 2 ? 2 * dice.whole(0, 1) : dice.whole(0, 2)] = 0.0005;
+            bodies.push_back(
+                soft_body(dice, "cloth", centre, half, speed, speed * aim_from(dice, centre)));
+        }
+        expect_none_sinks(dice.dimensions, bodies, speed);
+    });
+}
+
+// As with scissors, each border passes midway between two points of the other.
+TEST_P(SoftContact, SheetsWhoseBordersCrossBetweenTheirPointsRebound) {
+    const Model model =
+        solids_model("duration = 0.01, gravity = [0, 0, 0]", "",
+                     {"model = 'cloth', youngs_modulus = 1e7, box = { min = [-0.03, -0.0005, "
+                      "-0.06], max = [0.03, 0.0005, 0] }",
+                      "model = 'cloth', youngs_modulus = 1e7, box = { min = [-0.0005, -0.03, "
+                      "0.01], max = [0.0005, 0.03, 0.07] }, velocity = [0, 0, -2]"});
+    const Simulation simulation = start_simulation(model, engine());
+    const Particles state = state_at(*simulation.solver, 0.01);
+    // Had they not touched, the centres would be 0.05 m apart.
+    EXPECT_GT(simulation.solver->centre_of(1).z() - simulation.solver->centre_of(0).z(), 0.06);
+    EXPECT_NEAR(diagnose(model, state).momentum.z() / diagnose(model, model.particles).momentum.z(),
+                1, 1e-4);
+}
+
+// They crumple as they land, and fold meets fold.
+TEST_P(SoftContact, SheetsThatFallOnEdgeIntoAPileStayOutOfEachOther) {
+    for_random_scenes(0, 2, [](SceneDice& dice) {
+        std::vector<std::string> bodies;
+        for (const int k : {0, 1, 2}) {
+            const Vector centre = Vector(0, 0, 0.08 + 0.16 * k) + dice.vector(0.005);
+            Vector half = Vector::Constant(0.07);
+            half[k % 2] = 0.0005;
+            bodies.push_back("model = 'cloth', friction = 0.4, velocity = [0, 0, -3], " +
+                             toml_box(centre - half, centre + half));
+        }
+        const Model model = solids_model("duration = 1",
+                                         "{ name = 'bin', container = true, box = { min = [-0.08, "
+                                         "-0.08, 0], max = [0.08, 0.08, 0.5] } }",
+                                         bodies);
+        const Simulation simulation = start_simulation(model, engine());
+        for (int frame = 1; frame <= 16; ++frame)
+            ASSERT_TRUE(find_crossings(model, state_at(*simulation.solver, 0.01 * frame)).empty());
+    });
+}
+
+// A point that lands on the very end slides off it, and leaves the segment behind it to hold.
+TEST_P(SoftContact, ClothDoesNotCutIntoTheEndOfAThinWall) {
+    for (int k = -4; k < 6; ++k) {
+        const double point = 0.0005 * k;
+        const Model model = solids_model(
+            "dimensions = 2, duration = 1",
+            "{ name = 'shelf', friction = 0.2, box = { min = [0, 0, -0.004], max = [0.2, 0, 0] } }",
+            {"model = 'cloth', density = 1e4, youngs_modulus = 2e7, velocity = [3, 0, -15], " +
+             toml_box({point - 0.02, 0, 0.002}, {point + 0.04, 0, 0.003})});
+        const Simulation simulation = start_simulation(model, engine());
+        for (int frame = 1; frame <= 20; ++frame) {
+            const std::vector<Vector> places = state_at(*simulation.solver, 2e-4 * frame).position;
+            for (std::size_t i = 1; i < places.size(); ++i) {
+                // Where it crosses the wall's middle plane, if it does.
+                const double share = (-0.002 - places[i - 1].z()) / (places[i] - places[i - 1]).z();
+                if (!(share >= 0 && share <= 1)) continue;
+                ASSERT_LT(std::lerp(places[i - 1].x(), places[i].x(), share), 0.002) << point;
+            }
+        }
+    }
+}
+
+TEST_P(SoftContact, AThinPlateGainsNoEnergyFromAHardBlow) {
+    for (int speed = 20; speed <= 30; speed += 2) {
+        const Model model =
+            solids_model("dimensions = 2, duration = 0.01, gravity = [0, 0, 0]", "",
+                         {fmt::format("density = 1e4, velocity = [0, 0, {}], {}", speed,
+                                      toml_box({0.03, 0, -0.04}, {0.034, 0, -0.001})),
+                          "model = 'elastic', density = 3000, youngs_modulus = 4e6, " +
+                              toml_box({0, 0, 0}, {0.08, 0, 0.004})});
+        const Simulation simulation = start_simulation(model, engine());
+        const double start = diagnose(model, model.particles).energy();
+        for (int frame = 1; frame <= 20; ++frame)
+            ASSERT_LT(diagnose(model, state_at(*simulation.solver, 5e-4 * frame)).energy(),
+                      1.002 * start)
+                << speed;
+    }
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ bool soft_bodies_can_touch(const Scene& scene);
 // How many touches with other soft bodies, or with its own, a point can feel at once.
 std::uint32_t touches_of_a_point(const Scene& scene);
 
-// A point of a surface, or a place on the sharp edge from one point to another. A body that may be
+// A point of a surface, or a place on the edge from one point to another. A body that may be
 // crushed has its inner points too, which have no facets.
 struct SoftPoint {
     std::uint32_t from, to;
@@ -18,6 +18,8 @@ struct SoftPoint {
     double mass;   // kg that its contact spring is sized for
     std::uint32_t body;
     std::uint32_t first_facet, end_facet;  // in `around`
+    // It is the middle of an edge of cloth, and meets other cloth with all of that edge.
+    bool whole_edge = false;
 
     // Its own value, from those of the structure's points.
     [[nodiscard]] Vector among(const std::vector<Vector>& values) const {

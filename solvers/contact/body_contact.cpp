@@ -57,7 +57,8 @@ auto points_of(const Structure& structure, const std::vector<SoftPoint>& points)
         const Vector rest =
             point.among(structure.rest) - structure.rest[structure.objects[point.body].first];
         listed.push_back({K::vec4(to_vec3<Real>(rest), Real(point.along)), point.from, point.to,
-                          Real(point.mass), point.body, point.first_facet, point.end_facet});
+                          Real(point.mass), point.body, point.first_facet, point.end_facet,
+                          int(point.whole_edge)});
     }
     return listed;
 }

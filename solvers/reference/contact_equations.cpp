@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/mesh/facet_tree.hpp"
+
 namespace springtide::reference {
 namespace {
 
@@ -11,6 +13,8 @@ constexpr double overhang = 0.1;
 constexpr double same_way = 0.7;
 constexpr double sideways_cost = 1.02;
 constexpr double folded_dent = -1;
+constexpr double kinship_of_an_edge = 1.5;
+constexpr double fold_cosine = 0.9;
 
 }  // namespace
 
@@ -109,6 +113,52 @@ auto ContactEquations::meet(std::size_t f, const Pose& pose, const Vector& norma
     return Touch{f, out.normalized(), -out.norm(), gap, shares + part * change, distance};
 }
 
+auto ContactEquations::nearest_on(std::size_t f, const Pose& pose, const Vector& offset,
+                                  double gap) const -> Touch {
+    const int corners = model_.dimensions();
+    const auto corner = [&](int k) { return state_.position[surfaces_.facets[f].corners[k]]; };
+    const Vector place = pose.centre + offset;
+    const Vector foot =
+        MeshFacet(corner(0), corner(1), corner(corners - 1), corners).nearest_to(place);
+    Eigen::Matrix3d basis;
+    basis << corner(1) - corner(0), corners == 2 ? Vector::UnitY() : Vector(corner(2) - corner(0)),
+        pose.normal;
+    const Vector within = basis.inverse() * (foot - corner(0));
+    const double c = corners == 2 ? 0 : within[1];
+    const Vector away = place - foot;
+    const double height = pose.normal.dot(away);
+    return {f,
+            away.norm() > 1e-4 * gap ? away.normalized() : pose.normal,
+            away.norm(),
+            gap,
+            Vector(1 - within[0] - c, within[0], c),
+            std::sqrt(sideways_cost * away.squaredNorm() - (sideways_cost - 1) * height * height)};
+}
+
+auto ContactEquations::meet_layer(const SoftPoint& point, std::size_t f, const Pose& pose,
+                                  const Vector& offset, double gap) const -> Touch {
+    Touch touch = nearest_on(f, pose, offset, gap);
+    if (!point.whole_edge) return touch;
+    const Vector edge = state_.position[point.to] - state_.position[point.from];
+    const double least = touch.height - std::abs(touch.normal.dot(edge)) / 2;
+    if (least >= gap) {
+        touch.height = least;
+        return touch;
+    }
+    double low = -0.5;
+    double high = 0.5;
+    for (int k = 0; k < 50; ++k) {
+        const double slide = (low + high) / 2;
+        touch = nearest_on(f, pose, offset + slide * edge, gap);
+        touch.slide = slide;
+        const bool rises = touch.normal.dot(edge) * touch.weight() + touch.height * 1.6 * slide > 0;
+        (rises ? high : low) = slide;
+    }
+    touch.height *= touch.weight();
+    touch.rank *= touch.weight();
+    return touch;
+}
+
 auto ContactEquations::touch_of(const SoftPoint& point, const Vector& outward,
                                 const Memories& memories, std::size_t f, const Pose& pose) const
     -> std::optional<Touch> {
@@ -116,25 +166,27 @@ auto ContactEquations::touch_of(const SoftPoint& point, const Vector& outward,
     const bool itself = facet.body == point.body;
     if (itself && (!model_.scene.bodies[facet.body].self_contact || pose.crushed ||
                    (pose_of(facet, structure_.rest).centre - point.among(structure_.rest)).norm() <
-                       contact_kinship * spacing_))
+                       (point.whole_edge ? kinship_of_an_edge : 1) * contact_kinship * spacing_))
         return std::nullopt;
 
     const Vector offset = periods_.nearest_image(point.among(state_.position) - pose.centre);
     const bool sheet = is_cloth(facet.body);
-    Vector normal = pose.normal;
-    double gap = model_.margin_of(facet.body) + model_.margin_of(point.body);
-    std::uint32_t partner = 2 * facet.body;
-    Vector last_exit = Vector::Zero();
+    const double gap = model_.margin_of(facet.body) + model_.margin_of(point.body);
+    const std::uint32_t partner = 2 * facet.body;
     if (sheet && is_cloth(point.body)) {
-        if (normal.dot(offset) < 0) normal = -normal;
-        gap = std::max(gap, contact_sheet_gap * spacing_);
-        if (normal.dot(outward) > 0) ++partner;
-    } else {
-        const auto memory = memories.find(partner);
-        if (memory != memories.end()) last_exit = memory->second.exit;
-        if (sheet && normal.dot(memory == memories.end() ? Vector(-outward) : last_exit) < 0)
-            normal = -normal;
+        Touch touch =
+            meet_layer(point, f, pose, offset, std::max(gap, contact_sheet_gap * spacing_));
+        if (touch.height >= touch.gap + contact_lookahead * spacing_) return std::nullopt;
+        touch.partner = partner + (touch.normal.dot(outward) > facing ? 1 : 0);
+        return touch;
     }
+    if (point.whole_edge) return std::nullopt;
+
+    const auto memory = memories.find(partner);
+    const Vector last_exit = memory == memories.end() ? Vector::Zero() : memory->second.exit;
+    Vector normal = pose.normal;
+    if (sheet && normal.dot(memory == memories.end() ? Vector(-outward) : last_exit) < 0)
+        normal = -normal;
     const bool opposed = is_cloth(point.body) || normal.dot(outward) < -facing;
     if (!opposed && (itself || (sheet && normal.dot(last_exit) <= same_way))) return std::nullopt;
 
@@ -151,6 +203,12 @@ auto ContactEquations::touches_of(std::size_t s, const std::vector<Pose>& poses,
                                   ContactLoads& loads) const -> std::vector<Touch> {
     const SoftPoint& point = surfaces_.points[s];
     const Vector place = point.among(state_.position);
+    const auto normal_beside = [&](std::size_t side) {
+        return poses[surfaces_.around[point.first_facet + side]].normal;
+    };
+    if (point.whole_edge && point.end_facet - point.first_facet == 2 &&
+        normal_beside(0).dot(normal_beside(1)) > fold_cosine)
+        return {};
     Vector outward = Vector::Zero();
     for (std::size_t k = point.first_facet; k < point.end_facet; ++k)
         outward += poses[surfaces_.around[k]].normal;
@@ -182,10 +240,11 @@ auto ContactEquations::touches_of(std::size_t s, const std::vector<Pose>& poses,
 }
 
 Vector ContactEquations::velocity_of(const SoftPoint& point, const Touch& touch) const {
-    Vector velocity = point.among(state_.velocity);
+    Vector velocity = point.among(state_.velocity) +
+                      touch.slide * (state_.velocity[point.to] - state_.velocity[point.from]);
     for (int k = 0; k < 3; ++k)
         velocity -= touch.shares[k] * state_.velocity[surfaces_.facets[touch.facet].corners[k]];
-    return velocity;
+    return touch.weight() * velocity;
 }
 
 ContactSpring ContactEquations::spring_of(const SoftPoint& point, const Touch& touch) const {
@@ -196,6 +255,16 @@ ContactSpring ContactEquations::spring_of(const SoftPoint& point, const Touch& t
     if (!is_cloth(facet.body) || !is_cloth(point.body))
         depth += depth_of_facet(model_, facet.body, thickness_behind(facet, structure_.rest));
     return {model_, 1 / (1 / point.mass + 1 / lightest), depth};
+}
+
+auto ContactEquations::memory_of(const Memories& memories, const Touch& touch) -> Memory {
+    std::optional<Memory> best;
+    for (const auto& [partner, memory] : memories) {
+        if (partner / 2 == touch.partner / 2 &&
+            (!best || memory.exit.dot(touch.normal) > best->exit.dot(touch.normal)))
+            best = memory;
+    }
+    return best.value_or(Memory());
 }
 
 auto ContactEquations::add_touch(const SoftPoint& point, const Touch& touch, double time_step,
@@ -216,11 +285,11 @@ auto ContactEquations::add_touch(const SoftPoint& point, const Touch& touch, dou
     const ContactPush push = spring.push({model_.scene, point.body, facet.body}, false, memory.felt,
                                          {}, touch.normal, velocity, time_step, memory.slip);
     const auto add = [&](std::uint32_t i, double share) {
-        loads.on_points[i].force += share * push.force;
-        push.add_bounds(loads.on_points[i], share, structure_.mass[i], 2);
+        loads.on_points[i].force += touch.weight() * share * push.force;
+        push.add_bounds(loads.on_points[i], touch.weight() * share, structure_.mass[i], 2);
     };
-    add(point.from, 1 - point.along);
-    add(point.to, point.along);
+    add(point.from, 1 - point.along - touch.slide);
+    add(point.to, point.along + touch.slide);
     for (int k = 0; k < 3; ++k) add(facet.corners[k], -touch.shares[k]);
     return memory;
 }
@@ -245,10 +314,8 @@ void ContactEquations::add_loads(const std::vector<bool>& wanted, double time_st
             continue;
         Memories memories;
         for (const Touch& touch : touches_of(s, poses, loads)) {
-            const auto last = memories_[s].find(touch.partner);
             memories[touch.partner] =
-                add_touch(point, touch, time_step,
-                          last == memories_[s].end() ? Memory() : last->second, loads);
+                add_touch(point, touch, time_step, memory_of(memories_[s], touch), loads);
         }
         if (time_step > 0) memories_[s] = std::move(memories);
     }

@@ -38,6 +38,10 @@ class ContactEquations {
         Vector shares;
         double rank = 0;
         std::uint32_t partner = 0;
+        double slide = 0;  // along a whole edge from its middle, as a share of its length
+
+        // What the distance and the force count by there.
+        [[nodiscard]] double weight() const { return 1 + 0.8 * slide * slide; }
     };
 
     struct Memory {
@@ -57,7 +61,12 @@ class ContactEquations {
     // the facet or under a dent beside it. The rank is the distance to the facet.
     [[nodiscard]] std::optional<Touch> meet(std::size_t f, const Pose& pose, const Vector& normal,
                                             const Vector& offset, double gap) const;
-    // The same, if they may touch. The rank orders a partner's facets.
+    // Between layers of cloth, the touch is at the nearest place of the facet.
+    [[nodiscard]] Touch nearest_on(std::size_t f, const Pose& pose, const Vector& offset,
+                                   double gap) const;
+    [[nodiscard]] Touch meet_layer(const SoftPoint& point, std::size_t f, const Pose& pose,
+                                   const Vector& offset, double gap) const;
+    // Either of those, if they may touch. The rank orders a partner's facets.
     [[nodiscard]] std::optional<Touch> touch_of(const SoftPoint& point, const Vector& outward,
                                                 const Memories& memories, std::size_t f,
                                                 const Pose& pose) const;
@@ -66,6 +75,8 @@ class ContactEquations {
                                   ContactLoads& loads) const;
     [[nodiscard]] Vector velocity_of(const SoftPoint& point, const Touch& touch) const;
     [[nodiscard]] ContactSpring spring_of(const SoftPoint& point, const Touch& touch) const;
+    // Of its last touches with that body, the one whose way out was most like this.
+    [[nodiscard]] static Memory memory_of(const Memories& memories, const Touch& touch);
     Memory add_touch(const SoftPoint& point, const Touch& touch, double time_step, Memory memory,
                      ContactLoads& loads) const;
 
