@@ -178,7 +178,7 @@ def test_a_run_stops_and_says_where_when_one_sheet_has_gone_through_another(spri
         box = { min = [0.05, 0, 0.02], max = [0.051, 0, 0.12] }""")
     message = springtide("run", "cut.toml", "--backend", backend, status=1).stderr
     assert "could not be held: by t = 0.001" in message
-    assert '"blade" has gone into "sheet" near (0.05' in message
+    assert '"sheet" has gone into "blade" near (0.0505, 0, 0.0005)' in message
     with h5py.File(springtide.folder / "cut.h5") as run:
         assert run.attrs["status"] == "failed"
-        assert 0.001 < run["diagnostics/time"][-1] < 0.002
+        assert run["diagnostics/time"][-1] == pytest.approx(0.001)

@@ -59,8 +59,9 @@ class DeformedSurfaces {
                     const Vector& to = places_[facet.corners[(k + 1) % model_.dimensions()]];
                     if (!core.intersects(Bounds(from).extend(sheet ? to : from))) continue;
                     if (!surface) surface.emplace(facets_of(other), model_.dimensions());
-                    if (sheet ? pierces(*surface, from, to) : is_sunk(*surface, from))
-                        return found.push_back({body, other, from});
+                    if (const auto place =
+                            sheet ? piercing(*surface, from, to) : if_sunk(*surface, from))
+                        return found.push_back({body, other, *place});
                 }
             }
         });
@@ -103,16 +104,23 @@ class DeformedSurfaces {
     }
 
     // A part that is inside out has a winding number of -1.
-    [[nodiscard]] bool is_sunk(const FacetTree& solid, const Vector& place) const {
-        return !solid.reaches(place, spacing_ / 2) && std::abs(solid.winding_number(place)) > 0.75;
+    [[nodiscard]] std::optional<Vector> if_sunk(const FacetTree& solid, const Vector& place) const {
+        if (solid.reaches(place, spacing_ / 2) || std::abs(solid.winding_number(place)) < 0.75)
+            return std::nullopt;
+        return place;
     }
 
-    [[nodiscard]] bool pierces(const FacetTree& sheet, const Vector& from, const Vector& to) const {
-        bool crosses = false;
+    // Where an edge goes through a sheet, if both of its ends are clear of that.
+    [[nodiscard]] std::optional<Vector> piercing(const FacetTree& sheet, const Vector& from,
+                                                 const Vector& to) const {
+        const Vector direction = (to - from).normalized();
+        std::optional<Vector> place;
         sheet.for_each_crossing(
-            from, (to - from).normalized(), (to - from).norm(),
-            [&](const MeshFacet& /*facet*/, double /*far*/) { crosses = true; });
-        return crosses && !sheet.reaches(from, spacing_ / 4) && !sheet.reaches(to, spacing_ / 4);
+            from, direction, (to - from).norm(),
+            [&](const MeshFacet& /*facet*/, double far) { place = from + far * direction; });
+        if (place && (sheet.reaches(from, spacing_ / 4) || sheet.reaches(to, spacing_ / 4)))
+            return std::nullopt;
+        return place;
     }
 
     const Model& model_;

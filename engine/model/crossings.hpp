@@ -11,7 +11,7 @@ namespace springtide {
 struct Crossing {
     std::uint32_t body;   // that has gone in
     std::uint32_t other;  // that it has gone into
-    Vector place;         // of one of its points that has
+    Vector place;         // one of those where it has
 };
 
 // One for each body and each other that it has crossed, in order of `other` and then of `body`. A
