@@ -84,13 +84,6 @@ void add_inner_points(const Model& model, const std::vector<std::uint32_t>& star
     }
 }
 
-// Whether a sheet may meet another, or itself.
-bool may_meet_cloth(const Scene& scene, std::uint32_t body) {
-    return scene.bodies[body].model == BodyModel::cloth &&
-           (scene.bodies[body].self_contact ||
-            std::ranges::count(scene.bodies, BodyModel::cloth, &BodyDefinition::model) > 1);
-}
-
 // Two edges can cross with no point of either meeting a facet. So a sharp edge, and the border of
 // cloth, has points of its own, too close together for any body to pass between. Another sheet is
 // thinner than any such pitch, and any edge of cloth may become a fold, so each meets cloth whole.
@@ -98,9 +91,8 @@ void add_edge_points(const Model& model, const std::vector<FacetSide>& sides,
                      SoftSurfaces& surfaces) {
     const Structure& structure = *model.structure;
     const double pitch = narrowest_width(model) / 2;
-    std::vector<bool> meets_cloth;
-    for (std::uint32_t body = 0; body < model.scene.bodies.size(); ++body)
-        meets_cloth.push_back(may_meet_cloth(model.scene, body));
+    const auto sheets =
+        std::ranges::count(model.scene.bodies, BodyModel::cloth, &BodyDefinition::model);
     const auto normal_of = [&](std::uint32_t facet) {
         const auto at = [&](int k) { return structure.rest[surfaces.facets[facet].corners[k]]; };
         return (at(1) - at(0)).cross(at(2) - at(0)).normalized();
@@ -109,10 +101,13 @@ void add_edge_points(const Model& model, const std::vector<FacetSide>& sides,
         const auto [from, to, facet, opposite] = sides[first];
         end = end_of_edge(sides, first);
         const std::uint32_t body = surfaces.facets[facet].body;
+        const BodyDefinition& definition = model.scene.bodies[body];
+        const bool meets_cloth =
+            definition.model == BodyModel::cloth && (definition.self_contact || sheets > 1);
         const bool sharp =
             end - first != 2 ||
             std::abs(normal_of(facet).dot(normal_of(sides[first + 1][2]))) <= sharp_cosine;
-        if (!sharp && !meets_cloth[body]) continue;
+        if (!sharp && !meets_cloth) continue;
         const auto first_facet = std::uint32_t(surfaces.around.size());
         for (std::size_t k = first; k < end; ++k) surfaces.around.push_back(sides[k][2]);
         const auto end_facet = std::uint32_t(surfaces.around.size());
@@ -123,7 +118,7 @@ void add_edge_points(const Model& model, const std::vector<FacetSide>& sides,
             surfaces.points.push_back(
                 {from, to, double(k) / parts, mass / parts, body, first_facet, end_facet});
         }
-        if (meets_cloth[body])
+        if (meets_cloth)
             surfaces.points.push_back(
                 {from, to, 0.5, mass / 2, body, first_facet, end_facet, true});
     }
