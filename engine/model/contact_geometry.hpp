@@ -81,6 +81,10 @@ std::vector<ContactShape> wall_shapes(const Model& model);
 ContactShape body_shape_of(const Model& model, std::uint32_t body,
                            const Eigen::Isometry3d& placement);
 
+// The surface of a body's lattice, with the structure's points at these places.
+std::vector<MeshFacet> facets_of_lattice(const Model& model, std::uint32_t body,
+                                         const std::vector<Vector>& places);
+
 // Whether a rigid body is a whole box, sphere or cylinder. If not, it has the facets below.
 bool is_simple_shape(const Model& model, std::uint32_t body);
 std::vector<MeshFacet> facets_of_body(const Model& model, std::uint32_t body,

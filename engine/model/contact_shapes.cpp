@@ -120,18 +120,22 @@ bool is_simple_shape(const Model& model, std::uint32_t body) {
            !std::holds_alternative<Mesh>(model.scene.bodies[body].shape);
 }
 
+std::vector<MeshFacet> facets_of_lattice(const Model& model, std::uint32_t body,
+                                         const std::vector<Vector>& places) {
+    std::vector<MeshFacet> facets;
+    for (const Facet& facet : model.structure->facets_of(body)) {
+        const auto at = [&](int k) { return places[facet.corners[k]]; };
+        facets.emplace_back(at(0), at(1), at(model.dimensions() - 1), model.dimensions());
+    }
+    return facets;
+}
+
 std::vector<MeshFacet> facets_of_body(const Model& model, std::uint32_t body,
                                       const Eigen::Isometry3d& placement) {
     const Structure& structure = *model.structure;
+    if (structure.objects[body].cut) return facets_of_lattice(model, body, structure.rest);
     const int dimensions = model.dimensions();
     std::vector<MeshFacet> facets;
-    if (structure.objects[body].cut) {
-        for (const Facet& facet : structure.facets_of(body)) {
-            const auto at = [&](int k) { return structure.rest[facet.corners[k]]; };
-            facets.emplace_back(at(0), at(1), at(dimensions - 1), dimensions);
-        }
-        return facets;
-    }
     const Surface& surface = *std::get<Mesh>(model.scene.bodies[body].shape).surface;
     for (const MeshFacet& facet : surface.exposed()->facets()) {
         const auto at = [&](int k) { return Vector(placement * facet.corners[k]); };

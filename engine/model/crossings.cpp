@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "engine/model/bounds_tree.hpp"
+#include "engine/model/contact_geometry.hpp"
 #include "engine/model/errors.hpp"
 #include "engine/model/formulas/samples.hpp"
 #include "engine/model/in_parallel.hpp"
@@ -58,7 +59,9 @@ class DeformedSurfaces {
                     const Vector& from = places_[facet.corners[k]];
                     const Vector& to = places_[facet.corners[(k + 1) % model_.dimensions()]];
                     if (!core.intersects(Bounds(from).extend(sheet ? to : from))) continue;
-                    if (!surface) surface.emplace(facets_of(other), model_.dimensions());
+                    if (!surface)
+                        surface.emplace(facets_of_lattice(model_, other, places_),
+                                        model_.dimensions());
                     if (const auto place =
                             sheet ? piercing(*surface, from, to) : if_sunk(*surface, from))
                         return found.push_back({body, other, *place});
@@ -91,16 +94,6 @@ class DeformedSurfaces {
             for (int k = 0; k < 3; ++k) bounds.extend(places_[facet.corners[k]]);
         }
         return bounds;
-    }
-
-    [[nodiscard]] std::vector<MeshFacet> facets_of(std::uint32_t body) const {
-        std::vector<MeshFacet> facets;
-        for (const Facet& facet : model_.structure->facets_of(body)) {
-            facets.emplace_back(places_[facet.corners[0]], places_[facet.corners[1]],
-                                places_[facet.corners[model_.dimensions() - 1]],
-                                model_.dimensions());
-        }
-        return facets;
     }
 
     // A part that is inside out has a winding number of -1.
