@@ -223,14 +223,6 @@ std::optional<std::size_t> too_stiff_for_single_precision(const Model& model, co
     return std::nullopt;
 }
 
-// A soft body, other than cloth, whose cells are under half a spacing thick.
-bool is_thin_solid(const Model& model, std::uint32_t body) {
-    const BodyDefinition& definition = model.scene.bodies[body];
-    if (definition.model == BodyModel::cloth || definition.model == BodyModel::rigid) return false;
-    const Vector half = Region(definition.shape, model.dimensions()).frame().half;
-    return half.head(model.dimensions()).minCoeff() < model.scene.simulation.spacing / 4;
-}
-
 double stable_step_of(const Structure& structure, const Frequencies& frequencies) {
     double step = never;
     for (const SolidObject& object : structure.objects) {
@@ -344,8 +336,13 @@ void choose_solid_numerics(Model& model) {
         solid.travel = spacing / 4;
         // A blow sets a thin body ringing through its thickness, which is its highest frequency.
         // Near the limit of stability, ringing that large gains energy from the steps.
-        for (std::uint32_t k = 0; k < scene.bodies.size(); ++k) {
-            if (!is_thin_solid(model, k) || !may_be_crushed(model, k)) continue;
+        for (std::size_t d = 0; d < model.displacers.size(); ++d) {
+            const std::uint32_t k = model.displacer_bodies[d];
+            const double thickness =
+                2 * model.displacers[d].frame().half.head(model.dimensions()).minCoeff();
+            if (scene.bodies[k].model == BodyModel::rigid || thickness >= spacing / 2 ||
+                !may_be_crushed(model, k))
+                continue;
             limit_step(solid_step_safety / found.frequencies.highest(structure.objects[k]).first,
                        "a hard blow to", k);
         }
