@@ -245,8 +245,8 @@ TEST_P(TrueContact, NothingCrossesABodyOrAThinBoxAndNoEnergyIsGained) {
             walls += fmt::format("{{ name = \"w{}\", {} }},\n", side, toml_box(low, high));
         }
         std::vector<std::string> bodies;
-        for (const Vector& centre :
-             {Vector(0.05, 0.1, 0.05), Vector(0.15, 0.1, 0.05), Vector(0.1, 0.1, 0.15)})
+        bodies.reserve(starting_places.size() + 1);
+        for (const Vector& centre : starting_places)
             bodies.push_back(random_body(dice, centre, speed));
         if (dice.dimensions == 3) bodies.push_back(random_mesh(dice, {0.03, 0.1, 0.15}, speed));
         const Model model = solids_model(

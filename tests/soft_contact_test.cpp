@@ -30,18 +30,6 @@ std::string soft_body(SceneDice& dice, const char* model, const Vector& centre, 
         toml_vector(velocity), dice.between(0, 0.8));
 }
 
-const std::array starting_places{Vector(0.05, 0.1, 0.05), Vector(0.15, 0.1, 0.05),
-                                 Vector(0.1, 0.1, 0.15)};
-
-Vector random_half_size(SceneDice& dice) {
-    return {dice.between(0.015, 0.04), dice.between(0.015, 0.04), dice.between(0.015, 0.04)};
-}
-
-// Roughly at the middle of the box.
-Vector aim_from(SceneDice& dice, const Vector& centre) {
-    return (dice.vector(1) + 12 * (Vector(0.1, 0.1, 0.09) - centre)).normalized();
-}
-
 class SoftContact : public OnTarget {
   protected:
     static void expect_none_sinks(int dimensions, const std::vector<std::string>& bodies,
@@ -60,23 +48,33 @@ class SoftContact : public OnTarget {
                       start.energy() + 0.002 * start.kinetic_energy);
         }
     }
+
+    // Throws three bodies at the middle of the box. choose(half size) may flatten each, and gives
+    // its model.
+    template <class Choose>
+    static void expect_none_sinks_of_three(SceneDice& dice, Choose choose) {
+        const double speed = dice.between(3, 30);
+        std::vector<std::string> bodies;
+        for (const Vector& centre : starting_places) {
+            Vector half{dice.between(0.015, 0.04), dice.between(0.015, 0.04),
+                        dice.between(0.015, 0.04)};
+            const char* model = choose(half);
+            const Vector aim = dice.vector(1) + 12 * (Vector(0.1, 0.1, 0.09) - centre);
+            bodies.push_back(soft_body(dice, model, centre, half, speed, speed * aim.normalized()));
+        }
+        expect_none_sinks(dice.dimensions, bodies, speed);
+    }
 };
 RUN_ON(SoftContact, backends());
 
 // A corner then lies in two bodies at once, or in the dent that it has made.
 TEST_P(SoftContact, ThreeBodiesThatMeetInOnePlaceStayOutOfEachOther) {
     for_random_scenes(30, 2, [](SceneDice& dice) {
-        const double speed = dice.between(3, 30);
-        std::vector<std::string> bodies;
-        for (const Vector& centre : starting_places) {
-            Vector half = random_half_size(dice);
+        expect_none_sinks_of_three(dice, [&](Vector& half) {
             const int kind = dice.whole(0, 4);
             if (kind == 0) half.z() = 0.0005;
-            const Vector aim = aim_from(dice, centre);
-            const char* model = kind == 0 ? "cloth" : kind % 2 == 0 ? "springs" : "elastic";
-            bodies.push_back(soft_body(dice, model, centre, half, speed, speed * aim));
-        }
-        expect_none_sinks(dice.dimensions, bodies, speed);
+            return kind == 0 ? "cloth" : kind % 2 == 0 ? "springs" : "elastic";
+        });
     });
 }
 
@@ -98,15 +96,10 @@ TEST_P(SoftContact, BlocksWithFlushSidesStayOutOfEachOther) {
 // Border meets border, or one goes edge-on at another's face.
 TEST_P(SoftContact, SheetsThatMeetAtAnyAngleStayOutOfEachOther) {
     for_random_scenes(60, 15, [](SceneDice& dice) {
-        const double speed = dice.between(3, 30);
-        std::vector<std::string> bodies;
-        for (const Vector& centre : starting_places) {
-            Vector half = random_half_size(dice);
+        expect_none_sinks_of_three(dice, [&](Vector& half) {
             half[dice.dimensions == 2 ? 2 * dice.whole(0, 1) : dice.whole(0, 2)] = 0.0005;
-            bodies.push_back(
-                soft_body(dice, "cloth", centre, half, speed, speed * aim_from(dice, centre)));
-        }
-        expect_none_sinks(dice.dimensions, bodies, speed);
+            return "cloth";
+        });
     });
 }
 

@@ -24,6 +24,10 @@ inline Model solids_model(const std::string& simulation, const std::string& wall
     return model_of(text + "]");
 }
 
+// For three bodies in a box of 0.2 m, each with 0.04 m of room on every side.
+inline const std::array starting_places{Vector(0.05, 0.1, 0.05), Vector(0.15, 0.1, 0.05),
+                                        Vector(0.1, 0.1, 0.15)};
+
 // By the angle that its surface fills, as seen from there.
 inline bool is_within(const Model& model, const Particles& state, std::uint32_t body,
                       const Vector& place) {
