@@ -1,6 +1,8 @@
 """Nothing that a user has is replaced, exposed or damaged by accident."""
 
 import errno
+import io
+import os
 import random
 import shutil
 import signal
@@ -167,6 +169,31 @@ def test_a_reader_can_walk_and_copy_a_run_that_has_grown_since_it_was_opened(spr
             run.copy("VTKHDF", copy)
             assert len(copy["VTKHDF/Steps/Values"]) == frames
             assert (copy["VTKHDF/Points"][:] == run["VTKHDF/Points"][:]).all()
+
+
+class SlowReader(io.FileIO):
+    """After each read within the superblock, it lets the writer commit again."""
+
+    def readinto(self, buffer):
+        in_superblock = self.tell() < 96
+        count = super().readinto(buffer)
+        before = os.pread(self.fileno(), 96, 0)
+        deadline = time.monotonic() + 60
+        while in_superblock and os.pread(self.fileno(), 96, 0) == before:
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+        return count
+
+
+def test_a_run_opens_though_it_is_committed_between_the_readers_reads(springtide):
+    with (
+        started(springtide, *dam(springtide, 1000)),
+        SlowReader(springtide.folder / "run.h5") as file,
+        h5py.File(file) as run,
+    ):
+        frames = run["VTKHDF/Steps"].attrs["NSteps"]
+        assert frames > 1
+        assert run["VTKHDF/Points"][:].shape == (200 * frames, 3)
 
 
 def test_any_hundredth_of_a_checkpoint_is_repaired(springtide):

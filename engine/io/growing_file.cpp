@@ -92,7 +92,7 @@ std::vector<Link> GrowingFile::encode_members(const Group& group, std::string& c
 // HDF5 refuses a file that is shorter than its superblock says. A reader takes the length first, so
 // the length is kept well ahead, as a hole that needs no room on the disk.
 void GrowingFile::reach_end() {
-    const std::uint64_t lead = std::max<std::uint64_t>(space_.end - stated_end_, 1U << 20U);
+    const std::uint64_t lead = std::max<std::uint64_t>(space_.end - stated_end_, 1U << 23U);
     if (space_.file.size() >= space_.end + lead) return;
     try {
         space_.file.resize(space_.end + 2 * lead);
@@ -128,7 +128,7 @@ void GrowingFile::commit() {
 
     reach_end();
     stated_end_ = space_.end;
-    space_.file.write(0, superblock(new_root, stated_end_));
+    space_.file.write(0, Superblock{new_root, stated_end_}.bytes());
     root_ = new_root;
     amended_root_ = std::move(amended);
 }
@@ -142,13 +142,13 @@ void GrowingFile::amend() {
     space_.file.write(room_for_amendment_, amended_root_);
     stated_end_ = std::max(stated_end_, room_for_amendment_ + amendment_bytes_);
     root_ = room_for_amendment_ + sizeof(Seal);
-    space_.file.write(0, superblock(root_, stated_end_));
+    space_.file.write(0, Superblock{root_, stated_end_}.bytes());
 }
 
 void GrowingFile::trim() const { space_.file.resize(stated_end_); }
 
 bool GrowingFile::untouched() const {
-    return is_sealed(space_.file, space_.file.read_value<Address>(place_of_root));
+    return is_sealed(space_.file, Superblock::of(space_.file).root);
 }
 
 std::uint32_t GrowingFile::fingerprint() const {
@@ -196,9 +196,9 @@ bool GrowingFile::go_back(const SavedState& state) {
 }
 
 void GrowingFile::cut_back() {
-    space_.file.write(0, superblock(root_, stated_end_));
+    space_.file.write(0, Superblock{root_, stated_end_}.bytes());
     for (auto& [path, series] : series_) series.cut_back();
-    space_.file.write(0, superblock(root_, space_.end));
+    space_.file.write(0, Superblock{root_, space_.end}.bytes());
     stated_end_ = space_.end;
     trim();
 }

@@ -7,7 +7,7 @@
 namespace springtide::hdf5 {
 namespace {
 
-// The format's own, for a file with the oldest superblock.
+// The format's own, for a file whose superblock names no other.
 constexpr std::size_t node_width = 64;
 // Its level, its count of children and its siblings.
 constexpr std::size_t node_head_bytes = 24;

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <functional>
 
 #include "engine/io/hdf5.hpp"
 
@@ -13,6 +15,31 @@ using std::uint16_t;
 using std::uint32_t;
 using std::uint64_t;
 using std::uint8_t;
+
+// The format prescribes Jenkins's lookup3 hash, which HDF5 does not export. It adds twelve bytes at
+// a time to three words, and stirs those in turn; the last twelve are stirred in another way.
+uint32_t metadata_checksum(std::string_view bytes) {
+    std::array<uint32_t, 3> words{};
+    words.fill(0xdeadbeefU + uint32_t(bytes.size()));
+    const auto turn = [&] { std::ranges::rotate(words, words.begin() + 1); };
+    auto& [a, b, c] = words;
+    for (;; bytes.remove_prefix(sizeof words)) {
+        std::array<uint32_t, 3> block{};
+        std::memcpy(block.data(), bytes.data(), std::min(bytes.size(), sizeof block));
+        std::ranges::transform(words, block, words.begin(), std::plus());
+        if (bytes.size() <= sizeof block) break;
+        for (const int bits : {4, 6, 8, 16, 19, 4}) {
+            a = (a - c) ^ std::rotl(c, bits);
+            c += b;
+            turn();
+        }
+    }
+    for (const int bits : {14, 11, 25, 16, 4, 14, 24}) {
+        c = (c ^ b) - std::rotl(b, bits);
+        turn();
+    }
+    return b;
+}
 
 std::string padded(std::string bytes) {
     bytes.resize((bytes.size() + 7) / 8 * 8);
@@ -169,12 +196,19 @@ std::string dataset_header(const ChunkedArray& array, const Attributes& attribut
                          attributes, texts);
 }
 
-std::string superblock(Address root, Address end) {
+Superblock Superblock::of(const PlainFile& file) {
+    const bool version_0 = file.read_value<uint8_t>(8) == 0;
+    return {.root = file.read_value<Address>(version_0 ? 64 : 36),
+            .end = file.read_value<Address>(version_0 ? 40 : 28)};
+}
+
+// HDF5 may read the first 48 bytes of a file apart from the rest. Version 2 fits into those, so no
+// commit can come between a reader's taking the end and its taking the root.
+std::string Superblock::bytes() const {
     std::string bytes = "\x89HDF\r\n\x1a\n";
-    put<uint8_t>(bytes, 0, 0, 0, 0, 0, 8, 8,
-                 0);                    // versions, and the sizes of addresses and lengths
-    put<uint16_t>(bytes, 4, 16, 0, 0);  // the usual widths of groups' B-trees
-    put<Address>(bytes, 0, nowhere, end, nowhere, 0, root);
+    put<uint8_t>(bytes, 2, 8, 8, 0);             // version, sizes of addresses and lengths, flags
+    put<Address>(bytes, 0, nowhere, end, root);  // after the base address, and no extension
+    put<uint32_t>(bytes, metadata_checksum(bytes));
     bytes.resize(superblock_bytes);
     return bytes;
 }

@@ -1,5 +1,5 @@
-// The records of the HDF5 file format that a growing file writes for itself. They are the oldest
-// versions, which every reader knows, with addresses and lengths of eight bytes.
+// The records of the HDF5 file format that a growing file writes for itself. They are versions that
+// HDF5 1.8 knows, with addresses and lengths of eight bytes.
 #pragma once
 
 #include <bit>
@@ -8,6 +8,8 @@
 #include <string>
 #include <variant>
 #include <vector>
+
+#include "engine/io/plain_file.hpp"
 
 namespace springtide::hdf5 {
 
@@ -90,9 +92,15 @@ std::string dataset_header(const ChunkedArray& array, const Attributes& attribut
                            const TextPlaces& texts);
 
 // It starts the file, and says where the root group's header is and where the file ends.
+struct Superblock {
+    Address root;
+    Address end;
+
+    // Runs of Springtide 0.1.0 have one of version 0, which this reads too.
+    static Superblock of(const PlainFile& file);
+    // Version 2, padded with zeros to superblock_bytes.
+    [[nodiscard]] std::string bytes() const;
+};
 constexpr std::size_t superblock_bytes = 96;
-constexpr std::size_t place_of_end = 40;
-constexpr std::size_t place_of_root = 64;
-std::string superblock(Address root, Address end);
 
 }  // namespace springtide::hdf5

@@ -16,9 +16,9 @@ class CatalogueCopy {
     using Address = hdf5::Address;
 
     explicit CatalogueCopy(const PlainFile& file) : file_(file) {
-        const auto root = file.read_value<Address>(hdf5::place_of_root);
+        const auto [root, old_end] = hdf5::Superblock::of(file);
         // The texts come first, and one pass shows how long they are.
-        const Address start = (file.read_value<Address>(hdf5::place_of_end) + 7) / 8 * 8;
+        const Address start = (old_end + 7) / 8 * 8;
         std::string header;
         for (int pass = 0; pass < 2; ++pass) {
             members_start_ = start + heaps_.bytes().size();
@@ -30,7 +30,7 @@ class CatalogueCopy {
         file.write(start, bytes);
         file.sync();
         const Address end = start + bytes.size();
-        file.write(0, hdf5::superblock(end - header.size(), end));
+        file.write(0, hdf5::Superblock{end - header.size(), end}.bytes());
         file.sync();
     }
 
@@ -136,7 +136,7 @@ void repair_run(const RunClaim& claim) {
         if (!file.lock(LOCK_SH))
             throw InputError(claim.name(), "another program has it open for writing.");
         reading_run(claim.name(), [&] {
-            if (hdf5::is_sealed(file, file.read_value<hdf5::Address>(hdf5::place_of_root))) {
+            if (hdf5::is_sealed(file, hdf5::Superblock::of(file).root)) {
                 const CatalogueCopy copy(file);
             } else {
                 repair_by_library(claim);
