@@ -16,6 +16,22 @@ KERNEL_FUNCTION FaceTouch take_deepest(Seeker* seeker, FaceTouch* touches) {
     return touch;
 }
 
+// The share of a spring's depth by which a point is eased out in each radian of contact's
+// frequency. Easing adds energy, so it must not speed up where the steps are short or a body is
+// thin.
+#define SOFT_EASING REAL(1e-3)
+
+// The most by which what a layer of cloth feels may outrun its approach.
+#define MOST_CATCHING_UP REAL(4)
+
+// Layers of cloth must feel the whole spring before they meet. So one that feels less than its
+// overlap catches up in proportion. The factor stays the same as it comes and goes, so the touch
+// gains no energy.
+KERNEL_FUNCTION real catching_up(real depth, real felt, real overlap) {
+    return lesser(greater((depth - felt) / greater(depth - overlap, REAL(1e-20)), REAL(1)),
+                  MOST_CATCHING_UP);
+}
+
 // `memory` is the slip of the friction spring; w: the overlap that was felt.
 KERNEL_FUNCTION TouchForce press_on_face(Seeker* seeker, ContactConstants contact, FaceData data,
                                          FaceTouch touch, GLOBAL Clock* clock, Vec4* memory) {
@@ -24,25 +40,34 @@ KERNEL_FUNCTION TouchForce press_on_face(Seeker* seeker, ContactConstants contac
     const Vec3 velocity = velocity_over(seeker, data, touch);
     const Vec3 normal = xyz(touch.exit);
     const ContactSpring spring = spring_against(seeker, contact, data, touch.face, touch.gap);
+    const bool itself = object == seeker->self.object;
+    const bool layers = seeker->surface.sheet && data.surfaces[object].sheet;
     // A point can come in from the side, already deep. Were it to feel all of that, it would be
-    // shot out. So it feels what it has closed by, and is eased out of the rest.
+    // shot out. So it feels what it has closed by, and is eased out of the rest. Within one body
+    // it is not eased, since it may never get clear, as in a ribbon that is narrower than the gap.
     const real receding = dot3(velocity, normal);
     const real tolerated = REAL(0.2) * spring.depth;
-    const real closed = greater(memory->w - time_step * receding, REAL(0));
+    const real gain = layers && contact.hardens ? catching_up(spring.depth, memory->w,
+                                                              touch.exit.w + time_step * receding)
+                                                : 1;
+    const real closed = greater(memory->w - gain * time_step * receding, REAL(0));
+    const real eased = closed < tolerated && !itself
+                           ? SOFT_EASING * spring.depth * contact.frequency * time_step
+                           : 0;
     const real overlap =
-        lesser(touch.exit.w, time_step > 0 ? closed + (closed < tolerated ? contact.easing : 0)
-                                           : greater(closed, tolerated));
-    seeker->rate =
-        greater(seeker->rate, approach_rate(spring, overlap, -receding, seeker->acceleration));
-    if (contact.hardens && overlap > REAL(0.95) * spring.depth && object != seeker->self.object)
+        lesser(touch.exit.w, time_step > 0 ? closed + eased : greater(closed, tolerated));
+    seeker->rate = greater(seeker->rate, approach_rate(spring, overlap, -gain * receding,
+                                                       gain * seeker->acceleration));
+    if (contact.hardens && overlap > REAL(0.95) * spring.depth && (layers || !itself))
         raise_unheld(clock, contact.first_id + seeker->self.from);
 
     const CornerTouch no_corner = {0, 0, 0};
     Vec3 slip = xyz(*memory);
-    const TouchForce force = touch_force(
+    TouchForce force = touch_force(
         contact, spring,
         material_between(contact, seeker->surface.material, data.surfaces[object].material), false,
         overlap, no_corner, normal, velocity, time_step, &slip);
+    force.stiffness *= gain;
     *memory = vec4(slip, overlap);
     return force;
 }

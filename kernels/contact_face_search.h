@@ -19,14 +19,15 @@ KERNEL_FUNCTION void consider_face(Seeker* seeker, FaceTouch* touches, Grid grid
     const bool itself = object == seeker->self.object;
     const Vec3 at_rest = minus(listed->rest, xyz(seeker->self.rest));
     const real kinship = contact.kinship * (seeker->self.whole_edge ? KINSHIP_OF_AN_EDGE : 1);
+    const bool kin = itself && dot3(at_rest, at_rest) < kinship * kinship;
     // A crushed cell's face would hold its own body inside out.
-    if (itself && (!seeker->surface.touches_itself || listed->centre.inside.w != 0 ||
-                   dot3(at_rest, at_rest) < kinship * kinship))
-        return;
+    if (itself && (!seeker->surface.touches_itself || listed->centre.inside.w != 0)) return;
+    if (kin && !seeker->surface.sheet) return;
     const Vec3 offset = offset_from_face(grid, contact, listed->centre, seeker->spot);
     if (dot3(offset, offset) >= contact.reach * contact.reach) return;
 
     const uint f = listed->centre.cell.label;
+    if (kin && !is_folded_onto(seeker->self, data.faces + f, at_rest, offset)) return;
     const bool sheet = listed->normal.w != 0;
     if (sheet && seeker->surface.sheet) {
         consider_layer(seeker, touches, contact, data, f, object, offset);
@@ -51,6 +52,8 @@ KERNEL_FUNCTION void consider_face(Seeker* seeker, FaceTouch* touches, Grid grid
     if (height >= gap + (sheet ? seeker->lookahead : contact.lookahead) ||
         height <= -contact.deepest)
         return;
+    // A point that is behind the whole thickness of a thin body is outside it.
+    if (!sheet && height <= -2 * data.faces[f].depth) return;
 
     const FacePose pose = data.poses[f];
     FaceTouch touch = {vec4(normal, gap - height),

@@ -12,6 +12,20 @@ KERNEL_FUNCTION bool is_flat_edge(SurfacePoint self, Vec3 normals) {
            dot3(normals, normals) > 2 + 2 * FOLD_COSINE;
 }
 
+// A face that lay near a point of its own sheet at rest counts once it has come within this share
+// of that distance. So cloth that is not folded never touches itself, however small its faces are.
+#define FOLDED_DISTANCE REAL(0.75)
+
+// The offsets are between the point and the face's centre, at rest and now.
+KERNEL_FUNCTION bool is_folded_onto(SurfacePoint self, GLOBAL const ContactFace* face, Vec3 at_rest,
+                                    Vec3 offset) {
+    if (dot3(offset, offset) >= FOLDED_DISTANCE * FOLDED_DISTANCE * dot3(at_rest, at_rest))
+        return false;
+    const Corners corners = face->corners;
+    return corners.a != self.from && corners.b != self.from && corners.c != self.from &&
+           corners.a != self.to && corners.b != self.to && corners.c != self.to;
+}
+
 // From the nearest place of a face to a point.
 typedef struct {
     Vec3 away, shares;

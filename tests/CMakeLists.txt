@@ -3,7 +3,8 @@ add_executable(springtide_tests
     compute_test.cpp grid_test.cpp model_test.cpp scene_test.cpp
     reference_test.cpp flow_test.cpp probe_test.cpp probe_solids_test.cpp sound_speed_test.cpp
     fluid_cases_test.cpp fluid_properties_test.cpp sph_pass_test.cpp stepping_test.cpp
-    body_test.cpp contact_test.cpp shape_contact_test.cpp soft_contact_test.cpp network_test.cpp solid_model_test.cpp
+    body_test.cpp contact_test.cpp shape_contact_test.cpp soft_contact_test.cpp thin_body_test.cpp
+    network_test.cpp solid_model_test.cpp
     coasting_test.cpp coupling_test.cpp crew_test.cpp crossings_test.cpp motion_test.cpp rigid_test.cpp substeps_test.cpp
     extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp mesh_wall_test.cpp
     api/scene_test.cpp api/simulation_test.cpp api/state_test.cpp

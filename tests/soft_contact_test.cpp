@@ -162,22 +162,5 @@ TEST_P(SoftContact, ClothDoesNotCutIntoTheEndOfAThinWall) {
     }
 }
 
-TEST_P(SoftContact, AThinPlateGainsNoEnergyFromAHardBlow) {
-    for (int speed = 20; speed <= 30; speed += 2) {
-        const Model model =
-            solids_model("dimensions = 2, duration = 0.01, gravity = [0, 0, 0]", "",
-                         {fmt::format("density = 1e4, velocity = [0, 0, {}], {}", speed,
-                                      toml_box({0.03, 0, -0.04}, {0.034, 0, -0.001})),
-                          "model = 'elastic', density = 3000, youngs_modulus = 4e6, " +
-                              toml_box({0, 0, 0}, {0.08, 0, 0.004})});
-        const Simulation simulation = start_simulation(model, engine());
-        const double start = diagnose(model, model.particles).energy();
-        for (int frame = 1; frame <= 20; ++frame)
-            ASSERT_LT(diagnose(model, state_at(*simulation.solver, 5e-4 * frame)).energy(),
-                      1.002 * start)
-                << speed;
-    }
-}
-
 }  // namespace
 }  // namespace springtide

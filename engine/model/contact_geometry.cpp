@@ -224,12 +224,19 @@ bool is_rigid(const Model& model, std::size_t object) {
 
 }  // namespace
 
-bool may_be_crushed(const Model& model, std::uint32_t body) {
+double greatest_strain_of(const Model& model, std::uint32_t body) {
     const BodyDefinition& definition = model.scene.bodies[body];
     const SolidObject& object = model.structure->objects[body];
     const auto first = model.structure->mass.begin() + object.first;
     const double volume = std::reduce(first, first + object.count) / definition.density;
-    return model.numerics.solid.contact_energy > 0.02 * definition.youngs_modulus * volume;
+    return std::sqrt(2 * model.numerics.solid.contact_energy /
+                     (definition.youngs_modulus * volume));
+}
+
+double least_width_of(const BodyDefinition& body) {
+    Vector half = Region(body.shape, 3).frame().half;
+    std::ranges::sort(half);
+    return 2 * half[body.model == BodyModel::cloth ? 1 : 0];
 }
 
 bool has_shapes_to_touch(const Model& model) {

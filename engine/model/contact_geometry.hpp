@@ -90,8 +90,15 @@ bool is_simple_shape(const Model& model, std::uint32_t body);
 std::vector<MeshFacet> facets_of_body(const Model& model, std::uint32_t body,
                                       const Eigen::Isometry3d& placement);
 
-// Whether the scene has the energy to strain all of a body by a fifth. Its inner points may then
-// come through its surface.
-bool may_be_crushed(const Model& model, std::uint32_t body);
+// The strain that all the scene's energy would give the whole of a soft body.
+double greatest_strain_of(const Model& model, std::uint32_t body);
+
+// Its inner points may then come through its surface.
+inline bool may_be_crushed(const Model& model, std::uint32_t body) {
+    return greatest_strain_of(model, body) > 0.2;
+}
+
+// m; the least width of a body's shape, leaving out the thickness of cloth.
+double least_width_of(const BodyDefinition& body);
 
 }  // namespace springtide

@@ -12,14 +12,11 @@ namespace {
 constexpr double sharp_cosine = 0.75;  // between the normals on either side of an edge
 constexpr double most_parts = 32;      // that an edge is divided into
 
-// m; the least width of any soft body, leaving out the thickness of cloth.
+// m, among the soft bodies.
 double narrowest_width(const Model& model) {
     double narrowest = never;
     for (const BodyDefinition& body : model.scene.bodies) {
-        if (body.model == BodyModel::rigid) continue;
-        Vector half = Region(body.shape, 3).frame().half;
-        std::ranges::sort(half);
-        narrowest = std::min(narrowest, 2 * half[body.model == BodyModel::cloth ? 1 : 0]);
+        if (body.model != BodyModel::rigid) narrowest = std::min(narrowest, least_width_of(body));
     }
     return narrowest;
 }

@@ -15,6 +15,9 @@ constexpr double sideways_cost = 1.02;
 constexpr double folded_dent = -1;
 constexpr double kinship_of_an_edge = 1.5;
 constexpr double fold_cosine = 0.9;
+constexpr double folded_distance = 0.75;
+constexpr double most_catching_up = 4;
+constexpr double soft_easing = 1e-3;
 
 }  // namespace
 
@@ -159,17 +162,27 @@ auto ContactEquations::meet_layer(const SoftPoint& point, std::size_t f, const P
     return touch;
 }
 
+bool ContactEquations::may_touch_own(const SoftPoint& point, const Facet& facet,
+                                     double distance) const {
+    if (!model_.scene.bodies[facet.body].self_contact) return false;
+    const double at_rest =
+        (pose_of(facet, structure_.rest).centre - point.among(structure_.rest)).norm();
+    if (at_rest >= (point.whole_edge ? kinship_of_an_edge : 1) * contact_kinship * spacing_)
+        return true;
+    const auto is_an_end = [&](std::uint32_t i) { return i == point.from || i == point.to; };
+    return is_cloth(facet.body) && distance < folded_distance * at_rest &&
+           std::ranges::none_of(facet.corners, is_an_end);
+}
+
 auto ContactEquations::touch_of(const SoftPoint& point, const Vector& outward,
                                 const Memories& memories, std::size_t f, const Pose& pose) const
     -> std::optional<Touch> {
     const Facet& facet = surfaces_.facets[f];
     const bool itself = facet.body == point.body;
-    if (itself && (!model_.scene.bodies[facet.body].self_contact || pose.crushed ||
-                   (pose_of(facet, structure_.rest).centre - point.among(structure_.rest)).norm() <
-                       (point.whole_edge ? kinship_of_an_edge : 1) * contact_kinship * spacing_))
+    const Vector offset = periods_.nearest_image(point.among(state_.position) - pose.centre);
+    if (itself && (pose.crushed || !may_touch_own(point, facet, offset.norm())))
         return std::nullopt;
 
-    const Vector offset = periods_.nearest_image(point.among(state_.position) - pose.centre);
     const bool sheet = is_cloth(facet.body);
     const double gap = model_.margin_of(facet.body) + model_.margin_of(point.body);
     const std::uint32_t partner = 2 * facet.body;
@@ -189,6 +202,11 @@ auto ContactEquations::touch_of(const SoftPoint& point, const Vector& outward,
         normal = -normal;
     const bool opposed = is_cloth(point.body) || normal.dot(outward) < -facing;
     if (!opposed && (itself || (sheet && normal.dot(last_exit) <= same_way))) return std::nullopt;
+
+    if (!sheet &&
+        -normal.dot(offset) >=
+            2 * depth_of_facet(model_, facet.body, thickness_behind(facet, structure_.rest)))
+        return std::nullopt;
 
     std::optional<Touch> touch = meet(f, pose, normal, offset, gap);
     if (!touch) return std::nullopt;
@@ -274,16 +292,27 @@ auto ContactEquations::add_touch(const SoftPoint& point, const Touch& touch, dou
     const ContactSpring spring = spring_of(point, touch);
     const double closing = -velocity.dot(touch.normal);
     const double tolerated = 0.2 * spring.depth();
-    double earned = std::max(0.0, memory.felt + time_step * closing);
-    if (earned < tolerated) earned = time_step > 0 ? earned + contact_easing * spacing_ : tolerated;
+    const bool itself = facet.body == point.body;
+    const bool layers = is_cloth(point.body) && is_cloth(facet.body);
+    const double last_distance = std::max(touch.height + time_step * closing, 1e-20);
+    const double gain =
+        layers && spring.hardens()
+            ? std::clamp((touch.gap - memory.felt) / last_distance, 1.0, most_catching_up)
+            : 1;
+    double earned = std::max(0.0, memory.felt + gain * time_step * closing);
+    const double easing =
+        itself ? 0 : soft_easing * spring.depth() * model_.numerics.solid.contact_frequency;
+    if (earned < tolerated) earned = time_step > 0 ? earned + time_step * easing : tolerated;
     memory.exit = touch.normal;
     memory.felt = std::min(touch.gap - touch.height, earned);
-    loads.rate = std::max(loads.rate, spring.rate(memory.felt, closing, loads.acceleration));
-    if (spring.hardens() && memory.felt > 0.95 * spring.depth() && facet.body != point.body)
+    loads.rate =
+        std::max(loads.rate, spring.rate(memory.felt, gain * closing, gain * loads.acceleration));
+    if (spring.hardens() && memory.felt > 0.95 * spring.depth() && (layers || !itself))
         loads.unheld = structure_.first_id + point.from;
 
-    const ContactPush push = spring.push({model_.scene, point.body, facet.body}, false, memory.felt,
-                                         {}, touch.normal, velocity, time_step, memory.slip);
+    ContactPush push = spring.push({model_.scene, point.body, facet.body}, false, memory.felt, {},
+                                   touch.normal, velocity, time_step, memory.slip);
+    push.stiffness *= gain;
     const auto add = [&](std::uint32_t i, double share) {
         loads.on_points[i].force += touch.weight() * share * push.force;
         push.add_bounds(loads.on_points[i], touch.weight() * share, structure_.mass[i], 2);

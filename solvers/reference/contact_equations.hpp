@@ -66,7 +66,10 @@ class ContactEquations {
                                    double gap) const;
     [[nodiscard]] Touch meet_layer(const SoftPoint& point, std::size_t f, const Pose& pose,
                                    const Vector& offset, double gap) const;
-    // Either of those, if they may touch. The rank orders a partner's facets.
+    // `distance` is the point's, now, from the centre of this facet of its own body.
+    [[nodiscard]] bool may_touch_own(const SoftPoint& point, const Facet& facet,
+                                     double distance) const;
+    // As meet() or meet_layer(), if they may touch. The rank orders a partner's facets.
     [[nodiscard]] std::optional<Touch> touch_of(const SoftPoint& point, const Vector& outward,
                                                 const Memories& memories, std::size_t f,
                                                 const Pose& pose) const;
