@@ -233,8 +233,9 @@ double greatest_strain_of(const Model& model, std::uint32_t body) {
                      (definition.youngs_modulus * volume));
 }
 
-double least_width_of(const BodyDefinition& body) {
-    Vector half = Region(body.shape, 3).frame().half;
+double least_width_of(const BodyDefinition& body, int dimensions) {
+    Vector half = Region(body.shape, dimensions).frame().half;
+    if (dimensions == 2) half[2] = never;
     std::ranges::sort(half);
     return 2 * half[body.model == BodyModel::cloth ? 1 : 0];
 }

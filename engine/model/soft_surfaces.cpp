@@ -16,7 +16,8 @@ constexpr double most_parts = 32;      // that an edge is divided into
 double narrowest_width(const Model& model) {
     double narrowest = never;
     for (const BodyDefinition& body : model.scene.bodies) {
-        if (body.model != BodyModel::rigid) narrowest = std::min(narrowest, least_width_of(body));
+        if (body.model != BodyModel::rigid)
+            narrowest = std::min(narrowest, least_width_of(body, 3));
     }
     return narrowest;
 }

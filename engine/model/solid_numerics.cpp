@@ -224,24 +224,24 @@ std::optional<std::size_t> too_stiff_for_single_precision(const Model& model, co
 }
 
 // A blow sets a thin body ringing through its thickness, or a ribbon of cloth across its width, and
-// that is its highest frequency. Near the limit of stability, ringing that large gains energy from
-// the steps. This gives such bodies, each with the share of its stable step that it may take.
-std::vector<std::pair<std::uint32_t, double>> ringing_bodies(const Model& model) {
+// that is its highest frequency. Ringing that large gains energy from the steps, unless they are
+// far below the limit of stability.
+std::vector<std::uint32_t> bodies_that_may_ring(const Model& model) {
     const std::vector<BodyDefinition>& bodies = model.scene.bodies;
     const double thin = model.scene.simulation.spacing / 2;
-    std::vector<std::pair<std::uint32_t, double>> found;
+    std::vector<std::uint32_t> found;
     for (std::size_t d = 0; d < model.displacers.size(); ++d) {
         const std::uint32_t k = model.displacer_bodies[d];
         const double thickness =
             2 * model.displacers[d].frame().half.head(model.dimensions()).minCoeff();
         if (bodies[k].model != BodyModel::rigid && thickness < thin && may_be_crushed(model, k))
-            found.emplace_back(k, std::clamp(thickness / thin, 0.25, 0.5));
+            found.push_back(k);
     }
-    // A ribbon whips, which gathers its energy in a few triangles, and those stiffen fast.
-    for (std::uint32_t k = 0; model.dimensions() == 3 && k < bodies.size(); ++k) {
-        if (bodies[k].model == BodyModel::cloth && least_width_of(bodies[k]) < thin &&
-            greatest_strain_of(model, k) > 0.05)
-            found.emplace_back(k, 0.25);
+    // A ribbon needs less energy, since it whips, and that gathers it in a few triangles.
+    for (std::uint32_t k = 0; k < bodies.size(); ++k) {
+        if (bodies[k].model == BodyModel::cloth && greatest_strain_of(model, k) > 0.05 &&
+            least_width_of(bodies[k], model.dimensions()) < thin)
+            found.push_back(k);
     }
     return found;
 }
@@ -357,9 +357,9 @@ void choose_solid_numerics(Model& model) {
         const std::vector<double>& masses = model.particles.mass;
         solid.contact_energy = std::reduce(masses.begin(), masses.end()) * speed * speed / 2;
         solid.travel = spacing / 4;
-        for (const auto& [k, share] : ringing_bodies(model)) {
+        for (const std::uint32_t k : bodies_that_may_ring(model)) {
             const double frequency = found.frequencies.highest(structure.objects[k]).first;
-            limit_step(share * solid_step_safety * 2 / frequency, "a hard blow to", k);
+            limit_step(solid_step_safety / (2 * frequency), "a hard blow to", k);
         }
     }
     limit_step(solid.stable_step, "contact");
