@@ -54,6 +54,8 @@ KERNEL_FUNCTION void consider_face(Seeker* seeker, FaceTouch* touches, Grid grid
         return;
     // A point that is behind the whole thickness of a thin body is outside it.
     if (!sheet && height <= -2 * data.faces[f].depth) return;
+    // The far side of a thin body is opposed to the far side of cloth, and behind it.
+    if (sheet && !held && height <= -seeker->self.depth) return;
 
     const FacePose pose = data.poses[f];
     FaceTouch touch = {vec4(normal, gap - height),

@@ -17,7 +17,8 @@
 typedef struct {
     Vec4 rest;  // from its body's first point; w: that share
     uint from, to;
-    real mass;  // as its contact spring is sized
+    real mass;   // as its contact spring is sized
+    real depth;  // that cloth may come into its body there
     uint object;
     uint first_face, end_face;  // in the list of the faces around each point
     int whole_edge;  // 1 if it is the middle of an edge that meets cloth, as in contact_layers.h
@@ -78,9 +79,10 @@ KERNEL_FUNCTION Vec3 velocity_over(const Seeker* seeker, FaceData data, FaceTouc
 KERNEL_FUNCTION ContactSpring spring_against(const Seeker* seeker, ContactConstants contact,
                                              FaceData data, uint f, real gap) {
     const ContactFace face = data.faces[f];
-    const bool layers = seeker->surface.sheet && data.surfaces[face.object].sheet;
-    return spring_for(contact, 1 / (1 / seeker->self.mass + 1 / face.mass),
-                      layers ? gap : gap + face.depth);
+    real depth = face.depth;
+    if (data.surfaces[face.object].sheet)
+        depth = seeker->surface.sheet ? 0 : lesser(depth, seeker->self.depth);
+    return spring_for(contact, 1 / (1 / seeker->self.mass + 1 / face.mass), gap + depth);
 }
 
 // Shortens the next step for a face that it is about to meet.

@@ -83,6 +83,19 @@ TEST_P(ThinBodies, RodsThatMeetSideBySideGainNoEnergy) {
     }
 }
 
+TEST_P(ThinBodies, APlateAndClothThatAreApartLeaveEachOtherAlone) {
+    for (const int dimensions : {2, 3}) {
+        const Model model = solids_model(
+            fmt::format("dimensions = {}, duration = 1, gravity = [0, 0, 0]", dimensions), "",
+            {"model = 'cloth', " + toml_box({0, 0, 0}, {0.1, 0.1, 0.001}),
+             "model = 'elastic', " + toml_box({0.03, 0.03, 0.003}, {0.07, 0.07, 0.007})});
+        const Simulation simulation = start_simulation(model, engine());
+        const Particles state = state_at(*simulation.solver, 0.02);
+        for (std::size_t i = 0; i < state.size(); ++i)
+            ASSERT_LT((state.position[i] - model.particles.position[i]).norm(), 1e-6);
+    }
+}
+
 TEST_P(ThinBodies, APlateGainsNoEnergyFromAHardBlow) {
     for (const double thickness : {0.004, 0.002}) {
         for (int speed = 20; speed <= 30; speed += 2) {

@@ -122,6 +122,32 @@ void add_edge_points(const Model& model, const std::vector<FacetSide>& sides,
     }
 }
 
+// m that a point may sink into a facet whose cell is so thick. Cloth has no cell.
+double depth_of_facet(const Model& model, std::uint32_t body, double behind) {
+    const double usual = 0.8 * contact_depth * model.scene.simulation.spacing;
+    return model.scene.bodies[body].model == BodyModel::cloth ? usual / 2
+                                                              : std::min(usual, behind / 2);
+}
+
+void find_depths(const Model& model, SoftSurfaces& surfaces) {
+    const std::vector<Vector>& rest = model.structure->rest;
+    surfaces.thicknesses.reserve(surfaces.facets.size());
+    surfaces.depths.reserve(surfaces.facets.size());
+    for (const Facet& facet : surfaces.facets) {
+        const auto edge = [&](int k) {
+            return Vector(rest[facet.corners[k]] - rest[facet.corners[0]]);
+        };
+        const Vector side = model.dimensions() == 2 ? Vector::UnitY() : edge(2);
+        const double behind = -edge(1).cross(side).normalized().dot(edge(3));
+        surfaces.thicknesses.push_back(behind);
+        surfaces.depths.push_back(depth_of_facet(model, facet.body, behind));
+    }
+    for (SoftPoint& point : surfaces.points) {
+        for (std::uint32_t k = point.first_facet; k < point.end_facet; ++k)
+            point.depth = std::min(point.depth, surfaces.depths[surfaces.around[k]]);
+    }
+}
+
 }  // namespace
 
 bool soft_bodies_can_touch(const Scene& scene) {
@@ -160,6 +186,7 @@ SoftSurfaces::SoftSurfaces(const Model& model) {
     const std::vector<FacetSide> sides = sides_of(facets, model.dimensions());
     find_corners_beyond(model, sides, *this);
     if (model.dimensions() == 3) add_edge_points(model, sides, *this);
+    find_depths(model, *this);
 }
 
 }  // namespace springtide

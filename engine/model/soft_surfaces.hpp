@@ -20,6 +20,9 @@ struct SoftPoint {
     std::uint32_t first_facet, end_facet;  // in `around`
     // It is the middle of an edge of cloth, and meets other cloth with all of that edge.
     bool whole_edge = false;
+    // m; the least of the depths of the facets around it. Cloth can come no further into a solid
+    // there.
+    double depth = never;
 
     // Its own value, from those of the structure's points.
     [[nodiscard]] Vector among(const std::vector<Vector>& values) const {
@@ -27,18 +30,13 @@ struct SoftPoint {
     }
 };
 
-// m that a point may sink into a facet whose cell is so thick. Cloth has no cell.
-inline double depth_of_facet(const Model& model, std::uint32_t body, double behind) {
-    const double usual = 0.8 * contact_depth * model.scene.simulation.spacing;
-    return model.scene.bodies[body].model == BodyModel::cloth ? usual / 2
-                                                              : std::min(usual, behind / 2);
-}
-
 struct SoftSurfaces {
     // It is empty if nothing can touch.
     explicit SoftSurfaces(const Model& model);
 
     std::vector<Facet> facets;
+    std::vector<double> thicknesses;  // m at rest, of the cell behind each
+    std::vector<double> depths;       // m that a point may sink into each
     // The far corner of the next facet, over the edge opposite each corner. It is `no_corner` on
     // cloth, and where more than two facets meet.
     static constexpr std::uint32_t no_corner = 0xffffffffU;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/model/elements.hpp"
 #include "engine/step/contact_constants.hpp"
 #include "engine/step/saved_store.hpp"
 
@@ -16,22 +15,21 @@ auto faces_of(const Model& model, const SoftSurfaces& surfaces) {
     const Structure& structure = *model.structure;
     std::vector<typename K::ContactFace> faces;
     for (const Facet& facet : surfaces.facets) {
-        const auto& beyond = surfaces.beyond[faces.size()];
+        const std::size_t f = faces.size();
+        const auto& beyond = surfaces.beyond[f];
         Vector centre = -structure.rest[structure.objects[facet.body].first];
         double mass = never;
         for (int k = 0; k < model.dimensions(); ++k) {
             centre += structure.rest[facet.corners[k]] / model.dimensions();
             mass = std::min(mass, structure.mass[facet.corners[k]]);
         }
-        const Eigen::Matrix3d edges = edges_of(facet.corners, structure.rest, 3);
-        const Vector side = model.dimensions() == 2 ? Vector::UnitY() : Vector(edges.col(1));
-        const double behind = -edges.col(0).cross(side).normalized().dot(edges.col(2));
-        faces.push_back({std::bit_cast<typename K::Corners>(facet.corners),
-                         K::vec4(to_vec3<Real>(centre), Real(contact_crushed * behind)),
-                         {beyond[0], beyond[1], beyond[2]},
-                         Real(mass),
-                         Real(depth_of_facet(model, facet.body, behind)),
-                         facet.body});
+        faces.push_back(
+            {std::bit_cast<typename K::Corners>(facet.corners),
+             K::vec4(to_vec3<Real>(centre), Real(contact_crushed * surfaces.thicknesses[f])),
+             {beyond[0], beyond[1], beyond[2]},
+             Real(mass),
+             Real(surfaces.depths[f]),
+             facet.body});
     }
     return faces;
 }
@@ -57,8 +55,8 @@ auto points_of(const Structure& structure, const std::vector<SoftPoint>& points)
         const Vector rest =
             point.among(structure.rest) - structure.rest[structure.objects[point.body].first];
         listed.push_back({K::vec4(to_vec3<Real>(rest), Real(point.along)), point.from, point.to,
-                          Real(point.mass), point.body, point.first_facet, point.end_facet,
-                          int(point.whole_edge)});
+                          Real(point.mass), Real(point.depth), point.body, point.first_facet,
+                          point.end_facet, int(point.whole_edge)});
     }
     return listed;
 }

@@ -203,9 +203,9 @@ auto ContactEquations::touch_of(const SoftPoint& point, const Vector& outward,
     const bool opposed = is_cloth(point.body) || normal.dot(outward) < -facing;
     if (!opposed && (itself || (sheet && normal.dot(last_exit) <= same_way))) return std::nullopt;
 
-    if (!sheet &&
-        -normal.dot(offset) >=
-            2 * depth_of_facet(model_, facet.body, thickness_behind(facet, structure_.rest)))
+    const double behind = -normal.dot(offset);
+    if (sheet ? memory == memories.end() && behind >= point.depth
+              : behind >= 2 * surfaces_.depths[f])
         return std::nullopt;
 
     std::optional<Touch> touch = meet(f, pose, normal, offset, gap);
@@ -269,10 +269,9 @@ ContactSpring ContactEquations::spring_of(const SoftPoint& point, const Touch& t
     const Facet& facet = surfaces_.facets[touch.facet];
     double lightest = never;
     for (int k = 0; k < 3; ++k) lightest = std::min(lightest, structure_.mass[facet.corners[k]]);
-    double depth = touch.gap;
-    if (!is_cloth(facet.body) || !is_cloth(point.body))
-        depth += depth_of_facet(model_, facet.body, thickness_behind(facet, structure_.rest));
-    return {model_, 1 / (1 / point.mass + 1 / lightest), depth};
+    double depth = surfaces_.depths[touch.facet];
+    if (is_cloth(facet.body)) depth = is_cloth(point.body) ? 0 : std::min(depth, point.depth);
+    return {model_, 1 / (1 / point.mass + 1 / lightest), touch.gap + depth};
 }
 
 auto ContactEquations::memory_of(const Memories& memories, const Touch& touch) -> Memory {
