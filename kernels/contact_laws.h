@@ -17,9 +17,9 @@ typedef struct {
     real reach;         // from a point to the centre of a face that it may touch
     real deepest;       // A point that is further behind a face does not touch it.
     real sheet_gap;     // between two layers of cloth, at least
-    real kinship;       // A point ignores faces of its own body that were nearer than this at rest.
-    real easing;  // how much of an overlap that it came in with a point starts to feel, each step
-    int flat;     // 1 in 2-D
+    real kinship;  // A body's own faces that were nearer at rest count only in a fold of cloth.
+    real easing;   // how much of a forgiven overlap with a shape is given back in each step
+    int flat;      // 1 in 2-D
 } ContactConstants;
 
 // A place as a cell and an offset from its corner, which keeps its digits far from the origin.

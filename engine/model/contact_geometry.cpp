@@ -233,11 +233,17 @@ double greatest_strain_of(const Model& model, std::uint32_t body) {
                      (definition.youngs_modulus * volume));
 }
 
-double least_width_of(const BodyDefinition& body, int dimensions) {
-    Vector half = Region(body.shape, dimensions).frame().half;
-    if (dimensions == 2) half[2] = never;
+double least_width_of(const Model& model, std::uint32_t body) {
+    const BodyDefinition& definition = model.scene.bodies[body];
+    const bool cloth = definition.model == BodyModel::cloth;
+    // A solid's region has been made already, which for a mesh takes time.
+    const auto solid =
+        std::ranges::lower_bound(model.displacer_bodies, body) - model.displacer_bodies.begin();
+    Vector half = cloth ? Region(definition.shape, model.dimensions()).frame().half
+                        : model.displacers[solid].frame().half;
+    if (model.dimensions() == 2) half[2] = never;
     std::ranges::sort(half);
-    return 2 * half[body.model == BodyModel::cloth ? 1 : 0];
+    return 2 * half[cloth ? 1 : 0];
 }
 
 bool has_shapes_to_touch(const Model& model) {

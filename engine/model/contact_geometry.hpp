@@ -99,6 +99,6 @@ inline bool may_be_crushed(const Model& model, std::uint32_t body) {
 }
 
 // m; the least width of a body's shape, leaving out the thickness of cloth.
-double least_width_of(const BodyDefinition& body, int dimensions);
+double least_width_of(const Model& model, std::uint32_t body);
 
 }  // namespace springtide

@@ -15,9 +15,9 @@ constexpr double most_parts = 32;      // that an edge is divided into
 // m, among the soft bodies.
 double narrowest_width(const Model& model) {
     double narrowest = never;
-    for (const BodyDefinition& body : model.scene.bodies) {
-        if (body.model != BodyModel::rigid)
-            narrowest = std::min(narrowest, least_width_of(body, 3));
+    for (std::uint32_t body = 0; body < model.scene.bodies.size(); ++body) {
+        if (model.scene.bodies[body].model != BodyModel::rigid)
+            narrowest = std::min(narrowest, least_width_of(model, body));
     }
     return narrowest;
 }

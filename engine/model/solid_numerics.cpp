@@ -224,26 +224,13 @@ std::optional<std::size_t> too_stiff_for_single_precision(const Model& model, co
 }
 
 // A blow sets a thin body ringing through its thickness, or a ribbon of cloth across its width, and
-// that is its highest frequency. Ringing that large gains energy from the steps, unless they are
-// far below the limit of stability.
-std::vector<std::uint32_t> bodies_that_may_ring(const Model& model) {
-    const std::vector<BodyDefinition>& bodies = model.scene.bodies;
-    const double thin = model.scene.simulation.spacing / 2;
-    std::vector<std::uint32_t> found;
-    for (std::size_t d = 0; d < model.displacers.size(); ++d) {
-        const std::uint32_t k = model.displacer_bodies[d];
-        const double thickness =
-            2 * model.displacers[d].frame().half.head(model.dimensions()).minCoeff();
-        if (bodies[k].model != BodyModel::rigid && thickness < thin && may_be_crushed(model, k))
-            found.push_back(k);
-    }
-    // A ribbon needs less energy, since it whips, and that gathers it in a few triangles.
-    for (std::uint32_t k = 0; k < bodies.size(); ++k) {
-        if (bodies[k].model == BodyModel::cloth && greatest_strain_of(model, k) > 0.05 &&
-            least_width_of(bodies[k], model.dimensions()) < thin)
-            found.push_back(k);
-    }
-    return found;
+// that is its highest frequency. Large ringing gains energy from the steps, unless they are far
+// below the limit of stability. This gives the share of its stable step that a body may take.
+double share_of_step_for_ringing(const Model& model, std::uint32_t body) {
+    const BodyDefinition& definition = model.scene.bodies[body];
+    if (definition.model == BodyModel::rigid || greatest_strain_of(model, body) <= 0.05) return 1;
+    const double spacings = least_width_of(model, body) / model.scene.simulation.spacing;
+    return std::clamp(spacings * spacings, 0.25, 1.0);
 }
 
 double stable_step_of(const Structure& structure, const Frequencies& frequencies) {
@@ -357,9 +344,11 @@ void choose_solid_numerics(Model& model) {
         const std::vector<double>& masses = model.particles.mass;
         solid.contact_energy = std::reduce(masses.begin(), masses.end()) * speed * speed / 2;
         solid.travel = spacing / 4;
-        for (const std::uint32_t k : bodies_that_may_ring(model)) {
+        for (std::uint32_t k = 0; k < scene.bodies.size(); ++k) {
+            const double share = share_of_step_for_ringing(model, k);
             const double frequency = found.frequencies.highest(structure.objects[k]).first;
-            limit_step(solid_step_safety / (2 * frequency), "a hard blow to", k);
+            if (share < 0.99)
+                limit_step(share * solid_step_safety * 2 / frequency, "a hard blow to", k);
         }
     }
     limit_step(solid.stable_step, "contact");
