@@ -5,6 +5,7 @@
 
 #include <numbers>
 
+#include "engine/model/contact_geometry.hpp"
 #include "engine/model/mesh/facet_tree.hpp"
 #include "tests/support.hpp"
 
@@ -49,11 +50,8 @@ inline bool is_within(const Model& model, const Particles& state, std::uint32_t 
 inline double distance_to_surface(const Model& model, const Particles& state, std::uint32_t body,
                                   const Vector& place) {
     double least = never;
-    for (const Facet& facet : part_of(model.structure->facets, body)) {
-        const auto at = [&](int k) { return state.position[facet.corners[k]]; };
-        const MeshFacet lying(at(0), at(1), at(model.dimensions() - 1), model.dimensions());
-        least = std::min(least, (lying.nearest_to(place) - place).norm());
-    }
+    for (const MeshFacet& facet : facets_of_lattice(model, body, state.position))
+        least = std::min(least, (facet.nearest_to(place) - place).norm());
     return least;
 }
 

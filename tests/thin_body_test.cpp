@@ -12,9 +12,10 @@ const std::string rough_floor =
 // Whether an edge of the first body goes through one of its facets that has neither end of it.
 bool pierces_itself(const Model& model, const std::vector<Vector>& places) {
     const int corners = model.dimensions();
-    for (const Facet& pierced : model.structure->facets_of(0)) {
-        const auto at = [&](int k) { return places[pierced.corners[k]]; };
-        const MeshFacet lying(at(0), at(1), at(corners - 1), corners);
+    const std::vector<MeshFacet> surface = facets_of_lattice(model, 0, places);
+    for (std::size_t f = 0; f < surface.size(); ++f) {
+        const Facet& pierced = model.structure->facets_of(0)[f];
+        const MeshFacet& lying = surface[f];
         for (const Facet& facet : model.structure->facets_of(0)) {
             for (int k = 0; k < corners; ++k) {
                 const std::array ends{facet.corners[k], facet.corners[(k + 1) % corners]};

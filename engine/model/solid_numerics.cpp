@@ -346,9 +346,9 @@ void choose_solid_numerics(Model& model) {
         solid.travel = spacing / 4;
         for (std::uint32_t k = 0; k < scene.bodies.size(); ++k) {
             const double share = share_of_step_for_ringing(model, k);
+            if (share >= 0.99) continue;
             const double frequency = found.frequencies.highest(structure.objects[k]).first;
-            if (share < 0.99)
-                limit_step(share * solid_step_safety * 2 / frequency, "a hard blow to", k);
+            limit_step(share * solid_step_safety * 2 / frequency, "a hard blow to", k);
         }
     }
     limit_step(solid.stable_step, "contact");

@@ -40,11 +40,6 @@ auto ContactEquations::pose_of(const Facet& facet, const std::vector<Vector>& po
     return {(a + b + c) / 3, (b - a).cross(c - a).normalized()};
 }
 
-double ContactEquations::thickness_behind(const Facet& facet,
-                                          const std::vector<Vector>& points) const {
-    return pose_of(facet, points).normal.dot(points[facet.corners[0]] - points[facet.corners[3]]);
-}
-
 inline bool ContactEquations::within_reach(const Vector& place, const Pose& pose) const {
     return periods_.nearest_image(place - pose.centre).squaredNorm() <
            contact_reach * contact_reach * spacing_ * spacing_;
@@ -54,10 +49,10 @@ auto ContactEquations::present_pose(std::size_t f) const -> Pose {
     const Facet& facet = surfaces_.facets[f];
     const std::vector<Vector>& points = state_.position;
     const int corners = model_.dimensions();
-    const double behind = thickness_behind(facet, points);
     Pose pose = pose_of(facet, points);
+    const double behind = pose.normal.dot(points[facet.corners[0]] - points[facet.corners[3]]);
     pose.usable = !pose.normal.isZero(0);
-    pose.crushed = behind < contact_crushed * thickness_behind(facet, structure_.rest);
+    pose.crushed = behind < contact_crushed * surfaces_.thicknesses[f];
     for (int k = 0; k < corners; ++k) {
         pose.usable = pose.usable && state_.present[facet.corners[k]];
         if (surfaces_.beyond[f][k] == SoftSurfaces::no_corner) continue;

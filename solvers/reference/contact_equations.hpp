@@ -52,8 +52,6 @@ class ContactEquations {
     using Memories = std::map<std::uint32_t, Memory>;  // of a point, by partner
 
     [[nodiscard]] Pose pose_of(const Facet& facet, const std::vector<Vector>& points) const;
-    [[nodiscard]] double thickness_behind(const Facet& facet,
-                                          const std::vector<Vector>& points) const;
     [[nodiscard]] bool within_reach(const Vector& place, const Pose& pose) const;
     [[nodiscard]] bool is_cloth(std::size_t body) const;
     [[nodiscard]] Pose present_pose(std::size_t f) const;
