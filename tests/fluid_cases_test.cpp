@@ -185,9 +185,10 @@ TEST_P(FluidCase, AClosedTubeHoldsWaterAboveADishAndAnOpenOneDoesNot) {
 }
 
 // Its spout ends in the air, 0.2 m under the upper level. The water leaves faster than air can
-// climb against it. At the finer spacing, voids open and close behind the intake's sharp edge.
+// climb against it. At the finer spacings, voids open and close behind the intake's sharp edge.
 TEST_P(FluidCase, ASiphonDischargesIntoAir) {
-    for (const char* spacing : {"simulation.spacing=0.02", "simulation.spacing=0.009"}) {
+    for (const double metres : {0.02, 0.017, 0.014, 0.0133, 0.009}) {
+        const std::string spacing = fmt::format("simulation.spacing={}", metres);
         const History run(model_of(case_named("siphon").scene,
                                    {spacing, "simulation.duration=1.5",
                                     "fluid.lower.box={min=[1.1,0,0],max=[1.24,0,0.04]}",

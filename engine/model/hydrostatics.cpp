@@ -48,6 +48,22 @@ class Columns {
     // False for fluid that rests, or that hangs from fluid which does, as in a siphon.
     [[nodiscard]] bool falls(std::size_t fluid) const { return !held_[fluid]; }
 
+    // Whether fluid hangs from a wall that is higher than a free surface, as at a siphon's crest.
+    [[nodiscard]] bool holds_suction() const {
+        double ceiling = -never;
+        for (const WallParticle& sample : model_.walls) {
+            if (sample.depth > spacing_ || sample.normal.dot(up_) > -0.5) continue;
+            const Vector under = sample.position + (sample.depth + spacing_ / 2) * sample.normal;
+            const auto fluid = fluid_at(under);
+            if (fluid && held_[*fluid] && !model_.inside_wall(under))
+                ceiling = std::max(ceiling, up_.dot(under));
+        }
+        return std::ranges::any_of(model_.particles.position, [&](const Vector& point) {
+            const Vector over = point + 1.25 * spacing_ * up_;
+            return up_.dot(over) < ceiling && !fluid_at(over) && !model_.inside_wall(over);
+        });
+    }
+
   private:
     [[nodiscard]] std::span<const Vector> points_of(std::size_t fluid) const {
         const std::vector<std::uint32_t>& objects = model_.particles.object;
@@ -162,6 +178,7 @@ void balance_fluids(Model& model, const std::vector<Region>& fluids) {
         particles.compress(i, model.numerics.compression_at(pressure));
         particles.air[i] = columns.falls(particles.object[i]) ? 1 : 0;
     });
+    model.numerics.shifting = shifting_of(model.numerics, model.scene, columns.holds_suction());
 }
 
 }  // namespace springtide

@@ -150,10 +150,13 @@ double speed_under_acceleration(const Scene& scene, double speed, const Bounds& 
     return std::min(std::sqrt(speed * speed + pressure), largest_rise * speed);
 }
 
+}  // namespace
+
 // Particles cannot rearrange where there is no free surface, and a uniform pressure would fling
 // those of a light fluid about. In a viscous flow they would stay on stretched lines until these
 // part. They pile up in rows before a body, but shifting near its waterline would pump the fluid.
-Shifting shifting_of(const Numerics& numerics, const Scene& scene) {
+// They also leave a void behind the intake of a siphon, whose suction would draw that in.
+Shifting shifting_of(const Numerics& numerics, const Scene& scene, bool holds_suction) {
     constexpr double light_fluid_ratio = 4;
     if (scene.sph.shifting == false) return Shifting::off;
     const auto [lightest, densest] = range_of(scene, [](const auto& one) { return one.density; });
@@ -164,10 +167,9 @@ Shifting shifting_of(const Numerics& numerics, const Scene& scene) {
     if (!scene.sph.artificial_viscosity && numerics.artificial_viscosity == 0 &&
         scene.bodies.empty())
         return Shifting::plain;
-    return heavy && (asked || !scene.bodies.empty()) ? Shifting::deep : Shifting::off;
+    return heavy && (asked || holds_suction || !scene.bodies.empty()) ? Shifting::deep
+                                                                      : Shifting::off;
 }
-
-}  // namespace
 
 double Numerics::stable_step_at_rest() const {
     return std::min({courant_length / fastest_sound, viscous_step, solid.stable_step});
@@ -240,7 +242,7 @@ Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
     set_sound_speed(
         numerics, scene,
         sph.sound_speed.value_or(sph.first_sound_speed.value_or(speed > 0 ? 10 * speed : 1)));
-    numerics.shifting = shifting_of(numerics, scene);
+    numerics.shifting = shifting_of(numerics, scene, false);
     // Air gets in wherever heavy fluid with a free surface is pulled apart. Tension there would be
     // a cohesion that water does not have, and would hold splashes together.
     numerics.holds_tension = numerics.shifting == Shifting::corrected || most_tension(scene) > 0 ||

@@ -15,6 +15,9 @@ int wall_layers_of(const Scene& scene);
 Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
                          const std::vector<WallSolid>& walls);
 
+// Whether the fluid starts under suction is known only once it has been sampled.
+Shifting shifting_of(const Numerics& numerics, const Scene& scene, bool holds_suction);
+
 // The longest step that the solids' springs and elements bear in a fluid with these numerics, s.
 double stable_step_of_solids(const Model& model, const Numerics& numerics);
 

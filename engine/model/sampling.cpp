@@ -32,7 +32,9 @@ Fate settle(const Model& model, std::span<const Region> later_fluids, Vector& po
     const auto displaces = [&](const Region& other) {
         return other.contains(point, model.scene.simulation.spacing / 4);
     };
-    if (model.inside_wall(point) || model.inside_body(point) ||
+    // A point that lies on a wall is left out whatever the last bits say, as a half cell is.
+    if (model.inside_wall(point, -1e-5 * model.scene.simulation.spacing) ||
+        model.inside_body(point) ||
         std::any_of(later_fluids.begin(), later_fluids.end(), displaces))
         return Fate::displaced;
     const Vector was = std::exchange(point, clear_of_walls(model, clear_of_bodies(model, point)));

@@ -16,7 +16,8 @@ Vector clear_of_walls(const Model& model, Vector point);
 // Fills `model.particles`, at rest density, and the volumes.
 void sample_fluids(Model& model, const std::vector<Region>& fluids);
 
-// Compresses the fluid that rests on something, so that it carries its own weight.
+// Compresses the fluid that rests on something, so that it carries its own weight. Fluid that
+// hangs under suction may also change the kind of shifting.
 void balance_fluids(Model& model, const std::vector<Region>& fluids);
 
 }  // namespace springtide
