@@ -74,31 +74,39 @@ KERNEL_FUNCTION TouchForce press_on_face(Seeker* seeker, ContactConstants contac
 
 // `around` lists the faces around each point. A point has `slots` for its touches, each with a row
 // of `slips` and of `exits`, and five loads from `first_load` on. Those in use come first.
-KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint slots,
+//
+// There are 2^`idle_bits` items for each point, of which only the first works. No two points take
+// the same branches, so a GPU with threads to spare is quicker with fewer points in each warp.
+KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint idle_bits, uint slots,
                          uint first_load, GLOBAL Clock* clock, GLOBAL const Surface* surfaces,
                          GLOBAL const SurfacePoint* points, GLOBAL const uint* around,
                          GLOBAL const ContactFace* faces, GLOBAL const FacePose* poses,
-                         GLOBAL const uint* starts, GLOBAL const FaceKey* keys,
-                         GLOBAL const ListedFace* listed, GLOBAL const Home* homes,
-                         GLOBAL const Position* positions, GLOBAL const Vec4* motions,
-                         GLOBAL const Tag* tags, GLOBAL Vec4* slips, GLOBAL Vec4* exits,
-                         GLOBAL Load* loads, GLOBAL uint* heads) {
+                         GLOBAL const uint* pressed, GLOBAL const uint* starts,
+                         GLOBAL const FaceKey* keys, GLOBAL const ListedFace* listed,
+                         GLOBAL const Home* homes, GLOBAL const Position* positions,
+                         GLOBAL const Vec4* motions, GLOBAL const Tag* tags, GLOBAL Vec4* slips,
+                         GLOBAL Vec4* exits, GLOBAL Load* loads, GLOBAL uint* heads) {
     const bool remembers = clock->time_step > 0;
     const real lookahead = lookahead_of(contact, clock);
     const real acceleration = clock->last_acceleration;
     const FaceData data = {surfaces, faces, poses, positions, motions};
     real rate = 0;
-    FOR_EACH(s) {
+    FOR_EACH(item) {
+        const uint s = item >> idle_bits;
+        if (s << idle_bits != item) continue;
         const SurfacePoint self = points[s];
         const real along = self.rest.w;
         const Position from = positions[self.from];
         if (from.w * positions[self.to].w == 0) continue;
         Vec3 outward = vec3(0, 0, 0);
-        for (uint k = self.first_face; k < self.end_face; ++k)
+        uint any_pressed = 0;
+        for (uint k = self.first_face; k < self.end_face; ++k) {
             outward = plus(outward, xyz(poses[around[k]].normal));
+            if (self.whole_edge) any_pressed |= pressed[around[k]];
+        }
         const uint first = s * slots;
-        const bool flat = is_flat_edge(self, outward);
-        if (flat && exits[first].w == 0) continue;  // Otherwise it has touches to forget.
+        const bool safe = is_protected_edge(self, outward, any_pressed);
+        if (safe && exits[first].w == 0) continue;  // Otherwise it has touches to forget.
         Spot spot = spot_of(grid, contact, homes[self.from], from);
         spot.inside = vec4(plus_scaled(xyz(spot.inside), offset_to(from, positions[self.to]),
                                        along * contact.metres_per_tick),
@@ -117,7 +125,7 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint sl
                          rate,
                          0};
         FaceTouch touches[MOST_PARTNERS];
-        if (!flat) seek_faces(&seeker, touches, grid, contact, starts, keys, listed, data);
+        if (!safe) seek_faces(&seeker, touches, grid, contact, starts, keys, listed, data);
 
         Vec4 new_slips[MOST_TOUCHES];
         Vec4 new_exits[MOST_TOUCHES];

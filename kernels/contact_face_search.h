@@ -3,18 +3,10 @@
 // How much further than a point a whole edge must be, at rest, from its own body's faces.
 #define KINSHIP_OF_AN_EDGE REAL(1.5)
 
-KERNEL_FUNCTION Vec3 offset_from_face(Grid grid, ContactConstants contact, Spot centre, Spot spot) {
-    if (!(grid.x.periodic | grid.y.periodic | grid.z.periodic))
-        return spot_to(contact, centre, spot);
-    const Vec3 inside = minus(xyz(spot.inside), xyz(centre.inside));
-    return vec3(nearest_along(grid.x, contact.widths.x, spot.cell.x - centre.cell.x, inside.x),
-                nearest_along(grid.y, contact.widths.y, spot.cell.y - centre.cell.y, inside.y),
-                nearest_along(grid.z, contact.widths.z, spot.cell.z - centre.cell.z, inside.z));
-}
-
-KERNEL_FUNCTION void consider_face(Seeker* seeker, FaceTouch* touches, Grid grid,
-                                   ContactConstants contact, GLOBAL const ListedFace* listed,
-                                   FaceData data) {
+KERNEL_FUNCTION void consider_face(Seeker* seeker, FaceTouch* touches, LayerList* layers, Grid grid,
+                                   ContactConstants contact, GLOBAL const ListedFace* all_listed,
+                                   uint place, FaceData data) {
+    GLOBAL const ListedFace* const listed = all_listed + place;
     const uint object = listed->object;
     const bool itself = object == seeker->self.object;
     const Vec3 at_rest = minus(listed->rest, xyz(seeker->self.rest));
@@ -30,7 +22,10 @@ KERNEL_FUNCTION void consider_face(Seeker* seeker, FaceTouch* touches, Grid grid
     if (kin && !is_folded_onto(seeker->self, data.faces + f, at_rest, offset)) return;
     const bool sheet = listed->normal.w != 0;
     if (sheet && seeker->surface.sheet) {
-        consider_layer(seeker, touches, contact, data, f, object, offset);
+        if (seeker->self.whole_edge ||
+            magnitude(dot3(xyz(listed->normal), offset)) <
+                gap_between_layers(seeker, contact, data, object) + seeker->lookahead)
+            layers->places[layers->count++] = place;
         return;
     }
     if (seeker->self.whole_edge) return;
@@ -138,6 +133,8 @@ KERNEL_FUNCTION void seek_faces(Seeker* seeker, FaceTouch* touches, Grid grid,
     const CellRange y = cells_around(grid.y, widths.y, spot.cell.y, spot.inside.y, contact.reach);
     const CellRange z = cells_around(grid.z, widths.z, spot.cell.z, spot.inside.z, contact.reach);
     const int spill = x.first + x.count - grid.x.cells;
+    LayerList layers;
+    layers.count = 0;
     for (int k = 0; k < z.count; ++k) {
         for (int j = 0; j < y.count; ++j) {
             GLOBAL const uint* const row =
@@ -148,10 +145,14 @@ KERNEL_FUNCTION void seek_faces(Seeker* seeker, FaceTouch* touches, Grid grid,
                     Survivors survivors =
                         sieve_faces(own, most_product, keys, at, end - at < 32 ? end : at + 32);
                     while (survivors.mask != 0)
-                        consider_face(seeker, touches, grid, contact,
-                                      listed + take_survivor(&survivors), data);
+                        consider_face(seeker, touches, &layers, grid, contact, listed,
+                                      take_survivor(&survivors), data);
+                    // The next 32 might not fit.
+                    if (layers.count + 32 > MOST_LISTED_LAYERS)
+                        meet_layers(seeker, touches, &layers, grid, contact, listed, data);
                 }
             }
         }
     }
+    meet_layers(seeker, touches, &layers, grid, contact, listed, data);
 }

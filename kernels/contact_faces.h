@@ -40,13 +40,29 @@ KERNEL_FUNCTION int cell_along(int cell, real inside, real width) {
     return cell + (int)round_down(inside / width);
 }
 
+// A face is pressed if a corner felt more than this share of the gap between layers of cloth in the
+// last step. Its edges may then reach another layer even where they are flat.
+#define PRESSED_OVERLAP REAL(0.25)
+
+// `seekers` has the place of each corner among the points of touch_bodies, which keeps `slips`.
+KERNEL_FUNCTION uint is_pressed(ContactConstants contact, Corners seekers, uint slots,
+                                GLOBAL const Vec4* slips) {
+    real felt = 0;
+    for (uint k = 0; k < slots; ++k) {
+        felt = greater(greater(felt, slips[seekers.a * slots + k].w),
+                       greater(slips[seekers.b * slots + k].w, slips[seekers.c * slots + k].w));
+    }
+    return felt > PRESSED_OVERLAP * contact.sheet_gap ? 1 : 0;
+}
+
 // Also counts the faces of each cell, as count_cells does. The w of a centre is 1 if the face's
-// cell is crushed or inverted.
-KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact,
-                       GLOBAL const ContactFace* faces, GLOBAL const Home* homes,
+// cell is crushed or inverted. `slots` is 0 if no edge will read `pressed`.
+KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact, uint slots,
+                       GLOBAL const ContactFace* faces, GLOBAL const Corners* seekers,
+                       GLOBAL const Vec4* slips, GLOBAL const Home* homes,
                        GLOBAL const Position* positions, GLOBAL FacePose* poses,
-                       GLOBAL Spot* centres, GLOBAL uint* cells, GLOBAL uint* counts,
-                       GLOBAL uint* seats) {
+                       GLOBAL uint* pressed, GLOBAL Spot* centres, GLOBAL uint* cells,
+                       GLOBAL uint* counts, GLOBAL uint* seats) {
     FOR_EACH(f) {
         const Corners corners = faces[f].corners;
         const Position a = positions[corners.a];
@@ -76,6 +92,7 @@ KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact,
         const FacePose pose = {vec4(normal, dents[0]), vec4(towards_b, dents[1]),
                                vec4(towards_c, dents[2])};
         poses[f] = pose;
+        if (slots > 0) pressed[f] = is_pressed(contact, seekers[f], slots, slips);
 
         Spot centre = spot_of(grid, contact, homes[corners.a], a);
         centre.cell.label = f;
@@ -104,6 +121,15 @@ typedef struct {
     Vec3 rest;
     uint object;
 } ListedFace;
+
+KERNEL_FUNCTION Vec3 offset_from_face(Grid grid, ContactConstants contact, Spot centre, Spot spot) {
+    if (!(grid.x.periodic | grid.y.periodic | grid.z.periodic))
+        return spot_to(contact, centre, spot);
+    const Vec3 inside = minus(xyz(spot.inside), xyz(centre.inside));
+    return vec3(nearest_along(grid.x, contact.widths.x, spot.cell.x - centre.cell.x, inside.x),
+                nearest_along(grid.y, contact.widths.y, spot.cell.y - centre.cell.y, inside.y),
+                nearest_along(grid.z, contact.widths.z, spot.cell.z - centre.cell.z, inside.z));
+}
 
 // A place and a normal in a byte for each axis, by which a search sieves out nearly all faces:
 // those out of reach, and the point's own neighbours, which face the way that it does. The place is

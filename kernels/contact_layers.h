@@ -5,10 +5,10 @@
 // An edge is a fold if the cosine between the normals on either side is below this.
 #define FOLD_COSINE REAL(0.9)
 
-// The points around such an edge protect it, and most edges are flat. `normals` is the sum of its
-// faces' normals.
-KERNEL_FUNCTION bool is_flat_edge(SurfacePoint self, Vec3 normals) {
-    return self.whole_edge && self.end_face - self.first_face == 2 &&
+// Most edges are flat, and the points around such an edge protect it for as long as they keep their
+// distance. `normals` is the sum of its faces' normals, and `pressed` is set if either face is.
+KERNEL_FUNCTION bool is_protected_edge(SurfacePoint self, Vec3 normals, uint pressed) {
+    return self.whole_edge && pressed == 0 && self.end_face - self.first_face == 2 &&
            dot3(normals, normals) > 2 + 2 * FOLD_COSINE;
 }
 
@@ -41,58 +41,72 @@ KERNEL_FUNCTION FaceFoot foot_on_face(FacePose pose, int flat, Vec3 offset) {
     return foot;
 }
 
-// It has the sign of the weighted distance's slope along the edge, and is nearly linear.
-KERNEL_FUNCTION real rise_along_edge(FacePose pose, Vec3 middle, Vec3 edge, real slide) {
-    const Vec3 away = foot_on_face(pose, 0, plus_scaled(middle, edge, slide)).away;
-    return dot3(away, edge) * weight_at_slide(slide) + dot3(away, away) * 2 * END_WEIGHT * slide;
+// A place on an edge, and its foot on a face.
+typedef struct {
+    FaceFoot foot;
+    real slide;
+    real rise;  // has the sign of the weighted distance's slope along the edge
+} EdgePlace;
+
+KERNEL_FUNCTION EdgePlace edge_place(FacePose pose, Vec3 middle, Vec3 edge, real slide) {
+    const FaceFoot foot = foot_on_face(pose, 0, plus_scaled(middle, edge, slide));
+    const EdgePlace place = {foot, slide,
+                             dot3(foot.away, edge) * weight_at_slide(slide) +
+                                 dot3(foot.away, foot.away) * 2 * END_WEIGHT * slide};
+    return place;
 }
 
-// Where an edge's weighted distance from a face is least: by bisection, with a linear last step.
-KERNEL_FUNCTION real nearest_slide(FacePose pose, Vec3 middle, Vec3 edge) {
+// Where an edge's weighted distance from a face is least, which is where the rise is zero. The rise
+// is nearly linear but for a few kinks, so two secant steps alternate with one of bisection. Its
+// slope is at least the distance squared, which bounds the error that is left.
+KERNEL_FUNCTION EdgePlace nearest_on_edge(FacePose pose, Vec3 middle, Vec3 edge) {
+    const real tolerance = sizeof(real) == 4 ? REAL(1e-4) : REAL(1e-13);
+    EdgePlace place = edge_place(pose, middle, edge, 0);
     real low = REAL(-0.5), high = REAL(0.5);
     real low_rise = 0, high_rise = 0;
-    for (int k = 0; k < (sizeof(real) == 4 ? 12 : 42); ++k) {
-        const real slide = k == 0 ? low : (k == 1 ? high : (low + high) / 2);
-        const real rise = rise_along_edge(pose, middle, edge, slide);
-        if (rise < 0) {
-            low = slide;
-            low_rise = rise;
+    for (int k = 0; k < (sizeof(real) == 4 ? 24 : 120); ++k) {
+        if (magnitude(place.rise) <= tolerance * dot3(place.foot.away, place.foot.away)) break;
+        if (place.rise < 0) {
+            low = place.slide;
+            low_rise = place.rise;
         } else {
-            high = slide;
-            high_rise = rise;
+            high = place.slide;
+            high_rise = place.rise;
         }
-        if (low == high) return slide;
+        if (high - low <= tolerance) break;
+        real slide = place.rise < 0 ? high : low;  // The first step goes to the nearer end.
+        if (k > 0)
+            slide =
+                low + (high - low) * (k % 3 == 0 ? REAL(0.5) : low_rise / (low_rise - high_rise));
+        place = edge_place(pose, middle, edge, slide);
     }
-    return low + (high - low) * low_rise / (low_rise - high_rise);
+    return place;
 }
 
-// The point is `offset` from the centre of face `f`, which belongs to `object`.
-KERNEL_FUNCTION void consider_layer(Seeker* seeker, FaceTouch* touches, ContactConstants contact,
-                                    FaceData data, uint f, uint object, Vec3 offset) {
-    const real gap =
-        greater(seeker->surface.margin + data.surfaces[object].margin, contact.sheet_gap);
+// The faces of cloth that a search has found, and has yet to measure. On a GPU the threads of a
+// warp find theirs at different times, so measuring each at once would have them all wait for it.
+#define MOST_LISTED_LAYERS 96
+typedef struct {
+    uint places[MOST_LISTED_LAYERS];  // in the grid's list of faces
+    uint count;
+} LayerList;
+
+KERNEL_FUNCTION real gap_between_layers(const Seeker* seeker, ContactConstants contact,
+                                        FaceData data, uint object) {
+    return greater(seeker->surface.margin + data.surfaces[object].margin, contact.sheet_gap);
+}
+
+KERNEL_FUNCTION FacePose pose_of_layer(FaceData data, uint f) {
     FacePose pose = data.poses[f];
-    const Vec3 normal = xyz(pose.normal);
-    if (!seeker->self.whole_edge && magnitude(dot3(normal, offset)) >= gap + seeker->lookahead)
-        return;
     pose.normal.w = pose.towards_b.w = pose.towards_c.w = FOLDED;
+    return pose;
+}
 
-    FaceFoot foot = foot_on_face(pose, contact.flat, offset);
-    real slide = 0;
-    real nearer = 0;  // than its middle, at most, for an edge that is clear of the face
-    if (seeker->self.whole_edge) {
-        const Vec3 edge =
-            scale(offset_to(data.positions[seeker->self.from], data.positions[seeker->self.to]),
-                  contact.metres_per_tick);
-        // The distance stays above its tangent, which spares most faces the search.
-        nearer = magnitude(dot3(unit(foot.away), edge)) / 2;
-        if (square_root(dot3(foot.away, foot.away)) - nearer < gap) {
-            nearer = 0;
-            slide = nearest_slide(pose, offset, edge);
-            foot = foot_on_face(pose, 0, plus_scaled(offset, edge, slide));
-        }
-    }
-
+// `nearer` is the most by which an edge that is clear of the face can be nearer than its middle.
+KERNEL_FUNCTION void meet_layer(Seeker* seeker, FaceTouch* touches, ContactConstants contact,
+                                FaceData data, GLOBAL const ListedFace* face, real gap,
+                                FaceFoot foot, real slide, real nearer) {
+    const Vec3 normal = xyz(face->normal);
     const real squared = dot3(foot.away, foot.away);
     const real distance = square_root(squared);
     const real height = dot3(normal, foot.away);
@@ -104,11 +118,48 @@ KERNEL_FUNCTION void consider_layer(Seeker* seeker, FaceTouch* touches, ContactC
         gap,
         weight * square_root(SIDEWAYS_COST * squared - (SIDEWAYS_COST - 1) * height * height),
         slide,
-        f,
-        2 * object + (dot3(exit, seeker->normal) > FACING ? 1 : 0)};
+        face->centre.cell.label,
+        2 * face->object + (dot3(exit, seeker->normal) > FACING ? 1 : 0)};
     if (touch.exit.w > 0) {
         keep_touch(seeker, touches, touch);
     } else if (touch.exit.w > -seeker->lookahead) {
         foresee_touch(seeker, contact, data, touch);
     }
+}
+
+// Measures the listed faces, and empties the list. The few that an edge may touch are listed once
+// more, for the search along it.
+KERNEL_FUNCTION void meet_layers(Seeker* seeker, FaceTouch* touches, LayerList* layers, Grid grid,
+                                 ContactConstants contact, GLOBAL const ListedFace* listed,
+                                 FaceData data) {
+    if (layers->count == 0) return;
+    Vec3 edge = vec3(0, 0, 0);
+    if (seeker->self.whole_edge)
+        edge = scale(offset_to(data.positions[seeker->self.from], data.positions[seeker->self.to]),
+                     contact.metres_per_tick);
+    uint close = 0;
+    for (uint k = 0; k < layers->count; ++k) {
+        GLOBAL const ListedFace* const face = listed + layers->places[k];
+        const real gap = gap_between_layers(seeker, contact, data, face->object);
+        const FaceFoot foot =
+            foot_on_face(pose_of_layer(data, face->centre.cell.label), contact.flat,
+                         offset_from_face(grid, contact, face->centre, seeker->spot));
+        // The distance stays above its tangent, which spares most faces the search.
+        const real nearer = magnitude(dot3(unit(foot.away), edge)) / 2;
+        if (seeker->self.whole_edge && square_root(dot3(foot.away, foot.away)) - nearer < gap) {
+            layers->places[close++] = layers->places[k];
+        } else {
+            meet_layer(seeker, touches, contact, data, face, gap, foot, 0, nearer);
+        }
+    }
+    for (uint k = 0; k < close; ++k) {
+        GLOBAL const ListedFace* const face = listed + layers->places[k];
+        const EdgePlace nearest =
+            nearest_on_edge(pose_of_layer(data, face->centre.cell.label),
+                            offset_from_face(grid, contact, face->centre, seeker->spot), edge);
+        meet_layer(seeker, touches, contact, data, face,
+                   gap_between_layers(seeker, contact, data, face->object), nearest.foot,
+                   nearest.slide, 0);
+    }
+    layers->count = 0;
 }

@@ -32,12 +32,16 @@ std::string soft_body(SceneDice& dice, const char* model, const Vector& centre, 
 
 class SoftContact : public OnTarget {
   protected:
-    static void expect_none_sinks(int dimensions, const std::vector<std::string>& bodies,
-                                  double speed) {
-        const Model model = solids_model(
+    static Model model_in_box(int dimensions, const std::vector<std::string>& bodies) {
+        return solids_model(
             fmt::format("dimensions = {}, duration = 1", dimensions),
             "{ name = 'box', container = true, box = { min = [0, 0, 0], max = [0.2, 0.2, 0.2] } }",
             bodies);
+    }
+
+    static void expect_none_sinks(int dimensions, const std::vector<std::string>& bodies,
+                                  double speed) {
+        const Model model = model_in_box(dimensions, bodies);
         const Simulation simulation = start_simulation(model, engine());
         const Diagnostics start = diagnose(model, model.particles);
         for (int k = 1; k <= 30; ++k) {
@@ -52,8 +56,7 @@ class SoftContact : public OnTarget {
     // Throws three bodies at the middle of the box. choose(half size) may flatten each, and gives
     // its model.
     template <class Choose>
-    static void expect_none_sinks_of_three(SceneDice& dice, Choose choose) {
-        const double speed = dice.between(3, 30);
+    static std::vector<std::string> three_bodies(SceneDice& dice, double speed, Choose choose) {
         std::vector<std::string> bodies;
         for (const Vector& centre : starting_places) {
             Vector half{dice.between(0.015, 0.04), dice.between(0.015, 0.04),
@@ -62,7 +65,13 @@ class SoftContact : public OnTarget {
             const Vector aim = dice.vector(1) + 12 * (Vector(0.1, 0.1, 0.09) - centre);
             bodies.push_back(soft_body(dice, model, centre, half, speed, speed * aim.normalized()));
         }
-        expect_none_sinks(dice.dimensions, bodies, speed);
+        return bodies;
+    }
+
+    template <class Choose>
+    static void expect_none_sinks_of_three(SceneDice& dice, Choose choose) {
+        const double speed = dice.between(3, 30);
+        expect_none_sinks(dice.dimensions, three_bodies(dice, speed, choose), speed);
     }
 };
 RUN_ON(SoftContact, backends());
@@ -101,6 +110,24 @@ TEST_P(SoftContact, SheetsThatMeetAtAnyAngleStayOutOfEachOther) {
             return "cloth";
         });
     });
+}
+
+// In these throws a heavy sheet squeezes a light one, until its layers meet where both are flat.
+TEST_P(SoftContact, ASheetThatOthersCrushDoesNotPassThroughItself) {
+    for (const unsigned seed : {461, 13109, 23947, 43332}) {
+        SceneDice dice(3, seed);
+        const double speed = dice.between(3, 30);
+        const Model model = model_in_box(3, three_bodies(dice, speed, [&](Vector& half) {
+                                             half[dice.whole(0, 2)] = 0.0005;
+                                             return "cloth";
+                                         }));
+        const Simulation simulation = start_simulation(model, engine());
+        for (int frame = 1; frame <= 100; ++frame) {
+            const Particles state = state_at(*simulation.solver, 0.002 * frame / speed);
+            for (const std::uint32_t body : {0, 1, 2})
+                EXPECT_FALSE(pierces_itself(model, body, state.position)) << "seed " << seed;
+        }
+    }
 }
 
 // As with scissors, each border passes midway between two points of the other.

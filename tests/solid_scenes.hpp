@@ -55,6 +55,30 @@ inline double distance_to_surface(const Model& model, const Particles& state, st
     return least;
 }
 
+// Whether an edge of a body goes through one of its facets that has neither end of it.
+inline bool pierces_itself(const Model& model, std::uint32_t body,
+                           const std::vector<Vector>& places) {
+    const int corners = model.dimensions();
+    const std::vector<MeshFacet> surface = facets_of_lattice(model, body, places);
+    for (std::size_t f = 0; f < surface.size(); ++f) {
+        const Facet& pierced = model.structure->facets_of(body)[f];
+        const MeshFacet& lying = surface[f];
+        for (const Facet& facet : model.structure->facets_of(body)) {
+            for (int k = 0; k < corners; ++k) {
+                const std::array ends{facet.corners[k], facet.corners[(k + 1) % corners]};
+                const double from = lying.height_of(places[ends[0]]);
+                const double to = lying.height_of(places[ends[1]]);
+                if (from * to >= 0 ||
+                    std::ranges::find_first_of(ends, pierced.corners) != ends.end())
+                    continue;
+                const Vector place = (from * places[ends[1]] - to * places[ends[0]]) / (from - to);
+                if ((lying.nearest_to(place) - place).norm() < 1e-7) return true;
+            }
+        }
+    }
+    return false;
+}
+
 // The points that lie half a spacing deep in another body.
 inline int sunken_points(const Model& model, const Particles& state) {
     int count = 0;

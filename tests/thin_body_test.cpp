@@ -9,29 +9,6 @@ namespace {
 const std::string rough_floor =
     "{ name = 'floor', friction = 0.5, box = { min = [-0.3, -0.3, -0.02], max = [0.3, 0.3, 0] } }";
 
-// Whether an edge of the first body goes through one of its facets that has neither end of it.
-bool pierces_itself(const Model& model, const std::vector<Vector>& places) {
-    const int corners = model.dimensions();
-    const std::vector<MeshFacet> surface = facets_of_lattice(model, 0, places);
-    for (std::size_t f = 0; f < surface.size(); ++f) {
-        const Facet& pierced = model.structure->facets_of(0)[f];
-        const MeshFacet& lying = surface[f];
-        for (const Facet& facet : model.structure->facets_of(0)) {
-            for (int k = 0; k < corners; ++k) {
-                const std::array ends{facet.corners[k], facet.corners[(k + 1) % corners]};
-                const double from = lying.height_of(places[ends[0]]);
-                const double to = lying.height_of(places[ends[1]]);
-                if (from * to >= 0 ||
-                    std::ranges::find_first_of(ends, pierced.corners) != ends.end())
-                    continue;
-                const Vector place = (from * places[ends[1]] - to * places[ends[0]]) / (from - to);
-                if ((lying.nearest_to(place) - place).norm() < 1e-7) return true;
-            }
-        }
-    }
-    return false;
-}
-
 class ThinBodies : public OnTarget {
   protected:
     static void expect_no_gain(const Model& model, double interval, int frames) {
@@ -56,7 +33,7 @@ TEST_P(ThinBodies, ASheetDoesNotFoldThroughItself) {
         const Simulation simulation = start_simulation(model, engine());
         for (int frame = 1; frame <= 25; ++frame)
             ASSERT_FALSE(
-                pierces_itself(model, state_at(*simulation.solver, 0.004 * frame).position));
+                pierces_itself(model, 0, state_at(*simulation.solver, 0.004 * frame).position));
     });
 }
 

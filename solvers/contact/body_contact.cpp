@@ -61,6 +61,32 @@ auto points_of(const Structure& structure, const std::vector<SoftPoint>& points)
     return listed;
 }
 
+template <class Real>
+auto seekers_of(const Structure& structure, const SoftSurfaces& surfaces) {
+    std::vector<typename kernels::Source<Real>::Corners> seekers;
+    if (std::ranges::none_of(surfaces.points, &SoftPoint::whole_edge)) return seekers;
+    std::vector<std::uint32_t> place(structure.size());
+    for (std::uint32_t s = 0; s < surfaces.points.size(); ++s) {
+        if (surfaces.points[s].from == surfaces.points[s].to) place[surfaces.points[s].from] = s;
+    }
+    seekers.reserve(surfaces.facets.size());
+    for (const Facet& facet : surfaces.facets)
+        seekers.push_back(
+            {place[facet.corners[0]], place[facet.corners[1]], place[facet.corners[2]], 0});
+    return seekers;
+}
+
+// As many as leave the launch within this many threads on each of a GPU's multiprocessors.
+std::uint32_t idle_bits_for(const DeviceInfo& device, std::size_t points) {
+    constexpr std::size_t threads_of_a_unit = 1024;
+    constexpr std::uint32_t most_bits = 5;
+    std::uint32_t bits = 0;
+    while (device.gpu && bits < most_bits &&
+           points << (bits + 1) <= threads_of_a_unit * device.units)
+        ++bits;
+    return bits;
+}
+
 }  // namespace
 
 template <class Real>
@@ -74,6 +100,8 @@ BodyContact<Real>::BodyContact(const Model& model, const SoftSurfaces& surfaces,
       points_(device_, points_of<Real>(*model.structure, surfaces.points)),
       around_(device_, surfaces.around),
       faces_(device_, faces_of<Real>(model, surfaces)),
+      seekers_(device_, seekers_of<Real>(*model.structure, surfaces)),
+      idle_bits_(idle_bits_for(device_.info(), points_.size())),
       slots_(touches_of_a_point(model.scene)) {
     static_assert(contact_touches == MOST_TOUCHES && SoftSurfaces::no_corner == NO_INDEX);
     keys_.clear();
@@ -84,15 +112,16 @@ void BodyContact<Real>::find_touches(Buffer<typename K::Clock>& clock) {
     const Kernels<Real>& kernels = store_.kernels;
     const SolidPoints<Real>& solids = store_.solids;
     starts_.clear();
-    kernels.pose_faces(faces_.size(), store_.grid(), constants_, faces_, solids.homes,
-                       solids.positions, poses_, centres_, cells_, starts_, seats_);
+    kernels.pose_faces(faces_.size(), store_.grid(), constants_, seekers_.size() > 0 ? slots_ : 0,
+                       faces_, seekers_, slips_, solids.homes, solids.positions, poses_, pressed_,
+                       centres_, cells_, starts_, seats_);
     scan_(starts_);
     kernels.list_faces(faces_.size(), constants_, surfaces_, faces_, poses_, centres_, cells_,
                        starts_, seats_, listed_, keys_);
-    kernels.touch_bodies(points_.size(), store_.grid(), constants_, slots_, first_load_, clock,
-                         surfaces_, points_, around_, faces_, poses_, starts_, keys_, listed_,
-                         solids.homes, solids.positions, solids.motions, solids.tags, slips_,
-                         exits_, loads_.loads, loads_.heads);
+    kernels.touch_bodies(points_.size() << idle_bits_, store_.grid(), constants_, idle_bits_,
+                         slots_, first_load_, clock, surfaces_, points_, around_, faces_, poses_,
+                         pressed_, starts_, keys_, listed_, solids.homes, solids.positions,
+                         solids.motions, solids.tags, slips_, exits_, loads_.loads, loads_.heads);
 }
 
 template <class Real>

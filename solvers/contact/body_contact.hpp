@@ -40,6 +40,8 @@ class BodyContact final : public Term<Real> {
     Buffer<typename K::SurfacePoint> points_;
     Indices around_;
     Buffer<typename K::ContactFace> faces_;
+    Buffer<typename K::Corners> seekers_;  // It is empty if no edge touches as a whole.
+    Indices pressed_{device_, seekers_.size()};
     Buffer<typename K::FacePose> poses_{device_, faces_.size()};
     Buffer<typename K::Spot> centres_{device_, faces_.size()};
     // The faces as a layer of the grid.
@@ -50,6 +52,7 @@ class BodyContact final : public Term<Real> {
     Buffer<typename K::ListedFace> listed_{device_, faces_.size()};
     Buffer<typename K::FaceKey> keys_{device_, faces_.size() + spare_keys};
 
+    std::uint32_t idle_bits_;
     std::uint32_t slots_;  // for the touches of each point
     Buffer<typename K::Vec4> slips_{device_, points_.size() * slots_};
     Buffer<typename K::Vec4> exits_{device_, slips_.size()};

@@ -15,6 +15,7 @@ constexpr double sideways_cost = 1.02;
 constexpr double folded_dent = -1;
 constexpr double kinship_of_an_edge = 1.5;
 constexpr double fold_cosine = 0.9;
+constexpr double pressed_overlap = 0.25;
 constexpr double folded_distance = 0.75;
 constexpr double most_catching_up = 4;
 constexpr double soft_easing = 1e-3;
@@ -216,11 +217,11 @@ auto ContactEquations::touches_of(std::size_t s, const std::vector<Pose>& poses,
                                   ContactLoads& loads) const -> std::vector<Touch> {
     const SoftPoint& point = surfaces_.points[s];
     const Vector place = point.among(state_.position);
-    const auto normal_beside = [&](std::size_t side) {
-        return poses[surfaces_.around[point.first_facet + side]].normal;
+    const auto beside = [&](std::size_t side) -> const Pose& {
+        return poses[surfaces_.around[point.first_facet + side]];
     };
-    if (point.whole_edge && point.end_facet - point.first_facet == 2 &&
-        normal_beside(0).dot(normal_beside(1)) > fold_cosine)
+    if (point.whole_edge && point.end_facet - point.first_facet == 2 && !beside(0).pressed &&
+        !beside(1).pressed && beside(0).normal.dot(beside(1).normal) > fold_cosine)
         return {};
     Vector outward = Vector::Zero();
     for (std::size_t k = point.first_facet; k < point.end_facet; ++k)
@@ -319,11 +320,22 @@ auto ContactEquations::add_touch(const SoftPoint& point, const Touch& touch, dou
 
 void ContactEquations::add_loads(const std::vector<bool>& wanted, double time_step,
                                  ContactLoads& loads) {
+    std::vector<bool> pressed(structure_.size());
+    for (std::size_t s = 0; s < surfaces_.points.size(); ++s) {
+        const SoftPoint& point = surfaces_.points[s];
+        for (const auto& [partner, memory] : memories_[s]) {
+            if (point.from == point.to &&
+                memory.felt > pressed_overlap * contact_sheet_gap * spacing_)
+                pressed[point.from] = true;
+        }
+    }
     std::vector<Pose> poses;
     std::vector<Pose> wanted_poses;
     for (std::size_t f = 0; f < surfaces_.facets.size(); ++f) {
         poses.push_back(present_pose(f));
         const auto first = surfaces_.facets[f].corners.begin();
+        poses.back().pressed =
+            std::any_of(first, first + model_.dimensions(), [&](auto i) { return pressed[i]; });
         if (std::any_of(first, first + model_.dimensions(), [&](auto i) { return wanted[i]; }))
             wanted_poses.push_back(poses.back());
     }

@@ -28,6 +28,7 @@ class ContactEquations {
         Vector normal;
         bool usable = true;
         bool crushed = false;
+        bool pressed = false;  // whether a corner was well into another layer in the last step
         Vector dents = Vector::Zero();  // the slope of the next facet, opposite each corner
     };
 
