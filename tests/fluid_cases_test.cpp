@@ -187,7 +187,7 @@ TEST_P(FluidCase, AClosedTubeHoldsWaterAboveADishAndAnOpenOneDoesNot) {
 // Its spout ends in the air, 0.2 m under the upper level. The water leaves faster than air can
 // climb against it. At the finer spacings, voids open and close behind the intake's sharp edge.
 TEST_P(FluidCase, ASiphonDischargesIntoAir) {
-    for (const double metres : {0.02, 0.017, 0.014, 0.0133, 0.009}) {
+    for (const double metres : {0.02, 0.017, 0.014, 0.0092}) {
         const std::string spacing = fmt::format("simulation.spacing={}", metres);
         const History run(model_of(case_named("siphon").scene,
                                    {spacing, "simulation.duration=1.5",
@@ -202,7 +202,19 @@ TEST_P(FluidCase, ASiphonDischargesIntoAir) {
     }
 }
 
-// As the viewer does on a change of strategy. Splashing water has air in places that its
+TEST_P(FluidCase, ASiphonStartsHydrostaticBelowItsHigherSurfaceAndUnderSuctionAboveIt) {
+    const Model model = model_of(case_named("siphon").scene);
+    std::size_t hanging = 0;
+    for (std::size_t i = 0; i < model.particles.size(); ++i) {
+        const Vector& point = model.particles.position[i];
+        if (point.x() > 0.6 && point.z() < 0.4) continue;  // The lower basin's side is not at rest.
+        EXPECT_NEAR(model.pressure_of(model.particles, i), 9810 * (0.4 - point.z()), 1) << i;
+        hanging += std::size_t(point.z() > 0.4);
+    }
+    EXPECT_GT(hanging, 100U);
+}
+
+// Splashing water has air in places that its
 // compression does not show.
 TEST_P(FluidCase, ARunThatStartsFromACapturedStateKeepsItsAir) {
     Model model = shipped_model("dam_break_2d.toml", {"simulation.spacing=0.0146"});

@@ -70,8 +70,9 @@ constexpr double viscous_cohesion = 4;
 
 // Sealed fluid is pushed into any void by this times the suction that it has lately had. That
 // follows a rise and a fall at these rates, in units of c / h. A push that followed the particle's
-// own pressure at once would be unstable.
-constexpr double suction_push = 4;
+// own pressure at once would be unstable. Under 2 it leaves voids, and over 3 it can lock the
+// particles in a narrow pipe.
+constexpr double suction_push = 2.5;
 constexpr double suction_rise = 0.02;
 constexpr double suction_fall = 0.002;
 // Only this much expansion counts. It is what the weight of the fluid can give, at the default

@@ -28,21 +28,25 @@ class Columns {
         held_ = resting_;
         while (find_more_held()) {
         }
+        find_levels();
     }
 
     // The weight of the fluid above a point, up through any others that lie on top, and of a
-    // piston.
-    [[nodiscard]] double pressure_at(Vector point, std::optional<std::size_t> fluid) const {
+    // piston. What is higher than every free surface hangs from a wall, and is under suction.
+    [[nodiscard]] double pressure_at(Vector point, std::size_t own) const {
+        const double gravity = model_.numerics.balanced_gravity.norm();
         double pressure = 0;
-        while (fluid && resting_[*fluid]) {
+        std::size_t highest = own;
+        for (std::optional fluid = own; fluid && resting_[*fluid];) {
             const double depth = tops_[*fluid] - up_.dot(point);
-            pressure += model_.scene.fluids[*fluid].density * depth *
-                        model_.numerics.balanced_gravity.norm();
+            pressure += model_.scene.fluids[*fluid].density * depth * gravity;
             point += depth * up_;
             pressure += loads_[*fluid];
+            highest = *fluid;
             fluid = fluid_at(point + spacing_ / 2 * up_);
         }
-        return pressure;
+        const double hanging = std::max(0.0, up_.dot(point) - levels_[own]);
+        return pressure - model_.scene.fluids[highest].density * hanging * gravity;
     }
 
     // False for fluid that rests, or that hangs from fluid which does, as in a siphon.
@@ -50,18 +54,7 @@ class Columns {
 
     // Whether fluid hangs from a wall that is higher than a free surface, as at a siphon's crest.
     [[nodiscard]] bool holds_suction() const {
-        double ceiling = -never;
-        for (const WallParticle& sample : model_.walls) {
-            if (sample.depth > spacing_ || sample.normal.dot(up_) > -0.5) continue;
-            const Vector under = sample.position + (sample.depth + spacing_ / 2) * sample.normal;
-            const auto fluid = fluid_at(under);
-            if (fluid && held_[*fluid] && !model_.inside_wall(under))
-                ceiling = std::max(ceiling, up_.dot(under));
-        }
-        return std::ranges::any_of(model_.particles.position, [&](const Vector& point) {
-            const Vector over = point + 1.25 * spacing_ * up_;
-            return up_.dot(over) < ceiling && !fluid_at(over) && !model_.inside_wall(over);
-        });
+        return std::ranges::any_of(levels_, [](double level) { return level < never; });
     }
 
   private:
@@ -150,6 +143,61 @@ class Columns {
         return found;
     }
 
+    // The highest place at which each fluid lies against the underside of a wall.
+    [[nodiscard]] std::vector<double> ceilings() const {
+        std::vector<double> heights(fluids_.size(), -never);
+        for (const WallParticle& sample : model_.walls) {
+            if (sample.depth > spacing_ || sample.normal.dot(up_) > -0.5) continue;
+            const Vector under = sample.position + (sample.depth + spacing_ / 2) * sample.normal;
+            const auto fluid = fluid_at(under);
+            if (fluid && held_[*fluid] && !model_.inside_wall(under))
+                heights[*fluid] = std::max(heights[*fluid], up_.dot(under));
+        }
+        return heights;
+    }
+
+    // The highest place at which air reaches a fluid, from any side. A particle beside a wall does
+    // not count, since the wall may be too thin to be found by one probe.
+    [[nodiscard]] double highest_surface(std::size_t fluid) const {
+        const std::span<const Vector> points = points_of(fluid);
+        double height = -never;
+        for (std::size_t i = points.size(); i-- > 0;) {
+            for (int k = 0; k < 6 && up_.dot(points[i]) > height; ++k) {
+                if (k % 3 == 1 && model_.dimensions() == 2) continue;
+                const Vector beside =
+                    points[i] + (k < 3 ? 1.25 : -1.25) * spacing_ * Vector::Unit(k % 3);
+                if (!fluid_at(beside) && !model_.inside_wall(beside) &&
+                    !model_.inside_wall(points[i], -spacing_))
+                    height = up_.dot(points[i]);
+            }
+        }
+        return height + spacing_ < tops_[fluid] ? height + spacing_ / 2 : tops_[fluid];
+    }
+
+    void find_levels() {
+        levels_.assign(fluids_.size(), never);
+        const std::vector<double> ceiling_of = ceilings();
+        std::vector<bool> seen(fluids_.size());
+        for (std::size_t first = 0; first < fluids_.size(); ++first) {
+            if (seen[first] || ceiling_of[first] == -never) continue;
+            seen[first] = true;
+            std::vector joined{first};
+            double ceiling = -never;
+            double level = -never;
+            for (std::size_t k = 0; k < joined.size(); ++k) {
+                ceiling = std::max(ceiling, ceiling_of[joined[k]]);
+                level = std::max(level, highest_surface(joined[k]));
+                for (std::size_t other = 0; other < fluids_.size(); ++other) {
+                    if (seen[other] || !touches(joined[k], other)) continue;
+                    seen[other] = true;
+                    joined.push_back(other);
+                }
+            }
+            if (level == -never || ceiling < level + spacing_) continue;
+            for (const std::size_t fluid : joined) levels_[fluid] = level;
+        }
+    }
+
     [[nodiscard]] std::optional<std::size_t> fluid_at(const Vector& point) const {
         for (std::size_t k = fluids_.size(); k-- > 0;) {
             if (up_.dot(point) < tops_[k] && fluids_[k].contains(point)) return k;
@@ -165,6 +213,8 @@ class Columns {
     std::vector<bool> resting_;
     std::vector<bool> held_;     // It rests, or is joined to fluid that does.
     std::vector<double> loads_;  // Pa, on the top of each
+    // The highest free surface of all that is joined to each, if a ceiling is higher still.
+    std::vector<double> levels_;
 };
 
 }  // namespace

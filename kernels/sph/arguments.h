@@ -6,16 +6,18 @@
 // buffers in which sums wait, and the build fails if it is too small.
 #define MOST_SUM_VECTORS 3
 
-// Declares the first members of a record that is read as an array of reals, if they are bare reals.
-// Mesa 22's rusticl takes a cast of such a record for its first member, and then drops the index.
+// These go round the first members of a record that is read as an array of reals, if they are bare
+// reals. Mesa 22's rusticl takes a cast of such a record for its first member, and then drops the
+// index.
+// clang-format off
 #if defined(__OPENCL_C_VERSION__) && !NVIDIA
-#define LEADING_REALS(...) \
-    struct {               \
-        real __VA_ARGS__;  \
-    }
+#define BEGIN_LEADING_REALS struct {
+#define END_LEADING_REALS };
 #else
-#define LEADING_REALS(...) real __VA_ARGS__
+#define BEGIN_LEADING_REALS
+#define END_LEADING_REALS
 #endif
+// clang-format on
 
 // Some cells along a row, or some sorted particles. `end` is not among them.
 typedef struct __attribute__((aligned(8))) {
@@ -86,7 +88,9 @@ typedef struct {
 
 // What solids fill of the surroundings of a body's sample, as shares, and the film around it.
 typedef struct {
-    LEADING_REALS(own, other);
+    BEGIN_LEADING_REALS
+    real own, other;
+    END_LEADING_REALS
     real facing;    // the part of `other` whose surface faces this one
     Vec3 weighted;  // as in add_extrapolation
 } Gap;

@@ -62,7 +62,9 @@ KERNEL_FUNCTION GapNeighbour gap_load(const PassData* in, size_t j, real w) {
 
 // The members of Gap, declared here so that the CPU has them in lanes too.
 typedef struct {
-    LEADING_REALS(own, other, facing);
+    BEGIN_LEADING_REALS
+    real own, other, facing;
+    END_LEADING_REALS
     Vec3 weighted;
 } GapSums;
 

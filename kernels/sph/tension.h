@@ -112,7 +112,9 @@ KERNEL_FUNCTION void normals_finish(const PassData* in, uint i, NormalsSums sums
 
 // A weighted mean under way.
 typedef struct {
-    LEADING_REALS(sum, weights);
+    BEGIN_LEADING_REALS
+    real sum, weights;
+    END_LEADING_REALS
 } TurningSums;
 
 typedef struct {
@@ -152,7 +154,9 @@ KERNEL_FUNCTION void turning_finish(const PassData* in, uint i, TurningSums sums
 // The force, from the mean turning around a particle.
 
 typedef struct {
-    LEADING_REALS(sum, weights);
+    BEGIN_LEADING_REALS
+    real sum, weights;
+    END_LEADING_REALS
     real sides;  // the weights, less those of the other side of an interface
 } TensionSums;
 
