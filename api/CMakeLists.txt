@@ -1,21 +1,17 @@
-add_subdirectory(${PROJECT_SOURCE_DIR}/kernels/metres metres)
-
-# The program links this, and so stays one file.
-add_library(springtide_api
-    device.cpp image.cpp record.cpp run.cpp scene.cpp simulation.cpp state.cpp state_edit.cpp
-    turn.cpp value.cpp views.cpp)
-target_link_libraries(springtide_api PUBLIC springtide_pictures PRIVATE springtide_metres_kernels)
-target_compile_definitions(springtide_api PRIVATE SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}>)
-if(with_cuda)
-    target_link_libraries(springtide_api PRIVATE CUDA::cudart_static)
-endif()
 # None of it is in a step, and this compiles much sooner.
-target_compile_options(springtide_api PRIVATE $<$<CONFIG:Release>:-O1>)
+add_compile_options($<$<CONFIG:Release>:${light_optimisation}>)
 
-# Other programs link this.
-add_library(springtide_library SHARED $<TARGET_OBJECTS:springtide_api>)
+add_precompiled_header(springtide_light_header nlohmann_json::nlohmann_json)
+target_precompile_headers(springtide_light_header PRIVATE <nlohmann/json.hpp>)
+
+add_subdirectory(commands)
+add_subdirectory(objects)
+add_subdirectory(player ${on_demand})
+
+# Other programs link this. Our own links the parts, and so stays one file.
+add_library(springtide_library SHARED $<TARGET_OBJECTS:springtide_api_objects> $<TARGET_OBJECTS:springtide_commands>)
 add_library(Springtide::springtide ALIAS springtide_library)
-target_link_libraries(springtide_library PRIVATE springtide_api)
+target_link_libraries(springtide_library PRIVATE springtide_api_objects springtide_commands)
 target_include_directories(springtide_library INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(springtide_library INTERFACE cxx_std_17)

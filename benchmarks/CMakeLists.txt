@@ -6,4 +6,6 @@ foreach(scene coupled soft_body stiff_beam stiff_cloth stiff_plate)
     embed_text(${scene}.cpp springtide ${scene}_text ${CMAKE_CURRENT_SOURCE_DIR}/scenes/${scene}.toml)
     target_sources(springtide_benchmarks PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${scene}.cpp)
 endforeach()
-target_link_libraries(springtide_benchmarks PUBLIC springtide_passes springtide_pictures PRIVATE springtide_variants)
+target_link_libraries(springtide_benchmarks
+    PUBLIC springtide_image_cnn springtide_image_passes springtide_studies_ab
+    PRIVATE springtide_studies_pictures springtide_studies_sweep)

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
-#include "engine/compute/stopwatch.hpp"
-#include "engine/io/scene_file.hpp"
-#include "solvers/variants/ensemble.hpp"
-#include "solvers/variants/probe_history.hpp"
+#include "engine/base/stopwatch.hpp"
+#include "engine/io/scene/scene_file.hpp"
+#include "engine/model/setup/build_model.hpp"
+#include "studies/sweep/ensemble.hpp"
+#include "studies/sweep/probe_history.hpp"
 
 namespace springtide {
 namespace {

@@ -16,7 +16,7 @@ ImageFormat input_for(const DeviceInfo& device, Method method, std::uint32_t cha
 
 }  // namespace
 
-NetworkBenchmark benchmark_network(Device& device, const Layers& layers, Method method) {
+NetworkBenchmark benchmark_network(ComputeDevice& device, const Layers& layers, Method method) {
     const Image image = noise_image(input_for(device.info(), method, layers.front().inputs));
     const std::unique_ptr<Pass> pass = pass_of(device, layers, {method});
     const std::size_t bytes_before = device.bytes_in_use();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "benchmarks/pass_benchmark.hpp"
-#include "engine/image/network/network_pass.hpp"
+#include "engine/image/cnn/network_pass.hpp"
 
 namespace springtide::upscaling {
 
@@ -15,6 +15,6 @@ struct NetworkBenchmark {
     std::map<std::string, double> kernel_ms;
 };
 
-NetworkBenchmark benchmark_network(Device& device, const Layers& layers, Method method);
+NetworkBenchmark benchmark_network(ComputeDevice& device, const Layers& layers, Method method);
 
 }  // namespace springtide::upscaling

@@ -4,14 +4,14 @@
 #include <cstring>
 #include <random>
 
-#include "engine/image/frame_stream.hpp"
-#include "engine/image/pass_kernels.hpp"
-#include "engine/io/text_file.hpp"
+#include "engine/image/passes/frame_stream.hpp"
+#include "engine/image/passes/pass_kernels.hpp"
+#include "engine/io/text/text_file.hpp"
 
 namespace springtide {
 namespace {
 
-Repeatable repeated(Device& device, std::function<void()> work) {
+Repeatable repeated(ComputeDevice& device, std::function<void()> work) {
     return [&device, work = std::move(work)](int times) {
         for (int k = 0; k < times; ++k) work();
         device.finish();
@@ -26,7 +26,7 @@ double DevicePeaks::share(const PassCost& cost, double milliseconds) const {
     return 1e3 * least / milliseconds;
 }
 
-DevicePeaks measure_peaks(Device& device, const TimingPlan& plan) {
+DevicePeaks measure_peaks(ComputeDevice& device, const TimingPlan& plan) {
     // Far more than any cache holds.
     const std::size_t bytes =
         std::min(device.info().memory / 16, std::size_t{device.info().gpu ? 512U : 128U} << 20U);
@@ -53,8 +53,8 @@ DevicePeaks measure_peaks(Device& device, const TimingPlan& plan) {
     return {2e3 * double(format.bytes()) / timings[0].median, 1e3 * operations / timings[1].median};
 }
 
-ChainTiming time_chain(Device& device, Chain& chain, const Image& image, const TimingPlan& plan,
-                       const std::vector<double>& known_stages) {
+ChainTiming time_chain(ComputeDevice& device, Chain& chain, const Image& image,
+                       const TimingPlan& plan, const std::vector<double>& known_stages) {
     DeviceImage input(device, image);
     DeviceImage output(device, chain.prepare(image.format));
     const Memory arriving = device.allocate_pinned(image.bytes.size());
@@ -87,7 +87,8 @@ ChainTiming time_chain(Device& device, Chain& chain, const Image& image, const T
     return timing;
 }
 
-double time_stream(Device& device, Chain& chain, const Image& image, const TimingPlan& plan) {
+double time_stream(ComputeDevice& device, Chain& chain, const Image& image,
+                   const TimingPlan& plan) {
     FrameStream stream(device, chain, image.format);
     const auto take = [](const void* /*samples*/) {};
     for (int k = 0; k < 3; ++k)

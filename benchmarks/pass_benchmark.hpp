@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/compute/timing.hpp"
-#include "engine/image/pass.hpp"
+#include "engine/image/passes/chain.hpp"
 
 namespace springtide {
 
@@ -14,7 +14,7 @@ struct DevicePeaks {
     [[nodiscard]] double share(const PassCost& cost, double milliseconds) const;
 };
 
-DevicePeaks measure_peaks(Device& device, const TimingPlan& plan);
+DevicePeaks measure_peaks(ComputeDevice& device, const TimingPlan& plan);
 
 // Medians, in ms.
 struct ChainTiming {
@@ -24,11 +24,11 @@ struct ChainTiming {
 };
 
 // Stages whose times are given, in seconds, are not run again.
-ChainTiming time_chain(Device& device, Chain& chain, const Image& image, const TimingPlan& plan,
-                       const std::vector<double>& known_stages = {});
+ChainTiming time_chain(ComputeDevice& device, Chain& chain, const Image& image,
+                       const TimingPlan& plan, const std::vector<double>& known_stages = {});
 
 // The ms for each frame of many, with transfers that overlap the passes.
-double time_stream(Device& device, Chain& chain, const Image& image, const TimingPlan& plan);
+double time_stream(ComputeDevice& device, Chain& chain, const Image& image, const TimingPlan& plan);
 
 struct PassCase {
     std::string name;

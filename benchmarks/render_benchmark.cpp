@@ -2,20 +2,21 @@
 
 #include <fmt/format.h>
 
-#include "engine/io/scene_file.hpp"
-#include "solvers/pictures/live.hpp"
+#include "engine/io/scene/scene_file.hpp"
+#include "engine/model/setup/build_model.hpp"
+#include "studies/pictures/live.hpp"
 
 namespace springtide {
 
 extern const char* const kleefsman_scene;  // NOLINT(readability-redundant-declaration)
 
 RenderBenchmark benchmark_render(const Engine& engine) {
-    Device& device = *engine.device();
+    ComputeDevice& device = *engine.device();
     const bool gpu = device.info().gpu;
     const Model model = build_model(
         parse_scene(kleefsman_scene, "kleefsman.toml",
                     {fmt::format("simulation.spacing={}", gpu ? 0.0087 : 0.02), "probes={}"}));
-    const Simulation simulation = start_simulation(model, engine.with(Accumulate::gather));
+    const StartedSolver simulation = start_simulation(model, engine.with(Accumulate::gather));
     Solver& solver = *simulation.solver;
     solver.run_to(gpu ? 0.6 : 0);
 

@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "benchmarks/temporary_folder.hpp"
-#include "engine/compute/stopwatch.hpp"
-#include "engine/io/recorder.hpp"
-#include "engine/io/run_columns.hpp"
-#include "solvers/scoring/measurements.hpp"
-#include "solvers/scoring/score.hpp"
+#include "engine/base/stopwatch.hpp"
+#include "engine/io/run/recorder.hpp"
+#include "engine/io/run/run_columns.hpp"
+#include "engine/model/setup/build_model.hpp"
+#include "studies/compare/measurements.hpp"
+#include "studies/compare/score.hpp"
 
 namespace springtide {
 namespace {
@@ -15,16 +16,17 @@ namespace {
 // As `run` has it.
 constexpr double checkpoint_seconds = 300;
 
-RunBenchmark timed_run(const Scene& scene, const Engine& engine, const std::string& path) {
+RunBenchmark timed_run(const SceneDefinition& scene, const Engine& engine,
+                       const std::string& path) {
     RunBenchmark result;
     const Stopwatch total;
     const Model model = build_model(scene);
-    const Simulation simulation = start_simulation(model, engine);
+    const StartedSolver simulation = start_simulation(model, engine);
     RunFile file(path, false, model,
                  {"bench", engine.backend_name(), engine.device_name(), simulation.accumulate,
                   engine.precision() == Precision::double_});
     result.setup_seconds = total.seconds();
-    const auto note_time = [&](const Status& /*status*/) {
+    const auto note_time = [&](const SolverStatus& /*status*/) {
         result.stepping_seconds = total.seconds() - result.setup_seconds;
         return true;
     };
@@ -34,7 +36,7 @@ RunBenchmark timed_run(const Scene& scene, const Engine& engine, const std::stri
     result.closing_seconds = total.seconds() - result.setup_seconds - result.stepping_seconds;
     if (outcome.outcome != "finished") throw RunError(outcome.failure);
 
-    const Status& status = simulation.solver->status();
+    const SolverStatus& status = simulation.solver->status();
     result.particles = model.particles.size();
     result.accumulate = simulation.accumulate;
     result.steps = status.steps;
@@ -66,7 +68,7 @@ void survey_densities(const std::string& path, double rest, WholeRunBenchmark& r
 
 }  // namespace
 
-std::vector<Trace> measured_heights(const Scene& scene, const std::string& file) {
+std::vector<Trace> measured_heights(const SceneDefinition& scene, const std::string& file) {
     std::vector<Channel> channels;
     for (const ProbeDefinition& probe : scene.probes) {
         if (probe.kind == ProbeKind::height) channels.push_back({probe.name, probe.name, "", "m"});
@@ -81,7 +83,7 @@ std::vector<Trace> measured_heights(const Scene& scene, const std::string& file)
     return traces;
 }
 
-WholeRunBenchmark benchmark_whole_run(const Scene& scene, const Engine& engine,
+WholeRunBenchmark benchmark_whole_run(const SceneDefinition& scene, const Engine& engine,
                                       const std::vector<Trace>& heights) {
     const TemporaryFolder folder;
     const std::string path = folder.path + "/run.h5";
@@ -97,8 +99,8 @@ WholeRunBenchmark benchmark_whole_run(const Scene& scene, const Engine& engine,
     return result;
 }
 
-FrameBenchmark benchmark_frames(Scene scene, const Engine& engine, std::uint64_t steps_a_frame,
-                                std::uint64_t frames) {
+FrameBenchmark benchmark_frames(SceneDefinition scene, const Engine& engine,
+                                std::uint64_t steps_a_frame, std::uint64_t frames) {
     FrameBenchmark result;
     Accumulate accumulate = Accumulate::gather;
     {
@@ -108,7 +110,7 @@ FrameBenchmark benchmark_frames(Scene scene, const Engine& engine, std::uint64_t
         scene.simulation.time_step = model.scene.simulation.time_step = step;
         scene.output.interval = double(steps_a_frame) * step;
         scene.simulation.duration = double(frames) * scene.output.interval;
-        const StartedSolver bare = start_on_device(model, engine);
+        const StartedDeviceSolver bare = start_on_device(model, engine);
         accumulate = bare.accumulate;
         const Stopwatch stepping;
         for (std::uint64_t k = 1; k <= frames; ++k)

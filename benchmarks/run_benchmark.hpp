@@ -2,7 +2,7 @@
 #pragma once
 
 #include "solvers/simulation.hpp"
-#include "solvers/validation/check.hpp"
+#include "studies/compare/check.hpp"
 
 namespace springtide {
 
@@ -37,10 +37,10 @@ struct WholeRunBenchmark {
 
 // The columns of a table that are named as the scene's height probes. Throws InputError if there
 // are none.
-std::vector<Trace> measured_heights(const Scene& scene, const std::string& file);
+std::vector<Trace> measured_heights(const SceneDefinition& scene, const std::string& file);
 
 // The scene must have one fluid and no solid.
-WholeRunBenchmark benchmark_whole_run(const Scene& scene, const Engine& engine,
+WholeRunBenchmark benchmark_whole_run(const SceneDefinition& scene, const Engine& engine,
                                       const std::vector<Trace>& heights);
 
 // The same steps with no file, and then with a frame every so many.
@@ -49,7 +49,7 @@ struct FrameBenchmark {
     double bare_seconds = 0;
 };
 
-FrameBenchmark benchmark_frames(Scene scene, const Engine& engine, std::uint64_t steps_a_frame,
-                                std::uint64_t frames);
+FrameBenchmark benchmark_frames(SceneDefinition scene, const Engine& engine,
+                                std::uint64_t steps_a_frame, std::uint64_t frames);
 
 }  // namespace springtide

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "engine/io/scene_file.hpp"
+#include "engine/io/scene/scene_file.hpp"
 
 namespace springtide {
 
@@ -20,8 +20,8 @@ extern const char* const stiff_plate_text;
 
 namespace {
 
-Scene scene_at_spacing(const char* text, const std::string& name, double spacing,
-                       std::vector<std::string> overrides) {
+SceneDefinition scene_at_spacing(const char* text, const std::string& name, double spacing,
+                                 std::vector<std::string> overrides) {
     overrides.insert(overrides.begin(), fmt::format("simulation.spacing={}", spacing));
     return parse_scene(text, name, overrides);
 }
@@ -59,12 +59,12 @@ struct BoxArray {
     }
 };
 
-Scene scaling_scene(const std::string& tables) {
+SceneDefinition scaling_scene(const std::string& tables) {
     return parse_scene("simulation = { spacing = 0.02, duration = 1 }\n" + tables,
                        "a scene of bench");
 }
 
-Scene on_tiles(int count, const std::string& head) {
+SceneDefinition on_tiles(int count, const std::string& head) {
     const BoxArray tiles{count, 0.04};
     return scaling_scene(head + tiles.cover(0.06) +
                          tiles.tables("[[wall]]", {0, 0, -0.04}, {0.038, 0.038, 0}));
@@ -72,19 +72,21 @@ Scene on_tiles(int count, const std::string& head) {
 
 }  // namespace
 
-Scene stiff_scene(const std::string& name, const std::vector<std::string>& overrides) {
+SceneDefinition stiff_scene(const std::string& name, const std::vector<std::string>& overrides) {
     const std::map<std::string, const char*> texts{
         {"beam", stiff_beam_text}, {"cloth", stiff_cloth_text}, {"plate", stiff_plate_text}};
     return parse_scene(texts.at(name), fmt::format("stiff_{}.toml", name), overrides);
 }
 
-Scene soft_body_on_tiles(int count) {
+SceneDefinition soft_body_on_tiles(int count) {
     return on_tiles(count, "[[body]]\nname = \"mat\"\nmodel = \"elastic\"\n");
 }
 
-Scene fluid_on_tiles(int count) { return on_tiles(count, "[[fluid]]\nname = \"water\"\n"); }
+SceneDefinition fluid_on_tiles(int count) {
+    return on_tiles(count, "[[fluid]]\nname = \"water\"\n");
+}
 
-Scene blocks_in_fluid(int count) {
+SceneDefinition blocks_in_fluid(int count) {
     const BoxArray blocks{count, 0.08};
     return scaling_scene("[[fluid]]\nname = \"water\"\n" + blocks.cover(0.08) +
                          "[[wall]]\nname = \"tank\"\ncontainer = true\n" + blocks.cover(0.2) +
@@ -92,11 +94,11 @@ Scene blocks_in_fluid(int count) {
                                        Vector::Constant(0.02), Vector::Constant(0.06)));
 }
 
-Scene dam_break_scene(double spacing, const std::vector<std::string>& overrides) {
+SceneDefinition dam_break_scene(double spacing, const std::vector<std::string>& overrides) {
     return scene_at_spacing(kleefsman_scene, "kleefsman.toml", spacing, overrides);
 }
 
-Scene benchmark_scene(double spacing, const std::vector<std::string>& overrides) {
+SceneDefinition benchmark_scene(double spacing, const std::vector<std::string>& overrides) {
     std::vector<std::string> settings{
         fmt::format("simulation.duration={}", seconds_to_time(spacing)),
         "sph.smoothing_ratio=1.732",
@@ -109,22 +111,22 @@ Scene benchmark_scene(double spacing, const std::vector<std::string>& overrides)
     return dam_break_scene(spacing, settings);
 }
 
-Scene soft_body_scene(const std::string& model, int side) {
+SceneDefinition soft_body_scene(const std::string& model, int side) {
     return scene_at_spacing(soft_body_text, "soft_body.toml", 1.0 / (side - 1),
                             {"body.cube.model=" + model});
 }
 
-Scene coupled_scene(const std::string& model, double spacing) {
+SceneDefinition coupled_scene(const std::string& model, double spacing) {
     return scene_at_spacing(coupled_text, "coupled.toml", spacing, {"body.cube.model=" + model});
 }
 
-Scene coupled_body_alone(const std::string& model, double spacing) {
+SceneDefinition coupled_body_alone(const std::string& model, double spacing) {
     return scene_at_spacing(coupled_text, "coupled.toml", spacing,
                             {"body.cube.model=" + model, "fluid=[]"});
 }
 
-Scene coupled_fluid_alone(double spacing) {
-    Scene scene = coupled_scene("rigid", spacing);
+SceneDefinition coupled_fluid_alone(double spacing) {
+    SceneDefinition scene = coupled_scene("rigid", spacing);
     const Box body = std::get<Box>(scene.bodies.front().shape);
     Box& water = std::get<Box>(scene.fluids.front().shape);
     water.max.z() -= (body.max - body.min).prod() / (water.max - water.min).head(2).prod();

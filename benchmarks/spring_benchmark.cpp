@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
-#include "engine/io/scene_file.hpp"
+#include "engine/io/scene/scene_file.hpp"
+#include "engine/model/setup/build_model.hpp"
 
 namespace springtide {
 
-std::vector<Scene> spring_benchmark_scenes(int side) {
+std::vector<SceneDefinition> spring_benchmark_scenes(int side) {
     const auto scene_of = [](const std::string& object) {
         return parse_scene(
             fmt::format("simulation = {{ spacing = 0.01, duration = 1, gravity = [0, 0, 0] }}\n{}",
@@ -33,7 +34,7 @@ std::vector<Scene> spring_benchmark_scenes(int side) {
                                  hub_points))};
 }
 
-SpringBenchmark benchmark_springs(Scene scene, const Engine& engine) {
+SpringBenchmark benchmark_springs(SceneDefinition scene, const Engine& engine) {
     Model model = build_model(std::move(scene));
     const Structure& structure = *model.structure;
     const std::vector<std::uint32_t> degrees = structure.springs.degrees(structure.size());

@@ -1,7 +1,7 @@
 // The time for the forces of springs, with each strategy. docs/accumulation.md gives the method.
 #pragma once
 
-#include "solvers/ab/comparison.hpp"
+#include "studies/ab/comparison.hpp"
 
 namespace springtide {
 
@@ -18,9 +18,9 @@ struct SpringBenchmark {
 
 // A damped cube of `side`³ points with 26 neighbours each, and a damped network with hubs that has
 // half as many points, with 16 springs for each.
-std::vector<Scene> spring_benchmark_scenes(int side);
+std::vector<SceneDefinition> spring_benchmark_scenes(int side);
 
 // The engine must have a device.
-SpringBenchmark benchmark_springs(Scene scene, const Engine& engine);
+SpringBenchmark benchmark_springs(SceneDefinition scene, const Engine& engine);
 
 }  // namespace springtide

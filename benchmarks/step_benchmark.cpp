@@ -1,20 +1,22 @@
 #include "benchmarks/step_benchmark.hpp"
 
-#include "engine/compute/stopwatch.hpp"
-#include "engine/model/errors.hpp"
-#include "engine/model/fault.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/base/stopwatch.hpp"
+#include "engine/model/diagnostics/fault.hpp"
+#include "engine/model/setup/build_model.hpp"
 
 namespace springtide {
 
-StepBenchmark benchmark_step(const Scene& scene, const Engine& engine, std::uint64_t most_steps) {
-    Device& device = *engine.device();
+StepBenchmark benchmark_step(const SceneDefinition& scene, const Engine& engine,
+                             std::uint64_t most_steps) {
+    ComputeDevice& device = *engine.device();
     StepBenchmark result;
     const Stopwatch setting_up;
     const Model model = build_model(scene);
     result.model_seconds = setting_up.seconds();
-    const Simulation simulation = start_simulation(model, engine);
+    const StartedSolver simulation = start_simulation(model, engine);
     Solver& solver = *simulation.solver;
-    const Status& status = solver.status();
+    const SolverStatus& status = solver.status();
     result.setup_seconds = setting_up.seconds();
     result.spacing = scene.simulation.spacing;
     result.fluid_particles = model.fluid_count(model.particles);

@@ -22,6 +22,7 @@ struct StepBenchmark {
 };
 
 // Times the scene from its start to its end, or for `most_steps`. The engine must have a device.
-StepBenchmark benchmark_step(const Scene& scene, const Engine& engine, std::uint64_t most_steps);
+StepBenchmark benchmark_step(const SceneDefinition& scene, const Engine& engine,
+                             std::uint64_t most_steps);
 
 }  // namespace springtide

@@ -15,6 +15,12 @@ inline const bool hangups_ignored = []() noexcept {
     return sigaction(SIGHUP, nullptr, &inherited) == 0 && inherited.sa_handler == SIG_IGN;
 }();
 
+// A limit on the size of files is then an error like a full disk, and a log that nobody reads any
+// more is none.
+inline void ignore_signals_of_writes() {
+    for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, SIG_IGN);
+}
+
 // Ctrl-C, a closed terminal and the signals of schedulers end a command cleanly. Schedulers and
 // `timeout` send a signal twice, to the process and to its group, so it takes a later SIGINT, a
 // second or more on, to kill it.
@@ -37,6 +43,7 @@ inline void stop_on_signals() {
     ignoring.sa_handler = SIG_IGN;
     for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU})
         sigaction(signal, &action, nullptr);
+    ignore_signals_of_writes();  // An OpenCL driver may have set its own handlers.
     sigaction(SIGHUP, hangups_ignored ? &ignoring : &action, nullptr);
 }
 

@@ -1,6 +1,6 @@
-# Makes the library springtide_<name>_kernels, which defines `program<Tag>()` of kernels/table.hpp.
+# Makes the library springtide_<name>_kernels, which defines `program<Tag>()` of kernels/backends/table.hpp.
 #
-#   TAG           a struct that names the program, declared in kernels/table.hpp
+#   TAG           a struct that names the program, declared in kernels/backends/table.hpp
 #   SOURCE        a header. The .h files that it includes, in its order, are the OpenCL program.
 #   CPU_PORTABLE, CPU_TUNED, CUDA   the sources that define the tag's tables. With no CUDA, NVRTC must build it.
 #   ALSO_EXACT    builds the CUDA sources a second time, without fast maths
@@ -15,7 +15,7 @@ function(add_kernel_program name)
     file(STRINGS ${the_SOURCE} shared REGEX "^#include \"kernels/[a-z0-9_/]+\\.h\"")
     list(TRANSFORM shared REPLACE "^#include \"kernels/(.*)\"" "${root}/\\1")
     embed_text(${name}_opencl.cpp springtide::kernels ${name}_opencl
-        ${root}/opencl/dialect.h ${root}/opencl/atomics.h ${shared})
+        ${root}/backends/opencl/dialect.h ${root}/backends/opencl/atomics.h ${shared})
 
     set(widths 128)
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
@@ -27,7 +27,7 @@ function(add_kernel_program name)
     elseif(with_cuda AND the_CUDA)
         set(maths 1)
     endif()
-    list(TRANSFORM widths REPLACE ".+" "cpu_twins<${the_TAG}, \\0, \\0>()" OUTPUT_VARIABLE cpu_twins)
+    list(TRANSFORM widths REPLACE ".+" "cpu_tables<${the_TAG}, \\0, \\0>()" OUTPUT_VARIABLE cpu_tables)
     # The kernels are the same source at every width. Sanitizers get the widest that this machine runs,
     # which reads furthest ahead.
     if(SPRINGTIDE_SANITIZE)
@@ -38,14 +38,14 @@ function(add_kernel_program name)
         elseif(processor MATCHES " avx2 ")
             set(widths 256)
         endif()
-        list(TRANSFORM cpu_twins REPLACE "[0-9]+, [0-9]+>" "${widths}, ${widths}>")
+        list(TRANSFORM cpu_tables REPLACE "[0-9]+, [0-9]+>" "${widths}, ${widths}>")
     endif()
-    list(TRANSFORM maths REPLACE "^0$" "false" OUTPUT_VARIABLE cuda_twins)
-    list(TRANSFORM cuda_twins REPLACE "^1$" "true")
-    list(TRANSFORM cuda_twins REPLACE ".+" "cuda_twins<${the_TAG}, \\0>()")
-    list(JOIN cpu_twins ", " cpu_twins)
-    list(JOIN cuda_twins ", " cuda_twins)
-    configure_file(${root}/program.cpp.in ${name}_program.cpp @ONLY)
+    list(TRANSFORM maths REPLACE "^0$" "false" OUTPUT_VARIABLE cuda_tables)
+    list(TRANSFORM cuda_tables REPLACE "^1$" "true")
+    list(TRANSFORM cuda_tables REPLACE ".+" "cuda_tables<${the_TAG}, \\0>()")
+    list(JOIN cpu_tables ", " cpu_tables)
+    list(JOIN cuda_tables ", " cuda_tables)
+    configure_file(${root}/backends/program.cpp.in ${name}_program.cpp @ONLY)
 
     add_library(${library}
         ${CMAKE_CURRENT_BINARY_DIR}/${name}_opencl.cpp ${CMAKE_CURRENT_BINARY_DIR}/${name}_program.cpp)

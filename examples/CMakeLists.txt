@@ -11,7 +11,7 @@ elseif(NOT TARGET Springtide::springtide)
     find_package(Springtide 0.1 REQUIRED)
 endif()
 
-foreach(example dam_break read_run throw_ball)
+foreach(example dam_break read_run resume throw_ball)
     add_executable(${example} ${example}.cpp)
     target_link_libraries(${example} PRIVATE Springtide::springtide)
 endforeach()

@@ -1,11 +1,12 @@
-add_library(springtide_kernels cpu/scratch.cpp rows.cpp)
-target_include_directories(springtide_kernels PUBLIC ${PROJECT_SOURCE_DIR})
-
-add_kernel_program(physics TAG Physics SOURCE source.hpp ALSO_EXACT
-    CPU_PORTABLE cpu/portable.cpp CPU_TUNED cpu/tuned.cpp CUDA cuda/portable.cu cuda/tuned.cu)
-
+# Each of these folders builds a program of kernels. The physics includes core/, solids/, contact/,
+# rigid/, coupling/ and graph/, and both it and sph/ include neighbours/.
+add_subdirectory(backends)
 add_subdirectory(expressions)
-add_subdirectory(passes)
-add_subdirectory(network)
-add_subdirectory(render)
+add_subdirectory(image/cnn)
+add_subdirectory(image/passes)
+add_subdirectory(image/render)
+add_subdirectory(physics)
+add_subdirectory(si_export)
 add_subdirectory(sph)
+# Only the viewer needs it.
+add_subdirectory(mouse_spring EXCLUDE_FROM_ALL)

@@ -45,7 +45,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # The viewer loads these when a window opens, so no tool can find them.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libglfw3, libgl1, fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libglfw3, libgl1")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, opencl-icd")
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debian_folders.cmake)
 include(CPack)

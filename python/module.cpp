@@ -5,6 +5,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <chrono>
+#include <utility>
 
 #include "conversions.hpp"
 
@@ -180,6 +181,30 @@ void bind_run(nb::module_& module) {
         });
 }
 
+// Its words and what it prints are bytes, since the names of files need not be UTF-8.
+void bind_command(nb::module_& module) {
+    using Flag = std::atomic<bool>;
+    nb::class_<Flag>(module, "StopFlag")
+        .def("__init__", [](Flag* self) { new (self) Flag(false); })
+        .def("set", [](Flag& self) { self = true; });
+    module.def("command", [](const std::vector<nb::bytes>& given, bool verbose, const Flag& stop) {
+        std::vector<std::string> words;
+        words.reserve(given.size());
+        for (const nb::bytes& word : given) words.emplace_back(word.c_str(), word.size());
+        std::string messages;
+        Monitor monitor;
+        monitor.stop = &stop;
+        monitor.message = [&](std::string_view message) {
+            messages.append(message).append(1, '\n');
+            if (verbose) std::fputs(std::exchange(messages, {}).c_str(), stderr);
+        };
+        const CommandResult result = released([&] { return command(words, monitor); });
+        return nb::make_tuple(result.exit_status,
+                              nb::bytes(result.output.data(), result.output.size()),
+                              nb::bytes(messages.data(), messages.size()));
+    });
+}
+
 }  // namespace
 }  // namespace springtide::python
 
@@ -198,4 +223,5 @@ NB_MODULE(_core, module) {
     bind_image(module);
     bind_simulation(module);
     bind_run(module);
+    bind_command(module);
 }

@@ -12,24 +12,34 @@ from typing import NamedTuple
 # Each part may include itself, what is listed for it, and whatever those parts may include.
 MAY_INCLUDE: dict[str, list[str]] = {
     "kernels": [],
-    "engine/model": ["include/springtide/errors.hpp"],
-    "engine/compute": ["kernels", "engine/model/errors.hpp", "engine/model/host_limits.hpp"],
+    "engine/base": ["include/springtide/errors.hpp"],
+    "engine/geometry": ["engine/base"],
+    "engine/expression": ["engine/base"],
+    "engine/scene": ["engine/geometry", "engine/expression"],
+    "engine/model": ["engine/scene"],
+    "engine/compute": ["kernels", "engine/base"],
     "engine/step": ["engine/compute", "engine/model"],
     "engine/io": ["engine/step"],
     "engine/image": ["engine/io"],
     "solvers/reference": ["engine/model"],
-    "solvers": ["engine/image", "solvers/reference"],
+    "solvers": ["engine/step", "solvers/reference"],
+    "studies": ["solvers", "engine/image"],
     "include": [],
-    "api": ["solvers", "include"],
+    "benchmarks": ["studies"],
+    "api": ["benchmarks", "include"],
     "examples": ["include"],
     "python": ["include"],
     "viewer": ["api"],
-    "benchmarks": ["api"],
-    "cli": ["viewer", "benchmarks"],
+    "cli": ["viewer"],
     "tests": ["cli"],
 }
-# The folders in this one may include each other, but not in a cycle. Its own files count as one.
-WITHOUT_CYCLES = "solvers"
+# The clients of the library reach the engine through it, so they may include nothing below these.
+CLIENTS = {"cli", "viewer"}
+LIBRARY = {"api", "include"}
+# Our own encoder of HDF5 is used through growing_file.hpp. These are for their own folder alone.
+PRIVATE = {"engine/io/hdf5/hdf5_encoding.hpp", "engine/io/hdf5/growing_series.hpp"}
+# The folders in these are libraries. They may include each other, but not in a cycle.
+WITHOUT_CYCLES = {"engine", "solvers", "studies", "api"}
 
 
 class Include(NamedTuple):
@@ -63,17 +73,20 @@ def wrong_ways(source: Path) -> Iterator[str]:
     if part is None:
         yield f"{source}: its folder has no rule in MAY_INCLUDE."
         return
+    allowed = reach_of(part) & (CLIENTS | LIBRARY) if part in CLIENTS else reach_of(part)
     for include in includes_of(source):
-        if reach_of(part).isdisjoint({part_of(include.header), str(include.header)}):
+        if allowed.isdisjoint({part_of(include.header), str(include.header)}):
             yield f"{include}, which {part} may not."
+        elif str(include.header) in PRIVATE and include.header.parent != source.parent:
+            yield f"{include}, which is private to its folder."
 
 
 def cycles(sources: list[Path]) -> Iterator[str]:
     """Names the includes at the weakest link of each cycle."""
     links: dict[str, dict[str, list[Include]]] = defaultdict(lambda: defaultdict(list))
     for source in sources:
-        for include in includes_of(source) if source.is_relative_to(WITHOUT_CYCLES) else ():
-            start, end = ("/".join(path.parent.parts[:2]) for path in (source, include.header))
+        for include in includes_of(source) if source.parts[0] in WITHOUT_CYCLES else ():
+            start, end = (str(path.parent) for path in (source, include.header))
             if start != end:
                 links[start][end].append(include)
     while True:

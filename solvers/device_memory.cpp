@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/model/contact_geometry.hpp"
-#include "engine/model/flows.hpp"
+#include "engine/model/contact/contact_geometry.hpp"
+#include "engine/model/fluid/flows.hpp"
 #include "engine/step/grid_request.hpp"
 #include "solvers/contact/body_contact.hpp"
 #include "solvers/sph/sph_term.hpp"

@@ -1,7 +1,7 @@
 #include "solvers/device_solver.hpp"
 
-#include "engine/model/flows.hpp"
-#include "engine/model/in_parallel.hpp"
+#include "engine/base/in_parallel.hpp"
+#include "engine/model/fluid/flows.hpp"
 #include "engine/step/readout.hpp"
 #include "engine/step/ringing_damper.hpp"
 #include "engine/step/stepper.hpp"
@@ -28,7 +28,7 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
   public:
     using K = kernels::Source<Real>;
 
-    SolverIn(const Model& model, Device& device, std::optional<PointLayout> layout,
+    SolverIn(const Model& model, ComputeDevice& device, std::optional<PointLayout> layout,
              const Join<Real>& join = {})
         : model_(model),
           store_(device, grid_for(model), fluid_capacity(model), model.structure->size()),
@@ -66,7 +66,7 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
     }
     void repeat_forces() override { stepper_.repeat_forces(); }
     [[nodiscard]] bool may_coast() const override { return stepper_.may_coast(); }
-    [[nodiscard]] const Status& status() const override { return stepper_.status(); }
+    [[nodiscard]] const SolverStatus& status() const override { return stepper_.status(); }
     void advance(double time, std::uint64_t most_steps) override {
         if (time > status().time && most_steps > 0) sound_speed_.follow(stepper_);
         stepper_.advance(time, most_steps);
@@ -128,7 +128,7 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
 
   private:
     std::vector<Term<Real>*> make_terms(std::optional<PointLayout> layout, const Join<Real>& join) {
-        const Scene& scene = model_.scene;
+        const SceneDefinition& scene = model_.scene;
         const Structure& structure = *model_.structure;
         std::vector<Term<Real>*> terms;
         if (!scene.fluids.empty()) terms.push_back(&sph_.emplace(model_, store_, tracks_));
@@ -187,7 +187,7 @@ class SolverIn final : public DeviceSolver, public Resumable, public HasStore<Re
 
 }  // namespace
 
-std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& device,
+std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, ComputeDevice& device,
                                                  Precision precision,
                                                  std::optional<PointLayout> layout) {
     if (precision == Precision::single)
@@ -195,7 +195,7 @@ std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& dev
     return std::make_unique<SolverIn<double>>(model, device, layout);
 }
 
-std::unique_ptr<DeviceSolver> make_joined_solver(const Model& model, Device& device,
+std::unique_ptr<DeviceSolver> make_joined_solver(const Model& model, ComputeDevice& device,
                                                  Precision precision, const Joins& joins) {
     if (precision == Precision::single)
         return std::make_unique<SolverIn<float>>(model, device, std::nullopt, joins.single);

@@ -29,7 +29,7 @@ class DeviceSolver : public Solver {
 };
 
 // It is still to be loaded and started.
-std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, Device& device,
+std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, ComputeDevice& device,
                                                  Precision precision,
                                                  std::optional<PointLayout> layout);
 

@@ -1,4 +1,4 @@
-// A device solver with terms that are not the scene's own, such as the viewer's hand.
+// A device solver with terms that are not the scene's own, such as the viewer's mouse spring.
 #pragma once
 
 #include "engine/step/term.hpp"
@@ -17,7 +17,7 @@ struct Joins {
 };
 
 // It is still to be loaded and started.
-std::unique_ptr<DeviceSolver> make_joined_solver(const Model& model, Device& device,
+std::unique_ptr<DeviceSolver> make_joined_solver(const Model& model, ComputeDevice& device,
                                                  Precision precision, const Joins& joins);
 
 }  // namespace springtide

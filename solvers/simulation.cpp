@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/model/errors.hpp"
+#include "engine/base/errors.hpp"
 #include "solvers/device_memory.hpp"
 #include "solvers/reference/reference_solver.hpp"
 
@@ -27,7 +27,7 @@ Accumulate usual_strategy(const Model& model, const Engine& engine, DeviceSolver
 
 }  // namespace
 
-Repeatable repeated_forces(DeviceSolver& solver, Device& device) {
+Repeatable repeated_forces(DeviceSolver& solver, ComputeDevice& device) {
     return [&solver, &device](int times) {
         for (int k = 0; k < times; ++k) solver.repeat_forces();
         device.finish();
@@ -102,7 +102,7 @@ Precision Engine::precision() const {
     return device_ ? options_.precision.value_or(Precision::single) : Precision::double_;
 }
 
-StartedSolver start_on_device(const Model& model, const Engine& engine) {
+StartedDeviceSolver start_on_device(const Model& model, const Engine& engine) {
     const Engine suited = engine.suited_to(model);
     const std::size_t needed =
         estimate_device_bytes(model, suited.precision(), suited.device()->info().tiles);
@@ -123,9 +123,9 @@ StartedSolver start_on_device(const Model& model, const Engine& engine) {
     return {std::move(solver), accumulate};
 }
 
-Simulation start_simulation(const Model& model, const Engine& engine) {
+StartedSolver start_simulation(const Model& model, const Engine& engine) {
     if (engine.device() == nullptr) return {make_reference_solver(model), "gather"};
-    StartedSolver started = start_on_device(model, engine);
+    StartedDeviceSolver started = start_on_device(model, engine);
     return {std::move(started.solver), std::string(name_of(started.accumulate))};
 }
 

@@ -11,7 +11,7 @@ struct SolverOptions {
     bool reference = false;          // Use the reference solver, and ignore the rest.
     std::optional<Backend> backend;  // the best there is, if absent
     std::optional<int> device;
-    DeviceOptions device_options;
+    ComputeOptions device_options;
     std::optional<Precision> precision;       // if absent, single unless a scene needs double
     std::optional<Accumulate> accumulate;     // by the scene and the device, if absent
     std::optional<PointLayout> point_layout;  // from the springs, if absent
@@ -36,7 +36,7 @@ class Engine {
     [[nodiscard]] Engine suited_to(const Model& model) const;
 
     [[nodiscard]] const SolverOptions& options() const { return options_; }
-    [[nodiscard]] Device* device() const { return device_.get(); }  // null for the reference
+    [[nodiscard]] ComputeDevice* device() const { return device_.get(); }  // null for the reference
     [[nodiscard]] std::string backend_name() const;
     [[nodiscard]] std::string device_name() const;
     [[nodiscard]] Precision precision() const;
@@ -45,23 +45,23 @@ class Engine {
     void check_strategy() const;
 
     SolverOptions options_;
-    std::shared_ptr<Device> device_;
+    std::shared_ptr<ComputeDevice> device_;
 };
 
-struct Simulation {
+struct StartedSolver {
     std::unique_ptr<Solver> solver;
     std::string accumulate;  // the strategy in use
 };
 
 // The model and the engine must outlive the simulation.
-Simulation start_simulation(const Model& model, const Engine& engine);
+StartedSolver start_simulation(const Model& model, const Engine& engine);
 
 // The same, for what is to be timed. The engine must have a device.
-struct StartedSolver {
+struct StartedDeviceSolver {
     std::unique_ptr<DeviceSolver> solver;
     Accumulate accumulate;
 };
-StartedSolver start_on_device(const Model& model, const Engine& engine);
-Repeatable repeated_forces(DeviceSolver& solver, Device& device);
+StartedDeviceSolver start_on_device(const Model& model, const Engine& engine);
+Repeatable repeated_forces(DeviceSolver& solver, ComputeDevice& device);
 
 }  // namespace springtide

@@ -1,19 +1,34 @@
 add_executable(springtide_tests
-    main.cpp support.cpp
-    compute_test.cpp grid_test.cpp model_test.cpp scene_test.cpp
-    reference_test.cpp flow_test.cpp probe_test.cpp probe_solids_test.cpp sound_speed_test.cpp
-    fluid_cases_test.cpp fluid_properties_test.cpp sph_pass_test.cpp stepping_test.cpp
-    body_test.cpp contact_test.cpp shape_contact_test.cpp soft_contact_test.cpp thin_body_test.cpp
-    network_test.cpp solid_model_test.cpp
-    coasting_test.cpp coupling_test.cpp crew_test.cpp crossings_test.cpp motion_test.cpp rigid_test.cpp substeps_test.cpp
-    extremes_test.cpp histogram_test.cpp layout_test.cpp mesh_test.cpp mesh_wall_test.cpp
-    api/scene_test.cpp api/simulation_test.cpp api/state_test.cpp
-    long_runs/growing_file_test.cpp
-    pictures/light_test.cpp pictures/passes_test.cpp pictures/render_test.cpp pictures/upscaling_test.cpp
-    expressions/forces_test.cpp expressions/language_test.cpp expressions/laws_test.cpp
-    ensemble_test.cpp search_test.cpp)
-target_link_libraries(springtide_tests PRIVATE
-    springtide_api springtide_batch springtide_fit springtide_layout springtide_network springtide_pictures GTest::gmock)
+    api/commands_test.cpp api/player_test.cpp api/scene_test.cpp api/simulation_test.cpp api/state_test.cpp
+    engine/compute/compute_test.cpp engine/compute/thread_pool_test.cpp
+    engine/expression/language_test.cpp
+    engine/geometry/mesh_test.cpp
+    engine/image/light_test.cpp engine/image/passes_test.cpp engine/image/render_test.cpp
+    engine/image/upscaling_test.cpp
+    engine/io/growing_file_test.cpp engine/io/scene_test.cpp
+    engine/model/crossings_test.cpp engine/model/model_test.cpp engine/model/solid_model_test.cpp
+    engine/step/extremes_test.cpp engine/step/grid_test.cpp engine/step/probe_solids_test.cpp
+    engine/step/probe_test.cpp engine/step/stepping_test.cpp
+    solvers/reference_test.cpp
+    solvers/contact/contact_test.cpp solvers/contact/shape_contact_test.cpp
+    solvers/contact/soft_contact_test.cpp solvers/contact/thin_body_test.cpp
+    solvers/elements/body_test.cpp solvers/elements/coasting_test.cpp
+    solvers/formulas/forces_test.cpp solvers/formulas/laws_test.cpp
+    solvers/motion/motion_test.cpp
+    solvers/rigid/rigid_test.cpp
+    solvers/sph/coupling_test.cpp solvers/sph/flow_test.cpp solvers/sph/fluid_cases_test.cpp
+    solvers/sph/fluid_properties_test.cpp solvers/sph/mesh_wall_test.cpp solvers/sph/sound_speed_test.cpp
+    solvers/sph/sph_pass_test.cpp solvers/sph/substeps_test.cpp
+    solvers/springs/network_test.cpp
+    studies/ensemble_test.cpp studies/histogram_test.cpp studies/layout_test.cpp studies/search_test.cpp
+    support/main.cpp support/support.cpp)
+target_link_libraries(springtide_tests
+    PRIVATE springtide_api_objects springtide_api_player springtide_commands
+        springtide_compute_batch springtide_image_cnn springtide_io_csv
+        springtide_model_contact springtide_solvers_elements springtide_solvers_formulas
+        springtide_solvers_reference springtide_solvers_sph springtide_studies_fit
+        springtide_studies_graph_layout springtide_studies_histogram springtide_studies_pictures
+        springtide_studies_validate GTest::gmock)
 # The work is done in the libraries, and the tests' own code compiles much sooner like this.
 target_compile_options(springtide_tests PRIVATE -O1)
 if(SPRINGTIDE_SANITIZE)

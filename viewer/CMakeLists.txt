@@ -25,9 +25,7 @@ if(NOT with_viewer)
     return()
 endif()
 
-add_subdirectory(${PROJECT_SOURCE_DIR}/kernels/hand hand)
-
-# For window/late_glfw.hpp.
+# For late_glfw.hpp.
 file(READ ${GLFW_HEADERS}/GLFW/glfw3.h glfw)
 string(REGEX MATCHALL "\nGLFWAPI [^(\n]+" names "${glfw}")
 list(TRANSFORM names REPLACE ".*[ *](glfw[A-Za-z0-9]+)$" "#define \\1 SPRINGTIDE_LATE(\\1)")
@@ -44,29 +42,19 @@ if(NOT imgui_is_whole)
     set(imgui springtide_imgui_backends)
     add_library(${imgui} OBJECT ${IMGUI_BACKENDS}/imgui_impl_glfw.cpp ${IMGUI_BACKENDS}/imgui_impl_opengl3.cpp)
     target_include_directories(${imgui} SYSTEM PUBLIC ${IMGUI_HEADERS}/backends)
-    target_compile_options(${imgui} PRIVATE -w -include ${CMAKE_CURRENT_SOURCE_DIR}/window/late_glfw.hpp)
+    target_compile_options(${imgui} PRIVATE -w -include ${CMAKE_CURRENT_SOURCE_DIR}/late_glfw.hpp)
     target_link_libraries(${imgui} PUBLIC springtide_imgui ${STB_LIBRARY})
 endif()
 
-set(play
-    benchmark.cpp
-    play/carry_on.cpp play/curves.cpp play/dials.cpp play/easel.cpp play/graph_source.cpp play/hand.cpp
-    play/live_source.cpp play/painter.cpp play/player.cpp play/replay_source.cpp play/running.cpp
-    play/scene_text.cpp play/source.cpp play/trials.cpp)
-set(window
-    window/app.cpp window/bars.cpp window/chooser.cpp window/dialogs.cpp window/facts.cpp window/look_panel.cpp
-    window/panels.cpp window/plots.cpp window/viewport.cpp window/window.cpp)
-add_library(springtide_viewer ${play} ${window} window/texture.cpp)
-target_link_libraries(springtide_viewer
-    PUBLIC springtide_api springtide_layout
-    PRIVATE springtide_hand_kernels ${imgui} tomlplusplus::tomlplusplus)
+add_library(springtide_viewer
+    app.cpp bars.cpp chooser.cpp dialogs.cpp facts.cpp look_panel.cpp panels.cpp plots.cpp texture.cpp viewport.cpp
+    window.cpp)
+target_link_libraries(springtide_viewer PUBLIC springtide_api_player PRIVATE ${imgui})
 if(with_cuda)
     target_link_libraries(springtide_viewer PRIVATE CUDA::cudart_static)
 endif()
 target_compile_definitions(springtide_viewer PRIVATE SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}>)
-# Each file would spend most of its time on the same headers.
-set_target_properties(springtide_viewer PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-set_source_files_properties(${play} PROPERTIES UNITY_GROUP play)
-set_source_files_properties(${window} PROPERTIES UNITY_GROUP window)
+# OpenGL's header declares the same names as Dear ImGui's loader.
+set_source_files_properties(texture.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # None of it is in an inner loop, and this compiles much sooner.
 target_compile_options(springtide_viewer PRIVATE $<$<CONFIG:Release>:${light_optimisation}>)

@@ -1,38 +1,10 @@
-// The window of `springtide view`. docs/viewer.md describes it.
+// The window of `springtide view`.
 #pragma once
 
-#include <atomic>
-#include <variant>
-
-#include "solvers/simulation.hpp"
+#include "api/player/request.hpp"
 
 namespace springtide::viewer {
 
-// What the window shows, for scripts.
-using Fact = std::variant<bool, double, std::string, std::vector<double>>;
-using Facts = std::vector<std::pair<std::string, Fact>>;
-
-struct Request {
-    std::string file;  // a scene, a run or a graph; empty offers the shipped scenes
-    std::string data;  // measurements
-    std::vector<std::string> overrides;
-    SolverOptions solver;
-    bool paused = false;
-    int width = 1280;
-    int height = 800;
-    std::optional<double> scale;  // the screen's, if absent
-
-    const std::atomic<bool>* interrupted = nullptr;
-    std::function<void(std::string_view)> say;  // Any thread may call it.
-    std::function<void(const Facts&)> watch;    // after each frame, if it is set
-};
-
-// Returns once the window is closed. Throws RunError if there is no display, and InputError if the
-// request's own files are bad. Later mistakes are messages in the window.
 Facts show(const Request& request);
-
-// Plays a scene with no window, for a third of the time each: steps alone, pictures alone, and
-// both, as on a screen of 60 Hz.
-Facts benchmark(const Request& request, double seconds);
 
 }  // namespace springtide::viewer

@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "engine/model/errors.hpp"
+#include "engine/base/errors.hpp"
 
 namespace springtide {
 namespace {
@@ -75,7 +75,7 @@ DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> inde
     return chosen;
 }
 
-std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options) {
+std::unique_ptr<ComputeDevice> open_device(const DeviceInfo& info, const ComputeOptions& options) {
     [[maybe_unused]] DeviceInfo opened = info;
     opened.tiles = options.tuned && options.fast_maths;
     if (!options.tuned) opened.resident_bytes = 0;

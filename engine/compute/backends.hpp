@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <shared_mutex>
 #include <vector>
 
 #include "engine/compute/device.hpp"
@@ -20,7 +21,8 @@ DeviceList list_devices(Backend backend);
 // was asked for is not there.
 DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> index = {});
 
-std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options = {});
+std::unique_ptr<ComputeDevice> open_device(const DeviceInfo& info,
+                                           const ComputeOptions& options = {});
 
 // One for each core that this process may run on, within its quota of CPU time.
 int usable_threads();
@@ -28,14 +30,23 @@ int usable_threads();
 // The widths that this CPU can run, widest first.
 std::vector<int> cpu_vector_widths();
 
+// Waiting for a whole GPU fails while another thread records a graph on it. Threads that record
+// share this mutex, and one that waits holds it alone.
+inline std::shared_mutex& cuda_recording_mutex() {
+    static std::shared_mutex mutex;
+    return mutex;
+}
+
 // Each back end's own part of the above.
 DeviceList list_cuda_devices();
 // Empty if this build's kernels run on it.
 std::string why_cuda_cannot_run(const DeviceInfo& info);
 DeviceList list_opencl_devices();
 DeviceList list_cpu_devices();
-std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info, const DeviceOptions& options);
-std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info, const DeviceOptions& options);
-std::unique_ptr<Device> open_cpu_device(const DeviceOptions& options);
+std::unique_ptr<ComputeDevice> open_cuda_device(const DeviceInfo& info,
+                                                const ComputeOptions& options);
+std::unique_ptr<ComputeDevice> open_opencl_device(const DeviceInfo& info,
+                                                  const ComputeOptions& options);
+std::unique_ptr<ComputeDevice> open_cpu_device(const ComputeOptions& options);
 
 }  // namespace springtide

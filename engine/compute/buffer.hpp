@@ -13,13 +13,14 @@ class Buffer {
     static_assert(std::is_trivially_copyable_v<Value>);
 
   public:
-    Buffer(Device& device, std::size_t size)
+    Buffer(ComputeDevice& device, std::size_t size)
         : device_(&device),
           size_(size),
           memory_(device.allocate(bytes())),
           handle_(memory_.get()) {}
 
-    Buffer(Device& device, const std::vector<Value>& values) : Buffer(device, values.size()) {
+    Buffer(ComputeDevice& device, const std::vector<Value>& values)
+        : Buffer(device, values.size()) {
         upload(values);
     }
 
@@ -65,10 +66,10 @@ class Buffer {
   private:
     template <class>
     friend class Buffer;
-    Buffer(Device* device, std::size_t size, void* borrowed)
+    Buffer(ComputeDevice* device, std::size_t size, void* borrowed)
         : device_(device), size_(size), handle_(borrowed) {}
 
-    Device* device_;
+    ComputeDevice* device_;
     std::size_t size_;
     Memory memory_;
     void* handle_;

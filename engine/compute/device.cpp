@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "engine/model/errors.hpp"
+#include "engine/base/errors.hpp"
 
 namespace springtide {
 namespace {
@@ -21,7 +21,7 @@ std::string_view name_of(Precision precision) {
     return precision == Precision::single ? "single" : "double";
 }
 
-Memory Device::allocate(std::size_t bytes) {
+Memory ComputeDevice::allocate(std::size_t bytes) {
     bytes = std::max<std::size_t>(bytes, 64);  // Some drivers refuse an empty buffer.
     Memory memory = allocate_raw(bytes);
     bytes_in_use_ += bytes;
@@ -33,7 +33,7 @@ Memory Device::allocate(std::size_t bytes) {
 }
 
 template <class Queue>
-void Device::run(const char* name, Queue queue) {
+void ComputeDevice::run(const char* name, Queue queue) {
     if (times_ == nullptr) {
         queue();
         return;
@@ -43,22 +43,22 @@ void Device::run(const char* name, Queue queue) {
     ++total.launches;
 }
 
-void Device::upload(void* to, const void* from, std::size_t bytes) {
+void ComputeDevice::upload(void* to, const void* from, std::size_t bytes) {
     queue_upload(to, 0, from, bytes);
     finish();
 }
 
-void Device::download(void* to, const void* from, std::size_t offset, std::size_t bytes) {
+void ComputeDevice::download(void* to, const void* from, std::size_t offset, std::size_t bytes) {
     queue_download(to, from, offset, bytes);
     finish();
 }
 
-void Device::clear(void* memory, std::size_t bytes) {
+void ComputeDevice::clear(void* memory, std::size_t bytes) {
     if (bytes > 0) run("clear", [&] { queue_clear(memory, bytes); });
 }
 
-void Device::launch(const char* name, const void* kernel, Launch launch,
-                    std::span<Argument> arguments) {
+void ComputeDevice::launch(const char* name, const void* kernel, Launch launch,
+                           std::span<Argument> arguments) {
     // A GPU's thread adds the number of threads to its item. Were that to wrap around, it would
     // never reach the end.
     if (launch.items > most_items)
@@ -66,21 +66,21 @@ void Device::launch(const char* name, const void* kernel, Launch launch,
     if (launch.items > 0) run(name, [&] { queue_kernel(kernel, launch, arguments); });
 }
 
-void Device::native_scan(void* values, std::uint32_t count, void* scratch,
-                         std::size_t scratch_bytes) {
+void ComputeDevice::native_scan(void* values, std::uint32_t count, void* scratch,
+                                std::size_t scratch_bytes) {
     run("scan", [&] { queue_scan(values, count, scratch, scratch_bytes); });
 }
 
-void Device::queue_scan(void* /*values*/, std::uint32_t /*count*/, void* /*scratch*/,
-                        std::size_t /*bytes*/) {
+void ComputeDevice::queue_scan(void* /*values*/, std::uint32_t /*count*/, void* /*scratch*/,
+                               std::size_t /*bytes*/) {
     throw std::logic_error("this back end has no scan of its own");
 }
 
-std::map<std::string, KernelTime> Device::profile(const std::function<void()>& work) {
+std::map<std::string, KernelTime> ComputeDevice::profile(const std::function<void()>& work) {
     std::map<std::string, KernelTime> times;
     times_ = &times;
-    const std::unique_ptr<Device, void (*)(Device*)> stop(
-        this, [](Device* device) { device->times_ = nullptr; });
+    const std::unique_ptr<ComputeDevice, void (*)(ComputeDevice*)> stop(
+        this, [](ComputeDevice* device) { device->times_ = nullptr; });
     work();
     return times;
 }

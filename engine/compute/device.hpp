@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "kernels/table.hpp"
+#include "kernels/backends/table.hpp"
 
 namespace springtide {
 
@@ -38,10 +38,10 @@ struct DeviceInfo {
     std::size_t resident_bytes = 0;
 };
 
-struct DeviceOptions {
+struct ComputeOptions {
     int threads = 0;         // of the CPU; 0 takes them all
     int vector_bits = 0;     // of the CPU: 128, 256 or 512; 0 takes the widest
-    bool tuned = true;       // false runs the portable twin of every tuned kernel
+    bool tuned = true;       // false runs the portable form of every tuned kernel
     bool fast_maths = true;  // false keeps to IEEE 754 in division, roots and denormal numbers
 };
 
@@ -76,12 +76,12 @@ struct KernelTime {
     std::uint64_t launches = 0;
 };
 
-class Device {
+class ComputeDevice {
   public:
-    explicit Device(DeviceInfo info) : info_(std::move(info)) {}
-    Device(const Device&) = delete;
-    Device& operator=(const Device&) = delete;
-    virtual ~Device() = default;
+    explicit ComputeDevice(DeviceInfo info) : info_(std::move(info)) {}
+    ComputeDevice(const ComputeDevice&) = delete;
+    ComputeDevice& operator=(const ComputeDevice&) = delete;
+    virtual ~ComputeDevice() = default;
 
     [[nodiscard]] const DeviceInfo& info() const { return info_; }
 

@@ -28,7 +28,7 @@ class Kernel;
 template <class Work, class... Parameters>
 class Kernel<void(Work, Parameters...)> {
   public:
-    Kernel(Device& device, const kernels::Program& program, const char* name,
+    Kernel(ComputeDevice& device, const kernels::Program& program, const char* name,
            Precision precision = Precision::single)
         : device_(device), name_(name), handle_(device.find_kernel(program, name, precision)) {}
 
@@ -38,7 +38,7 @@ class Kernel<void(Work, Parameters...)> {
     }
 
   private:
-    Device& device_;
+    ComputeDevice& device_;
     const char* name_;
     const void* handle_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/compute/kernel.hpp"
-#include "kernels/source.hpp"
+#include "kernels/physics/source.hpp"
 
 namespace springtide {
 
@@ -11,7 +11,7 @@ struct Kernels {
     static constexpr Precision precision =
         sizeof(Real) == 4 ? Precision::single : Precision::double_;
 
-    Device& device;
+    ComputeDevice& device;
 
     // NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define SPRINGTIDE_MEMBER(name)                         \

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/compute/stopwatch.hpp"
+#include "engine/base/stopwatch.hpp"
 
 namespace springtide {
 namespace {

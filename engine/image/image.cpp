@@ -2,7 +2,7 @@
 
 namespace springtide {
 
-DeviceImage::AnyBuffer DeviceImage::buffer_for(Device& device, const ImageFormat& format) {
+DeviceImage::AnyBuffer DeviceImage::buffer_for(ComputeDevice& device, const ImageFormat& format) {
     const std::size_t runs = (format.pixels() + run_of_pixels - 1) / run_of_pixels;
     const std::size_t size = runs * run_of_pixels * format.channels;
     if (format.sample == Sample::uint8) return Buffer<std::uint8_t>(device, size);
@@ -11,10 +11,11 @@ DeviceImage::AnyBuffer DeviceImage::buffer_for(Device& device, const ImageFormat
     return Buffer<float>(device, size);
 }
 
-DeviceImage::DeviceImage(Device& device, const ImageFormat& format)
+DeviceImage::DeviceImage(ComputeDevice& device, const ImageFormat& format)
     : device_(&device), format_(format), buffer_(buffer_for(device, format)) {}
 
-DeviceImage::DeviceImage(Device& device, const Image& image) : DeviceImage(device, image.format) {
+DeviceImage::DeviceImage(ComputeDevice& device, const Image& image)
+    : DeviceImage(device, image.format) {
     queue_upload(image.bytes.data());
     device.finish();
 }

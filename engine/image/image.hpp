@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "engine/compute/kernel.hpp"
-#include "engine/io/image_format.hpp"
+#include "engine/io/image/image_format.hpp"
 
 namespace springtide {
 
@@ -15,8 +15,8 @@ class DeviceImage {
     // work through the last run like any other.
     static constexpr std::size_t run_of_pixels = 512;
 
-    DeviceImage(Device& device, const ImageFormat& format);
-    DeviceImage(Device& device, const Image& image);
+    DeviceImage(ComputeDevice& device, const ImageFormat& format);
+    DeviceImage(ComputeDevice& device, const Image& image);
 
     [[nodiscard]] const ImageFormat& format() const { return format_; }
     [[nodiscard]] void* const& handle() const;
@@ -31,7 +31,7 @@ class DeviceImage {
         return std::get<Buffer<Value>>(buffer_);
     }
 
-    // These move format().bytes() and do not wait: see Device::queue_upload.
+    // These move format().bytes() and do not wait: see ComputeDevice::queue_upload.
     void queue_upload(const void* from);
     void queue_download(void* to) const;
     [[nodiscard]] Image download() const;
@@ -39,9 +39,9 @@ class DeviceImage {
   private:
     using AnyBuffer = std::variant<Buffer<std::uint8_t>, Buffer<std::uint16_t>,
                                    Buffer<std::int32_t>, Buffer<float>>;
-    static AnyBuffer buffer_for(Device& device, const ImageFormat& format);
+    static AnyBuffer buffer_for(ComputeDevice& device, const ImageFormat& format);
 
-    Device* device_;
+    ComputeDevice* device_;
     ImageFormat format_;
     AnyBuffer buffer_;
 };

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/base/errors.hpp"
 #include "engine/image/colour_maps.hpp"
-#include "engine/model/errors.hpp"
 
 namespace springtide {
 namespace {

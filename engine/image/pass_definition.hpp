@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/image/pass_request.hpp"
-#include "engine/io/image_weights.hpp"
+#include "engine/io/image/image_weights.hpp"
 
 namespace springtide {
 

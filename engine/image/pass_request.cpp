@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/errors.hpp"
 #include "engine/image/pass_definition.hpp"
-#include "engine/io/fields.hpp"
-#include "engine/io/suggest.hpp"
-#include "engine/model/errors.hpp"
+#include "engine/io/text/fields.hpp"
+#include "engine/io/text/suggest.hpp"
 
 namespace springtide {
 namespace {

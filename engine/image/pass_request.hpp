@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/io/image_format.hpp"
+#include "engine/io/image/image_format.hpp"
 
 namespace springtide {
 

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
-#include "engine/model/errors.hpp"
+#include "engine/base/errors.hpp"
 
 namespace springtide {
 namespace {
 
 // Room for fluid to splash and fly: the scene's height again, and what its own speed adds.
-Bounds with_headroom(const Scene& scene, const Vector& gravity, const Bounds& everything) {
+Bounds with_headroom(const SceneDefinition& scene, const Vector& gravity,
+                     const Bounds& everything) {
     Bounds domain = everything;
     const Vector rise = -gravity.normalized();
     const Vector headroom = rise * rise.cwiseAbs().dot(everything.sizes());
@@ -46,7 +47,7 @@ Bounds bounds_of(const std::vector<Region>& fluids, const std::vector<WallSolid>
     return bounds;
 }
 
-std::vector<Sweep> sweeps_of(const Scene& scene, const std::vector<WallSolid>& walls) {
+std::vector<Sweep> sweeps_of(const SceneDefinition& scene, const std::vector<WallSolid>& walls) {
     std::vector<Sweep> sweeps;
     for (std::size_t k = 0; k < walls.size(); ++k) {
         const Bounds box = walls[k].region.bounds();
@@ -56,7 +57,7 @@ std::vector<Sweep> sweeps_of(const Scene& scene, const std::vector<WallSolid>& w
     return sweeps;
 }
 
-Bounds bounds_of_solids(const Scene& scene) {
+Bounds bounds_of_solids(const SceneDefinition& scene) {
     Bounds bounds;
     for (const BodyDefinition& body : scene.bodies)
         bounds.extend(Region(body.shape, scene.simulation.dimensions).bounds());
@@ -66,7 +67,7 @@ Bounds bounds_of_solids(const Scene& scene) {
     return bounds;
 }
 
-Bounds choose_domain(const Scene& scene, const Numerics& numerics,
+Bounds choose_domain(const SceneDefinition& scene, const Numerics& numerics,
                      const std::vector<Region>& fluids, const std::vector<WallSolid>& walls) {
     const SimulationDefinition& simulation = scene.simulation;
     const Bounds tight =

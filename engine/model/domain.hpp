@@ -6,12 +6,12 @@
 namespace springtide {
 
 Bounds bounds_of(const std::vector<Region>& fluids, const std::vector<WallSolid>& walls = {});
-Bounds bounds_of_solids(const Scene& scene);
+Bounds bounds_of_solids(const SceneDefinition& scene);
 
 // Everywhere that each wall goes.
-std::vector<Sweep> sweeps_of(const Scene& scene, const std::vector<WallSolid>& walls);
+std::vector<Sweep> sweeps_of(const SceneDefinition& scene, const std::vector<WallSolid>& walls);
 
-Bounds choose_domain(const Scene& scene, const Numerics& numerics,
+Bounds choose_domain(const SceneDefinition& scene, const Numerics& numerics,
                      const std::vector<Region>& fluids, const std::vector<WallSolid>& walls);
 
 }  // namespace springtide

@@ -2,174 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numbers>
-
-#include "engine/model/fluid_ranges.hpp"
-#include "engine/model/formulas/drive.hpp"
-#include "engine/model/sound_speed.hpp"
 
 namespace springtide {
-namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
-// Whether fluid fills a closed container, and so has no free surface.
-bool is_enclosed(const Scene& scene, const std::vector<Region>& fluids,
-                 const std::vector<WallSolid>& walls) {
-    double volume = 0;
-    for (const Region& fluid : fluids) volume += fluid.volume();
-    for (std::size_t k = 0; k < walls.size() && scene.outlets.empty(); ++k) {
-        if (walls[k].container && scene.walls[k].open.empty() &&
-            volume >= (1 - 1e-6) * walls[k].region.volume() &&
-            bounds_of(fluids).contains(walls[k].region.bounds()))
-            return true;
-    }
-    return false;
-}
-
-// The speed that gravity along periodic axes builds up, until viscosity or the run's end stops it.
-double driven_speed(const Scene& scene, const Vector& drive, const Bounds& fluid) {
-    double width = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (!scene.simulation.periodic[axis]) width = std::max(width, fluid.sizes()[axis]);
-    }
-    const double viscosity = range_of(scene, [](const auto& one) { return one.viscosity; }).first;
-    const bool held = width > 0 && viscosity > 0 &&
-                      std::any_of(scene.walls.begin(), scene.walls.end(),
-                                  [](const WallDefinition& wall) { return !wall.slip; });
-    const double duration = scene.simulation.horizon();
-    return drive.norm() * (held ? std::min(duration, width * width / (8 * viscosity)) : duration);
-}
-
-double length_of(const Region& region, const Vector& along) {
-    return region.extent_along(along) + region.extent_along(-along);
-}
-
-// The viscous pressure over density, m²/s², behind an inlet that spans a container and so drives
-// Poiseuille flow along it. Other ducts are left to SoundSpeedControl.
-double duct_pressure(const Scene& scene, const std::vector<Region>& fluids,
-                     const std::vector<WallSolid>& walls) {
-    const bool flat = scene.simulation.dimensions == 2;
-    double most = 0;
-    for (std::size_t k = 0; k < fluids.size(); ++k) {
-        const FluidDefinition& fluid = scene.fluids[k];
-        if (!fluid.inlet) continue;
-        const Vector along = fluid.velocity.normalized();
-        const double section = fluids[k].volume() / length_of(fluids[k], along);
-        for (std::size_t w = 0; w < walls.size(); ++w) {
-            const Region& duct = walls[w].region;
-            const double length = length_of(duct, along);
-            if (!walls[w].container || scene.walls[w].slip ||
-                !duct.bounds().intersects(fluids[k].bounds()) ||
-                duct.volume() > 1.5 * section * length)
-                continue;
-            const double resistance =
-                flat ? 12 / (section * section) : 8 * std::numbers::pi / section;
-            most = std::max(most, resistance * fluid.viscosity * fluid.velocity.norm() * length);
-        }
-    }
-    return most;
-}
-
-// Fluid spreads over the walls, but not over all of a floor that is far larger than itself.
-double sound_path_of(const Scene& scene, const std::vector<Region>& fluids,
-                     const std::vector<WallSolid>& walls) {
-    const double room = bounds_of(fluids, walls).sizes().maxCoeff();
-    if (std::ranges::any_of(scene.fluids, &FluidDefinition::inlet)) return room;
-    return std::min(room, 4 * bounds_of(fluids).sizes().maxCoeff());
-}
-
-double settled_head_of(const Scene& scene, const Vector& gravity, const std::vector<Region>& fluids,
-                       const std::vector<WallSolid>& walls) {
-    double volume = 0;
-    for (std::size_t k = 0; k < fluids.size(); ++k)
-        volume += scene.fluids[k].inlet ? 0 : fluids[k].volume();
-    Vector room = (walls.empty() ? bounds_of(fluids) : bounds_of({}, walls)).sizes();
-    if (scene.simulation.dimensions == 2) room.y() = 1;
-    return volume > 0 ? std::min(1.0, volume / room.prod()) * gravity.cwiseAbs().dot(room) : 0;
-}
-
-// The top speed to expect, from the fall to the lowest wall and from what is set in motion.
-double expected_speed(const Scene& scene, const Vector& gravity, const std::vector<Region>& fluids,
-                      const std::vector<WallSolid>& walls) {
-    double top = -infinity;  // Both are potentials, m²/s².
-    double bottom = infinity;
-    for (const Region& fluid : fluids) {
-        top = std::max(top, fluid.extent_along(-gravity));
-        bottom = std::min(bottom, -fluid.extent_along(gravity));
-    }
-    const bool fills = std::any_of(scene.fluids.begin(), scene.fluids.end(),
-                                   [](const FluidDefinition& fluid) { return fluid.inlet; });
-    for (const WallSolid& wall : walls) {
-        bottom = std::min(bottom, -wall.region.extent_along(gravity));
-        if (fills && wall.container) top = std::max(top, wall.region.extent_along(-gravity));
-    }
-
-    double speed = range_of(scene, [](const auto& fluid) { return fluid.velocity.norm(); }).second;
-    for (const WallDefinition& wall : scene.walls) speed = std::max(speed, wall.velocity.norm());
-    // A wall that strikes fluid throws it off at up to twice its own speed.
-    for (const Sweep& sweep : sweeps_of(scene, walls)) speed = std::max(speed, 2 * sweep.speed);
-    for (const BodyDefinition& body : scene.bodies) {
-        const Region region(body.shape, scene.simulation.dimensions);
-        speed = std::max(speed, body.velocity.norm() + body.angular_velocity.norm() *
-                                                           region.bounds().diagonal().norm() / 2);
-        if (body.pins.empty() && !body.hinge) top = std::max(top, region.extent_along(-gravity));
-    }
-    if (const auto& change = scene.simulation.gravity_change)
-        top += peak_of(*change, scene.simulation.horizon()).dot(bounds_of(fluids, walls).sizes());
-    // The pressure in the smallest drop that is resolved, over its density.
-    top += most_tension(scene) / (2 * scene.sph.smoothing_ratio * scene.simulation.spacing);
-    top += duct_pressure(scene, fluids, walls);
-    const double densest = range_of(scene, [](const auto& fluid) { return fluid.density; }).second;
-    for (const BodyDefinition& body : scene.bodies)
-        top += piston_pressure(scene, body, gravity, walls) / densest;
-    speed += driven_speed(scene, scene.simulation.gravity - gravity, bounds_of(fluids));
-    // Pressure holds the scene's forces back, but for what drives fluid along a period or stirs it.
-    const Bounds room = bounds_of(fluids, walls);
-    const Drive drive = drive_in(scene, true, room);
-    top += drive.work_across(room, scene.simulation.periodic);
-    speed += std::min(drive.speed, drive.stirring(room) +
-                                       driven_speed(scene, drive.along(scene.simulation.periodic),
-                                                    bounds_of(fluids)));
-    return std::sqrt(speed * speed + 2 * (top - bottom));
-}
-
-// With no free surface to relieve it, a wall that accelerates raises the pressure across all of the
-// fluid. Unless sound crosses in much less time than that takes, the container rings.
-double speed_under_acceleration(const Scene& scene, double speed, const Bounds& fluid) {
-    constexpr int instants = 1000;
-    constexpr double largest_rise = 5;
-    double pressure = 0;  // over density, m²/s²
-    for (const WallDefinition& wall : scene.walls) {
-        for (int k = 0; wall.motion && k <= instants; ++k) {
-            const Pose pose = wall.motion->at(scene.simulation.duration * k / instants);
-            pressure = std::max(pressure, pose.acceleration.cwiseAbs().dot(fluid.sizes()));
-        }
-    }
-    return std::min(std::sqrt(speed * speed + pressure), largest_rise * speed);
-}
-
-}  // namespace
-
-// Particles cannot rearrange where there is no free surface, and a uniform pressure would fling
-// those of a light fluid about. In a viscous flow they would stay on stretched lines until these
-// part. They pile up in rows before a body, but shifting near its waterline would pump the fluid.
-// They also leave a void behind the intake of a siphon, whose suction would draw that in.
-Shifting shifting_of(const Numerics& numerics, const Scene& scene, bool holds_suction) {
-    constexpr double light_fluid_ratio = 4;
-    if (scene.sph.shifting == false) return Shifting::off;
-    const auto [lightest, densest] = range_of(scene, [](const auto& one) { return one.density; });
-    if (numerics.enclosed || densest > light_fluid_ratio * lightest) return Shifting::corrected;
-    const bool asked = scene.sph.shifting.has_value();
-    const bool heavy = !numerics.balanced_gravity.isZero(0);
-    if (asked && !heavy) return Shifting::corrected;
-    if (!scene.sph.artificial_viscosity && numerics.artificial_viscosity == 0 &&
-        scene.bodies.empty())
-        return Shifting::plain;
-    return heavy && (asked || holds_suction || !scene.bodies.empty()) ? Shifting::deep
-                                                                      : Shifting::off;
-}
 
 double Numerics::stable_step_at_rest() const {
     return std::min({courant_length / fastest_sound, viscous_step, solid.stable_step});
@@ -186,72 +20,26 @@ double Numerics::compression_at(double pressure) const {
     return std::expm1(std::log1p(7 * pressure / bulk_modulus) / 7);
 }
 
-double piston_pressure(const Scene& scene, const BodyDefinition& body, const Vector& gravity,
-                       const std::vector<WallSolid>& walls) {
-    if (gravity.isZero(0) || body.model == BodyModel::cloth || !body.pins.empty() || body.hinge)
-        return 0;
-    const Vector down = gravity.normalized();
-    const Region piston(body.shape, scene.simulation.dimensions);
-    const double height = length_of(piston, down);
-    const auto is_spanned = [&](const WallSolid& wall) {
-        return wall.container && wall.region.bounds().intersects(piston.bounds()) &&
-               piston.volume() / height > 0.9 * wall.region.volume() / length_of(wall.region, down);
-    };
-    return std::ranges::any_of(walls, is_spanned) ? body.density * gravity.norm() * height : 0;
+double Numerics::fluid_step_at_rest() const {
+    return std::min({courant_length / fastest_sound, viscous_step, forced_step});
 }
 
-double top_wall_speed(const Scene& scene, const std::vector<WallSolid>& walls) {
-    const std::vector<Sweep> sweeps = sweeps_of(scene, walls);
-    double speed = 0;
-    for (std::size_t k = 0; k < walls.size(); ++k)
-        speed = std::max(speed, sweeps[k].speed + scene.walls[k].velocity.norm());
-    return speed;
+double Numerics::step_with(std::uint32_t count) const {
+    if (count == 1) return step_at_rest();
+    return std::min(
+        {fluid_step_at_rest(), substeps.longest_step, count * substeps.share * solid.step});
 }
 
-int wall_layers_of(const Scene& scene) { return int(std::lround(2 * scene.sph.smoothing_ratio)); }
-
-Numerics choose_numerics(const Scene& scene, const std::vector<Region>& fluids,
-                         const std::vector<WallSolid>& walls) {
-    const SphDefinition& sph = scene.sph;
-    Numerics numerics;
-    numerics.balanced_gravity = scene.simulation.gravity;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (scene.simulation.periodic[axis]) numerics.balanced_gravity[axis] = 0;
-    }
-
-    numerics.wall_spacing = scene.simulation.spacing;
-    if (fluids.empty()) {
-        // Solids meet the walls' true faces. Their particles then serve only to show them.
-        numerics.search_radius = contact_reach * scene.simulation.spacing;
-        numerics.wall_layers = 1;
-        if (!walls.empty())
-            numerics.wall_spacing =
-                std::max(numerics.wall_spacing, bounds_of({}, walls).sizes().maxCoeff() / 200);
-        return numerics;
-    }
-    const double h = sph.smoothing_ratio * scene.simulation.spacing;
-    numerics.smoothing_length = h;
-    numerics.search_radius = numerics.support();
-    numerics.enclosed = is_enclosed(scene, fluids, walls);
-    numerics.wall_layers = wall_layers_of(scene);
-
-    // Ten times the top speed keeps the density within about 1%. Where nothing moves, any will do.
-    double speed = expected_speed(scene, numerics.balanced_gravity, fluids, walls);
-    if (numerics.enclosed) speed = speed_under_acceleration(scene, speed, bounds_of(fluids));
-    numerics.speed_limit = 10 * speed;
-    set_sound_speed(
-        numerics, scene,
-        sph.sound_speed.value_or(sph.first_sound_speed.value_or(speed > 0 ? 10 * speed : 1)));
-    numerics.shifting = shifting_of(numerics, scene, false);
-    // Air gets in wherever heavy fluid with a free surface is pulled apart. Tension there would be
-    // a cohesion that water does not have, and would hold splashes together.
-    numerics.holds_tension = numerics.shifting == Shifting::corrected || most_tension(scene) > 0 ||
-                             numerics.balanced_gravity.isZero(0);
-    numerics.sound_path = sound_path_of(scene, fluids, walls);
-    numerics.settled_head = settled_head_of(scene, numerics.balanced_gravity, fluids, walls);
-    numerics.courant_length = sph.cfl * h;
-    numerics.fall_length = sph.cfl * h / 4;
-    return numerics;
+std::uint32_t Numerics::substeps_for(double fluid_step, double solid_step, double time) const {
+    if (substeps.most < substeps.least || !(solid_step < fluid_step)) return 1;
+    const auto evenly = [&](double step) { return time / std::ceil(time / step * (1 - 1e-5)); };
+    const double whole = evenly(std::min(fluid_step, substeps.longest_step));
+    const double substep = substeps.share * solid_step;
+    const double count =
+        std::clamp(std::ceil(whole / substep), double(substeps.least), double(substeps.most));
+    const double gain = std::min(whole, count * substep) / evenly(solid_step) *
+                        (1 + substeps.cost) / (1 + count * substeps.cost);
+    return gain > substeps.least_gain ? std::uint32_t(count) : 1;
 }
 
 }  // namespace springtide

@@ -59,7 +59,7 @@ const std::string& SavedState::text(const std::string& name) const {
     return found->second;
 }
 
-void save_status(const Status& status, SavedState& state) {
+void save_status(const SolverStatus& status, SavedState& state) {
     state.put_one("clock/time", status.time);
     state.put_one("clock/time_step", status.time_step);
     state.put_one("clock/steps", status.steps);
@@ -68,8 +68,8 @@ void save_status(const Status& status, SavedState& state) {
     state.put_one("fluid/sound_speed_gain", status.sound_speed_gain);
 }
 
-Status saved_status(const SavedState& state) {
-    Status status;
+SolverStatus saved_status(const SavedState& state) {
+    SolverStatus status;
     status.time = state.get_one<double>("clock/time");
     status.time_step = state.get_one<double>("clock/time_step");
     status.steps = state.get_one<std::uint64_t>("clock/steps");

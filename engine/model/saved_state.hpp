@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "engine/model/shape.hpp"
+#include "engine/geometry/shape.hpp"
 
 namespace springtide {
 
@@ -75,9 +75,9 @@ class Resumable {
     virtual void restore(const SavedState& state) = 0;
 };
 
-struct Status;
-void save_status(const Status& status, SavedState& state);
+struct SolverStatus;
+void save_status(const SolverStatus& status, SavedState& state);
 // All but its count of particles.
-Status saved_status(const SavedState& state);
+SolverStatus saved_status(const SavedState& state);
 
 }  // namespace springtide

@@ -14,7 +14,7 @@ struct Fault {
     std::uint32_t particle;  // its id
 };
 
-struct Status {
+struct SolverStatus {
     double time = 0;       // s
     double time_step = 0;  // s; of the last step
     std::uint64_t steps = 0;
@@ -64,7 +64,7 @@ class Solver {
     Solver& operator=(const Solver&) = delete;
     virtual ~Solver() = default;
 
-    [[nodiscard]] virtual const Status& status() const = 0;
+    [[nodiscard]] virtual const SolverStatus& status() const = 0;
 
     // Takes one batch of at most `most_steps` steps. The last one to reach `time` lands on it.
     virtual void advance(double time, std::uint64_t most_steps) = 0;

@@ -5,8 +5,8 @@
 #include <array>
 #include <span>
 
-#include "engine/model/scene.hpp"
 #include "engine/model/springs.hpp"
+#include "engine/scene/scene.hpp"
 
 namespace springtide {
 

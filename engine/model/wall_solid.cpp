@@ -3,15 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "engine/model/errors.hpp"
-#include "engine/model/mesh/mesh_region.hpp"
-#include "engine/model/numerics.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/geometry/mesh_region.hpp"
 
 namespace springtide {
 namespace {
 
-WallSolid solid_of(const WallDefinition& wall, const Scene& scene) {
+WallSolid solid_of(const WallDefinition& wall, const SceneDefinition& scene) {
     const int dimensions = scene.simulation.dimensions;
     const double spacing = scene.simulation.spacing;
     WallSolid solid{Region(wall.shape, dimensions), wall.container, wall_layers_of(scene) * spacing,
@@ -47,6 +47,10 @@ bool thicken_mesh(WallSolid& solid, const std::vector<WallSolid>& all, double th
 
 }  // namespace
 
+int wall_layers_of(const SceneDefinition& scene) {
+    return int(std::lround(2 * scene.sph.smoothing_ratio));
+}
+
 bool WallSolid::contains(const Vector& point, double depth) const {
     if (const MeshRegion* mesh = region.mesh()) {
         if (!container) return mesh->contains(point, -depth);
@@ -73,7 +77,8 @@ double WallSolid::distance_from(const Vector& point, double reach) const {
                                          : std::max(across, view.beyond);
 }
 
-std::vector<WallSolid> wall_solids_of(const Scene& scene, std::vector<std::string>& warnings) {
+std::vector<WallSolid> wall_solids_of(const SceneDefinition& scene,
+                                      std::vector<std::string>& warnings) {
     const double thickness = 2 * scene.simulation.spacing;
     std::vector<WallSolid> solids;
     solids.reserve(scene.walls.size());

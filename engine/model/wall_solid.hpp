@@ -1,8 +1,8 @@
 // The matter of a wall, where it stands at the start.
 #pragma once
 
-#include "engine/model/region.hpp"
-#include "engine/model/scene.hpp"
+#include "engine/geometry/region.hpp"
+#include "engine/scene/scene.hpp"
 
 namespace springtide {
 
@@ -20,8 +20,13 @@ struct WallSolid {
     [[nodiscard]] double distance_from(const Vector& point, double reach) const;
 };
 
+// Enough to fill the support of a particle that rests half a spacing from the surface. A
+// container's sides are this many spacings thick.
+int wall_layers_of(const SceneDefinition& scene);
+
 // One for each of a scene's walls.
-std::vector<WallSolid> wall_solids_of(const Scene& scene, std::vector<std::string>& warnings);
+std::vector<WallSolid> wall_solids_of(const SceneDefinition& scene,
+                                      std::vector<std::string>& warnings);
 
 // Samples of the distance from a wall's matter, which is negative inside it. Solids meet a mesh
 // through this.

@@ -17,7 +17,7 @@ typename kernels::Source<Real>::ContactConstants contact_constants(const Model& 
     }
     return {.widths = to_vec3<Real>(layout.cell_widths()),
             .key_steps = to_vec3<Real>(key_steps),
-            .metres_per_tick = Real(1 / layout.ticks_per_metre()),
+            .metres_per_unit = Real(1 / layout.units_per_metre()),
             .frequency = Real(frequency),
             .damping = Real(2 * contact_damping_ratio),
             .energy = Real(model.numerics.solid.contact_energy),

@@ -35,7 +35,8 @@ class FluidFields {
         }
     };
 
-    FluidFields(Device& device, std::size_t capacity) : device_(device), capacity_(capacity) {}
+    FluidFields(ComputeDevice& device, std::size_t capacity)
+        : device_(device), capacity_(capacity) {}
 
     // Adds a field whose `Value` is a real or a struct of reals. The buffer is a view, which is
     // valid as long as the registry.
@@ -58,7 +59,7 @@ class FluidFields {
     [[nodiscard]] auto end() const { return fields_.end(); }
 
   private:
-    Device& device_;
+    ComputeDevice& device_;
     std::size_t capacity_;
     std::vector<Field> fields_;
 };

@@ -5,20 +5,20 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/model/errors.hpp"
+#include "engine/base/errors.hpp"
 
 namespace springtide {
 namespace {
 
-// Offsets across two cells must fit in a signed count of ticks, which is 64 radii.
+// Offsets across two cells must fit in a signed count of fixed-point units, which is 64 radii.
 constexpr double widest_cell = 16;  // radii
 constexpr double most_cells = 2e9;
 
 template <class Real>
-constexpr double radius_ticks() {
+constexpr double radius_units() {
     using real = Real;
-    using tick = typename kernels::Source<Real>::tick;
-    return double(RADIUS_TICKS);
+    using fixed_point = typename kernels::Source<Real>::fixed_point;
+    return double(RADIUS_UNITS);
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ Eigen::Vector3i choose_cells(const GridRequest& request) {
 
 template <class Real>
 GridLayout<Real>::GridLayout(const GridRequest& request)
-    : domain_(request.domain), ticks_per_metre_(radius_ticks<Real>() / request.radius) {
+    : domain_(request.domain), units_per_metre_(radius_units<Real>() / request.radius) {
     const Eigen::Vector3i cells = choose_cells(request);
     const auto make_axis = [&](int index) {
         typename K::Axis axis{};
@@ -68,16 +68,16 @@ GridLayout<Real>::GridLayout(const GridRequest& request)
         // Rounding must not leave a cell a hair under half the radius, where it needs a wider
         // reach.
         const double exact =
-            size > 0 ? size * ticks_per_metre_ / cells[index] : radius_ticks<Real>();
-        const double reach = std::ceil(radius_ticks<Real>() / exact * (1 - 1e-9));
-        axis.width = typename K::tick_offset(std::llround(exact));
+            size > 0 ? size * units_per_metre_ / cells[index] : radius_units<Real>();
+        const double reach = std::ceil(radius_units<Real>() / exact * (1 - 1e-9));
+        axis.width = typename K::fixed_offset(std::llround(exact));
         axis.inverse_width = Real(1 / exact);
         axis.cells = cells[index];
         axis.periodic = int(request.periodic[index]);
         axis.reach = axis.periodic != 0 ? int(reach) : std::min(int(reach), axis.cells - 1);
         return axis;
     };
-    grid_ = {make_axis(0), make_axis(1), make_axis(2), Real(ticks_per_metre_),
+    grid_ = {make_axis(0), make_axis(1), make_axis(2), Real(units_per_metre_),
              std::uint32_t(cells.prod())};
 }
 
@@ -89,9 +89,9 @@ auto GridLayout<Real>::axis_of(int axis) const -> const typename K::Axis& {
 
 template <class Real>
 auto GridLayout<Real>::place_of(const Vector& point) const -> Place {
-    using Tick = typename K::tick;
+    using FixedPoint = typename K::fixed_point;
     std::array<int, 3> cell{};
-    std::array<Tick, 3> ticks{};
+    std::array<FixedPoint, 3> units{};
     for (int index = 0; index < 3; ++index) {
         const auto& axis = axis_of(index);
         const double size = domain_.sizes()[index];
@@ -100,18 +100,18 @@ auto GridLayout<Real>::place_of(const Vector& point) const -> Place {
         if (axis.periodic == 0 && !(along >= 0 && along <= size)) return {{}, NO_CELL};
 
         const auto width = double(axis.width);
-        const double total = along * ticks_per_metre_;
+        const double total = along * units_per_metre_;
         cell[index] = std::clamp(int(total / width), 0, axis.cells - 1);
         const auto inside = std::llround(std::fma(-cell[index], width, total));
-        ticks[index] = Tick(cell[index]) * Tick(axis.width) +
-                       Tick(std::clamp<long long>(inside, 0, axis.width - 1));
+        units[index] = FixedPoint(cell[index]) * FixedPoint(axis.width) +
+                       FixedPoint(std::clamp<long long>(inside, 0, axis.width - 1));
     }
-    return {{ticks[0], ticks[1], ticks[2], 0}, K::cell_at(grid_, cell[0], cell[1], cell[2])};
+    return {{units[0], units[1], units[2], 0}, K::cell_at(grid_, cell[0], cell[1], cell[2])};
 }
 
 template <class Real>
-double GridLayout<Real>::coordinate(int axis, double cells, double ticks) const {
-    return domain_.min()[axis] + (cells * double(axis_of(axis).width) + ticks) / ticks_per_metre_;
+double GridLayout<Real>::coordinate(int axis, double cells, double units) const {
+    return domain_.min()[axis] + (cells * double(axis_of(axis).width) + units) / units_per_metre_;
 }
 
 template <class Real>
@@ -123,41 +123,41 @@ Vector GridLayout<Real>::point_at(const typename K::Position& position, std::uin
 template <class Real>
 Vector GridLayout<Real>::point_at(const typename K::Position& position,
                                   const typename K::Home& home) const {
-    return {coordinate(0, home.x, double(K::ticks_into(grid_.x, home.x, position.x))),
-            coordinate(1, home.y, double(K::ticks_into(grid_.y, home.y, position.y))),
-            coordinate(2, home.z, double(K::ticks_into(grid_.z, home.z, position.z)))};
+    return {coordinate(0, home.x, double(K::units_into(grid_.x, home.x, position.x))),
+            coordinate(1, home.y, double(K::units_into(grid_.y, home.y, position.y))),
+            coordinate(2, home.z, double(K::units_into(grid_.z, home.z, position.z)))};
 }
 
 template <class Real>
 auto GridLayout<Real>::home_of(const Vector& point) const
     -> std::pair<typename K::Home, typename K::Position> {
-    using Tick = typename K::tick;
+    using FixedPoint = typename K::fixed_point;
     std::array<int, 3> cell{};
-    std::array<Tick, 3> ticks{};
+    std::array<FixedPoint, 3> units{};
     for (int index = 0; index < 3; ++index) {
         const auto width = axis_of(index).width;
-        const double total = (point[index] - domain_.min()[index]) * ticks_per_metre_;
+        const double total = (point[index] - domain_.min()[index]) * units_per_metre_;
         if (!(std::abs(total) < 1e9 * double(width)))
             throw InputError("the scene is over a billion spacings across. Use a larger spacing.");
         cell[index] = int(std::floor(total / double(width)));
         const auto inside = std::llround(std::fma(-cell[index], double(width), total));
-        ticks[index] =
-            Tick(cell[index]) * Tick(width) + Tick(std::clamp<long long>(inside, 0, width - 1));
+        units[index] = FixedPoint(cell[index]) * FixedPoint(width) +
+                       FixedPoint(std::clamp<long long>(inside, 0, width - 1));
     }
-    return {{cell[0], cell[1], cell[2], 0}, {ticks[0], ticks[1], ticks[2], 0}};
+    return {{cell[0], cell[1], cell[2], 0}, {units[0], units[1], units[2], 0}};
 }
 
 template <class Real>
 auto GridLayout<Real>::spot_of(const Vector& point, double w) const -> typename K::Spot {
     const auto [home, position] = home_of(point);
-    const Vector inside = to_vector(K::ticks_from(grid_, home, home, position)) / ticks_per_metre_;
+    const Vector inside = to_vector(K::units_from(grid_, home, home, position)) / units_per_metre_;
     return {home, K::vec4(to_vec3<Real>(inside), Real(w))};
 }
 
 template <class Real>
 Vector GridLayout<Real>::cell_widths() const {
     return Vector(double(grid_.x.width), double(grid_.y.width), double(grid_.z.width)) /
-           ticks_per_metre_;
+           units_per_metre_;
 }
 
 template class GridLayout<float>;

@@ -1,8 +1,9 @@
-// Lays the uniform grid over a domain, and converts between metres and its cells and ticks.
+// Lays the uniform grid over a domain, and converts between metres and its cells and fixed-point
+// units.
 #pragma once
 
-#include "engine/model/scene.hpp"
-#include "kernels/source.hpp"
+#include "engine/scene/scene.hpp"
+#include "kernels/physics/source.hpp"
 
 namespace springtide {
 
@@ -32,7 +33,7 @@ class GridLayout {
     explicit GridLayout(const GridRequest& request);
 
     [[nodiscard]] const typename K::Grid& grid() const { return grid_; }
-    [[nodiscard]] double ticks_per_metre() const { return ticks_per_metre_; }
+    [[nodiscard]] double units_per_metre() const { return units_per_metre_; }
 
     [[nodiscard]] Place place_of(const Vector& point) const;
     [[nodiscard]] Vector point_at(const typename K::Position& position, std::uint32_t cell) const;
@@ -43,13 +44,13 @@ class GridLayout {
                                   const typename K::Home& home) const;
     [[nodiscard]] typename K::Spot spot_of(const Vector& point, double w = 0) const;
     [[nodiscard]] Vector cell_widths() const;  // m
-    [[nodiscard]] double coordinate(int axis, double cells, double ticks) const;
+    [[nodiscard]] double coordinate(int axis, double cells, double units) const;
 
   private:
     [[nodiscard]] const typename K::Axis& axis_of(int axis) const;
 
     Bounds domain_;
-    double ticks_per_metre_;
+    double units_per_metre_;
     typename K::Grid grid_{};
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "engine/model/errors.hpp"
+#include "engine/base/errors.hpp"
 
 namespace springtide {
 namespace {

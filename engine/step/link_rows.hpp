@@ -1,9 +1,10 @@
-// Plans where each point's links lie on a device. kernels/springs.h describes the rows and slices.
+// Plans where each point's links lie on a device. kernels/solids/springs.h describes the rows and
+// slices.
 #pragma once
 
 #include <vector>
 
-#include "kernels/source.hpp"
+#include "kernels/physics/source.hpp"
 
 namespace springtide {
 

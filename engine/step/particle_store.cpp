@@ -2,18 +2,18 @@
 
 #include <numeric>
 
-#include "engine/model/in_parallel.hpp"
+#include "engine/base/in_parallel.hpp"
 
 namespace springtide {
 
 template <class Real>
-ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request, std::size_t count,
-                                   std::size_t solid_count)
+ParticleStore<Real>::ParticleStore(ComputeDevice& device, const GridRequest& request,
+                                   std::size_t count, std::size_t solid_count)
     : kernels{device},
       layout(request),
       sorted(device, count),
       moved(device, count),
-      seats(device, count),
+      arrivals(device, count),
       members(device, count),
       starts(device, count > 0 || solid_count == 0 ? grid().cell_count + 1 : 1),
       keys(device, count + spare_keys),
@@ -26,7 +26,7 @@ ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request, s
 }
 
 template <class Real>
-ParticleStore<Real>::ParticleStore(Device& device, const GridRequest& request,
+ParticleStore<Real>::ParticleStore(ComputeDevice& device, const GridRequest& request,
                                    const std::vector<Vector>& points,
                                    const std::vector<Vec4>& motions, const std::vector<Tag>& tags)
     : ParticleStore(device, request, points.size(), 0) {
@@ -70,9 +70,9 @@ void ParticleStore<Real>::sort() {
                                 Real(field.initial), field.values, field.stashed);
     }
     starts.clear();
-    kernels.count_cells(capacity(), moved.cells, starts, seats);
+    kernels.count_cells(capacity(), moved.cells, starts, arrivals);
     scan_(starts);
-    kernels.list_cell_members(capacity(), moved.cells, starts, seats, members);
+    kernels.list_cell_members(capacity(), moved.cells, starts, arrivals, members);
     kernels.reorder(capacity(), starts, members, moved.cells, moved.positions, moved.motions,
                     moved.tags, sorted.cells, sorted.positions, sorted.motions, sorted.tags, keys);
     for (auto& field : fields) {
@@ -104,15 +104,15 @@ auto ParticleStore<Real>::make_fixed_layer(const std::vector<Vector>& points,
     std::vector<Position> positions(order.size());
     for (std::size_t i = points.size(); i-- > 0;) {
         if (places[i].cell == NO_CELL) continue;
-        const std::uint32_t seat = --firsts[places[i].cell];
-        order[seat] = std::uint32_t(i);
-        cells[seat] = places[i].cell;
-        positions[seat] = places[i].position;
-        positions[seat].w = values[i];
-        fixed_keys[seat] = K::key_of(positions[seat]);
+        const std::uint32_t arrival = --firsts[places[i].cell];
+        order[arrival] = std::uint32_t(i);
+        cells[arrival] = places[i].cell;
+        positions[arrival] = places[i].position;
+        positions[arrival].w = values[i];
+        fixed_keys[arrival] = K::key_of(positions[arrival]);
     }
 
-    Device& device = kernels.device;
+    ComputeDevice& device = kernels.device;
     FixedLayer layer{{device, firsts},    {device, fixed_keys},        {device, cells},
                      {device, positions}, {device, grid().cell_count}, std::move(order)};
     kernels.mark_near_cells(grid().cell_count, grid(), layer.starts, layer.near);

@@ -20,7 +20,7 @@ class ParticleStore {
 
     // A motion is a velocity and one number that belongs to the particle's solver.
     struct Arrays {
-        Arrays(Device& device, std::size_t count)
+        Arrays(ComputeDevice& device, std::size_t count)
             : cells(device, count),
               positions(device, count),
               motions(device, count),
@@ -42,11 +42,12 @@ class ParticleStore {
     };
 
     // With room for so many particles that are sorted, and so many points of solids.
-    ParticleStore(Device& device, const GridRequest& request, std::size_t count,
+    ParticleStore(ComputeDevice& device, const GridRequest& request, std::size_t count,
                   std::size_t solid_count);
     // With these particles loaded, and no solids.
-    ParticleStore(Device& device, const GridRequest& request, const std::vector<Vector>& points,
-                  const std::vector<Vec4>& motions, const std::vector<Tag>& tags);
+    ParticleStore(ComputeDevice& device, const GridRequest& request,
+                  const std::vector<Vector>& points, const std::vector<Vec4>& motions,
+                  const std::vector<Tag>& tags);
 
     // Fills and sorts it. Every id must be different. Points outside the domain are left out.
     void load(std::span<const Vector> points, const std::vector<Vec4>& motions,
@@ -73,7 +74,7 @@ class ParticleStore {
     Arrays sorted;
     // These three are free for any use between a sort and the next drift.
     Arrays moved;
-    Buffer<std::uint32_t> seats;
+    Buffer<std::uint32_t> arrivals;
     Buffer<std::uint32_t> members;
     Buffer<std::uint32_t> starts;
     Buffer<std::uint32_t> keys;  // of the sorted positions

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-#include "engine/model/in_parallel.hpp"
+#include "engine/base/in_parallel.hpp"
 
 namespace springtide {
 namespace {
@@ -48,7 +48,7 @@ struct Readout<Real>::Snapshot {
     template <class Value>
     class Column {
       public:
-        Column(Device& device, std::size_t size)
+        Column(ComputeDevice& device, std::size_t size)
             : memory_(device.allocate_pinned((size + 1) * sizeof(Value))) {}
         [[nodiscard]] Value* data() const { return static_cast<Value*>(memory_.get()); }
 
@@ -56,7 +56,7 @@ struct Readout<Real>::Snapshot {
         Memory memory_;
     };
 
-    Snapshot(Device& device, std::size_t size, std::size_t solids)
+    Snapshot(ComputeDevice& device, std::size_t size, std::size_t solids)
         : cells(device, size),
           airs(device, size),
           homes(device, solids),
@@ -172,10 +172,10 @@ Vector Readout<Real>::centre_of_fluid(std::uint32_t object, std::uint32_t id) {
     for (std::size_t k = 0; k < items; ++k) {
         const auto share = double(partials[2 * k].w);
         if (share == 0) continue;
-        const Vector ticks = to_vector(partials[2 * k]) / share;
+        const Vector units = to_vector(partials[2 * k]) / share;
         const Vector cell = to_vector(partials[2 * k + 1]);
         for (int axis = 0; axis < 3; ++axis)
-            moment[axis] += share * store_.layout.coordinate(axis, cell[axis], ticks[axis]);
+            moment[axis] += share * store_.layout.coordinate(axis, cell[axis], units[axis]);
         mass += share;
     }
     return moment / mass;

@@ -6,11 +6,11 @@
 namespace springtide {
 namespace {
 
-// Ticks mean the same on two grids if these are equal.
+// Fixed-point units mean the same on two grids if these are equal.
 template <class Real>
 std::vector<double> marks_of(const GridLayout<Real>& layout) {
     const auto& grid = layout.grid();
-    std::vector<double> marks{double(sizeof(Real)), layout.ticks_per_metre()};
+    std::vector<double> marks{double(sizeof(Real)), layout.units_per_metre()};
     int index = 0;
     for (const auto& axis : {grid.x, grid.y, grid.z})
         marks.insert(marks.end(),
@@ -24,7 +24,7 @@ bool on_same_grid(const SavedState& state, const GridLayout<Real>& layout) {
 }
 
 template <class Real>
-using Tick = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+using FixedPoint = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
 
 }  // namespace
 
@@ -33,17 +33,17 @@ void SavedStore<Real>::put_places(SavedState& state, const std::string& group,
                                   const GridLayout<Real>& layout, const Places& places) {
     std::vector<double> points(3 * places.size());
     std::vector<std::uint32_t> cells(points.size());
-    std::vector<Tick<Real>> ticks(points.size());
+    std::vector<FixedPoint<Real>> units(points.size());
     for (std::size_t k = 0; k < places.size(); ++k) {
         const auto& [home, position] = places[k];
         const Vector point = layout.point_at(position, home);
         std::ranges::copy(std::array{point.x(), point.y(), point.z()}, &points[3 * k]);
         std::ranges::copy(std::array{home.x, home.y, home.z}, &cells[3 * k]);
-        std::ranges::copy(std::array{position.x, position.y, position.z}, &ticks[3 * k]);
+        std::ranges::copy(std::array{position.x, position.y, position.z}, &units[3 * k]);
     }
     state.put(group + "/position", std::move(points), 3);
     state.put(group + "/cell", std::move(cells), 3);
-    state.put(group + "/ticks", std::move(ticks), 3);
+    state.put(group + "/ticks", std::move(units), 3);
     state.put("grid", marks_of(layout));
 }
 
@@ -58,10 +58,10 @@ auto SavedStore<Real>::get_places(const SavedState& state, const std::string& gr
         return places;
     }
     const auto cells = state.get<std::uint32_t>(group + "/cell", 3 * count);
-    const auto ticks = state.get<Tick<Real>>(group + "/ticks", 3 * count);
+    const auto units = state.get<FixedPoint<Real>>(group + "/ticks", 3 * count);
     for (std::size_t k = 0; k < count; ++k) {
         places[k] = {{int(cells[3 * k]), int(cells[3 * k + 1]), int(cells[3 * k + 2]), 0},
-                     {ticks[3 * k], ticks[3 * k + 1], ticks[3 * k + 2], 0}};
+                     {units[3 * k], units[3 * k + 1], units[3 * k + 2], 0}};
     }
     return places;
 }

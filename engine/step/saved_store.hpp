@@ -37,7 +37,8 @@ class SavedStore {
     using K = kernels::Source<Real>;
     using Places = std::vector<typename K::Place>;
 
-    // Places are saved in metres, and in ticks too, which give the same bits on the same grid.
+    // Places are saved in metres, and in fixed-point units too, which give the same bits on the
+    // same grid.
     static void put_places(SavedState& state, const std::string& group,
                            const GridLayout<Real>& layout, const Places& places);
     static Places get_places(const SavedState& state, const std::string& group,

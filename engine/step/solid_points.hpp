@@ -58,7 +58,7 @@ struct SolidPoints {
     Buffer<typename K::Vec4> motions;
     Buffer<typename K::Tag> tags;
     Accumulator<Real> forces;
-    // These are empty with no fluid, and kernels/substeps.h fills the last two.
+    // These are empty with no fluid, and kernels/coupling/substeps.h fills the last two.
     Buffer<typename K::Vec4> fluid_loads, mean_motions, load_changes;
     bool in_substeps = false;  // throughout the present batch
     bool in_patches = false;   // Their elements are ready to coast.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/model/sound_speed.hpp"
-#include "engine/model/sound_speed_control.hpp"
+#include "engine/model/defaults/sound_speed.hpp"
+#include "engine/model/defaults/sound_speed_control.hpp"
 #include "engine/step/saved_store.hpp"
 
 namespace springtide {
@@ -112,7 +112,7 @@ void Stepper<Real>::forget_recordings() {
 template <class Real>
 void Stepper<Real>::queue(Stage stage) {
     Recording& recording = recordings_[stage];
-    Device& device = store_.kernels.device;
+    ComputeDevice& device = store_.kernels.device;
     if (device.profiling()) return (stages_.*recording.stage)();
     if (!recording.queue)
         recording.queue = device.record([this, work = recording.stage] { (stages_.*work)(); });

@@ -18,7 +18,7 @@ class Stepper {
     // Starts the clock from what is in the store, and finds the first forces.
     void start(Accumulate accumulate);
 
-    [[nodiscard]] const Status& status() const { return status_; }
+    [[nodiscard]] const SolverStatus& status() const { return status_; }
     [[nodiscard]] const Buffer<typename K::Clock>& clock() const { return stages_.clock; }
 
     // A batch that `most_steps` cuts short goes on in the next call with the same time, so the
@@ -77,7 +77,7 @@ class Stepper {
     // Substeps need the fluid's loads, which a checkpoint may lack until a step has found them.
     bool knows_fluid_loads_ = true;
     Batch batch_;
-    Status status_;
+    SolverStatus status_;
 };
 
 }  // namespace springtide

@@ -3,7 +3,7 @@
 #include "engine/model/saved_state.hpp"
 #include "engine/model/solver.hpp"
 #include "engine/step/particle_store.hpp"
-#include "kernels/coasting.hpp"
+#include "kernels/solids/coasting.hpp"
 
 namespace springtide {
 
@@ -78,13 +78,13 @@ class Term {
     virtual void kick_by_change(const Buffer<typename K::Clock>& /*clock*/,
                                 Buffer<typename K::Clock>& /*solid_clock*/) {}
 
-    // Solids coast only if every term agrees: see kernels/coasting.hpp. A term does so if it leaves
-    // them alone while no contact reports a rate, or has added what it does to `coast`.
+    // Solids coast only if every term agrees: see kernels/solids/coasting.hpp. A term does so if it
+    // leaves them alone while no contact reports a rate, or has added what it does to `coast`.
     virtual bool join_coasting(kernels::Coast<Real>& /*coast*/) { return false; }
     virtual void after_coasting() {}
 
     // Adds what it has counted, after a batch. This may wait for the device.
-    virtual void report(Status& /*status*/) {}
+    virtual void report(SolverStatus& /*status*/) {}
 
     // As in Resumable, for what it carries from one step to the next. What a step works out before
     // reading it need not be saved.

@@ -1,6 +1,6 @@
 // The kernels of compiled.h for the instruction set with SPRINGTIDE_VECTOR_BITS. A batch is copied
 // into planes, and is always whole, so no result depends on how threads share the work.
-#include "kernels/cpu/entry.hpp"
+#include "kernels/backends/cpu/entry.hpp"
 #include "kernels/expressions/interpreter.hpp"
 
 namespace springtide::kernels {

@@ -2,9 +2,9 @@
 // the cost of choosing it is shared by the batch.
 #pragma once
 
-#include "kernels/cpu/planes.hpp"
+#include "kernels/backends/cpu/planes.hpp"
+#include "kernels/backends/table.hpp"
 #include "kernels/expressions/source.hpp"
-#include "kernels/table.hpp"
 
 // glibc has these for whole vectors, but declares that only under -ffast-math, which would hide
 // NaN.

@@ -2,19 +2,19 @@
 // evaluate(). The CPU has kernels of the same signatures in cpu.cpp, which interpret instead.
 #pragma once
 
-#include "kernels/solid_names.hpp"
-#include "kernels/source.hpp"
+#include "kernels/physics/source.hpp"
+#include "kernels/solids/solid_names.hpp"
 
 // For the text of the program alone: C++ has these in Source.
 // clang-format off
 #ifdef __OPENCL_VERSION__
-#include "kernels/basics.h"
-#include "kernels/grid.h"
-#include "kernels/clock.h"
-#include "kernels/sink.h"
-#include "kernels/integrate.h"
-#include "kernels/solids.h"
-#include "kernels/springs.h"
+#include "kernels/core/basics.h"
+#include "kernels/core/grid.h"
+#include "kernels/core/clock.h"
+#include "kernels/core/sink.h"
+#include "kernels/core/integrate.h"
+#include "kernels/solids/points.h"
+#include "kernels/solids/springs.h"
 #endif
 // clang-format on
 
@@ -32,7 +32,7 @@ struct ExpressionSource {
     static constexpr auto dot3 = K::dot3;
     static constexpr auto plus_scaled = K::plus_scaled;
     static constexpr auto raise_fault = K::raise_fault;
-    static constexpr auto ticks_from = K::ticks_from;
+    static constexpr auto units_from = K::units_from;
 
     // clang-format off
 #include "kernels/expressions/operations.h"

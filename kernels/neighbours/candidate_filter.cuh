@@ -1,4 +1,4 @@
-// CUDA's candidate-filtered traversals, over any description. The filter is that of ../sieve.h,
+// CUDA's candidate-filtered traversals, over any description. The filter is that of filter_keys.h,
 // with its queue in shared memory and the threads of a warp voting on when to drain it. It takes
 // about a third off a step, by running the law on fewer than half as many candidates.
 #pragma once
@@ -131,7 +131,7 @@ class CandidateFilter {
                 if (any(waiting && (used == depth || elsewhere))) break;
                 if (!waiting) continue;
                 if (Periodic) centre = span.centre;
-                const Entry entry = K::sieve_span(&span, layer.keys);
+                const Entry entry = K::filter_span(&span, layer.keys);
                 if (entry.mask != 0) queue[BlockSize * used++] = entry;
                 count += __popc(entry.mask);
             }

@@ -1,6 +1,6 @@
-// The portable traversals, which walk the rows of cells with the loops of grid.h. On OpenCL,
-// lone_sieve.h makes those loops filter their candidates. OpenCL C has no templates, so macros
-// instantiate them over each description.
+// The portable traversals, which walk the rows of cells with the loops of kernels/core/grid.h. On
+// OpenCL, filtered_walk.h makes those loops filter their candidates. OpenCL C has no templates, so
+// macros instantiate them over each description.
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 // clang-format off
@@ -142,7 +142,7 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 KERNEL_FUNCTION bool within_radius(Vec3 offset) {
-    return dot3(offset, offset) < RADIUS_TICKS * RADIUS_TICKS;
+    return dot3(offset, offset) < RADIUS_UNITS * RADIUS_UNITS;
 }
 
 SPH_PASSES(DEFINE_FLUID, DEFINE_GATHERED, DEFINE_REACTING, DEFINE_GATHERED)

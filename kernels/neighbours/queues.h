@@ -1,6 +1,6 @@
 // Rows in which few candidates are neighbours: the outer ones of the 25 around a particle, and all
-// those between the fluid and a wall. A thread filters them into a queue of masks, as in sieve.h. A
-// round takes 32 candidates from each row, and is nearly always the only one.
+// those between the fluid and a wall. A thread filters them into a queue of masks, as in
+// filter_keys.h. A round takes 32 candidates from each row, and is nearly always the only one.
 #ifdef WITH_TILES
 
 // An entry is first a row's candidates. Once that is filtered, bit b of its `end` stands for the
@@ -35,7 +35,7 @@ KERNEL_FUNCTION Range from_round(Queue* queue, Range row, uint round) {
 KERNEL_FUNCTION uint filter_down(uint mask, GLOBAL const FourKeys* keys, uint centre) {
     const FourKeys low = keys[0], high = keys[1];
     const FourKeys first = {high.d, high.c, high.b, high.a}, second = {low.d, low.c, low.b, low.a};
-    return sieve_four(sieve_four(mask, first, centre), second, centre);
+    return filter_four(filter_four(mask, first, centre), second, centre);
 }
 
 KERNEL_FUNCTION Range filtered(Range row, GLOBAL const uint* keys, uint centre) {

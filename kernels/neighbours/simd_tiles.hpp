@@ -1,9 +1,9 @@
-// The CPU's vectorised traversals, over any description. kernels/cpu/strip.hpp packs each group of
-// particles' candidates into planes, and pair() then meets them a vector at a time.
+// The CPU's vectorised traversals, over any description. kernels/neighbours/simd_walk.hpp packs
+// each group of particles' candidates into planes, and pair() then meets them a vector at a time.
 #pragma once
 
-#include "kernels/cpu/lane_laws.hpp"
-#include "kernels/cpu/strip.hpp"
+#include "kernels/neighbours/simd_walk.hpp"
+#include "kernels/sph/lane_laws.hpp"
 
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
@@ -14,7 +14,7 @@ class SimdTiles {
     using V = LaneLaws<Real>;
     using L = Lanes<Real>;
     using real = Real;
-    using tick = typename S::tick;
+    using fixed_point = typename S::fixed_point;
     using Work = typename S::Work;
     using PassData = typename S::PassData;
     using Vec3s = typename V::Vec3;
@@ -29,16 +29,16 @@ class SimdTiles {
         check_sizes<Pass, InLanes>();
         constexpr int index_at = REALS_IN(typename Pass::Neighbour);
         constexpr int pair_at = index_at + 1;
-        Strip<Real, Reacts ? pair_at + REALS_IN(Sums) : index_at> strip(
+        SimdTile<Real, Reacts ? pair_at + REALS_IN(Sums) : index_at> tile(
             in->grid, in->other_starts, {in->other_cells, in->other_positions});
         // With its own copy, the compiler knows that the planes are not the arguments.
         const auto fill = [data = *in](std::size_t j, auto record) {
             record.put(0, Pass::load(&data, j, record[0]));
-            if constexpr (Reacts) record[index_at] = __builtin_bit_cast(real, tick(j));
+            if constexpr (Reacts) record[index_at] = __builtin_bit_cast(real, fixed_point(j));
         };
         const auto wanted = [&](uint i) { return Pass::wanted(in, i); };
 
-        // The strip leaves out particles that have no neighbour, and they end with sums of zero.
+        // The tile leaves out particles that have no neighbour, and they end with sums of zero.
         const Work work = S::owned_part(launched, in);
         uint next = work.begin;
         const auto end_those_before = [&](uint i) {
@@ -52,7 +52,7 @@ class SimdTiles {
             const auto sph = constants_in_lanes(in);
             const auto own = V::template in_lanes<typename InLanes::Own>(Pass::begin(in, i));
             typename InLanes::Sums sums{};
-            strip.template neighbours_in_lanes<Vec3s>(
+            tile.template neighbours_in_lanes<Vec3s>(
                 i, [&](Vec3s offset, auto record) __attribute__((always_inline)) {
                     const auto other = record.template get<typename InLanes::Neighbour>(0);
                     InLanes::pair(&sums, sph, own, offset, other);
@@ -63,7 +63,7 @@ class SimdTiles {
                     }
                 });
             if constexpr (Reacts) {
-                strip.neighbours(i, [&](auto offset, auto record) {
+                tile.neighbours(i, [&](auto offset, auto record) {
                     if (S::within_radius(offset))
                         Pass::react(in, index_in(record[index_at]),
                                     record.template get<Sums>(pair_at));
@@ -71,12 +71,12 @@ class SimdTiles {
             }
             Pass::end(in, i, total<Sums>(sums));
         };
-        strip.walk({in->own_cells, in->own_positions}, work.begin, work.end, wanted, fill, visit);
+        tile.walk({in->own_cells, in->own_positions}, work.begin, work.end, wanted, fill, visit);
         end_those_before(work.end);
     }
 
     // The reactions on a candidate are summed beside it, and go through the sink once for each
-    // strip and not once for each pair.
+    // tile and not once for each pair.
     template <template <class> class Description>
     static void scatter(Work work, const PassData* in) {
         using Pass = Description<S>;
@@ -85,13 +85,13 @@ class SimdTiles {
         constexpr int index_at = REALS_IN(Sums);
         constexpr int neighbour_at = index_at + 1;
         constexpr int own_at = neighbour_at + REALS_IN(typename Pass::Neighbour);
-        Strip<Real, own_at + REALS_IN(typename Pass::Own), index_at> strip(
+        SimdTile<Real, own_at + REALS_IN(typename Pass::Own), index_at> tile(
             in->grid, in->other_starts, {in->other_cells, in->other_positions});
         const auto fill = [data = *in](std::size_t j, auto record) {
             record.put(neighbour_at, Pass::load(&data, j, record[0]));
             record.put(own_at, Pass::begin(&data, j));
             record.put(0, Sums{});
-            record[index_at] = __builtin_bit_cast(real, tick(j));
+            record[index_at] = __builtin_bit_cast(real, fixed_point(j));
         };
         const Sums weights = Pass::weights(in);
         const auto deposit = [&](uint i, Sums sums) {
@@ -103,11 +103,12 @@ class SimdTiles {
             const auto self = V::template in_lanes<typename InLanes::Neighbour>(
                 Pass::load(in, i, in->own_positions[i].w));
             typename InLanes::Sums sums{};
-            strip.template neighbours_in_lanes<Vec3s>(
+            tile.template neighbours_in_lanes<Vec3s>(
                 i, [&](Vec3s offset, auto record) __attribute__((always_inline)) {
                     // A candidate that is not later is put out of range.
-                    const auto later = typename L::Ticks(record[index_at].lanes) > tick(i);
-                    offset.x = later ? offset.x.lanes : Wide<Real>(2 * RADIUS_TICKS).lanes;
+                    const auto later =
+                        typename L::FixedPoints(record[index_at].lanes) > fixed_point(i);
+                    offset.x = later ? offset.x.lanes : Wide<Real>(2 * RADIUS_UNITS).lanes;
                     InLanes::pair(&sums, sph, own, offset,
                                   record.template get<typename InLanes::Neighbour>(neighbour_at));
                     auto reaction = record.template get<typename InLanes::Sums>(0);
@@ -125,8 +126,8 @@ class SimdTiles {
             for (int field = 0; field < index_at; ++field) any |= record[field] != 0;
             if (any) deposit(index_in(record[index_at]), record.template get<Sums>(0));
         };
-        strip.scatter(work.begin, lesser(work.end, in->own_starts[in->grid.cell_count]), fill,
-                      visit, flush);
+        tile.scatter(work.begin, lesser(work.end, in->own_starts[in->grid.cell_count]), fill, visit,
+                     flush);
     }
 
   private:
@@ -139,7 +140,9 @@ class SimdTiles {
                       "a description's structs must hold reals alone, with no padding");
     }
 
-    KERNEL_FUNCTION uint index_in(real field) { return uint(__builtin_bit_cast(tick, field)); }
+    KERNEL_FUNCTION uint index_in(real field) {
+        return uint(__builtin_bit_cast(fixed_point, field));
+    }
 
     KERNEL_FUNCTION typename V::SphConstants constants_in_lanes(const PassData* in) {
         using Constants = typename S::SphConstants;

@@ -15,7 +15,7 @@
 // A thread meets this many slots at a time, so it may go past the end of its run. What it finds
 // there is out of reach: particles further along the row, and then some that are put far away.
 #define TILE_STRIDE 4
-#define FAR_AWAY (64 * RADIUS_TICKS)
+#define FAR_AWAY (64 * RADIUS_UNITS)
 
 // The work-group's candidates in an inner row. The end of the work-group's memory lists all nine.
 typedef struct PACKED_FOR_LOADS {
@@ -46,15 +46,15 @@ KERNEL_FUNCTION Tile set_tile(IN_GROUP Vec4* memory, Grid grid, GLOBAL const uin
     const int before = (int)(cells[first] - origin.cell);
     const int after = (int)(cells[first + GROUP_THREADS - 1] - origin.cell);
     tile.shared = before >= -origin.locus.x && after < grid.x.cells - origin.locus.x &&
-                  (real)(after - before) <= LONGEST_TILE * RADIUS_TICKS * grid.x.inverse_width;
+                  (real)(after - before) <= LONGEST_TILE * RADIUS_UNITS * grid.x.inverse_width;
     if (!tile.shared) return tile;
 
     tile.origin = positions[first + GROUP_THREADS / 2];
     const Range all = cells_between(grid, origin, before - grid.x.reach, after + grid.x.reach);
     const Position lowest = positions[item & ~1U];
-    tile.low = offset_to(tile.origin, lowest).x - RADIUS_TICKS;
-    tile.high = offset_to(tile.origin, positions[item | 1U]).x + RADIUS_TICKS;
-    const real behind = RADIUS_TICKS + offset_to(lowest, origin.locus.position).x;
+    tile.low = offset_to(tile.origin, lowest).x - RADIUS_UNITS;
+    tile.high = offset_to(tile.origin, positions[item | 1U]).x + RADIUS_UNITS;
+    const real behind = RADIUS_UNITS + offset_to(lowest, origin.locus.position).x;
     tile.first_cell = cells_within(grid, origin, behind).begin;
     if (tile.first_cell < all.begin) tile.first_cell = all.begin;
     wait_for_tile();
@@ -128,7 +128,7 @@ KERNEL_FUNCTION IN_GROUP const Vec4* run_from(IN_GROUP const Vec4* memory, Tile 
 KERNEL_FUNCTION Range take_inner_row(uint* left, Grid grid, GLOBAL const uint* starts,
                                      SearchOrigin origin) {
     const uint row = take_bit(left);
-    return particles_beside(grid, starts, origin, cells_within(grid, origin, RADIUS_TICKS),
+    return particles_beside(grid, starts, origin, cells_within(grid, origin, RADIUS_UNITS),
                             (int)(row % 3) - 1, (int)(row / 3) - 1);
 }
 #endif

@@ -24,7 +24,7 @@ KERNEL_FUNCTION void list_near(Work work, const PassData* in) {
 KERNEL_FUNCTION void list_wet(Work work, const PassData* in) {
     FOR_EACH(i) {
         const SearchOrigin origin = search_origin(in->grid, in->own_positions[i], in->own_cells[i]);
-        const Range cells = cells_within(in->grid, origin, RADIUS_TICKS);
+        const Range cells = cells_within(in->grid, origin, RADIUS_UNITS);
         uint wet = 0;
         UNROLLED for (int row = 0; row < 25; ++row) {
             const Range fluid = particles_beside(in->grid, in->other_starts, origin, cells,
@@ -82,7 +82,7 @@ KERNEL_FUNCTION int fifth_of(uint row) { return (int)(row * 13 / 64); }
 // Most rows are empty, and are left out.
 KERNEL_FUNCTION Walk start_walk(Grid grid, GLOBAL const uint* starts, SearchOrigin origin,
                                 uint lane) {
-    Walk walk = {cells_within(grid, origin, RADIUS_TICKS),
+    Walk walk = {cells_within(grid, origin, RADIUS_UNITS),
                  cells_within(grid, origin, half_chord_past(grid, 1)),
                  0,
                  {0, 0}};

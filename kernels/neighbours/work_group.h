@@ -56,7 +56,7 @@ KERNEL_FUNCTION Range cells_between(Grid grid, SearchOrigin origin, int before, 
     return cells;
 }
 
-// Those within a half chord, in ticks. What rounding loses at its ends has no weight.
+// Those within a half chord, in fixed-point units. What rounding loses at its ends has no weight.
 KERNEL_FUNCTION Range cells_within(Grid grid, SearchOrigin origin, real half_chord) {
     const real along = origin.locus.inside.x;
     return cells_between(grid, origin, (int)round_down((along - half_chord) * grid.x.inverse_width),
@@ -66,7 +66,7 @@ KERNEL_FUNCTION Range cells_within(Grid grid, SearchOrigin origin, real half_cho
 // The longest half chord in an outer row, which is a cell away along one axis or along two.
 KERNEL_FUNCTION real half_chord_past(Grid grid, real axes) {
     const real narrower = lesser((real)grid.y.width, (real)grid.z.width);
-    return square_root(greater(RADIUS_TICKS * RADIUS_TICKS - axes * narrower * narrower, REAL(0)));
+    return square_root(greater(RADIUS_UNITS * RADIUS_UNITS - axes * narrower * narrower, REAL(0)));
 }
 
 // What takes a cell to the same place in another row.

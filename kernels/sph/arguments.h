@@ -39,8 +39,8 @@ typedef struct {
     uint a, b, c;
 } ThreeMasks;
 
-// What the ends of the passes need beyond SphConstants. engine/model/fluid_laws.hpp explains the
-// members that have no comment.
+// What the ends of the passes need beyond SphConstants. engine/model/fluid/fluid_laws.hpp explains
+// the members that have no comment.
 typedef struct {
     real diffusion;      // turns a sum of diffusion into a rate, with `Fluid.crossing_rate`
     real damping;        // of sound, in units of h / c
@@ -49,8 +49,8 @@ typedef struct {
     real steepness;      // turns a sum of the kernel's slopes into its gradient times h
     real strain;         // turns `DensitySums.strain` into the squared strain rate
     real air_share;      // turns a sum that is weighted by the kernel's slope into a mean
-    real contact;        // acceleration per tick of overlap, over the squared `crossing_rate`
-    real tension;        // turns a turning of the normal times a pull into newtons
+    real contact;  // acceleration per fixed-point unit of overlap, over the squared `crossing_rate`
+    real tension;  // turns a turning of the normal times a pull into newtons
     real least_open_share;
     real wall_settling;  // m²; times `Fluid.crossing_rate`, a kinematic viscosity
     real settled_compression;
@@ -74,8 +74,8 @@ typedef struct {
     real most_suction;
     real largest_void;
     real contact_softness, contact_stiffening;
-    real contact_clearance;  // ticks
-    real curvature_depth;    // ticks
+    real contact_clearance;  // fixed-point units
+    real curvature_depth;    // fixed-point units
     real carries_momentum;   // 1 if a particle takes on the velocity of the place that it shifts to
     real enclosed;           // 1 if there is no free surface
 } FluidConstants;
@@ -121,7 +121,7 @@ typedef struct {
 #define SPH_ARGUMENTS(VALUE, INPUT, OUTPUT)                                                        \
     VALUE(Grid, grid) VALUE(SphConstants, sph) VALUE(BoundaryConstants, boundary)                  \
     VALUE(FluidConstants, laws) VALUE(PassOptions, options) VALUE(Sink, sink)                 \
-    INPUT(Vec3, head) OUTPUT(Clock, clock) INPUT(Fluid, fluids) INPUT(real, tensions)              \
+    INPUT(Vec3, hydrostatic) OUTPUT(Clock, clock) INPUT(Fluid, fluids) INPUT(real, tensions)              \
     /* The layer that the pass acts on, and the layer of its neighbours. */                        \
     INPUT(uint, own_starts) INPUT(uint, own_cells) INPUT(Position, own_positions)                  \
     INPUT(uint, other_starts) INPUT(uint, other_keys) INPUT(uint, other_cells)                     \
@@ -138,7 +138,7 @@ typedef struct {
     OUTPUT(Vec4, sample_lendings) INPUT(uint, sample_owners) OUTPUT(Film, films) OUTPUT(Gap, gaps)                                   \
     /* What the traversals use. */                                                                 \
     OUTPUT(Vec4, fluid_sums) OUTPUT(Vec4, wall_sums) OUTPUT(Vec4, boundary_sums)                   \
-    OUTPUT(whole, totals) INPUT(uchar, near_walls) INPUT(uchar, near_boundary)                     \
+    OUTPUT(int64, totals) INPUT(uchar, near_walls) INPUT(uchar, near_boundary)                     \
     OUTPUT(uint, list) OUTPUT(uint, list_length)                                                   \
     OUTPUT(FourMasks, kept_a) OUTPUT(FourMasks, kept_b) OUTPUT(ThreeMasks, kept_c)                 \
     OUTPUT(uint, kept_d) OUTPUT(uint, kept_e) OUTPUT(uint, kept_f)

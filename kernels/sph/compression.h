@@ -18,9 +18,9 @@ KERNEL_FUNCTION Fluid fluid_of(const PassData* in, size_t i) {
     return in->fluids[in->tags[i].object];
 }
 
-// The gain in compression per tick in still fluid.
+// The gain in compression per fixed-point unit in still fluid.
 KERNEL_FUNCTION Vec3 hydrostatic_gradient(const PassData* in, Fluid fluid) {
-    return scale(*in->head, fluid.density / in->sph.bulk_modulus);
+    return scale(*in->hydrostatic, fluid.density / in->sph.bulk_modulus);
 }
 
 // 1 if air has reached none of a particle's neighbours, and 0 if it has reached any to speak of.

@@ -57,8 +57,8 @@ typedef struct {
 typedef struct {
     WallDensityNeighbour wall;
     Vec3 velocity;
-    real area;  // over that of a footprint; 0 but for cloth
-    Vec3 head;  // the hydrostatic gradient that it feels
+    real area;         // over that of a footprint; 0 but for cloth
+    Vec3 hydrostatic;  // the hydrostatic gradient that it feels
     real pressure, density;
 } CoupledSample;
 
@@ -71,13 +71,10 @@ KERNEL_FUNCTION CoupledParticle coupled_particle(const PassData* in, size_t i) {
 
 KERNEL_FUNCTION CoupledSample coupled_sample(const PassData* in, size_t s, real volume) {
     const Vec4 motion = in->sample_motions[s];
-    const Vec4 head = in->samples[s].head;
-    const CoupledSample sample = {wall_record(in->samples[s].wall, volume),
-                                  xyz(motion),
-                                  motion.w,
-                                  plus(*in->head, xyz(head)),
-                                  head.w,
-                                  in->samples[s].exposed.w};
+    const Vec4 hydrostatic = in->samples[s].hydrostatic;
+    const CoupledSample sample = {
+        wall_record(in->samples[s].wall, volume), xyz(motion),   motion.w,
+        plus(*in->hydrostatic, xyz(hydrostatic)), hydrostatic.w, in->samples[s].exposed.w};
     return sample;
 }
 
@@ -112,7 +109,7 @@ KERNEL_FUNCTION Vec3 boundary_force(SphConstants sph, BoundaryConstants boundary
     const Vec3 friction = add_wall_friction(vec3(0, 0, 0), sph, own.friction, offset, sample.wall,
                                             minus(sample.velocity, own.velocity));
     const Vec3 force =
-        add_wall_pressure(friction, own.pressing, sample.head, offset, pressing, facing);
+        add_wall_pressure(friction, own.pressing, sample.hydrostatic, offset, pressing, facing);
     if (!is_set(boundary.sheets)) return force;
     return plus(force, sheet_force(sph, boundary, own, offset, sample));
 }

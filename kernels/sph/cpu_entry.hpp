@@ -1,8 +1,8 @@
 // Makes the CPU's table entries of traversals.
 #pragma once
 
+#include "kernels/backends/table.hpp"
 #include "kernels/sph/source.hpp"
-#include "kernels/table.hpp"
 
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {

@@ -1,7 +1,7 @@
 // Makes CUDA's kernels and table entries of traversals.
 #pragma once
 
-#include "kernels/cuda/entry.cuh"
+#include "kernels/backends/cuda/entry.cuh"
 #include "kernels/sph/source.hpp"
 
 namespace springtide::kernels {

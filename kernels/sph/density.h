@@ -19,7 +19,7 @@ typedef struct {
 KERNEL_FUNCTION real add_continuity(real sum, real weight, Separation apart, Vec3 velocity,
                                     real receding, real half_step) {
     const real earlier =
-        apart.falloff + (3 / RADIUS_TICKS * half_step) * (receding * apart.inverse);
+        apart.falloff + (3 / RADIUS_UNITS * half_step) * (receding * apart.inverse);
     return sum + weight * (apart.falloff * apart.falloff) *
                      (apart.falloff * (half_step * dot3(velocity, velocity)) - receding * earlier);
 }
@@ -76,8 +76,8 @@ KERNEL_FUNCTION void density_pair(DensitySums* sums, SphConstants sph UNUSED, De
 KERNEL_FUNCTION DensitySums density_bounds(const PassData* in) {
     const real force = in->options.largest_force;
     const real count = 16 / in->sph.weight;
-    const real length = count * RADIUS_TICKS;
-    const real stretching = in->options.speed_limit * RADIUS_TICKS;
+    const real length = count * RADIUS_UNITS;
+    const real stretching = in->options.speed_limit * RADIUS_UNITS;
     const DensitySums bounds = {{force, force, force},
                                 in->options.largest_rate,
                                 {length, length, length},

@@ -2,8 +2,8 @@
 // boundary. A sample reads only the fluid in front of it.
 
 typedef struct {
-    Vec3 head;    // the hydrostatic gradient that the sample feels
-    Vec3 normal;  // zero if it faces both ways
+    Vec3 hydrostatic;  // the hydrostatic gradient that the sample feels
+    Vec3 normal;       // zero if it faces both ways
 } WallExtrapolationOwn;
 
 typedef struct {
@@ -23,7 +23,7 @@ KERNEL_FUNCTION bool wall_extrapolation_wanted(const PassData* in UNUSED, uint s
 }
 
 KERNEL_FUNCTION WallExtrapolationOwn wall_extrapolation_begin(const PassData* in, size_t s) {
-    const WallExtrapolationOwn own = {*in->head, xyz(in->wall_samples[s].surface)};
+    const WallExtrapolationOwn own = {*in->hydrostatic, xyz(in->wall_samples[s].surface)};
     return own;
 }
 
@@ -37,7 +37,7 @@ KERNEL_FUNCTION void wall_extrapolation_pair(WallExtrapolationSums* sums, SphCon
                                              SampleState fluid) {
     const real weight =
         wendland(falloff_at(offset)) * facing_share(sph, scale(offset, -1), own.normal);
-    sums->weighted = add_extrapolation(sums->weighted, own.head, offset, weight, fluid);
+    sums->weighted = add_extrapolation(sums->weighted, own.hydrostatic, offset, weight, fluid);
 }
 
 KERNEL_FUNCTION void wall_extrapolation_finish(const PassData* in, uint s,
@@ -55,7 +55,7 @@ KERNEL_FUNCTION bool boundary_extrapolation_wanted(const PassData* in UNUSED, ui
 
 KERNEL_FUNCTION WallExtrapolationOwn boundary_extrapolation_begin(const PassData* in, size_t s) {
     const Vec4 surface = in->samples[s].wall.surface;
-    const WallExtrapolationOwn own = {plus(*in->head, xyz(in->samples[s].head)),
+    const WallExtrapolationOwn own = {plus(*in->hydrostatic, xyz(in->samples[s].hydrostatic)),
                                       scale(xyz(surface), surface.w < 0 ? 0 : 1)};
     return own;
 }
@@ -76,18 +76,19 @@ KERNEL_FUNCTION void boundary_extrapolation_finish(const PassData* in, uint s,
                                                    WallExtrapolationSums sums) {
     const uint id = in->sample_tags[s].id;
     const SampleState state = state_at_sample(sums.weighted);
-    in->sample_pressures[id] = in->samples[s].head.w = state.pressure;
+    in->sample_pressures[id] = in->samples[s].hydrostatic.w = state.pressure;
     in->samples[s].exposed.w = state.density;
     in->sample_lendings[id].w = in->sph.weight * sums.weighted.z;
     const real displaced = in->boundary.buoyancy * in->sample_motions[s].w *
                            magnitude(in->samples[s].wall.surface.w) * in->sph.weight *
                            sums.weighted.z;
-    if (in->sample_motions[s].w > 0) in->sample_lifts[id] = vec4(scale(*in->head, -displaced), 0);
+    if (in->sample_motions[s].w > 0)
+        in->sample_lifts[id] = vec4(scale(*in->hydrostatic, -displaced), 0);
 }
 
-// The pass in which fluid takes the force that light bodies hand over, as borrowed_mass.h
-// describes. Its weights are those of the extrapolation, so the particles' shares add up to the
-// whole.
+// The pass in which fluid takes the force that light bodies hand over, as
+// kernels/coupling/borrowed_mass.h describes. Its weights are those of the extrapolation, so the
+// particles' shares add up to the whole.
 
 typedef PressureSums LendingSums;
 

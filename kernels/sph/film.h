@@ -16,7 +16,7 @@ KERNEL_FUNCTION real weight_at_surface(SphConstants sph, Vec3 offset, Vec3 lift)
 typedef struct {
     Vec3 normal;
     Vec3 lift;
-    Vec3 head;
+    Vec3 hydrostatic;
     real owner;
 } GapOwn;
 
@@ -35,7 +35,7 @@ KERNEL_FUNCTION bool gap_wanted(const PassData* in, uint s) {
 
 KERNEL_FUNCTION GapOwn gap_begin(const PassData* in, size_t s) {
     const Vec4 surface = in->samples[s].wall.surface;
-    const GapOwn own = {xyz(surface), scale(xyz(surface), magnitude(surface.w)), *in->head,
+    const GapOwn own = {xyz(surface), scale(xyz(surface), magnitude(surface.w)), *in->hydrostatic,
                         (real)in->sample_owners[in->sample_tags[s].id]};
     return own;
 }
@@ -50,13 +50,13 @@ KERNEL_FUNCTION GapNeighbour gap_load(const PassData* in, size_t j, real w) {
     const Vec4 surface = in->samples[j].wall.surface;
     const bool counts = in->options.probed_owner == 0 || in->options.probed_owner == owner + 1;
     const real density = in->films[id].density;
-    const GapNeighbour sample = {
-        w,
-        (real)owner,
-        scale(xyz(surface), counts ? 1 : 0),
-        in->films[id].pressure - density * magnitude(surface.w) * dot3(*in->head, xyz(surface)),
-        density,
-        in->films[id].presence};
+    const GapNeighbour sample = {w,
+                                 (real)owner,
+                                 scale(xyz(surface), counts ? 1 : 0),
+                                 in->films[id].pressure - density * magnitude(surface.w) *
+                                                              dot3(*in->hydrostatic, xyz(surface)),
+                                 density,
+                                 in->films[id].presence};
     return sample;
 }
 
@@ -76,7 +76,7 @@ KERNEL_FUNCTION void gap_pair(GapSums* sums, SphConstants sph, GapOwn own, Vec3 
     sums->other += foreign;
     sums->facing += foreign * saturate(-2 * dot3(own.normal, other.normal));
     const SampleState film = {other.pressure, other.density};
-    sums->weighted = add_extrapolation(sums->weighted, own.head, minus(offset, own.lift),
+    sums->weighted = add_extrapolation(sums->weighted, own.hydrostatic, minus(offset, own.lift),
                                        (weight - foreign) * other.presence, film);
 }
 
@@ -110,7 +110,7 @@ KERNEL_FUNCTION void film_pair(FilmFeedSums* sums, SphConstants sph, GapOwn own,
                                FilmFeedNeighbour fluid) {
     const SampleState state = {fluid.pressure, fluid.density};
     sums->weighted =
-        add_extrapolation(sums->weighted, own.head, minus(offset, own.lift),
+        add_extrapolation(sums->weighted, own.hydrostatic, minus(offset, own.lift),
                           fluid.volume * weight_at_surface(sph, offset, own.lift), state);
 }
 

@@ -23,7 +23,7 @@
     GATHERED(lending, Lending)                                                                     \
     GATHERED(gap, Gap)                                                                             \
     GATHERED(film, FilmFeed)                                                                       \
-    GATHERED(crowding, Crowding)                                                                   \
+    GATHERED(concentration_gradient, ConcentrationGradient)                                                                   \
     GATHERED(shift, Shift)                                                                         \
     GATHERED(colour, Colour)                                                                       \
     GATHERED(normals, Normals)                                                                     \

@@ -4,13 +4,13 @@
 
 // C++ inherits these.
 #ifdef __OPENCL_VERSION__
-#include "kernels/basics.h"
-#include "kernels/grid.h"
-#include "kernels/sieve.h"
-#include "kernels/lone_sieve.h"
-#include "kernels/clock.h"
-#include "kernels/sink.h"
-#include "kernels/integrate.h"
+#include "kernels/core/basics.h"
+#include "kernels/core/grid.h"
+#include "kernels/neighbours/filter_keys.h"
+#include "kernels/neighbours/filtered_walk.h"
+#include "kernels/core/clock.h"
+#include "kernels/core/sink.h"
+#include "kernels/core/integrate.h"
 #include "kernels/sph/types.h"
 #include "kernels/sph/smoothing.h"
 #include "kernels/sph/arguments.h"
@@ -20,7 +20,7 @@
 #include "kernels/neighbours/pass.h"
 #include "kernels/neighbours/sums.h"
 
-// The descriptions. cpu/lane_laws.hpp includes these once more.
+// The descriptions. lane_laws.hpp includes these once more.
 #include "kernels/sph/compression.h"
 #include "kernels/sph/density.h"
 #include "kernels/sph/pressure.h"

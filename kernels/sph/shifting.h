@@ -1,9 +1,9 @@
 // Particle shifting, in two passes. docs/methods.md has the equations.
 //
-// `crowding` runs once for each layer of walls, and adds its sums to `shifts`, `centres` and
-// `shift_accelerations`. `shift` adds those of the fluid. It then turns `shifts` into the velocity
-// of shifting, with the rate of compression that this makes as its w, and `shift_accelerations`
-// into the acceleration that goes with it.
+// `concentration_gradient` runs once for each layer of walls, and adds its sums to `shifts`,
+// `centres` and `shift_accelerations`. `shift` adds those of the fluid. It then turns `shifts` into
+// the velocity of shifting, with the rate of compression that this makes as its w, and
+// `shift_accelerations` into the acceleration that goes with it.
 
 // Deep shifting leaves most particles where they are, and both passes skip those.
 KERNEL_FUNCTION bool shift_wanted(const PassData* in, uint i) {
@@ -16,34 +16,37 @@ typedef struct {
     Vec3 centre;   // of the neighbours, weighted by falloff
     real support;  // the sum of those weights
     Vec3 slope;    // of the kernel, summed
-} CrowdingSums;
+} ConcentrationGradientSums;
 
 typedef struct {
     real volume;
-} CrowdingNeighbour;
+} ConcentrationGradientNeighbour;
 
 typedef struct {
     real inverse_spacing_weight;
-} CrowdingOwn;
+} ConcentrationGradientOwn;
 
-KERNEL_FUNCTION bool crowding_wanted(const PassData* in, uint i) {
+KERNEL_FUNCTION bool concentration_gradient_wanted(const PassData* in, uint i) {
     return is_near_other(in, i) && shift_wanted(in, i);
 }
 
-KERNEL_FUNCTION CrowdingOwn crowding_begin(const PassData* in, size_t i UNUSED) {
-    const CrowdingOwn own = {in->sph.inverse_spacing_weight};
+KERNEL_FUNCTION ConcentrationGradientOwn concentration_gradient_begin(const PassData* in,
+                                                                      size_t i UNUSED) {
+    const ConcentrationGradientOwn own = {in->sph.inverse_spacing_weight};
     return own;
 }
 
-KERNEL_FUNCTION CrowdingNeighbour crowding_load(const PassData* in UNUSED, size_t j UNUSED,
-                                                real w) {
-    const CrowdingNeighbour other = {w};
+KERNEL_FUNCTION ConcentrationGradientNeighbour
+concentration_gradient_load(const PassData* in UNUSED, size_t j UNUSED, real w) {
+    const ConcentrationGradientNeighbour other = {w};
     return other;
 }
 
 // Close neighbours count extra, since the kernel's gradient vanishes between them (Monaghan 2000).
-KERNEL_FUNCTION void crowding_pair(CrowdingSums* sums, SphConstants sph UNUSED, CrowdingOwn own,
-                                   Vec3 offset, CrowdingNeighbour other) {
+KERNEL_FUNCTION void concentration_gradient_pair(ConcentrationGradientSums* sums,
+                                                 SphConstants sph UNUSED,
+                                                 ConcentrationGradientOwn own, Vec3 offset,
+                                                 ConcentrationGradientNeighbour other) {
     const real falloff = separation_of(offset).falloff;
     const real slope = other.volume * cube(falloff);
     const real closeness = wendland(falloff) * own.inverse_spacing_weight;
@@ -54,16 +57,18 @@ KERNEL_FUNCTION void crowding_pair(CrowdingSums* sums, SphConstants sph UNUSED, 
     sums->support += other.volume * falloff;
 }
 
-KERNEL_FUNCTION CrowdingSums with_earlier_layers(const PassData* in, uint i, CrowdingSums sums) {
+KERNEL_FUNCTION ConcentrationGradientSums with_earlier_layers(const PassData* in, uint i,
+                                                              ConcentrationGradientSums sums) {
     const Vec4 centre = in->centres[i];
-    const CrowdingSums all = {plus(xyz(in->shifts[i]), sums.away), plus(xyz(centre), sums.centre),
-                              centre.w + sums.support,
-                              plus(xyz(in->shift_accelerations[i]), sums.slope)};
+    const ConcentrationGradientSums all = {plus(xyz(in->shifts[i]), sums.away),
+                                           plus(xyz(centre), sums.centre), centre.w + sums.support,
+                                           plus(xyz(in->shift_accelerations[i]), sums.slope)};
     return all;
 }
 
-KERNEL_FUNCTION void crowding_finish(const PassData* in, uint i, CrowdingSums sums) {
-    const CrowdingSums all = with_earlier_layers(in, i, sums);
+KERNEL_FUNCTION void concentration_gradient_finish(const PassData* in, uint i,
+                                                   ConcentrationGradientSums sums) {
+    const ConcentrationGradientSums all = with_earlier_layers(in, i, sums);
     in->shifts[i] = vec4(all.away, 0);
     in->centres[i] = vec4(all.centre, all.support);
     in->shift_accelerations[i] = vec4(all.slope, 0);
@@ -72,10 +77,10 @@ KERNEL_FUNCTION void crowding_finish(const PassData* in, uint i, CrowdingSums su
 // Particle shifting (Sun et al. 2017), as a share of its speed. Near a free surface it would push
 // particles into the air, so there it loses its part along the normal, and then fades out. There
 // the neighbours' centre lies off to one side, and `inward` is longer than 1.
-KERNEL_FUNCTION Vec3 shift_of(const PassData* in, CrowdingSums sum) {
+KERNEL_FUNCTION Vec3 shift_of(const PassData* in, ConcentrationGradientSums sum) {
     Vec3 shift = scale(sum.away, in->sph.shift);
     if (in->laws.enclosed == 0) {
-        const Vec3 inward = scale(sum.centre, 1 / (sum.support * (REAL(0.04) * RADIUS_TICKS)));
+        const Vec3 inward = scale(sum.centre, 1 / (sum.support * (REAL(0.04) * RADIUS_UNITS)));
         shift = plus_scaled(shift, inward,
                             -dot3(inward, shift) / greater(dot3(inward, inward), REAL(1)));
         shift =
@@ -86,7 +91,7 @@ KERNEL_FUNCTION Vec3 shift_of(const PassData* in, CrowdingSums sum) {
 
 // Sums over the fluid neighbours of a particle that shifts.
 typedef struct {
-    CrowdingSums crowding;
+    ConcentrationGradientSums concentration_gradient;
     Vec3 x, y, z;   // how the velocity changes along each axis
     real pressure;  // weighted by falloff
 } ShiftSums;
@@ -97,12 +102,12 @@ typedef struct {
 } ShiftNeighbour;
 
 typedef struct {
-    CrowdingOwn crowding;
+    ConcentrationGradientOwn concentration_gradient;
     Vec3 velocity;
 } ShiftOwn;
 
 KERNEL_FUNCTION ShiftOwn shift_begin(const PassData* in, size_t i) {
-    const ShiftOwn own = {crowding_begin(in, i), xyz(in->motions[i])};
+    const ShiftOwn own = {concentration_gradient_begin(in, i), xyz(in->motions[i])};
     return own;
 }
 
@@ -113,8 +118,9 @@ KERNEL_FUNCTION ShiftNeighbour shift_load(const PassData* in, size_t j, real w U
 
 KERNEL_FUNCTION void shift_pair(ShiftSums* sums, SphConstants sph, ShiftOwn own, Vec3 offset,
                                 ShiftNeighbour other) {
-    const CrowdingNeighbour particle = {1};
-    crowding_pair(&sums->crowding, sph, own.crowding, offset, particle);
+    const ConcentrationGradientNeighbour particle = {1};
+    concentration_gradient_pair(&sums->concentration_gradient, sph, own.concentration_gradient,
+                                offset, particle);
     const real falloff = separation_of(offset).falloff;
     sums->pressure += falloff * other.pressure;
     const Vec3 slope = scale(offset, cube(falloff));
@@ -138,7 +144,7 @@ KERNEL_FUNCTION real shift_speed(const PassData* in, uint i, ShiftSums sums) {
             in->sph.compression * square_root(2 * dot3(stretch, stretch) + dot3(shear, shear));
         strain_rate = greater(lesser(of_flow, strain_rate) - in->laws.unshifted_strain, REAL(0));
         // A shift lowers the particle's own pressure, so a fade that went by that would chatter.
-        const real head = sums.pressure / (sums.crowding.support * state.density);
+        const real head = sums.pressure / (sums.concentration_gradient.support * state.density);
         share = saturate((head / in->laws.unshifted_head - 1) / 2);
     }
     return share * lesser(in->laws.shift_length * strain_rate,
@@ -149,12 +155,13 @@ KERNEL_FUNCTION real shift_speed(const PassData* in, uint i, ShiftSums sums) {
 // al. 2019). A particle also takes on the velocity of the place that it shifts to, or else shifting
 // would stir momentum as a viscosity does.
 KERNEL_FUNCTION void shift_finish(const PassData* in, uint i, ShiftSums sums) {
-    const CrowdingSums all = with_earlier_layers(in, i, sums.crowding);
+    const ConcentrationGradientSums all = with_earlier_layers(in, i, sums.concentration_gradient);
     const Vec3 shift = scale(shift_of(in, all), shift_speed(in, i, sums));
     const Vec3 change =
         plus_scaled(plus_scaled(scale(sums.x, shift.x), sums.y, shift.y), sums.z, shift.z);
     in->shifts[i] =
-        vec4(shift, in->sph.compression * dot3(shift, plus(all.slope, sums.crowding.slope)));
+        vec4(shift,
+             in->sph.compression * dot3(shift, plus(all.slope, sums.concentration_gradient.slope)));
     in->shift_accelerations[i] =
         vec4(scale(change, in->sph.compression * in->laws.carries_momentum), 0);
 }

@@ -1,7 +1,7 @@
 // What the host knows of the passes of SPH: their names and their arguments, but not their laws.
 #pragma once
 
-#include "kernels/source.hpp"
+#include "kernels/physics/source.hpp"
 #include "kernels/sph/pass_list.h"
 
 namespace springtide::kernels {
@@ -15,7 +15,7 @@ template <>
 struct SphSignatures<float> : Source<float> {
     using uint = kernels::uint;
     using uchar = kernels::uchar;
-    using whole = kernels::whole;
+    using int64 = kernels::int64;
 #include "kernels/sph/arguments.h"
 };
 
@@ -23,7 +23,7 @@ template <>
 struct SphSignatures<double> : Source<double> {
     using uint = kernels::uint;
     using uchar = kernels::uchar;
-    using whole = kernels::whole;
+    using int64 = kernels::int64;
 #include "kernels/sph/arguments.h"  // NOLINT(readability-duplicate-include)
 };
 

@@ -1,8 +1,8 @@
 // The smoothing kernel, the equation of state and the interpolation that the passes, the probes and
 // the inlets share. docs/methods.md has the equations.
 //
-// Offsets point from a particle to its neighbour and are in ticks. `head` is the hydrostatic
-// gradient: the gain in pressure per tick and unit density in still fluid.
+// Offsets point from a particle to its neighbour and are in fixed-point units. `hydrostatic` is the
+// hydrostatic gradient: the gain in pressure per fixed-point unit and unit density in still fluid.
 
 // A particle's rest volume over the mean particle's volume.
 KERNEL_FUNCTION real size_of(Fluid fluid, Tag tag) { return tag.mass * fluid.inverse_mass; }
@@ -36,10 +36,11 @@ KERNEL_FUNCTION real positive_part(real a, real b, real c) {
 
 KERNEL_FUNCTION Separation separation_of(Vec3 offset) {
     Separation apart;
-    // One square tick is below the rounding error, and keeps coincident particles finite.
+    // One square fixed-point unit is below the rounding error, and keeps coincident particles
+    // finite.
     apart.squared = 1 + offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
     apart.inverse = inverse_root(apart.squared);
-    apart.falloff = positive_part(apart.squared * apart.inverse, -1 / RADIUS_TICKS, 1);
+    apart.falloff = positive_part(apart.squared * apart.inverse, -1 / RADIUS_UNITS, 1);
     return apart;
 }
 
@@ -47,7 +48,7 @@ KERNEL_FUNCTION Separation separation_of(Vec3 offset) {
 KERNEL_FUNCTION real falloff_at(Vec3 offset) {
 #if defined(__CUDA_ARCH__) || (defined(NVIDIA) && NVIDIA >= 7)
     if (sizeof(real) == 4 && FAST_MATHS)
-        return positive_part(square_root(dot3(offset, offset)), -1 / RADIUS_TICKS, 1);
+        return positive_part(square_root(dot3(offset, offset)), -1 / RADIUS_UNITS, 1);
 #endif
     return separation_of(offset).falloff;
 }
@@ -65,9 +66,9 @@ KERNEL_FUNCTION real tait_pressure(real bulk_modulus, real compression) {
 
 // Adds a fluid particle to the pressure extrapolated to a point (Adami et al. 2012).
 // x: the weighted pressure; y: the weights; z: the weighted density.
-KERNEL_FUNCTION Vec3 add_extrapolation(Vec3 sum, Vec3 head, Vec3 offset, real weight,
+KERNEL_FUNCTION Vec3 add_extrapolation(Vec3 sum, Vec3 hydrostatic, Vec3 offset, real weight,
                                        SampleState fluid) {
-    const real pressure = fluid.pressure - fluid.density * dot3(head, offset);
+    const real pressure = fluid.pressure - fluid.density * dot3(hydrostatic, offset);
     return plus_scaled(sum, vec3(pressure, 1, fluid.density), weight);
 }
 

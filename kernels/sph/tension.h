@@ -108,7 +108,7 @@ KERNEL_FUNCTION void normals_finish(const PassData* in, uint i, NormalsSums sums
     in->normals[i] = vec4(unit(scale(sums.outward, in->laws.steepness)), exposure_of(in, i));
 }
 
-// The least-squares rate at which the normal turns along the surface, per tick.
+// The least-squares rate at which the normal turns along the surface, per fixed-point unit.
 
 // A weighted mean under way.
 typedef struct {

@@ -1,19 +1,19 @@
 // The records of SPH that the host fills and the kernels read. Every unit that uses the particle
 // store includes this file, so it holds no law.
 //
-// Lengths are in ticks, and the host folds the tick's length into the constants. A fluid particle's
-// `Motion.w` is its compression, density / rest - 1.
+// Lengths are in fixed-point units, and the host folds the length of that unit into the
+// constants. A fluid particle's `Motion.w` is its compression, density / rest - 1.
 
-// The reals must come first, and `mixture` must be the first integer: see cpu/lane_laws.hpp.
+// The reals must come first, and `mixture` must be the first integer: see lane_laws.hpp.
 typedef struct {
-    real bulk_modulus;            // Pa; the same for every fluid
-    real half_step;               // ticks moved in half a step, per second of step and m/s
-    real compression;             // turns `DensitySums.continuity` into 1/s
-    real push;                    // turns a sum of pressure terms into newtons
-    real viscous;                 // times dynamic viscosity
-    real spacing;                 // ticks
-    real weight;                  // turns wendland() into a share of the mean particle's volume
-    real shift;                   // turns `CrowdingSums.away` into a share of the speed of shifting
+    real bulk_modulus;  // Pa; the same for every fluid
+    real half_step;     // fixed-point units moved in half a step, per second of step and m/s
+    real compression;   // turns `DensitySums.continuity` into 1/s
+    real push;          // turns a sum of pressure terms into newtons
+    real viscous;       // times dynamic viscosity
+    real spacing;       // fixed-point units
+    real weight;        // turns wendland() into a share of the mean particle's volume
+    real shift;  // turns `ConcentrationGradientSums.away` into a share of the speed of shifting
     real inverse_spacing_weight;  // 1 / wendland(spacing)
     real full_support;            // the sum of the falloffs deep inside the fluid
     real least_compression;       // Spray that flies apart does not thin out without limit.
@@ -44,8 +44,9 @@ typedef struct __attribute__((aligned(8))) {
 
 // A sample of a wall. Its `Position.w` is its volume over the mean fluid particle's.
 typedef struct {
-    Vec4 surface;  // the normal into the fluid; w: the depth below the surface, in ticks
-    Vec4 motion;   // the velocity of the surface; w: one of the three below
+    Vec4
+        surface;  // the normal into the fluid; w: the depth below the surface, in fixed-point units
+    Vec4 motion;  // the velocity of the surface; w: one of the three below
 } WallSample;
 
 #define SURFACE_SLIPS 0
@@ -56,18 +57,18 @@ typedef struct {
 // which is 0 for cloth. Its `Motion` is its velocity, and in w its area over that of a footprint,
 // which is 0 but for cloth.
 typedef struct {
-    WallSample wall;  // A negative depth marks a sample whose normal turns to face the fluid.
-    Vec4 head;        // what its acceleration adds to the hydrostatic gradient; w: its pressure
-    Vec4 exposed;     // the area of a body's surface that it has, m²; w: the fluid's density there
+    WallSample wall;   // A negative depth marks a sample whose normal turns to face the fluid.
+    Vec4 hydrostatic;  // what its acceleration adds to the hydrostatic gradient; w: its pressure
+    Vec4 exposed;  // the area of a body's surface that it has, m²; w: the fluid's density there
 } BoundarySample;
 
 typedef struct {
     real per_volume;     // 1 / the mean fluid particle's, 1/m³
     real per_footprint;  // 1/m²
-    real buoyancy;       // turns a sheet's area, depth, density and head into newtons
-    real drag;           // on a sheet, times dynamic viscosity
-    real stiffness;      // across a sheet: acceleration per tick
-    real damping;        // across a sheet, 1/s
-    real standoff;       // from a sheet, ticks
-    real sheets;         // 1 if there are any, or else 0
+    real buoyancy;   // turns a sheet's area, depth, density and hydrostatic gradient into newtons
+    real drag;       // on a sheet, times dynamic viscosity
+    real stiffness;  // across a sheet: acceleration per fixed-point unit
+    real damping;    // across a sheet, 1/s
+    real standoff;   // from a sheet, fixed-point units
+    real sheets;     // 1 if there are any, or else 0
 } BoundaryConstants;

@@ -32,9 +32,9 @@ typedef struct {
 typedef struct {
     real viscous;            // over the particle's volume
     real settling;           // the same, for the damping across the wall
-    real contact;            // N per tick of overlap, over the particle's volume
+    real contact;            // N per fixed-point unit of overlap, over the particle's volume
     real contact_damping;    // the share of that which each m/s of approach adds
-    real contact_clearance;  // ticks, at which that starts
+    real contact_clearance;  // fixed-point units, at which that starts
     real contact_softness;
 } WallFrictionOwn;
 
@@ -181,7 +181,7 @@ typedef struct {
 
 typedef struct {
     PressingParticle particle;
-    Vec3 head;
+    Vec3 hydrostatic;
 } WallPressureOwn;
 
 KERNEL_FUNCTION PressingParticle pressing_particle(const PassData* in, size_t i) {
@@ -197,9 +197,9 @@ KERNEL_FUNCTION PressingParticle pressing_particle(const PassData* in, size_t i)
 // Once air has reached the particle the wall lets go: the pressure at the wall's surface is then no
 // lower than the fluid's cohesion, and what gravity adds around that is limited, so that it is gone
 // where fluid bears no weight.
-KERNEL_FUNCTION Vec3 add_wall_pressure(Vec3 sum, PressingParticle own, Vec3 head, Vec3 offset,
-                                       WallPressureNeighbour wall, real facing) {
-    const real rise = own.density * dot3(head, offset);
+KERNEL_FUNCTION Vec3 add_wall_pressure(Vec3 sum, PressingParticle own, Vec3 hydrostatic,
+                                       Vec3 offset, WallPressureNeighbour wall, real facing) {
+    const real rise = own.density * dot3(hydrostatic, offset);
     const real mirrored = 2 * own.pressure + rise;
     const real faced =
         twice_interface_pressure(own.pressure, own.density, wall.pressure, wall.density);
@@ -207,7 +207,8 @@ KERNEL_FUNCTION Vec3 add_wall_pressure(Vec3 sum, PressingParticle own, Vec3 head
 
     const real at_particle = sealed - rise;  // These are all twice a pressure.
     const real clearance = -dot3(offset, wall.normal) - wall.depth;
-    const real at_surface = at_particle - 2 * own.density * clearance * dot3(head, wall.normal);
+    const real at_surface =
+        at_particle - 2 * own.density * clearance * dot3(hydrostatic, wall.normal);
     const real limit = greater(at_particle, REAL(0));
     const real vented =
         greater(at_surface, 2 * own.cohesion) + lesser(greater(sealed - at_surface, -limit), limit);
@@ -220,7 +221,7 @@ KERNEL_FUNCTION bool wall_pressure_wanted(const PassData* in, uint i) {
 }
 
 KERNEL_FUNCTION WallPressureOwn wall_pressure_begin(const PassData* in, size_t i) {
-    const WallPressureOwn own = {pressing_particle(in, i), *in->head};
+    const WallPressureOwn own = {pressing_particle(in, i), *in->hydrostatic};
     return own;
 }
 
@@ -233,7 +234,7 @@ KERNEL_FUNCTION WallPressureNeighbour wall_pressure_load(const PassData* in, siz
 
 KERNEL_FUNCTION void wall_pressure_pair(PressureSums* sums, SphConstants sph, WallPressureOwn own,
                                         Vec3 offset, WallPressureNeighbour wall) {
-    sums->force = add_wall_pressure(sums->force, own.particle, own.head, offset, wall,
+    sums->force = add_wall_pressure(sums->force, own.particle, own.hydrostatic, offset, wall,
                                     facing_share(sph, offset, wall.normal));
 }
 

@@ -1,13 +1,13 @@
-"""The program's commands as functions. They run it, so they have every option that it has."""
+"""The program's commands as functions. They have every option that it has."""
 
 import contextlib
 import json
 import os
-import signal
 import subprocess
 import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -60,35 +60,43 @@ def _file_of(scene: Scene) -> Iterator[str]:
         yield file.name
 
 
-def _call(words: list[str], verbose: bool) -> dict[str, Any]:
-    with subprocess.Popen(
+def _in_library(words: list[str], verbose: bool) -> tuple[int, bytes, bytes]:
+    """Runs a command on another thread, so that this one can take Ctrl-C."""
+    stop = _core.StopFlag()
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(_core.command, list(map(os.fsencode, words)), verbose, stop).result()
+        finally:
+            stop.set()  # One that is still running then closes its files in good order.
+
+
+def _in_program(words: list[str], verbose: bool) -> tuple[int, bytes, bytes]:
+    """A window needs the main thread of a process of its own."""
+    ended = subprocess.run(
         [PROGRAM, *words],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=None if verbose else subprocess.PIPE,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
-        try:
-            output, messages = process.communicate()
-        except BaseException:
-            # It then closes its files in good order.
-            process.send_signal(signal.SIGINT)
-            process.communicate()
-            raise
-    for line in (messages or "").splitlines():
+        check=False,
+    )
+    return ended.returncode, ended.stdout, ended.stderr or b""
+
+
+def _call(words: list[str], verbose: bool) -> dict[str, Any]:
+    status, output, said = (_in_program if words[0] == "view" else _in_library)(words, verbose)
+    messages = said.decode(errors="replace")
+    for line in messages.splitlines():
         if line.startswith("warning: "):
             warnings.warn(line.removeprefix("warning: "), stacklevel=3)
     try:
         report: dict[str, Any] = json.loads(output)
     except ValueError:
         raise _core.RunError(
-            f"springtide {words[0]} ended with status {process.returncode} and no report.\n"
-            f"{messages or ''}"
+            f"springtide {words[0]} ended with status {status} and no report.\n{messages}"
         ) from None
-    if process.returncode == 2:
+    if status == 2:
         raise _core.InputError(report["error"])
-    if process.returncode != 0:
+    if status != 0:
         failed = f"springtide {words[0]} was stopped, or a check did not hold."
         error = _core.RunError(report.get("error", failed))
         vars(error)["report"] = report

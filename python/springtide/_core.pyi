@@ -16,9 +16,15 @@ class RunError(RuntimeError): ...
 # nanobind's functions and classes are of types of its own.
 version: Callable[[], str]
 toml: Callable[[object, str], str]
+command: Callable[[Sequence[bytes], bool, StopFlag], tuple[int, bytes, bytes]]
 
 @type_check_only
 class _Bound(type): ...
+
+@disjoint_base
+class StopFlag(metaclass=_Bound):
+    def __init__(self) -> None: ...
+    def set(self) -> None: ...
 
 @disjoint_base
 class Scene(metaclass=_Bound):

@@ -1,7 +1,7 @@
 // Contact between soft bodies, and of one with itself, as a force term.
 #pragma once
 
-#include "engine/model/soft_surfaces.hpp"
+#include "engine/model/contact/soft_surfaces.hpp"
 #include "solvers/contact/contact_loads.hpp"
 
 namespace springtide {
@@ -34,7 +34,7 @@ class BodyContact final : public Term<Real> {
 
     ParticleStore<Real>& store_;
     ContactLoads<Real>& loads_;
-    Device& device_;
+    ComputeDevice& device_;
     typename K::ContactConstants constants_;
     Buffer<typename K::Surface> surfaces_;
     Buffer<typename K::SurfacePoint> points_;
@@ -46,7 +46,7 @@ class BodyContact final : public Term<Real> {
     Buffer<typename K::Spot> centres_{device_, faces_.size()};
     // The faces as a layer of the grid.
     Indices cells_{device_, faces_.size()};
-    Indices seats_{device_, faces_.size()};
+    Indices arrivals_{device_, faces_.size()};
     Indices starts_{device_, store_.grid().cell_count + 1};
     Scan<Real> scan_{store_.kernels, store_.grid().cell_count + 1};
     Buffer<typename K::ListedFace> listed_{device_, faces_.size()};

@@ -1,8 +1,8 @@
-// The damper that gives soft bodies their restitution: see kernels/bounces.h. As a term, it comes
-// after those that find contact.
+// The damper that gives soft bodies their restitution: see kernels/contact/bounces.h. As a term, it
+// comes after those that find contact.
 #pragma once
 
-#include "engine/model/bouncers.hpp"
+#include "engine/model/solids/bouncers.hpp"
 #include "solvers/contact/contact_loads.hpp"
 
 namespace springtide {
@@ -38,7 +38,7 @@ class BounceDamper final : public Term<Real> {
         const SolidPoints<Real>& solids = store_.solids;
         const Kernels<Real>& kernels = store_.kernels;
         kernels.sum_bounces(levels_[0].launch(), store_.grid(),
-                            Real(1 / store_.layout.ticks_per_metre()), levels_[0].starts, points_,
+                            Real(1 / store_.layout.units_per_metre()), levels_[0].starts, points_,
                             bouncers_, loads_.loads, loads_.heads, solids.homes, solids.positions,
                             solids.motions, solids.tags, presses_, levels_[0].sums);
         for (std::size_t k = 1; k < levels_.size(); ++k)
@@ -75,7 +75,7 @@ class BounceDamper final : public Term<Real> {
 
     ParticleStore<Real>& store_;
     const ContactLoads<Real>& loads_;
-    Device& device_ = store_.kernels.device;
+    ComputeDevice& device_ = store_.kernels.device;
     Real rate_;
     Buffer<typename K::Bouncer> bouncers_{device_, 0};
     Buffer<typename K::BouncingPoint> points_{device_, 0};

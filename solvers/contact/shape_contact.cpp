@@ -4,7 +4,7 @@
 #include <bit>
 #include <set>
 
-#include "engine/model/saved_touches.hpp"
+#include "engine/model/contact/saved_touches.hpp"
 #include "engine/step/contact_constants.hpp"
 
 namespace springtide {

@@ -1,7 +1,7 @@
 // Contact of solids with walls and rigid bodies, as a force term.
 #pragma once
 
-#include "engine/model/contact_geometry.hpp"
+#include "engine/model/contact/contact_geometry.hpp"
 #include "solvers/contact/contact_loads.hpp"
 #include "solvers/motion/tracks.hpp"
 
@@ -44,7 +44,7 @@ class ShapeContact final : public Term<Real> {
     void touch(std::uint32_t probed_wall, Clock& clock);
 
     ParticleStore<Real>& store_;
-    Device& device_;
+    ComputeDevice& device_;
     Tracks<Real>& tracks_;
     RigidTerm<Real>& rigid_;
     ContactLoads<Real>& loads_;

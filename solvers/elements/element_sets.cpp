@@ -6,9 +6,9 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "engine/model/elastic_cells.hpp"
-#include "engine/model/elements.hpp"
-#include "engine/model/in_parallel.hpp"
+#include "engine/base/in_parallel.hpp"
+#include "engine/model/solids/elastic_cells.hpp"
+#include "engine/model/solids/elements.hpp"
 #include "engine/step/grid_layout.hpp"
 
 namespace springtide {
@@ -129,20 +129,20 @@ void sort_by_point(ElementItems<8, Kind>& cells) {
 }
 
 // The fourth corner of a triangle is its first again, and brings no force.
-std::vector<Grouping::Huddle> huddles_of(std::span<const std::uint32_t> points,
-                                         std::uint16_t* seats) {
+std::vector<Grouping::CornerRun> huddles_of(std::span<const std::uint32_t> points,
+                                            std::uint16_t* tile_places) {
     std::vector<std::uint64_t> order(points.size());
     for (std::size_t k = 0; k < order.size(); ++k) order[k] = std::uint64_t(points[k]) << 32U | k;
     std::sort(order.begin(), order.end());
-    std::vector<Grouping::Huddle> huddles;
-    for (std::uint32_t seat = 0; seat < order.size(); ++seat) {
-        const auto point = std::uint32_t(order[seat] >> 32U);
-        seats[std::uint32_t(order[seat])] = std::uint16_t(seat);
-        if (seat == 0 || huddles.back().slot != point)
-            huddles.push_back({point, seat | seat << 16U});
-        huddles.back().seats += 1U << 16U;
+    std::vector<Grouping::CornerRun> corner_runs;
+    for (std::uint32_t tile_place = 0; tile_place < order.size(); ++tile_place) {
+        const auto point = std::uint32_t(order[tile_place] >> 32U);
+        tile_places[std::uint32_t(order[tile_place])] = std::uint16_t(tile_place);
+        if (tile_place == 0 || corner_runs.back().slot != point)
+            corner_runs.push_back({point, tile_place | tile_place << 16U});
+        corner_runs.back().tile_places += 1U << 16U;
     }
-    return huddles;
+    return corner_runs;
 }
 
 }  // namespace
@@ -155,20 +155,21 @@ ElementSets<Real>::ElementSets(const Model& model) {
 }
 
 Grouping::Grouping(const std::uint32_t* points, std::size_t items, std::size_t width)
-    : seats(large_vector<std::uint16_t>(items * width)) {
+    : tile_places(large_vector<std::uint16_t>(items * width)) {
     const std::size_t in_group = ELEMENT_GROUP * width;
-    std::vector<std::vector<Huddle>> groups((items + ELEMENT_GROUP - 1) / ELEMENT_GROUP);
-    const auto seat_groups = [&](std::size_t begin, std::size_t end) {
+    std::vector<std::vector<CornerRun>> groups((items + ELEMENT_GROUP - 1) / ELEMENT_GROUP);
+    const auto lay_out_groups = [&](std::size_t begin, std::size_t end) {
         for (std::size_t k = begin; k < end; ++k) {
             const std::size_t first = k * in_group;
-            groups[k] = huddles_of({points + first, std::min(in_group, seats.size() - first)},
-                                   &seats[first]);
+            groups[k] = huddles_of({points + first, std::min(in_group, tile_places.size() - first)},
+                                   &tile_places[first]);
         }
     };
-    in_ranges(groups.size(), seat_groups, 64);
+    in_ranges(groups.size(), lay_out_groups, 64);
     for (const auto& group : groups) starts.push_back(starts.back() + std::uint32_t(group.size()));
-    reserve_in_parallel(huddles, starts.back());
-    for (const auto& group : groups) huddles.insert(huddles.end(), group.begin(), group.end());
+    reserve_in_parallel(corner_runs, starts.back());
+    for (const auto& group : groups)
+        corner_runs.insert(corner_runs.end(), group.begin(), group.end());
 }
 
 template struct ElementSets<float>;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/model/model.hpp"
-#include "kernels/source.hpp"
+#include "kernels/physics/source.hpp"
 
 namespace springtide {
 
@@ -22,19 +22,20 @@ struct ElementSets {
     ElementItems<8, typename kernels::Source<Real>::CellKind> cells;
 };
 
-// The corners of each group of items, in order of point, as kernels/elements.h describes them.
+// The corners of each group of items, in order of point, as kernels/solids/elements.h describes
+// them.
 struct Grouping {
-    struct Huddle {
+    struct CornerRun {
         std::uint32_t slot;  // its point, until the slots are planned
-        std::uint32_t seats;
+        std::uint32_t tile_places;
     };
 
     // `points` has `width` for each item.
     Grouping(const std::uint32_t* points, std::size_t items, std::size_t width);
 
-    std::vector<std::uint16_t> seats;
+    std::vector<std::uint16_t> tile_places;
     std::vector<std::uint32_t> starts{0};
-    std::vector<Huddle> huddles;
+    std::vector<CornerRun> corner_runs;
 };
 
 }  // namespace springtide

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "engine/model/in_parallel.hpp"
+#include "engine/base/in_parallel.hpp"
 #include "engine/step/link_rows.hpp"
 #include "solvers/elements/patches.hpp"
 
@@ -12,14 +12,14 @@ namespace {
 
 // The same bytes, as the kernels' records.
 template <class Record, class Value>
-Buffer<Record> buffer_of_records(Device& device, const std::vector<Value>& values) {
+Buffer<Record> buffer_of_records(ComputeDevice& device, const std::vector<Value>& values) {
     Buffer<Record> buffer(device, values.size() * sizeof(Value) / sizeof(Record));
     if (!values.empty()) device.upload(buffer.handle(), values.data(), buffer.bytes());
     return buffer;
 }
 
 template <class Points>
-Grouping grouping_of(Device& device, const Buffer<Points>& items) {
+Grouping grouping_of(ComputeDevice& device, const Buffer<Points>& items) {
     constexpr std::size_t width = sizeof(Points) / sizeof(std::uint32_t);
     auto points = large_vector<std::uint32_t>(width * items.size());
     if (!points.empty()) device.download(points.data(), items.handle(), 0, items.bytes());
@@ -37,7 +37,7 @@ ElementTerm<Real>::ElementTerm(const Model& model, ParticleStore<Real>& store,
                                const ElementSets<Real>& sets)
     : kernels_(store.kernels),
       solids_(store.solids),
-      constants_{Real(1 / store.layout.ticks_per_metre()), 0, int(model.dimensions() == 2)},
+      constants_{Real(1 / store.layout.units_per_metre()), 0, int(model.dimensions() == 2)},
       singles_{buffer_of_records<typename K::Corners>(kernels_.device, sets.singles.points),
                {kernels_.device, sets.singles.kind_indices},
                {kernels_.device, sets.singles.kinds}},
@@ -59,7 +59,7 @@ ElementTerm<Real>::ElementTerm(const Model& model, ParticleStore<Real>& store,
 }
 
 template <class Real>
-ElementTerm<Real>::PatchBuffers::PatchBuffers(Device& device, const Patches<Real>& patches,
+ElementTerm<Real>::PatchBuffers::PatchBuffers(ComputeDevice& device, const Patches<Real>& patches,
                                               std::size_t point_count)
     : bytes(std::uint32_t(patches.bytes)),
       list(device, patches.list),
@@ -93,27 +93,29 @@ template <class Real>
 void ElementTerm<Real>::use(Accumulate accumulate) {
     if (accumulate != Accumulate::gather) slots_.reset();
     if (accumulate != Accumulate::gather || slots_) return;
-    Device& device = kernels_.device;
+    ComputeDevice& device = kernels_.device;
     Grouping singles = grouping_of(device, singles_.points);
     Grouping cells = grouping_of(device, cells_.points);
     std::vector<std::uint32_t> degrees(solids_.size());
     for (const Grouping* grouping : {&singles, &cells}) {
-        for (const auto& huddle : grouping->huddles) ++degrees[huddle.slot];
+        for (const auto& corner_run : grouping->corner_runs) ++degrees[corner_run.slot];
     }
     LinkRows<Real> plan(degrees, std::numeric_limits<std::uint32_t>::max(), RowOrder::close);
     for (Grouping* grouping : {&singles, &cells}) {
-        for (auto& huddle : grouping->huddles) huddle.slot = plan.take_place(huddle.slot);
+        for (auto& corner_run : grouping->corner_runs)
+            corner_run.slot = plan.take_place(corner_run.slot);
     }
-    const auto groups_of = [&]<class Seats>(const Grouping& grouping, Seats /*type*/) {
-        return Groups<Seats>{buffer_of_records<Seats>(device, grouping.seats),
-                             {device, grouping.starts},
-                             buffer_of_records<typename K::Huddle>(device, grouping.huddles)};
+    const auto groups_of = [&]<class TilePlaces>(const Grouping& grouping, TilePlaces /*type*/) {
+        return Groups<TilePlaces>{
+            buffer_of_records<TilePlaces>(device, grouping.tile_places),
+            {device, grouping.starts},
+            buffer_of_records<typename K::CornerRun>(device, grouping.corner_runs)};
     };
     slots_ = Slots{{device, plan.places()},
                    {device, plan.slice_starts},
                    {device, plan.rows},
-                   groups_of(singles, typename K::Seats{}),
-                   groups_of(cells, typename K::CellSeats{})};
+                   groups_of(singles, typename K::TilePlaces{}),
+                   groups_of(cells, typename K::CellTilePlaces{})};
 }
 
 template <class Real>
@@ -129,8 +131,8 @@ void ElementTerm<Real>::begin_forces(Buffer<typename K::Clock>& clock) {
         return;
     }
     const auto load = [&](const auto& kernel, const auto& items, const auto& groups) {
-        launch(kernel, items, slots_->loads, std::uint32_t(items.points.size()), groups.seats,
-               groups.huddle_starts, groups.huddles);
+        launch(kernel, items, slots_->loads, std::uint32_t(items.points.size()), groups.tile_places,
+               groups.run_starts, groups.corner_runs);
     };
     load(kernels_.load_corners, singles_, slots_->singles);
     load(kernels_.load_cells, cells_, slots_->cells);

@@ -30,11 +30,11 @@ class ElementTerm final : public Term<Real> {
         Buffer<Kind> kinds;
     };
 
-    template <class Seats>
+    template <class TilePlaces>
     struct Groups {
-        Buffer<Seats> seats;
-        Buffer<std::uint32_t> huddle_starts;
-        Buffer<typename K::Huddle> huddles;
+        Buffer<TilePlaces> tile_places;
+        Buffer<std::uint32_t> run_starts;
+        Buffer<typename K::CornerRun> corner_runs;
     };
 
     // What a gather needs: a slot in a point's row for each group of items that it is in.
@@ -42,13 +42,13 @@ class ElementTerm final : public Term<Real> {
         Buffer<typename K::Vec4> loads;
         Buffer<std::uint32_t> slice_starts;
         Buffer<typename K::LinkRow> rows;
-        Groups<typename K::Seats> singles;
-        Groups<typename K::CellSeats> cells;
+        Groups<typename K::TilePlaces> singles;
+        Groups<typename K::CellTilePlaces> cells;
     };
 
     // As in kernels::Coast.
     struct PatchBuffers {
-        PatchBuffers(Device& device, const Patches<Real>& patches, std::size_t point_count);
+        PatchBuffers(ComputeDevice& device, const Patches<Real>& patches, std::size_t point_count);
 
         std::uint32_t bytes;
         Buffer<kernels::Patch> list;

@@ -47,10 +47,10 @@ std::vector<std::vector<std::uint32_t>> items_by_part(const ElementItems<Width, 
     return lists;
 }
 
-// Numbers one patch's points and seats.
-class Seating {
+// Numbers one patch's points and places in the tile.
+class TileLayout {
   public:
-    explicit Seating(std::span<const std::uint32_t> own) : own_(own), degrees_(own.size()) {}
+    explicit TileLayout(std::span<const std::uint32_t> own) : own_(own), degrees_(own.size()) {}
 
     template <std::size_t Width, class Kind>
     void note(const ElementItems<Width, Kind>& items, const std::vector<std::uint32_t>& chosen) {
@@ -69,12 +69,12 @@ class Seating {
     }
 
     [[nodiscard]] const std::vector<std::uint32_t>& border() const { return border_; }
-    [[nodiscard]] std::uint32_t seats() const { return rows_ * std::uint32_t(own_.size()); }
+    [[nodiscard]] std::uint32_t tile_places() const { return rows_ * std::uint32_t(own_.size()); }
 
     // Once every item has been noted.
     template <std::size_t Width, class Kind, class Item>
-    void seat(const ElementItems<Width, Kind>& items, const std::vector<std::uint32_t>& chosen,
-              std::vector<Item>& seated) {
+    void tile_place(const ElementItems<Width, Kind>& items,
+                    const std::vector<std::uint32_t>& chosen, std::vector<Item>& tile) {
         for (const std::uint32_t item : chosen) {
             std::array<std::uint32_t, Width> corners{};
             std::array<std::uint16_t, Width> places{};
@@ -83,11 +83,12 @@ class Seating {
                 const std::size_t place = place_among(own_, point);
                 const bool own = place < own_.size();
                 corners[k] = std::uint32_t(own ? place : place + place_among(border_, point));
-                places[k] = std::uint16_t(own ? --degrees_[place] * own_.size() + place : seats());
+                places[k] =
+                    std::uint16_t(own ? --degrees_[place] * own_.size() + place : tile_places());
             }
-            seated.push_back({std::bit_cast<decltype(Item::corners)>(corners),
-                              std::bit_cast<decltype(Item::seats)>(places),
-                              items.kind_indices[item]});
+            tile.push_back({std::bit_cast<decltype(Item::corners)>(corners),
+                            std::bit_cast<decltype(Item::tile_places)>(places),
+                            items.kind_indices[item]});
         }
     }
 
@@ -127,25 +128,26 @@ std::optional<Patches<Real>> cut_into_patches(const std::vector<Vector>& rest,
     Patches<Real> patches;
     const auto size_of = [](const auto& list) { return std::uint32_t(list.size()); };
     for (std::size_t k = 0; k < parts.size(); ++k) {
-        Seating seating(parts[k]);
-        seating.note(sets.cells, cells[k]);
-        seating.note(sets.singles, singles[k]);
+        TileLayout tile_layout(parts[k]);
+        tile_layout.note(sets.cells, cells[k]);
+        tile_layout.note(sets.singles, singles[k]);
         patches.list.push_back({.first_point = size_of(patches.points),
-                                .points = size_of(parts[k]) + size_of(seating.border()),
+                                .points = size_of(parts[k]) + size_of(tile_layout.border()),
                                 .own_points = size_of(parts[k]),
                                 .first_cell = size_of(patches.cells),
                                 .cells = size_of(cells[k]),
                                 .first_single = size_of(patches.singles),
                                 .singles = size_of(singles[k]),
-                                .seats = seating.seats()});
+                                .tile_places = tile_layout.tile_places()});
         patches.bytes =
             std::max(patches.bytes, Patches<Real>::Coast::bytes_of(patches.list.back()));
-        if (patches.bytes > most_bytes || seating.seats() > UINT16_MAX) return std::nullopt;
+        if (patches.bytes > most_bytes || tile_layout.tile_places() > UINT16_MAX)
+            return std::nullopt;
         patches.points.insert(patches.points.end(), parts[k].begin(), parts[k].end());
-        patches.points.insert(patches.points.end(), seating.border().begin(),
-                              seating.border().end());
-        seating.seat(sets.cells, cells[k], patches.cells);
-        seating.seat(sets.singles, singles[k], patches.singles);
+        patches.points.insert(patches.points.end(), tile_layout.border().begin(),
+                              tile_layout.border().end());
+        tile_layout.tile_place(sets.cells, cells[k], patches.cells);
+        tile_layout.tile_place(sets.singles, singles[k], patches.singles);
     }
     return patches;
 }

@@ -1,9 +1,9 @@
-// Cuts the solids into the patches that coast: see kernels/coasting.hpp.
+// Cuts the solids into the patches that coast: see kernels/solids/coasting.hpp.
 #pragma once
 
 #include <optional>
 
-#include "kernels/coasting.hpp"
+#include "kernels/solids/coasting.hpp"
 #include "solvers/elements/element_sets.hpp"
 
 namespace springtide {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/compute/run_time/run_time_kernels.hpp"
-#include "engine/model/formulas/formula.hpp"
+#include "engine/scene/formula.hpp"
 #include "engine/step/particle_store.hpp"
 #include "kernels/expressions/source.hpp"
 #include "solvers/formulas/kernel_text.hpp"
@@ -55,7 +55,7 @@ class DeviceFormula {
         made.corner =
             to_vec3<Real>({layout.coordinate(0, home.x, 0), layout.coordinate(1, home.y, 0),
                            layout.coordinate(2, home.z, 0)});
-        made.metres_per_tick = Real(1 / layout.ticks_per_metre());
+        made.metres_per_unit = Real(1 / layout.units_per_metre());
         made.gravity = to_vec3<Real>(model.scene.simulation.gravity);
         made.x = home.x;
         made.y = home.y;
@@ -85,7 +85,7 @@ class DeviceFormula {
         return code;
     }
 
-    static Kernel<Signature> kernel_for(Device& device, const Lowered& lowered) {
+    static Kernel<Signature> kernel_for(ComputeDevice& device, const Lowered& lowered) {
         constexpr Precision precision = Kernels<Real>::precision;
         const Backend backend = device.info().backend;
         if (backend == Backend::cpu)

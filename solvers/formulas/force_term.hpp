@@ -1,7 +1,7 @@
 // The scene's [[force]] tables, on the fluids or on the solids, as one kernel.
 #pragma once
 
-#include "engine/model/expression/graph.hpp"
+#include "engine/expression/graph.hpp"
 #include "engine/model/formulas/pace.hpp"
 #include "engine/step/term.hpp"
 #include "solvers/formulas/device_formula.hpp"

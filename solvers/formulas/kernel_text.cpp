@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "engine/compute/run_time/run_time_kernels.hpp"
+#include "kernels/backends/batch_rows.hpp"
 #include "kernels/expressions/source.hpp"
-#include "kernels/rows.hpp"
 
 namespace springtide {
 
@@ -70,14 +70,14 @@ std::string kernel_text(const Lowered& lowered, FormulaKernel kernel, Backend ba
 {dialect}
 namespace springtide::kernels {{
 using real = {real};
-using tick = std::uint{bits}_t;
-using tick_offset = std::int{bits}_t;
+using fixed_point = std::uint{bits}_t;
+using fixed_offset = std::int{bits}_t;
 {shared}{evaluator}
 namespace entry {{
 extern "C" __global__ void __launch_bounds__({block}) {name}(Work work, {capitals}_PARAMETERS) {{
     kernels::{name}(work, {capitals}_ARGUMENTS);
 }}
-// Its twin in rows, as in kernels/rows.hpp. Braces take the arguments in order.
+// Its batched form, as in kernels/backends/batch_rows.hpp. Braces take the arguments in order.
 template <class Value> __device__ Value from_row(const char* row, unsigned& end) {{
     constexpr unsigned size = sizeof(Value), bit = size & -size, step = bit < {row} ? bit : {row};
     end = (end + step - 1) / step * step + size;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "engine/model/expression/graph.hpp"
+#include "engine/expression/graph.hpp"
 #include "engine/model/formulas/pace.hpp"
 #include "engine/model/formulas/samples.hpp"
 #include "engine/step/link_rows.hpp"
@@ -34,11 +34,11 @@ class LawTerm final : public Term<Real> {
           first_spring_(std::uint32_t(springs_.data() - structure_.springs.list.data())),
           formula_(model, store, lowered_law(model, solid)) {
         using real = Real;
-        using tick = typename K::tick;
+        using fixed_point = typename K::fixed_point;
         // Nothing bounds the length of a network's spring under a law, and a lattice's must stay
         // short.
         formula_.frame.far = int(solid >= model.scene.bodies.size());
-        formula_.frame.longest = LONGEST_NEAR_SPRING * formula_.frame.metres_per_tick;
+        formula_.frame.longest = LONGEST_NEAR_SPRING * formula_.frame.metres_per_unit;
         formula_.frame.first_id = structure_.first_id;
     }
 
@@ -163,7 +163,7 @@ class LawTerm final : public Term<Real> {
 
     const Structure& structure_;
     ParticleStore<Real>& store_;
-    Device& device_ = store_.kernels.device;
+    ComputeDevice& device_ = store_.kernels.device;
     const SolidObject& object_;
     std::span<const Spring> springs_;
     std::uint32_t first_spring_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/model/formulas/formula.hpp"
+#include "engine/scene/formula.hpp"
 
 namespace springtide {
 namespace {

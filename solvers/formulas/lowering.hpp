@@ -3,7 +3,7 @@
 // scenes that differ in such values alone share one kernel.
 #pragma once
 
-#include "engine/model/expression/expression.hpp"
+#include "engine/expression/expression.hpp"
 
 namespace springtide {
 

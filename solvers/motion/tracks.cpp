@@ -20,8 +20,8 @@ Tracks<Real>::Tracks(const Model& model, ParticleStore<Real>& store)
       origins_(store.kernels.device, count_tracks(model)),
       knots_(store.kernels.device, origins_.size() * TRACK_KNOTS),
       poses_(store.kernels.device, origins_.size() + model.inlets.size()),
-      head_(store.kernels.device,
-            {to_vec3<Real>(model.numerics.balanced_gravity / store.layout.ticks_per_metre())}) {
+      hydrostatic_(store.kernels.device, {to_vec3<Real>(model.numerics.balanced_gravity /
+                                                        store.layout.units_per_metre())}) {
     std::uint32_t next = 0;
     for (const WallSolid& wall : model.solids) of_wall_.push_back(wall.moves ? next++ : NO_INDEX);
 }
@@ -69,13 +69,13 @@ void Tracks<Real>::follow(const Clock& clock) {
     store_.kernels.follow_tracks(origins_.size(), clock, origins_, knots_, poses_);
     const SimulationDefinition& simulation = model_.scene.simulation;
     if (!simulation.gravity_change) return;
-    Vector tick_length = Vector::Zero();
+    Vector unit_length = Vector::Zero();
     for (int axis = 0; axis < 3; ++axis) {
-        if (!simulation.periodic[axis]) tick_length[axis] = 1 / store_.layout.ticks_per_metre();
+        if (!simulation.periodic[axis]) unit_length[axis] = 1 / store_.layout.units_per_metre();
     }
     store_.kernels.follow_gravity(1, std::uint32_t(origins_.size() - 1), poses_,
-                                  to_vec3<Real>(simulation.gravity), to_vec3<Real>(tick_length),
-                                  head_);
+                                  to_vec3<Real>(simulation.gravity), to_vec3<Real>(unit_length),
+                                  hydrostatic_);
 }
 
 template <class Real>

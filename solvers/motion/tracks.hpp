@@ -35,8 +35,9 @@ class Tracks final : public Term<Real> {
         return std::uint32_t(origins_.size() + inlet);
     }
     [[nodiscard]] Buffer<typename K::FramePose>& poses() { return poses_; }
-    // The gain in pressure per tick and unit density in still fluid, under the present gravity.
-    [[nodiscard]] const Buffer<typename K::Vec3>& head() const { return head_; }
+    // The gain in pressure per fixed-point unit and unit density in still fluid, under the present
+    // gravity.
+    [[nodiscard]] const Buffer<typename K::Vec3>& hydrostatic() const { return hydrostatic_; }
 
   private:
     void follow(const Clock& clock);
@@ -50,7 +51,7 @@ class Tracks final : public Term<Real> {
     Buffer<typename K::Spot> origins_;
     Buffer<typename K::Knot> knots_;
     Buffer<typename K::FramePose> poses_;
-    Buffer<typename K::Vec3> head_;
+    Buffer<typename K::Vec3> hydrostatic_;
 };
 
 }  // namespace springtide

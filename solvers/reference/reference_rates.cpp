@@ -1,11 +1,11 @@
 // The forces on chosen particles of a state, with no stepping.
-#include "solvers/reference/contact_equations.hpp"
-#include "solvers/reference/coupling_equations.hpp"
-#include "solvers/reference/elastic_equations.hpp"
-#include "solvers/reference/flow_equations.hpp"
+#include "solvers/reference/fluid/coupling_equations.hpp"
+#include "solvers/reference/fluid/flow_equations.hpp"
+#include "solvers/reference/fluid/tension_equations.hpp"
 #include "solvers/reference/reference_solver.hpp"
-#include "solvers/reference/shape_contact_equations.hpp"
-#include "solvers/reference/tension_equations.hpp"
+#include "solvers/reference/solids/contact_equations.hpp"
+#include "solvers/reference/solids/elastic_equations.hpp"
+#include "solvers/reference/solids/shape_contact_equations.hpp"
 
 namespace springtide {
 

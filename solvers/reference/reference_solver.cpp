@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/model/sound_speed.hpp"
-#include "engine/model/sound_speed_control.hpp"
-#include "solvers/reference/borrowing_equations.hpp"
-#include "solvers/reference/compression.hpp"
-#include "solvers/reference/coupling_equations.hpp"
-#include "solvers/reference/flow_equations.hpp"
-#include "solvers/reference/saved_fluid.hpp"
-#include "solvers/reference/solid_equations.hpp"
-#include "solvers/reference/tension_equations.hpp"
+#include "engine/model/defaults/sound_speed.hpp"
+#include "engine/model/defaults/sound_speed_control.hpp"
+#include "solvers/reference/fluid/borrowing_equations.hpp"
+#include "solvers/reference/fluid/compression.hpp"
+#include "solvers/reference/fluid/coupling_equations.hpp"
+#include "solvers/reference/fluid/flow_equations.hpp"
+#include "solvers/reference/fluid/saved_fluid.hpp"
+#include "solvers/reference/fluid/tension_equations.hpp"
+#include "solvers/reference/solids/solid_equations.hpp"
 
 namespace springtide {
 namespace {
@@ -28,7 +28,7 @@ class ReferenceSolver final : public Solver, public Resumable {
         find_forces();
     }
 
-    [[nodiscard]] const Status& status() const override { return status_; }
+    [[nodiscard]] const SolverStatus& status() const override { return status_; }
 
     void advance(double time, std::uint64_t most_steps) override {
         if (status_.fault || time <= status_.time || most_steps == 0) return;
@@ -312,9 +312,9 @@ class ReferenceSolver final : public Solver, public Resumable {
     }
 
     // Particles come in order of id, and the first fault stands.
-    void look_at(std::uint32_t id, const Vector& velocity, double squeeze) {
+    void look_at(std::uint32_t id, const Vector& velocity, double crushing) {
         if (status_.fault) return;
-        if (squeeze > 2) status_.fault = Fault{Fault::Kind::deformed, id};
+        if (crushing > 2) status_.fault = Fault{Fault::Kind::deformed, id};
         if (velocity.norm() > model_.numerics.speed_limit)
             status_.fault = Fault{Fault::Kind::speed, id};
         if (!velocity.allFinite()) status_.fault = Fault{Fault::Kind::not_finite, id};
@@ -358,7 +358,7 @@ class ReferenceSolver final : public Solver, public Resumable {
     std::vector<SamplePoint> points_;
     double top_speed_ = 0;   // of the fluid
     double stiffening_ = 0;  // of the forces on it
-    Status status_;
+    SolverStatus status_;
 };
 
 }  // namespace

@@ -39,7 +39,7 @@ class RigidTerm final : public Term<Real> {
 
     const Model& model_;
     ParticleStore<Real>& store_;
-    Device& device_;
+    ComputeDevice& device_;
     typename K::ContactConstants constants_;
     double speed_limit_ = model_.numerics.speed_limit;
     double touch_memory_ = model_.numerics.borrowing.touch_memory;

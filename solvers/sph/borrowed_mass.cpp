@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "engine/model/borrowing.hpp"
+#include "engine/model/defaults/borrowing.hpp"
 
 namespace springtide {
 

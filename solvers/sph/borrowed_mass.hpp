@@ -1,5 +1,5 @@
 // The mass that light rigid bodies borrow from the fluid, as a term that follows the fluid's.
-// kernels/borrowed_mass.h says why.
+// kernels/coupling/borrowed_mass.h says why.
 #pragma once
 
 #include "solvers/rigid/rigid_term.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "engine/model/corners_by_point.hpp"
+#include "engine/model/solids/corners_by_point.hpp"
 #include "engine/step/contact_constants.hpp"
 #include "engine/step/grid_request.hpp"
 #include "solvers/sph/constants.hpp"
@@ -16,7 +16,7 @@ constexpr std::uint32_t no_owner = 0xffffffU;  // Single precision holds it exac
 template <class Real>
 typename kernels::Source<Real>::BoundaryConstants constants_of(const Model& model,
                                                                const Numerics& numerics,
-                                                               double ticks_per_metre) {
+                                                               double units_per_metre) {
     const double spacing = model.scene.simulation.spacing;
     const double footprint =
         model.dimensions() == 2 ? 4 * spacing / 3 : std::numbers::pi * spacing * spacing / 2;
@@ -26,9 +26,9 @@ typename kernels::Source<Real>::BoundaryConstants constants_of(const Model& mode
             .buoyancy = Real(2 * footprint),
             .drag = Real(2 * model.mean_volume / (spacing * spacing)),
             .stiffness = Real(std::pow(numerics.sound_speed / numerics.smoothing_length, 2) /
-                              ticks_per_metre),
+                              units_per_metre),
             .damping = Real(0.2 * numerics.sound_speed / numerics.smoothing_length),
-            .standoff = Real(sheet_standoff * spacing * ticks_per_metre),
+            .standoff = Real(sheet_standoff * spacing * units_per_metre),
             .sheets = Real(std::any_of(samples.begin(), samples.end(),
                                        [](const BodySample& one) { return one.is_sheet(); }))};
 }
@@ -53,7 +53,7 @@ Boundary<Real>::Boundary(const Model& model, ParticleStore<Real>& store, Tracks<
       passes_(passes),
       device_(store.kernels.device),
       lengths_(contact_constants(model, store.layout)),
-      constants_(constants_of<Real>(model, model.numerics, store.layout.ticks_per_metre())),
+      constants_(constants_of<Real>(model, model.numerics, store.layout.units_per_metre())),
       layer_(device_, grid_for(model), count_boundary_samples(model), 0) {
     list_tracked_samples();
     list_body_samples();
@@ -80,12 +80,12 @@ Boundary<Real>::Boundary(const Model& model, ParticleStore<Real>& store, Tracks<
 
 template <class Real>
 void Boundary<Real>::list_tracked_samples() {
-    const double ticks_per_metre = store_.layout.ticks_per_metre();
+    const double units_per_metre = store_.layout.units_per_metre();
     std::vector<typename K::TrackedSample> tracked;
     for (const WallParticle& particle : model_.walls) {
         const WallDefinition& wall = model_.scene.walls[particle.wall];
         if (!wall.motion) continue;
-        tracked.push_back({wall_sample<Real>(wall, particle, ticks_per_metre),
+        tracked.push_back({wall_sample<Real>(wall, particle, units_per_metre),
                            K::vec4(to_vec3<Real>(particle.position - wall.motion->pivot()),
                                    Real(particle.volume / model_.mean_volume)),
                            tracks_.of_wall(particle.wall)});
@@ -99,7 +99,7 @@ void Boundary<Real>::list_tracked_samples() {
         first_of_inlet_.push_back(std::uint32_t(tracked.size()));
         for (int layer = 0; layer < model_.inlet_layers(); ++layer) {
             const auto surface = K::vec4(to_vec3<Real>(inlet.direction),
-                                         Real((layer + 0.5) * spacing * ticks_per_metre));
+                                         Real((layer + 0.5) * spacing * units_per_metre));
             for (const Vector& site : inlet.sites) {
                 const Vector arm = site - inlet.sites[0] - (layer + 1) * spacing * inlet.direction;
                 tracked.push_back({{surface, {0, 0, 0, SURFACE_IS_FLUID}},
@@ -119,7 +119,7 @@ void Boundary<Real>::list_body_samples() {
 
     for (const BodySample& sample : structure.samples) {
         const double depth =
-            (sample.two_sided ? -1 : 1) * sample.depth * store_.layout.ticks_per_metre();
+            (sample.two_sided ? -1 : 1) * sample.depth * store_.layout.units_per_metre();
         auto& piece = pieces.emplace_back();
         piece.surface = K::vec4(to_vec3<Real>(sample.normal), Real(depth));
         piece.exposed = K::vec4(to_vec3<Real>(sample.exposed), 0);
@@ -158,7 +158,7 @@ void Boundary<Real>::use(Accumulate accumulate, SumRange range) {
 
 template <class Real>
 void Boundary<Real>::set_numerics(const Numerics& numerics, SumRange range) {
-    constants_ = constants_of<Real>(model_, numerics, store_.layout.ticks_per_metre());
+    constants_ = constants_of<Real>(model_, numerics, store_.layout.units_per_metre());
     range.rate = 0;
     layer_.forces.use(layer_.forces.strategy(), range);
 }

@@ -68,7 +68,7 @@ class Boundary {
     ParticleStore<Real>& store_;
     Tracks<Real>& tracks_;
     const Passes<Real>& passes_;
-    Device& device_;
+    ComputeDevice& device_;
     typename K::ContactConstants lengths_;
     typename K::BoundaryConstants constants_;
     ParticleStore<Real> layer_;  // Its forces are the samples' loads, by id.

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/model/fluid_laws.hpp"
-#include "engine/model/smoothing_kernel.hpp"
-#include "engine/model/sound_speed.hpp"
+#include "engine/model/defaults/sound_speed.hpp"
+#include "engine/model/fluid/fluid_laws.hpp"
+#include "engine/model/fluid/smoothing_kernel.hpp"
 #include "engine/step/grid_layout.hpp"
 #include "kernels/sph/signatures.hpp"
 
@@ -28,11 +28,11 @@ inline double viscous_scale(const Model& model) {
 template <class Real>
 typename kernels::Source<Real>::SphConstants sph_constants(const Model& model,
                                                            const Numerics& numerics,
-                                                           double ticks_per_metre) {
+                                                           double units_per_metre) {
     const auto& fluids = model.scene.fluids;
     const double h = numerics.smoothing_length;
     const double volume = model.mean_volume;
-    const double tick = 1 / ticks_per_metre;
+    const double unit = 1 / units_per_metre;
     const double spacing = model.scene.simulation.spacing;
     const double slope = kernel_slope(model);
     const bool mixture =
@@ -41,13 +41,13 @@ typename kernels::Source<Real>::SphConstants sph_constants(const Model& model,
         });
     return {
         .bulk_modulus = Real(numerics.bulk_modulus),
-        .half_step = Real(ticks_per_metre / 2),
-        .compression = Real(volume * slope * tick),
-        .push = Real(volume * volume * slope * tick),
-        .viscous = Real(viscous_scale(model) * volume * volume * slope * tick * tick),
-        .spacing = Real(spacing / tick),
+        .half_step = Real(units_per_metre / 2),
+        .compression = Real(volume * slope * unit),
+        .push = Real(volume * volume * slope * unit),
+        .viscous = Real(viscous_scale(model) * volume * volume * slope * unit * unit),
+        .spacing = Real(spacing / unit),
         .weight = Real(volume * smoothing_kernel(model, 0)),
-        .shift = Real(2 * h * volume * slope * tick),
+        .shift = Real(2 * h * volume * slope * unit),
         .inverse_spacing_weight =
             Real(smoothing_kernel(model, 0) / smoothing_kernel(model, spacing)),
         .full_support = Real(std::numbers::pi / 3 * std::pow(2 * h, model.dimensions()) / volume),
@@ -60,16 +60,16 @@ typename kernels::Source<Real>::SphConstants sph_constants(const Model& model,
 template <class Real>
 typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Model& model,
                                                                       const Numerics& numerics,
-                                                                      double ticks_per_metre) {
+                                                                      double units_per_metre) {
     const double h = numerics.smoothing_length;
     const double crossing_rate = numerics.sound_speed / h;
     const double diffusion = numerics.density_diffusion;
-    const double tick = 1 / ticks_per_metre;
+    const double unit = 1 / units_per_metre;
     const double slope = model.mean_volume * kernel_slope(model);
     const double even_packing = lattice_sum(model, numerics.support(), [&](const Vector& offset) {
         return smoothing_kernel(model, offset.norm());
     });
-    const double spacing = model.scene.simulation.spacing / tick;
+    const double spacing = model.scene.simulation.spacing / unit;
     const bool corrected = numerics.shifting == Shifting::corrected;
     const bool deep = numerics.shifting == Shifting::deep;
     const double gravity = numerics.balanced_gravity.norm();
@@ -78,10 +78,10 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .damping = Real(acoustic_damping(diffusion)),
         .relaxation = Real(volume_relaxation(diffusion) * crossing_rate),
         .concentration = Real(model.mean_volume * smoothing_kernel(model, 0) / even_packing),
-        .steepness = Real(slope * tick * h),
-        .strain = Real(viscous_scale(model) / 2 * slope * tick * tick),
+        .steepness = Real(slope * unit * h),
+        .strain = Real(viscous_scale(model) / 2 * slope * unit * unit),
         .air_share = Real(slope * h * h / (model.dimensions() == 2 ? 3.5 : 3.75)),
-        .contact = Real(tick / 2),
+        .contact = Real(unit / 2),
         .tension = Real(2 * (model.dimensions() - 1) * model.mean_volume * slope),
         .least_open_share = Real(least_open_share),
         .wall_settling = Real(wall_settling * h * h),
@@ -112,7 +112,7 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .contact_softness = Real(contact_softness),
         .contact_stiffening = Real(contact_stiffening(numerics)),
         .contact_clearance = Real(contact_clearance(numerics) * spacing),
-        .curvature_depth = Real(curvature_depth * h / tick),
+        .curvature_depth = Real(curvature_depth * h / unit),
         .carries_momentum = Real(corrected || deep ? 1 : 0),
         .enclosed = Real(numerics.sealed() ? 1 : 0),
     };
@@ -138,11 +138,11 @@ std::vector<typename kernels::Source<Real>::Fluid> fluids_of(const Model& model,
 template <class Real>
 typename kernels::Source<Real>::WallSample wall_sample(const WallDefinition& wall,
                                                        const WallParticle& particle,
-                                                       double ticks_per_metre) {
+                                                       double units_per_metre) {
     using K = kernels::Source<Real>;
     const Vector along_surface =
         wall.velocity - wall.velocity.dot(particle.normal) * particle.normal;
-    return {K::vec4(to_vec3<Real>(particle.normal), Real(particle.depth * ticks_per_metre)),
+    return {K::vec4(to_vec3<Real>(particle.normal), Real(particle.depth * units_per_metre)),
             K::vec4(to_vec3<Real>(along_surface), wall.slip ? SURFACE_SLIPS : SURFACE_STICKS)};
 }
 

@@ -16,7 +16,7 @@ class Films {
 
     // `owners` has the wall or body of each sample of the moving boundary, and those of bodies
     // start at `first`. It binds its buffers in `passes`.
-    Films(Device& device, const std::vector<std::uint32_t>& owners, std::size_t first,
+    Films(ComputeDevice& device, const std::vector<std::uint32_t>& owners, std::size_t first,
           Passes<Real>& passes)
         : passes_(passes),
           first_(first),

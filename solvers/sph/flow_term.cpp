@@ -118,7 +118,7 @@ void FlowTerm<Real>::add_forces(Clock& clock) {
 }
 
 template <class Real>
-void FlowTerm<Real>::report(Status& status) {
+void FlowTerm<Real>::report(SolverStatus& status) {
     if (outlets_.size() > 0) status.let_out = drained_.at(0);
     status.let_in = 0;
     const auto states = inlets_.download();

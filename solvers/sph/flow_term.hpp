@@ -21,7 +21,7 @@ class FlowTerm final : public Term<Real> {
     void drift(Clock& clock) override;
     void add_forces(Clock& clock) override;
     bool join_coasting(kernels::Coast<Real>& /*coast*/) override { return true; }
-    void report(Status& status) override;
+    void report(SolverStatus& status) override;
     void save(SavedState& state) const override;
     void restore(const SavedState& state) override;
 
@@ -33,7 +33,7 @@ class FlowTerm final : public Term<Real> {
     ParticleStore<Real>& store_;
     Tracks<Real>& tracks_;
     Boundary<Real>* boundary_;
-    Device& device_;
+    ComputeDevice& device_;
     typename K::ContactConstants lengths_;
     double bulk_modulus_ = model_.numerics.bulk_modulus;
     Buffer<typename K::Zone> beaches_{device_, model_.scene.beaches.size()};

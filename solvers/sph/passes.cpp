@@ -8,11 +8,11 @@ namespace {
 // Tiles need single precision and a grid with ends. In cells much wider than half the radius, too
 // few of the inner rows' candidates would be neighbours.
 template <class Real>
-bool suits_tiles(const Device& device, const typename kernels::Source<Real>::Grid& grid) {
+bool suits_tiles(const ComputeDevice& device, const typename kernels::Source<Real>::Grid& grid) {
     using real = Real;
-    using tick = typename kernels::Source<Real>::tick;
+    using fixed_point = typename kernels::Source<Real>::fixed_point;
     const auto narrow = [](const auto& axis) {
-        return axis.cells == 1 || real(axis.width) < real(0.7) * RADIUS_TICKS;
+        return axis.cells == 1 || real(axis.width) < real(0.7) * RADIUS_UNITS;
     };
     return sizeof(Real) == 4 && device.info().tiles && !device.lacks_tuned_kernels() &&
            (grid.x.periodic | grid.y.periodic | grid.z.periodic) == 0 && narrow(grid.y) &&
@@ -58,7 +58,7 @@ Passes<Real>::Passes(ParticleStore<Real>& store, const typename S::SphConstants&
     shared.kept_b = store.moved.motions.template as<typename S::FourMasks>();
     shared.kept_c = store.moved.tags.template as<typename S::ThreeMasks>();
     shared.kept_d = store.moved.cells;
-    shared.kept_e = store.seats;
+    shared.kept_e = store.arrivals;
     shared.kept_f = store.members;
 }
 

@@ -97,7 +97,7 @@ class Passes {
 
     ParticleStore<Real>& store_;
     const typename S::SphConstants& sph_;
-    Device& device_;
+    ComputeDevice& device_;
     PassKernel list_near_, list_wet_;
     bool gathers_ = true;
 };

@@ -14,7 +14,7 @@ class PointSampler {
 
     // As in Solver. Points that move are given again for each reading, so the buffers are kept.
     void watch(const std::vector<SamplePoint>& points) {
-        const double ticks_per_metre = store_.layout.ticks_per_metre();
+        const double units_per_metre = store_.layout.units_per_metre();
         std::vector<std::uint32_t> cells;
         std::vector<typename K::Position> positions;
         std::vector<typename K::SampleSite> sites;
@@ -23,8 +23,8 @@ class PointSampler {
             cells.push_back(place.cell);
             positions.push_back(place.position);
             sites.push_back(
-                {K::vec4(to_vec3<Real>(point.normal), Real(point.screen_depth * ticks_per_metre)),
-                 K::vec4(to_vec3<Real>(-point.acceleration / ticks_per_metre), 0)});
+                {K::vec4(to_vec3<Real>(point.normal), Real(point.screen_depth * units_per_metre)),
+                 K::vec4(to_vec3<Real>(-point.acceleration / units_per_metre), 0)});
         }
         if (points.size() != cells_.size()) {
             cells_ = {device_, points.size()};
@@ -39,14 +39,14 @@ class PointSampler {
 
     // `boundary` is null if nothing that the fluid meets moves.
     std::vector<FieldSample> sample(const typename K::SphConstants& constants,
-                                    const Buffer<typename K::Vec3>& head,
+                                    const Buffer<typename K::Vec3>& hydrostatic,
                                     const Buffer<typename K::Fluid>& fluids,
                                     const Buffer<typename K::FluidState>& states,
                                     const typename ParticleStore<Real>::FixedLayer& walls,
                                     const Boundary<Real>* boundary) {
         const auto& fluid = store_.sorted;
         const bool moves = boundary != nullptr;
-        store_.kernels.sph_sample(cells_.size(), store_.grid(), constants, head, fluids,
+        store_.kernels.sph_sample(cells_.size(), store_.grid(), constants, hydrostatic, fluids,
                                   store_.starts, fluid.positions, fluid.motions, fluid.tags, states,
                                   walls.starts, walls.positions, int(moves),
                                   moves ? boundary->layer().starts : walls.starts,
@@ -62,7 +62,7 @@ class PointSampler {
 
   private:
     const ParticleStore<Real>& store_;
-    Device& device_ = store_.kernels.device;
+    ComputeDevice& device_ = store_.kernels.device;
     Buffer<std::uint32_t> cells_{device_, 0};
     Buffer<typename K::Position> positions_{device_, 0};
     Buffer<typename K::SampleSite> sites_{device_, 0};

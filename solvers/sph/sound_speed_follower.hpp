@@ -1,7 +1,7 @@
 // Raises a device solver's sound speed between batches, when SoundSpeedControl says so.
 #pragma once
 
-#include "engine/model/sound_speed_control.hpp"
+#include "engine/model/defaults/sound_speed_control.hpp"
 #include "engine/step/stepper.hpp"
 
 namespace springtide {
@@ -18,7 +18,7 @@ class SoundSpeedFollower {
 
     // Call it before each batch. It waits for the device only when a check is due.
     void follow(Stepper<Real>& stepper) {
-        const Status& status = stepper.status();
+        const SolverStatus& status = stepper.status();
         if (!control.is_due(status)) return;
         const std::uint32_t cell_count = store_.grid().cell_count;
         counts_.clear();

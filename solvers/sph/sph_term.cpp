@@ -1,6 +1,6 @@
 #include "solvers/sph/sph_term.hpp"
 
-#include "engine/model/in_parallel.hpp"
+#include "engine/base/in_parallel.hpp"
 #include "solvers/sph/constants.hpp"
 
 namespace springtide {
@@ -32,14 +32,14 @@ auto layer_of(const Model& model, ParticleStore<Real>& store,
 
 template <class Real>
 auto samples_of(const Model& model, const std::vector<std::uint32_t>& order,
-                double ticks_per_metre) {
+                double units_per_metre) {
     using K = kernels::Source<Real>;
     std::vector<typename K::WallSample> samples;
     reserve_in_parallel(samples, order.size());
     for (const std::uint32_t index : order) {
         const WallParticle& particle = model.walls[index];
         samples.push_back(
-            wall_sample<Real>(model.scene.walls[particle.wall], particle, ticks_per_metre));
+            wall_sample<Real>(model.scene.walls[particle.wall], particle, units_per_metre));
     }
     return samples;
 }
@@ -52,21 +52,21 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
       store_(store),
       tracks_(tracks),
       kernels_(store.kernels),
-      constants_(sph_constants<Real>(model, numerics_, store.layout.ticks_per_metre())),
+      constants_(sph_constants<Real>(model, numerics_, store.layout.units_per_metre())),
       fluids_(kernels_.device, fluids_of<Real>(model, numerics_)),
       states_(store.fields.template declare<typename K::FluidState>({.name = "state"})),
       airs_(store.fields.template declare<Real>(
           {.name = "air", .carried = true, .saved_columns = 1})),
       walls_(layer_of(model, store)),
       wall_samples_(kernels_.device,
-                    samples_of<Real>(model, walls_.order, store.layout.ticks_per_metre())),
+                    samples_of<Real>(model, walls_.order, store.layout.units_per_metre())),
       wall_states_(kernels_.device, walls_.order.size()) {
     wall_states_.clear();
     auto& shared = passes_.shared;
     shared.options.gravity = to_vec3<Real>(model.scene.simulation.gravity);
-    shared.laws = fluid_constants<Real>(model, numerics_, store.layout.ticks_per_metre());
+    shared.laws = fluid_constants<Real>(model, numerics_, store.layout.units_per_metre());
     shared.airs = airs_;
-    shared.head = tracks.head();
+    shared.hydrostatic = tracks.hydrostatic();
     shared.fluids = fluids_;
     shared.states = states_;
     shared.compressions = store.fields.template declare<Real>({.name = "new_compression"});
@@ -137,8 +137,8 @@ void SphTerm<Real>::restore(const SavedState& state) {
 template <class Real>
 void SphTerm<Real>::set_numerics(const Numerics& numerics) {
     numerics_ = numerics;
-    constants_ = sph_constants<Real>(model_, numerics_, store_.layout.ticks_per_metre());
-    passes_.shared.laws = fluid_constants<Real>(model_, numerics_, store_.layout.ticks_per_metre());
+    constants_ = sph_constants<Real>(model_, numerics_, store_.layout.units_per_metre());
+    passes_.shared.laws = fluid_constants<Real>(model_, numerics_, store_.layout.units_per_metre());
     fluids_.upload(fluids_of<Real>(model_, numerics_));
     if (boundary_) boundary_->set_numerics(numerics_, sum_range());
 }
@@ -237,7 +237,7 @@ void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport, Vecto
     passes_.shared.centres = centres;
     const std::vector<Layer> all = layers();
     for (std::size_t k = 1; k < all.size(); ++k)
-        passes_.gather(passes_.crowding, passes_.between(passes_.fluid(), all[k]));
+        passes_.gather(passes_.concentration_gradient, passes_.between(passes_.fluid(), all[k]));
     passes_.gather(passes_.shift, passes_.between(passes_.fluid(), passes_.fluid()));
 }
 

@@ -35,7 +35,8 @@ class SphTerm final : public Term<Real> {
     // As in Solver.
     void watch(const std::vector<SamplePoint>& points) { sampler_.watch(points); }
     std::vector<FieldSample> sample() {
-        return sampler_.sample(constants_, tracks_.head(), fluids_, states_, walls_, boundary());
+        return sampler_.sample(constants_, tracks_.hydrostatic(), fluids_, states_, walls_,
+                               boundary());
     }
 
     // Null if nothing that the fluid meets moves.

@@ -7,7 +7,7 @@
 
 namespace springtide {
 
-inline bool has_surface_tension(const Scene& scene) {
+inline bool has_surface_tension(const SceneDefinition& scene) {
     return std::any_of(scene.fluids.begin(), scene.fluids.end(),
                        [](const FluidDefinition& fluid) { return fluid.surface_tension > 0; });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/model/region.hpp"
+#include "engine/geometry/region.hpp"
 #include "engine/step/particle_store.hpp"
 
 namespace springtide {

@@ -3,8 +3,8 @@
 
 #include <bit>
 
-#include "engine/model/corners_by_point.hpp"
-#include "engine/model/lattice_cells.hpp"
+#include "engine/model/solids/corners_by_point.hpp"
+#include "engine/model/solids/lattice_cells.hpp"
 #include "engine/step/term.hpp"
 
 namespace springtide {
@@ -17,7 +17,7 @@ class LatticeTerm final : public Term<Real> {
     LatticeTerm(const Model& model, ParticleStore<Real>& store)
         : store_(store),
           device_(store.kernels.device),
-          constants_{.metres_per_tick = Real(1 / store.layout.ticks_per_metre()),
+          constants_{.metres_per_unit = Real(1 / store.layout.units_per_metre()),
                      .least_fullness = Real(crushed_fullness),
                      .watched_fullness = Real(watched_fullness),
                      .retardation = Real(crush_retardation(model.numerics.solid)),
@@ -62,7 +62,7 @@ class LatticeTerm final : public Term<Real> {
 
   private:
     ParticleStore<Real>& store_;
-    Device& device_;
+    ComputeDevice& device_;
     typename K::LatticeConstants constants_;
     Buffer<typename K::LatticeCell> cells_;
     Buffer<typename K::LatticeCellKind> kinds_{device_, cells_.size()};

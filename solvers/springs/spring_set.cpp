@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/model/in_parallel.hpp"
+#include "engine/base/in_parallel.hpp"
 #include "engine/step/link_rows.hpp"
 
 namespace springtide {
@@ -29,16 +29,16 @@ bool ends_lie_at_random(const std::vector<Spring>& springs) {
 template <class Real>
 class SpringSet<Real>::Builder {
   public:
-    Builder(double ticks_per_metre, std::size_t points, const Springs& springs,
+    Builder(double units_per_metre, std::size_t points, const Springs& springs,
             const SpringSetOptions& options)
-        : ticks_per_metre_(ticks_per_metre),
+        : units_per_metre_(units_per_metre),
           springs_(springs),
           scatter_(options.scatter),
           broken_(options.broken),
           degrees_(springs.degrees(points)) {
         for (const SpringMaterial& material : springs.materials) {
             const bool breaks = material.breaking_strain > 0;
-            materials_.push_back({Real(material.stiffness / ticks_per_metre),
+            materials_.push_back({Real(material.stiffness / units_per_metre),
                                   Real(material.damping),
                                   breaks ? Real(1 + material.breaking_strain) : 0, 0});
             constants.damped |= int(material.damping > 0);
@@ -65,7 +65,7 @@ class SpringSet<Real>::Builder {
                                     !fold_rests_in(most_materials));
     }
 
-    Pass make_pass(Device& device, std::uint32_t first_end) const {
+    Pass make_pass(ComputeDevice& device, std::uint32_t first_end) const {
         const std::uint32_t ends = std::min(range, std::uint32_t(degrees_.size()) - first_end);
         std::vector<std::uint32_t> counts(degrees_.size());
         for_each_link(first_end, [&](std::uint32_t from, std::uint32_t /*to*/,
@@ -113,7 +113,7 @@ class SpringSet<Real>::Builder {
 
   private:
     [[nodiscard]] Real rest_of(const Spring& spring) const {
-        return Real(spring.rest_length * ticks_per_metre_);
+        return Real(spring.rest_length * units_per_metre_);
     }
 
     // Calls visit(from, to, the spring's index). A scatter's one link lies with a hub if the spring
@@ -152,7 +152,7 @@ class SpringSet<Real>::Builder {
         return true;
     }
 
-    double ticks_per_metre_;
+    double units_per_metre_;
     const Springs& springs_;
     bool scatter_;
     std::span<const std::uint32_t> broken_;
@@ -163,10 +163,10 @@ class SpringSet<Real>::Builder {
 
 template <class Real>
 SpringSet<Real>::SpringSet(const Kernels<Real>& kernels, const typename K::Grid& grid,
-                           double ticks_per_metre, std::size_t points, const Springs& springs,
+                           double units_per_metre, std::size_t points, const Springs& springs,
                            const SpringSetOptions& options)
     : kernels_(kernels), grid_(grid), scatter_(options.scatter) {
-    const Builder builder(ticks_per_metre, points, springs, options);
+    const Builder builder(units_per_metre, points, springs, options);
     for (std::uint32_t first = 0; first < points; first += builder.range)
         passes_.push_back(builder.make_pass(kernels.device, first));
     if (builder.constants.interleaved != 0) records_ = {kernels.device, builder.range};

@@ -37,8 +37,8 @@ class SpringSet {
         const Buffer<typename K::Home>& homes;
     };
 
-    // The grid gives the length of a tick.
-    SpringSet(const Kernels<Real>& kernels, const typename K::Grid& grid, double ticks_per_metre,
+    // The grid gives the length of a fixed-point unit.
+    SpringSet(const Kernels<Real>& kernels, const typename K::Grid& grid, double units_per_metre,
               std::size_t points, const Springs& springs, const SpringSetOptions& options);
 
     [[nodiscard]] bool scatters() const { return scatter_; }

@@ -38,7 +38,7 @@ class SpringTerm final : public Term<Real> {
   private:
     void lay_out(bool scatter, std::span<const std::uint32_t> broken) {
         const Structure& structure = *model_.structure;
-        springs_.emplace(store_.kernels, store_.grid(), store_.layout.ticks_per_metre(),
+        springs_.emplace(store_.kernels, store_.grid(), store_.layout.units_per_metre(),
                          structure.size(), structure.springs,
                          SpringSetOptions{.scatter = scatter,
                                           .layout = layout_,

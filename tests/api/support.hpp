@@ -1,11 +1,11 @@
 // The API's tests use what is public, on the devices that the other tests have opened.
 #pragma once
 
-#include "api/inside.hpp"
-#include "engine/model/errors.hpp"
+#include "api/objects/inside.hpp"
+#include "engine/base/errors.hpp"
 #include "include/springtide/run.hpp"
 #include "include/springtide/simulation.hpp"
-#include "tests/support.hpp"
+#include "tests/support/support.hpp"
 
 namespace springtide::api {
 

@@ -24,22 +24,22 @@ function(in_engine list)
 endfunction()
 
 in_engine(scene_sources
-    io/expression_text io/formula_tables model/formulas/course model/formulas/formula
-    io/body_table io/flow_tables io/mesh_faces io/mesh_file io/motion_table io/network_table io/overrides
-    io/render_table io/scene_file io/shape_table io/toml_document io/toml_table
-    model/motion model/network_growth
-    model/mesh/facet_tree model/mesh/holes model/mesh/orientation model/mesh/oriented_box
-    model/mesh/repair model/mesh/surface)
+    geometry/mesh/facet_tree geometry/mesh/holes geometry/mesh/orientation geometry/mesh/oriented_box
+    geometry/mesh/repair geometry/mesh/surface io/mesh/mesh_faces io/mesh/mesh_file io/scene/body_section
+    io/scene/flow_sections io/scene/formula_sections io/scene/motion_section io/scene/network_section
+    io/scene/render_section io/scene/scene_file io/scene/shape_section io/toml/expression_text
+    io/toml/overrides io/toml/toml_document io/toml/toml_section scene/course scene/formula scene/motion
+    scene/network_growth)
 add_library(scenes OBJECT fuzzer.cpp ${scene_sources} ${root}/solvers/formulas/lowering.cpp)
-target_precompile_headers(scenes PRIVATE ${root}/engine/io/toml_table.hpp <fmt/ranges.h> <filesystem>)
+target_precompile_headers(scenes PRIVATE ${root}/engine/io/toml/toml_section.hpp <fmt/ranges.h> <filesystem>)
 
 in_engine(text_sources
-    io/fields io/file_roles io/graph_edge_list io/graph_file io/graph_matrix_market io/graph_table io/image_jpeg
-    io/image_weights io/mesh_ply io/mesh_text io/readable io/suggest io/table_file io/table_survey
-    io/text_file io/toml_text io/image_format image/colour_maps image/network/layers_file
-    image/pass_definition image/pass_request
-    model/expression/derivative model/expression/expression model/expression/functions
-    model/expression/graph model/expression/parser model/expression/tokens)
+    expression/derivative expression/expression expression/functions expression/graph expression/parser
+    expression/tokens image/cnn/layers_file image/colour_maps image/pass_definition image/pass_request
+    io/csv/csv_file io/csv/csv_layout io/file/file_roles io/graph/edge_list_layout io/graph/graph_edge_list
+    io/graph/graph_file io/graph/graph_matrix_market io/image/image_format io/image/image_jpeg
+    io/image/image_weights io/mesh/mesh_ply io/mesh/mesh_text io/text/fields io/text/readable io/text/suggest
+    io/text/text_file io/toml/toml_text)
 add_executable(fuzzer ${text_sources})
 target_precompile_headers(fuzzer PRIVATE <algorithm> <fmt/ranges.h> <filesystem> <fstream> <map>)
 target_link_libraries(fuzzer scenes)

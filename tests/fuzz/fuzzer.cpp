@@ -8,16 +8,16 @@
 #include <map>
 #include <sstream>
 
-#include "engine/image/network/layers.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/image/cnn/layers.hpp"
 #include "engine/image/pass_request.hpp"
-#include "engine/io/graph_file.hpp"
-#include "engine/io/image_codecs.hpp"
-#include "engine/io/image_weights.hpp"
-#include "engine/io/mesh_file.hpp"
-#include "engine/io/scene_file.hpp"
-#include "engine/io/table_file.hpp"
-#include "engine/model/errors.hpp"
-#include "engine/model/formulas/formula.hpp"
+#include "engine/io/csv/csv_file.hpp"
+#include "engine/io/graph/graph_file.hpp"
+#include "engine/io/image/image_codecs.hpp"
+#include "engine/io/image/image_weights.hpp"
+#include "engine/io/mesh/mesh_file.hpp"
+#include "engine/io/scene/scene_file.hpp"
+#include "engine/scene/formula.hpp"
 #include "solvers/formulas/lowering.hpp"
 
 namespace springtide {
@@ -47,7 +47,7 @@ void scene(const std::string& bytes) {
         if (line.starts_with("#set ")) overrides.push_back(line.substr(5));
     }
     try {
-        const Scene read = read_scene(saved("input.toml", bytes), overrides);
+        const SceneDefinition read = read_scene(saved("input.toml", bytes), overrides);
         require(!read.object_names().empty(), "something moves");
         for (const NetworkDefinition& network : read.networks) {
             for (const auto& ends : network.springs)
@@ -97,9 +97,9 @@ void formula(const std::string& bytes) {
 }
 
 void table(const std::string& bytes) {
-    const TableFile file(saved("input.csv", bytes));
+    const CsvFile file(saved("input.csv", bytes));
     for (std::size_t column = 0; column < std::min<std::size_t>(file.width(), 3); ++column) {
-        const TableFile::Columns found = file.read({column});
+        const CsvFile::Columns found = file.read({column});
         require(found.values[0].size() == found.lines.size(), "each row has a line");
         for (const double value : found.values[0]) require(!std::isinf(value), "values are finite");
     }

@@ -3,17 +3,18 @@
 #include <algorithm>
 #include <deque>
 
+#include "engine/base/stopwatch.hpp"
 #include "engine/compute/batch/fiber.hpp"
 #include "engine/compute/batch/proxy_device.hpp"
 #include "engine/compute/batch/share_out.hpp"
-#include "engine/compute/stopwatch.hpp"
 
 namespace springtide {
 namespace {
 
 struct Member {
-    Member(Commons& commons, const std::exception_ptr& breakdown, std::function<void(Device&)> job)
-        : device(commons, queue,
+    Member(BatchArena& shared, const std::exception_ptr& breakdown,
+           std::function<void(ComputeDevice&)> job)
+        : device(shared, queue,
                  [this, &breakdown] {
                      fiber.pause();
                      if (breakdown) std::rethrow_exception(breakdown);
@@ -62,21 +63,21 @@ std::vector<Member*> next_to_serve(const std::vector<Member*>& waiting) {
 
 }  // namespace
 
-bool can_batch(Device& device, Precision precision) {
+bool can_batch(ComputeDevice& device, Precision precision) {
     const auto* const rows = dynamic_cast<const RowDevice*>(&device);
     return rows != nullptr && rows->has_rows(precision);
 }
 
 std::vector<std::exception_ptr> Batch::run(std::size_t count, std::size_t bytes, const Job& job) {
-    commons_.rows.enter_thread();
-    commons_.reset(bytes);
+    shared_.rows.enter_thread();
+    shared_.reset(bytes);
     std::exception_ptr breakdown;
     std::deque<Member> members;
     std::vector<Member*> waiting;
     waiting.reserve(count);
     for (std::size_t k = 0; k < count; ++k) {
-        waiting.push_back(&members.emplace_back(commons_, breakdown,
-                                                [&job, k](Device& device) { job(k, device); }));
+        waiting.push_back(&members.emplace_back(
+            shared_, breakdown, [&job, k](ComputeDevice& device) { job(k, device); }));
     }
 
     std::vector<Queue*> queues;

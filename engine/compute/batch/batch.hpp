@@ -9,14 +9,14 @@
 
 namespace springtide {
 
-bool can_batch(Device& device, Precision precision);
+bool can_batch(ComputeDevice& device, Precision precision);
 
 class Batch {
   public:
-    using Job = std::function<void(std::size_t index, Device& device)>;
+    using Job = std::function<void(std::size_t index, ComputeDevice& device)>;
 
     // `threads` share the jobs' work on the host, where there is enough of it.
-    Batch(Device& device, std::size_t threads) : commons_(device), threads_(threads) {}
+    Batch(ComputeDevice& device, std::size_t threads) : shared_(device), threads_(threads) {}
 
     // Gives what each job threw, which is ArenaFull if they needed more than `bytes` together. A
     // failure of the device ends them all, and is thrown. A job may move between threads whenever
@@ -27,8 +27,8 @@ class Batch {
     [[nodiscard]] std::uint64_t launches() const { return merger_.launches(); }
 
   private:
-    Commons commons_;
-    Merger merger_{commons_};
+    BatchArena shared_;
+    Merger merger_{shared_};
     std::size_t threads_;
 };
 

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <utility>
 
-#include "engine/compute/batch/chore.hpp"
-#include "kernels/rows.hpp"
+#include "engine/compute/batch/transfer.hpp"
+#include "kernels/backends/batch_rows.hpp"
 
 namespace springtide {
 namespace {
@@ -34,7 +34,7 @@ std::size_t groups_for(const Operation& operation) {
 
 }  // namespace
 
-Merger::Box::Box(Device& opened)
+Merger::Box::Box(ComputeDevice& opened)
     : device(opened),
       size(staged_at_once + staged_at_once / 2),
       pinned(device.allocate_pinned(size)),
@@ -69,7 +69,7 @@ void Merger::run_together(std::vector<Cursor> cursors) {
     deliveries_.clear();
     const std::vector<Merged> list = merge(std::move(cursors));
 
-    Device& device = commons_.device;
+    ComputeDevice& device = shared_.device;
     device.queue_upload(inbox_.memory.get(), 0, inbox_.host(), inbox_.used);
     launch(list, 0);
     if (outbox_.used > 0)
@@ -118,7 +118,7 @@ auto Merger::merge_alike(std::span<const Cursor> rows) -> Merged {
     } else if (kind == Kind::kernel) {
         if (merged.groups > 0) stage_arguments(merged);
     } else if (kind != Kind::scan || merged.groups > 0) {
-        stage_chores(merged);
+        stage_transfers(merged);
     }
     return merged;
 }
@@ -135,28 +135,28 @@ void Merger::stage_arguments(Merged& merged) {
     }
 }
 
-void Merger::stage_chores(Merged& merged) {
+void Merger::stage_transfers(Merged& merged) {
     const Kind kind = merged.rows.front().operation().kind;
-    merged.kernel = kind == Kind::scan ? commons_.rows.find_scanner() : commons_.rows.find_mover();
-    merged.stride = sizeof(Chore);
+    merged.kernel = kind == Kind::scan ? shared_.rows.find_scanner() : shared_.rows.find_mover();
+    merged.stride = sizeof(Transfer);
     merged.first = inbox_.take(merged.stride * merged.rows.size());
-    const std::uintptr_t origin = commons_.origin();
+    const std::uintptr_t origin = shared_.origin();
     std::size_t longest = 1;
     for (std::size_t k = 0; k < merged.rows.size(); ++k) {
         const Operation& operation = merged.rows[k].operation();
-        Chore chore{operation.memory - origin, 0, operation.bytes,
-                    kind == Kind::scan ? Chore::scan : Chore::clear};
+        Transfer transfer{operation.memory - origin, 0, operation.bytes,
+                          kind == Kind::scan ? Transfer::scan : Transfer::clear};
         if (kind == Kind::upload) {
-            chore.kind = Chore::upload;
-            chore.staged = inbox_.take(operation.bytes);
-            std::memcpy(inbox_.host() + chore.staged,
+            transfer.kind = Transfer::upload;
+            transfer.staged = inbox_.take(operation.bytes);
+            std::memcpy(inbox_.host() + transfer.staged,
                         merged.rows[k].queue->data.data() + operation.data, operation.bytes);
         } else if (kind == Kind::download) {
-            chore.kind = Chore::download;
-            chore.staged = outbox_.take(operation.bytes);
-            deliveries_.push_back({operation.other, chore.staged, operation.bytes});
+            transfer.kind = Transfer::download;
+            transfer.staged = outbox_.take(operation.bytes);
+            deliveries_.push_back({operation.other, transfer.staged, operation.bytes});
         }
-        std::memcpy(inbox_.host() + merged.first + k * sizeof chore, &chore, sizeof chore);
+        std::memcpy(inbox_.host() + merged.first + k * sizeof transfer, &transfer, sizeof transfer);
         longest = std::max(longest, operation.bytes);
     }
     if (kind != Kind::scan)
@@ -169,10 +169,10 @@ void Merger::launch(const std::vector<Merged>& list, std::size_t repeat) {
             merged.rows, [&](const Cursor& row) { return row.times > repeat; });
         if (end == merged.rows.begin()) continue;
         if (merged.kernel.handle != nullptr) {
-            commons_.rows.queue_rows(merged.kernel.handle,
-                                     {commons_.arena(), inbox_.memory.get(), outbox_.memory.get(),
-                                      merged.first, std::uint32_t(merged.stride), merged.groups,
-                                      std::size_t(end - merged.rows.begin())});
+            shared_.rows.queue_rows(merged.kernel.handle,
+                                    {shared_.arena(), inbox_.memory.get(), outbox_.memory.get(),
+                                     merged.first, std::uint32_t(merged.stride), merged.groups,
+                                     std::size_t(end - merged.rows.begin())});
             ++launches_;
         } else if (!merged.body.empty()) {
             for (std::size_t k = 0; k < merged.rows.front().times; ++k) launch(merged.body, k);
@@ -188,9 +188,9 @@ void Merger::launch_alone(const Cursor& row) {
     ++launches_;
     if (operation.kind == Kind::scan) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the host never follows it.
-        commons_.device.native_scan(reinterpret_cast<void*>(operation.memory),
-                                    std::uint32_t(operation.bytes / sizeof(std::uint32_t)),
-                                    operation.other, operation.scratch_bytes);
+        shared_.device.native_scan(reinterpret_cast<void*>(operation.memory),
+                                   std::uint32_t(operation.bytes / sizeof(std::uint32_t)),
+                                   operation.other, operation.scratch_bytes);
         return;
     }
     std::vector<Argument> arguments;
@@ -201,8 +201,8 @@ void Merger::launch_alone(const Cursor& row) {
         arguments.push_back({row.queue->data.data() + operation.data + place, size});
         end = place + size;
     }
-    commons_.device.launch(operation.kernel->name.c_str(), operation.kernel->lone, operation.launch,
-                           arguments);
+    shared_.device.launch(operation.kernel->name.c_str(), operation.kernel->lone, operation.launch,
+                          arguments);
 }
 
 }  // namespace springtide

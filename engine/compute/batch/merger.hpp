@@ -2,13 +2,13 @@
 // uploads and downloads become one of each.
 #pragma once
 
-#include "engine/compute/batch/commons.hpp"
+#include "engine/compute/batch/arena.hpp"
 
 namespace springtide {
 
 class Merger {
   public:
-    explicit Merger(Commons& commons) : commons_(commons) {}
+    explicit Merger(BatchArena& shared) : shared_(shared) {}
 
     // Each queue is done in its own order. This waits until the downloads have arrived.
     void run(const std::vector<Queue*>& queues);
@@ -45,13 +45,13 @@ class Merger {
 
     // A buffer and its pinned copy on the host, which grow as needed.
     struct Box {
-        explicit Box(Device& opened);
+        explicit Box(ComputeDevice& opened);
 
         // Gives their place. The host's copy may move.
         std::size_t take(std::size_t bytes);
         [[nodiscard]] std::byte* host() const { return static_cast<std::byte*>(pinned.get()); }
 
-        Device& device;
+        ComputeDevice& device;
         std::size_t size;
         std::size_t used = 0;
         Memory pinned;
@@ -62,13 +62,13 @@ class Merger {
     std::vector<Merged> merge(std::vector<Cursor> cursors);
     Merged merge_alike(std::span<const Cursor> rows);
     void stage_arguments(Merged& merged);
-    void stage_chores(Merged& merged);
+    void stage_transfers(Merged& merged);
     void launch(const std::vector<Merged>& list, std::size_t repeat);
     void launch_alone(const Cursor& row);
 
-    Commons& commons_;
-    Box inbox_{commons_.device};
-    Box outbox_{commons_.device};
+    BatchArena& shared_;
+    Box inbox_{shared_.device};
+    Box outbox_{shared_.device};
     std::vector<Delivery> deliveries_;
     std::uint64_t launches_ = 0;
 };

@@ -5,8 +5,8 @@
 #include <new>
 #include <stdexcept>
 
-#include "engine/compute/swapped.hpp"
-#include "kernels/rows.hpp"
+#include "engine/base/swapped.hpp"
+#include "kernels/backends/batch_rows.hpp"
 
 namespace springtide {
 namespace {
@@ -19,9 +19,9 @@ DeviceInfo without_resident_launches(DeviceInfo info) {
 
 }  // namespace
 
-ProxyDevice::ProxyDevice(Commons& commons, Queue& queue, std::function<void()> wait)
-    : Device(without_resident_launches(commons.device.info())),
-      commons_(commons),
+ProxyDevice::ProxyDevice(BatchArena& shared, Queue& queue, std::function<void()> wait)
+    : ComputeDevice(without_resident_launches(shared.device.info())),
+      shared_(shared),
       queue_(queue),
       wait_(std::move(wait)) {}
 
@@ -34,7 +34,7 @@ Memory ProxyDevice::allocate_pinned(std::size_t bytes) {
 
 Memory ProxyDevice::allocate_raw(std::size_t bytes) {
     const auto spare = freed_.find(bytes);
-    return {spare == freed_.end() ? commons_.take(bytes) : freed_.extract(spare).mapped(),
+    return {spare == freed_.end() ? shared_.take(bytes) : freed_.extract(spare).mapped(),
             [this, bytes](void* memory) { freed_.emplace(bytes, memory); }};
 }
 
@@ -61,11 +61,11 @@ void ProxyDevice::finish() {
 
 const void* ProxyDevice::find_kernel(const kernels::Program& program, std::string_view name,
                                      Precision precision) {
-    return &commons_.find(program, name, precision);
+    return &shared_.find(program, name, precision);
 }
 
 std::size_t ProxyDevice::native_scan_bytes(std::uint32_t count) {
-    return commons_.native_scan_bytes(count);
+    return shared_.native_scan_bytes(count);
 }
 
 std::function<void()> ProxyDevice::record(std::function<void()> work) {

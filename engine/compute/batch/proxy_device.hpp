@@ -1,14 +1,14 @@
 // The device that one simulation of a batch sees. It does no work, and only lists it.
 #pragma once
 
-#include "engine/compute/batch/commons.hpp"
+#include "engine/compute/batch/arena.hpp"
 
 namespace springtide {
 
-class ProxyDevice final : public Device {
+class ProxyDevice final : public ComputeDevice {
   public:
     // `wait` comes back once the queue has been done and cleared.
-    ProxyDevice(Commons& commons, Queue& queue, std::function<void()> wait);
+    ProxyDevice(BatchArena& shared, Queue& queue, std::function<void()> wait);
 
     Memory allocate_pinned(std::size_t bytes) override;
     void queue_upload(void* to, std::size_t offset, const void* from, std::size_t bytes) override;
@@ -17,7 +17,7 @@ class ProxyDevice final : public Device {
     const void* find_kernel(const kernels::Program& program, std::string_view name,
                             Precision precision) override;
     [[nodiscard]] bool lacks_tuned_kernels() const override {
-        return commons_.device.lacks_tuned_kernels();
+        return shared_.device.lacks_tuned_kernels();
     }
     std::size_t native_scan_bytes(std::uint32_t count) override;
     std::function<void()> record(std::function<void()> work) override;
@@ -29,7 +29,7 @@ class ProxyDevice final : public Device {
     void queue_scan(void* values, std::uint32_t count, void* scratch, std::size_t bytes) override;
     double time(const std::function<void()>& queue) override;
 
-    Commons& commons_;
+    BatchArena& shared_;
     Queue& queue_;
     std::function<void()> wait_;
     int recordings_ = 0;  // under way, within each other

@@ -11,7 +11,7 @@ namespace springtide {
 struct SharedKernel {
     std::string name;
     RowKernel in_rows;
-    const void* lone = nullptr;  // if it has no twin
+    const void* lone = nullptr;  // if it has no batched form
 };
 
 struct Queue;
@@ -27,7 +27,7 @@ struct Operation {
     std::size_t data = 0;       // where the queue has that row, or what is to be uploaded
     void* other = nullptr;      // where a download goes, or a scan's scratch memory
     std::size_t scratch_bytes = 0;
-    std::vector<std::size_t> sizes = {};  // of the arguments of a kernel that has no twin
+    std::vector<std::size_t> sizes = {};  // of the arguments of a kernel that has no batched form
     std::shared_ptr<const Queue> recording = nullptr;
     std::size_t times = 0;  // that it is replayed
 };

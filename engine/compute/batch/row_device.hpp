@@ -1,4 +1,5 @@
-// What a back end adds to Device so that it can run a batch: see kernels/rows.hpp.
+// What a back end adds to ComputeDevice so that it can run a batch: see
+// kernels/backends/batch_rows.hpp.
 #pragma once
 
 #include "engine/compute/device.hpp"
@@ -29,17 +30,18 @@ class RowDevice {
     RowDevice& operator=(const RowDevice&) = delete;
     virtual ~RowDevice() = default;
 
-    // Whether the physics has twins in rows.
+    // Whether the physics has batched forms.
     [[nodiscard]] virtual bool has_rows(Precision /*precision*/) const { return true; }
     // What a row gives for a buffer at the very start of the arena.
     [[nodiscard]] virtual std::uintptr_t origin_of(void* arena) const = 0;
     // A thread other than the one that opened the device calls this before it uses it.
     virtual void enter_thread() {}
 
-    // A back end may lack a twin only if a buffer in the arena can be passed to the kernel itself.
+    // A back end may lack a batched form only if a buffer in the arena can be passed to the kernel
+    // itself.
     virtual RowKernel find_in_rows(const kernels::Program& program, std::string_view name,
                                    Precision precision) = 0;
-    // The rows of these are Chores. Any number of groups serves one of the mover's.
+    // The rows of these are Transfers. Any number of groups serves one of the mover's.
     virtual RowKernel find_mover() = 0;
     // One group serves one of the scanner's. It is for a back end that has a native scan.
     virtual RowKernel find_scanner() { return {}; }

@@ -1,4 +1,4 @@
-// The CPU back end: a crew of threads shares the items, and the kernels are built per instruction
+// The CPU back end: a pool of threads shares the items, and the kernels are built per instruction
 // set.
 #include <fmt/format.h>
 
@@ -10,12 +10,12 @@
 #include <cstring>
 #include <fstream>
 
+#include "engine/base/errors.hpp"
+#include "engine/base/host_limits.hpp"
+#include "engine/base/stopwatch.hpp"
 #include "engine/compute/backends.hpp"
-#include "engine/compute/cpu/crew.hpp"
+#include "engine/compute/cpu/thread_pool.hpp"
 #include "engine/compute/lookup.hpp"
-#include "engine/compute/stopwatch.hpp"
-#include "engine/model/errors.hpp"
-#include "engine/model/host_limits.hpp"
 
 namespace springtide {
 namespace {
@@ -42,12 +42,12 @@ DeviceInfo describe(int threads, int vector_bits) {
     return info;
 }
 
-class CpuDevice final : public Device {
+class CpuDevice final : public ComputeDevice {
   public:
-    explicit CpuDevice(const DeviceOptions& options)
-        : Device(describe(options.threads, options.vector_bits)),
+    explicit CpuDevice(const ComputeOptions& options)
+        : ComputeDevice(describe(options.threads, options.vector_bits)),
           options_(options),
-          crew_(options.threads) {}
+          pool_(options.threads) {}
 
     Memory allocate_pinned(std::size_t bytes) override { return allocate_raw(bytes); }
 
@@ -81,7 +81,7 @@ class CpuDevice final : public Device {
 
     // Several pieces a thread, so that one that finishes early can take over another's.
     template <class Body>
-    void share_out(std::size_t count, std::size_t smallest, Body body) {
+    void in_pieces(std::size_t count, std::size_t smallest, Body body) {
         const std::size_t pieces =
             options_.threads == 1
                 ? 1
@@ -97,18 +97,18 @@ class CpuDevice final : public Device {
             run_piece(0);
             return;
         }
-        crew_.run(pieces, std::cref(run_piece));
+        pool_.run(pieces, std::cref(run_piece));
     }
 
     void queue_clear(void* memory, std::size_t bytes) override {
-        share_out(bytes, 1U << 17U, [&](std::size_t begin, std::size_t end) {
+        in_pieces(bytes, 1U << 17U, [&](std::size_t begin, std::size_t end) {
             std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
         });
     }
 
     void queue_kernel(const void* kernel, Launch launch, std::span<Argument> arguments) override {
         const kernels::CpuFunction function = *static_cast<const kernels::CpuFunction*>(kernel);
-        share_out(launch.items, launch.batch, [&](std::size_t begin, std::size_t end) {
+        in_pieces(launch.items, launch.batch, [&](std::size_t begin, std::size_t end) {
             const std::array work{std::uint32_t(begin), std::uint32_t(end)};
             std::array<const void*, kernels::most_arguments> values{work.data()};
             for (std::size_t k = 1; k < arguments.size(); ++k) values.at(k) = arguments[k].value;
@@ -122,8 +122,8 @@ class CpuDevice final : public Device {
         return stopwatch.seconds();
     }
 
-    DeviceOptions options_;
-    Crew crew_;
+    ComputeOptions options_;
+    ThreadPool pool_;
 };
 
 }  // namespace
@@ -151,10 +151,10 @@ DeviceList list_cpu_devices() {
     return {{describe(usable_threads(), cpu_vector_widths().front())}, ""};
 }
 
-std::unique_ptr<Device> open_cpu_device(const DeviceOptions& options) {
-    DeviceOptions chosen = options;
+std::unique_ptr<ComputeDevice> open_cpu_device(const ComputeOptions& options) {
+    ComputeOptions chosen = options;
     const std::vector<int> widths = cpu_vector_widths();
-    // The tuned twins vectorise only with fast maths.
+    // The specialisations vectorise only with fast maths.
     if (!chosen.fast_maths) chosen.tuned = false;
     if (chosen.threads == 0) chosen.threads = usable_threads();
     if (chosen.vector_bits == 0) chosen.vector_bits = widths.front();

@@ -5,15 +5,15 @@
 #include <array>
 #include <cstdio>
 
+#include "engine/base/errors.hpp"
+#include "engine/base/swapped.hpp"
 #include "engine/compute/backends.hpp"
 #include "engine/compute/batch/row_device.hpp"
-#include "engine/compute/cuda/chores.hpp"
 #include "engine/compute/cuda/cub_scan.hpp"
+#include "engine/compute/cuda/transfers.hpp"
 #include "engine/compute/lookup.hpp"
 #include "engine/compute/run_time/nvrtc.hpp"
-#include "engine/compute/swapped.hpp"
-#include "engine/model/errors.hpp"
-#include "kernels/rows.hpp"
+#include "kernels/backends/batch_rows.hpp"
 
 namespace springtide {
 namespace {
@@ -56,10 +56,10 @@ void reserve_shared(const void* function, const char* name, std::size_t bytes) {
 // What a resident kernel may declare for itself.
 constexpr std::size_t static_shared_bytes = 1024;
 
-class CudaDevice final : public Device, public RowDevice {
+class CudaDevice final : public ComputeDevice, public RowDevice {
   public:
-    CudaDevice(const DeviceInfo& info, const DeviceOptions& options)
-        : Device(info), options_(options) {
+    CudaDevice(const DeviceInfo& info, const ComputeOptions& options)
+        : ComputeDevice(info), options_(options) {
         check(cudaSetDevice(info.index), "choosing the device");
         stream_ = make_stream(0);
         for (auto& side : side_streams_) side = make_stream(-1);
@@ -107,6 +107,7 @@ class CudaDevice final : public Device, public RowDevice {
     }
 
     std::function<void()> record(std::function<void()> work) override {
+        const std::shared_lock recording(cuda_recording_mutex());
         check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeThreadLocal),
               "starting a graph");
         cudaGraph_t graph = nullptr;
@@ -152,7 +153,7 @@ class CudaDevice final : public Device, public RowDevice {
     RowKernel find_in_rows(const kernels::Program& program, std::string_view name,
                            Precision precision) override {
         const Found& lone = *static_cast<const Found*>(find_kernel(program, name, precision));
-        return in_rows(*lone.entry, kernels::twin_in_rows(lone.function));
+        return in_rows(*lone.entry, kernels::batched_form_of(lone.function));
     }
     RowKernel find_mover() override { return in_rows(mover_, mover_.single_precision); }
     RowKernel find_scanner() override { return in_rows(scanner_, scanner_.single_precision); }
@@ -240,7 +241,7 @@ class CudaDevice final : public Device, public RowDevice {
         return double(milliseconds) / 1e3;
     }
 
-    DeviceOptions options_;
+    ComputeOptions options_;
     std::shared_ptr<CUstream_st> stream_;
     std::array<std::shared_ptr<CUstream_st>, 4> side_streams_;
     std::size_t overlaps_ = 0;
@@ -298,7 +299,8 @@ std::string why_cuda_cannot_run(const DeviceInfo& info) {
                        cudaGetErrorString(result));
 }
 
-std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info, const DeviceOptions& options) {
+std::unique_ptr<ComputeDevice> open_cuda_device(const DeviceInfo& info,
+                                                const ComputeOptions& options) {
     return std::make_unique<CudaDevice>(info, options);
 }
 

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <memory>
 
-#include "engine/model/errors.hpp"
+#include "engine/base/errors.hpp"
 
 namespace springtide::opencl {
 

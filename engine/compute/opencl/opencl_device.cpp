@@ -7,13 +7,14 @@
 #include <array>
 #include <atomic>
 #include <cstdio>
+#include <sstream>
 
+#include "engine/base/errors.hpp"
+#include "engine/base/swapped.hpp"
 #include "engine/compute/backends.hpp"
 #include "engine/compute/batch/row_device.hpp"
 #include "engine/compute/opencl/calls.hpp"
 #include "engine/compute/opencl/row_source.hpp"
-#include "engine/compute/swapped.hpp"
-#include "engine/model/errors.hpp"
 
 namespace springtide {
 namespace {
@@ -59,10 +60,36 @@ const char* maths_options(cl_device_id device, bool fast) {
                : "-DFAST_MATHS=0";
 }
 
-class OpenClDevice final : public Device, public RowDevice {
+// The program must have been built with -cl-kernel-arg-info.
+Signatures signatures_of(cl_program program) {
+    Signatures signatures;
+    std::istringstream names(text_of(clGetProgramInfo, program, cl_uint{CL_PROGRAM_KERNEL_NAMES}));
+    for (std::string name; std::getline(names, name, ';');) {
+        const auto owner =
+            make("finding " + name, clReleaseKernel, clCreateKernel, program, name.c_str());
+        cl_kernel kernel = owner.get();
+        const auto count = value_of<cl_uint>(clGetKernelInfo, kernel, cl_uint{CL_KERNEL_NUM_ARGS});
+        for (cl_uint k = 0; k < count; ++k) {
+            std::string type =
+                text_of(clGetKernelArgInfo, kernel, k, cl_uint{CL_KERNEL_ARG_TYPE_NAME});
+            const auto qualifiers = value_of<cl_kernel_arg_type_qualifier>(
+                clGetKernelArgInfo, kernel, k, cl_uint{CL_KERNEL_ARG_TYPE_QUALIFIER});
+            const bool is_buffer = type.ends_with('*');
+            if (is_buffer)
+                type.insert(0, (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 ? "__global const "
+                                                                            : "__global ");
+            signatures[name].push_back(
+                {type, text_of(clGetKernelArgInfo, kernel, k, cl_uint{CL_KERNEL_ARG_NAME}),
+                 is_buffer, (qualifiers & CL_KERNEL_ARG_TYPE_RESTRICT) != 0});
+        }
+    }
+    return signatures;
+}
+
+class OpenClDevice final : public ComputeDevice, public RowDevice {
   public:
-    OpenClDevice(const DeviceInfo& info, const DeviceOptions& options)
-        : Device(info),
+    OpenClDevice(const DeviceInfo& info, const ComputeOptions& options)
+        : ComputeDevice(info),
           options_(options),
           device_(all_devices().at(std::size_t(info.index))),
           context_(make("opening the device", clReleaseContext, clCreateContext, nullptr, 1U,
@@ -137,9 +164,13 @@ class OpenClDevice final : public Device, public RowDevice {
 
     RowKernel find_in_rows(const kernels::Program& source, std::string_view name,
                            Precision precision) override {
-        std::string& twins = sources_in_rows_[source.opencl_source];
-        if (twins.empty()) twins = source_in_rows(source.opencl_source);
-        return in_rows(twins.c_str(), name, precision);
+        std::string& batched = sources_in_rows_[{source.opencl_source, precision}];
+        if (batched.empty()) {
+            const std::string heads = source_of_signatures(source.opencl_source);
+            const auto built = build_best(heads.c_str(), precision, "-cl-kernel-arg-info");
+            batched = source_in_rows(source.opencl_source, signatures_of(built.get()));
+        }
+        return in_rows(batched.c_str(), name, precision);
     }
     RowKernel find_mover() override {
         return in_rows(mover_source, "move_in_rows", Precision::single);
@@ -172,13 +203,14 @@ class OpenClDevice final : public Device, public RowDevice {
     };
 
     // It is null if the driver refuses tuned kernels. If it refuses the portable ones, this throws.
-    std::shared_ptr<_cl_program> build(const char* source, Precision precision, bool tuned) {
+    std::shared_ptr<_cl_program> build(const char* source, Precision precision, bool tuned,
+                                       const char* more_options) {
         auto program = make("loading the kernels", clReleaseProgram, clCreateProgramWithSource,
                             context_.get(), 1U, &source, nullptr);
         const std::string options = fmt::format(
-            "-cl-std=CL1.2 -w {} -DDOUBLE_PRECISION={} -DTUNED={} -DNVIDIA={}",
+            "-cl-std=CL1.2 -w {} -DDOUBLE_PRECISION={} -DTUNED={} -DNVIDIA={} {}",
             maths_options(device_, options_.fast_maths), int(precision == Precision::double_),
-            int(tuned), nvidia_generation(device_));
+            int(tuned), nvidia_generation(device_), more_options);
         const cl_int result =
             clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
         if (result != CL_SUCCESS && tuned) return nullptr;
@@ -191,16 +223,22 @@ class OpenClDevice final : public Device, public RowDevice {
         return program;
     }
 
-    cl_program program(const char* source, Precision precision) {
-        std::shared_ptr<_cl_program>& built = programs_[{source, precision}];
-        if (!built) built = build(source, precision, options_.tuned && !tuned_refused_);
-        if (built) return built.get();
-        built = build(source, precision, false);
+    std::shared_ptr<_cl_program> build_best(const char* source, Precision precision,
+                                            const char* more_options = "") {
+        auto built = build(source, precision, options_.tuned && !tuned_refused_, more_options);
+        if (built) return built;
+        built = build(source, precision, false, more_options);
         tuned_refused_ = true;
         std::fputs(
             "warning: this OpenCL driver cannot build the tuned kernels, so the portable ones run, "
             "which are slower.\n",
             stderr);
+        return built;
+    }
+
+    cl_program program(const char* source, Precision precision) {
+        std::shared_ptr<_cl_program>& built = programs_[{source, precision}];
+        if (!built) built = build_best(source, precision);
         return built.get();
     }
 
@@ -257,7 +295,7 @@ class OpenClDevice final : public Device, public RowDevice {
                1e9;
     }
 
-    DeviceOptions options_;
+    ComputeOptions options_;
     std::atomic<bool> tuned_refused_ = false;
     cl_device_id device_;
     std::shared_ptr<_cl_context> context_;
@@ -265,7 +303,7 @@ class OpenClDevice final : public Device, public RowDevice {
     std::map<int, std::shared_ptr<_cl_command_queue>> lanes_;
     std::map<std::pair<const char*, Precision>, std::shared_ptr<_cl_program>> programs_;
     std::map<std::pair<cl_program, std::string>, Found> found_;
-    std::map<std::string, std::string> sources_in_rows_;
+    std::map<std::pair<std::string, Precision>, std::string> sources_in_rows_;
     cl_event last_event_ = nullptr;
     cl_event* timed_event_ = nullptr;  // Set while the work being queued is timed.
 };
@@ -299,7 +337,8 @@ DeviceList list_opencl_devices() {
     return list;
 }
 
-std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info, const DeviceOptions& options) {
+std::unique_ptr<ComputeDevice> open_opencl_device(const DeviceInfo& info,
+                                                  const ComputeOptions& options) {
     return std::make_unique<OpenClDevice>(info, options);
 }
 

@@ -10,7 +10,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/model/errors.hpp"
+#include "engine/base/errors.hpp"
 
 namespace springtide {
 namespace {

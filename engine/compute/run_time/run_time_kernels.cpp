@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "engine/compute/run_time/nvrtc.hpp"
-#include "kernels/rows.hpp"
+#include "kernels/backends/batch_rows.hpp"
 
 namespace springtide {
 namespace {
@@ -55,7 +55,7 @@ kernels::Table<kernels::CudaEntry> compiled_for_cuda() {
         const RunTimeCache::CudaSource& source = cache.sources[table.size()];
         const std::string image = compile_with_nvrtc(source.text, source.capability, FastMaths);
         const void* const function = load_cuda_kernel(image, source.entry);
-        kernels::note_twin_in_rows(
+        kernels::register_batched_form(
             function, load_cuda_kernel(image, fmt::format("{}_in_rows", source.entry).c_str()));
         table.push_back({source.name.c_str(), function, function, run_time_block_size, 0, true});
     }

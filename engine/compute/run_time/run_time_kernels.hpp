@@ -1,5 +1,6 @@
-// Makes a program of text that is written at run time, so that Device::find_kernel serves for it.
-// The same text gives the same program, which lasts as long as the process. Any thread may ask.
+// Makes a program of text that is written at run time, so that ComputeDevice::find_kernel serves
+// for it. The same text gives the same program, which lasts as long as the process. Any thread may
+// ask.
 #pragma once
 
 #include "engine/compute/device.hpp"

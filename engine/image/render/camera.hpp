@@ -1,8 +1,8 @@
 // Where a picture is taken from.
 #pragma once
 
-#include "engine/image/render/scenery.hpp"
-#include "engine/model/look.hpp"
+#include "engine/image/scenery/scenery.hpp"
+#include "engine/scene/look.hpp"
 
 namespace springtide {
 

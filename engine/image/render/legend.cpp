@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "engine/image/colour_maps.hpp"
-#include "engine/image/render/stroke_font.hpp"
+#include "engine/image/render/text.hpp"
 
 namespace springtide {
 namespace {
@@ -63,13 +63,14 @@ class Canvas {
 
     // `share` of the text is left of x.
     void write(const std::string& text, double x, double baseline, double size, double share) {
-        const Lettering lettering = letter(text, size * scale_);
-        const Coverage covered = cover(lettering.strokes, std::max(1.1, 0.115 * size * scale_));
-        const int left = to_pixel(x - share * lettering.width / scale_) + covered.left;
-        const int top = to_pixel(baseline) + covered.top;
-        for (std::size_t k = 0; k < covered.shares.size(); ++k)
-            paint(left + int(k) % covered.width, top + int(k) / covered.width, ink_,
-                  covered.shares[k]);
+        const TextLine line = draw_text(text, size * scale_);
+        const int left = to_pixel(x - share * line.width / scale_);
+        for (const Glyph& glyph : line.glyphs) {
+            for (std::size_t k = 0; k < glyph.coverage.size(); ++k)
+                paint(left + glyph.left + int(k) % glyph.width,
+                      to_pixel(baseline) + glyph.top + int(k) / glyph.width, ink_,
+                      glyph.coverage[k] / 255.0);
+        }
     }
 
     void add_bar(const ColourBar& bar, double left) {
@@ -132,7 +133,7 @@ std::vector<std::uint32_t> draw_legend(const Look& look, double time,
     if (legend_height(look) == 0) return {};
     Canvas canvas(look);
     const std::string clock = fmt::format("t = {:.5g} s", time);
-    canvas.add_plate(side_margin - 14, 38, side_margin + letter(clock, 14).width + 14, 74);
+    canvas.add_plate(side_margin - 14, 38, side_margin + draw_text(clock, 14).width + 14, 74);
     canvas.write(clock, side_margin, 63, 14, 0);
     double left = canvas.width() - side_margin - 8 - bar_width;
     for (const ColourBar& bar : bars) {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "engine/model/look.hpp"
+#include "engine/scene/look.hpp"
 
 namespace springtide {
 

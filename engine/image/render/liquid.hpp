@@ -1,7 +1,7 @@
 // Makes the images of a liquid's depth, thickness and tint.
 #pragma once
 
-#include "engine/image/pass.hpp"
+#include "engine/image/passes/chain.hpp"
 #include "engine/image/render/sphere_grid.hpp"
 
 namespace springtide {

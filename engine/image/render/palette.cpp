@@ -135,7 +135,7 @@ std::string title_of(Field field, int dimensions) {
     if (field == Field::id || field == Field::object) return std::string(name);
     const char* units = field <= Field::vz ? "m/s" : "m";
     if (field == Field::pressure) units = "Pa";
-    if (field == Field::density) units = "kg/m^3";
+    if (field == Field::density) units = "kg/m³";
     if (field == Field::mass) units = dimensions == 2 ? "kg/m" : "kg";
     return fmt::format("{} ({})", name, units);
 }

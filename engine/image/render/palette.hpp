@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/image/render/render_kernels.hpp"
-#include "engine/image/render/scenery.hpp"
-#include "engine/model/look.hpp"
+#include "engine/image/scenery/scenery.hpp"
+#include "engine/scene/look.hpp"
 
 namespace springtide {
 

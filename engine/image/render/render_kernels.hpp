@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/compute/kernel.hpp"
-#include "kernels/render/source.hpp"
+#include "kernels/image/render/source.hpp"
 
 namespace springtide {
 
@@ -9,7 +9,7 @@ using R = kernels::RenderSource;
 
 // Every kernel of the renderer, on one device.
 struct RenderKernels {
-    Device& device;
+    ComputeDevice& device;
 
     // NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define SPRINGTIDE_MEMBER(name) \
@@ -30,12 +30,12 @@ struct RenderKernels {
 
 // Makes a buffer this large, unless it is already. What it held is lost.
 template <class Value>
-void make_room(Device& device, Buffer<Value>& buffer, std::size_t size) {
+void make_room(ComputeDevice& device, Buffer<Value>& buffer, std::size_t size) {
     if (buffer.size() < size) buffer = Buffer<Value>(device, size + size / 8);
 }
 
 template <class Value>
-void resize(Device& device, Buffer<Value>& buffer, std::size_t size) {
+void resize(ComputeDevice& device, Buffer<Value>& buffer, std::size_t size) {
     if (buffer.size() != size) buffer = Buffer<Value>(device, size);
 }
 

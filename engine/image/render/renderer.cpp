@@ -2,11 +2,12 @@
 
 #include <cstring>
 
+#include "engine/geometry/mesh/facet_tree.hpp"
+#include "engine/image/passes/chain.hpp"
 #include "engine/image/render/legend.hpp"
 #include "engine/image/render/liquid.hpp"
 #include "engine/image/render/studio.hpp"
 #include "engine/image/render/surface_tree.hpp"
-#include "engine/model/mesh/facet_tree.hpp"
 
 namespace springtide {
 namespace {
@@ -26,7 +27,7 @@ R::Scale scale_of(Interval range, double offset, std::uint32_t first) {
 
 class Renderer::Workings {
   public:
-    Workings(Device& on, Scenery shapes) : device(on), scenery(std::move(shapes)) {}
+    Workings(ComputeDevice& on, Scenery shapes) : device(on), scenery(std::move(shapes)) {}
 
     void loaded(double at) {
         time_ = at;
@@ -118,7 +119,7 @@ class Renderer::Workings {
         return found;
     }
 
-    Device& device;
+    ComputeDevice& device;
     const Scenery scenery;
     const RenderKernels kernels{device};
     PointSet points{kernels, scenery};
@@ -229,7 +230,7 @@ class Renderer::Workings {
     DeviceImage picture_{device, ImageFormat{.width = 1, .height = 1}};
 };
 
-Renderer::Renderer(Device& device, Scenery scenery)
+Renderer::Renderer(ComputeDevice& device, Scenery scenery)
     : workings_(std::make_unique<Workings>(device, std::move(scenery))) {}
 
 Renderer::~Renderer() = default;

@@ -3,7 +3,7 @@
 
 #include "engine/image/image.hpp"
 #include "engine/image/render/camera.hpp"
-#include "engine/image/render/scenery.hpp"
+#include "engine/image/scenery/scenery.hpp"
 
 namespace springtide {
 
@@ -39,7 +39,7 @@ struct Pick {
 // may use it and its device at a time.
 class Renderer {
   public:
-    Renderer(Device& device, Scenery scenery);
+    Renderer(ComputeDevice& device, Scenery scenery);
     Renderer(const Renderer&) = delete;
     Renderer& operator=(const Renderer&) = delete;
     ~Renderer();

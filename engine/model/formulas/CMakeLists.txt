@@ -1,2 +1,3 @@
-target_sources(springtide_model PRIVATE
-    course.cpp drive.cpp formula.cpp formula_numerics.cpp pace.cpp samples.cpp spring_laws.cpp)
+# What a scene's expressions mean for its time step and its limits.
+add_library(springtide_model_formulas drive.cpp formula_numerics.cpp pace.cpp samples.cpp spring_laws.cpp)
+target_link_libraries(springtide_model_formulas PUBLIC springtide_model PRIVATE fmt::fmt)

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "engine/model/formulas/formula.hpp"
 #include "engine/model/formulas/samples.hpp"
+#include "engine/scene/formula.hpp"
 
 namespace springtide {
 namespace {
@@ -44,7 +44,7 @@ double speed_in_place(const Formula& formula, std::vector<double> inputs, double
     return fastest;
 }
 
-double typical_mass(const Scene& scene, std::uint32_t object) {
+double typical_mass(const SceneDefinition& scene, std::uint32_t object) {
     const double volume = std::pow(scene.simulation.spacing, scene.simulation.dimensions);
     if (object < scene.fluids.size()) return scene.fluids[object].density * volume;
     const std::size_t solid = object - scene.fluids.size();
@@ -56,7 +56,7 @@ double typical_mass(const Scene& scene, std::uint32_t object) {
 
 // A force that fills a share of a box of d dimensions acts over that share to the power 1/d of the
 // way across it. So the mean that counts is that of the d-th power.
-Drive drive_in(const Scene& scene, bool of_fluids, const Bounds& box) {
+Drive drive_in(const SceneDefinition& scene, bool of_fluids, const Bounds& box) {
     Drive drive;
     const Formula total = total_acceleration(scene, of_fluids);
     if (total.expression.results.empty()) return drive;

@@ -1,7 +1,7 @@
 // What a scene's forces can do to matter at rest in a box, for the defaults that depend on speed.
 #pragma once
 
-#include "engine/model/scene.hpp"
+#include "engine/scene/scene.hpp"
 
 namespace springtide {
 
@@ -28,6 +28,6 @@ struct Drive {
 };
 
 // On the fluids, or else on the solids.
-Drive drive_in(const Scene& scene, bool of_fluids, const Bounds& box);
+Drive drive_in(const SceneDefinition& scene, bool of_fluids, const Bounds& box);
 
 }  // namespace springtide

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "engine/model/errors.hpp"
-#include "engine/model/expression/graph.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/expression/graph.hpp"
 #include "engine/model/formulas/pace.hpp"
 #include "engine/model/formulas/samples.hpp"
 
@@ -86,7 +86,7 @@ double step_for_slopes(const Model& model, bool on_fluid_alone) {
 
 // Solvers shorten this step as they go, so it must have a length even if nothing is stiff yet.
 double step_for_changes(const Model& model, bool on_fluid_alone) {
-    const Scene& scene = model.scene;
+    const SceneDefinition& scene = model.scene;
     double step = (scene.output.interval > 0 ? scene.output.interval : 1) / 4;
     for_each_formula(model, on_fluid_alone,
                      [&](const Formula& formula, const expression::Expression& /*pace*/,
@@ -133,7 +133,7 @@ double slow_speed_of(const Model& model) {
 double step_for_formulas(const Model& model) { return step_for_slopes(model, false); }
 
 void choose_formula_numerics(Model& model) {
-    const Scene& scene = model.scene;
+    const SceneDefinition& scene = model.scene;
     if (force_formulas(scene).empty()) return;
     for (const ForceDefinition& force : scene.forces) refuse_if_not_finite(model, force);
 

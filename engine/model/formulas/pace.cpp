@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "engine/model/expression/graph.hpp"
+#include "engine/expression/graph.hpp"
 
 namespace springtide {
 namespace {

@@ -3,8 +3,8 @@
 // the rules.
 #pragma once
 
-#include "engine/model/formulas/formula.hpp"
 #include "engine/model/model.hpp"
+#include "engine/scene/formula.hpp"
 
 namespace springtide {
 

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "engine/model/errors.hpp"
+#include "engine/base/errors.hpp"
 #include "engine/model/formulas/pace.hpp"
 #include "engine/model/formulas/samples.hpp"
 

@@ -1,0 +1,81 @@
+#include "api/commands/bench/parts.hpp"
+
+#include <fmt/format.h>
+
+#include "api/commands/bench/kernel_rows.hpp"
+
+namespace springtide::commands {
+namespace {
+
+double particles_in(const StepBenchmark& result) {
+    return double(result.fluid_particles + result.wall_particles + result.solid_points);
+}
+
+}  // namespace
+
+StepBenchmark Bench::time_steps(const SceneDefinition& scene, std::uint64_t steps,
+                                const Engine& on) const {
+    return benchmark_step(scene, on,
+                          std::min({steps, options.steps, by_size<std::uint64_t>(steps, 30, 3)}));
+}
+
+void Bench::print(const std::string& paragraph) {
+    if (!report.text.empty() && !paragraph.empty()) report.text += '\n';
+    report.text += paragraph;
+}
+
+std::string count_of(const StepBenchmark& result) {
+    std::string fluid = with_commas(result.fluid_particles) + " particles";
+    std::string solid = with_commas(result.solid_points) + " points";
+    if (result.solid_points == 0) return fluid;
+    return result.fluid_particles == 0 ? solid : fmt::format("{} and {}", fluid, solid);
+}
+
+Json json_of(const StepBenchmark& result) {
+    return {{"spacing", result.spacing},
+            {"particles", result.fluid_particles},
+            {"wall_particles", result.wall_particles},
+            {"solid_points", result.solid_points},
+            {"accumulate", result.accumulate},
+            {"time", result.simulated},
+            {"steps", result.steps},
+            {"ms_per_step", result.ms_per_step},
+            {"ns_per_particle", 1e6 * result.ms_per_step / particles_in(result)},
+            {"device_bytes", result.device_bytes},
+            {"bytes_per_particle", double(result.device_bytes) / particles_in(result)},
+            {"model_seconds", result.model_seconds},
+            {"setup_seconds", result.setup_seconds},
+            {"first_step_seconds", result.first_step_seconds},
+            {"kernel_ms", result.kernel_ms}};
+}
+
+std::string step_table(const std::string& title, const StepColumns& columns) {
+    TextRows rows{{title},        {"fluid particles"}, {"wall particles"}, {"solid points"},
+                  {"accumulate"}, {"set-up (s)"},      {"device memory"},  {"bytes a particle"},
+                  {"steps"},      {"ns a particle"},   {"ms a step"}};
+    std::vector<std::map<std::string, double>> kernels;
+    for (const auto& [heading, result] : columns) {
+        const std::vector<std::string> cells{
+            heading,
+            with_commas(result.fluid_particles),
+            with_commas(result.wall_particles),
+            with_commas(result.solid_points),
+            result.accumulate,
+            fmt::format("{:.2f}", result.setup_seconds),
+            in_bytes(result.device_bytes),
+            fmt::format("{:.0f}", double(result.device_bytes) / particles_in(result)),
+            with_commas(result.steps),
+            four_digits(1e6 * result.ms_per_step / particles_in(result)),
+            fmt::format("{:.4f}", result.ms_per_step)};
+        for (std::size_t k = 0; k < rows.size(); ++k) rows[k].push_back(cells[k]);
+        kernels.push_back(result.kernel_ms);
+    }
+    std::erase_if(rows, [](const std::vector<std::string>& row) {
+        return std::all_of(row.begin() + 1, row.end(),
+                           [](const std::string& cell) { return cell == "0"; });
+    });
+    add_kernel_rows(rows, kernels, 4);
+    return text_table(rows);
+}
+
+}  // namespace springtide::commands

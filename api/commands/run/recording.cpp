@@ -1,0 +1,57 @@
+#include "api/commands/run/recording.hpp"
+
+#include "api/commands/run/resume.hpp"
+#include "engine/image/scenery/scenery_file.hpp"
+#include "engine/model/setup/build_model.hpp"
+
+namespace springtide::commands {
+
+Recording::Recording(std::unique_ptr<RunClaim> claim, const SceneDefinition& scene,
+                     const Options& options, const RecordingOptions& own)
+    : options_(options), own_(own), source_(source_of(scene, options)), claim_(std::move(claim)) {
+    if (own.resume) checkpoint_ = find_checkpoint(*claim_, scene, source_, options);
+}
+
+Model Recording::build(SceneDefinition scene) const {
+    scene.simulation.until = options_.until.value_or(0);
+    // Its default can depend on the duration, and another would give the same densities other
+    // pressures.
+    if (checkpoint_ && !scene.fluids.empty())
+        scene.sph.first_sound_speed = checkpoint_->get_one<double>("fluid/sound_speed");
+    return build_model(std::move(scene));
+}
+
+void Recording::restore(Solver& solver) const {
+    if (checkpoint_) dynamic_cast<Resumable&>(solver).restore(*checkpoint_);
+}
+
+std::unique_ptr<RunFile> Recording::open(const Model& model, const SolverStatus& status,
+                                         const Engine& engine, const std::string& accumulate,
+                                         const Scenery& scenery) {
+    provenance_ = {options_.command_line,
+                   engine.backend_name(),
+                   engine.device_name(),
+                   accumulate,
+                   engine.precision() == Precision::double_,
+                   checkpoint_ ? checkpoint_->text("history") : "",
+                   own_.checkpoints && !checkpoint_};
+    if (checkpoint_) {
+        return std::make_unique<RunFile>(std::move(claim_), model, provenance_, *checkpoint_,
+                                         status);
+    }
+    auto file = std::make_unique<RunFile>(std::move(claim_), model, provenance_);
+    file->add([&](hid_t root) { write_scenery(root, scenery); });
+    return file;
+}
+
+Checkpoints Recording::checkpoints(const Model& model, const Engine& engine,
+                                   std::function<void(SavedState&)> also) {
+    const auto note = [this, &model, &engine, also = std::move(also)](SavedState& state) {
+        note_run(state, source_, model, engine, provenance_);
+        if (also) also(state);
+    };
+    return {own_.checkpoints ? std::optional(own_.checkpoint_interval) : std::nullopt, note,
+            std::exchange(checkpoint_, std::nullopt)};
+}
+
+}  // namespace springtide::commands

@@ -1,0 +1,252 @@
+#include "api/player/live_source.hpp"
+
+#include <fmt/format.h>
+
+#include "api/objects/inside.hpp"
+#include "api/player/live_parameters.hpp"
+#include "api/player/model_change.hpp"
+#include "api/player/scene_text.hpp"
+#include "engine/base/errors.hpp"
+#include "engine/model/diagnostics/fault.hpp"
+#include "engine/model/setup/build_model.hpp"
+#include "studies/pictures/live.hpp"
+#include "studies/pictures/settings.hpp"
+
+namespace springtide::viewer {
+
+constexpr double slice_ms = 3;  // of steps, between two chances to show the state
+
+LiveSource::LiveSource(Playback& on, std::string path, std::vector<std::string> overrides)
+    : Source(on), path_(std::move(path)), overrides_(std::move(overrides)) {
+    now.kind = Kind::scene;
+    load(playback.engines.first());
+}
+
+void LiveSource::load(const Engine& engine) {
+    const auto model = std::make_shared<const Model>(
+        build_model(definition_of(api::Scene::load(path_, overrides_))));
+    Scenery scenery = scenery_with_grid(*model);
+    const auto settings = std::make_shared<const RenderSettings>(
+        settings_of(model->scene.text, path_, overrides_, scenery));
+    const double size = std::max(scenery.bounds.sizes().maxCoeff(), scenery.spacing);
+    running_ = std::make_unique<Running>(model, engine, size);
+    size_ = size;
+    scenery_ = std::move(scenery);
+    now.settings = settings;
+}
+
+void LiveSource::begin() {
+    present(std::exchange(scenery_, {}));
+    for (const std::string& warning : running_->model().warnings) playback.tell(warning, false);
+    now.backends = playback.engines.names();
+    trials_.reset();
+    now.trials.clear();
+    describe();
+    start_plots();
+    show();
+}
+
+void LiveSource::describe() {
+    const Engine& engine = running_->engine();
+    now.backend = engine.backend_name();
+    now.accumulate = name_of(engine.options().accumulate.value_or(Accumulate::gather));
+    now.strategies.clear();
+    for (const Accumulate one : strategies_of(engine.device()->info(), engine.precision()))
+        now.strategies.emplace_back(name_of(one));
+    now.parameters = live_parameters_of(running_->model().scene);
+    now.step_ms = 0;
+    unseen = true;
+}
+
+void LiveSource::start_plots() {
+    sampler_ = std::make_unique<Sampler>(*running_);
+    owed_ = now.time = 0;
+}
+
+void LiveSource::reset() {
+    playback.busy("Starting again");
+    running_ = std::make_unique<Running>(running_->shared_model(), running_->engine(), size_);
+    describe();
+    start_plots();
+}
+
+void LiveSource::carry_on(std::shared_ptr<const Model> model, const Engine& engine) {
+    const SolverStatus status = running_->status();
+    if (status.steps > 0 && !status.fault) {
+        running_ = std::make_unique<Running>(*running_, std::move(model), engine, size_);
+    } else {
+        running_ = std::make_unique<Running>(std::move(model), engine, size_);
+        start_plots();
+        if (status.fault) playback.tell("The scene starts again, since it had diverged.", false);
+    }
+    describe();
+}
+
+void LiveSource::change(const LiveParameter& parameter) {
+    const Stopwatch watch;
+    if (now.change_ms > 100) playback.busy("Changing the scene");
+    const Model& old = running_->model();
+    SceneDefinition scene = definition_of(
+        api::Scene::parse(old.scene.text, path_, overrides_with(old.scene, parameter)));
+    const auto model = std::make_shared<const Model>(
+        changed_model(std::move(scene), old, running_->status().sound_speed_gain));
+    if (!model->warnings.empty() && model->warnings != old.warnings)
+        playback.tell(model->warnings.back(), false);
+    carry_on(model, running_->engine());
+    trials_.reset();
+    now.trials.clear();
+    now.change_ms = 1e3 * watch.seconds();
+}
+
+void LiveSource::save(const std::string& path) {
+    save_scene(running_->model().scene, path);
+    playback.tell(fmt::format("The scene is in {}", path), false);
+}
+
+void LiveSource::choose(const std::string& backend, const std::string& strategy) {
+    playback.busy(fmt::format("Measuring {} {}", backend, strategy));
+    const auto named = [&](Accumulate one) { return name_of(one) == strategy; };
+    const Engine engine = playback.engines.named(backend).with(
+        *std::find_if(every_strategy.begin(), every_strategy.end(), named));
+    if (!trials_) trials_ = std::make_unique<Trials>(*running_);
+    trials_->measure(running_->engine(), now);
+    trials_->measure(engine, now);
+    carry_on(running_->shared_model(), engine);
+}
+
+void LiveSource::measure_again() {
+    playback.busy("Measuring");
+    trials_ = std::make_unique<Trials>(*running_);
+    now.trials.clear();
+    const Engine& engine = running_->engine();
+    for (const Accumulate one : strategies_of(engine.device()->info(), engine.precision())) {
+        if (repeatable(one) || !engine.options().deterministic)
+            trials_->measure(engine.with(one), now);
+    }
+}
+
+void LiveSource::grab(std::uint64_t opened, const Pick& pick) {
+    if (opened != now.opened || now.scenery->parts[pick.part].kind >= PartKind::wall) return;
+    if (running_->mouse_spring() == nullptr)
+        return playback.tell("Nothing can be dragged in a scene that needs double precision.",
+                             false);
+    const Particles state = running_->capture();
+    // What was picked has moved on since it was drawn.
+    Vector point = pick.surface;
+    for (std::size_t row = 0; pick.particle && row < state.size(); ++row) {
+        if (state.id[row] == pick.particle->id)
+            point += state.position[row] - pick.particle->position;
+    }
+    if (state.size() > 0) running_->mouse_spring()->grab(pick.part, point, state);
+    unseen = true;
+}
+
+void LiveSource::aim(const Vector& target) {
+    if (MouseSpring* const mouse_spring = running_->mouse_spring()) mouse_spring->aim(target);
+}
+
+void LiveSource::release() {
+    if (MouseSpring* const mouse_spring = running_->mouse_spring()) mouse_spring->release();
+    now.held.reset();
+}
+
+void LiveSource::step(int direction) {
+    if (direction > 0) advance(1.0 / 60, 1);
+}
+
+bool LiveSource::tick(double seconds_since_last) {
+    if (watch_.changed()) {
+        try {
+            playback.busy("Reloading");
+            load(Engine(running_->engine()));
+            playback.tell("The scene was reloaded.", false);
+            begin();
+        } catch (const InputError& error) {
+            playback.tell(error.what(), true);
+        }
+    }
+    // A pause shows the very last state, and its samples.
+    const bool playing = playback.controls.playing;
+    unseen |= std::exchange(was_playing_, playing) && !playing;
+    const bool worked = playing && play(seconds_since_last);
+    const bool due = !playback.painter.recording() || !playing || until_next_film() == 0;
+    if (unseen && due && playback.painter.wants_state()) show();
+    return worked;
+}
+
+double LiveSource::until_next_film() const {
+    const double interval = playback.controls.speed / film_rate;
+    const double left = now.time + interval - running_->time();
+    return left > 1e-4 * interval ? left : 0;
+}
+
+bool LiveSource::play(double seconds) {
+    const Model& model = running_->model();
+    const double speed = playback.controls.speed;
+    const double step = model.longest_step();
+    // Aiming far ahead leaves the steps their natural length, unless that would make motion jerky.
+    double span = step > speed / 60 ? speed / 60 : 1e3 * step;
+    if (is_scheduled(model)) {
+        const double left = model.scene.simulation.horizon() - running_->time();
+        if (left < 1e-3 * step) {
+            playback.controls.playing = false;
+            playback.tell("The scene has reached its duration. Press R to start again.", false);
+            return false;
+        }
+        span = std::min(span, left);
+    }
+    owed_ = std::min(owed_ + speed * seconds, 0.1 * speed);
+    if (playback.painter.recording()) {
+        owed_ = until_next_film();
+        span = std::min(span, owed_);
+    }
+    if (owed_ <= 0) return false;
+    const double taken = running_->status().time_step > 0 ? running_->status().time_step : step;
+    double steps = std::min(std::ceil(owed_ / taken), now.step_ms > 0 ? slice_ms / now.step_ms : 1);
+    if (!model.scene.probes.empty())
+        steps = std::min(steps, std::ceil(sampler_->interval() / taken));
+    advance(span, std::uint64_t(std::clamp(steps, 1.0, 32.0)));
+    return true;
+}
+
+void LiveSource::advance(double span, std::uint64_t steps) {
+    const SolverStatus before = running_->status();
+    const Stopwatch watch;
+    running_->advance(span, steps);
+    const SolverStatus after = running_->status();
+    owed_ -= after.time - before.time;
+    unseen = true;
+    if (after.fault) {
+        playback.controls.playing = false;
+        throw RunError(explain_fault(running_->model(), after, running_->capture()));
+    }
+    const double each =
+        1e3 * watch.seconds() / double(std::max<std::uint64_t>(after.steps - before.steps, 1));
+    now.step_ms = now.step_ms > 0 ? std::lerp(now.step_ms, each, 0.1) : each;
+    sampler_->sample(*running_, playback.controls.plotting);
+}
+
+void LiveSource::show() {
+    running_->show(playback.painter);
+    unseen = false;
+    const SolverStatus status = running_->status();
+    now.time = status.time;
+    now.steps = status.steps;
+    now.particles = status.particles;
+    now.held.reset();
+    if (const MouseSpring* const mouse_spring = running_->mouse_spring();
+        mouse_spring != nullptr && mouse_spring->holding())
+        now.held = mouse_spring->place();
+    // Finding one particle takes a copy of them all, which gets a tenth of the time.
+    if (followed && (!playback.controls.playing || since_followed_.seconds() > 10 * follow_cost_)) {
+        const Stopwatch watch;
+        find_followed(moment_of(running_->model(), status.time, running_->capture()));
+        follow_cost_ = watch.seconds();
+        since_followed_ = {};
+    }
+    if (playback.controls.playing && status.steps > 0 && since_plotted_.seconds() < 0.1) return;
+    sampler_->publish(now);
+    since_plotted_ = {};
+}
+
+}  // namespace springtide::viewer

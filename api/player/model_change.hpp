@@ -1,0 +1,19 @@
+// Changes a scene's physics while it runs.
+#pragma once
+
+#include "engine/model/model.hpp"
+#include "engine/model/saved_state.hpp"
+
+namespace springtide::viewer {
+
+// Whether anything in it goes by the clock: a wall's path, an inlet, or a change of gravity.
+bool is_scheduled(const Model& model);
+
+// What is already moving needs the room that it had, even if the changed scene would at rest not.
+// It also keeps the sound speed that the old run has reached, which is that model's times the gain.
+Model changed_model(SceneDefinition scene, const Model& old, double sound_speed_gain);
+
+// Makes a state that was saved with the old model fit the changed one.
+void adapt_state(SavedState& state, const Model& old, const Model& changed);
+
+}  // namespace springtide::viewer

@@ -1,0 +1,64 @@
+#include "api/player/running.hpp"
+
+#include "api/objects/started.hpp"
+#include "api/player/model_change.hpp"
+#include "engine/model/saved_state.hpp"
+#include "solvers/joined_solver.hpp"
+
+namespace springtide::viewer {
+
+Running::Running(std::shared_ptr<const Model> model, const Engine& engine, double size)
+    : model_(std::move(model)), engine_(engine) {
+    const auto join = [&]<class Real>(ParticleStore<Real>& store, std::vector<Term<Real>*>& terms) {
+        if constexpr (std::is_same_v<Real, float>) {
+            mouse_spring_ = std::make_unique<MouseSpring>(*model_, store, size);
+            terms.push_back(mouse_spring_.get());
+        }
+    };
+    const Joins joins{join, join};
+    simulation_ = api::start(model_, api::device_of(engine), &joins);
+    solver_ = &dynamic_cast<DeviceSolver&>(*simulation_->parts().solver);
+    for (const Accumulate one : every_strategy) {
+        if (name_of(one) == simulation_->accumulate()) engine_ = engine.with(one);
+    }
+    probes_ = std::make_unique<Probes>(*model_, *solver_);
+}
+
+Running::Running(const Running& other, std::shared_ptr<const Model> model, const Engine& engine,
+                 double size)
+    : Running(std::move(model), engine, size) {
+    SavedState saved;
+    dynamic_cast<Resumable&>(*other.solver_).save(saved);
+    if (model_ != other.model_) adapt_state(saved, *other.model_, *model_);
+    // A step that lasts no time then finds again what probes and pictures read.
+    saved.put_one<std::uint32_t>("clock/edited", 1);
+    saved.arrays.erase("clock/batch_times");
+    dynamic_cast<Resumable&>(*solver_).restore(saved);
+}
+
+Running::~Running() = default;
+
+void Running::advance(double span, std::uint64_t steps) {
+    if (mouse_spring_ && mouse_spring_->holding()) span = std::min(span, mouse_spring_->patience());
+    solver_->advance(solver_->status().time + span, steps);
+}
+
+void Running::show(Painter& painter) {
+    // Two OpenCL contexts share no memory, but two streams of one GPU do, as threads do.
+    const DeviceInfo& here = engine_.device()->info();
+    const DeviceInfo& there = painter.device();
+    if (here.backend != there.backend || here.index != there.index ||
+        here.backend == Backend::opencl || solver_->single_store() == nullptr) {
+        const Moment moment = moment_of(*model_, time(), capture());
+        painter.show(time(), [&](Renderer& renderer) { renderer.load(moment); });
+        return;
+    }
+    const std::vector<std::uint32_t> broken = solver_->broken_springs();
+    engine_.device()->finish();
+    painter.show(time(), [&](Renderer& renderer) {
+        renderer.load(*model_, *solver_->single_store(), time(), solver_->status().sound_speed_gain,
+                      broken);
+    });
+}
+
+}  // namespace springtide::viewer

@@ -1,0 +1,20 @@
+# Devices, buffers and typed launches. Each back end has a folder, and run_time/ compiles kernels
+# while the program runs.
+add_library(springtide_compute
+    backends.cpp device.cpp timing.cpp cpu/cpu_device.cpp cpu/thread_pool.cpp
+    run_time/nvrtc.cpp run_time/run_time_kernels.cpp)
+target_link_libraries(springtide_compute
+    PUBLIC springtide_base springtide_physics_kernels PRIVATE fmt::fmt TBB::tbb ${CMAKE_DL_LIBS})
+target_compile_definitions(springtide_compute PRIVATE
+    SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}> SPRINGTIDE_WITH_OPENCL=$<BOOL:${with_opencl}>)
+if(with_cuda)
+    target_sources(springtide_compute PRIVATE cuda/cuda_device.cpp cuda/cub_scan.cu cuda/transfers.cu)
+    target_link_libraries(springtide_compute PRIVATE CUDA::cudart_static)
+endif()
+if(with_opencl)
+    target_sources(springtide_compute PRIVATE opencl/opencl_device.cpp opencl/row_source.cpp)
+    target_compile_definitions(springtide_compute PRIVATE CL_TARGET_OPENCL_VERSION=120)
+    target_link_libraries(springtide_compute PRIVATE OpenCL::OpenCL)
+endif()
+
+add_subdirectory(batch)

@@ -1,0 +1,25 @@
+// Reed–Solomon parity at the end of a file, which repairs any one run of damaged bytes up to 1% of
+// the whole. docs/long-runs.md has the layout. Failures throw std::system_error.
+#pragma once
+
+#include <vector>
+
+#include "engine/io/file/plain_file.hpp"
+
+namespace springtide {
+
+void append_parity(const PlainFile& file);
+
+// Whether the file ends in a sound note of its parity.
+bool has_parity(const PlainFile& file);
+
+struct Correction {
+    std::uint64_t address;
+    std::string bytes;  // that belong there
+    std::size_t wrong;  // how many of them differ from the file's
+};
+
+// What makes a file that has parity whole. There are none if it is whole, or is beyond repair.
+std::vector<Correction> corrections_by_parity(const PlainFile& file);
+
+}  // namespace springtide

@@ -1,0 +1,140 @@
+#include "engine/io/hdf5/growing_series.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace springtide::hdf5 {
+namespace {
+
+// The format's own, for a file whose superblock names no other.
+constexpr std::size_t node_width = 64;
+// Its level, its count of children and its siblings.
+constexpr std::size_t node_head_bytes = 24;
+
+}  // namespace
+
+void GrowingSeries::append_rows(std::string_view bytes, std::uint64_t rows) {
+    if (rows == 0) return;
+    const std::uint64_t given_row = bytes.size() / rows;
+    const bool narrowed = array_.number == Number::f32 && given_row == 2 * array_.row_bytes();
+    if (given_row != array_.row_bytes() && !narrowed)
+        throw std::logic_error("values are not of their series' type");
+    std::vector<float> singles;
+    while (!bytes.empty()) {
+        const std::uint64_t used = array_.rows % array_.chunk_rows;
+        if (used == 0) add_chunk();
+        std::string_view piece = bytes.substr(0, (array_.chunk_rows - used) * given_row);
+        bytes.remove_prefix(piece.size());
+        array_.rows += piece.size() / given_row;
+        if (narrowed) {
+            const auto* values = reinterpret_cast<const double*>(piece.data());
+            singles.resize(piece.size() / sizeof(double));
+            for (std::size_t k = 0; k < singles.size(); ++k) singles[k] = float(values[k]);
+            piece = bytes_of(singles.data(), singles.size());
+        }
+        space_.file.write(edge_[0].children.back() + used * array_.row_bytes(), piece);
+    }
+}
+
+void GrowingSeries::add_chunk() {
+    add_child(0, space_.take(array_.chunk_rows * array_.row_bytes()),
+              array_.rows / array_.chunk_rows);
+    array_.index = edge_.back().address;
+}
+
+void GrowingSeries::copy_edge_from(std::size_t level) {
+    for (Address below = nowhere; level < edge_.size(); below = edge_[level++].address) {
+        Node& node = edge_[level];
+        if (std::exchange(node.written, false)) node.address = space_.take(node_bytes());
+        if (below != nowhere) node.children.back() = below;
+    }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): it goes up one level of the tree at a time.
+void GrowingSeries::add_child(std::size_t level, Address child, std::uint64_t first_chunk) {
+    if (level == edge_.size()) edge_.push_back({level, space_.take(node_bytes()), 0, {}, false});
+    if (edge_[level].children.size() == node_width) {
+        const Address left = edge_[level].address;
+        const Address sibling = space_.take(node_bytes());
+        if (!edge_[level].written) filled_.push_back(std::move(edge_[level]));
+        edge_[level] = {level, sibling, first_chunk, {}, false};
+        if (level + 1 == edge_.size()) add_child(level + 1, left, 0);
+        add_child(level + 1, sibling, first_chunk);
+    }
+    copy_edge_from(level);
+    edge_[level].children.push_back(child);
+}
+
+std::size_t GrowingSeries::node_bytes() const {
+    const std::size_t key = 8 * (array_.rank() + 2);
+    return node_head_bytes + node_width * (key + sizeof(Address)) + key;
+}
+
+std::string GrowingSeries::encode(const Node& node) const {
+    std::string bytes = "TREE";
+    put<std::uint8_t>(bytes, 1, node.level);
+    put<std::uint16_t>(bytes, node.children.size());
+    put<Address>(bytes, nowhere, nowhere);
+    std::uint64_t chunks_a_child = 1;
+    for (std::size_t level = 0; level < node.level; ++level) chunks_a_child *= node_width;
+    for (std::size_t k = 0; k <= node_width; ++k) {
+        put<std::uint32_t>(bytes, array_.chunk_rows * array_.row_bytes(), 0);
+        put<std::uint64_t>(bytes, (node.first_chunk + k * chunks_a_child) * array_.chunk_rows);
+        bytes.append(8 * array_.rank(), '\0');
+        if (k < node_width) put<Address>(bytes, k < node.children.size() ? node.children[k] : 0);
+    }
+    return bytes;
+}
+
+std::uint64_t GrowingSeries::write_index() {
+    std::uint64_t bytes = 0;
+    for (std::vector<Node>* nodes : {&filled_, &edge_}) {
+        for (Node& node : *nodes) {
+            if (std::exchange(node.written, true)) continue;
+            space_.file.write(node.address, encode(node));
+            bytes += node_bytes();
+        }
+    }
+    filled_.clear();
+    return bytes;
+}
+
+std::vector<std::uint64_t> GrowingSeries::mark() const {
+    std::vector<std::uint64_t> words{std::uint64_t(array_.number), array_.chunk_rows, array_.rows};
+    for (const Node& node : edge_) {
+        words.insert(words.end(), {node.address, nowhere, node.first_chunk, node.children.size()});
+        words.insert(words.end(), node.children.begin(), node.children.end());
+    }
+    return words;
+}
+
+bool GrowingSeries::go_back(std::span<const std::uint64_t> mark) {
+    if (mark.size() < 3 || mark[0] > std::uint64_t(Number::f64) || mark[1] == 0) return false;
+    array_ = {Number(mark[0]), mark[2], array_.columns, mark[1], nowhere};
+    edge_.clear();
+    for (auto word = mark.begin() + 3; word != mark.end();) {
+        const auto left = std::size_t(mark.end() - word);
+        if (left < 5 || word[3] == 0 || word[3] > std::min(node_width, left - 4)) return false;
+        const auto end = word + 4 + std::ptrdiff_t(word[3]);
+        edge_.push_back({edge_.size(), word[0], word[2], {word + 4, end}, true});
+        array_.index = word[0];
+        word = end;
+    }
+    return edge_.empty() == (array_.rows == 0);
+}
+
+// Version 0.1.0 added to nodes in place, so those of its runs may count later chunks.
+void GrowingSeries::cut_back() {
+    for (const Node& node : edge_)
+        space_.file.write(node.address, encode(node).substr(0, node_head_bytes));
+}
+
+std::string GrowingSeries::last_row() const {
+    if (array_.rows == 0) return {};
+    const std::uint64_t row = (array_.rows - 1) % array_.chunk_rows;
+    return space_.file.read(edge_[0].children.back() + row * array_.row_bytes(),
+                            array_.row_bytes());
+}
+
+}  // namespace springtide::hdf5

@@ -1,0 +1,13 @@
+// Reads triangles from STL, OBJ and PLY files.
+#pragma once
+
+#include <filesystem>
+
+#include "engine/geometry/mesh/repair.hpp"
+
+namespace springtide {
+
+// In the file's units, with polygons cut into triangles. Throws InputError with the file and cause.
+Triangles read_mesh_file(const std::filesystem::path& path);
+
+}  // namespace springtide

@@ -1,0 +1,115 @@
+#include "engine/io/run/vtk_frames.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/base/in_parallel.hpp"
+
+namespace springtide {
+namespace {
+
+using hdf5::Number;
+
+constexpr std::uint8_t poly_vertex = 2;
+
+std::vector<const char*> point_fields(const Model& model) {
+    std::vector fields{"id", "object", "mass", "velocity"};
+    if (!model.scene.fluids.empty()) fields.insert(fields.end(), {"density", "pressure"});
+    return fields;
+}
+
+}  // namespace
+
+Number point_type_for(const Model& model, bool double_precision) {
+    const double farthest =
+        model.domain.min().cwiseAbs().cwiseMax(model.domain.max().cwiseAbs()).maxCoeff();
+    // Within this distance, a float holds a point to about a ten-thousandth of the spacing.
+    const bool far = farthest > 2000 * model.scene.simulation.spacing;
+    return double_precision || far ? Number::f64 : Number::f32;
+}
+
+std::string total_units(const Model& model, const std::string& units) {
+    return model.dimensions() == 2 ? units + " per m" : units;
+}
+
+VtkFrames::VtkFrames(hdf5::GrowingFile& file, const Model& model, bool double_precision)
+    : model_(model), steps_(file.attributes("VTKHDF/Steps")) {
+    file.attributes("VTKHDF") = {{"Version", std::vector<std::int64_t>{2, 0}},
+                                 {"Type", hdf5::Ascii{"UnstructuredGrid"}}};
+
+    const auto add = [&](const std::string& path, const auto&... how) {
+        series_.try_emplace(path, file.add("VTKHDF/" + path, how...));
+    };
+    const Number real = double_precision ? Number::f64 : Number::f32;
+    const auto chunk = std::clamp<std::uint64_t>(model.particles.size(), 1024, 1U << 17U);
+    add("Points", point_type_for(model, double_precision), "m", 3U, chunk);
+    add("PointData/id", Number::u32, "1", 1U, chunk);
+    add("PointData/object", Number::u32, "1", 1U, chunk);
+    add("PointData/mass", real, total_units(model, "kg"), 1U, chunk);
+    add("PointData/velocity", real, "m/s", 3U, chunk);
+    if (!model.scene.fluids.empty()) {
+        add("PointData/density", real, "kg/m^3", 1U, chunk);
+        add("PointData/pressure", real, "Pa", 1U, chunk);
+    }
+    add("Connectivity", Number::i64, "1", 1U, chunk);
+    add("Types", Number::u8, "1");
+    add("Steps/Values", Number::f64, "s");
+    for (const char* path :
+         {"NumberOfPoints", "NumberOfCells", "NumberOfConnectivityIds", "Offsets",
+          "Steps/PartOffsets", "Steps/NumberOfParts", "Steps/PointOffsets", "Steps/CellOffsets",
+          "Steps/ConnectivityIdOffsets"}) {
+        add(path, Number::i64, "1");
+    }
+    for (const char* field : point_fields(model))
+        add(std::string("Steps/PointDataOffsets/") + field, Number::i64, "1");
+}
+
+void VtkFrames::append(double time, const Particles& state) {
+    const std::size_t count = state.size();
+    // Every frame's cell is 0, 1, 2 and so on, so all frames read the start of one list.
+    hdf5::GrowingSeries& cell = series_.at("Connectivity");
+    if (const auto listed = std::size_t(cell.rows()); count > listed) {
+        std::vector<std::int64_t> indices(count - listed);
+        std::iota(indices.begin(), indices.end(), std::int64_t(listed));
+        cell.append(indices.data(), indices.size());
+    }
+    if (count > 0) {
+        series_.at("Points").append(state.position.front().data(), count);
+        series_.at("PointData/id").append(state.id.data(), count);
+        series_.at("PointData/object").append(state.object.data(), count);
+        series_.at("PointData/mass").append(state.mass.data(), count);
+        series_.at("PointData/velocity").append(state.velocity.front().data(), count);
+    }
+    if (count > 0 && !model_.scene.fluids.empty()) {
+        auto pressures = large_vector<double>(count);
+        for_each_in_parallel(model_.fluid_count(state),
+                             [&](std::size_t i) { pressures[i] = model_.pressure_of(state, i); });
+        series_.at("PointData/density").append(state.density.data(), count);
+        series_.at("PointData/pressure").append(pressures.data(), count);
+    }
+    append_step(time, std::int64_t(count));
+}
+
+void VtkFrames::append_step(double time, std::int64_t points) {
+    const auto push = [&](const std::string& path, std::int64_t value) {
+        series_.at(path).push(value);
+    };
+    const std::int64_t frame = series_.at("Steps/Values").rows();
+    const std::int64_t first_row = series_.at("Points").rows() - points;
+    series_.at("Types").push(poly_vertex);
+    push("Offsets", 0);
+    push("Offsets", points);
+    push("NumberOfPoints", points);
+    push("NumberOfCells", 1);
+    push("NumberOfConnectivityIds", points);
+    push("Steps/PartOffsets", frame);
+    push("Steps/NumberOfParts", 1);
+    push("Steps/PointOffsets", first_row);
+    push("Steps/CellOffsets", frame);
+    push("Steps/ConnectivityIdOffsets", 0);
+    for (const char* field : point_fields(model_))
+        push(std::string("Steps/PointDataOffsets/") + field, first_row);
+    series_.at("Steps/Values").push(time);
+}
+
+}  // namespace springtide

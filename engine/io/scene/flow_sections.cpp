@@ -1,0 +1,99 @@
+#include "engine/io/scene/flow_sections.hpp"
+
+#include "engine/base/errors.hpp"
+#include "engine/io/scene/shape_section.hpp"
+
+namespace springtide {
+namespace {
+
+const Words directions{"+x", "-x", "+y", "-y", "+z", "-z"};
+
+Direction direction_at(std::size_t index) { return {int(index / 2), index % 2 == 0 ? 1 : -1}; }
+
+void read_properties(const TomlSection& table, FluidDefinition& fluid) {
+    table.read("density", fluid.density, {1e-6, 1e9});
+    table.read("viscosity", fluid.viscosity, not_negative);
+    table.read("surface_tension", fluid.surface_tension, not_negative);
+    table.read("velocity", fluid.velocity);
+}
+
+// The layer of fluid that has just come through a flat box.
+Box layer_beyond(const TomlSection& table, const Vector& velocity,
+                 const SimulationDefinition& simulation) {
+    Box box = read_box(table.table("box"), simulation.dimensions, 1);
+    Eigen::Index axis = 0;
+    if (velocity.cwiseAbs().maxCoeff(&axis) < velocity.norm() * (1 - 1e-12))
+        table.refuse("velocity", "must lie along x, y or z, for a box. A disc can face any way.");
+    if (box.min[axis] != box.max[axis])
+        table.refuse(
+            "box", std::string("must be flat across the flow: give \"min\" and \"max\" the same ") +
+                       "xyz"[axis] + '.');
+    (velocity[axis] > 0 ? box.max : box.min)[axis] +=
+        std::copysign(simulation.spacing, velocity[axis]);
+    return box;
+}
+
+}  // namespace
+
+Direction read_direction(const TomlSection& table, std::string_view key) {
+    return direction_at(table.choice(key, directions));
+}
+
+std::vector<Direction> read_directions(const TomlSection& table, std::string_view key) {
+    std::vector<Direction> found;
+    for (const std::size_t side : table.choices(key, directions))
+        found.push_back(direction_at(side));
+    return found;
+}
+
+FluidDefinition read_fluid(const TomlSection& table, int dimensions,
+                           const std::filesystem::path& folder) {
+    table.allow({"name", "box", "sphere", "cylinder", "mesh", "density", "viscosity",
+                 "surface_tension", "velocity"});
+    FluidDefinition fluid{table.place(), table.text("name"), read_shape(table, dimensions, folder)};
+    read_properties(table, fluid);
+    return fluid;
+}
+
+FluidDefinition read_inlet(const TomlSection& table, const SimulationDefinition& simulation) {
+    table.allow(
+        {"name", "box", "disc", "density", "viscosity", "surface_tension", "velocity", "stop"});
+    FluidDefinition inlet{table.place(), table.text("name"), Box()};
+    inlet.inlet = true;
+    read_properties(table, inlet);
+    table.read("stop", inlet.stop, positive);
+    inlet.velocity = table.vector("velocity");
+    if (simulation.dimensions == 2) inlet.velocity.y() = 0;
+    if (inlet.velocity.isZero(0)) table.refuse("velocity", "cannot be zero.");
+    if (table.has("box") == table.has("disc"))
+        throw InputError(table.place(),
+                         table.title() + " needs exactly one shape: a flat box, or a disc.");
+    if (table.has("box")) {
+        inlet.shape = layer_beyond(table, inlet.velocity, simulation);
+        return inlet;
+    }
+    const TomlSection disc = table.table("disc");
+    disc.allow({"center", "radius"});
+    const Vector centre = disc.vector("center");
+    inlet.shape = Cylinder{centre, centre + simulation.spacing * inlet.velocity.normalized(),
+                           disc.number("radius", positive)};
+    return inlet;
+}
+
+OutletDefinition read_outlet(const TomlSection& table, int dimensions) {
+    table.allow({"name", "box", "sphere", "cylinder"});
+    return {table.place(), table.text("name"), read_shape(table, dimensions, {})};
+}
+
+BeachDefinition read_beach(const TomlSection& table, int dimensions) {
+    table.allow({"name", "box", "direction", "damping"});
+    BeachDefinition beach{
+        table.place(), table.text("name"), read_box(table.table("box"), dimensions), {}, {}};
+    if (table.has("direction")) beach.direction = read_direction(table, "direction");
+    if (dimensions == 2 && beach.direction.axis == 1)
+        table.refuse("direction", "cannot lie along y in 2-D.");
+    table.read("damping", beach.damping, not_negative);
+    return beach;
+}
+
+}  // namespace springtide

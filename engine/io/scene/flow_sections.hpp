@@ -1,0 +1,19 @@
+// Reads a scene's fluids, inlets, outlets and beaches.
+#pragma once
+
+#include <filesystem>
+
+#include "engine/io/toml/toml_section.hpp"
+
+namespace springtide {
+
+Direction read_direction(const TomlSection& table, std::string_view key);
+std::vector<Direction> read_directions(const TomlSection& table, std::string_view key);
+
+FluidDefinition read_fluid(const TomlSection& table, int dimensions,
+                           const std::filesystem::path& folder);
+FluidDefinition read_inlet(const TomlSection& table, const SimulationDefinition& simulation);
+OutletDefinition read_outlet(const TomlSection& table, int dimensions);
+BeachDefinition read_beach(const TomlSection& table, int dimensions);
+
+}  // namespace springtide

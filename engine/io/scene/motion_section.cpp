@@ -1,0 +1,161 @@
+#include "engine/io/scene/motion_section.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "engine/base/errors.hpp"
+#include "engine/io/csv/csv_file.hpp"
+#include "engine/io/scene/flow_sections.hpp"
+
+namespace springtide {
+namespace {
+
+constexpr double radians_per_degree = std::numbers::pi / 180;
+
+using Headings = std::array<std::string_view, 3>;
+constexpr Headings shift_headings{"x", "y", "z"};
+constexpr Headings turn_headings{"rx", "ry", "rz"};
+
+// A column of numbers that nothing reads is most likely misnamed.
+void refuse_unknown_columns(const CsvFile& file, const std::string& name, Words known) {
+    known.insert(known.begin(), file.find("time") || !file.find("t") ? "time" : "t");
+    for (std::size_t column = 0; column < file.headings().size(); ++column) {
+        const std::string& heading = file.headings()[column];
+        const auto reads_it = [&](std::string_view word) { return file.find(word) == column; };
+        if (heading.empty() || !file.has_numbers_in(column) || std::ranges::any_of(known, reads_it))
+            continue;
+        throw InputError(name, fmt::format("the column {} would be ignored. Rename it or delete "
+                                           "it. The columns may be {}, each once.",
+                                           excerpt(heading), fmt::join(known, ", ")));
+    }
+}
+
+// Reads the time and whichever of three columns the file has. Gives 1 for each that it has.
+Vector read_columns(const CsvFile& file, const std::string& name, const Headings& headings,
+                    std::string_view base, Signal& signal) {
+    std::optional<std::size_t> clock = file.find("time");
+    if (!clock) clock = file.find("t");
+    if (!clock) throw InputError(name, "it needs a column headed \"time\".");
+    const double seconds = file.factor_to("s", *clock);
+    std::vector<std::size_t> columns{*clock};
+    std::vector<int> axes;
+    Vector factors = Vector::Constant(base == "deg" ? radians_per_degree : 1);
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::optional<std::size_t> column = file.find(headings[axis]);
+        if (!column) continue;
+        columns.push_back(*column);
+        axes.push_back(axis);
+        factors[axis] *= file.factor_to(base, *column);
+    }
+    Vector found = Vector::Zero();
+    if (axes.empty()) return found;
+    const CsvFile::Columns table = file.read(columns);
+    if (table.lines.size() < 2) throw InputError(name, "it needs at least two rows.");
+    for (std::size_t row = 0; row < table.lines.size(); ++row) {
+        const auto refuse = [&](const std::string& complaint) {
+            throw InputError(fmt::format("{}:{}", name, table.lines[row]), complaint);
+        };
+        for (const std::vector<double>& column : table.values) {
+            if (!(std::abs(column[row]) <= any_real.most))
+                refuse("a value is missing, or out of range.");
+        }
+        const double time = seconds * table.values[0][row];
+        if (row > 0 && time <= signal.times.back())
+            refuse(fmt::format("times must rise, but {:g} s follows {:g} s.", time,
+                               signal.times.back()));
+        signal.times.push_back(time);
+        Vector& value = signal.values.emplace_back(Vector::Zero());
+        for (std::size_t k = 0; k < axes.size(); ++k)
+            value[axes[k]] = factors[axes[k]] * table.values[k + 1][row];
+    }
+    for (const int axis : axes) found[axis] = 1;
+    return found;
+}
+
+// `ramp` is in periods, for when the table gives none.
+void read_timing(const TomlSection& table, bool oscillates, double ramp, Signal& signal) {
+    if (oscillates) {
+        signal.period = table.number("period", {1e-9, 1e12});
+        signal.ramp = ramp * signal.period;
+    } else if (table.has("period")) {
+        table.refuse("period", "has nothing to act on: give an \"amplitude\" too.");
+    }
+    table.read("ramp", signal.ramp, not_negative);
+    table.read("start", signal.start, not_negative);
+    table.read("stop", signal.stop, {signal.start, 1e12, false});
+}
+
+WaveDefinition read_wave(const TomlSection& table) {
+    table.allow({"height", "period", "direction", "depth"});
+    WaveDefinition wave;
+    wave.height = table.number("height", positive);
+    if (table.has("direction")) wave.direction = read_direction(table, "direction");
+    table.read("depth", wave.depth, positive);
+    return wave;
+}
+
+}  // namespace
+
+Motion read_motion(const TomlSection& table, const std::filesystem::path& folder) {
+    table.allow({"velocity", "angular_velocity", "amplitude", "angle", "period", "center", "table",
+                 "wave", "displacement", "rotation", "start", "stop", "ramp"});
+    for (const char* key : {"velocity", "angular_velocity", "amplitude", "angle"}) {
+        if (table.has(key) && table.node(key).is_string())
+            table.refuse(key,
+                         R"(takes numbers. An expression goes in "displacement" or "rotation".)");
+    }
+    Motion motion;
+    motion.place = table.place();
+    if (table.has("wave")) {
+        for (const char* key : {"amplitude", "angle", "period"}) {
+            if (table.has(key))
+                table.refuse(
+                    key, "cannot go with \"wave\", which has a height and a period of its own.");
+        }
+        motion.wave = read_wave(table.table("wave"));
+        read_timing(table.table("wave"), true, 2, motion.shift);
+    }
+    read_timing(table, table.has("amplitude") || table.has("angle"), 1, motion.shift);
+    motion.turn = motion.shift;
+    table.read("velocity", motion.shift.rate);
+    table.read("amplitude", motion.shift.amplitude);
+    table.read("angular_velocity", motion.turn.rate);
+    table.read("angle", motion.turn.amplitude);
+    motion.turn.amplitude *= radians_per_degree;
+    if (table.has("center")) motion.center = table.vector("center");
+    if (!table.has("table")) return motion;
+
+    const std::string name = (folder / table.text("table")).string();
+    const CsvFile file(name);
+    if ((read_columns(file, name, shift_headings, "m", motion.shift) +
+         read_columns(file, name, turn_headings, "deg", motion.turn))
+            .isZero(0))
+        throw InputError(
+            name, "a motion needs a column headed x, y or z (m), or rx, ry or rz (degrees).");
+    refuse_unknown_columns(file, name, {"x", "y", "z", "rx", "ry", "rz"});
+    return motion;
+}
+
+void read_varying_gravity(const TomlSection& table, const std::filesystem::path& folder,
+                          SimulationDefinition& simulation) {
+    table.allow({"mean", "amplitude", "period", "table", "start", "stop", "ramp"});
+    Signal change;
+    table.read("mean", simulation.gravity);
+    table.read("amplitude", change.amplitude);
+    read_timing(table, table.has("amplitude"), 0, change);
+    if (table.has("table")) {
+        const std::string name = (folder / table.text("table")).string();
+        const CsvFile file(name);
+        const Vector given = read_columns(file, name, shift_headings, "m/s^2", change);
+        if (given.isZero(0))
+            throw InputError(name, "gravity needs a column headed x, y or z (m/s²).");
+        refuse_unknown_columns(file, name, {"x", "y", "z"});
+        simulation.gravity =
+            (given.array() > 0).select(change.table_at(0).value, simulation.gravity);
+    }
+    simulation.gravity_change = std::move(change);
+}
+
+}  // namespace springtide

@@ -1,0 +1,213 @@
+// A scene as its author wrote it. docs/scenes.md describes every field.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/scene/motion.hpp"
+
+namespace springtide {
+
+// Each definition's `place` is where it was written, such as "tank.toml:14:1", for messages.
+
+struct Formula;
+
+// A named value for expressions.
+struct Parameter {
+    std::string name;
+    Vector value;  // a number is its x
+    bool is_vector = false;
+};
+
+struct ForceDefinition {
+    std::string place;
+    std::string name;
+    std::vector<std::uint32_t> objects;           // that it acts on, in order
+    std::shared_ptr<const Formula> acceleration;  // m/s²
+};
+
+struct SimulationDefinition {
+    std::string place = "[simulation]";
+    double duration = 0;  // s
+    double spacing = 0;   // m; a scene of networks alone may leave it 0, for the model to choose
+    int dimensions = 3;
+    Vector gravity{0, 0, -9.81};           // m/s², at the start
+    std::optional<Signal> gravity_change;  // m/s²
+    std::optional<double> time_step;       // s; adaptive if absent
+    std::optional<Bounds> domain;          // m
+    std::array<bool, 3> periodic{};
+    double until = 0;  // s; where a run is to go on past the duration
+
+    // The time that the paths of walls and the flow of inlets are planned for, s.
+    [[nodiscard]] double horizon() const { return std::max(duration, until); }
+    [[nodiscard]] Vector gravity_gain(double time) const {
+        return gravity_change ? gravity_change->at(time).value : Vector::Zero();
+    }
+};
+
+struct OutputDefinition {
+    double interval = 0;        // s
+    double probe_interval = 0;  // s
+};
+
+struct SphDefinition {
+    double smoothing_ratio = 1.5;                // h / spacing; the support is 2h
+    std::optional<double> sound_speed;           // m/s
+    std::optional<double> artificial_viscosity;  // Monaghan's alpha
+    std::optional<double> density_diffusion;     // delta
+    double cfl = 0.8;
+    std::optional<bool> shifting;
+    // m/s. A run that carries on from another puts this in place of the default's first guess.
+    std::optional<double> first_sound_speed;
+};
+
+struct FluidDefinition {
+    std::string place;
+    std::string name;
+    Shape shape;
+    double density = 1000;             // kg/m³
+    double viscosity = 1e-6;           // kinematic, m²/s
+    Vector velocity = Vector::Zero();  // m/s
+    double surface_tension = 0;        // N/m
+    // An inlet is a fluid whose shape is one layer, which is filled again as often as it has moved
+    // on.
+    bool inlet = false;
+    double stop = 1e30;  // s; when an inlet closes
+};
+
+struct OutletDefinition {
+    std::string place;
+    std::string name;
+    Shape shape;
+};
+
+struct BeachDefinition {
+    std::string place;
+    std::string name;
+    Box box;
+    Direction direction;            // in which the waves travel
+    std::optional<double> damping;  // 1/s, at the far end; the model sets it if absent
+};
+
+struct WallDefinition {
+    std::string place;
+    std::string name;
+    Shape shape;
+    bool container = false;
+    std::vector<Direction> open;
+    bool slip = false;
+    double friction = 0;                   // Coulomb's coefficient; it acts on solids, not on fluid
+    Vector velocity = Vector::Zero();      // of the surface, m/s
+    std::shared_ptr<const Motion> motion;  // none if it stands still
+};
+
+enum class BodyModel { springs, elastic, cloth, rigid };
+
+struct HingeDefinition {
+    Vector at = Vector::Zero();  // m
+    Vector axis = Vector::UnitY();
+};
+
+// A spring with no mass, from a point of a rigid body to a fixed one.
+struct MooringDefinition {
+    Vector at = Vector::Zero();      // m
+    Vector anchor = Vector::Zero();  // m
+    double stiffness = 0;            // N/m
+    double damping = 0;              // N s/m
+    double rest_length = 0;          // m
+    bool slack = false;              // true for a rope, which never pushes
+};
+
+// Forces along the lines between points can give no other.
+constexpr double lattice_poisson_ratio = 0.25;
+
+struct BodyDefinition {
+    std::string place;
+    std::string name;
+    Shape shape;
+    BodyModel model = BodyModel::elastic;
+    double density = 1000;        // kg/m³
+    double youngs_modulus = 1e5;  // Pa
+    double poisson_ratio = 0.3;
+    double damping = 0;                 // viscosity, Pa s
+    double friction = 0;                // Coulomb's coefficient
+    std::optional<double> restitution;  // the share of its speed that a bounce gives back
+    std::optional<double> thickness;    // of cloth, m; from its shape if absent
+    bool self_contact = true;
+    Vector velocity = Vector::Zero();  // m/s
+    std::vector<Shape> pins;
+    std::shared_ptr<const Formula> tension;  // N, in the springs of a lattice; linear if absent
+    // Of a rigid body alone.
+    Vector angular_velocity = Vector::Zero();  // rad/s
+    std::optional<HingeDefinition> hinge;
+    std::vector<MooringDefinition> moorings;
+};
+
+// A list of values has one for each point or spring, or else one for all.
+struct NetworkDefinition {
+    std::string place;
+    std::string name;
+    std::vector<Vector> points;  // m
+    std::vector<std::array<std::uint32_t, 2>> springs;
+    std::vector<double> mass{1};                   // kg
+    std::vector<Vector> velocity{Vector::Zero()};  // m/s
+    std::vector<double> stiffness{1};              // N/m
+    std::vector<double> rest_length;               // m; as placed if empty
+    std::vector<double> damping{0};                // N s/m
+    std::vector<double> breaking_strain{0};        // 0: it never breaks
+    std::vector<std::uint32_t> pinned;
+    std::shared_ptr<const Formula> tension;  // N; linear if absent
+};
+
+template <class Value>
+const Value& each(const std::vector<Value>& values, std::size_t index) {
+    return values[values.size() == 1 ? 0 : index];
+}
+
+enum class ProbeKind { pressure, velocity, height, front, force, position };
+
+struct ProbeDefinition {
+    std::string place;
+    std::string name;
+    ProbeKind kind = ProbeKind::pressure;
+    Vector at = Vector::Zero();  // m
+    // The index of an object (front, position), or among the walls and then the bodies (force).
+    std::size_t of = 0;
+    Direction direction;
+    bool follows_point =
+        false;  // a position: of the point that starts `at`, and not the centre of mass
+};
+
+struct SceneDefinition {
+    std::string text;                    // the file as it was read
+    std::vector<std::string> overrides;  // each --set that was applied to it
+    SimulationDefinition simulation;
+    OutputDefinition output;
+    SphDefinition sph;
+    std::vector<FluidDefinition> fluids;  // and then the inlets
+    std::vector<OutletDefinition> outlets;
+    std::vector<BeachDefinition> beaches;
+    std::vector<WallDefinition> walls;
+    std::vector<BodyDefinition> bodies;
+    std::vector<NetworkDefinition> networks;
+    std::vector<ProbeDefinition> probes;
+    std::vector<Parameter> parameters;  // Each formula has its own copy of their values.
+    std::vector<ForceDefinition> forces;
+
+    // Objects are what moves: the fluids, then the bodies, then the networks.
+    [[nodiscard]] std::vector<std::string> object_names() const {
+        std::vector<std::string> names;
+        names.reserve(fluids.size() + bodies.size() + networks.size());
+        for (const auto& fluid : fluids) names.push_back(fluid.name);
+        for (const auto& body : bodies) names.push_back(body.name);
+        for (const auto& network : networks) names.push_back(network.name);
+        return names;
+    }
+};
+
+}  // namespace springtide

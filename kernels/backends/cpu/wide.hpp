@@ -1,0 +1,40 @@
+// A vector of lanes that stands in for a real.
+#pragma once
+
+#include "kernels/backends/cpu/lanes.hpp"
+
+namespace springtide::kernels {
+inline namespace SPRINGTIDE_TARGET {
+
+// A vector that a single number converts to, as the laws expect.
+template <class Real>
+struct Wide {
+    using L = Lanes<Real>;
+    using Reals = typename L::Reals;
+
+    Reals lanes;
+
+    Wide() = default;
+    // NOLINTBEGIN(google-explicit-constructor)
+    template <class Number>
+    requires std::is_arithmetic_v<Number>
+    [[gnu::always_inline]] Wide(Number value) : lanes(Real(value) - Reals{}) {}
+    [[gnu::always_inline]] Wide(Reals values) : lanes(values) {}
+    // NOLINTEND(google-explicit-constructor)
+
+    [[gnu::always_inline]] friend Wide operator+(Wide a, Wide b) {
+        return L::in_order(a.lanes + b.lanes);
+    }
+    [[gnu::always_inline]] friend Wide operator-(Wide a, Wide b) {
+        return L::in_order(a.lanes - b.lanes);
+    }
+    [[gnu::always_inline]] friend Wide operator*(Wide a, Wide b) { return a.lanes * b.lanes; }
+    [[gnu::always_inline]] friend Wide operator/(Wide a, Wide b) { return a.lanes / b.lanes; }
+    [[gnu::always_inline]] Wide operator-() const { return -lanes; }
+    [[gnu::always_inline]] void operator+=(Wide other) { *this = *this + other; }
+    [[gnu::always_inline]] void operator-=(Wide other) { *this = *this - other; }
+    [[gnu::always_inline]] void operator*=(Wide other) { *this = *this * other; }
+};
+
+}  // namespace SPRINGTIDE_TARGET
+}  // namespace springtide::kernels

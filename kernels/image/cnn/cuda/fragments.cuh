@@ -1,0 +1,72 @@
+// Half-precision values as tensor cores hold them, which both families of kernels share.
+//
+// Between layers, values are [plane / 8][row][column][8], so a uint4 is 8 planes of one pixel. In a
+// product of matrices, rows are pixels. A thread has the rows `lane / 4` and 8 further down, and of
+// each 8 columns the pair `lane % 4`. The host orders the weights so that a thread's pairs in 32
+// columns are 8 consecutive planes: its results then leave, and come back, as whole uint4s.
+#pragma once
+
+#include <cuda_fp16.h>
+
+#include "kernels/image/cnn/sizes.hpp"
+#include "kernels/image/cnn/source.hpp"
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
+#define TENSOR_CORES 1
+#else
+#define TENSOR_CORES 0
+#endif
+
+namespace springtide::kernels {
+inline namespace SPRINGTIDE_TARGET {
+
+using K = CnnSource;
+
+KERNEL_FUNCTION uint pair_of_halves(float low, float high) {
+    const __half2 pair = __floats2half2_rn(low, high);
+    return *reinterpret_cast<const uint*>(&pair);
+}
+
+KERNEL_FUNCTION uint activate_pair(float low, float high, float slope) {
+    return pair_of_halves(K::activate(low, slope), K::activate(high, slope));
+}
+
+// Eight planes from four pairs of sums, `step` apart.
+KERNEL_FUNCTION uint4 activate_eight(const float* sums, uint step, float slope) {
+    return {activate_pair(sums[0], sums[1], slope),
+            activate_pair(sums[step], sums[step + 1], slope),
+            activate_pair(sums[2 * step], sums[2 * step + 1], slope),
+            activate_pair(sums[3 * step], sums[3 * step + 1], slope)};
+}
+
+// Starts a thread's 16 sums in 32 columns, for both of its rows, at its 8 planes' biases.
+KERNEL_FUNCTION void start_sums(float* sums, const float* biases) {
+    UNROLLED for (uint k = 0; k < 16; ++k) sums[k] = biases[k / 4 * 2 + k % 2];
+}
+
+// Adds 16 pixels × 16 planes times 16 planes × 8 columns to a thread's four sums.
+KERNEL_FUNCTION void multiply_16([[maybe_unused]] float* sums, [[maybe_unused]] uint2 upper,
+                                 [[maybe_unused]] uint2 lower, [[maybe_unused]] uint2 weights) {
+#if TENSOR_CORES && __CUDA_ARCH__ >= 800
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+        : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(weights.x), "r"(weights.y));
+#elif TENSOR_CORES
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+        "{%0, %1, %2, %3}, {%4, %5}, {%8}, {%0, %1, %2, %3};\n"
+        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+        "{%0, %1, %2, %3}, {%6, %7}, {%9}, {%0, %1, %2, %3};"
+        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+        : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(weights.x), "r"(weights.y));
+#endif
+}
+
+// The same for 32 planes, of which a thread has the 8 at `lane % 4` in all three.
+KERNEL_FUNCTION void multiply_32(float* sums, uint4 upper, uint4 lower, uint4 weights) {
+    multiply_16(sums, {upper.x, upper.y}, {lower.x, lower.y}, {weights.x, weights.y});
+    multiply_16(sums, {upper.z, upper.w}, {lower.z, lower.w}, {weights.z, weights.w});
+}
+
+}  // namespace SPRINGTIDE_TARGET
+}  // namespace springtide::kernels

@@ -1,3 +1,0 @@
-add_library(springtide_pictures filming.cpp live.cpp settings.cpp)
-target_link_libraries(springtide_pictures PUBLIC springtide_render springtide_solvers)
-set_target_properties(springtide_pictures PROPERTIES UNITY_BUILD ON)

@@ -1,2 +1,0 @@
-add_library(springtide_variants ensemble.cpp probe_history.cpp sweep.cpp)
-target_link_libraries(springtide_variants PUBLIC springtide_solvers PRIVATE springtide_batch)

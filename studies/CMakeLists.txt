@@ -1,0 +1,8 @@
+add_subdirectory(ab)
+add_subdirectory(compare)
+add_subdirectory(fit)
+add_subdirectory(graph_layout)
+add_subdirectory(histogram)
+add_subdirectory(pictures)
+add_subdirectory(sweep)
+add_subdirectory(validate)

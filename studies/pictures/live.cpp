@@ -1,0 +1,27 @@
+#include "studies/pictures/live.hpp"
+
+#include "engine/step/grid_layout.hpp"
+#include "solvers/device_solver.hpp"
+
+namespace springtide {
+
+Scenery scenery_with_grid(const Model& model) {
+    const GridRequest grid = grid_for(model);
+    Scenery scenery = scenery_of(model);
+    scenery.grid_corner = grid.domain.min();
+    scenery.cell_widths = GridLayout<double>(grid).cell_widths();
+    return scenery;
+}
+
+void load_state(Renderer& renderer, const Model& model, Solver& solver) {
+    const double time = solver.status().time;
+    const auto* on_device = dynamic_cast<const DeviceSolver*>(&solver);
+    if (on_device != nullptr && on_device->single_store() != nullptr) {
+        renderer.load(model, *on_device->single_store(), time, solver.status().sound_speed_gain,
+                      on_device->broken_springs());
+    } else {
+        renderer.load(moment_of(model, time, solver.capture()()));
+    }
+}
+
+}  // namespace springtide

@@ -1,0 +1,76 @@
+// A slider of the viewer changes the physics of a scene that is running.
+#include "api/player/model_change.hpp"
+#include "api/player/running.hpp"
+#include "engine/io/scene/scene_file.hpp"
+#include "tests/support/support.hpp"
+
+namespace springtide::viewer {
+namespace {
+
+class Slider : public OnTarget {
+  protected:
+    std::unique_ptr<Running> running_of(const std::string& name,
+                                        const std::vector<std::string>& overrides, double time) {
+        auto running = std::make_unique<Running>(
+            std::make_shared<const Model>(shipped_model(name, overrides)), engine(), 1);
+        advance(*running, time);
+        return running;
+    }
+
+    static void advance(Running& running, double time) {
+        while (running.time() < time * (1 - 1e-9) && !running.status().fault)
+            running.advance(time - running.time(), 32);
+    }
+
+    std::unique_ptr<Running> changed(const Running& running, const std::string& change) {
+        const SceneDefinition& old = running.model().scene;
+        std::vector<std::string> overrides = old.overrides;
+        overrides.push_back(change);
+        const auto model = std::make_shared<const Model>(
+            changed_model(parse_scene(old.text, "scenes/changed.toml", overrides), running.model(),
+                          running.status().sound_speed_gain));
+        return std::make_unique<Running>(running, model, engine(), 1);
+    }
+};
+
+TEST_P(Slider, FluidKeepsItsPlaceAndItsPressureUnderAnotherSoundSpeed) {
+    const auto before = running_of("dam_break_2d.toml", {"simulation.spacing=0.0292"}, 0.05);
+    const auto after = changed(*before, "simulation.gravity=[0, 0, -19]");
+    ASSERT_GT(after->model().numerics.sound_speed, 1.2 * before->model().numerics.sound_speed);
+    EXPECT_EQ(after->time(), before->time());
+    const Particles old = before->capture();
+    const Particles now = after->capture();
+    ASSERT_EQ(now.id, old.id);
+    for (std::size_t i = 0; i < now.size(); ++i) {
+        EXPECT_LT((now.position[i] - old.position[i]).norm(), 1e-7);
+        EXPECT_NEAR(after->model().pressure_of(now, i), before->model().pressure_of(old, i), 1);
+    }
+}
+
+TEST_P(Slider, AnInletGoesOnAtItsRate) {
+    const std::vector<std::string> overrides{"simulation.spacing=0.02"};
+    const auto running = changed(*running_of("cases/poured_water.toml", overrides, 0.2),
+                                 "simulation.gravity=[0, 0, -5]");
+    EXPECT_NEAR(running->time(), 0.2, 1e-9);
+    advance(*running, 0.4);
+    EXPECT_FALSE(running->status().fault);
+    const std::size_t unchanged =
+        running_of("cases/poured_water.toml", overrides, 0.4)->status().let_in;
+    EXPECT_GT(unchanged, 0U);
+    EXPECT_EQ(running->status().let_in, unchanged);
+}
+
+// The stiffer one takes far shorter steps.
+TEST_P(Slider, ABodyFallsOnWhenItIsMadeStiffer) {
+    const auto before = running_of("jelly_drop.toml", {"simulation.spacing=0.03"}, 0.05);
+    const auto after = changed(*before, "body.jelly.youngs_modulus=1e7");
+    advance(*after, 0.1);
+    EXPECT_FALSE(after->status().fault);
+    const double gained = after->capture().velocity[0].z() - before->capture().velocity[0].z();
+    EXPECT_NEAR(gained, -9.81 * 0.05, 1e-3);
+}
+
+RUN_ON(Slider, backends());
+
+}  // namespace
+}  // namespace springtide::viewer
