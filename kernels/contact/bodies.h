@@ -42,9 +42,10 @@ KERNEL_FUNCTION TouchForce press_on_face(Seeker* seeker, ContactConstants contac
     const ContactSpring spring = spring_against(seeker, contact, data, touch.face, touch.gap);
     const bool itself = object == seeker->self.object;
     const bool layers = seeker->surface.sheet && data.surfaces[object].sheet;
-    // A point can come in from the side, already deep. Were it to feel all of that, it would be
-    // shot out. So it feels what it has closed by, and is eased out of the rest. Within one body
-    // it is not eased, since it may never get clear, as in a ribbon that is narrower than the gap.
+    // A point can enter from the side and be deep at once, and the force of that whole overlap
+    // would shoot it out. So the spring acts only on the distance that the point has closed since
+    // it touched, and the rest is eased in slowly. In self-contact there is no easing, since the
+    // point may never get clear, as in a ribbon that is narrower than the gap.
     const real receding = dot3(velocity, normal);
     const real tolerated = REAL(0.2) * spring.depth;
     const real gain = layers && contact.hardens ? catching_up(spring.depth, memory->w,
@@ -72,11 +73,13 @@ KERNEL_FUNCTION TouchForce press_on_face(Seeker* seeker, ContactConstants contac
     return force;
 }
 
-// `around` lists the faces around each point. A point has `slots` for its touches, each with a row
-// of `slips` and of `exits`, and five loads from `first_load` on. Those in use come first.
+// `around` lists the faces around each point. A point has `slots` slots for its touches, and those
+// in use come first. Each has an entry in `slips` and in `exits`, and five loads from `first_load`
+// on.
 //
-// There are 2^`idle_bits` items for each point, of which only the first works. No two points take
-// the same branches, so a GPU with threads to spare is quicker with fewer points in each warp.
+// Each point has 2^`idle_bits` items, of which all but the first are idle. Points seldom take the
+// same branches, so a GPU with threads to spare is faster with fewer points in each warp to
+// diverge.
 KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint idle_bits, uint slots,
                          uint first_load, GLOBAL Clock* clock, GLOBAL const Surface* surfaces,
                          GLOBAL const SurfacePoint* points, GLOBAL const uint* around,

@@ -1,4 +1,6 @@
-// A point of a soft body looks for the face that it touches in each of its partners.
+// The search for the face that a point of a soft body touches on each of its partners. The point
+// scans the nearby cells of the grid, and a candidate filter on the faces' keys (FaceKey in
+// faces.h) discards most faces before consider_face() tests them exactly.
 
 // How much further than a point a whole edge must be, at rest, from its own body's faces.
 #define KINSHIP_OF_AN_EDGE REAL(1.5)
@@ -96,8 +98,9 @@ KERNEL_FUNCTION CellRange cells_around(Axis axis, real width, int cell, real ins
     return range;
 }
 
-// Up to 32 faces, eight at a time, which may read a little past the last key. A face of the point's
-// own body passes only if their normals' product is at most `most_product`.
+// The candidate filter for up to 32 faces. It reads keys eight at a time, so it may read up to
+// seven past `end`. A face of the point's own body passes only if the dot product of the two keys'
+// normals is at most `most_product`.
 KERNEL_FUNCTION Survivors filter_faces(FaceKey own, int most_product, GLOBAL const FaceKey* keys,
                                        uint begin, uint end) {
     uint mask = 0;
@@ -147,7 +150,7 @@ KERNEL_FUNCTION void seek_faces(Seeker* seeker, FaceTouch* touches, Grid grid,
                     while (survivors.mask != 0)
                         consider_face(seeker, touches, &layers, grid, contact, listed,
                                       take_survivor(&survivors), data);
-                    // The next 32 might not fit.
+                    // Empty the list if the next 32 faces could overflow it.
                     if (layers.count + 32 > MOST_LISTED_LAYERS)
                         meet_layers(seeker, touches, &layers, grid, contact, listed, data);
                 }

@@ -114,7 +114,7 @@ KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact, uint slot
     }
 }
 
-// A face as the search meets it.
+// The copy of a face that the search reads, sorted by cell.
 typedef struct {
     Spot centre;
     Vec4 normal;  // w: 1 for cloth
@@ -131,9 +131,10 @@ KERNEL_FUNCTION Vec3 offset_from_face(Grid grid, ContactConstants contact, Spot 
                 nearest_along(grid.z, contact.widths.z, spot.cell.z - centre.cell.z, inside.z));
 }
 
-// A place and a normal in a byte for each axis, by which a search filters out nearly all faces:
-// those out of reach, and the point's own neighbours, which face the way that it does. The place is
-// as in key_of(). The two low bytes hold the object.
+// The key for the candidate filter: a position and a normal, with one byte for each axis. It lets a
+// search discard nearly all faces: those out of reach, and the point's own neighbours, which face
+// the same way as it does. The position is encoded as in key_of(). The low bytes of the two words
+// together hold the object's index.
 typedef struct __attribute__((aligned(8))) {
     uint place, normal;
 } FaceKey;
@@ -146,7 +147,7 @@ KERNEL_FUNCTION uint normal_byte(real component) {
     return (uint)(int)round_nearest(100 * component) & 0xffU;
 }
 
-// Later objects share its key.
+// Objects with a higher index share this value in their keys.
 #define LAST_KEYED_OBJECT 0xffffU
 
 KERNEL_FUNCTION FaceKey face_key_of(ContactConstants contact, Spot spot, Vec3 normal, uint object) {

@@ -5,11 +5,12 @@
 typedef struct {
     uint indices[NEAR_SHAPES];
     uint count;
-    uint from;    // Those before it have been met.
+    uint from;    // Shapes with a lower index have been handled already.
     int crowded;  // It is set to 1 if any shape is within the search's wider reach.
 } NearShapes;
 
-// It keeps the lowest indices. A shape may come twice, since cells share buckets.
+// Inserts a shape in order, and drops the highest index if the list is full. Duplicates are
+// ignored: a shape can be found twice, since cells share hash buckets.
 KERNEL_FUNCTION void add_near_shape(NearShapes* near, uint index) {
     uint place = 0;
     while (place < near->count && near->indices[place] < index) ++place;
@@ -42,9 +43,9 @@ KERNEL_FUNCTION real cells_in(CellBlock block) {
     return (real)block.counts.x * (real)block.counts.y * (real)block.counts.z;
 }
 
-// The shapes near a rigid body, in order of index. With a count that is too high to hold, each
-// feature searches for itself. The first shortlist is always like that, and those of the bodies
-// follow.
+// The shapes near a rigid body, in order of index. A count above SHORTLISTED_SHAPES means that the
+// list has overflowed, and each feature then searches the table itself. Shortlist 0 is always
+// marked so, and body b has shortlist b + 1.
 #define SHORTLISTED_SHAPES 31
 typedef struct {
     uint count;
@@ -56,7 +57,7 @@ typedef struct {
     uint rank;
 } RigidSearch;
 
-// Who is searching, and from where.
+// One query: where it is, how far it reaches, and which shapes it skips by rank or kind.
 typedef struct {
     Spot spot;
     real reach, wider_reach;

@@ -1,6 +1,10 @@
-// CUDA's candidate-filtered traversals, over any description. The filter is that of filter_keys.h,
-// with its queue in shared memory and the threads of a warp voting on when to drain it. It takes
-// about a third off a step, by running the law on fewer than half as many candidates.
+// CUDA's traversals with the candidate filter of filter_keys.h. They sum any SPH pass (see pass.h)
+// over each particle's neighbours, with one thread to a particle.
+//
+// Each thread filters its candidates into its own queue of bit masks in shared memory. The warp
+// votes, and once any lane's queue is full, or the rows run out, all lanes drain their queues
+// together by evaluating the pair law. This takes about a third off a step, because the law runs on
+// fewer than half as many candidates as in the portable traversal.
 #pragma once
 
 #include "kernels/sph/source.hpp"
@@ -20,15 +24,16 @@ class CandidateFilter {
     using Entry = typename K::Survivors;
 
   public:
-    // If it `Reacts`, each pair's sums also go to react().
+    // Sums the pass for each particle. If `Reacts` is set, each pair's contribution also goes to
+    // the pass's react(), which applies it to the neighbour.
     template <class Pass, bool Reacts = false>
     KERNEL_FUNCTION void gather(Work launched, const PassData* in) {
         const Work owned = K::owned_part(launched, in);
         const uint index = blockIdx.x * blockDim.x + threadIdx.x;
         const bool wanted = index >= owned.begin && index < owned.end && Pass::wanted(in, index);
         if (!any(wanted)) return;
-        const uint i =
-            wanted ? index : 0;  // A thread that wants nothing still takes part in votes.
+        // An idle lane cannot return, because it must take part in the warp's votes.
+        const uint i = wanted ? index : 0;
         const auto own = Pass::begin(in, i);
         typename Pass::Sums sums{};
         walk(in->grid, {in->other_starts, in->other_keys}, wanted, in->own_positions[i],
@@ -42,7 +47,7 @@ class CandidateFilter {
         if (wanted) Pass::end(in, i, sums);
     }
 
-    // As the fluid's scatter in portable.h.
+    // Evaluates each pair once and adds to both particles, as DEFINE_SCATTER in portable.h does.
     template <class Pass>
     KERNEL_FUNCTION void scatter(Work work, const PassData* in) {
         const uint index = blockIdx.x * blockDim.x + threadIdx.x;
@@ -63,30 +68,32 @@ class CandidateFilter {
     }
 
   private:
-    // Particles in sorted order.
+    // The particles that are searched, sorted by cell.
     struct Layer {
         const uint* starts;
         const uint* keys;
-        uint first = 0;  // Those before it are left out.
+        uint first = 0;  // Candidates with a lower index are skipped.
     };
 
-    // Calls meet(j, centre) for every neighbour j of a point and for a few others, in an order that
-    // depends on the state alone. Every thread of the warp must call it; some may want nothing.
+    // Calls meet(j, centre) for every neighbour j of a point, and for the few other candidates that
+    // pass the filter. The order depends only on the particles' state, so sums are reproducible.
+    // Every lane of the warp must call this; one that has no particle passes `wanted` as false.
     template <class Meet>
     KERNEL_FUNCTION void walk(Grid grid, Layer layer, bool wanted, Position position, uint cell,
                               Meet meet) {
         if (grid.x.periodic | grid.y.periodic | grid.z.periodic) {
             walk_rows<true>(grid, layer, wanted, position, cell, meet);
         } else {
-            grid.x.periodic = grid.y.periodic = grid.z.periodic =
-                0;  // Lets the compiler drop them.
+            // These are 0 already. As constants, they let the compiler drop the periodic code.
+            grid.x.periodic = grid.y.periodic = grid.z.periodic = 0;
             walk_rows<false>(grid, layer, wanted, position, cell, meet);
         }
     }
 
     KERNEL_FUNCTION bool any(bool condition) { return __any_sync(0xffffffffU, condition); }
 
-    // Entries in a queue. A deeper one is drained less often, but takes its room from the L1 cache.
+    // The capacity of a thread's queue. A deeper queue is drained less often, but its shared memory
+    // comes out of the L1 cache.
     static constexpr unsigned depth = 9;
 
     // This thread's entries lie BlockSize apart, so that a warp meets no bank conflict.
@@ -95,6 +102,8 @@ class CandidateFilter {
         return queues + threadIdx.x;
     }
 
+    // Calls meet() for the `count` candidates in the queue. One flat loop covers all the masks, so
+    // lanes diverge only by their totals, and not row by row.
     template <class Meet>
     KERNEL_FUNCTION void drain(const Entry* queue, uint count, Position centre, Meet meet) {
         Entry entry{0, 0};
@@ -108,6 +117,8 @@ class CandidateFilter {
         }
     }
 
+    // The lanes of a warp move from row to row together. They stop to drain their queues when a
+    // lane with candidates left has a full queue, or has come to another periodic image.
     template <bool Periodic, class Meet>
     KERNEL_FUNCTION void walk_rows(const Grid& grid, Layer layer, bool wanted, Position position,
                                    uint cell, Meet meet) {

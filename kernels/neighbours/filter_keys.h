@@ -1,12 +1,12 @@
-// The parts of the GPUs' tuned walk over neighbours.
+// The candidate filter, from which the GPUs' tuned neighbour searches are built.
 //
-// The plain walk applies the law to every candidate, and two in three of those are out of range.
-// Here each thread first filters its candidates by their keys into a queue of bit masks. It then
-// applies the law to the survivors in one flat loop, in which the threads of a warp stay busy
-// although their rows differ in length. neighbours/candidate_filter.cuh and filtered_walk.h put the
-// parts together.
+// The portable search applies the pair law to every candidate, and two in three of those are out of
+// range. Here each thread first tests its candidates' 32-bit keys (see key_of() in
+// kernels/core/grid.h), and queues the survivors as bit masks. It then applies the law to them in
+// one flat loop, so the lanes of a warp stay busy although their rows of cells differ in length.
+// candidate_filter.cuh does this for CUDA, and filtered_walk.h for OpenCL.
 
-// Bit b of `mask` stands for the particle `last - b`.
+// Up to 32 consecutive candidates. Bit b of `mask` is set if particle `last - b` passed the filter.
 typedef struct __attribute__((aligned(8))) {
     uint last, mask;
 } Survivors;
@@ -15,8 +15,10 @@ typedef struct PACKED_FOR_LOADS {
     uint a, b, c, d;
 } FourKeys;
 
-// The rows from the centre outwards, each beside its opposite. What a particle lacks in one it has
-// in the other, so a queue that is drained early is still about as long for all threads.
+// An iterator over the rows of cells around a particle. The current row is `side * y` and
+// `side * z` cells away, in the periodic image `image` along x. It starts at the particle's own
+// row, and follows each other row with the opposite one. A particle with few neighbours on one side
+// has more on the other, so the lanes' queues are about equally long whenever they are drained.
 typedef struct {
     int y, z, side, image;
 } Rows;
@@ -44,8 +46,9 @@ KERNEL_FUNCTION Span span_in(Grid grid, GLOBAL const uint* starts, Locus locus, 
     return span_of(grid, starts, locus, rows.side * rows.y, rows.side * rows.z, rows.image);
 }
 
-// The part of a row from particle `first` on. A gather has 0 for that, and a scatter the particle
-// after its own; without periodic rows, none of those lies in an earlier row.
+// The candidates of a row whose index is at least `first`. A gather passes 0, and a scatter passes
+// the index after its own particle's. Unless y or z is periodic, the rows that sort before the
+// particle's own have no such candidates, so they are skipped without reading `starts`.
 KERNEL_FUNCTION Span span_from(Grid grid, GLOBAL const uint* starts, Locus locus, Rows rows,
                                uint first) {
     if (first == 0) return span_in(grid, starts, locus, rows);
@@ -59,8 +62,9 @@ KERNEL_FUNCTION bool same_image(Position a, Position b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-// Shifts a 1 into the mask if two keys that differ by `offset` are within reach, and else a 0. On
-// NVIDIA's GPUs this is two instructions.
+// Shifts a 1 into the mask if two keys that differ by `offset` are within reach, and otherwise a 0.
+// On NVIDIA's GPUs this is two instructions: dp4a finds the squared distance less the squared
+// reach, and a funnel shift moves the sign bit of that into the mask.
 KERNEL_FUNCTION uint filter_one(uint mask, uint offset) {
     int excess = -KEY_REACH * KEY_REACH;
 #if defined(__CUDA_ARCH__) || (defined(NVIDIA) && NVIDIA >= 7)
@@ -98,7 +102,9 @@ KERNEL_FUNCTION uint filter_eight(uint mask, GLOBAL const FourKeys* keys, uint c
     return filter_four(filter_four(mask, keys[0], centre), keys[1], centre);
 }
 
-// Takes up to 32 candidates off the front of a span that is not empty.
+// Filters up to 32 candidates from the front of a span, which must not be empty, and advances the
+// span past them. Keys are read eight at a time from an index that is a multiple of four, so that
+// the loads are aligned vectors. The bits of keys outside the span are then dropped.
 KERNEL_FUNCTION Survivors filter_span(Span* span, GLOBAL const uint* keys) {
     const uint first = span->begin & ~3U;
     const uint count = span->end - first < 32 ? span->end - first : 32;
@@ -116,7 +122,7 @@ KERNEL_FUNCTION Survivors filter_span(Span* span, GLOBAL const uint* keys) {
     return survivors;
 }
 
-// Clears a mask's highest bit, and gives its place. The mask must not be empty.
+// Clears a mask's highest set bit, and returns that bit's index. The mask must not be empty.
 KERNEL_FUNCTION uint take_bit(uint* mask) {
     const uint bit = 31 - (uint)leading_zeros(*mask);
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700

@@ -1,9 +1,12 @@
-// A tuned walk over neighbours for any kernel: it replaces the plain loops with the candidate
-// filter of filter_keys.h, and takes about a quarter off a step. It serves OpenCL, where the host
-// defines TUNED as 0 or 1.
+// OpenCL's neighbour search with the candidate filter of filter_keys.h. It redefines FOR_EACH_NEAR
+// and FOR_EACH_LATER, so it serves any kernel that uses those loops. Each work-item alternates
+// between filtering rows of cells into a queue in private memory and running the loop's body on the
+// survivors. Skipping the other candidates takes about a quarter off a step. The host defines TUNED
+// as 0 or 1.
 #if defined(TUNED) && TUNED
 
-// Work items cannot vote in OpenCL 1.2, so they keep in step by taking the same number of rows.
+// OpenCL 1.2 has no warp vote. To stay converged, all work-items filter the same number of rows,
+// FILTER_ROWS, before they drain their queues. A queue holds up to FILTER_DEPTH masks.
 #define FILTER_ROWS 9
 #define FILTER_DEPTH 12
 
@@ -21,7 +24,7 @@ KERNEL_FUNCTION Filter start_filter(Locus locus) {
     return filter;
 }
 
-// False when there is nothing more to filter.
+// Refills the empty queue from the next rows. Returns false if no candidates were left to filter.
 KERNEL_FUNCTION bool refill(Filter* filter, Survivors* queue, Grid grid, GLOBAL const uint* starts,
                             GLOBAL const uint* keys, Locus locus, uint first) {
     if (filter->pending.begin >= filter->pending.end && !rows_left(grid, filter->rows))
@@ -53,7 +56,8 @@ KERNEL_FUNCTION bool next_survivor(Filter* filter, const Survivors* queue, Span*
     return true;
 }
 
-// The queue is a variable of its own, so that the rest can stay in registers.
+// The queue is indexed at run time, so it is kept out of Filter, which can then stay in registers.
+// The outermost loop runs once, and is there only to declare the queue.
 #define FOR_EACH_FROM(span, grid, starts, keys, locus, first)                         \
     for (Survivors queue[FILTER_DEPTH], once = {0, 1}; once.mask != 0; once.mask = 0) \
         for (Filter filter = start_filter(locus);                                     \

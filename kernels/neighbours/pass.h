@@ -35,12 +35,13 @@ typedef struct {
     SPH_ARGUMENTS(VALUE_MEMBER, INPUT_MEMBER, OUTPUT_MEMBER)
 } PassData;
 
-// A pair law runs on a vector of neighbours on the CPU, so it cannot compare or branch by itself.
+// On the CPU a pair law runs on a SIMD vector of neighbours, so it cannot use comparisons or
+// branches. It selects between values with this instead.
 KERNEL_FUNCTION real if_less(real a, real b, real then, real otherwise) {
     return a < b ? then : otherwise;
 }
 
-// It may branch on a flag that is the same for all of a particle's neighbours.
+// A pair law may branch on this, for a flag that is the same for all of a particle's neighbours.
 KERNEL_FUNCTION bool is_set(real flag) { return flag != 0; }
 
 // The part of a launch's items that the pass acts on.
@@ -58,8 +59,9 @@ KERNEL_FUNCTION bool is_owned(const PassData* in, uint i) {
            i < in->own_starts[in->grid.cell_count];
 }
 
-// The particle at a place in the list, or in the layer if there is no list. NO_CELL if the pass
-// does not act on it.
+// Maps a launch's item to a particle: through `in->list` if the launch uses that, and otherwise
+// directly. Each entry of the list stands for 2^run_bits consecutive particles. Returns NO_CELL if
+// the pass does not act on the particle.
 KERNEL_FUNCTION uint particle_at(const PassData* in, uint place) {
     if (in->options.listed) {
         const uint bits = in->options.run_bits;
@@ -73,7 +75,8 @@ KERNEL_FUNCTION bool is_near_other(const PassData* in, uint i) {
     return in->near_other[in->own_cells[i]] != 0;
 }
 
-// True if a wall or the moving boundary has a part in this fluid particle's sums.
+// True if a wall or the moving boundary may contribute to this fluid particle's sums. The particle
+// is then finished by the join kernel of portable.h, after those contributions are in.
 KERNEL_FUNCTION bool ends_late(const PassData* in, uint i) {
     const uint cell = in->own_cells[i];
     return (in->near_walls[cell] | in->near_boundary[cell]) != 0;

@@ -5,7 +5,7 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 // clang-format off
 
-// name_end() takes a gathered sum.
+// A gather: each thread sums over one particle's neighbours, and hands the result to name_end().
 #define DEFINE_GATHER(name, Name)                                                                  \
     KERNEL_FUNCTION void name##_gather(Work launched, const PassData* in) {                        \
         const Work work = owned_part(launched, in);                                                \
@@ -21,7 +21,7 @@
         }                                                                                          \
     }
 
-// Adds the pair of a particle at `centre` and neighbour j.
+// name_meet() adds neighbour j's contribution to the sums of a particle at `centre`.
 #define DEFINE_MEET(name, Name)                                                                    \
     KERNEL_FUNCTION void name##_meet(Name##Sums* sums, const PassData* in, Name##Own own,          \
                                      Position centre, uint j) {                                    \
@@ -36,7 +36,8 @@
     }                                                                                              \
     DEFINE_GATHER(name, Name)
 
-// The scatter of a pass between layers gathers too, and hands each pair's own sums to react().
+// For a pass between two layers, the scatter gathers as usual, and also hands each pair's
+// contribution to name_react(), which applies it to the neighbour.
 #define DEFINE_REACTING(name, Name)                                                                \
     DEFINE_GATHERED(name, Name)                                                                    \
     KERNEL_FUNCTION void name##_meet_both(Name##Sums* sums, const PassData* in, Name##Own own,     \
@@ -62,9 +63,9 @@
         }                                                                                          \
     }
 
-// The fluid's scatter meets each pair once, from its earlier particle, and finds the later one's
-// terms by calling pair() with the two swapped. A particle before the owned range may be the
-// earlier of a pair, so the scatter visits those too.
+// The fluid's scatter visits each pair once, from the particle with the lower index, and finds the
+// other's terms by calling name_pair() with the two swapped. The lower index may lie before the
+// owned range, so the scatter is not limited to that range.
 #define DEFINE_SCATTER(name, Name)                                                                 \
     KERNEL_FUNCTION Name##Sums name##_weights(const PassData* in) {                                \
         Name##Sums weights = name##_bounds(in);                                                    \
@@ -99,9 +100,10 @@
         }                                                                                          \
     }
 
-// Most fluid particles finish as soon as they have their sums. The kernels of the walls and of the
-// moving boundary run at the same time, so a particle near either sets its sums apart. The join
-// comes after all three, and also finishes every particle after a scatter.
+// Most fluid particles are finished as soon as they have their sums. But the kernels for the walls
+// and for the moving boundary run concurrently with the fluid's, so a particle near either stores
+// its partial sums instead. name_join() runs after all three kernels, adds up the partial sums and
+// finishes those particles. After a scatter it finishes every particle.
 #define DEFINE_JOIN(name, Name)                                                                    \
     KERNEL_FUNCTION void name##_end(const PassData* in, uint i, Name##Sums sums) {                 \
         if (ends_late(in, i)) {                                                                    \

@@ -1,11 +1,15 @@
-// Rows in which few candidates are neighbours: the outer ones of the 25 around a particle, and all
-// those between the fluid and a wall. A thread filters them into a queue of masks, as in
-// filter_keys.h. A round takes 32 candidates from each row, and is nearly always the only one.
+// The candidate filter's queues for the tiled traversals of tiled.h. They serve the rows of cells
+// in which few candidates are neighbours: the outer ones of the 5 x 5 around a particle, and all
+// rows in a search between two layers, such as the fluid and a wall.
+//
+// Each thread filters such rows into its own queue of bit masks in shared memory, as filter_keys.h
+// describes. A mask covers 32 candidates, so longer rows take further rounds of filtering, but one
+// round is nearly always enough.
 #ifdef WITH_TILES
 
-// An entry is first a row's candidates. Once that is filtered, bit b of its `end` stands for the
-// particle `begin + b`. A thread's entries lie GROUP_THREADS apart, so that a work-group meets no
-// bank conflict.
+// One thread's queue. An entry has two uses. Before filtering, it is the range of a row's
+// candidates. Afterwards `end` is a mask, whose bit b is set if particle `begin + b` survived. A
+// thread's entries lie GROUP_THREADS apart, which avoids bank conflicts.
 typedef struct {
     IN_GROUP Range* first;
     IN_GROUP Range* next;
@@ -20,11 +24,13 @@ KERNEL_FUNCTION Queue queue_in(IN_GROUP Vec4* memory, uint item) {
     return queue;
 }
 
+// True if some row needs another round.
 KERNEL_FUNCTION bool goes_on(Queue queue) { return queue.longest > 32; }
 
-// Keys are read in fours, so the first round starts a little early.
+// Keys are loaded in aligned groups of four, so a row's first mask starts at a multiple of four.
 KERNEL_FUNCTION uint first_of(Range row) { return row.begin & ~3U; }
 
+// Returns what is left of a row at the start of a round, and notes its length in the queue.
 KERNEL_FUNCTION Range from_round(Queue* queue, Range row, uint round) {
     if (round > 0) row.begin = first_of(row) + 32 * round;
     const uint length = row.end - first_of(row);
@@ -32,12 +38,14 @@ KERNEL_FUNCTION Range from_round(Queue* queue, Range row, uint round) {
     return row;
 }
 
+// Shifts eight keys' results into the mask, last key first, so that bit order matches index order.
 KERNEL_FUNCTION uint filter_down(uint mask, GLOBAL const FourKeys* keys, uint centre) {
     const FourKeys low = keys[0], high = keys[1];
     const FourKeys first = {high.d, high.c, high.b, high.a}, second = {low.d, low.c, low.b, low.a};
     return filter_four(filter_four(mask, first, centre), second, centre);
 }
 
+// Filters the first mask's worth of a row's candidates, and returns them as a queue entry.
 KERNEL_FUNCTION Range filtered(Range row, GLOBAL const uint* keys, uint centre) {
     Range entry = {first_of(row), 0};
     if (row.begin >= row.end) return entry;
@@ -77,8 +85,9 @@ KERNEL_FUNCTION uint dequeue(Queue* queue) {
                    --(queue).count)
 // NOLINTEND(bugprone-macro-parentheses)
 
-// The outer rows are four sides of three, and two corners: of two opposite corners, only the nearer
-// can be in reach.
+// The candidates in outer row number `row`. The border of the 5 x 5 rows has four sides of three
+// rows, numbered 0 to 11, and four corners. Of two opposite corners only the nearer can be in
+// reach, so rows 12 and 13 are the nearer corner on each diagonal.
 KERNEL_FUNCTION Range outer_row(Grid grid, GLOBAL const uint* starts, SearchOrigin origin,
                                 int row) {
     const real width_y = (real)grid.y.width, width_z = (real)grid.z.width;
@@ -97,12 +106,13 @@ KERNEL_FUNCTION Range outer_row(Grid grid, GLOBAL const uint* starts, SearchOrig
                             z);
 }
 
-// The density pass keeps the masks of the outer rows for the pressure pass, in `kept_a` to
-// `kept_f`. This is the last mask of a thread that needs more than one round. A true one like it
-// only costs time.
+// The density pass saves the outer rows' masks in `kept_a` to `kept_f`, so that the pressure pass
+// need not filter again. A thread that needs more than one round saves this value as its last mask.
+// If a real mask has the same value, the rows are filtered again, which is harmless.
 #define NOT_KEPT 0xffffffffU
 
-// Only the middle loop is long, so it alone is left rolled.
+// Fills the queue with the first round of the outer rows, and saves their masks. Only the loop that
+// filters has a long body, so it alone is not unrolled.
 KERNEL_FUNCTION void filter_outer_rows(Queue* queue, Grid grid, GLOBAL const uint* starts,
                                        GLOBAL const uint* keys, SearchOrigin origin,
                                        const PassData* in, uint item) {
@@ -128,7 +138,8 @@ KERNEL_FUNCTION void filter_outer_rows(Queue* queue, Grid grid, GLOBAL const uin
     in->kept_f[item] = goes_on(*queue) ? NOT_KEPT : masks[13];
 }
 
-// False if they must be filtered again, from the first round on.
+// Fills the queue from the masks that the density pass saved. Returns false if those are
+// incomplete, and the caller must then reset the queue and filter from round 0.
 KERNEL_FUNCTION bool recall_outer_rows(Queue* queue, Grid grid, GLOBAL const uint* starts,
                                        SearchOrigin origin, const PassData* in, uint item) {
     const FourMasks a = in->kept_a[item], b = in->kept_b[item];

@@ -1,4 +1,5 @@
-// Views of candidates' fields, which lie in planes `stride` reals apart.
+// Views of candidates' fields in a SIMD tile. The tile is a structure of arrays: each field has its
+// own array, or plane, and the planes lie `stride` reals apart.
 #pragma once
 
 #include "kernels/backends/cpu/wide.hpp"
@@ -6,7 +7,7 @@
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
-// Of one candidate.
+// The fields of one candidate.
 template <class Real>
 struct Record {
     Real* first;
@@ -32,7 +33,7 @@ struct Record {
     }
 };
 
-// Of one candidate in each lane.
+// The fields of consecutive candidates, one in each SIMD lane.
 template <class Real>
 struct LaneRecord {
     Real* first;

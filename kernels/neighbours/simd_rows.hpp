@@ -1,4 +1,5 @@
-// The rows of cells around a tile, and which parts of them a search must look at.
+// The geometry of the CPU's SIMD tiles: which rows of cells supply a tile's candidates, and which
+// part of each row is in range of a group of particles.
 #pragma once
 
 #include "kernels/backends/cpu/lanes.hpp"
@@ -6,9 +7,10 @@
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
-// A tile is a piece of one row of cells, about eight radii long, and its columns count those
-// cells. Points are in fixed-point units from the tile's middle, which keeps their rounding small.
-// Each candidate around the tile is given a slot, row after row.
+// A tile serves the particles in a piece of one row of cells, about eight search radii long. A
+// column is a cell's x index from the start of that piece. Positions are in fixed-point units from
+// the tile's middle, which keeps their rounding error small. Each candidate has a slot, its index
+// in the tile's planes, and slots are assigned row after row.
 template <class Real>
 class Rows {
     using K = Source<Real>;
@@ -23,7 +25,8 @@ class Rows {
     // The search sphere is a little too large, so that rounding never loses a neighbour.
     static constexpr real radius_squared = REAL(1.001) * RADIUS_UNITS * RADIUS_UNITS;
 
-    // Cells are at least half the radius across: 5 × 5 rows in three images, in whole vectors.
+    // Cells are at least half the radius across, so there are at most 5 × 5 rows in each of three
+    // periodic images. Those 75 are rounded up to a whole number of vectors.
     static constexpr int most_runs = 80;
 
     // The candidates [begin, end) of one row, in one periodic image.
@@ -34,7 +37,7 @@ class Rows {
         Position origin;
     };
 
-    // A part of a run.
+    // The slots of a run that are left after trim().
     struct Chord {
         uint slot;
         int length;
@@ -62,8 +65,8 @@ class Rows {
     [[nodiscard]] uint end_cell() const { return first_cell_ + columns_; }
     [[nodiscard]] Vec3 point_of(Position position) const { return K::offset_to(origin_, position); }
 
-    // Finds the runs within reach of some of the tile's cells, leaving out the rows before the
-    // tile if `later`. Gives the slots that they take.
+    // Finds the runs within reach of the tile's cells from `from_cell` to `to_cell`, and returns
+    // how many slots they take. A scatter sets `later`, to skip the rows that sort before the tile.
     [[gnu::noinline]] uint find_runs(uint from_cell, uint to_cell, bool later) {
         const Grid grid = grid_;
         const uint* const starts = starts_;
@@ -90,7 +93,8 @@ class Rows {
                     const uint end = starts[cell + to];
                     if (begin == end || cell + to < earliest) continue;
 
-                    // A run has slots for the whole vectors of the layer that it touches.
+                    // Candidates are copied in whole, aligned vectors, so a run's slots are rounded
+                    // outwards at both ends.
                     const uint copied = begin - begin % lanes;
                     runs_[count] = {begin,
                                     end,
@@ -114,7 +118,9 @@ class Rows {
     [[nodiscard]] const Run* begin() const { return runs_; }
     [[nodiscard]] const Run* end() const { return runs_ + count_; }
 
-    // Trims each run to what is in range of a box that lies in some of the cells, and counts them.
+    // Trims each run to the cells in range of the box from `low` to `high`, whose particles lie in
+    // the cells from `from_cell` to `to_cell`. Writes one chord for each run, and returns their
+    // number.
     [[gnu::noinline]] uint trim(Vec3 low, Vec3 high, uint from_cell, uint to_cell,
                                 Chord* chords) const {
         const int least = column_of(from_cell) - grid_.x.reach;
@@ -161,7 +167,7 @@ class Rows {
 
     uint count_ = 0;
     Run runs_[most_runs] = {};
-    uint cells_[most_runs] = {};                     // of column 0
+    uint cells_[most_runs] = {};                     // each run's cell at column 0
     int from_[most_runs] = {}, to_[most_runs] = {};  // each run's columns
     real corner_y_[most_runs] = {}, corner_z_[most_runs] = {};
 };

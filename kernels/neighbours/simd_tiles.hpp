@@ -1,5 +1,7 @@
-// The CPU's vectorised traversals, over any description. kernels/neighbours/simd_walk.hpp packs
-// each group of particles' candidates into planes, and pair() then meets them a vector at a time.
+// The CPU's vectorised traversals, for any SPH pass (see pass.h). simd_walk.hpp packs the
+// candidates of a small group of particles into a structure of arrays, and says why that is fast.
+// For each particle, the pass's pair() then runs with one candidate in each SIMD lane, and the
+// lanes' sums are added up at the end.
 #pragma once
 
 #include "kernels/neighbours/simd_walk.hpp"
@@ -20,7 +22,8 @@ class SimdTiles {
     using Vec3s = typename V::Vec3;
 
   public:
-    // If it `Reacts`, each pair's sums are also kept beside the candidate, and then go to react().
+    // Sums the pass for each particle. If `Reacts` is set, each pair's contribution is also stored
+    // in the candidate's record, and a second loop hands it to the pass's react().
     template <template <class> class Description, bool Reacts = false>
     static void gather(Work launched, const PassData* in) {
         using Pass = Description<S>;
@@ -31,14 +34,16 @@ class SimdTiles {
         constexpr int pair_at = index_at + 1;
         SimdTile<Real, Reacts ? pair_at + REALS_IN(Sums) : index_at> tile(
             in->grid, in->other_starts, {in->other_cells, in->other_positions});
-        // With its own copy, the compiler knows that the planes are not the arguments.
+        // Capturing the arguments by value shows the compiler that stores to the tile cannot alias
+        // them.
         const auto fill = [data = *in](std::size_t j, auto record) {
             record.put(0, Pass::load(&data, j, record[0]));
             if constexpr (Reacts) record[index_at] = __builtin_bit_cast(real, fixed_point(j));
         };
         const auto wanted = [&](uint i) { return Pass::wanted(in, i); };
 
-        // The tile leaves out particles that have no neighbour, and they end with sums of zero.
+        // The tile may skip particles that have no neighbours. They must still be finished, with
+        // sums of zero.
         const Work work = S::owned_part(launched, in);
         uint next = work.begin;
         const auto end_those_before = [&](uint i) {
@@ -75,8 +80,9 @@ class SimdTiles {
         end_those_before(work.end);
     }
 
-    // The reactions on a candidate are summed beside it, and go through the sink once for each
-    // tile and not once for each pair.
+    // Evaluates each pair once, and adds to both particles. The reactions on a candidate accumulate
+    // in its record in the tile, so they are added to the shared sums once for each tile and not
+    // once for each pair.
     template <template <class> class Description>
     static void scatter(Work work, const PassData* in) {
         using Pass = Description<S>;
@@ -105,7 +111,8 @@ class SimdTiles {
             typename InLanes::Sums sums{};
             tile.template neighbours_in_lanes<Vec3s>(
                 i, [&](Vec3s offset, auto record) __attribute__((always_inline)) {
-                    // A candidate that is not later is put out of range.
+                    // A pair belongs to its lower index. Any other lane is masked by moving its
+                    // candidate out of range, where pair() adds zero.
                     const auto later =
                         typename L::FixedPoints(record[index_at].lanes) > fixed_point(i);
                     offset.x = later ? offset.x.lanes : Wide<Real>(2 * RADIUS_UNITS).lanes;

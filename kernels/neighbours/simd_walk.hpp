@@ -1,17 +1,21 @@
-// The CPU's walk over neighbours.
+// The CPU's vectorised neighbour search.
 //
-// The portable walk has short runs of packed records, which vectorise badly, and most of them are
-// out of range. Here the candidates of a run of cells are copied once into a tile, with one plane
-// for each field. For each group of a few particles, those within range of any of them are packed
-// together, and each particle then meets that one run, a vector at a time. With AVX-512 that makes
-// a step of a dam break over eight times as fast.
+// The portable search reads short runs of structs, which vectorise badly, and most of its
+// candidates are out of range. Here a thread works in three steps:
+// - It copies the candidates around a run of cells into a SIMD tile, which is a structure of arrays
+//   with one plane for each field.
+// - For each group of a few consecutive particles, it packs the candidates that are in range of any
+//   of them into one contiguous run.
+// - Each particle of the group loops over that run, with one candidate in each SIMD lane.
+//
+// With AVX-512 that makes a step of a dam break over eight times as fast.
 #pragma once
 
 #include "kernels/backends/table.hpp"
 #include "kernels/neighbours/simd_record.hpp"
 #include "kernels/neighbours/simd_rows.hpp"
 
-// Tells the compiler that the turns of a loop write to different places.
+// Tells the compiler that a loop's iterations write to different addresses, so it may vectorise.
 #ifdef __clang__
 #define INDEPENDENT_TURNS
 #else
@@ -21,8 +25,9 @@
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
-// `Fields` is how many reals a candidate brings besides its position. A scatter sums into the
-// first `Summed` of them, so its tile notes where it packed each candidate from.
+// `Fields` is the number of reals in a candidate's record, besides its position. A scatter
+// accumulates into the first `Summed` of them. Its tile has one more plane, which holds the slot
+// that each packed candidate came from, so that unpack() can copy the sums back.
 template <class Real, int Fields, int Summed = 0>
 class SimdTile {
     static constexpr bool scatters = Summed > 0;
@@ -48,9 +53,9 @@ class SimdTile {
           longest_group_(grid.x.reach) {}
 
     // Calls visit(i) for the wanted particles of `own` in [begin, end), in order, with the tile
-    // ready for neighbours(i). It may leave out those that have none. fill(j, record) copies the
-    // fields of candidate j, of which the first starts as its `Position.w`. With j a std::size_t,
-    // it vectorises.
+    // ready for neighbours(i). It may skip particles that have no neighbours. fill(j, record) must
+    // write the fields of candidate j; on entry, the first field holds its `Position.w`. It should
+    // take j as a std::size_t, or the copy will not vectorise.
     template <class Wanted, class Fill, class Visit>
     void walk(Layer own, uint begin, uint end, Wanted wanted, Fill fill, Visit visit) {
         own_ = own;
@@ -69,9 +74,9 @@ class SimdTile {
         }
     }
 
-    // The same for a scatter among the candidates themselves, which leaves out the earlier rows. It
-    // takes whole tiles, those that start in [begin, end). What is written to the summed
-    // fields lasts through a tile, which ends with flush(record) for every candidate.
+    // As walk(), for a scatter within one layer, which skips the rows that sort before the tile. It
+    // processes the whole of each tile that starts in [begin, end). The summed fields accumulate
+    // over a tile, and flush(record) is then called for each of its candidates.
     template <class Fill, class Visit, class Flush>
     void scatter(uint begin, uint end, Fill fill, Visit visit, Flush flush) {
         static_assert(scatters);
@@ -120,10 +125,11 @@ class SimdTile {
   private:
     static constexpr uint lanes = L::count;
     static constexpr int planes = 3 + Fields + int(scatters);
-    // A larger group is packed less often, and meets more that are out of range.
+    // A larger group shares the cost of packing among more particles, but each of them then
+    // evaluates more candidates that are out of its range.
     static constexpr uint largest_group = 7;
-    // Threads cut the work at multiples of this, `Launch::batch`. No group reaches across one, so
-    // the sums do not depend on the cuts.
+    // Threads divide the particles at multiples of this, `Launch::batch`. No group crosses such a
+    // multiple, so the sums do not depend on the number of threads.
     static constexpr uint batch = 32;
 
     [[nodiscard]] Record<Real> copied(std::size_t slot) const {
@@ -135,14 +141,14 @@ class SimdTile {
     bool copy_candidates(uint first, uint last, Fill fill) {
         const uint slots = rows_.find_runs(own_.cells[first], own_.cells[last], scatters);
         if (slots == 0) return false;
-        // A vector to spare, in an odd number of cache lines, so that planes fall in different
-        // sets.
+        // Each plane has a spare vector for padding. The stride is an odd multiple of 16 reals, so
+        // that the planes map to different cache sets.
         const std::size_t stride = stride_ = (slots + 31) / 16 * 16 | 16U;
         copied_ = static_cast<real*>(thread_scratch(2 * planes * stride * sizeof(real)));
         packed_ = copied_ + planes * stride;
 
-        // A compiler may round differently from lane to lane. So a candidate always takes the same
-        // one, wherever its run begins.
+        // Compiled code may round differently in different lanes. Copies start at a multiple of the
+        // vector's length, so a candidate has the same lane wherever its run begins.
         for (const auto run : rows_) {
             for (uint j = run.begin - run.begin % lanes; j < run.end; j += lanes) {
                 if (j + lanes > total_) {
@@ -165,7 +171,7 @@ class SimdTile {
         return true;
     }
 
-    // For the end of a layer, which does not fill a vector.
+    // Copies the last particles of a layer, where a whole vector would read past the end.
     template <class Fill>
     [[gnu::cold, gnu::noinline]] void copy_last(uint first, typename Rows<Real>::Run run,
                                                 Fill fill) {
@@ -185,7 +191,8 @@ class SimdTile {
                  ++begin) {
                 if (wanted(begin)) members[left++] = begin;
             }
-            // Groups are of even sizes, and are cut short in spray.
+            // The particles are split into groups of nearly equal size. Where they are sparse, as
+            // in spray, a group is shortened so that it spans only a few cells.
             for (const uint* group = members; left > 0;) {
                 uint size = left / ((left + largest_group - 1) / largest_group);
                 while (own_.cells[group[size - 1]] - own_.cells[group[0]] > longest_group_) --size;
@@ -199,10 +206,12 @@ class SimdTile {
         }
     }
 
-    // Packs the candidates that are within range of any of a group, if there are some.
+    // Packs the candidates that are in range of any particle of a group. Returns false if there are
+    // none.
     template <uint Most>
     [[gnu::noinline]] bool pack(const uint* group, uint size) {
-        // For each centre c, |p - c|² - radius² is |p|² and a part that is linear in p.
+        // For a candidate p and a particle c, |p - c|² - radius² is |p|² + slope · p + level. Only
+        // the linear part depends on c, so |p|² is added once, to the least of those parts.
         Vec3 slopes[Most];
         real levels[Most];
         Vec3 low = rows_.point_of(own_.positions[group[0]]);

@@ -1,9 +1,10 @@
-// Operations on any struct of reals, which is seen as an array of its parts. The count is a
-// constant once they are inlined, so the parts stay in registers.
+// Operations on any struct of reals, which is treated as an array whose elements are its "parts".
+// The count is a constant once these are inlined, so the loops unroll and the parts stay in
+// registers.
 
 #define REALS_IN(record) ((int)(sizeof(record) / sizeof(real)))
 #define VECTORS_IN(record) ((REALS_IN(record) + 3) / 4)
-// Two arguments: the parts and their count.
+// Expands to two arguments: a pointer to the parts, and their count.
 #define PARTS_OF(record) (real*)&(record), REALS_IN(record)
 
 KERNEL_FUNCTION void clear_parts(real* parts, int count) {
@@ -36,11 +37,13 @@ KERNEL_FUNCTION Vec4 product4(Vec4 a, Vec4 b) {
     return vec4(vec3(a.x * b.x, a.y * b.y, a.z * b.z), a.w * b.w);
 }
 
-// A buffer of sums holds one plane of Vec4s for each four parts.
+// A buffer of sums is a structure of arrays, with one array of `capacity` Vec4s for each four
+// parts.
 KERNEL_FUNCTION uint place_of_parts(const PassData* in, uint i, int first) {
     return (uint)(first / 4) * in->options.capacity + i;
 }
 
+// Stores a particle's partial sums, for the join kernel of portable.h to add up.
 KERNEL_FUNCTION void set_apart(const PassData* in, GLOBAL Vec4* planes, uint i, const real* parts,
                                int count) {
     UNROLLED for (int k = 0; k < count; k += 4) planes[place_of_parts(in, i, k)] =
@@ -53,8 +56,8 @@ KERNEL_FUNCTION void add_what_is_apart(const PassData* in, GLOBAL const Vec4* pl
         add_four_parts(parts, count, k, planes[place_of_parts(in, i, k)]);
 }
 
-// Adds to a fluid particle's sums through the sink. The weights are the inverses of the pass's
-// bounds, so that one fixed-point unit suits every part.
+// Adds to a fluid particle's sums through the sink, which is a scatter's way of accumulating. The
+// weights are the inverses of the pass's bounds, so that one fixed-point scale suits every part.
 KERNEL_FUNCTION void deposit_parts(const PassData* in, uint i, const real* weights,
                                    const real* parts, int count) {
     UNROLLED for (int k = 0; k < count; k += 4) {
@@ -63,7 +66,7 @@ KERNEL_FUNCTION void deposit_parts(const PassData* in, uint i, const real* weigh
     }
 }
 
-// Gives what was deposited for a particle, and leaves it clear.
+// Reads a particle's scattered sums, undoes their weights, and clears them for the next scatter.
 KERNEL_FUNCTION void take_deposits(const PassData* in, uint i, const real* bounds, real* parts,
                                    int count) {
     UNROLLED for (int k = 0; k < count; k += 4) {

@@ -1,23 +1,30 @@
-// The nine inner rows around a particle hold four in five of its neighbours, and three in four of
-// their candidates within reach along x are neighbours. So they are not filtered. A work-group
-// copies its part of each row to a tile in its memory, as reals about one origin, and each thread
-// meets its own run there.
+// The shared-memory tile of tiled.h, which serves the inner 3 x 3 rows of cells around a particle.
+//
+// Those rows hold four in five of its neighbours, and three in four of their candidates within
+// reach along x are neighbours, so they are not filtered. Instead the work-group copies its
+// candidates into shared memory, one row at a time, with positions as floats relative to a common
+// origin. Each thread then loops over its run: the consecutive slots that are within its reach
+// along x.
 #ifdef WITH_TILES
 
-// A work-group's particles may lie this many radii apart. Further, offsets would lose digits.
+// The most that a work-group's particles may span along x, in search radii, if they are to use a
+// tile. Beyond that, positions relative to the common origin would lose too much precision.
 #define LONGEST_TILE 12
 
-// Each two threads, which are partners, meet the same run: NVIDIA's shared memory then serves a
-// warp in half as many turns. Even slots fill one half of the tile and odd slots the other, so
-// that the runs of a work-group begin in different banks.
+// Where a slot lies in the tile. Threads 2k and 2k + 1 are partners, and loop over the same run.
+// They read the same addresses, so NVIDIA's shared memory serves a warp in half as many
+// transactions. Even slots fill one half of the tile and odd slots the other, so that the runs of a
+// work-group begin in different banks.
 #define SLOT_AT(slot) ((slot) % 2 * HALF_TILE + (slot) / 2)
 
-// A thread meets this many slots at a time, so it may go past the end of its run. What it finds
-// there is out of reach: particles further along the row, and then some that are put far away.
+// The loop over a run is unrolled by this many slots, so it may overshoot the run's end. The extra
+// slots add nothing, since they are out of reach: they hold particles further along the row, and
+// after those, padding whose x is FAR_AWAY.
 #define TILE_STRIDE 4
 #define FAR_AWAY (64 * RADIUS_UNITS)
 
-// The work-group's candidates in an inner row. The end of the work-group's memory lists all nine.
+// The work-group's candidates in one inner row. `step` is the row's row_step(). A table of all nine
+// rows follows the tile in shared memory.
 typedef struct PACKED_FOR_LOADS {
     uint first, count;
     uint step;
@@ -27,7 +34,8 @@ typedef struct PACKED_FOR_LOADS {
 typedef struct {
     bool shared;  // False unless the particles are all owned, and close together in one row.
     Position origin;
-    // What the thread or its partner can reach along a row, from the origin.
+    // The reach along x of the thread and its partner together: the first cell, as numbered in
+    // their own row, and the limits relative to `origin`.
     uint first_cell;
     real low, high;
 } Tile;
@@ -36,7 +44,8 @@ KERNEL_FUNCTION IN_GROUP TileRow* rows_in(IN_GROUP Vec4* memory) {
     return (IN_GROUP TileRow*)(memory + 2 * HALF_TILE);
 }
 
-// The threads of a work-group all find the same `shared`.
+// Decides whether the work-group can use a tile, and if so fills the table of rows. All its threads
+// come to the same decision, so either all of them reach the barriers or none does.
 KERNEL_FUNCTION Tile set_tile(IN_GROUP Vec4* memory, Grid grid, GLOBAL const uint* starts,
                               GLOBAL const uint* cells, GLOBAL const Position* positions,
                               SearchOrigin origin, uint item, Work owned) {
@@ -69,8 +78,9 @@ KERNEL_FUNCTION Tile set_tile(IN_GROUP Vec4* memory, Grid grid, GLOBAL const uin
     return tile;
 }
 
-// A slot is a place and a neighbour's record, in some vectors. Each half of the tile has one plane
-// for each of them, of this length.
+// A slot holds a candidate's position and its Neighbour record, in a whole number of Vec4s. Each
+// half of the tile is a structure of arrays, with one plane for each of those Vec4s. This is the
+// length of a plane.
 #define PLANE_FOR(slot) (HALF_TILE / VECTORS_IN(slot))
 
 KERNEL_FUNCTION bool fits_tile(TileRow row, uint plane) {
@@ -86,7 +96,7 @@ KERNEL_FUNCTION void read_slot(IN_GROUP const Vec4* slot, int plane, real* parts
         set_four_parts(parts, count, k, slot[k / 4 * plane]);
 }
 
-// The slots that one thread fills.
+// Loops over the slots that one thread fills in the cooperative copy, including the padding.
 #define FOR_EACH_SLOT(slot, row, item)                                                  \
     ROLLED for (uint slot = (item) % GROUP_THREADS; (slot) < (row).count + TILE_STRIDE; \
                 (slot) += GROUP_THREADS)
@@ -105,7 +115,8 @@ KERNEL_FUNCTION uint first_slot(Tile tile, TileRow row, GLOBAL const uint* start
     return starts[tile.first_cell + row.step] - row.first;
 }
 
-// A row is in order of x, so the run can begin more closely than at a cell.
+// Returns the start of a thread's run. A row is sorted by x, so this can skip the slots of the
+// first cell that are out of reach. It skips two at a time, so a run starts at an even slot.
 KERNEL_FUNCTION IN_GROUP const Vec4* run_from(IN_GROUP const Vec4* memory, Tile tile, uint slot) {
     IN_GROUP const Vec4* slots = memory + slot / 2;
     ROLLED while (slots[SLOT_AT(1)].x < tile.low)++ slots;
@@ -122,7 +133,7 @@ KERNEL_FUNCTION IN_GROUP const Vec4* run_from(IN_GROUP const Vec4* memory, Tile 
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
 
-// The rows that were not tiled, as bits of `left`, are met where they lie.
+// The inner rows that could not be tiled are read from global memory. `left` has a bit for each.
 #define ALL_INNER_ROWS ((1U << INNER_ROWS) - 1)
 
 KERNEL_FUNCTION Range take_inner_row(uint* left, Grid grid, GLOBAL const uint* starts,

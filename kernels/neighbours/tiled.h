@@ -1,13 +1,24 @@
-// The GPUs' fastest traversals, instantiated over each description. On an H100 they halve the step,
-// since most neighbours are read from shared memory and are not filtered.
+// The GPUs' fastest traversals, which macros instantiate for each SPH pass (see pass.h).
+//
+// Within the fluid, each thread sums over one particle's neighbours, and a work-group takes
+// consecutive sorted particles, whose candidates largely overlap. These lie in 5 x 5 rows of cells
+// along x, which are handled in two ways:
+// - The outer rows hold few neighbours. Each thread filters them into a queue (queues.h), and reads
+//   the survivors from global memory.
+// - The nine inner rows hold most of the neighbours. The work-group copies each row into a
+//   shared-memory tile (tile.h), which its threads read without filtering.
+//
+// On an H100 this halves the time of a step, since most neighbours come from shared memory and need
+// no filtering. Passes between two layers use the search in two_lanes.h instead.
 #ifdef WITH_TILES
 
-// How far the loops over neighbours in global memory are unrolled, in the first pass and the
-// second.
+// How far the loops over neighbours in global memory are unrolled. The suffix is DEFINE_TILED's
+// argument `first`: 1 for the density and viscosity pass, and 0 for the pressure pass.
 #define PAIRS_AT_ONCE_1 TWO_AT_ONCE
 #define PAIRS_AT_ONCE_0 UNROLL_BY_FOUR
 
-// Fills the queue with the first round of the outer rows.
+// Fills the queue with the first round of the outer rows. A step's first pass filters them and
+// saves the masks, and its second pass reuses those if they are complete.
 KERNEL_FUNCTION Queue queue_outer_rows(IN_GROUP Vec4* memory, const PassData* in,
                                        SearchOrigin origin, uint i, bool first_pass) {
     Queue queue = queue_in(memory, i);
@@ -23,7 +34,8 @@ KERNEL_FUNCTION Queue queue_outer_rows(IN_GROUP Vec4* memory, const PassData* in
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 // clang-format off
 
-// Copies an inner row to the tile, and meets the thread's run of it.
+// name_meet_row() copies one inner row into the tile, and sums the pair law over the thread's run
+// of it. It contains barriers, so every thread of the work-group must call it.
 #define DEFINE_TILED_ROW(name, Name)                                                               \
     typedef struct {                                                                               \
         Vec3 place;                                                                                \
@@ -49,8 +61,9 @@ KERNEL_FUNCTION Queue queue_outer_rows(IN_GROUP Vec4* memory, const PassData* in
         wait_for_tile();                                                                           \
     }
 
-// A fluid particle meets the outer rows from its queue, and the inner rows from the tile. An inner
-// row that the tile cannot take is met in global memory.
+// The traversal of the fluid. The queues and the tile occupy the same shared memory, so the outer
+// rows are finished first. An inner row is read from global memory if it is too long for the tile,
+// or if the work-group cannot use a tile at all.
 #define DEFINE_TILED(name, Name, first)                                                            \
     DEFINE_TILED_ROW(name, Name)                                                                   \
     KERNEL_FUNCTION void name##_tiled(Work work, const PassData* in, IN_GROUP Vec4* memory) {      \
@@ -97,7 +110,8 @@ KERNEL_FUNCTION Queue queue_outer_rows(IN_GROUP Vec4* memory, const PassData* in
         name##_end(in, i, sums);                                                                   \
     }
 
-// The two-lane walk of two_lanes.h. Its launch sets only how many threads share the places.
+// The traversal between two layers, with two lanes to a particle: see two_lanes.h. It ignores
+// `work`, and covers the particles with a grid-stride loop, whatever the size of the launch.
 #define DEFINE_TWO_LANES(name, Name)                                                               \
     KERNEL_FUNCTION void name##_tiled(Work work UNUSED, const PassData* in,                        \
                                       IN_GROUP Vec4* memory) {                                     \

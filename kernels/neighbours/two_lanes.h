@@ -1,11 +1,16 @@
-// The walk between two layers. Few particles have any neighbour in the other layer, but those take
-// long. So they are listed first, and two threads share the 25 rows of each: four waste more on
-// uneven shares, and one leaves a small scene waiting. A list's order varies, and changes no
-// result.
+// The tuned neighbour search between two layers, such as the fluid and a wall.
+//
+// Few particles have any neighbour in the other layer, but those few take long, so with a thread
+// for every particle most lanes would be idle. The particles that may have neighbours are therefore
+// listed first. Two lanes then share the 25 rows of cells around each, taking alternate rows, and
+// add their sums at the end. Four lanes would lose more to uneven shares, and one would give a
+// small scene too little parallelism. Lists are built with atomics, so their order varies, but no
+// result depends on it.
 #ifdef WITH_TILES
 #define ROWS_OF_LANE (24 / LANES_PER_PARTICLE + 1)
 
-// Lists the runs of fluid in which any particle is near the other layer or the moving boundary.
+// Lists each run of 2^FLUID_RUN_BITS consecutive fluid particles in which any is near the other
+// layer or the moving boundary.
 KERNEL_FUNCTION void list_near(Work work, const PassData* in) {
     const uint live = in->own_starts[in->grid.cell_count];
     FOR_EACH(run) {
@@ -35,13 +40,14 @@ KERNEL_FUNCTION void list_wet(Work work, const PassData* in) {
     }
 }
 
-// How many places there are for particle_at().
+// The number of items that particle_at() can map to particles.
 KERNEL_FUNCTION uint count_places(const PassData* in) {
     if (in->options.listed) return *in->list_length << in->options.run_bits;
     return in->own_starts[in->grid.cell_count];
 }
 
-// The whole work-group takes each turn, since it waits for all of its threads.
+// A grid-stride loop. Its body contains barriers, so the condition tests the work-group's first
+// thread, and all its threads run the same number of iterations.
 #define FOR_EACH_TURN(thread, places)                                                  \
     ROLLED for (uint thread = THREAD_INDEX;                                            \
                 ((thread) - (thread) % GROUP_THREADS) / LANES_PER_PARTICLE < (places); \
@@ -62,14 +68,14 @@ KERNEL_FUNCTION void join_lanes(IN_GROUP Vec4* memory, uint thread, real* parts,
     wait_for_tile();
 }
 
-// Bit 5 z + y is set for the inner rows.
+// A mask of the inner 3 x 3 rows. Row (y, z), each from 0 to 4, has bit 5 z + y.
 #define INNER_OF_25 0x739c0U
 
 // What a lane has still to filter.
 typedef struct {
-    Range inner, outer;  // the cells of such a row, as they lie in the origin's own
-    uint rows;           // as bits
-    Range pending;
+    Range inner, outer;  // The cells in reach in each kind of row, before row_step() is added.
+    uint rows;           // A bit for each row that has not been started.
+    Range pending;       // The rest of the current row.
 } Walk;
 
 KERNEL_FUNCTION Range cells_of_row(Walk walk, uint row) {
@@ -79,7 +85,7 @@ KERNEL_FUNCTION Range cells_of_row(Walk walk, uint row) {
 // row / 5 for the 25 rows, in fewer instructions.
 KERNEL_FUNCTION int fifth_of(uint row) { return (int)(row * 13 / 64); }
 
-// Most rows are empty, and are left out.
+// Finds which of this lane's rows have any candidates. Most have none, and are never filtered.
 KERNEL_FUNCTION Walk start_walk(Grid grid, GLOBAL const uint* starts, SearchOrigin origin,
                                 uint lane) {
     Walk walk = {cells_within(grid, origin, RADIUS_UNITS),
@@ -100,7 +106,7 @@ KERNEL_FUNCTION bool walk_goes_on(Walk walk) {
     return walk.rows != 0 || walk.pending.begin < walk.pending.end;
 }
 
-// False if there was nothing more to filter.
+// Filters until the queue is full or the rows run out. Returns false if nothing was left to filter.
 KERNEL_FUNCTION bool refill_from(Walk* walk, Queue* queue, Grid grid, GLOBAL const uint* starts,
                                  GLOBAL const uint* keys, uint centre) {
     if (!walk_goes_on(*walk)) return false;

@@ -1,5 +1,8 @@
-// A work-group here is the threads that take a run of sorted particles together, which on CUDA is a
-// warp. Its shared memory holds first its queues of candidates, and then its tile.
+// The work-group of the tiled traversals (tiled.h), and their arithmetic on rows of cells.
+//
+// A work-group takes GROUP_THREADS consecutive sorted particles. On CUDA it is one warp, so its
+// barrier is only __syncwarp(), and a block holds several. Its shared memory is used first for the
+// queues of filtered candidates (queues.h), and then for the tile (tile.h).
 #ifdef WITH_TILES
 #if defined(__OPENCL_C_VERSION__) && !NVIDIA
 #define GROUP_THREADS 64
@@ -7,11 +10,14 @@
 #define GROUP_THREADS 32
 #endif
 
+// Of the 5 x 5 rows of cells around a particle, the middle 3 x 3 are inner rows. At most 14 of the
+// other 16 can be in reach: see outer_row() in queues.h.
 #define INNER_ROWS 9
 #define OUTER_ROWS 14
 
-// Each half of the tile is 4 vectors more than a multiple of 8, so that a work-group fills both
-// without a bank conflict. With the list of its rows, it is just large enough for the queues.
+// Sizes in Vec4s. Half a tile is 4 more than a multiple of 8, so the two halves start in different
+// banks and a work-group fills both without a conflict. The tile and its table of rows together are
+// just large enough to hold the queues.
 #define HALF_TILE (OUTER_ROWS * GROUP_THREADS / 4 - 4)
 #define TILE_VECTORS (2 * HALF_TILE + INNER_ROWS)
 
@@ -37,7 +43,8 @@
 #endif
 #define TWO_AT_ONCE _Pragma("unroll 2")
 
-// The centre of a search on a grid that has ends, and cells at least half the radius across.
+// The centre of a search. The functions below assume that no axis is periodic, and that cells are
+// at least half the search radius across.
 typedef struct {
     Locus locus;
     uint cell;
@@ -48,7 +55,7 @@ KERNEL_FUNCTION SearchOrigin search_origin(Grid grid, Position position, uint ce
     return origin;
 }
 
-// The cells of its own row from `before` to `after` away, as far as the grid has them.
+// The cells of the origin's row at offsets `before` to `after` inclusive, clipped to the grid.
 KERNEL_FUNCTION Range cells_between(Grid grid, SearchOrigin origin, int before, int after) {
     const int last = grid.x.cells - 1 - origin.locus.x;
     const Range cells = {origin.cell + (uint)(before > -origin.locus.x ? before : -origin.locus.x),
@@ -56,20 +63,22 @@ KERNEL_FUNCTION Range cells_between(Grid grid, SearchOrigin origin, int before, 
     return cells;
 }
 
-// Those within a half chord, in fixed-point units. What rounding loses at its ends has no weight.
+// The cells of the origin's row within `half_chord` of it along x, in fixed-point units. Rounding
+// can lose only a neighbour at the very edge of the support, whose weight is negligible.
 KERNEL_FUNCTION Range cells_within(Grid grid, SearchOrigin origin, real half_chord) {
     const real along = origin.locus.inside.x;
     return cells_between(grid, origin, (int)round_down((along - half_chord) * grid.x.inverse_width),
                          (int)round_down((along + half_chord) * grid.x.inverse_width));
 }
 
-// The longest half chord in an outer row, which is a cell away along one axis or along two.
+// How far the search sphere can reach along x in an outer row. A whole cell lies between the origin
+// and such a row, along one axis for a side (`axes` is 1) or along both for a corner (2).
 KERNEL_FUNCTION real half_chord_past(Grid grid, real axes) {
     const real narrower = lesser((real)grid.y.width, (real)grid.z.width);
     return square_root(greater(RADIUS_UNITS * RADIUS_UNITS - axes * narrower * narrower, REAL(0)));
 }
 
-// What takes a cell to the same place in another row.
+// What to add to a cell's index to get the cell with the same x in another row.
 KERNEL_FUNCTION uint row_step(Grid grid, int away_y, int away_z) {
     return (uint)((away_z * grid.y.cells + away_y) * grid.x.cells);
 }
@@ -79,7 +88,8 @@ KERNEL_FUNCTION Range particles_in(GLOBAL const uint* starts, Range cells, uint 
     return particles;
 }
 
-// The particles beside some cells, in a row that may be off the grid.
+// The particles in the same range of x as `cells`, in the row (away_y, away_z) from the origin's.
+// The result is empty if that row is outside the grid.
 KERNEL_FUNCTION Range particles_beside(Grid grid, GLOBAL const uint* starts, SearchOrigin origin,
                                        Range cells, int away_y, int away_z) {
     const Range none = {0, 0};

@@ -1,6 +1,6 @@
-// What the host and the kernel that coasts have in common. While nothing is near to touching,
-// elastic bodies and cloth feel only their elements and a steady load, and one launch can take many
-// of their steps. docs/architecture.md says when it does.
+// The types that the host shares with the coasting kernel, cuda_coasting.cuh. While nothing is
+// close to contact, elastic bodies and cloth feel only their elements and a steady load, so one
+// launch can take many of their steps. docs/tuning.md gives the conditions.
 #pragma once
 
 #include "kernels/physics/source.hpp"
@@ -8,20 +8,22 @@
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
-// A part of the solids that one work-group keeps in its own memory. It moves its own points, and
-// works out every element that has one of them, so its neighbours repeat those on the border.
+// The part of the solids that one work-group keeps in shared memory. The work-group integrates the
+// points that it owns, and evaluates every element that has one of them. An element on a border is
+// therefore evaluated by each patch that it touches, and the points that it has in other patches
+// are ghosts. `cells` counts the cells of elastic bodies, and `singles` the elements of elements.h.
 struct Patch {
-    std::uint32_t first_point, points, own_points;  // Its own come first.
+    std::uint32_t first_point, points, own_points;  // Owned points come first, then ghosts.
     std::uint32_t first_cell, cells;
     std::uint32_t first_single, singles;
-    // Own point k takes its forces from the tile's places k, k + own_points and so on. One more
-    // place takes those on the other points.
+    // The size of the tile of corner forces. Owned point k sums the entries k, k + own_points, and
+    // so on. One extra entry receives the forces on ghosts, and is never read.
     std::uint32_t tile_places;
 };
 
 constexpr std::uint32_t most_patches = 160;
 
-// What a patch found in a step, as the fields of Clock.
+// A patch's maxima and fault in one step, encoded as in the fields of Clock.
 struct alignas(16) PatchReport {
     std::uint32_t peak_speed, peak_acceleration, peak_stiffening, fault;
 };
@@ -31,7 +33,7 @@ template <class Real>
 struct Coast {
     using K = Source<Real>;
 
-    // An element's corners count from its patch's first point.
+    // An element, whose corners are indices into its patch's points.
     template <class Corners, class TilePlaces>
     struct Item {
         Corners corners;
@@ -41,7 +43,7 @@ struct Coast {
     using Cell = Item<typename K::ElementCell, typename K::CellTilePlaces>;
     using Single = Item<typename K::Corners, typename K::TilePlaces>;
 
-    // As many as leave a thread enough registers for a cell.
+    // The block size: as large as it can be while a thread has enough registers for a cell's law.
     static constexpr std::uint32_t threads = sizeof(Real) == 4 ? 512 : 256;
 
     static constexpr std::size_t bytes_of(const Patch& patch) {
@@ -50,7 +52,7 @@ struct Coast {
                (patch.tile_places + 1) * sizeof(typename K::Vec3);
     }
 
-    // The store, and the step.
+    // The particle store's arrays, and what limits the step.
     typename K::Grid grid;
     typename K::Vec3 gravity;
     typename K::StepLimits limits;
@@ -63,7 +65,7 @@ struct Coast {
     typename K::Position* positions;
     typename K::Vec4 *motions, *forces;
 
-    // These are null but in substeps, as in kernels/coupling/substeps.h.
+    // These are null unless the solids take substeps: see kernels/coupling/substeps.h.
     const typename K::Vec4* fluid_loads;
     typename K::Vec4 *travels, *steady_forces;
     Real ringing_gain, ringing_memory;
@@ -79,12 +81,14 @@ struct Coast {
     const typename K::CellKind* cell_kinds;
     const typename K::ElementKind* single_kinds;
 
-    // What patches pass to each other. Each has two halves, which take turns.
+    // The buffers through which patches exchange points and reports. Each is double-buffered, so
+    // that one half can be written while the other is still being read.
     typename K::Position* passed_positions;
     typename K::Vec4* passed_motions;
     PatchReport* reports;
 
-    // It stops after so many steps, or before one in which a point could move further.
+    // The kernel stops after `most_steps`, or before a step in which a point could move further
+    // than `most_travel`.
     std::uint32_t most_steps;
     Real most_travel;  // m
 };

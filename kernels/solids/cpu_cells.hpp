@@ -1,5 +1,7 @@
-// Vectorised specialisations of the kernels of elastic cells, which work as those of cpu_links.hpp
-// do.
+// The CPU's vectorised specialisations of the kernels in element_cells.h, which find the forces on
+// the corners of elastic cells. A thread transposes the corners and constants of 32 cells into a
+// structure of arrays. The law then runs with one cell in each lane, in a loop that the compiler
+// can vectorise, which the portable kernel's indirect loads prevent.
 #pragma once
 
 #include "kernels/backends/cpu/planes.hpp"
@@ -26,7 +28,8 @@ struct TunedCells {
         Planes<Real> forces[8];  // The first's w is the stiffening.
         uint loaded[lanes];      // 1 + the index of the kind in each lane, which seldom changes
 
-        // Number n of the kind in lane k, and the three from there on.
+        // The nth real of the CellKind in lane k. vector() and triple() read 3 and 9 reals from
+        // there on.
         [[nodiscard, gnu::always_inline]] real number(uint n, uint k) const {
             const Planes<Real>& part = kinds[n / 4];
             return (n % 4 == 0 ? part.x : n % 4 == 1 ? part.y : n % 4 == 2 ? part.z : part.w)[k];
@@ -85,6 +88,8 @@ struct TunedCells {
                 if (damped)
                     speeds[corner].load(lane, [&](uint j) { return motions + point(j, corner); });
             }
+            // Consecutive cells usually share a kind, so its constants are reloaded only when one
+            // of the four lanes changes kind.
             uint changes = 0;
             for (uint j = 0; j < 4; ++j) {
                 changes |= loaded[lane + j] ^ (kind_indices[chosen[j]] + 1);

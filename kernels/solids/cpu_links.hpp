@@ -1,7 +1,11 @@
-// Vectorised specialisations of the kernels of springs and elements. Ends lie anywhere in memory,
-// so a batch is first copied into planes of reals, and the law then runs over those in a loop that
-// vectorises. A batch is always whole, so no result depends on how threads share the work. With
-// AVX-512 they are about 2.5 times as fast as the portable kernels.
+// The CPU's vectorised specialisations of the force kernels in springs.h and elements.h.
+//
+// The ends of springs and the corners of elements lie anywhere in memory, which keeps the portable
+// loops from vectorising. Here a thread takes a batch of 32 rows of springs, or of up to 32
+// elements, and first transposes their data into a structure of arrays (Planes). The law then runs
+// in a loop that the compiler vectorises. That loop always covers all 32 lanes, so no result
+// depends on how threads share the work. With AVX-512 these are about 2.5 times as fast as the
+// portable kernels.
 #pragma once
 
 #include "kernels/backends/cpu/planes.hpp"
@@ -16,7 +20,8 @@ struct TunedSolids {
 
     static constexpr uint lanes = batch_lanes;
 
-    // The rows of one slice, a link of each at a time.
+    // Sums the rows [begin, end) of one slice, with a row in each lane. Each iteration of the main
+    // loop takes the next link of every row. `Plain` is the value of plain_springs().
     template <bool Scatter, bool Plain>
     static void sum_slice(SPRING_PARAMETERS, uint begin, uint end) {
         const std::size_t stride = springs.interleaved ? 2 : 1;
@@ -35,7 +40,8 @@ struct TunedSolids {
         }
         const uint bits = springs.point_bits;
         for (uint column = 0; column < longest; ++column) {
-            // The gaps in a slice hold links to the first end, which count for nothing.
+            // Short rows are padded with links to the range's first point. Those are safe to load,
+            // and `present` masks out their forces.
             const uint first = slice_starts[slice / lanes] + column * lanes;
             const uint* const key = keys + first;
             const auto other = [&](uint k) { return key[k] & ((1U << bits) - 1); };
@@ -113,7 +119,7 @@ struct TunedSolids {
         sum_slices<true>(work, SPRING_ARGUMENTS);
     }
 
-    // Elements of one law.
+    // Up to 32 elements that have the same law, with one in each lane.
     struct Batch {
         Planes<Real> places[4], speeds[4], kinds[4];
         Planes<Real> forces[3];  // The first's w is the stiffening.
@@ -150,7 +156,8 @@ struct TunedSolids {
     };
     static_assert(sizeof(ElementKind) == 4 * sizeof(Vec4));
 
-    // Calls take(element, corners, forces on the last three).
+    // Evaluates the elements in `work`, and calls take(element, corners, forces) for each. The
+    // forces are those on its last three corners. A batch ends early where the law changes.
     template <class Take>
     static void respond_in_batches(Work work, ElementConstants elements, Clock* clock,
                                    const Corners* all_corners, const uint* kind_indices,

@@ -1,9 +1,14 @@
-// Takes many steps of the solids in one launch, with one barrier across the device in each: see
-// kernels/solids/coasting.hpp. Its portable form is the ordinary step.
+// A persistent kernel that takes many steps of elastic bodies and cloth in one cooperative launch.
+// Its portable form is the ordinary step, which for a small body is mostly launch latency.
 //
-// A step's length depends on the peaks of every patch, which would need a second barrier. So the
-// points move on by a guess at it. One warp checks the guess while the others work out the
-// elements, and if it was wrong, that round is done again.
+// Each block keeps one patch (see coasting.hpp) in shared memory. In each round, it publishes its
+// points, waits at one grid-wide barrier, reads its ghost points, evaluates its elements and
+// integrates the points that it owns.
+//
+// A step's length depends on maxima over all patches, and waiting for those would need a second
+// grid-wide barrier. So the points are advanced speculatively, by a guess at the length. The last
+// warp of each block finds the true length while the other warps, the workers, evaluate the
+// elements. If the guess was wrong, the round is repeated with the true length.
 #pragma once
 
 #include <cooperative_groups.h>
@@ -23,7 +28,7 @@ struct Coasting {
     static constexpr uint warp_size = 32;
     static constexpr uint workers = Arguments::threads - warp_size;
 
-    // Every patch keeps the same one.
+    // The state of the time stepping. Every block computes an identical copy from the same reports.
     struct Keeper {
         Clock fluid, solids;
         uint taken;
@@ -31,7 +36,8 @@ struct Coasting {
         real step, guess;  // s; the length of this step, and of the next
     };
 
-    // A patch's memory, with its points as they would be at the end of the step under way.
+    // A patch's arrays in shared memory. They hold its points already drifted to the end of the
+    // current step, while the store in global memory still has them at its start.
     struct Held {
         Position* positions;
         Vec4* motions;
@@ -74,7 +80,8 @@ struct Coasting {
                 max(a.peak_stiffening, b.peak_stiffening), min(a.fault, b.fault)};
     }
 
-    // For one whole warp.
+    // Reduces all the patches' reports, and then either sets the length of this step and a guess at
+    // the next, or stops the kernel. All 32 lanes of one warp must call it.
     KERNEL_FUNCTION void choose_step(const Arguments& in, const PatchReport* reports,
                                      Keeper* keeper) {
         const uint lane = threadIdx.x % warp_size;
@@ -101,7 +108,7 @@ struct Coasting {
         const real step = solids.time_step;
         const real travel = (solids.last_speed + solids.last_acceleration * step) * step;
         const bool blocked = solids.halted || near_contact || !(travel <= in.most_travel);
-        // An ordinary step then ends the batch.
+        // Plan just one more step in this batch: an ordinary one, which can handle contact.
         if (blocked && in.fluid_loads == nullptr) keeper->fluid.planned = 1;
         keeper->stops = blocked || keeper->taken == in.most_steps;
         if (keeper->stops) return;
@@ -114,7 +121,8 @@ struct Coasting {
         keeper->guess = solids.time_step;
     }
 
-    // Starts an own point's next step, and passes it to the other patches in the half at `half`.
+    // Gives an owned point the first half kick and the drift of its next step, and publishes it to
+    // the other patches. `half` is the offset of the half of the double buffer to write.
     KERNEL_FUNCTION void move_on(const Arguments& in, Held held, uint k, SolidPoint point,
                                  Vec3 acceleration, real step, uint half) {
         if (point.motion.w != 0) point = K::drifted(in.grid, in.bounded, point, acceleration, step);
@@ -134,7 +142,8 @@ struct Coasting {
         }
     }
 
-    // A cell with no damping needs far fewer registers, so it has its own copy of the law.
+    // Evaluates the patch's cells into the tile of corner forces. `Damped` is a template parameter
+    // because the law needs far fewer registers without damping.
     template <bool Damped>
     KERNEL_FUNCTION real store_cells(const Arguments& in, Patch patch, Held held) {
         auto elements = in.elements;
@@ -151,7 +160,9 @@ struct Coasting {
         return stiffening;
     }
 
-    // For the workers. Gives the greatest stiffening that this thread met.
+    // Reads the ghost points, and evaluates all of the patch's elements into the tile. Returns the
+    // greatest stiffening that this thread found. Only the workers call it, so it uses a named
+    // barrier that leaves out the last warp.
     KERNEL_FUNCTION real store_forces(const Arguments& in, Patch patch, Held held, uint half) {
         for (uint k = patch.own_points + threadIdx.x; k < patch.points; k += workers) {
             const uint passed = half + held.indices[k];
@@ -173,7 +184,8 @@ struct Coasting {
         return stiffening;
     }
 
-    // Ends the step in the store, and starts the next by the guess.
+    // Sums each owned point's forces, applies the closing half kick and writes the finished step to
+    // the store. It then starts the next step speculatively, with the length `guess`.
     KERNEL_FUNCTION void end_step(const Arguments& in, Patch patch, Held held, real step,
                                   real guess, uint half, Clock* found) {
         typename K::Peaks peaks{0, 0};
@@ -222,6 +234,7 @@ struct Coasting {
         }
         real step = 0;
         move_on_from_store(in, patch, held, step, 0);
+        // True while a round is being repeated, so that its length is already known to be right.
         bool checked = false;
         for (uint turn = 0;; turn ^= 1U) {
             PatchReport* const reports = in.reports + turn * in.patch_count;

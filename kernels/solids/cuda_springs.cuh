@@ -1,9 +1,10 @@
-// CUDA's specialisation of the spring gather, for ends that lie at random. It takes a tenth off a
-// large graph.
+// CUDA's specialisation of gather_records in springs.h, which sums the spring forces on points
+// whose neighbours are scattered in memory. It takes a tenth off the time for a large graph.
 //
-// Two threads fetch each record together, a half each, so that a load touches 16 cache lines and
-// not 32. The sum is then added by an atomic that nothing contends for, which spares waiting for
-// the old one.
+// As in the portable kernel, each thread sums one row of links. But two adjacent lanes load each
+// 32-byte PointRecord together, 16 bytes each, so a warp's load touches 16 cache lines and not 32.
+// The sum is added to the point's force with an uncontended atomic, so the thread need not wait to
+// read the old force.
 #pragma once
 
 #include "kernels/physics/source.hpp"
@@ -27,6 +28,8 @@ struct TunedSprings {
 
     KERNEL_FUNCTION void gather_in_pairs(Work work, SPRING_PARAMETERS) {
         const uint row = blockIdx.x * blockDim.x + threadIdx.x;
+        // Only whole warps may return, since every lane takes part in the shuffles. For the same
+        // reason, all lanes loop over the slice's longest row, and mask the links that they lack.
         if (row - row % SLICE_ROWS >= work.end) return;
         const LinkRow own_row = row < work.end ? read_once(rows + row) : LinkRow{0, 0};
         const Position own = read_once(positions + own_row.point);
@@ -44,6 +47,9 @@ struct TunedSprings {
             const uint key = read_once(keys + at);
             const real rest = read_once(rests + at);
             const uint other = key & ((1U << springs.point_bits) - 1);
+            // The first load fetches the even lane's record, and the second the odd lane's. Each
+            // lane gets the position that it needs and the velocity that its partner needs, and
+            // they then swap the velocities.
             const uint partners = __shfl_xor_sync(warp, other, 1);
             const Vec4 for_even = halves[odd ? 2 * partners + 1 : 2 * other];
             const Vec4 for_odd = halves[odd ? 2 * other : 2 * partners + 1];

@@ -1,6 +1,7 @@
-// Elastic elements. A scatter sends each corner's force through the sink. In a gather, a group of
-// elements sums its own corners by point and writes each sum to a slot, and each point then sums
-// its slots; that spares working an element out four times.
+// Elastic elements. A scatter sends each corner's force through the sink. A gather has two kernels,
+// so that an element is evaluated once and not once for each corner. In load_corners, a work-group
+// stores its elements' corner forces in a shared-memory tile, sums them by point, and writes each
+// sum to a slot in global memory. In gather_corners, each point sums its slots.
 
 // An element with three corners repeats the first as its last.
 typedef struct PACKED_FOR_LOADS {
@@ -80,13 +81,13 @@ KERNEL_FUNCTION void report_stiffening(GLOBAL Clock* clock, real stiffening) {
 
 #define ELEMENT_GROUP 128U
 
-// Where an element's corners lie among those of its group, which are in order of point: 16 bits
-// each.
+// The indices in the tile of an element's four corners, 16 bits each. The tile is sorted by point.
 typedef struct __attribute__((aligned(8))) {
     uint ab, cd;
 } TilePlaces;
 
-// The corners of one group at one point: the first place in the tile, and above it the end.
+// The tile's entries for one point, and the slot that takes their sum. `tile_places` has the first
+// index in its low 16 bits, and the end in its high 16 bits.
 typedef struct __attribute__((aligned(8))) {
     uint slot, tile_places;
 } CornerRun;

@@ -1,10 +1,10 @@
 // Damped springs.
 //
-// A point's springs are links, stored in rows of bounded length with one thread to a row. So a
-// point of a lattice gets one thread and a hub gets hundreds. Rows come in slices of 32 whose links
-// are interleaved, so a warp reads whole cache lines. A gather has a link at both ends of each
-// spring. A scatter has one: its row sums one end in registers, and only the other goes through the
-// sink.
+// A link is a spring as seen from one of its ends. A point's links are stored in rows of bounded
+// length, with one thread to a row, so a point of a lattice gets one thread and a hub gets
+// hundreds. Rows come in slices of 32 whose links are interleaved, as in the sliced ELLPACK format,
+// so a warp reads whole cache lines. A gather has a link at both ends of each spring. A scatter has
+// one: its row sums one end in registers, and only the other goes through the sink.
 
 #define SLICE_ROWS 32U
 
@@ -13,8 +13,8 @@ typedef struct __attribute__((aligned(8))) {
     uint links;
 } LinkRow;
 
-// A link is a key: its other end, and in the bits above that its material. It may have a rest
-// length of its own, which is negative once the spring has broken.
+// A link is stored as a 32-bit key, with the index of its other end in the low bits and that of its
+// material above. It may have its own rest length, which is negative once it has broken.
 typedef struct PACKED_FOR_LOADS {
     real stiffness;  // N per fixed-point unit
     real damping;    // N s/m
@@ -22,7 +22,8 @@ typedef struct PACKED_FOR_LOADS {
     real rest;       // fixed-point units, for links that have none of their own
 } SpringMaterial;
 
-// A point as one record. Ends that lie at random then cost one memory sector each, and not two.
+// A point's position and velocity side by side, so that a random access to both costs one memory
+// sector and not two.
 typedef struct {
     Position position;
     Vec4 motion;
@@ -94,17 +95,19 @@ KERNEL_FUNCTION bool plain_springs(SpringConstants springs) {
     return !(springs.breakable | springs.far | springs.material_a_link);
 }
 
-// With records, all else streams past them and leaves them in the cache.
+// When the other ends are PointRecords, everything else is read with streaming loads, so that it
+// does not evict the records from the cache.
 #define READ_BESIDE(records, source) ((records) ? read_once(source) : *(source))
 
-// Where a flag is a constant at the call, the loop has no branch for it.
+// Sums the forces of one row's links. Callers pass the flags as constants where they can, so that
+// inlining removes those branches from the loop.
 KERNEL_FUNCTION void sum_row(SPRING_PARAMETERS, uint row, bool scatter, bool plain, bool damped,
                              bool interleaved, bool rest_a_link) {
     const LinkRow own_row = READ_BESIDE(interleaved, rows + row);
     const uint point = own_row.point;
     const Position own = READ_BESIDE(interleaved, positions + point);
     const Vec3 velocity = damped ? xyz(READ_BESIDE(interleaved, motions + point)) : vec3(0, 0, 0);
-    // The sum so far is read first, so that the wait for it overlaps the others.
+    // The point's existing force is loaded first, so that its latency overlaps the other loads.
     const bool whole_point = !scatter && row >= springs.split_rows;
     Vec3 sum = whole_point ? xyz(READ_BESIDE(interleaved, forces + point)) : vec3(0, 0, 0);
     real longest = 0;
@@ -164,8 +167,8 @@ KERNEL_FUNCTION bool suits_records(SpringConstants springs) {
     return plain_springs(springs) && springs.damped && springs.interleaved && springs.rest_a_link;
 }
 
-// The gather for the common large graph, for which suits_records() must hold. It is apart so that a
-// lattice does not pay for its registers.
+// The gather for the common large graph, for which suits_records() must hold. It is a separate
+// kernel so that its registers do not add to those of gather_springs, which lattices use.
 KERNEL void gather_records(Work work, SPRING_PARAMETERS) {
     FOR_EACH(row) {
         sum_row(SPRING_ARGUMENTS, row, false, true, true, true, true);
@@ -179,7 +182,8 @@ KERNEL void scatter_springs(Work work, SPRING_PARAMETERS) {
     }
 }
 
-// A run of partial sums that is added to a point's force, or else makes a partial sum itself.
+// One node of the reduction for points that have several rows. It sums a range of `partials`, and
+// adds that to point `target`'s force if `last` is set, or else stores it as partial sum `target`.
 typedef struct PACKED_FOR_LOADS {
     uint begin, end;
     uint target;

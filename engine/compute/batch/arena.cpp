@@ -3,7 +3,7 @@
 namespace springtide {
 namespace {
 
-// That of a device's own allocations.
+// The same alignment as a device's own allocations have.
 constexpr std::size_t arena_alignment = 256;
 
 }  // namespace
@@ -38,7 +38,7 @@ const SharedKernel& BatchArena::find(const kernels::Program& program, std::strin
     const std::lock_guard lock(mutex_);
     const auto found = kernels_.find(std::tuple(key, precision, name));
     if (found != kernels_.end()) return found->second;
-    // A program can take seconds to fail to build.
+    // A failed build can take seconds, so its error is reused and the build is not tried again.
     if (failure_) std::rethrow_exception(failure_);
     SharedKernel kernel{std::string(name), {}};
     try {

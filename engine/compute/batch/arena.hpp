@@ -10,7 +10,7 @@
 
 namespace springtide {
 
-// Not an error of the simulation, which may yet run alone.
+// The arena has no room left. The simulation is not at fault, and may still run on its own.
 class ArenaFull : public std::exception {
   public:
     [[nodiscard]] const char* what() const noexcept override { return "the arena is full"; }
@@ -22,10 +22,11 @@ class BatchArena {
     // The device must be a RowDevice.
     explicit BatchArena(ComputeDevice& opened);
 
-    // Takes back all memory, and makes room for this much. Kernels are found anew, since a scene
-    // may bring a program of its own.
+    // Frees all allocations, and makes the arena at least `bytes` large. It also clears the cache
+    // of kernels, since a scene may bring a program of its own.
     void reset(std::size_t bytes);
-    // Gives what a kernel takes as an argument. Throws ArenaFull.
+    // Allocates from the arena, and returns the value to pass to kernels as that buffer. The host
+    // must not dereference it. Throws ArenaFull.
     void* take(std::size_t bytes);
     [[nodiscard]] void* arena() const { return arena_.get(); }
     [[nodiscard]] std::uintptr_t origin() const { return rows.origin_of(arena()); }

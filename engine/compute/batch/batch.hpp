@@ -1,6 +1,6 @@
-// Runs many small jobs on one device as if they were one large job. Each is ordinary code on a
-// device of its own, which only lists what it is asked to do. Once all are waiting, a round does
-// their work together.
+// Runs many small jobs on one device as if they were one large job. Each job is ordinary code that
+// runs in a fiber, on a ProxyDevice that only queues its operations. Once all jobs are waiting for
+// results, a round merges their queues and runs them on the real device.
 #pragma once
 
 #include <exception>
@@ -18,12 +18,13 @@ class Batch {
     // `threads` share the jobs' work on the host, where there is enough of it.
     Batch(ComputeDevice& device, std::size_t threads) : shared_(device), threads_(threads) {}
 
-    // Gives what each job threw, which is ArenaFull if they needed more than `bytes` together. A
-    // failure of the device ends them all, and is thrown. A job may move between threads whenever
-    // it waits for its device. Any one thread at a time may call this.
+    // Returns the exception, if any, that each job threw. It is ArenaFull if the jobs together
+    // needed more than `bytes`. A failure of the device ends all jobs, and is thrown. A job may
+    // move to another thread whenever it waits for its device. Any thread may call this, but only
+    // one at a time.
     std::vector<std::exception_ptr> run(std::size_t count, std::size_t bytes, const Job& job);
 
-    // Of the real device, so far.
+    // The number of launches on the real device so far.
     [[nodiscard]] std::uint64_t launches() const { return merger_.launches(); }
 
   private:

@@ -1,5 +1,5 @@
-// A function with a stack of its own, which can pause anywhere. Threads would do, but hundreds of
-// them take longer to wake than a GPU takes over their steps.
+// A function with a stack of its own, which can pause anywhere. Threads would work too, but waking
+// hundreds of them takes longer than the GPU takes to run their simulations' steps.
 #pragma once
 
 #include <functional>
@@ -17,7 +17,7 @@ class Fiber {
 
     // Runs the body until it pauses or ends, on whichever thread calls this.
     void resume();
-    // For the body, but not while it handles an exception.
+    // Returns control to resume(). Only the body may call it, and not while handling an exception.
     void pause();
     [[nodiscard]] bool ended() const;
 

@@ -12,11 +12,12 @@ namespace {
 
 using Kind = Operation::Kind;
 
-// One group scans a row, so a longer one goes to the back end's own scan.
+// The batched scan has one work-group for each array, so longer arrays use the back end's own scan.
 constexpr std::size_t longest_scan_in_rows = 1U << 20U;  // bytes
-// Whole states go through the boxes a few at a time, so that those stay small and in the cache.
+// Queues are run in sets with about this much data, so that the staging buffers stay small and in
+// the cache even when every simulation transfers its whole state.
 constexpr std::size_t staged_at_once = 1U << 22U;  // bytes
-// A thread of the mover has about this much to do.
+// About how much each thread copies or clears in the transfer kernel.
 constexpr std::size_t moved_by_a_thread = 64;  // bytes
 
 std::size_t covering(std::size_t count, std::size_t each) { return (count + each - 1) / each; }
@@ -79,8 +80,9 @@ void Merger::run_together(std::vector<Cursor> cursors) {
         std::memcpy(delivery.to, outbox_.host() + delivery.staged, delivery.bytes);
 }
 
-// The queue with the most left leads, and all that are at the same operation go with it. Queues
-// that differ by an operation fall back into step that way.
+// At each iteration, the queue with the most operations left picks the next one, and every queue
+// whose next operation matches advances with it. Queues that differ by an extra operation are
+// thereby realigned.
 auto Merger::merge(std::vector<Cursor> cursors) -> std::vector<Merged> {
     std::vector<Merged> list;
     std::vector<Cursor> alike;

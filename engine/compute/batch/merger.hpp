@@ -1,5 +1,5 @@
-// Does the work of many queues at once. What is alike in them becomes one launch, and all of their
-// uploads and downloads become one of each.
+// Runs many simulations' queues together. Matching operations become one launch, and all their
+// uploads and downloads are combined into one transfer each way.
 #pragma once
 
 #include "engine/compute/batch/arena.hpp"
@@ -16,18 +16,18 @@ class Merger {
     [[nodiscard]] std::uint64_t launches() const { return launches_; }
 
   private:
-    // A place in a queue, which is to be done `times` over.
+    // A position in a queue. `times` is how often the queue is replayed.
     struct Cursor {
         const Queue* queue;
         std::size_t times = 1;
         std::size_t index = 0;
-        std::size_t groups = 0;  // that the operation there needs
+        std::size_t groups = 0;  // work-groups that the operation at `index` needs
 
         [[nodiscard]] const Operation& operation() const { return queue->operations[index]; }
         [[nodiscard]] std::size_t left() const { return queue->operations.size() - index; }
     };
 
-    // One launch, or with a body the replay of recordings.
+    // One merged launch or, if `body` is not empty, a merged replay of recorded queues.
     struct Merged {
         std::vector<Cursor> rows;  // those with the most times first
         RowKernel kernel = {};     // with none, each row is launched on its own
@@ -43,11 +43,11 @@ class Merger {
         std::size_t bytes;
     };
 
-    // A buffer and its pinned copy on the host, which grow as needed.
+    // A staging buffer on the device and its pinned copy on the host, which grow as needed.
     struct Box {
         explicit Box(ComputeDevice& opened);
 
-        // Gives their place. The host's copy may move.
+        // Reserves `bytes` and returns their offset. It may invalidate pointers from host().
         std::size_t take(std::size_t bytes);
         [[nodiscard]] std::byte* host() const { return static_cast<std::byte*>(pinned.get()); }
 

@@ -11,7 +11,7 @@
 namespace springtide {
 namespace {
 
-// One of those takes the whole device, so it cannot be merged with others.
+// A resident launch occupies the whole device, so it cannot be merged with others.
 DeviceInfo without_resident_launches(DeviceInfo info) {
     info.resident_bytes = 0;
     return info;
@@ -25,7 +25,7 @@ ProxyDevice::ProxyDevice(BatchArena& shared, Queue& queue, std::function<void()>
       queue_(queue),
       wait_(std::move(wait)) {}
 
-// Downloads reach it through the outbox, so any memory will do.
+// Downloads go through the merger's own pinned buffer, so this memory need not be pinned.
 Memory ProxyDevice::allocate_pinned(std::size_t bytes) {
     static constexpr std::align_val_t alignment{64};
     return {::operator new(bytes, alignment),

@@ -1,4 +1,4 @@
-// The device that one simulation of a batch sees. It does no work, and only lists it.
+// The device that one simulation of a batch sees. It only queues operations, for Merger to run.
 #pragma once
 
 #include "engine/compute/batch/arena.hpp"
@@ -33,7 +33,8 @@ class ProxyDevice final : public ComputeDevice {
     Queue& queue_;
     std::function<void()> wait_;
     int recordings_ = 0;  // under way, within each other
-    // Queued work may still use it, so it can serve this simulation alone.
+    // Freed buffers, by size. Queued operations may still use them, so only this simulation, whose
+    // operations stay in order, may reuse them.
     std::multimap<std::size_t, void*> freed_;
 };
 

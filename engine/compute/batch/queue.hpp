@@ -38,7 +38,7 @@ struct Queue {
     std::size_t downloaded = 0;  // bytes
     bool replays = false;
 
-    // Gives where they went.
+    // Appends bytes to `data`, and returns their offset.
     std::size_t keep(const void* from, std::size_t bytes) {
         const auto* const first = static_cast<const std::byte*>(from);
         data.insert(data.end(), first, first + bytes);

@@ -11,8 +11,9 @@ struct RowKernel {
     std::size_t group_size = 1;    // threads
 };
 
-// A batch has three buffers: the arena has the simulations' memory, the inbox has the rows and what
-// is being uploaded, and the outbox what is being downloaded.
+// A merged launch, with one row of arguments for each simulation. A batch has three buffers: the
+// arena holds the simulations' memory, the inbox holds the rows and the data being uploaded, and
+// the outbox holds the data being downloaded.
 struct RowLaunch {
     void* arena;
     void* inbox;
@@ -32,7 +33,7 @@ class RowDevice {
 
     // Whether the physics has batched forms.
     [[nodiscard]] virtual bool has_rows(Precision /*precision*/) const { return true; }
-    // What a row gives for a buffer at the very start of the arena.
+    // The value that stands, in a row of arguments, for a buffer at the very start of the arena.
     [[nodiscard]] virtual std::uintptr_t origin_of(void* arena) const = 0;
     // A thread other than the one that opened the device calls this before it uses it.
     virtual void enter_thread() {}
@@ -41,9 +42,11 @@ class RowDevice {
     // itself.
     virtual RowKernel find_in_rows(const kernels::Program& program, std::string_view name,
                                    Precision precision) = 0;
-    // The rows of these are Transfers. Any number of groups serves one of the mover's.
+    // The kernel that clears and copies. Each of its rows is a Transfer, and may be given any
+    // number of work-groups.
     virtual RowKernel find_mover() = 0;
-    // One group serves one of the scanner's. It is for a back end that has a native scan.
+    // The kernel that scans, for a back end that has a native scan. Each of its rows is a Transfer,
+    // and is given one work-group.
     virtual RowKernel find_scanner() { return {}; }
 
     virtual void queue_rows(const void* handle, const RowLaunch& launch) = 0;

@@ -7,9 +7,9 @@
 
 namespace springtide {
 
-// Calls work(item, worker) for each item from `first` to before `end`. The caller's thread is
-// worker 0. These are threads of their own, so `work` may block, and may use oneTBB. It must not
-// throw.
+// Calls work(item, worker) for each item in [first, end). The caller's thread is worker 0. The
+// other workers are new threads and not a pool's, so `work` may block, and may use oneTBB. It must
+// not throw.
 template <class Work>
 void share_among_threads(std::size_t first, std::size_t end, std::size_t workers, Work work) {
     std::atomic<std::size_t> next = first;

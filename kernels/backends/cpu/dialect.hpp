@@ -18,7 +18,7 @@
 #define read_once(source) (*(source))
 #define write_once(target, value) (*(target) = (value))
 
-// A work group is one thread's piece of the work, so its memory needs no atomics.
+// One thread runs a whole work-group, so the group's shared memory needs no atomics.
 #define GROUP_MEMORY
 #define IN_GROUP
 #define GROUP_INDEX (work.begin / (work.end - work.begin))

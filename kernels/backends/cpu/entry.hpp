@@ -1,4 +1,5 @@
-// Makes table entries of kernels.
+// Wraps CPU kernels as entries of a program's kernel table. An entry takes its arguments as an
+// array of pointers, so the host can call every kernel in the same way.
 #pragma once
 
 #include <utility>

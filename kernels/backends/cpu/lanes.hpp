@@ -1,4 +1,4 @@
-// The few operations on whole vectors that a compiler does not find by itself.
+// The few SIMD operations that a compiler does not generate by itself.
 #pragma once
 
 #include <utility>
@@ -12,7 +12,7 @@
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
-// For each set of eight lanes, its members in order, and how many they are.
+// Look-up tables. For each 8-bit lane mask, they give the indices of its set bits and their count.
 struct LaneSets {
     uchar members[256][8] = {};
     uchar sizes[256] = {};
@@ -30,7 +30,7 @@ struct LaneSets {
 
 inline constexpr LaneSets lane_sets;
 
-// A set of lanes is a number with one bit for each.
+// Operations on one SIMD vector of reals. A set of lanes is a bit mask.
 template <class Real>
 struct Lanes {
     using K = Source<Real>;
@@ -68,7 +68,8 @@ struct Lanes {
         store(planes + 3 * stride, Reals(alternate<1>(yw[0], yw[1], lanes)));
     }
 
-    // Keeps a sum as it is written. Fast maths would regroup it, and lose its fused multiplies.
+    // An optimisation barrier that keeps a sum in the order written. Fast maths would reassociate
+    // it, and so lose its fused multiply-adds.
     KERNEL_FUNCTION Reals in_order(Reals sum) {
 #ifdef __SSE2__
         __asm__("" : "+v"(sum));
@@ -115,7 +116,7 @@ struct Lanes {
         }
     }
 
-    // The first lanes, or all of them.
+    // The mask of the first `size` lanes, or of all lanes if there are fewer.
     KERNEL_FUNCTION uint first(uint size) { return lane_sets.firsts[lesser(size, count)]; }
 
     // The lanes of a set that hold negative values.
@@ -140,8 +141,9 @@ struct Lanes {
 #endif
     }
 
-    // Copies a set of lanes in each of some planes to the front of a vector, whose other lanes are
-    // left with any of the values. Gives the size of the set.
+    // A compress operation: in each of `Planes` arrays, `stride` apart, this copies the lanes in
+    // `set` to the front of the vector at `to`. It stores a whole vector, whose other lanes are
+    // unspecified. Returns the number of lanes in `set`.
     template <int Planes>
     KERNEL_FUNCTION uint pack(uint set, const Real* from, Real* to, std::size_t stride) {
 #if SPRINGTIDE_VECTOR_BITS == 512

@@ -1,5 +1,5 @@
-// Turns records of four numbers, from anywhere in memory, into planes that a loop can vectorise
-// over.
+// Transposes records of four numbers, from anywhere in memory, into a structure of arrays that a
+// loop can vectorise over. Each of the arrays is called a plane.
 #pragma once
 
 #include "kernels/physics/source.hpp"
@@ -9,7 +9,8 @@ inline namespace SPRINGTIDE_TARGET {
 
 constexpr uint batch_lanes = SLICE_ROWS;
 
-// Gives each of some rows of one slice its lane, and gives the most links that any has.
+// Puts the point and the link count of each row in [begin, end) into that row's lane, and returns
+// the greatest count. The rows must lie in one slice: see kernels/solids/springs.h.
 template <class Real>
 [[gnu::always_inline]] inline uint list_rows(const typename Source<Real>::LinkRow* rows, uint begin,
                                              uint end, uint (&points)[batch_lanes],

@@ -1,4 +1,4 @@
-// A vector of lanes that stands in for a real.
+// A SIMD vector that stands in for `real`, so that a scalar law compiles to vector code.
 #pragma once
 
 #include "kernels/backends/cpu/lanes.hpp"
@@ -6,7 +6,7 @@
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
-// A vector that a single number converts to, as the laws expect.
+// A scalar converts to it implicitly, by broadcast, since the laws mix reals with constants.
 template <class Real>
 struct Wide {
     using L = Lanes<Real>;

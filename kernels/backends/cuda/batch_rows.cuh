@@ -1,4 +1,5 @@
-// Takes a kernel's arguments out of a row: see kernels/backends/batch_rows.hpp.
+// Unpacks the arguments of a kernel's batched form. Each simulation's arguments are one row of a
+// table in global memory: see kernels/backends/batch_rows.hpp.
 #pragma once
 
 #include <type_traits>
@@ -22,7 +23,8 @@ constexpr std::size_t argument_place = place_of_argument<Parameters...>(Index);
 template <class Value>
 __device__ __forceinline__ Value read_argument(const char* place) {
     const Value value = *reinterpret_cast<const Value*>(place);
-    // The compiler takes this for granted of a pointer that is passed in the usual way.
+    // The compiler assumes that a kernel's pointer parameters are to global memory, but must be
+    // told so of a pointer that is loaded.
     if constexpr (std::is_pointer_v<Value>) __builtin_assume(__isGlobal(value));
     return value;
 }
@@ -34,8 +36,8 @@ __device__ __forceinline__ void call_with_row(const char* row, Kernel kernel,
     kernel(read_argument<Parameters>(aligned + argument_place<Index, Parameters...>)...);
 }
 
-// Of a kernel's launch bounds. Arguments from a row take registers, so a batched form keeps this
-// one alone.
+// The block size, which is the first of a kernel's launch bounds. A batched form drops the other
+// bounds, since arguments that are loaded from a row need extra registers.
 template <unsigned BlockSize, unsigned... Others>
 constexpr unsigned block_size_in = BlockSize;
 

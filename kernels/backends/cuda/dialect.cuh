@@ -24,7 +24,8 @@
 #define GROUP_MEMORY __shared__
 #define IN_GROUP
 #define GROUP_INDEX blockIdx.x
-// The runs of `size` items that are this work group's. It may have no more threads than that.
+// Loops over the runs of `size` items that belong to this work-group, which must have at most
+// `size` threads.
 #define FOR_EACH_GROUP(group, size) \
     for (uint group = GROUP_INDEX; (group) * (size) < work.end; (group) = work.end / (size) + 1)
 #define FOR_EACH_IN_GROUP(item, count) \
@@ -74,7 +75,7 @@ struct Words {
     Word words[count];
 };
 
-// For what is used once, and should be the first to leave the cache.
+// Streaming accesses, for data that is used once and should be the first to leave the cache.
 template <class Value>
 KERNEL_FUNCTION Value read_once(const Value* source) {
     Words<Value> value;

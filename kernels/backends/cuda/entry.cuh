@@ -1,4 +1,4 @@
-// Makes table entries of kernels.
+// Wraps kernels as __global__ functions, and as entries of a program's kernel table.
 #pragma once
 
 #include "kernels/backends/cuda/batch_rows.cuh"

@@ -1,14 +1,16 @@
-// A 3×3 layer in single precision for a GPU's work groups. Winograd down the columns halves the
-// multiplications, and each value fetched from the group's memory serves about six of them.
+// A 3×3 convolution layer in single precision, for GPUs, without tensor cores. Winograd's F(4, 3)
+// along the vertical axis halves the multiplications of the portable direct_layer, and each value
+// read from shared memory serves about six of them.
 //
-// A group makes 64 columns of 4 rows in 32 planes. Each of the six Winograd points has 32 threads,
-// and each thread keeps 8 columns of 8 planes in registers.
+// A work-group computes 64 columns of 4 rows in 32 output planes. Each of the six Winograd points
+// has 32 threads, and each thread accumulates 8 columns of 8 planes in registers. Input planes pass
+// through a shared-memory tile eight at a time.
 
 enum {
     group_threads = 192,
     group_columns = 64,
     group_planes = 32,
-    group_inputs = 8,  // planes in the group's memory at a time, which then fits in 32 KB
+    group_inputs = 8,  // input planes in shared memory at a time, so that it fits in 32 KB
     group_pitch = group_columns + 4,
     group_value_count = group_inputs * 6 * group_pitch,
     group_weight_count = group_inputs * 6 * 3 * group_planes
@@ -26,8 +28,9 @@ KERNEL_FUNCTION void read_fours(IN_GROUP_MEMORY const float* from, uint count, f
     }
 }
 
-// A thread's share of the next 8 inputs, which waits in registers while the last 8 are multiplied.
-// The weights do not wait there too: NVIDIA's OpenCL would then fit only one group at a time.
+// A thread's share of the next 8 input planes, prefetched into registers while the current 8 are
+// multiplied. The weights are not prefetched too: with those extra registers, NVIDIA's OpenCL would
+// fit only one work-group at a time.
 typedef struct {
     float columns[3][6];
 } Fetched;
@@ -44,7 +47,8 @@ KERNEL_FUNCTION void fetch_inputs(Extent from, GLOBAL const float* rows, uint le
     }
 }
 
-// Leaves [input][point][column] in the group's memory, and the weights after that.
+// Transforms the prefetched inputs, and stores them in shared memory as [input][point][column],
+// followed by their weights.
 KERNEL_FUNCTION void stage_inputs(const Fetched* fetched, GLOBAL const float* weights,
                                   IN_GROUP_MEMORY float4* memory) {
     GLOBAL const float4* own = (GLOBAL const float4*)weights + PLACE_IN_GROUP;
@@ -106,7 +110,8 @@ KERNEL GROUP_OF(group_threads) void winograd_in_groups(Work work, LayerShape sha
         wait_for_group();
     }
 
-    // The six points of a pixel meet in the group's memory, 16 planes at a time.
+    // The inverse transform needs all six points, which different threads hold. They are exchanged
+    // through shared memory, 16 planes at a time.
     UNROLLED for (uint part = 0; part < 2; ++part) {
         UNROLLED for (uint k = 0; k < 32; ++k) {
             staged[(point * 16 + k / 8 * 4 + quarter) * group_pitch + own_column + k % 8] =
@@ -134,8 +139,9 @@ KERNEL GROUP_OF(group_threads) void winograd_in_groups(Work work, LayerShape sha
     }
 }
 
-// A last layer has too few planes to share anything. An item is 4 rows of a column in one plane.
-// Weights are [plane][bias, or input × row × column].
+// The last layer has too few output planes to gain from a shared tile, so it uses direct
+// convolution. An item is 4 rows of a column in one plane. Weights are
+// [plane][bias, or input × row × column].
 KERNEL void last_in_columns(Work work, LayerShape shape, GLOBAL const float* weights,
                             GLOBAL const float* input, GLOBAL float* output) {
     FOR_EACH(item) {

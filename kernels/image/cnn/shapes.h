@@ -4,14 +4,15 @@ typedef struct {
     uint begin, end;
 } Work;
 
-// A stack of planes. Each family of kernels interleaves the planes in its own way.
+// The size of a stack of planes. A plane is one channel of a feature map. Each family of kernels
+// interleaves the planes in its own way.
 typedef struct {
     uint width, height;
     uint pitch;  // pixels from one row to the next
     uint planes;
 } Extent;
 
-// A pixel of `to` is made from the window of `from` whose top left corner it is.
+// Output pixel (x, y) is computed from the window of `from` whose top left corner is (x, y).
 typedef struct {
     Extent from, to;
     uint kernel_width, kernel_height;

@@ -1,4 +1,6 @@
-// The CPU's specialisations of the convolutions. Their launches cut the items at whole rows.
+// The CPU's specialisations of the convolutions. Each thread takes whole rows. It copies them with
+// their edges replicated, so that the inner loops need no clamping, and accumulates stretches of
+// consecutive samples in SIMD registers.
 #pragma once
 
 #include "kernels/image/passes/cpu_pixels.hpp"
@@ -44,7 +46,7 @@ struct TunedFilters : TunedPixels {
             __builtin_memcpy(to, last, std::size_t(count) * sizeof(float));
     }
 
-    // Two stretches of a row, side by side.
+    // Filters two adjacent stretches of a row.
     static void filter_along(const float* source, const float* weights, FilterShape shape,
                              float* to, int count) {
         Sums left = {};
@@ -57,7 +59,8 @@ struct TunedFilters : TunedPixels {
         store_sums(right, to + stretch, count - stretch);
     }
 
-    // A stretch of two rows, which share their loads. The second is stored only if it is wanted.
+    // Filters the same stretch of two adjacent rows, which share their loads. The lower row is
+    // stored only if `both` is set.
     static void filter_pair(const float* tile, int tile_pitch, const float* weights,
                             FilterShape shape, float* to, int count, bool both) {
         Sums upper = {};

@@ -157,8 +157,10 @@ KERNEL_FUNCTION FilterShape five_by_five(FilterShape shape) {
     return shape;
 }
 
-// The specialisation reads each sample once, and not once for each column of weights. It is still
-// bound by its instructions, of which a known size saves two fifths. A thread takes one item.
+// The specialisation copies a tile into shared memory, so it reads each sample from global memory
+// once, and not once for each column of weights. It is still limited by its instruction count,
+// which a constant filter size cuts by two fifths, so 5 x 5 has its own path. A thread takes one
+// item.
 GROUP_KERNEL void convolve_small(Work work, GLOBAL const float* from, GLOBAL float* to,
                                  GLOBAL const float* weights, FilterShape shape) {
     GROUP_MEMORY float tile[TUNED ? TILE_HEIGHT * TILE_WIDTH : 1];

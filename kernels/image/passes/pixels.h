@@ -49,7 +49,9 @@ KERNEL_FUNCTION void load_pixels(GLOBAL const void* image, uint item, Pixel* pix
     }
 }
 
-// A thread whose words do not make one store would write parts of many sectors with each.
+// Whether results are staged in shared memory, so that the work-group writes them with coalesced
+// stores. If a thread's words do not fit one store instruction, each of a warp's direct stores
+// would write only parts of many memory sectors.
 KERNEL_FUNCTION bool is_staged(int words) { return TUNED && (words == 3 || words > 4); }
 
 KERNEL_FUNCTION void store_pixels(GLOBAL void* image, IN_GROUP FourWords* stage, uint item,

@@ -1,7 +1,8 @@
-// Convolution with one row of weights. A group takes a stretch of one row, and each of its threads
-// has one channel of a run of pixels.
+// Convolution with one row of weights. A work-group takes a stretch of one image row, and each of
+// its threads computes one channel of a run of FILTER_RUN consecutive pixels.
 
-// A whole number of sectors of memory, for any channels.
+// The runs of pixels in a work-group's stretch. The count makes the stretch a whole number of
+// memory sectors, for any number of channels.
 KERNEL_FUNCTION int runs_in_group(int channels) {
     return channels == 3 ? 40 : GROUP_SIZE / channels;
 }
@@ -47,8 +48,9 @@ KERNEL_FUNCTION void convolve_run(Stretch own, GLOBAL const float* from, GLOBAL 
     }
 }
 
-// A stride of whole pixels keeps each thread to one channel, which makes the edges cheap.
-// `channels` is a constant here and below, which makes every address one.
+// Copies the stretch and its margins into shared memory. The stride is a whole number of pixels, so
+// a thread stays on one channel, which makes clamping at the edges cheap. Callers pass `channels`
+// as a constant, here and in sum_run(), so that the offsets are constants too.
 KERNEL_FUNCTION void load_line(IN_GROUP float* line, GLOBAL const float* row, Stretch own,
                                FilterShape shape, int channels) {
     const int stride = runs_in_group(channels) * channels;
@@ -56,7 +58,8 @@ KERNEL_FUNCTION void load_line(IN_GROUP float* line, GLOBAL const float* row, St
     const int channel = own.lane % channels;
     const int first = own.first - own.reach + own.lane;
     float values[FILTER_RUN + 1];
-    // The stretch's own length comes in one go, and with it the start of what the margins add.
+    // One unrolled set of loads covers the stretch's length and the first part of the extra that
+    // the margins need. The loop at the end loads any more.
     if (own.first >= own.reach &&
         own.first - own.reach + (FILTER_RUN + 1) * stride <= shape.width * channels) {
         UNROLLED for (int k = 0; k <= FILTER_RUN; ++k) values[k] = (row + first)[k * stride];
@@ -76,8 +79,9 @@ KERNEL_FUNCTION void load_line(IN_GROUP float* line, GLOBAL const float* row, St
 KERNEL_FUNCTION void sum_run(float* sums, IN_GROUP const float* run, GLOBAL const float* weights,
                              int taps, int channels){ADD_TAPS(sums, weights, taps, ALONG_THE_LINE)}
 
-// The specialisation's loads and stores are side by side, though its runs are not. A thread takes
-// one item.
+// Adjacent threads' runs are far apart, so the portable form's accesses are not coalesced. The
+// specialisation passes both input and output through shared memory, so that they are. A thread
+// takes one item.
 GROUP_KERNEL void convolve_rows(Work work, GLOBAL const float* from, GLOBAL float* to,
                                 GLOBAL const float* weights, FilterShape shape) {
     GROUP_MEMORY float line[TUNED ? GROUP_SIZE * FILTER_RUN + 2 * ROW_FILTER_REACH : 1];

@@ -3,8 +3,8 @@
 // OpenCL 1.2 has no 64-bit minimum to hold a depth with its owner. So things are drawn twice: once
 // for the depths, and once to name the owners of those that won. Neither depends on the order.
 
-// Each thing is shared between 2^lane_bits items, so that a GPU's threads write side by side and a
-// few large things can fill it.
+// Each ellipsoid or rod is shared among 2^lane_bits threads, so that adjacent threads write
+// adjacent pixels, and so that a few large shapes can still occupy the whole GPU.
 typedef struct {
     uint lane_bits;
     int naming;  // 1 the second time
@@ -27,7 +27,7 @@ KERNEL_FUNCTION Vec3 applied(Quadric m, Vec3 v) {
                 m.xz * v.x + m.yz * v.y + m.zz * v.z);
 }
 
-// The lowest bits of a key are given up to a mark, which then needs no second drawing.
+// The lowest bits of a depth key hold a small mark, which can be read without the second drawing.
 #define MOST_MARK 7U
 
 KERNEL_FUNCTION void claim_pixel(Splatting splatting, int pixel, real depth, uint mark, uint owner,

@@ -1,7 +1,13 @@
-// 3×3 layers in the CPU's vectors. Winograd's F(4×4, 3×3) needs a quarter of the multiplications,
-// and turns them into 36 products of matrices, which fill the registers with sums.
+// 3×3 convolution layers with the CPU's SIMD instructions. Winograd's F(4×4, 3×3) needs a quarter
+// of the multiplications of the portable direct_layer.
 //
-// Between layers, values are [plane / 16][row][column][16].
+// An item is a batch of `vector_tiles` tiles, each of 4×4 output pixels. A thread transforms each
+// tile's 6×6 input pixels into 36 Winograd points, multiplies by the weights with one matrix
+// product for each point, and transforms the results back. The first and last layers, which have
+// few planes on one side, use direct convolution.
+//
+// Between layers, activations are [plane / 16][row][column][16], so SIMD lanes are planes
+// (channels).
 #include "kernels/backends/cpu/entry.hpp"
 #include "kernels/image/cnn/sizes.hpp"
 #include "kernels/image/cnn/source.hpp"
@@ -16,7 +22,8 @@ constexpr size_t lanes = sizeof(Vector) / sizeof(float);
 constexpr size_t line = vector_planes;
 constexpr size_t batch = vector_tiles * line;  // 16 planes of all the tiles, at one point
 
-// The sums in registers: so many vectors of planes, for so many tiles.
+// A panel is the block of a matrix product that is accumulated in registers: `panel_vectors`
+// vectors of output planes, for each of `panel_tiles` tiles.
 constexpr size_t panel_vectors = lanes == 4 ? 4 : 2;
 constexpr size_t panel_tiles = lanes == 4 ? 2 : (lanes == 8 ? 6 : 12);
 
@@ -28,7 +35,8 @@ KERNEL_FUNCTION Vector activate(Vector sum, float slope) {
     return sum > leaked ? sum : leaked;
 }
 
-// The extra line keeps the 36 points of a tile out of each other's sets in the cache.
+// The floats from one Winograd point's matrix to the next. The extra cache line keeps a tile's 36
+// points from mapping to the same cache sets.
 KERNEL_FUNCTION size_t point_stride(size_t planes) { return planes * vector_tiles + line; }
 
 KERNEL_FUNCTION void transform_tile(const float* corner, size_t pitch, float* points,
@@ -71,7 +79,8 @@ KERNEL_FUNCTION void restore_tile(const float* points, size_t stride, Vector bia
     }
 }
 
-// Weights are [plane / 16][input][16]. They stream past, so the next panel's are fetched meanwhile.
+// Computes one panel. Weights are [plane / 16][input][16]. They are streamed from memory, so the
+// next panel's are prefetched during this one.
 KERNEL_FUNCTION void multiply_panel(const float* values, const float* weights, size_t inputs,
                                     float* products) {
     Vector sums[panel_tiles][panel_vectors] = {};
@@ -183,7 +192,8 @@ struct Tuned {
         }
     }
 
-    // From a few whole planes. An item is a row, and weights are [plane / 16][bias, or tap][16].
+    // The first layer, whose few input planes are not interleaved. An item is a row, and weights
+    // are [plane / 16][bias, or tap][16].
     KERNEL void first_in_vectors(Work work, LayerShape shape, const float* weights,
                                  const float* input, float* output) {
         const uint taps = shape.from.planes * 9;
@@ -211,8 +221,8 @@ struct Tuned {
         }
     }
 
-    // To a few whole planes. An item is a row. Weights are 16 biases and then
-    // [plane][input / 16][tap][16].
+    // The last layer, whose few output planes are not interleaved. An item is a row. Weights are 16
+    // biases and then [plane][input / 16][tap][16].
     KERNEL void last_in_vectors(Work work, LayerShape shape, const float* weights,
                                 const float* input, float* output) {
         const uint blocks = shape.from.planes / line;

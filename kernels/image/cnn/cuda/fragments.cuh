@@ -1,9 +1,11 @@
-// Half-precision values as tensor cores hold them, which both families of kernels share.
+// Half-precision matrix fragments for the tensor cores, shared by warps.cuh and warpgroups.cuh.
 //
-// Between layers, values are [plane / 8][row][column][8], so a uint4 is 8 planes of one pixel. In a
-// product of matrices, rows are pixels. A thread has the rows `lane / 4` and 8 further down, and of
-// each 8 columns the pair `lane % 4`. The host orders the weights so that a thread's pairs in 32
-// columns are 8 consecutive planes: its results then leave, and come back, as whole uint4s.
+// Between layers, activations are stored as [plane / 8][row][column][8], so a uint4 holds 8 planes
+// (channels) of one pixel. In each matrix product, rows are pixels and columns are output planes.
+// The hardware gives a lane the rows `lane / 4` and `lane / 4 + 8`, and the pair `lane % 4` of
+// every 8 columns. The host permutes the weights so that a lane's four pairs in 32 columns are 8
+// consecutive planes. A lane can then store its results, and load the next layer's inputs, as whole
+// uint4s with no shuffles.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -31,7 +33,7 @@ KERNEL_FUNCTION uint activate_pair(float low, float high, float slope) {
     return pair_of_halves(K::activate(low, slope), K::activate(high, slope));
 }
 
-// Eight planes from four pairs of sums, `step` apart.
+// Applies the activation to four pairs of sums, `step` apart, and packs them as eight halves.
 KERNEL_FUNCTION uint4 activate_eight(const float* sums, uint step, float slope) {
     return {activate_pair(sums[0], sums[1], slope),
             activate_pair(sums[step], sums[step + 1], slope),
@@ -39,12 +41,13 @@ KERNEL_FUNCTION uint4 activate_eight(const float* sums, uint step, float slope) 
             activate_pair(sums[3 * step], sums[3 * step + 1], slope)};
 }
 
-// Starts a thread's 16 sums in 32 columns, for both of its rows, at its 8 planes' biases.
+// Initialises a lane's 16 accumulators, for 8 planes in each of its two rows, to the biases.
 KERNEL_FUNCTION void start_sums(float* sums, const float* biases) {
     UNROLLED for (uint k = 0; k < 16; ++k) sums[k] = biases[k / 4 * 2 + k % 2];
 }
 
-// Adds 16 pixels × 16 planes times 16 planes × 8 columns to a thread's four sums.
+// One warp-wide multiply-accumulate: (16 pixels × 16 input planes) times (16 input planes × 8
+// columns). Each lane holds four of the sums. `upper` and `lower` are its two rows of the input.
 KERNEL_FUNCTION void multiply_16([[maybe_unused]] float* sums, [[maybe_unused]] uint2 upper,
                                  [[maybe_unused]] uint2 lower, [[maybe_unused]] uint2 weights) {
 #if TENSOR_CORES && __CUDA_ARCH__ >= 800
@@ -62,7 +65,7 @@ KERNEL_FUNCTION void multiply_16([[maybe_unused]] float* sums, [[maybe_unused]] 
 #endif
 }
 
-// The same for 32 planes, of which a thread has the 8 at `lane % 4` in all three.
+// The same for 32 input planes. In each operand, a lane holds group `lane % 4` of 8 planes.
 KERNEL_FUNCTION void multiply_32(float* sums, uint4 upper, uint4 lower, uint4 weights) {
     multiply_16(sums, {upper.x, upper.y}, {lower.x, lower.y}, {weights.x, weights.y});
     multiply_16(sums, {upper.z, upper.w}, {lower.z, lower.w}, {weights.z, weights.w});

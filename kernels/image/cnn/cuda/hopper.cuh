@@ -1,5 +1,6 @@
-// The instructions of compute capability 9.0 that the warpgroups use: bulk copies into shared
-// memory, and products of matrices that run while their threads do other work.
+// Wrappers for the PTX instructions of compute capability 9.0 that warpgroups.cuh uses:
+// asynchronous bulk copies into shared memory, the mbarriers that signal their completion, and
+// asynchronous matrix products (wgmma). A warpgroup is four warps that issue one product together.
 #pragma once
 
 #include "kernels/image/cnn/cuda/fragments.cuh"
@@ -43,7 +44,7 @@ KERNEL_FUNCTION void wait_at_barrier(uint barrier, uint parity) {
     }
 }
 
-// Lets copies and products see what this thread has stored in shared memory.
+// Makes this thread's stores to shared memory visible to the asynchronous copies and products.
 KERNEL_FUNCTION void publish_stores() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
@@ -52,14 +53,16 @@ KERNEL_FUNCTION void wait_for_warpgroup(uint warpgroup) {
     asm volatile("bar.sync %0, 128;" ::"r"(warpgroup + 1) : "memory");
 }
 
-// Describes 16 columns of a matrix that is stored as [column / 8][row][8] with no swizzle, so that
-// any row can be its first. The address and the distance from 8 columns to the next count uint4s.
+// Builds the wgmma descriptor for 16 columns of a matrix in shared memory. The matrix is stored as
+// [column / 8][row][8] with no swizzle, so an operand can start at any row. `distance` is the
+// stride from one group of 8 columns to the next. Both arguments are in units of 16 bytes.
 KERNEL_FUNCTION std::uint64_t describe_matrix(uint address, uint distance) {
     constexpr std::uint64_t eight_rows = 8;
     return eight_rows << 32U | (distance << 16U) + address;
 }
 
-// Keeps the compiler from moving the sums' other uses in among the products.
+// A compiler barrier for the accumulators, which wgmma updates asynchronously. It stops other uses
+// of them from being moved in among the products.
 template <uint Count>
 KERNEL_FUNCTION void pin(float (&sums)[Count]) {
     UNROLLED for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");

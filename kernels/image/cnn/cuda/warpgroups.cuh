@@ -1,9 +1,14 @@
-// 3×3 layers for compute capability 9.0, with the weights resident in shared memory.
+// 3×3 convolution layers for compute capability 9.0, as half-precision matrix products (wgmma).
 //
-// A block stays for the whole layer and makes one slice of its planes. Each of its warpgroups walks
-// down a strip of 64 columns. A row of input is copied to shared memory once, and one wide product
-// adds it to all three rows of output that it touches; a column of the window is only an offset of
-// 16 bytes. While one warpgroup stores a finished row, the others keep the tensor cores busy.
+// Each block is persistent: it computes one slice of the output planes, and keeps that slice's
+// weights in shared memory for the whole layer. Each of its warpgroups (128 threads) moves down a
+// vertical strip of the image, 64 columns wide. Input rows are prefetched into a ring of buffers in
+// shared memory, the pipeline's stages.
+//
+// Unlike the portable direct_layer, this uses the tensor cores and fetches an input row only once
+// for the three output rows that it affects: each product is wide enough to accumulate into all
+// three. The window's three columns read the same buffer, at offsets of one pixel (16 bytes). While
+// one warpgroup stores a finished row, the others keep the tensor cores busy.
 #pragma once
 
 #include "kernels/image/cnn/cuda/hopper.cuh"
@@ -11,7 +16,8 @@
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
-// The neighbouring layer that a kernel computes too, to spare its planes the trip through memory.
+// Whether the network's first or last layer is fused into this kernel, so that the activations
+// between the two never go through global memory.
 enum class Fused { none, first, last };
 
 // A slice's weights are its biases, then [column][input / 8][2 - row][plane] in uint4s, and then
@@ -25,7 +31,8 @@ struct Strips {
     static constexpr uint columns = With == Fused::first ? 62 : 64;
     static constexpr uint extra_rows = With == Fused::last ? 4 : 2;
 
-    // Places in shared memory, in uint4s.
+    // The layout of shared memory, in uint4s: biases, weights, the fused layer's weights, each
+    // warpgroup's stages, and one mbarrier for each stage.
     static constexpr uint groups = Inputs / half_planes;
     static constexpr uint pitch = With == Fused::first ? 66 : 72;  // 66 spreads stores over banks
     static constexpr uint weights_at = Outputs / 4;
@@ -42,7 +49,7 @@ struct Strips {
     uint4* shared;
     uint slice;
     uint warpgroup, warp, lane;
-    uint turn = 0;  // rows that have been through the stages
+    uint turn = 0;  // input rows consumed so far, which selects the stage
     float biases[Outputs / 4] = {};
     float sums[3 * Outputs / 2] = {};  // of three rows, the oldest first
     float last_sums[3][2][4] = {};     // the same for a fused last layer
@@ -55,9 +62,11 @@ struct Strips {
         return shared_address(shared + barriers_at) + 8 * (warpgroup * stages + of_turn % stages);
     }
 
-    // A thread brings the row `lane % 4` of its pixels' windows; the fourth has weights of zero.
-    // Samples are taken from mid-grey, which halves their rounding, and the biases make up for it.
-    // Each meets its weight and then that weight's rounding error, which later layers amplify.
+    // Computes one row of the fused first layer straight into a stage. Each lane loads row
+    // `lane % 4` of its pixels' 3×3 windows; the fourth row is padding, with weights of zero.
+    // Subtracting 0.5 from the samples halves their rounding error in half precision, and the
+    // biases compensate. Each sample is used twice, with its rounded weight and with that weight's
+    // rounding error, because later layers would amplify the error.
     __device__ void make_first_row(uint left, uint y, uint stage) const {
         const uint column = 16 * warp + lane / 4;
         float first_sums[16];
@@ -83,7 +92,8 @@ struct Strips {
         publish_stores();
     }
 
-    // Each warp brings a quarter of the planes. Columns past the edge feed no pixel that is stored.
+    // Starts to fill a stage with one input row. Each warp copies a quarter of the planes. Columns
+    // past the image's edge are left stale, since they affect no pixel that is stored.
     __device__ void fetch_row(uint left, uint y, uint for_turn) const {
         if constexpr (With == Fused::first) {
             make_first_row(left, y, stage_at(for_turn));
@@ -102,6 +112,7 @@ struct Strips {
         }
     }
 
+    // Issues the products that add the current stage's input row to the three rows of sums.
     __device__ void queue_row() {
         const uint base = shared_address(shared) / 16;
         const uint stage = base + stage_at(turn);
@@ -122,7 +133,8 @@ struct Strips {
         }
     }
 
-    // Takes the oldest row, which is finished, and starts a new one.
+    // Applies the activation to the oldest row of sums, which is complete, and puts it in `made`.
+    // The other two rows shift along, and a new row starts from the biases.
     __device__ void roll(uint4 (&made)[Outputs / 32][2]) {
         UNROLLED for (uint k = 0; k < Outputs / 16; ++k) {
             made[k / 2][k % 2] = activate_eight(sums + k / 2 * 16 + k % 2 * 2, 4, shape.slope);
@@ -142,8 +154,9 @@ struct Strips {
         }
     }
 
-    // The last layer sums over this slice's planes and the window's rows. That leaves one plane for
-    // each of its outputs and each column of the window, for add_columns.
+    // Applies the fused last layer to a finished row. It sums over this slice's planes and the
+    // window's rows only, so it writes a plane of partial sums for each output plane and each
+    // column of the window. add_columns() adds those up.
     __device__ void fold_row(const uint4 (&made)[Outputs / 32][2], uint left, uint y, bool whole) {
         const uint planes = shape.to.planes / shape.slices;
         UNROLLED for (uint part = 0; part < 2; ++part) {
@@ -166,7 +179,8 @@ struct Strips {
         }
     }
 
-    // What the sums hold at the top of a strip has rolled out before the first row is stored.
+    // Computes `height` rows of one strip. The sums need no reset between strips: the stale ones go
+    // into the first `extra_rows` rows, which are never stored.
     __device__ void walk(uint left, uint top, uint height) {
         const uint rows = height + extra_rows;
         const uint ahead = With == Fused::first ? 1 : stages;
@@ -209,14 +223,15 @@ struct Strips {
     }
 #endif
 
-    // The rows of all strips are laid end to end and cut evenly. Blocks that differ only in their
-    // slice read the same rows at about the same time, so the cache serves all but one of them.
+    // The rows of all strips are numbered consecutively, and divided evenly among the warpgroups.
+    // Blocks that differ only in their slice read the same rows at about the same time, so all but
+    // one of them find those in the cache.
     KERNEL void run([[maybe_unused]] const LayerShape& shape, [[maybe_unused]] const float* weights,
                     [[maybe_unused]] const float* input, [[maybe_unused]] float* output) {
 #if WARPGROUPS
         extern __shared__ __align__(128) uint4 shared[];
         const uint slices = shape.slices;
-        // The shuffle tells the compiler that a warp's threads agree.
+        // The shuffle tells the compiler that this value is uniform across the warp.
         const uint warp = __shfl_sync(~0U, threadIdx.x / 32, 0);
         Strips own{shape,    input,    output,          shared, blockIdx.x % slices,
                    warp / 4, warp % 4, threadIdx.x % 32};
@@ -235,7 +250,8 @@ struct Strips {
     }
 };
 
-// Finishes a fused last layer. Its input is [slice][plane][column of the window], in whole planes.
+// Finishes a fused last layer, by adding the biases and the partial sums from fold_row(). Its input
+// is [slice][plane][column of the window], as float planes that are not interleaved.
 KERNEL_FUNCTION void add_columns(Work work, const LayerShape& shape, const float* biases,
                                  const float* input, float* output) {
     FOR_EACH(item) {

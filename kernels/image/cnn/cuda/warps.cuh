@@ -1,7 +1,10 @@
-// 3×3 layers on the tensor cores of any GPU from compute capability 7.5, with mma.sync.
+// 3×3 convolution layers on the tensor cores of any GPU from compute capability 7.5. Each warp
+// computes a small block of the output with half-precision matrix products (mma.sync), in place of
+// the scalar multiply-adds of the portable direct_layer.
 //
-// Values and weights are stored as the threads hold them, so they come straight from the cache in
-// 16-byte loads. That needs no shared memory, whose size differs from one GPU to the next.
+// Activations and weights are stored in the layout of the lanes' fragments (see fragments.cuh), so
+// they come straight from the cache in 16-byte loads. That needs no shared memory, whose size
+// differs from one GPU to the next.
 #pragma once
 
 #include "kernels/image/cnn/cuda/fragments.cuh"
@@ -9,7 +12,9 @@
 namespace springtide::kernels {
 inline namespace SPRINGTIDE_TARGET {
 
-// In single precision, with direct_layer's weights. A warp makes 64 columns of a row in 8 planes.
+// The first layer, which reads floats and writes packed halves. It computes in single precision,
+// without tensor cores, from weights in direct_layer's layout. A warp computes 64 columns of one
+// row in 8 planes, with two columns to a lane.
 KERNEL_FUNCTION void first_by_warps(const LayerShape& shape, const float* weights,
                                     const float* input, uint4* output) {
     const uint warp = blockIdx.x * (warp_block / 32) + threadIdx.x / 32;
@@ -42,9 +47,9 @@ KERNEL_FUNCTION void first_by_warps(const LayerShape& shape, const float* weight
     }
 }
 
-// A warp makes 16 columns of 4 rows in a slice of `Planes`, and a block's warps lie one above
-// another. A slice of 8 is the last layer, which gives whole planes in single precision.
-// Weights are [slice][biases, or input / 32 × column × row × plane / 8 × lane].
+// A warp computes 16 columns of 4 rows, in a slice of `Planes` output planes, and a block's warps
+// are stacked vertically. `Planes` is 8 for the last layer, which writes float planes that are not
+// interleaved. Weights are [slice][biases, or input / 32 × column × row × plane / 8 × lane].
 template <uint Planes>
 KERNEL_FUNCTION void layer_by_warps(const LayerShape& shape, const float* weights,
                                     const uint4* input, float* output) {
