@@ -87,7 +87,7 @@ def cycles(sources: list[Path]) -> Iterator[str]:
     for source in sources:
         for include in includes_of(source) if source.parts[0] in WITHOUT_CYCLES else ():
             start, end = (str(path.parent) for path in (source, include.header))
-            if start != end:
+            if start != end and part_of(source) == part_of(include.header):
                 links[start][end].append(include)
     while True:
         try:

@@ -17,9 +17,9 @@
 
 // Tells the compiler that a loop's iterations write to different addresses, so it may vectorise.
 #ifdef __clang__
-#define INDEPENDENT_TURNS
+#define INDEPENDENT_ITERATIONS
 #else
-#define INDEPENDENT_TURNS _Pragma("GCC ivdep")
+#define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
 #endif
 
 namespace springtide::kernels {
@@ -103,7 +103,7 @@ class SimdTile {
         real* const x = packed_;
         const std::size_t stride = stride_;
         const std::size_t padded = (count_ + lanes - 1) / lanes * lanes;
-        INDEPENDENT_TURNS
+        INDEPENDENT_ITERATIONS
         for (std::size_t k = 0; k < padded; ++k) {
             meet(K::minus(K::vec3(x[k], x[k + stride], x[k + 2 * stride]), centre),
                  Record<Real>{x + k + 3 * stride, stride});
@@ -157,7 +157,7 @@ class SimdTile {
                 }
                 real* const x = copied_ + (j + run.to_slot);
                 L::spread(candidates_.positions + j, run.origin, x, stride);
-                INDEPENDENT_TURNS
+                INDEPENDENT_ITERATIONS
                 IN_LANES
                 for (std::size_t k = 0; k < lanes; ++k)
                     fill(j + k, Record<Real>{x + k + 3 * stride, stride});

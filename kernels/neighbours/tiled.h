@@ -116,7 +116,7 @@ KERNEL_FUNCTION Queue queue_outer_rows(IN_GROUP Vec4* memory, const PassData* in
     KERNEL_FUNCTION void name##_tiled(Work work UNUSED, const PassData* in,                        \
                                       IN_GROUP Vec4* memory) {                                     \
         const uint places = count_places(in);                                                      \
-        FOR_EACH_TURN(thread, places) {                                                            \
+        FOR_EACH_ITERATION(thread, places) {                                                            \
             const uint i = particle_at(in, thread / LANES_PER_PARTICLE);                           \
             const uint lane = thread % LANES_PER_PARTICLE;                                         \
             const bool wanted = i != NO_CELL && name##_wanted(in, i);                              \

@@ -48,7 +48,7 @@ KERNEL_FUNCTION uint count_places(const PassData* in) {
 
 // A grid-stride loop. Its body contains barriers, so the condition tests the work-group's first
 // thread, and all its threads run the same number of iterations.
-#define FOR_EACH_TURN(thread, places)                                                  \
+#define FOR_EACH_ITERATION(thread, places)                                             \
     ROLLED for (uint thread = THREAD_INDEX;                                            \
                 ((thread) - (thread) % GROUP_THREADS) / LANES_PER_PARTICLE < (places); \
                 (thread) += ALL_THREADS)
