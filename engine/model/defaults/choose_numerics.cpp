@@ -154,8 +154,9 @@ double speed_under_acceleration(const SceneDefinition& scene, double speed, cons
 
 // Particles cannot rearrange where there is no free surface, and a uniform pressure would fling
 // those of a light fluid about. In a viscous flow they would stay on stretched lines until these
-// part. They pile up in rows before a body, but shifting near its waterline would pump the fluid.
-// They also leave a void behind the intake of a siphon, whose suction would draw that in.
+// part. They pile up in rows before a body or a paddle, but shifting near its waterline would pump
+// the fluid. They also leave a void behind the intake of a siphon, whose suction would draw that
+// in.
 Shifting shifting_of(const Numerics& numerics, const SceneDefinition& scene, bool holds_suction) {
     constexpr double light_fluid_ratio = 4;
     if (scene.sph.shifting == false) return Shifting::off;
@@ -167,8 +168,9 @@ Shifting shifting_of(const Numerics& numerics, const SceneDefinition& scene, boo
     if (!scene.sph.artificial_viscosity && numerics.artificial_viscosity == 0 &&
         scene.bodies.empty())
         return Shifting::plain;
-    return heavy && (asked || holds_suction || !scene.bodies.empty()) ? Shifting::deep
-                                                                      : Shifting::off;
+    const auto stirs = [](const WallDefinition& wall) { return wall.motion && !wall.container; };
+    const bool stirred = !scene.bodies.empty() || std::ranges::any_of(scene.walls, stirs);
+    return heavy && (asked || holds_suction || stirred) ? Shifting::deep : Shifting::off;
 }
 
 double piston_pressure(const SceneDefinition& scene, const BodyDefinition& body,
