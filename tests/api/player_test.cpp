@@ -52,10 +52,10 @@ TEST_P(Slider, AnInletGoesOnAtItsRate) {
     const auto running = changed(*running_of("cases/poured_water.toml", overrides, 0.2),
                                  "simulation.gravity=[0, 0, -5]");
     EXPECT_NEAR(running->time(), 0.2, 1e-9);
-    advance(*running, 0.4);
+    advance(*running, 0.41);  // This is between two layers of the inlet.
     EXPECT_FALSE(running->status().fault);
     const std::size_t unchanged =
-        running_of("cases/poured_water.toml", overrides, 0.4)->status().let_in;
+        running_of("cases/poured_water.toml", overrides, 0.41)->status().let_in;
     EXPECT_GT(unchanged, 0U);
     EXPECT_EQ(running->status().let_in, unchanged);
 }

@@ -1,4 +1,4 @@
-// A layer's weights in the order in which each kernel of kernels/network/ reads them.
+// A layer's weights in the order in which each kernel of kernels/image/cnn/ reads them.
 #pragma once
 
 #include "engine/image/cnn/layers.hpp"
