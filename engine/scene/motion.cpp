@@ -101,6 +101,13 @@ void Signal::flatten(const Vector& kept) {
     for (Vector& value : values) value = value.cwiseProduct(kept);
 }
 
+bool Motion::glides() const {
+    const auto is_steady = [](const Signal& signal) {
+        return signal.amplitude.isZero(0) && signal.times.empty() && !signal.course;
+    };
+    return !wave && is_steady(shift) && is_steady(turn) && turn.rate.isZero(0);
+}
+
 Pose Motion::at(double time) const {
     const Signal::Sample moved = shift.at(time);
     const Signal::Sample turned = turn.at(time);

@@ -69,6 +69,8 @@ struct Motion {
 
     [[nodiscard]] Vector pivot() const { return center.value_or(Vector::Zero()); }
     [[nodiscard]] Pose at(double time) const;
+    // Whether it only goes along a line, with no swing, table or formula.
+    [[nodiscard]] bool glides() const;
 };
 
 // Where a box goes, and how fast.

@@ -168,7 +168,10 @@ Shifting shifting_of(const Numerics& numerics, const SceneDefinition& scene, boo
     if (!scene.sph.artificial_viscosity && numerics.artificial_viscosity == 0 &&
         scene.bodies.empty())
         return Shifting::plain;
-    const auto stirs = [](const WallDefinition& wall) { return wall.motion && !wall.container; };
+    // A wall that only glides is a still one in another frame, and must give the same result.
+    const auto stirs = [](const WallDefinition& wall) {
+        return wall.motion && !wall.container && !wall.motion->glides();
+    };
     const bool stirred = !scene.bodies.empty() || std::ranges::any_of(scene.walls, stirs);
     return heavy && (asked || holds_suction || stirred) ? Shifting::deep : Shifting::off;
 }
