@@ -7,6 +7,7 @@ import os
 import pickle
 import re
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -227,6 +228,14 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_it(dam, call):
     assert simulation.steps == steps + 2
     if call in ("record", "run"):
         assert st.Run("a.h5").attributes["status"] == "interrupted"
+
+
+def test_commands_need_no_other_process(dam, monkeypatch):
+    monkeypatch.delattr(subprocess, "Popen")
+    assert st.run(dam, "a.h5", until=0.02, backend="cpu").attributes["status"] == "finished"
+    assert st.run(dam, "a.h5", until=0.04, backend="cpu", resume=True).times[-1] == 0.04
+    swept = st.command("run", dam, output="b.h5", until=0.01, sweep="sph.cfl=0.4,0.8")
+    assert swept["status"] == "finished"
 
 
 def test_false_arrays_and_slices_mean_what_they_do_elsewhere(dam):
