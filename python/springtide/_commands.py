@@ -63,9 +63,10 @@ def _file_of(scene: Scene) -> Iterator[str]:
 def _in_library(words: list[str], verbose: bool) -> tuple[int, bytes, bytes]:
     """Runs a command on another thread, so that this one can take Ctrl-C."""
     stop = _core.StopFlag()
+    encoded = [os.fsencode(word) for word in words]
     with ThreadPoolExecutor(1) as thread:
         try:
-            return thread.submit(_core.command, list(map(os.fsencode, words)), verbose, stop).result()
+            return thread.submit(_core.command, encoded, verbose, stop).result()
         finally:
             stop.set()  # One that is still running then closes its files in good order.
 
