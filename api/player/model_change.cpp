@@ -6,6 +6,7 @@
 #include "engine/scene/formula.hpp"
 
 namespace springtide::viewer {
+
 bool is_scheduled(const Model& model) {
     const std::vector<WallDefinition>& walls = model.scene.walls;
     const auto reads_time = [](const Formula* one) { return one->expression.uses(slots::time); };
@@ -30,13 +31,14 @@ Model changed_model(SceneDefinition scene, const Model& old, double sound_speed_
 }
 
 void adapt_state(SavedState& state, const Model& old, const Model& changed) {
-    // The fluid keeps its pressure under another sound speed.
+    // The fluid keeps its pressure under another sound speed. That is the pressure with no air, so
+    // that sealed fluid keeps its suction.
     const double gain = saved_status(state).sound_speed_gain;
     if (changed.numerics.sound_speed != old.numerics.sound_speed || gain != 1) {
         std::vector<double> compressions = state.get<double>("fluid/compression");
         for (double& compression : compressions)
             compression = changed.numerics.compression_at(gain * gain *
-                                                          old.numerics.pressure_at(compression));
+                                                          old.numerics.pressure_at(compression, 0));
         state.put("fluid/compression", std::move(compressions));
         state.put_one("fluid/sound_speed_gain", 1.0);
         state.arrays.erase("fluid/compression_exposures");

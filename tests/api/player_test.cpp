@@ -47,6 +47,22 @@ TEST_P(Slider, FluidKeepsItsPlaceAndItsPressureUnderAnotherSoundSpeed) {
     }
 }
 
+TEST_P(Slider, SealedFluidKeepsItsSuction) {
+    const auto before = running_of("cases/siphon.toml", {"simulation.spacing=0.02"}, 0.05);
+    const auto after = changed(*before, "simulation.gravity=[0, 0, -19]");
+    const Particles old = before->capture();
+    const Particles now = after->capture();
+    ASSERT_EQ(now.id, old.id);
+    std::size_t sucked = 0;
+    for (std::size_t i = 0; i < now.size(); ++i) {
+        const double pressure = before->model().pressure_of(old, i);
+        if (old.air[i] > 0 || pressure > -100) continue;
+        ++sucked;
+        EXPECT_NEAR(after->model().pressure_of(now, i), pressure, 1);
+    }
+    EXPECT_GT(sucked, 10U);
+}
+
 TEST_P(Slider, AnInletGoesOnAtItsRate) {
     const std::vector<std::string> overrides{"simulation.spacing=0.02"};
     const auto running = changed(*running_of("cases/poured_water.toml", overrides, 0.2),
