@@ -58,11 +58,7 @@ void Simulation::set_state(const State& state) {
     Solver& solver = *parts_->solver;
     SavedState before;
     dynamic_cast<const Resumable&>(solver).save(before);
-    // Solvers then find the forces again, and probes can be read at once.
-    before.put_one<std::uint32_t>("clock/edited", 1);
-    for (const char* name :
-         {"clock/batch_times", "clock/batch_steps", "inlets/layers_before_batch"})
-        before.arrays.erase(name);
+    mark_as_edited(before);
     const SavedState after = edited(*parts_->model, before, state);
 
     parts_->lent = false;

@@ -220,4 +220,11 @@ SavedState edited(const Model& model, SavedState saved, const State& changes) {
     return saved;
 }
 
+void mark_as_edited(SavedState& state) {
+    state.put_one<std::uint32_t>("clock/edited", 1);
+    for (const char* name :
+         {"clock/batch_times", "clock/batch_steps", "inlets/layers_before_batch"})
+        state.arrays.erase(name);
+}
+
 }  // namespace springtide::api

@@ -1,6 +1,7 @@
 #include "api/player/running.hpp"
 
 #include "api/objects/started.hpp"
+#include "api/objects/state_edit.hpp"
 #include "api/player/model_change.hpp"
 #include "engine/model/saved_state.hpp"
 #include "solvers/joined_solver.hpp"
@@ -30,9 +31,7 @@ Running::Running(const Running& other, std::shared_ptr<const Model> model, const
     SavedState saved;
     dynamic_cast<Resumable&>(*other.solver_).save(saved);
     if (model_ != other.model_) adapt_state(saved, *other.model_, *model_);
-    // A step that lasts no time then finds again what probes and pictures read.
-    saved.put_one<std::uint32_t>("clock/edited", 1);
-    saved.arrays.erase("clock/batch_times");
+    api::mark_as_edited(saved);
     dynamic_cast<Resumable&>(*solver_).restore(saved);
 }
 
