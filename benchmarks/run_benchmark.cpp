@@ -68,6 +68,11 @@ void survey_densities(const std::string& path, double rest, WholeRunBenchmark& r
 
 }  // namespace
 
+RunBenchmark benchmark_run(const SceneDefinition& scene, const Engine& engine) {
+    const TemporaryFolder folder;
+    return timed_run(scene, engine, folder.path + "/run.h5");
+}
+
 std::vector<Trace> measured_heights(const SceneDefinition& scene, const std::string& file) {
     std::vector<Channel> channels;
     for (const ProbeDefinition& probe : scene.probes) {
@@ -117,8 +122,7 @@ FrameBenchmark benchmark_frames(SceneDefinition scene, const Engine& engine,
             bare.solver->run_to(double(k) * scene.output.interval);
         result.bare_seconds = stepping.seconds();
     }
-    const TemporaryFolder folder;
-    result.run = timed_run(scene, engine.with(accumulate), folder.path + "/run.h5");
+    result.run = benchmark_run(scene, engine.with(accumulate));
     return result;
 }
 

@@ -24,6 +24,8 @@ struct RunBenchmark {
     }
 };
 
+RunBenchmark benchmark_run(const SceneDefinition& scene, const Engine& engine);
+
 struct WholeRunBenchmark {
     RunBenchmark run;
     // In the frame where it is least, the share of the particles within 1% of their rest density.

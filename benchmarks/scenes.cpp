@@ -16,6 +16,9 @@ extern const char* const coupled_text;
 extern const char* const stiff_beam_text;
 extern const char* const stiff_cloth_text;
 extern const char* const stiff_plate_text;
+extern const char* const still_water_text;
+extern const char* const dam_break_on_wall_text;
+extern const char* const rising_bubble_text;
 // NOLINTEND(readability-redundant-declaration)
 
 namespace {
@@ -76,6 +79,25 @@ SceneDefinition stiff_scene(const std::string& name, const std::vector<std::stri
     const std::map<std::string, const char*> texts{
         {"beam", stiff_beam_text}, {"cloth", stiff_cloth_text}, {"plate", stiff_plate_text}};
     return parse_scene(texts.at(name), fmt::format("stiff_{}.toml", name), overrides);
+}
+
+SceneDefinition still_water_scene(const std::string& feature, double spacing) {
+    const std::map<std::string, std::vector<std::string>> changes{
+        {"plain", {}},
+        {"second_fluid",
+         {"fluid=[{name='water',box={min=[0,0,0],max=[2,1,0.3]}},"
+          "{name='oil',density=850,box={min=[0,0,0.3],max=[2,1,0.5]}}]"}},
+        {"periodic", {"simulation.periodic=['x']"}},
+        {"shifting", {"sph.shifting=true"}},
+        {"tension", {"fluid.water.surface_tension=0.072"}},
+        {"non_newtonian", {"fluid.water.viscosity={consistency=0.01,index=0.8}"}}};
+    return scene_at_spacing(still_water_text, "still_water.toml", spacing, changes.at(feature));
+}
+
+SceneDefinition small_scene(const std::string& name, const std::vector<std::string>& overrides) {
+    const std::map<std::string, const char*> texts{{"dam_break_on_wall", dam_break_on_wall_text},
+                                                   {"rising_bubble", rising_bubble_text}};
+    return parse_scene(texts.at(name), name + ".toml", overrides);
 }
 
 SceneDefinition soft_body_on_tiles(int count) {

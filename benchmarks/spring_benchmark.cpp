@@ -3,11 +3,43 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+#include <random>
 
 #include "engine/io/scene/scene_file.hpp"
 #include "engine/model/setup/build_model.hpp"
 
 namespace springtide {
+namespace {
+
+SceneDefinition shuffled_mesh(int side) {
+    std::vector<std::uint32_t> numbers(std::size_t(side) * side * side);
+    std::iota(numbers.begin(), numbers.end(), 0U);
+    std::ranges::shuffle(numbers, std::mt19937(1));
+    const auto number_at = [&](const Eigen::Array3i& at) {
+        return numbers[(std::size_t(at.z()) * side + at.y()) * side + at.x()];
+    };
+    NetworkDefinition mesh;
+    mesh.name = "shuffled";
+    mesh.damping = {0.01};
+    mesh.points.resize(numbers.size());
+    for (int k = 0; k < int(numbers.size()); ++k) {
+        const Eigen::Array3i at(k % side, k / side % side, k / side / side);
+        mesh.points[number_at(at)] = 0.01 * at.cast<double>();
+        for (int way = 14; way < 27; ++way) {
+            const Eigen::Array3i other = at + Eigen::Array3i(way % 3, way / 3 % 3, way / 9) - 1;
+            if ((other >= 0).all() && (other < side).all())
+                mesh.springs.push_back({number_at(at), number_at(other)});
+        }
+    }
+    SceneDefinition scene;
+    scene.simulation.duration = 1;
+    scene.simulation.gravity.setZero();
+    scene.networks.push_back(std::move(mesh));
+    return scene;
+}
+
+}  // namespace
 
 std::vector<SceneDefinition> spring_benchmark_scenes(int side) {
     const auto scene_of = [](const std::string& object) {
@@ -31,7 +63,8 @@ std::vector<SceneDefinition> spring_benchmark_scenes(int side) {
                                     mass = 1
                                     stiffness = 100
                                     damping = 0.01)",
-                                 hub_points))};
+                                 hub_points)),
+            shuffled_mesh(side * 5 / 8)};
 }
 
 SpringBenchmark benchmark_springs(SceneDefinition scene, const Engine& engine) {

@@ -17,7 +17,8 @@ struct SpringBenchmark {
 };
 
 // A damped cube of `side`³ points with 26 neighbours each, and a damped network with hubs that has
-// half as many points, with 16 springs for each.
+// half as many points, with 16 springs for each. Then a network like the cube, with a quarter of
+// its points, which are listed in random order.
 std::vector<SceneDefinition> spring_benchmark_scenes(int side);
 
 // The engine must have a device.

@@ -9,6 +9,7 @@ add_subdirectory(machines)
 add_subdirectory(meshing)
 add_subdirectory(physics)
 add_subdirectory(si_export)
+add_subdirectory(sorting)
 add_subdirectory(sph)
 # Only the viewer needs it.
 add_subdirectory(mouse_spring EXCLUDE_FROM_ALL)

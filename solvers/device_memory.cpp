@@ -61,6 +61,7 @@ std::size_t device_bytes(const Model& model) {
         (viscosity_varies(model.scene) ? sizeof(typename K::Viscosity) : 0) +
         (bears_elastic_stress(model.scene) ? 2 * sizeof(typename K::Symmetric) : 0) +
         (model.numerics.corrects_gradient ? 2 * sizeof(typename K::Symmetric) : 0) +
+        (model.scene.fluids.size() > 1 ? index : 0) +
         (has_surface_tension(model.scene) ? 3 * vector + sizeof(Real) : 0);
     if (const std::size_t samples = count_boundary_samples(model); samples > 0)
         bytes += samples * (per_particle + vector + 3 * sizeof(typename K::BoundarySample)) +
@@ -74,11 +75,12 @@ std::size_t device_bytes(const Model& model) {
 }  // namespace
 
 std::size_t estimate_device_bytes(const Model& model, Precision precision, bool tiles) {
-    if (precision == Precision::double_) return device_bytes<double>(model);
     const std::size_t fluid_lists = count_boundary_samples(model) > 0 ? 2 : 1;
     const std::size_t listed =
         (fluid_lists * fluid_capacity(model) >> FLUID_RUN_BITS) + model.walls.size();
-    return device_bytes<float>(model) + (tiles ? sizeof(std::uint32_t) * listed : 0);
+    return (precision == Precision::single ? device_bytes<float>(model)
+                                           : device_bytes<double>(model)) +
+           (tiles ? sizeof(std::uint32_t) * listed : 0);
 }
 
 }  // namespace springtide

@@ -1,14 +1,16 @@
-# Devices, buffers and typed launches. Each back end has a folder, and run_time/ compiles kernels
-# while the program runs.
+# Devices, buffers, typed launches, the scan and the sort. Each back end has a folder, and run_time/
+# compiles kernels while the program runs.
 add_library(springtide_compute
-    backends.cpp device.cpp timing.cpp cpu/cpu_device.cpp cpu/thread_pool.cpp
+    backends.cpp device.cpp radix_sort.cpp timing.cpp cpu/cpu_device.cpp cpu/thread_pool.cpp
     run_time/nvrtc.cpp run_time/run_time_kernels.cpp)
 target_link_libraries(springtide_compute
-    PUBLIC springtide_base springtide_physics_kernels PRIVATE fmt::fmt TBB::tbb ${CMAKE_DL_LIBS})
+    PUBLIC springtide_base springtide_physics_kernels springtide_sorting_kernels
+    PRIVATE fmt::fmt TBB::tbb ${CMAKE_DL_LIBS})
 target_compile_definitions(springtide_compute PRIVATE
     SPRINGTIDE_WITH_CUDA=$<BOOL:${with_cuda}> SPRINGTIDE_WITH_OPENCL=$<BOOL:${with_opencl}>)
 if(with_cuda)
-    target_sources(springtide_compute PRIVATE cuda/cuda_device.cpp cuda/cub_scan.cu cuda/transfers.cu)
+    target_sources(springtide_compute PRIVATE
+        cuda/cuda_device.cpp cuda/graph_capture.cpp cuda/cub.cu cuda/transfers.cu)
     target_link_libraries(springtide_compute PRIVATE CUDA::cudart_static)
 endif()
 if(with_opencl)

@@ -79,6 +79,8 @@ std::unique_ptr<ComputeDevice> open_device(const DeviceInfo& info, const Compute
     [[maybe_unused]] DeviceInfo opened = info;
     opened.tiles = options.tuned && options.fast_maths;
     if (!options.tuned) opened.resident_bytes = 0;
+    if (info.backend == Backend::cuda && opened.tiles && options.for_few)
+        opened.few_particles = 256 * std::size_t(info.units);
 #if SPRINGTIDE_WITH_CUDA
     if (info.backend == Backend::cuda) return open_cuda_device(opened, options);
 #endif

@@ -57,6 +57,12 @@ class Buffer {
 
     [[nodiscard]] std::vector<Value> download() const { return download(size_); }
 
+    // This does not wait, so `to` holds the value only after the device's finish().
+    void queue_download(Value& to, std::size_t index) const {
+        assert(index < size_);
+        device_->queue_download(&to, handle_, index * sizeof(Value), sizeof(Value));
+    }
+
     [[nodiscard]] Value at(std::size_t index) const {
         Value value{};
         download(&value, 1, index);

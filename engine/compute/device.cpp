@@ -76,6 +76,16 @@ void ComputeDevice::queue_scan(void* /*values*/, std::uint32_t /*count*/, void* 
     throw std::logic_error("this back end has no scan of its own");
 }
 
+void ComputeDevice::native_sort(KeysAndValues pairs, KeysAndValues spare, std::uint32_t count,
+                                void* scratch, std::size_t scratch_bytes) {
+    run("sort", [&] { queue_sort(pairs, spare, count, scratch, scratch_bytes); });
+}
+
+void ComputeDevice::queue_sort(KeysAndValues /*pairs*/, KeysAndValues /*spare*/,
+                               std::uint32_t /*count*/, void* /*scratch*/, std::size_t /*bytes*/) {
+    throw std::logic_error("this back end has no sort of its own");
+}
+
 std::map<std::string, KernelTime> ComputeDevice::profile(const std::function<void()>& work) {
     std::map<std::string, KernelTime> times;
     times_ = &times;

@@ -36,6 +36,9 @@ struct DeviceInfo {
     bool tiles = false;  // It has been opened to run the tiled traversals of kernels/neighbours/.
     // The memory of each work-group in a resident launch, or 0 if it runs none.
     std::size_t resident_bytes = 0;
+    // So few particles cannot fill the device, and take kernels that are tuned for their latency.
+    // It is 0 if the device has no such kernels.
+    std::size_t few_particles = 0;
 };
 
 struct ComputeOptions {
@@ -43,6 +46,7 @@ struct ComputeOptions {
     int vector_bits = 0;     // of the CPU: 128, 256 or 512; 0 takes the widest
     bool tuned = true;       // false runs the portable form of every tuned kernel
     bool fast_maths = true;  // false keeps to IEEE 754 in division, roots and denormal numbers
+    bool for_few = true;     // false gives a small scene the kernels of a large one
 };
 
 // Memory that frees itself. The pointer is whatever the back end's kernels take as an argument.
@@ -70,6 +74,12 @@ struct Launch {
 // For a kernel that does little for most items. When they are many, starting a thread for each
 // would cost more than their work.
 inline Launch light_launch(std::size_t count) { return {count, count > 500'000 ? 8U : 1U}; }
+
+// The two arrays of a sort, each of 32-bit words.
+struct KeysAndValues {
+    void* keys;
+    void* values;
+};
 
 struct KernelTime {
     double seconds = 0;
@@ -116,9 +126,18 @@ class ComputeDevice {
     virtual std::size_t native_scan_bytes(std::uint32_t /*count*/) { return 0; }
     void native_scan(void* values, std::uint32_t count, void* scratch, std::size_t scratch_bytes);
 
+    // The same for a stable sort of pairs by their keys, which overwrites `spare`.
+    virtual std::size_t native_sort_bytes(std::uint32_t /*count*/) { return 0; }
+    void native_sort(KeysAndValues pairs, KeysAndValues spare, std::uint32_t count, void* scratch,
+                     std::size_t scratch_bytes);
+
     // Gives a function that queues the same work as `work`, at less cost where the back end can.
-    // `work` must queue the same launches each time, and must not wait for the device.
-    virtual std::function<void()> record(std::function<void()> work) { return work; }
+    // `work` must queue the same launches each time, and must not wait for the device. If the
+    // work is `small`, so that it never fills the device, kernels may start before their turn and
+    // wait for it. That would take room from a larger kernel.
+    virtual std::function<void()> record(std::function<void()> work, bool /*small*/) {
+        return work;
+    }
 
     // Queues two pieces of work that do not depend on each other, side by side where the back end
     // can. The aside goes first, so it should be the one that cannot fill the device.
@@ -140,6 +159,8 @@ class ComputeDevice {
     virtual void queue_clear(void* memory, std::size_t bytes) = 0;
     virtual void queue_kernel(const void* kernel, Launch launch, std::span<Argument> arguments) = 0;
     virtual void queue_scan(void* values, std::uint32_t count, void* scratch, std::size_t bytes);
+    virtual void queue_sort(KeysAndValues pairs, KeysAndValues spare, std::uint32_t count,
+                            void* scratch, std::size_t bytes);
     // Runs a function that queues one piece of work, and gives the seconds that the work took.
     virtual double time(const std::function<void()>& queue) = 0;
 

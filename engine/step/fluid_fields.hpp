@@ -28,6 +28,7 @@ class FluidFields {
         std::uint32_t width;   // reals for each particle
         Buffer<Real> values;   // in the order of the sorted particles
         Buffer<Real> stashed;  // where a carried field waits during the sort
+        bool rides;            // The kernels that move the particles also carry it.
 
         void reset() {
             if (initial == 0) return values.clear();
@@ -45,12 +46,23 @@ class FluidFields {
         static_assert(sizeof(Value) % sizeof(Real) == 0);
         // NOLINTNEXTLINE(bugprone-sizeof-expression): a value may be a single real.
         constexpr std::uint32_t width = sizeof(Value) / sizeof(Real);
+        const bool rides =
+            definition.carried && width == 1 && definition.initial == 0 && riders_.size() < 2;
+        if (rides) riders_.push_back(fields_.size());
         fields_.push_back({definition,
                            width,
                            {device_, width * capacity_},
-                           {device_, definition.carried ? width * capacity_ : 0}});
+                           {device_, definition.carried ? width * capacity_ : 0},
+                           rides});
         fields_.back().reset();
         return fields_.back().values.template as<Value>();
+    }
+
+    // The first two carried fields that are one real and start at 0 ride along with the particles:
+    // see kernels/core/sort.h. Past the last of them, `rider` gives a field that is empty.
+    [[nodiscard]] std::uint32_t riders() const { return std::uint32_t(riders_.size()); }
+    [[nodiscard]] Field& rider(std::size_t k) {
+        return k < riders_.size() ? fields_[riders_[k]] : none_;
     }
 
     [[nodiscard]] auto begin() { return fields_.begin(); }
@@ -62,6 +74,8 @@ class FluidFields {
     ComputeDevice& device_;
     std::size_t capacity_;
     std::vector<Field> fields_;
+    std::vector<std::size_t> riders_;
+    Field none_{{}, 1, {device_, 0}, {device_, 0}, false};
 };
 
 }  // namespace springtide

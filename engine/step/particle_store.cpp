@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/base/in_parallel.hpp"
+#include "kernels/core/sort_of_few.hpp"
 
 namespace springtide {
 
@@ -65,18 +66,32 @@ template <class Real>
 void ParticleStore<Real>::sort() {
     if (capacity() == 0) return;
     for (auto& field : fields) {
-        if (field.carried)
+        if (field.carried && !field.rides)
             kernels.stash_field(capacity(), grid().cell_count, starts, field.width,
                                 Real(field.initial), field.values, field.stashed);
     }
-    starts.clear();
-    kernels.count_cells(capacity(), moved.cells, starts, arrivals);
-    scan_(starts);
-    kernels.list_cell_members(capacity(), moved.cells, starts, arrivals, members);
-    kernels.reorder(capacity(), starts, members, moved.cells, moved.positions, moved.motions,
-                    moved.tags, sorted.cells, sorted.positions, sorted.motions, sorted.tags, keys);
+    const auto reorder_with = [&](const auto& kernel, Launch launch, auto&&... first_arguments) {
+        kernel(launch, first_arguments..., starts, members, moved.cells, moved.positions,
+               moved.motions, moved.tags, sorted.cells, sorted.positions, sorted.motions,
+               sorted.tags, keys, fields.riders(), fields.rider(0).stashed, fields.rider(1).stashed,
+               fields.rider(0).values, fields.rider(1).values);
+    };
+    using Few = kernels::SortOfFew<Real>;
+    const DeviceInfo& device = kernels.device.info();
+    const auto blocks = std::size_t(device.units);
+    if (capacity() <= device.few_particles && starts.size() <= blocks * Few::most_cells) {
+        const Kernel<decltype(Few::sort_few)> sort_few(
+            kernels.device, kernels::program<kernels::Physics>(), "sort_few", kernels.precision);
+        reorder_with(sort_few, blocks * Few::threads, std::uint32_t(capacity()), grid().cell_count);
+    } else {
+        starts.clear();
+        kernels.count_cells(capacity(), moved.cells, starts, arrivals);
+        scan_(starts);
+        kernels.list_cell_members(capacity(), moved.cells, starts, arrivals, members);
+        reorder_with(kernels.reorder, capacity());
+    }
     for (auto& field : fields) {
-        if (field.carried) place(field);
+        if (field.carried && !field.rides) place(field);
     }
 }
 

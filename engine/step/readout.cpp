@@ -2,44 +2,17 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
+#include <cstddef>
 #include <numeric>
-#include <span>
 
 #include "engine/base/in_parallel.hpp"
 
 namespace springtide {
 namespace {
 
-// How many particles have a lower id than each. An inlet leaves the ids ever further apart, so this
-// takes them a block at a time, and skips the blocks that have none.
-template <class Tag>
-std::vector<std::uint32_t> ranks_by_id(std::span<Tag> tags) {
-    constexpr std::uint32_t block_words = 1024;
-    constexpr std::uint32_t block_ids = 64 * block_words;
-    std::uint32_t highest = 0;
-    for (const Tag& tag : tags) highest = std::max(highest, tag.id);
-    std::vector<std::uint32_t> first_words(highest / block_ids + 1);
-    for (const Tag& tag : tags) first_words[tag.id / block_ids] = block_words;
-    std::exclusive_scan(first_words.begin(), first_words.end(), first_words.begin(), 0U);
-    const auto word_of = [&](std::uint32_t id) {
-        return first_words[id / block_ids] + id % block_ids / 64;
-    };
-
-    std::vector<std::uint64_t> present(first_words.back() + block_words);
-    for (const Tag& tag : tags) present[word_of(tag.id)] |= std::uint64_t{1} << tag.id % 64;
-    std::vector<std::uint32_t> before(present.size());
-    std::transform_exclusive_scan(
-        present.begin(), present.end(), before.begin(), 0U, std::plus(),
-        [](std::uint64_t word) { return std::uint32_t(std::popcount(word)); });
-    std::vector<std::uint32_t> ranks(tags.size());
-    for_each_in_parallel(tags.size(), [&](std::size_t i) {
-        const std::uint32_t word = word_of(tags[i].id);
-        const std::uint64_t lower = (std::uint64_t{1} << tags[i].id % 64) - 1;
-        ranks[i] = before[word] + std::uint32_t(std::popcount(present[word] & lower));
-    });
-    return ranks;
-}
+// Fewer particles than this are put in order of id by the thread that unpacks them. The device's
+// sort would take more launches than they are worth, above all in a batch.
+constexpr std::size_t fewest_sorted_on_device = 32768;
 
 }  // namespace
 
@@ -75,6 +48,7 @@ struct Readout<Real>::Snapshot {
     std::vector<typename K::Vec4> vorticities;       // of the fluid, if they are wanted
     std::vector<typename K::Viscosity> viscosities;  // the same, if they vary
     std::size_t count = 0;
+    bool in_order = false;  // The fluid is in order of id, and not in that of its cells.
     std::atomic<bool> in_use = false;
 };
 
@@ -84,6 +58,25 @@ Readout<Real>::Readout(const Model& model, ParticleStore<Real>& store)
       store_(store),
       partials_(store.kernels.device,
                 std::clamp<std::size_t>((store.capacity() + store.solids.size()) / 64, 2, 32768)) {}
+
+// The sort works in the store's spare arrays, so it needs almost no memory of its own.
+template <class Real>
+void Readout<Real>::find_order_of_ids(std::size_t count) {
+    if (!sort_) sort_.emplace(store_.kernels.device, store_.capacity());
+    auto spare_values = store_.moved.positions.template as<std::uint32_t>();
+    sort_->find_order(count, store_.sorted.tags, offsetof(typename K::Tag, id),
+                      {store_.arrivals, store_.members}, {store_.moved.cells, spare_values});
+}
+
+template <class Real>
+template <class Value>
+void Readout<Real>::download(const Buffer<Value>& column, const Snapshot& snapshot, Value* to) {
+    if (!snapshot.in_order) return column.download(to, snapshot.count);
+    static_assert(sizeof(Value) <= sizeof(typename K::Position));
+    Buffer<Value> in_order = store_.moved.positions.template as<Value>();
+    sort_.value().gather(snapshot.count, store_.members, column, in_order);
+    in_order.download(to, snapshot.count);
+}
 
 template <class Real>
 std::function<Particles()> Readout<Real>::capture(FieldChoice fields) {
@@ -98,23 +91,26 @@ std::function<Particles()> Readout<Real>::capture(FieldChoice fields) {
     const std::shared_ptr<Snapshot> snapshot(free->get(),
                                              [](Snapshot* done) { done->in_use = false; });
     const std::size_t count = snapshot->count = store_.count();
-    store_.sorted.cells.download(snapshot->cells.data(), count);
-    store_.sorted.positions.download(snapshot->positions.data(), count);
-    store_.sorted.motions.download(snapshot->motions.data(), count);
-    store_.sorted.tags.download(snapshot->tags.data(), count);
+    snapshot->in_order = count >= fewest_sorted_on_device;
+    if (snapshot->in_order) find_order_of_ids(count);
+    download(store_.sorted.cells, *snapshot, snapshot->cells.data());
+    download(store_.sorted.positions, *snapshot, snapshot->positions.data());
+    download(store_.sorted.motions, *snapshot, snapshot->motions.data());
+    download(store_.sorted.tags, *snapshot, snapshot->tags.data());
     snapshot->viscosities.clear();
     for (const auto& field : store_.fields) {
-        if (field.name == "air") field.values.download(snapshot->airs.data(), count);
-        if (field.name == "viscosity" && fields.viscosity)
-            snapshot->viscosities =
-                field.values.template as<typename K::Viscosity>().download(count);
+        if (field.name == "air") download(field.values, *snapshot, snapshot->airs.data());
+        if (field.name != "viscosity" || !fields.viscosity) continue;
+        snapshot->viscosities.resize(count);
+        download(field.values.template as<typename K::Viscosity>(), *snapshot,
+                 snapshot->viscosities.data());
     }
-    snapshot->vorticities.clear();
-    if (fields.vorticity && count > 0) {
+    snapshot->vorticities.resize(fields.vorticity ? count : 0);
+    if (!snapshot->vorticities.empty()) {
         store_.kernels.find_vorticity(count, store_.grid(), store_.starts, store_.sorted.cells,
                                       store_.sorted.positions, store_.sorted.motions,
                                       store_.moved.motions);
-        snapshot->vorticities = store_.moved.motions.download(count);
+        download(store_.moved.motions, *snapshot, snapshot->vorticities.data());
     }
     const SolidPoints<Real>& solids = store_.solids;
     solids.homes.download(snapshot->homes.data(), solids.size());
@@ -129,18 +125,21 @@ Particles Readout<Real>::unpack(const Snapshot& snapshot) const {
     // Rows go in order of id, the fluid's first, and close up over the particles that were lost.
     const auto* tags = snapshot.tags.data();
     const auto* positions = snapshot.positions.data();
-    std::vector<std::uint32_t> rows = ranks_by_id(std::span(tags, snapshot.count));
-    auto total = std::uint32_t(snapshot.count);
-    for (std::size_t k = 0; k < store_.solids.size(); ++k)
-        rows.push_back(positions[snapshot.count + k].w == 0 ? NO_INDEX : total++);
+    std::vector<std::uint32_t> sources(snapshot.count);
+    std::iota(sources.begin(), sources.end(), 0U);
+    if (!snapshot.in_order)
+        std::ranges::sort(sources, {}, [&](std::uint32_t i) { return tags[i].id; });
+    for (std::size_t i = snapshot.count; i < snapshot.count + store_.solids.size(); ++i) {
+        if (positions[i].w != 0) sources.push_back(std::uint32_t(i));
+    }
+    const std::size_t total = sources.size();
 
     Particles state;
     state.resize(total);
     if (!snapshot.vorticities.empty()) state.vorticity.resize(total, Vector::Zero());
     if (!snapshot.viscosities.empty()) state.viscosity.resize(total);
-    for_each_in_parallel(rows.size(), [&](std::size_t i) {
-        const std::uint32_t row = rows[i];
-        if (row == NO_INDEX) return;
+    for_each_in_parallel(total, [&](std::size_t row) {
+        const std::size_t i = sources[row];
         const auto& motion = snapshot.motions.data()[i];
         state.id[row] = tags[i].id;
         state.object[row] = tags[i].object;

@@ -1,6 +1,9 @@
 // Brings what is in the particle store back to the host.
 #pragma once
 
+#include <optional>
+
+#include "engine/compute/radix_sort.hpp"
 #include "engine/model/solver.hpp"
 #include "engine/step/particle_store.hpp"
 
@@ -24,6 +27,11 @@ class Readout {
   private:
     struct Snapshot;
 
+    // Leaves the indices of the sorted particles, in order of id, in the store's `members`.
+    void find_order_of_ids(std::size_t count);
+    // One value of each particle of fluid, in the snapshot's order.
+    template <class Value>
+    void download(const Buffer<Value>& column, const Snapshot& snapshot, Value* to);
     [[nodiscard]] Particles unpack(const Snapshot& snapshot) const;
     // Of the particles that have this object or this id.
     Vector centre_of_fluid(std::uint32_t object, std::uint32_t id);
@@ -32,6 +40,7 @@ class Readout {
     ParticleStore<Real>& store_;
     std::vector<std::shared_ptr<Snapshot>> snapshots_;  // Pinned, and reused once unpacked.
     Buffer<typename K::Vec4> partials_;
+    std::optional<RadixSort> sort_;
 };
 
 }  // namespace springtide

@@ -154,10 +154,13 @@ template <class Real>
 void Stages<Real>::drift_fluid() {
     const auto& now = store_.sorted;
     auto& next = store_.moved;
+    FluidFields<Real>& fields = store_.fields;
     kernels_.kick_and_drift(store_.capacity(), store_.grid(), gravity_, clock, store_.starts,
                             now.cells, now.positions, now.motions, now.tags, store_.forces.sums,
                             int(transport_.size() > 0), transport_, carried_, next.cells,
-                            next.positions, next.motions, next.tags);
+                            next.positions, next.motions, next.tags, fields.riders(),
+                            fields.rider(0).values, fields.rider(1).values, fields.rider(0).stashed,
+                            fields.rider(1).stashed);
 }
 
 template <class Real>

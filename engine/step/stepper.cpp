@@ -110,13 +110,31 @@ void Stepper<Real>::forget_recordings() {
 }
 
 template <class Real>
+bool Stepper<Real>::is_small() const {
+    return store_.capacity() + store_.solids.size() <= store_.kernels.device.info().few_particles;
+}
+
+template <class Real>
 void Stepper<Real>::queue(Stage stage) {
     Recording& recording = recordings_[stage];
     ComputeDevice& device = store_.kernels.device;
-    if (device.profiling()) return (stages_.*recording.stage)();
-    if (!recording.queue)
-        recording.queue = device.record([this, work = recording.stage] { (stages_.*work)(); });
+    const auto work = [this, &recording] {
+        for (std::uint32_t k = 0; k < recording.times; ++k) (stages_.*recording.stage)();
+    };
+    if (device.profiling()) return work();
+    if (!recording.queue) recording.queue = device.record(work, is_small());
     recording.queue();
+}
+
+// The device pauses between recordings, which counts only if a step is short. Recording many steps
+// takes time too, so it waits until the run has shown that it is a long one.
+template <class Real>
+void Stepper<Real>::queue_whole_steps(std::uint32_t steps) {
+    const bool joins = status_.steps >= longest_batch && is_small();
+    for (const Stage stage : {eight_steps, two_steps, whole_step}) {
+        const std::uint32_t times = recordings_[stage].times;
+        for (; steps >= times && (joins || times == 1); steps -= times) queue(stage);
+    }
 }
 
 template <class Real>
@@ -186,11 +204,8 @@ void Stepper<Real>::queue_steps(std::uint32_t steps) {
         stages_.coast(coasted, room / (seen_.steps + seen_.planned));
         steps -= coasted;
     }
+    if (substeps == 1) return queue_whole_steps(steps);
     for (std::uint32_t k = 0; k < steps; ++k) {
-        if (substeps == 1) {
-            queue(whole_step);
-            continue;
-        }
         queue(begin_substeps);
         const std::uint32_t coasted = room > 0 ? substeps - 1 : 0;
         stages_.coast(coasted, room / substeps);
@@ -223,11 +238,19 @@ void Stepper<Real>::advance(double time, std::uint64_t most_steps) {
 
 template <class Real>
 void Stepper<Real>::read_clocks() {
-    seen_ = stages_.clock.at(0);
-    if (store_.solids.size() > 0) seen_by_solids_ = stages_.solid_clock.at(0);
+    // These share one wait for the device.
+    Reading& reading = *static_cast<Reading*>(reading_.get());
+    reading = {seen_, seen_by_solids_, 0};
+    stages_.clock.queue_download(reading.clock, 0);
+    if (store_.solids.size() > 0) stages_.solid_clock.queue_download(reading.solid_clock, 0);
+    if (store_.capacity() > 0)
+        store_.starts.queue_download(reading.fluid_count, store_.grid().cell_count);
+    store_.kernels.device.finish();
+    seen_ = reading.clock;
+    seen_by_solids_ = reading.solid_clock;
     status_.time_step = double(seen_.time_step);
     status_.substeps = seen_.substeps;
-    status_.particles = store_.count() + store_.solids.size() - seen_by_solids_.lost_solids;
+    status_.particles = reading.fluid_count + store_.solids.size() - seen_by_solids_.lost_solids;
     for (Term<Real>* term : stages_.terms) term->report(status_);
     const std::uint32_t fault = std::min(seen_.fault, seen_by_solids_.fault);
     if (fault == NO_FAULT) return;

@@ -50,15 +50,33 @@ class Stepper {
     // A stage that the device has recorded, to be queued again at less cost.
     struct Recording {
         void (Stages<Real>::*stage)();
+        std::uint32_t times;
         std::function<void()> queue;
     };
-    enum Stage : std::uint8_t { whole_step, begin_substeps, substep, end_substeps, find_forces };
+    enum Stage : std::uint8_t {
+        whole_step,
+        two_steps,
+        eight_steps,
+        begin_substeps,
+        substep,
+        end_substeps,
+        find_forces
+    };
 
+    // What the host reads after each batch.
+    struct Reading {
+        typename K::Clock clock, solid_clock;
+        std::uint32_t fluid_count;
+    };
+
+    // Whether the scene has too few particles to fill the device.
+    [[nodiscard]] bool is_small() const;
     void queue(Stage stage);
     void forget_recordings();
     [[nodiscard]] std::uint32_t steps_to_coast() const;
     void plan_batch(double time);
     void queue_steps(std::uint32_t steps);
+    void queue_whole_steps(std::uint32_t steps);
     void prepare(double time, double span, std::uint32_t substeps = 1);
     void read_clocks();
     void restore_clocks(const SavedState& state);
@@ -68,11 +86,14 @@ class Stepper {
     Stages<Real> stages_;
     Numerics numerics_;  // at the present sound speed
     SumRange solid_range_;
-    std::array<Recording, 5> recordings_{{{&Stages<Real>::whole_step, {}},
-                                          {&Stages<Real>::begin_substeps, {}},
-                                          {&Stages<Real>::substep, {}},
-                                          {&Stages<Real>::end_substeps, {}},
-                                          {&Stages<Real>::find_forces, {}}}};
+    std::array<Recording, 7> recordings_{{{&Stages<Real>::whole_step, 1, {}},
+                                          {&Stages<Real>::whole_step, 2, {}},
+                                          {&Stages<Real>::whole_step, 8, {}},
+                                          {&Stages<Real>::begin_substeps, 1, {}},
+                                          {&Stages<Real>::substep, 1, {}},
+                                          {&Stages<Real>::end_substeps, 1, {}},
+                                          {&Stages<Real>::find_forces, 1, {}}}};
+    Memory reading_ = store_.kernels.device.allocate_pinned(sizeof(Reading));
     typename K::Clock seen_{}, seen_by_solids_{};  // The clocks as the last batch left them.
     // Substeps need the fluid's loads, which a checkpoint may lack until a step has found them.
     bool knows_fluid_loads_ = true;

@@ -11,6 +11,7 @@ struct Sph;
 struct Passes;
 struct Cnn;
 struct Rendering;
+struct Sorting;
 
 template <class Entry>
 struct Table {
@@ -18,7 +19,7 @@ struct Table {
     std::size_t size;
 };
 
-constexpr std::size_t most_arguments = 80;
+constexpr std::size_t most_arguments = 88;
 
 // `arguments` points at each of the kernel's arguments in turn.
 using CpuFunction = void (*)(const void* const* arguments);
@@ -36,6 +37,7 @@ struct CudaEntry {
     unsigned block_size;
     unsigned shared_bytes = 0;  // of dynamic shared memory
     bool from_nvrtc = false;    // Its functions are then the driver's CUkernels.
+    bool waits = false;         // It begins with wait_for_earlier_kernels(), so it may start early.
 };
 
 // One pair of tables for each instruction set. A tuned kernel has its portable form's name.

@@ -131,6 +131,18 @@ KERNEL_FUNCTION Span span_of(Grid grid, GLOBAL const uint* starts, Locus locus, 
     return span;
 }
 
+// The rows of cells around a search are numbered from 0, with y fastest.
+KERNEL_FUNCTION int rows_around(Grid grid) {
+    return (2 * grid.y.reach + 1) * (2 * grid.z.reach + 1);
+}
+
+KERNEL_FUNCTION Span span_of_row(Grid grid, GLOBAL const uint* starts, Locus locus, int row,
+                                 int image_x) {
+    const int z = row / (2 * grid.y.reach + 1);
+    return span_of(grid, starts, locus, row - z * (2 * grid.y.reach + 1) - grid.y.reach,
+                   z - grid.z.reach, image_x);
+}
+
 // Keeps the part of a span that comes after a particle, so that each pair is met once.
 KERNEL_FUNCTION Span span_after(Span span, uint particle) {
     span.begin = span.begin > particle ? span.begin : particle + 1;

@@ -21,22 +21,29 @@ KERNEL_FUNCTION Vec3 acceleration_of(Vec4 force, Tag tag, Vec3 gravity) {
 
 // Writes the moved particles, unsorted, for the sort to bring back. If `transported`, each also
 // moves at its velocity in `transport`, which carries no momentum and whose w is a rate of the
-// motion's w, and feels its acceleration in `carried`.
+// motion's w, and feels its acceleration in `carried`. It also stashes the fields that ride along
+// with the sort, as sort.h describes, with zeros in the free slots for the particles of inlets.
 KERNEL void kick_and_drift(Work work, Grid grid, Vec3 gravity, GLOBAL const Clock* clock,
                            GLOBAL const uint* starts, GLOBAL const uint* cells,
                            GLOBAL const Position* positions, GLOBAL const Vec4* motions,
                            GLOBAL const Tag* tags, GLOBAL const Vec4* forces, int transported,
                            GLOBAL const Vec4* transport, GLOBAL const Vec4* carried,
                            GLOBAL uint* moved_cells, GLOBAL Position* moved_positions,
-                           GLOBAL Vec4* moved_motions, GLOBAL Tag* moved_tags) {
+                           GLOBAL Vec4* moved_motions, GLOBAL Tag* moved_tags, uint riders,
+                           GLOBAL const real* first_field, GLOBAL const real* second_field,
+                           GLOBAL real* first_stash, GLOBAL real* second_stash) {
     const real time_step = clock->time_step;
     const bool halted = clock->halted;
     const uint live = starts[grid.cell_count];
     FOR_EACH(i) {
         if (i >= live) {
             moved_cells[i] = NO_CELL;
+            if (riders > 0) first_stash[i] = 0;
+            if (riders > 1) second_stash[i] = 0;
             continue;
         }
+        const real first = riders > 0 ? first_field[i] : 0;
+        const real second = riders > 1 ? second_field[i] : 0;
         const Tag tag = tags[i];
         const Vec4 motion = motions[i];
         Vec3 velocity =
@@ -57,6 +64,8 @@ KERNEL void kick_and_drift(Work work, Grid grid, Vec3 gravity, GLOBAL const Cloc
         moved_motions[i] =
             vec4(velocity, transported ? motion.w + time_step * transport[i].w : motion.w);
         moved_tags[i] = tag;
+        if (riders > 0) first_stash[i] = first;
+        if (riders > 1) second_stash[i] = second;
     }
 }
 
@@ -78,9 +87,18 @@ KERNEL_FUNCTION Vec4 kicked(Vec4 motion, Vec3 acceleration, real time_step, real
     return vec4(velocity, motion.w);
 }
 
+// Atomics on one word take turns, so on CUDA a thread first looks whether it has a new peak.
+KERNEL_FUNCTION void report_peak(GLOBAL uint* peak, real squared) {
+    const uint bits = float_bits((float)square_root(squared));
+#ifdef __CUDA_ARCH__
+    if (bits <= *peak) return;
+#endif
+    raise_to(peak, bits);
+}
+
 KERNEL_FUNCTION void report_peaks(GLOBAL Clock* clock, Peaks peaks) {
-    raise_to(&clock->peak_speed, float_bits((float)square_root(peaks.speed)));
-    raise_to(&clock->peak_acceleration, float_bits((float)square_root(peaks.acceleration)));
+    report_peak(&clock->peak_speed, peaks.speed);
+    report_peak(&clock->peak_acceleration, peaks.acceleration);
 }
 
 // The work of finish_kick for one particle, for a kernel that has just found its whole force.

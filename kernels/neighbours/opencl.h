@@ -26,24 +26,24 @@
     }
 
 #ifdef WITH_TILES
-#define TILED_KERNEL(name, traversal)                                                              \
+#define TILED_KERNEL(name, traversal, chunks)                                                      \
     TILE_KERNEL BEGIN_PASS(name)                                                                   \
-        TILE_MEMORY(memory);                                                                       \
+        TILE_MEMORY(memory, chunks);                                                               \
         PASS_DATA(data);                                                                           \
         traversal(work, &data, memory);                                                            \
     }
 PLAIN_KERNEL(sph_list_near, list_near)
 PLAIN_KERNEL(sph_list_wet, list_wet)
 #else
-#define TILED_KERNEL(name, traversal)
+#define TILED_KERNEL(name, traversal, chunks)
 #endif
 
 #define GATHERED_KERNELS(name, Name) PLAIN_KERNEL(sph_##name, name##_gather)
 #define ACROSS_KERNELS(name, Name)                                                                 \
-    GATHERED_KERNELS(name, Name) TILED_KERNEL(sph_##name##_tiled, name##_tiled)
+    GATHERED_KERNELS(name, Name) TILED_KERNEL(sph_##name##_tiled, name##_tiled, name##_tile_chunks)
 #define REACTING_KERNELS(name, Name)                                                               \
     ACROSS_KERNELS(name, Name) PLAIN_KERNEL(sph_##name##_scatter, name##_scatter)
 #define FLUID_KERNELS(name, Name, first)                                                           \
     REACTING_KERNELS(name, Name) PLAIN_KERNEL(sph_##name##_join, name##_join)
-SPH_PASSES(FLUID_KERNELS, ACROSS_KERNELS, REACTING_KERNELS, GATHERED_KERNELS)
+SPH_PASSES(FLUID_KERNELS, ACROSS_KERNELS, ACROSS_KERNELS, REACTING_KERNELS, GATHERED_KERNELS)
 // clang-format on

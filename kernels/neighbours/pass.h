@@ -20,7 +20,7 @@
 // Marks a parameter that a description has no use for.
 #define UNUSED __attribute__((unused))
 
-#if defined(__OPENCL_C_VERSION__) && TUNED && !DOUBLE_PRECISION
+#if defined(__OPENCL_C_VERSION__) && TUNED
 #define WITH_TILES
 #endif
 
@@ -43,6 +43,11 @@ KERNEL_FUNCTION real if_less(real a, real b, real then, real otherwise) {
 
 // A pair law may branch on this, for a flag that is the same for all of a particle's neighbours.
 KERNEL_FUNCTION bool is_set(real flag) { return flag != 0; }
+
+// It may also skip terms that are zero unless one of these holds. On the CPU they are true if they
+// hold in any lane, so the terms must come to zero in the other lanes by themselves.
+KERNEL_FUNCTION bool any_less(real a, real b) { return a < b; }
+KERNEL_FUNCTION bool any_differ(real a, real b) { return a != b; }
 
 // The part of a launch's items that the pass acts on.
 KERNEL_FUNCTION Work owned_part(Work work, const PassData* in) {
@@ -69,6 +74,11 @@ KERNEL_FUNCTION uint particle_at(const PassData* in, uint place) {
         place = in->list[place >> bits] << bits | (place & ((1U << bits) - 1));
     }
     return is_owned(in, place) ? place : NO_CELL;
+}
+
+KERNEL_FUNCTION bool is_taken(const PassData* in, uint i) {
+    if (in->options.takes == TAKES_ALL) return true;
+    return (in->mixed[in->regions[i]] != 0) == (in->options.takes == TAKES_MIXED);
 }
 
 KERNEL_FUNCTION bool is_near_other(const PassData* in, uint i) {

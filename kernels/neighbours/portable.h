@@ -125,16 +125,13 @@
                 if (!ends_late(in, i)) continue;                                                   \
                 add_what_is_apart(in, in->fluid_sums, i, PARTS_OF(sums));                          \
             }                                                                                      \
-            const uint cell = in->own_cells[i];                                                    \
-            if (in->near_walls[cell]) add_what_is_apart(in, in->wall_sums, i, PARTS_OF(sums));     \
-            if (in->options.moving && in->near_boundary[cell])                                     \
-                add_what_is_apart(in, in->boundary_sums, i, PARTS_OF(sums));                       \
+            add_solids(in, i, PARTS_OF(sums));                                                     \
             name##_finish(in, i, sums);                                                            \
         }                                                                                          \
     }
 
 #define DEFINE_FLUID(name, Name, first)                                                            \
-    KERNEL_FUNCTION bool name##_wanted(const PassData* in UNUSED, uint i UNUSED) { return true; }  \
+    KERNEL_FUNCTION bool name##_wanted(const PassData* in, uint i) { return is_taken(in, i); }     \
     DEFINE_MEET(name, Name)                                                                        \
     DEFINE_JOIN(name, Name)                                                                        \
     DEFINE_GATHER(name, Name)                                                                      \
@@ -147,4 +144,4 @@ KERNEL_FUNCTION bool within_radius(Vec3 offset) {
     return dot3(offset, offset) < RADIUS_UNITS * RADIUS_UNITS;
 }
 
-SPH_PASSES(DEFINE_FLUID, DEFINE_GATHERED, DEFINE_REACTING, DEFINE_GATHERED)
+SPH_PASSES(DEFINE_FLUID, DEFINE_GATHERED, DEFINE_GATHERED, DEFINE_REACTING, DEFINE_GATHERED)

@@ -1,6 +1,6 @@
 // The candidate filter's queues for the tiled traversals of tiled.h. They serve the rows of cells
-// in which few candidates are neighbours: the outer ones of the 5 x 5 around a particle, and all
-// rows in a search between two layers, such as the fluid and a wall.
+// in which few candidates are neighbours: the outer ones of the 5 x 5 around a particle, and those
+// that row_walk.h takes.
 //
 // Each thread filters such rows into its own queue of bit masks in shared memory, as filter_keys.h
 // describes. A mask covers 32 candidates, so longer rows take further rounds of filtering, but one
@@ -18,7 +18,7 @@ typedef struct {
     uint longest;  // The most candidates that any row has from this round on.
 } Queue;
 
-KERNEL_FUNCTION Queue queue_in(IN_GROUP Vec4* memory, uint item) {
+KERNEL_FUNCTION Queue queue_in(IN_GROUP Chunk* memory, uint item) {
     IN_GROUP Range* const first = (IN_GROUP Range*)memory + item % GROUP_THREADS;
     const Queue queue = {first, first, {0, 0}, 0, 0};
     return queue;
@@ -76,12 +76,18 @@ KERNEL_FUNCTION uint dequeue(Queue* queue) {
     return queue->current.begin + take_bit(&queue->current.end);
 }
 
+// It gives 0, so that it can start a loop.
+KERNEL_FUNCTION uint rewind_queue(Queue* queue) {
+    queue->next = queue->first;
+    return 0;
+}
+
 // Runs its body for each survivor `j`, and leaves the queue empty.
 // NOLINTBEGIN(bugprone-macro-parentheses): `unrolling` is a pragma.
-#define FOR_EACH_QUEUED(j, queue, unrolling)                                              \
-    (queue).next = (queue).first;                                                         \
-    unrolling for (uint j = 0; (queue).count > 0 ? ((j) = dequeue(&(queue)), true)        \
-                                                 : ((queue).next = (queue).first, false); \
+#define FOR_EACH_QUEUED(j, queue, unrolling)                            \
+    unrolling for (uint j = rewind_queue(&(queue));                     \
+                   (queue).count > 0 ? ((j) = dequeue(&(queue)), true)  \
+                                     : (rewind_queue(&(queue)), false); \
                    --(queue).count)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -3,7 +3,6 @@
 // registers.
 
 #define REALS_IN(record) ((int)(sizeof(record) / sizeof(real)))
-#define VECTORS_IN(record) ((REALS_IN(record) + 3) / 4)
 // Expands to two arguments: a pointer to the parts, and their count.
 #define PARTS_OF(record) (real*)&(record), REALS_IN(record)
 
@@ -54,6 +53,14 @@ KERNEL_FUNCTION void add_what_is_apart(const PassData* in, GLOBAL const Vec4* pl
                                        real* parts, int count) {
     UNROLLED for (int k = 0; k < count; k += 4)
         add_four_parts(parts, count, k, planes[place_of_parts(in, i, k)]);
+}
+
+// Adds the sums that the still walls and the moving boundary have set apart for a fluid particle.
+KERNEL_FUNCTION void add_solids(const PassData* in, uint i, real* parts, int count) {
+    const uint cell = in->own_cells[i];
+    if (in->near_walls[cell]) add_what_is_apart(in, in->wall_sums, i, parts, count);
+    if (in->options.moving && in->near_boundary[cell])
+        add_what_is_apart(in, in->boundary_sums, i, parts, count);
 }
 
 // Adds to a fluid particle's sums through the sink, which is a scatter's way of accumulating. The

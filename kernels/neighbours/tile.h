@@ -15,7 +15,7 @@
 // They read the same addresses, so NVIDIA's shared memory serves a warp in half as many
 // transactions. Even slots fill one half of the tile and odd slots the other, so that the runs of a
 // work-group begin in different banks.
-#define SLOT_AT(slot) ((slot) % 2 * HALF_TILE + (slot) / 2)
+#define SLOT_AT(slot, chunks) ((slot) % 2 * HALF_TILE(chunks) + (slot) / 2)
 
 // The loop over a run is unrolled by this many slots, so it may overshoot the run's end. The extra
 // slots add nothing, since they are out of reach: they hold particles further along the row, and
@@ -24,7 +24,7 @@
 #define FAR_AWAY (64 * RADIUS_UNITS)
 
 // The work-group's candidates in one inner row. `step` is the row's row_step(). A table of all nine
-// rows follows the tile in shared memory.
+// rows comes before the tile in shared memory.
 typedef struct PACKED_FOR_LOADS {
     uint first, count;
     uint step;
@@ -40,13 +40,14 @@ typedef struct {
     real low, high;
 } Tile;
 
-KERNEL_FUNCTION IN_GROUP TileRow* rows_in(IN_GROUP Vec4* memory) {
-    return (IN_GROUP TileRow*)(memory + 2 * HALF_TILE);
+KERNEL_FUNCTION IN_GROUP TileRow* rows_in(IN_GROUP Chunk* memory) {
+    return (IN_GROUP TileRow*)memory;
 }
+KERNEL_FUNCTION IN_GROUP Chunk* slots_in(IN_GROUP Chunk* memory) { return memory + INNER_ROWS; }
 
 // Decides whether the work-group can use a tile, and if so fills the table of rows. All its threads
 // come to the same decision, so either all of them reach the barriers or none does.
-KERNEL_FUNCTION Tile set_tile(IN_GROUP Vec4* memory, Grid grid, GLOBAL const uint* starts,
+KERNEL_FUNCTION Tile set_tile(IN_GROUP Chunk* memory, Grid grid, GLOBAL const uint* starts,
                               GLOBAL const uint* cells, GLOBAL const Position* positions,
                               SearchOrigin origin, uint item, Work owned) {
     Tile tile = {false, origin.locus.position, 0, 0, 0};
@@ -78,22 +79,31 @@ KERNEL_FUNCTION Tile set_tile(IN_GROUP Vec4* memory, Grid grid, GLOBAL const uin
     return tile;
 }
 
-// A slot holds a candidate's position and its Neighbour record, in a whole number of Vec4s. Each
-// half of the tile is a structure of arrays, with one plane for each of those Vec4s. This is the
+// A slot holds a candidate's position and its Neighbour record, in a whole number of chunks. Each
+// half of the tile is a structure of arrays, with one plane for each of those chunks. This is the
 // length of a plane.
-#define PLANE_FOR(slot) (HALF_TILE / VECTORS_IN(slot))
+#define PLANE_FOR(chunks) (HALF_TILE(chunks) / (chunks))
 
 KERNEL_FUNCTION bool fits_tile(TileRow row, uint plane) {
     return row.count + TILE_STRIDE <= 2 * plane;
 }
 
-KERNEL_FUNCTION void write_slot(IN_GROUP Vec4* slot, int plane, const real* parts, int count) {
-    UNROLLED for (int k = 0; k < count; k += 4) slot[k / 4 * plane] = four_parts(parts, count, k);
+KERNEL_FUNCTION void write_slot(IN_GROUP Chunk* slot, int chunks, const real* parts, int count) {
+    UNROLLED for (int first = 0; first < count; first += CHUNK_REALS) {
+        Chunk chunk;
+        UNROLLED for (int k = 0; k < CHUNK_REALS; ++k) chunk.parts[k] =
+            first + k < count ? parts[first + k] : 0;
+        slot[first / CHUNK_REALS * PLANE_FOR(chunks)] = chunk;
+    }
 }
 
-KERNEL_FUNCTION void read_slot(IN_GROUP const Vec4* slot, int plane, real* parts, int count) {
-    UNROLLED for (int k = 0; k < count; k += 4)
-        set_four_parts(parts, count, k, slot[k / 4 * plane]);
+KERNEL_FUNCTION void read_slot(IN_GROUP const Chunk* slot, int chunks, real* parts, int count) {
+    UNROLLED for (int first = 0; first < count; first += CHUNK_REALS) {
+        const Chunk chunk = slot[first / CHUNK_REALS * PLANE_FOR(chunks)];
+        UNROLLED for (int k = 0; k < CHUNK_REALS; ++k) {
+            if (first + k < count) parts[first + k] = chunk.parts[k];
+        }
+    }
 }
 
 // Loops over the slots that one thread fills in the cooperative copy, including the padding.
@@ -117,18 +127,19 @@ KERNEL_FUNCTION uint first_slot(Tile tile, TileRow row, GLOBAL const uint* start
 
 // Returns the start of a thread's run. A row is sorted by x, so this can skip the slots of the
 // first cell that are out of reach. It skips two at a time, so a run starts at an even slot.
-KERNEL_FUNCTION IN_GROUP const Vec4* run_from(IN_GROUP const Vec4* memory, Tile tile, uint slot) {
-    IN_GROUP const Vec4* slots = memory + slot / 2;
-    ROLLED while (slots[SLOT_AT(1)].x < tile.low)++ slots;
+KERNEL_FUNCTION IN_GROUP const Chunk* run_from(IN_GROUP Chunk* memory, int chunks, Tile tile,
+                                               uint slot) {
+    IN_GROUP const Chunk* slots = slots_in(memory) + slot / 2;
+    ROLLED while (slots[SLOT_AT(1, chunks)].parts[0] < tile.low)++ slots;
     return slots;
 }
 
-// Runs its body for each `slots[SLOT_AT(k)]` of a thread's run.
+// Runs its body for each `slots[SLOT_AT(k, chunks)]` of a thread's run.
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares variables.
 // clang-format off
-#define FOR_EACH_IN_TILE(slots, k, memory, tile, first)                                            \
-    ROLLED for (IN_GROUP const Vec4* slots = run_from(memory, tile, first);                        \
-                slots->x < (tile).high; slots += TILE_STRIDE / 2)                                  \
+#define FOR_EACH_IN_TILE(slots, k, memory, chunks, tile, first)                                    \
+    ROLLED for (IN_GROUP const Chunk* slots = run_from(memory, chunks, tile, first);               \
+                slots->parts[0] < (tile).high; slots += TILE_STRIDE / 2)                           \
         UNROLLED for (int k = 0; k < TILE_STRIDE; ++k)
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)

@@ -29,12 +29,15 @@ KERNEL_FUNCTION void list_near(Work work, const PassData* in) {
 KERNEL_FUNCTION void list_wet(Work work, const PassData* in) {
     FOR_EACH(i) {
         const SearchOrigin origin = search_origin(in->grid, in->own_positions[i], in->own_cells[i]);
-        const Range cells = cells_within(in->grid, origin, RADIUS_UNITS);
         uint wet = 0;
-        UNROLLED for (int row = 0; row < 25; ++row) {
-            const Range fluid = particles_beside(in->grid, in->other_starts, origin, cells,
-                                                 row % 5 - 2, row / 5 - 2);
-            wet |= fluid.begin ^ fluid.end;
+        ROLLED for (uint images = images_of(in->grid, origin); images != 0;) {
+            const SearchOrigin image = image_of_origin(in->grid, origin, take_bit(&images));
+            const Range cells = cells_in_reach(in->grid, image, RADIUS_UNITS);
+            UNROLLED for (int row = 0; row < 25; ++row) {
+                const Range fluid = particles_beside(in->grid, in->other_starts, image, cells,
+                                                     row % 5 - 2, row / 5 - 2);
+                wet |= fluid.begin ^ fluid.end;
+            }
         }
         if (wet != 0) in->list[fetch_increment(in->list_length)] = i;
     }
@@ -54,8 +57,8 @@ KERNEL_FUNCTION uint count_places(const PassData* in) {
                 (thread) += ALL_THREADS)
 
 // Adds the other lanes' sums to those of a particle's first lane, in a fixed order.
-KERNEL_FUNCTION void join_lanes(IN_GROUP Vec4* memory, uint thread, real* parts, int count) {
-    IN_GROUP Vec4* const sums = memory + thread % GROUP_THREADS;
+KERNEL_FUNCTION void join_lanes(IN_GROUP Chunk* memory, uint thread, real* parts, int count) {
+    IN_GROUP Vec4* const sums = (IN_GROUP Vec4*)memory + thread % GROUP_THREADS;
     UNROLLED for (int first = 0; first < count; first += 4) {
         wait_for_tile();
         *sums = four_parts(parts, count, first);
@@ -68,64 +71,17 @@ KERNEL_FUNCTION void join_lanes(IN_GROUP Vec4* memory, uint thread, real* parts,
     wait_for_tile();
 }
 
-// A mask of the inner 3 x 3 rows. Row (y, z), each from 0 to 4, has bit 5 z + y.
-#define INNER_OF_25 0x739c0U
-
-// What a lane has still to filter.
-typedef struct {
-    Range inner, outer;  // The cells in reach in each kind of row, before row_step() is added.
-    uint rows;           // A bit for each row that has not been started.
-    Range pending;       // The rest of the current row.
-} Walk;
-
-KERNEL_FUNCTION Range cells_of_row(Walk walk, uint row) {
-    return (INNER_OF_25 >> row & 1U) != 0 ? walk.inner : walk.outer;
-}
-
-// row / 5 for the 25 rows, in fewer instructions.
-KERNEL_FUNCTION int fifth_of(uint row) { return (int)(row * 13 / 64); }
-
-// Finds which of this lane's rows have any candidates. Most have none, and are never filtered.
-KERNEL_FUNCTION Walk start_walk(Grid grid, GLOBAL const uint* starts, SearchOrigin origin,
-                                uint lane) {
-    Walk walk = {cells_within(grid, origin, RADIUS_UNITS),
-                 cells_within(grid, origin, half_chord_past(grid, 1)),
-                 0,
-                 {0, 0}};
+// Starts a walk over those of this lane's rows that have any candidates. Most have none, and are
+// never filtered.
+KERNEL_FUNCTION RowWalk start_lane(Grid grid, GLOBAL const uint* starts, SearchOrigin origin,
+                                   uint lane) {
+    RowWalk walk = start_walk(grid, origin, 0);
     UNROLLED for (uint k = 0; k < ROWS_OF_LANE; ++k) {
         const uint row = lane + LANES_PER_PARTICLE * k;
-        const int z = fifth_of(row);
-        const Range found = particles_beside(grid, starts, origin, cells_of_row(walk, row),
-                                             (int)row - 5 * z - 2, row < 25 ? z - 2 : grid.z.cells);
+        if (row >= 25) continue;
+        const Range found = candidates_in(grid, starts, origin, walk, row);
         if (found.begin < found.end) walk.rows |= 1U << row;
     }
     return walk;
 }
-
-KERNEL_FUNCTION bool walk_goes_on(Walk walk) {
-    return walk.rows != 0 || walk.pending.begin < walk.pending.end;
-}
-
-// Filters until the queue is full or the rows run out. Returns false if nothing was left to filter.
-KERNEL_FUNCTION bool refill_from(Walk* walk, Queue* queue, Grid grid, GLOBAL const uint* starts,
-                                 GLOBAL const uint* keys, uint centre) {
-    if (!walk_goes_on(*walk)) return false;
-    ROLLED
-    do {
-        if (walk->pending.begin >= walk->pending.end) {
-            const uint row = take_bit(&walk->rows);
-            const int z = fifth_of(row);
-            walk->pending = particles_in(starts, cells_of_row(*walk, row),
-                                         row_step(grid, (int)row - 5 * z - 2, z - 2));
-        }
-        enqueue(queue, filtered(walk->pending, keys, centre));
-        walk->pending.begin = first_of(walk->pending) + 32;
-    } while (walk_goes_on(*walk) && queue->next < queue->first + OUTER_ROWS * GROUP_THREADS);
-    return true;
-}
-
-// Runs the block that follows whenever the queue has been filled.
-#define FOR_EACH_FILLING(queue, grid, starts, keys, origin, lane)                \
-    ROLLED for (Walk walk = start_walk(grid, starts, origin, lane); refill_from( \
-                    &walk, &(queue), grid, starts, keys, key_of((origin).locus.position));)
 #endif

@@ -15,25 +15,38 @@
 #define INNER_ROWS 9
 #define OUTER_ROWS 14
 
-// Sizes in Vec4s. Half a tile is 4 more than a multiple of 8, so the two halves start in different
-// banks and a work-group fills both without a conflict. The tile and its table of rows together are
-// just large enough to hold the queues.
-#define HALF_TILE (OUTER_ROWS * GROUP_THREADS / 4 - 4)
-#define TILE_VECTORS (2 * HALF_TILE + INNER_ROWS)
+// Shared memory is counted in chunks of 16 bytes, which is what a thread reads at once.
+#define CHUNK_REALS (16 / (int)sizeof(real))
+#define CHUNKS_IN(record) ((REALS_IN(record) + CHUNK_REALS - 1) / CHUNK_REALS)
+
+typedef struct PACKED_FOR_LOADS {
+    real parts[CHUNK_REALS];
+} Chunk;
+
+// Half a tile is 4 chunks more than a multiple of 8, so the two halves start in different banks and
+// a work-group fills both without a conflict. The least tile and its table of rows together are
+// just large enough to hold the queues. A tile of larger slots grows, so that it has as many.
+#define LEAST_HALF_TILE (OUTER_ROWS * GROUP_THREADS / 4 - 4)
+#define HALF_TILE(slot_chunks) \
+    ((((slot_chunks) > 2 ? (slot_chunks) : 2) * LEAST_HALF_TILE / 2 + 3) / 8 * 8 + 4)
+#define TILE_CHUNKS(slot_chunks) (INNER_ROWS + 2 * HALF_TILE(slot_chunks))
 
 #if defined(__OPENCL_C_VERSION__)
 #define TILE_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_THREADS, 1, 1)))
-#define TILE_MEMORY(name) __local Vec4 name[TILE_VECTORS]
+#define TILE_MEMORY(name, chunks) __local Chunk name[chunks]
 #define THREAD_INDEX ((uint)get_global_id(0))
 #define ALL_THREADS ((uint)get_global_size(0))
+#define THREAD_FROM_LAST_GROUP (ALL_THREADS - (GROUP_INDEX + 1) * GROUP_THREADS + GROUP_THREAD)
 #define wait_for_tile() barrier(CLK_LOCAL_MEM_FENCE)
 #else
 #define GROUPS_IN_BLOCK 4
-#define TILE_MEMORY(name)                                    \
-    __shared__ Vec4 of_block[GROUPS_IN_BLOCK][TILE_VECTORS]; \
-    Vec4* const name = of_block[threadIdx.x / GROUP_THREADS]
+#define TILE_MEMORY(name, chunks)                       \
+    __shared__ Chunk of_block[GROUPS_IN_BLOCK][chunks]; \
+    Chunk* const name = of_block[threadIdx.x / GROUP_THREADS]
 #define THREAD_INDEX (blockIdx.x * (GROUPS_IN_BLOCK * GROUP_THREADS) + threadIdx.x)
 #define ALL_THREADS (gridDim.x * (GROUPS_IN_BLOCK * GROUP_THREADS))
+#define THREAD_FROM_LAST_GROUP \
+    ((gridDim.x - 1 - blockIdx.x) * (GROUPS_IN_BLOCK * GROUP_THREADS) + threadIdx.x)
 #define wait_for_tile __syncwarp
 #endif
 #if defined(__OPENCL_C_VERSION__) && !NVIDIA
@@ -43,8 +56,24 @@
 #endif
 #define TWO_AT_ONCE _Pragma("unroll 2")
 
-// The centre of a search. The functions below assume that no axis is periodic, and that cells are
-// at least half the search radius across.
+// Whether a condition holds for any thread of the work-group. They must all call this.
+KERNEL_FUNCTION bool any_in_group(IN_GROUP Chunk* memory UNUSED, bool condition) {
+#if defined(__OPENCL_C_VERSION__)
+    IN_GROUP uint* const found = (IN_GROUP uint*)memory;
+    if (GROUP_THREAD == 0) *found = 0;
+    wait_for_tile();
+    if (condition) group_increment(found);
+    wait_for_tile();
+    condition = *found != 0;
+    wait_for_tile();
+    return condition;
+#else
+    return __any_sync(0xffffffffU, condition);
+#endif
+}
+
+// The centre of a search. The functions below assume that cells are at least half the search radius
+// across. They stop at the ends of the grid, and row_walk.h reaches across periodic faces.
 typedef struct {
     Locus locus;
     uint cell;

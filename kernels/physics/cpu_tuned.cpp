@@ -50,6 +50,7 @@ template <>
 Table<CpuEntry> tuned_cpu_kernels<Physics, SPRINGTIDE_VECTOR_BITS>() {
     static constexpr CpuEntry entries[] = {CPU_ENTRY(Tuned, list_neighbours),
                                            CPU_ENTRY(TunedSolids, gather_springs),
+                                           CPU_ENTRY(TunedSolids, gather_lattice),
                                            CPU_ENTRY(TunedSolids, gather_records),
                                            CPU_ENTRY(TunedSolids, scatter_springs),
                                            CPU_ENTRY(TunedSolids, load_corners),

@@ -31,6 +31,7 @@ struct Source {
 #endif
 #include "kernels/sph/sample.h"
 #include "kernels/sph/sound_speed.h"
+#include "kernels/sph/regions.h"
 #include "kernels/solids/points.h"
 #include "kernels/coupling/substeps.h"
 #include "kernels/solids/springs.h"
@@ -81,10 +82,10 @@ struct Source {
     X(aim_clock) X(choose_time_step) \
     X(kick_and_drift) X(finish_kick) X(finish_carry) \
     X(find_front) X(weigh_fluid) X(sum_vectors) \
-    X(sph_sample) X(count_compressed) X(keep_pressures) \
+    X(sph_sample) X(count_compressed) X(keep_pressures) X(note_fluids) X(mark_mixed_regions) \
     X(settle_totals) X(drift_solids) X(kick_solids) X(weigh_solids) \
     X(choose_substep) X(end_substeps) X(add_fluid_loads) X(average_motions) X(kick_by_change) X(damp_ringing) \
-    X(interleave_points) X(gather_springs) X(gather_records) X(scatter_springs) \
+    X(interleave_points) X(gather_springs) X(gather_lattice) X(gather_records) X(scatter_springs) \
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \
     X(load_cells) X(scatter_cells) X(watch_lattice_cells) X(push_from_cells) \
     X(place_shapes) X(shortlist_shapes) X(touch_shapes) X(gather_loads) X(pose_faces) X(list_faces) X(touch_bodies) \

@@ -40,11 +40,11 @@ struct TunedSolids {
         }
         const uint bits = springs.point_bits;
         for (uint column = 0; column < longest; ++column) {
-            // Short rows are padded with links to the range's first point. Those are safe to load,
-            // and `present` masks out their forces.
+            // Short rows are padded with keys of zero. Their ends are safe to load, and `present`
+            // masks out their forces.
             const uint first = slice_starts[slice / lanes] + column * lanes;
             const uint* const key = keys + first;
-            const auto other = [&](uint k) { return key[k] & ((1U << bits) - 1); };
+            const auto other = [&](uint k) { return K::end_in_range(springs, key[k], points[k]); };
 
             for (uint k = 0; k < lanes; k += 4) {
                 const std::size_t ends[] = {stride * other(k), stride * other(k + 1),
@@ -60,7 +60,8 @@ struct TunedSolids {
             for (uint k = begin - slice; springs.rest_a_link && k < end - slice; ++k)
                 kinds.w[k] = rests[first + k];
             for (uint k = 0; !Plain && springs.far && k < lanes; ++k) {
-                laps.set(k, K::laps_in(grid, homes[points[k]], homes[springs.first_end + other(k)],
+                laps.set(k, K::laps_in(grid, homes[points[k]],
+                                       homes[K::point_in_range(springs, order, other(k))],
                                        K::offset_to(own.position(k), others.position(k))));
             }
             for (uint k = 0; k < lanes; ++k) {
@@ -81,7 +82,7 @@ struct TunedSolids {
                 if (real(column) >= counts[k]) continue;
                 if (!Plain && pulls.w[k] < 0 && clock->time_step > 0) rests[first + k] = -1;
                 if (Scatter)
-                    K::deposit(sink, totals, forces, springs.first_end + other(k),
+                    K::deposit(sink, totals, forces, K::point_in_range(springs, order, other(k)),
                                K::vec4(pulls.vector(k), 0));
             }
         }
@@ -110,6 +111,9 @@ struct TunedSolids {
     }
 
     static void gather_springs(Work work, SPRING_PARAMETERS) {
+        sum_slices<false>(work, SPRING_ARGUMENTS);
+    }
+    static void gather_lattice(Work work, SPRING_PARAMETERS) {
         sum_slices<false>(work, SPRING_ARGUMENTS);
     }
     static void gather_records(Work work, SPRING_PARAMETERS) {

@@ -1,10 +1,10 @@
-// CUDA's specialisation of gather_records in springs.h, which sums the spring forces on points
-// whose neighbours are scattered in memory. It takes a tenth off the time for a large graph.
+// CUDA's specialisations of two kernels in springs.h.
 //
-// As in the portable kernel, each thread sums one row of links. But two adjacent lanes load each
-// 32-byte PointRecord together, 16 bytes each, so a warp's load touches 16 cache lines and not 32.
-// The sum is added to the point's force with an uncontended atomic, so the thread need not wait to
-// read the old force.
+// gather_records sums the spring forces on points whose neighbours are scattered in memory, and
+// this form takes a tenth off the time for a large graph. As in the portable kernel, each thread
+// sums one row of links. But two adjacent lanes load each 32-byte PointRecord together, 16 bytes
+// each, so a warp's load touches 16 cache lines and not 32. The sum is added to the point's force
+// with an uncontended atomic, so the thread need not wait to read the old force.
 #pragma once
 
 #include "kernels/physics/source.hpp"
@@ -17,6 +17,17 @@ struct TunedSprings {
     SPRINGTIDE_USING_SOLIDS(Source<Real>);
 
     static constexpr unsigned warp = 0xffffffffU;
+
+    // It has large blocks, whose points span several lines of the lattice and so share most of
+    // their neighbours. The L1 cache is then what limits it, so the materials are read from shared
+    // memory.
+    KERNEL void gather_lattice(Work work, SPRING_PARAMETERS) {
+        __shared__ SpringMaterial kept[MOST_LATTICE_MATERIALS];
+        FOR_EACH_IN_GROUP(k, springs.materials) kept[k] = materials[k];
+        wait_for_group();
+        materials = kept;
+        K::gather_lattice(work, SPRING_ARGUMENTS);
+    }
 
     KERNEL void gather_records(Work work, SPRING_PARAMETERS) {
         if constexpr (sizeof(Real) == 4) {

@@ -35,12 +35,17 @@ typedef struct {
     uint point_bits;      // of a key
     uint split_rows;      // The first rows belong to points that have several.
     uint first_id;        // of point 0
+    uint materials;       // how many there are
     int damped;           // 0 spares the reading of velocities
     int interleaved;      // 1: the other ends are PointRecords
     int rest_a_link;      // 0 halves the links of a lattice, which has few rest lengths
     int material_a_link;  // 1: too many for a key's bits, so they lie in the order of the links
     int breakable;        // 1 if any spring can break
     int far;              // 1: springs may be too long for an offset of wrapping fixed-point units
+    // 1: a key's index counts from the row's own point, and wraps around within its bits. Slices of
+    // a lattice then have the same keys, and share one copy of them.
+    int relative;
+    int renumbered;  // 1: keys and records number the points as `order` lists them
 } SpringConstants;
 
 // The force on the end that `offset` leads from; the other end gets the opposite. Damping acts
@@ -61,11 +66,27 @@ KERNEL_FUNCTION real holding(SpringMaterial material, real rest, real distance) 
     return distance > longest ? 0 : 1;
 }
 
-KERNEL void interleave_points(Work work, uint first, GLOBAL const Position* positions,
-                              GLOBAL const Vec4* motions, GLOBAL PointRecord* records) {
+// When the other ends are PointRecords, everything else is read with streaming loads, so that it
+// does not evict the records from the cache.
+#define READ_BESIDE(records, source) ((records) ? read_once(source) : *(source))
+
+// Where a link's other end lies in its range.
+KERNEL_FUNCTION uint end_in_range(SpringConstants springs, uint key, uint point) {
+    return (key + (springs.relative ? point : 0)) & ((1U << springs.point_bits) - 1);
+}
+
+// The point that lies there.
+KERNEL_FUNCTION uint point_in_range(SpringConstants springs, GLOBAL const uint* order, uint place) {
+    return springs.renumbered ? order[springs.first_end + place] : springs.first_end + place;
+}
+
+KERNEL void interleave_points(Work work, SpringConstants springs, GLOBAL const uint* order,
+                              GLOBAL const Position* positions, GLOBAL const Vec4* motions,
+                              GLOBAL PointRecord* records) {
     FOR_EACH(i) {
-        const PointRecord record = {read_once(positions + first + i),
-                                    read_once(motions + first + i)};
+        const uint point = point_in_range(springs, order, i);
+        const PointRecord record = {READ_BESIDE(!springs.renumbered, positions + point),
+                                    READ_BESIDE(!springs.renumbered, motions + point)};
         records[i] = record;
     }
 }
@@ -73,14 +94,14 @@ KERNEL void interleave_points(Work work, uint first, GLOBAL const Position* posi
 #define SPRING_PARAMETERS                                                                         \
     Grid grid, SpringConstants springs, GLOBAL Clock *clock, GLOBAL const uint *slice_starts,     \
         GLOBAL const LinkRow *rows, GLOBAL const uint *keys, GLOBAL real *rests,                  \
-        GLOBAL const SpringMaterial *materials, GLOBAL const Home *homes,                         \
-        GLOBAL const Position *positions, GLOBAL const Vec4 *motions,                             \
+        GLOBAL const SpringMaterial *materials, GLOBAL const uint *order,                         \
+        GLOBAL const Home *homes, GLOBAL const Position *positions, GLOBAL const Vec4 *motions,   \
         GLOBAL const PointRecord *records, GLOBAL Vec4 *partials, GLOBAL Vec4 *forces, Sink sink, \
         GLOBAL int64 *totals
 
-#define SPRING_ARGUMENTS                                                                         \
-    grid, springs, clock, slice_starts, rows, keys, rests, materials, homes, positions, motions, \
-        records, partials, forces, sink, totals
+#define SPRING_ARGUMENTS                                                                       \
+    grid, springs, clock, slice_starts, rows, keys, rests, materials, order, homes, positions, \
+        motions, records, partials, forces, sink, totals
 
 // Beyond this an offset of wrapping fixed-point units is about to go wrong.
 #define LONGEST_NEAR_SPRING (48 * RADIUS_UNITS)
@@ -94,10 +115,6 @@ KERNEL_FUNCTION void check_longest(SpringConstants springs, GLOBAL Clock* clock,
 KERNEL_FUNCTION bool plain_springs(SpringConstants springs) {
     return !(springs.breakable | springs.far | springs.material_a_link);
 }
-
-// When the other ends are PointRecords, everything else is read with streaming loads, so that it
-// does not evict the records from the cache.
-#define READ_BESIDE(records, source) ((records) ? read_once(source) : *(source))
 
 // Sums the forces of one row's links. Callers pass the flags as constants where they can, so that
 // inlining removes those branches from the loop.
@@ -116,8 +133,9 @@ KERNEL_FUNCTION void sum_row(SPRING_PARAMETERS, uint row, bool scatter, bool pla
     UNROLL_BY_FOUR for (uint k = 0; k < own_row.links; ++k) {
         const uint at = first + k * SLICE_ROWS;
         const uint key = READ_BESIDE(interleaved, keys + at);
-        const uint in_range = key & ((1U << springs.point_bits) - 1);
-        const uint other = springs.first_end + in_range;
+        const uint in_range = end_in_range(springs, key, point);
+        const uint other =
+            interleaved ? point_in_range(springs, order, in_range) : springs.first_end + in_range;
         const SpringMaterial material =
             materials[!plain && springs.material_a_link ? at : key >> springs.point_bits];
         const real rest = rest_a_link ? READ_BESIDE(interleaved, rests + at) : material.rest;
@@ -160,6 +178,22 @@ KERNEL void gather_springs(Work work, SPRING_PARAMETERS) {
             sum_row(SPRING_ARGUMENTS, row, false, false, springs.damped, springs.interleaved,
                     springs.rest_a_link);
         }
+    }
+}
+
+#define MOST_LATTICE_MATERIALS 256U
+
+KERNEL_FUNCTION bool suits_lattices(SpringConstants springs) {
+    return plain_springs(springs) && springs.damped && springs.relative &&
+           springs.materials <= MOST_LATTICE_MATERIALS;
+}
+
+// The gather for a large lattice, for which suits_lattices() must hold.
+KERNEL void gather_lattice(Work work, SPRING_PARAMETERS) {
+    springs.relative = 1;  // As constants, these two take no instructions in the loop.
+    springs.first_end = 0;
+    FOR_EACH(row) {
+        sum_row(SPRING_ARGUMENTS, row, false, true, true, false, false);
     }
 }
 

@@ -30,6 +30,9 @@ typedef struct __attribute__((aligned(8))) {
 // The threads that share one particle in the walk between layers.
 #define LANES_PER_PARTICLE 2
 
+// And in the walk for few particles.
+#define LANES_OF_FEW 8
+
 // The tiled density pass keeps its candidate masks in these, for the pressure pass.
 typedef struct PACKED_FOR_LOADS {
     uint a, b, c, d;
@@ -50,7 +53,7 @@ typedef struct {
     real strain;         // turns `DensitySums.strain` into the squared strain rate
     real air_share;      // turns a sum that is weighted by the kernel's slope into a mean
     real contact;  // acceleration per fixed-point unit of overlap, over the squared `crossing_rate`
-    real tension;  // turns a turning of the normal times a pull into newtons
+    real tension;  // turns a turning of the normal times a pull into newtons; 0 if there is none
     real least_open_share;
     real wall_settling;  // m²; times `Fluid.crossing_rate`, a kinematic viscosity
     real settled_compression;
@@ -129,6 +132,11 @@ typedef struct {
     Vec3 weighted;  // as in add_extrapolation
 } Gap;
 
+// All particles, those in the regions that regions.h has flagged as mixed, or the others.
+#define TAKES_ALL 0
+#define TAKES_MIXED 1
+#define TAKES_UNMIXED 2
+
 typedef struct {
     Range owned;         // the particles that the pass acts on; the others are only neighbours
     Vec3 gravity;        // m/s², for the kick
@@ -140,6 +148,8 @@ typedef struct {
     int alone;           // 1 if `forces` is not cleared, and the pressure pass ends with the kick
     int moving;          // 1 if there is a moving boundary
     int scattered;       // 1 if the fluid's sums have gone through the sink
+    int takes;           // which particles a pass within the fluid acts on: one of TAKES_
+    int searched;        // 1 if an earlier pass of this step has kept its masks of neighbours
     int probing;         // 1 if the pass is run for a probe, and not as part of a step
     int meets_boundary;  // 1 if the neighbours are samples of walls or of the moving boundary
     int meets_moving;    // 1 if a pass that serves both of those meets the moving boundary
@@ -166,12 +176,13 @@ typedef struct {
     /* The fluid's fields. */                                                                      \
     OUTPUT(Position, positions) OUTPUT(Vec4, motions) INPUT(Tag, tags) OUTPUT(Vec4, forces)        \
     OUTPUT(FluidState, states) OUTPUT(real, compressions) OUTPUT(real, airs) OUTPUT(real, suctions)                                    \
-    OUTPUT(Vec4, shifts) OUTPUT(Vec4, shift_accelerations) OUTPUT(Vec4, centres)                   \
+    OUTPUT(Vec4, shifts) OUTPUT(Vec4, shift_accelerations)                                          \
     OUTPUT(Vec4, inward) OUTPUT(Vec4, pulls) OUTPUT(Vec4, normals) OUTPUT(real, turnings)          \
     OUTPUT(Viscosity, viscosities) OUTPUT(Symmetric, stresses)                                     \
     OUTPUT(Symmetric, corrections) OUTPUT(Symmetric, strain_rates)                                 \
     OUTPUT(Vec4, changes) OUTPUT(Vec4, other_changes) OUTPUT(real, grips)                                               \
     /* The samples of still walls, and of the moving boundary. */                                  \
+    INPUT(uint, wall_starts) INPUT(Position, wall_positions)                                       \
     INPUT(WallSample, wall_samples) OUTPUT(SampleState, wall_states)                                   \
     OUTPUT(BoundarySample, samples) INPUT(Vec4, sample_motions) INPUT(Tag, sample_tags)            \
     OUTPUT(real, sample_pressures) OUTPUT(Vec4, sample_loads) OUTPUT(Vec4, sample_lifts) \
@@ -179,7 +190,7 @@ typedef struct {
     /* What the traversals use. */                                                                 \
     OUTPUT(Vec4, fluid_sums) OUTPUT(Vec4, wall_sums) OUTPUT(Vec4, boundary_sums)                   \
     OUTPUT(int64, totals) INPUT(uchar, near_walls) INPUT(uchar, near_boundary)                     \
-    OUTPUT(uint, list) OUTPUT(uint, list_length)                                                   \
+    OUTPUT(uint, list) OUTPUT(uint, list_length) INPUT(uint, regions) INPUT(uchar, mixed)          \
     OUTPUT(FourMasks, kept_a) OUTPUT(FourMasks, kept_b) OUTPUT(ThreeMasks, kept_c)                 \
     OUTPUT(uint, kept_d) OUTPUT(uint, kept_e) OUTPUT(uint, kept_f)
 // clang-format on

@@ -2,7 +2,7 @@
 // that has reached it. docs/methods.md has the equations.
 
 // The fluid, the walls and the moving boundary all add to these. Each is weighted by the kernel's
-// slope, except `concentration`, which is the kernel's own sum.
+// slope, except `concentration`, which is a quarter of the kernel's own sum.
 typedef struct {
     Vec3 force;  // N
     real continuity;
@@ -11,7 +11,7 @@ typedef struct {
     real concentration;
     real strain;
     real air;
-    real solid;  // the part of `concentration` that is walls
+    real solid;  // the kernel's sum over walls
 } DensitySums;
 
 KERNEL_FUNCTION Fluid fluid_of(const PassData* in, size_t i) {
@@ -114,6 +114,14 @@ KERNEL_FUNCTION Symmetric returning_stress(const PassData* in, uint i, real stra
     return symmetric_scaled(strain, 2 * in->laws.returned_viscosity * gain);
 }
 
+// Leaves the passes of tension.h a particle's gradient of colour, and takes it to lie under the
+// surface until they find otherwise.
+KERNEL_FUNCTION void begin_surface(const PassData* in, uint i, Vec3 inward) {
+    in->inward[i] = vec4(inward, in->tensions[in->tags[i].object]);
+    in->pulls[i] = in->normals[i] = zero4();
+    in->turnings[i] = 0;
+}
+
 // Advances the compression by a whole step, and finds the pressure. Neighbours are still reading
 // the old compression and air, so the new ones wait in `compressions` and `states` until the
 // pressure pass ends. The accumulator's w becomes the rate of compression, and `Position.w` the
@@ -126,7 +134,7 @@ KERNEL_FUNCTION void density_finish(const PassData* in, uint i, DensitySums sums
     const real size = size_of(fluid, tag);
     const real before = in->motions[i].w;
 
-    const real concentration = laws.concentration * size * sums.concentration;
+    const real concentration = 4 * laws.concentration * size * sums.concentration;
     const Vec3 steepness = scale(sums.gradient, laws.steepness * size);
     const real lopsidedness = square_root(dot3(steepness, steepness));
     const real air_around = laws.air_share * sums.air;
@@ -166,4 +174,5 @@ KERNEL_FUNCTION void density_finish(const PassData* in, uint i, DensitySums sums
     in->positions[i].w = term;
     if (laws.spread != 0)
         in->corrections[i] = returning_stress(in, i, state.strain_rate, concentration - solid);
+    if (laws.tension != 0) begin_surface(in, i, scale(sums.gradient, size / (1 + before)));
 }

@@ -14,7 +14,8 @@ namespace springtide::kernels {
 
 template <>
 Table<CpuEntry> tuned_cpu_kernels<Sph, SPRINGTIDE_VECTOR_BITS>() {
-    static constexpr CpuEntry entries[] = {SPH_PASSES(FLUID, GATHERED, REACTING, GATHERED)};
+    static constexpr CpuEntry entries[] = {
+        SPH_PASSES(FLUID, GATHERED, GATHERED, REACTING, GATHERED)};
     return {entries, std::extent_v<decltype(entries)>};
 }
 

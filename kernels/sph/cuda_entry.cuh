@@ -20,6 +20,10 @@ using PassSignature = void (*)(typename S::Work SPH_ARGUMENTS(VALUE_TYPE, INPUT_
 // Defines a kernel. `bounds` are its launch bounds, in brackets. The last arguments are statements,
 // which have `work`, `in`, and the SphSource `S`.
 #define CUDA_PASS(name, bounds, ...)                                                               \
+    CUDA_PASS_BODY(name, __VA_ARGS__) CUDA_GLOBAL(name##_body, name, WITHOUT_BRACKETS bounds)
+#define CUDA_LONE_PASS(name, bounds, ...)                                                          \
+    CUDA_PASS_BODY(name, __VA_ARGS__) CUDA_LONE_GLOBAL(name##_body, name, WITHOUT_BRACKETS bounds)
+#define CUDA_PASS_BODY(name, ...)                                                                  \
     template <class Real>                                                                          \
     struct name##_body {                                                                           \
         using S = SphSource<Real>;                                                                 \
@@ -29,17 +33,16 @@ using PassSignature = void (*)(typename S::Work SPH_ARGUMENTS(VALUE_TYPE, INPUT_
             const auto* const in = &data;                                                          \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
-    };                                                                                             \
-    CUDA_GLOBAL(name##_body, name, WITHOUT_BRACKETS bounds)
+    };
 #define WITHOUT_BRACKETS(...) __VA_ARGS__
 
 #define CUDA_PASS_FUNCTION(Real, name) name##_address<Real>(PassSignature<SphSource<Real>>{})
-#define CUDA_SINGLE_PASS_ENTRY(name, block_size)                                                   \
-    CudaEntry{#name, CUDA_PASS_FUNCTION(float, name), nullptr, block_size},
 #if FAST_MATHS
 #define CUDA_PASS_ENTRY(name, block_size)                                                          \
-    CudaEntry{#name, CUDA_PASS_FUNCTION(float, name), CUDA_PASS_FUNCTION(double, name), block_size},
+    CUDA_WAITING_ENTRY(name, CUDA_PASS_FUNCTION(float, name), CUDA_PASS_FUNCTION(double, name),    \
+                       block_size),
 #else
-#define CUDA_PASS_ENTRY CUDA_SINGLE_PASS_ENTRY
+#define CUDA_PASS_ENTRY(name, block_size)                                                          \
+    CUDA_WAITING_ENTRY(name, CUDA_PASS_FUNCTION(float, name), nullptr, block_size),
 #endif
 // clang-format on

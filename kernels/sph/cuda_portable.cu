@@ -14,11 +14,11 @@ constexpr unsigned block_size = 128;
 #define FLUID(name, Name, first) REACTING(name, Name) EACH(sph_##name##_join, name##_join)
 
 #define EACH(kernel, traversal) CUDA_PASS(kernel, (block_size), S::traversal(work, in))
-SPH_PASSES(FLUID, GATHERED, REACTING, GATHERED)
+SPH_PASSES(FLUID, GATHERED, GATHERED, REACTING, GATHERED)
 #undef EACH
 
 #define EACH(kernel, traversal) CUDA_PASS_ENTRY(kernel, block_size)
-const CudaEntry sph_entries[] = {SPH_PASSES(FLUID, GATHERED, REACTING, GATHERED)};
+const CudaEntry sph_entries[] = {SPH_PASSES(FLUID, GATHERED, GATHERED, REACTING, GATHERED)};
 // clang-format on
 
 }  // namespace portable

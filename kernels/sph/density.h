@@ -1,5 +1,5 @@
 // The density and viscosity pass between fluid particles. It reads velocities, and compression.h
-// ends it. `density` serves one kind of fluid, and `mixture_density` several.
+// ends it. `density` serves where there is one kind of fluid, and `mixture_density` anywhere.
 
 typedef struct {
     Vec3 velocity;
@@ -29,7 +29,7 @@ KERNEL_FUNCTION real add_continuity(real sum, real weight, Separation apart, Vec
 KERNEL_FUNCTION real add_concentration(DensitySums* sums, real count, Separation apart,
                                        Vec3 offset) {
     const real slope = count * cube(apart.falloff);
-    sums->concentration += slope * (apart.falloff * (5 - 4 * apart.falloff));
+    sums->concentration += slope * (REAL(1.25) * apart.falloff - apart.falloff * apart.falloff);
     sums->gradient = plus_scaled(sums->gradient, offset, slope);
     return slope;
 }
@@ -46,31 +46,26 @@ KERNEL_FUNCTION DensityNeighbour density_load(const PassData* in, size_t j, real
 
 KERNEL_FUNCTION DensityOwn density_begin(const PassData* in, size_t i) {
     const Vec4 motion = in->motions[i];
-    const DensityOwn own = {xyz(motion), motion.w, in->sph.viscous * in->fluids[0].total_viscosity,
+    const Fluid fluid = in->fluids[in->sph.mixture ? in->tags[i].object : 0];
+    const DensityOwn own = {xyz(motion), motion.w, in->sph.viscous * fluid.total_viscosity,
                             half_step_of(in)};
     return own;
 }
 
-// The law of one pair. `share` weighs its continuity, and `excess` is what diffuses between the
-// two. The viscous force is along the line between them, so it does not brake a rigid rotation.
-KERNEL_FUNCTION void add_fluid_pair(DensitySums* sums, DensityOwn own, Vec3 offset,
-                                    DensityNeighbour other, real share, real excess) {
+// The viscous force is along the line between the two, so it does not brake a rigid rotation.
+KERNEL_FUNCTION void density_pair(DensitySums* sums, SphConstants sph UNUSED, DensityOwn own,
+                                  Vec3 offset, DensityNeighbour other) {
     const Separation apart = separation_of(offset);
     const real slope = add_concentration(sums, 1, apart, offset);
     const Vec3 velocity = minus(other.velocity, own.velocity);
     const real receding = dot3(velocity, offset);
     const real stretching = slope * receding;
     sums->continuity =
-        add_continuity(sums->continuity, share, apart, velocity, receding, own.half_step);
-    sums->diffusion += slope * excess;
+        add_continuity(sums->continuity, 1, apart, velocity, receding, own.half_step);
+    sums->diffusion += slope * (other.compression - own.compression);
     sums->force = plus_scaled(sums->force, offset, stretching * own.viscous);
     sums->strain += stretching * receding;
     sums->air += slope * other.air;
-}
-
-KERNEL_FUNCTION void density_pair(DensitySums* sums, SphConstants sph UNUSED, DensityOwn own,
-                                  Vec3 offset, DensityNeighbour other) {
-    add_fluid_pair(sums, own, offset, other, 1, other.compression - own.compression);
 }
 
 KERNEL_FUNCTION DensitySums density_bounds(const PassData* in) {
@@ -89,51 +84,67 @@ KERNEL_FUNCTION DensitySums density_bounds(const PassData* in) {
     return bounds;
 }
 
-// A mixture has the same law, with its coefficients found for each pair.
+// A mixture has the same law, with a viscosity for each pair, and more terms where two fluids of
+// different densities meet.
 
 typedef DensitySums MixtureDensitySums;
 
 typedef struct {
     DensityNeighbour plain;
-    real density, viscosity;  // at rest, and total
+    real density;   // at rest
+    real fluidity;  // of its total viscosity
 } MixtureDensityNeighbour;
 
 typedef struct {
     DensityOwn plain;
-    real density, viscosity;
+    real density, fluidity;
     Vec3 hydrostatic;
 } MixtureDensityOwn;
+
+KERNEL_FUNCTION real fluidity_of(real viscosity) { return 1 / greater(viscosity, REAL(1e-30)); }
+
+// A pair's viscosity is the harmonic mean of its two. This is that, times SphConstants.viscous.
+KERNEL_FUNCTION real viscous_between(SphConstants sph, real fluidity, real other_fluidity) {
+    return 2 * sph.viscous * (1 / (fluidity + other_fluidity));
+}
 
 KERNEL_FUNCTION MixtureDensityNeighbour mixture_density_load(const PassData* in, size_t j, real w) {
     const Fluid fluid = fluid_of(in, j);
     const MixtureDensityNeighbour other = {density_load(in, j, w), fluid.density,
-                                           fluid.total_viscosity};
+                                           fluidity_of(fluid.total_viscosity)};
     return other;
 }
 
 KERNEL_FUNCTION MixtureDensityOwn mixture_density_begin(const PassData* in, size_t i) {
     const Fluid fluid = fluid_of(in, i);
-    const MixtureDensityOwn own = {density_begin(in, i), fluid.density, fluid.total_viscosity,
+    const MixtureDensityOwn own = {density_begin(in, i), fluid.density,
+                                   fluidity_of(fluid.total_viscosity),
                                    hydrostatic_gradient(in, fluid)};
     return own;
 }
 
-KERNEL_FUNCTION real harmonic_mean(real a, real b) {
-    return 2 * a * (b / greater(a + b, REAL(1e-30)));
-}
-
 // The interface between two particles moves with the heavier, so the lighter takes more of their
 // compression. Compression diffuses at the sound speed of their mean density.
+KERNEL_FUNCTION void add_interface(DensitySums* sums, MixtureDensityOwn own, Vec3 offset,
+                                   MixtureDensityNeighbour other) {
+    const Separation apart = separation_of(offset);
+    const Vec3 velocity = minus(other.plain.velocity, own.plain.velocity);
+    const real lightness = 2 * own.density * (1 / (own.density + other.density));
+    const real slowness = inverse_root(lightness);
+    sums->continuity = add_continuity(sums->continuity, 1 - lightness, apart, velocity,
+                                      dot3(velocity, offset), own.plain.half_step);
+    sums->diffusion +=
+        cube(apart.falloff) *
+        ((lightness * slowness - 1) * (other.plain.compression - own.plain.compression) +
+         (1 - slowness) * dot3(own.hydrostatic, offset));
+}
+
 KERNEL_FUNCTION void mixture_density_pair(DensitySums* sums, SphConstants sph,
                                           MixtureDensityOwn own, Vec3 offset,
                                           MixtureDensityNeighbour other) {
-    const real lightness = 2 * own.density / greater(own.density + other.density, REAL(1e-30));
-    const real slowness = inverse_root(greater(lightness, REAL(1e-30)));
-    const real still = dot3(own.hydrostatic, offset);
-    const real excess = lightness * slowness * (other.plain.compression - own.plain.compression) +
-                        (1 - slowness) * still;
-    own.plain.viscous = sph.viscous * harmonic_mean(own.viscosity, other.viscosity);
-    add_fluid_pair(sums, own.plain, offset, other.plain, 2 - lightness, excess);
+    own.plain.viscous = viscous_between(sph, own.fluidity, other.fluidity);
+    density_pair(sums, sph, own.plain, offset, other.plain);
+    if (any_differ(own.density, other.density)) add_interface(sums, own, offset, other);
 }
 
 KERNEL_FUNCTION DensitySums mixture_density_bounds(const PassData* in) {

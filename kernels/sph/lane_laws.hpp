@@ -35,6 +35,10 @@ struct LaneLaws {
         return a.lanes < b.lanes ? then.lanes : otherwise.lanes;
     }
     KERNEL_FUNCTION bool is_set(real flag) { return flag.lanes[0] != 0; }
+    KERNEL_FUNCTION bool any_less(real a, real b) {
+        return Lanes<Real>::negative(a.lanes - b.lanes, Lanes<Real>::all) != 0;
+    }
+    KERNEL_FUNCTION bool any_differ(real a, real b) { return any_less(0, magnitude(a - b)); }
     KERNEL_FUNCTION real square_root(real value) {
         return value * inverse_root(greater(value, 1e-36));
     }

@@ -72,8 +72,8 @@ KERNEL_FUNCTION MixturePressureOwn mixture_pressure_begin(const PassData* in, si
 
 KERNEL_FUNCTION real twice_interface_pressure(real pressure, real density, real other_pressure,
                                               real other_density) {
-    return 2 * (other_density * pressure + density * other_pressure) /
-           greater(density + other_density, REAL(1e-30));
+    return (other_density * (2 * pressure) + (2 * density) * other_pressure) *
+           (1 / greater(density + other_density, REAL(1e-30)));
 }
 
 KERNEL_FUNCTION void mixture_pressure_pair(PressureSums* sums, SphConstants sph UNUSED,

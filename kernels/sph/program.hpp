@@ -38,9 +38,10 @@
 
 #include "kernels/neighbours/portable.h"
 
-// These are for GPUs, in single precision. Each is empty unless WITH_TILES is defined.
+// These are for GPUs. Each is empty unless WITH_TILES is defined.
 #include "kernels/neighbours/work_group.h"
 #include "kernels/neighbours/queues.h"
+#include "kernels/neighbours/row_walk.h"
 #include "kernels/neighbours/tile.h"
 #include "kernels/neighbours/two_lanes.h"
 #include "kernels/neighbours/tiled.h"

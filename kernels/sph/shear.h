@@ -112,15 +112,6 @@ KERNEL_FUNCTION WallDensityNeighbour solid_sample(const PassData* in, size_t s, 
     return sample;
 }
 
-// Ends a pass with either layer. Only a pass whose sums begin with a force may serve a probe.
-KERNEL_FUNCTION void finish_at_solid(const PassData* in, uint i, const real* parts, int count) {
-    if (in->options.meets_moving) {
-        set_apart(in, in->boundary_sums, i, parts, count);
-    } else {
-        finish_at_walls(in, i, parts, count);
-    }
-}
-
 KERNEL_FUNCTION bool solid_shear_wanted(const PassData* in, uint i) { return is_near_other(in, i); }
 
 KERNEL_FUNCTION SolidShearOwn solid_shear_begin(const PassData* in, size_t i) {

@@ -1,13 +1,14 @@
 // Particle shifting, in two passes. docs/methods.md has the equations.
 //
-// `concentration_gradient` runs once for each layer of walls, and adds its sums to `shifts`,
-// `centres` and `shift_accelerations`. `shift` adds those of the fluid. It then turns `shifts` into
-// the velocity of shifting, with the rate of compression that this makes as its w, and
-// `shift_accelerations` into the acceleration that goes with it.
+// `concentration_gradient` sums over each layer of solids, and sets its sums apart. `shift` sums
+// over the fluid, and adds those. It writes the velocity of shifting to `shifts`, with the rate of
+// compression that this makes as its w, and the acceleration that goes with it to
+// `shift_accelerations`.
 
-// Deep shifting leaves most particles where they are, and both passes skip those.
+// Deep shifting leaves most particles where they are, and both passes skip those. The host clears
+// their results beforehand.
 KERNEL_FUNCTION bool shift_wanted(const PassData* in, uint i) {
-    return in->states[i].strain_rate > in->laws.unshifted_strain;
+    return in->laws.unshifted_strain == 0 || in->states[i].strain_rate > in->laws.unshifted_strain;
 }
 
 // How a particle's neighbours lie around it.
@@ -15,7 +16,7 @@ typedef struct {
     Vec3 away;     // from the crowd
     Vec3 centre;   // of the neighbours, weighted by falloff
     real support;  // the sum of those weights
-    Vec3 slope;    // of the kernel, summed
+    Vec3 slope;    // of the kernel, summed with the weights that shift_finish() explains
 } ConcentrationGradientSums;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
 
 typedef struct {
     real inverse_spacing_weight;
+    real slope_weight;
 } ConcentrationGradientOwn;
 
 KERNEL_FUNCTION bool concentration_gradient_wanted(const PassData* in, uint i) {
@@ -32,7 +34,8 @@ KERNEL_FUNCTION bool concentration_gradient_wanted(const PassData* in, uint i) {
 
 KERNEL_FUNCTION ConcentrationGradientOwn concentration_gradient_begin(const PassData* in,
                                                                       size_t i UNUSED) {
-    const ConcentrationGradientOwn own = {in->sph.inverse_spacing_weight};
+    const ConcentrationGradientOwn own = {in->sph.inverse_spacing_weight,
+                                          (1 + in->laws.shift_into_walls) / 2};
     return own;
 }
 
@@ -47,31 +50,19 @@ KERNEL_FUNCTION void concentration_gradient_pair(ConcentrationGradientSums* sums
                                                  SphConstants sph UNUSED,
                                                  ConcentrationGradientOwn own, Vec3 offset,
                                                  ConcentrationGradientNeighbour other) {
-    const real falloff = separation_of(offset).falloff;
+    const real falloff = falloff_at(offset);
     const real slope = other.volume * cube(falloff);
     const real closeness = wendland(falloff) * own.inverse_spacing_weight;
     sums->away =
         plus_scaled(sums->away, offset, -slope * (1 + REAL(0.4) * closeness * cube(closeness)));
-    sums->slope = plus_scaled(sums->slope, offset, slope);
+    sums->slope = plus_scaled(sums->slope, offset, slope * own.slope_weight);
     sums->centre = plus_scaled(sums->centre, offset, other.volume * falloff);
     sums->support += other.volume * falloff;
 }
 
-KERNEL_FUNCTION ConcentrationGradientSums with_earlier_layers(const PassData* in, uint i,
-                                                              ConcentrationGradientSums sums) {
-    const Vec4 centre = in->centres[i];
-    const ConcentrationGradientSums all = {plus(xyz(in->shifts[i]), sums.away),
-                                           plus(xyz(centre), sums.centre), centre.w + sums.support,
-                                           plus(xyz(in->shift_accelerations[i]), sums.slope)};
-    return all;
-}
-
 KERNEL_FUNCTION void concentration_gradient_finish(const PassData* in, uint i,
                                                    ConcentrationGradientSums sums) {
-    const ConcentrationGradientSums all = with_earlier_layers(in, i, sums);
-    in->shifts[i] = vec4(all.away, 0);
-    in->centres[i] = vec4(all.centre, all.support);
-    in->shift_accelerations[i] = vec4(all.slope, 0);
+    finish_at_solid(in, i, PARTS_OF(sums));
 }
 
 // Particle shifting (Sun et al. 2017), as a share of its speed. Near a free surface it would push
@@ -102,12 +93,11 @@ typedef struct {
 } ShiftNeighbour;
 
 typedef struct {
-    ConcentrationGradientOwn concentration_gradient;
     Vec3 velocity;
 } ShiftOwn;
 
 KERNEL_FUNCTION ShiftOwn shift_begin(const PassData* in, size_t i) {
-    const ShiftOwn own = {concentration_gradient_begin(in, i), xyz(in->motions[i])};
+    const ShiftOwn own = {xyz(in->motions[i])};
     return own;
 }
 
@@ -119,9 +109,9 @@ KERNEL_FUNCTION ShiftNeighbour shift_load(const PassData* in, size_t j, real w U
 KERNEL_FUNCTION void shift_pair(ShiftSums* sums, SphConstants sph, ShiftOwn own, Vec3 offset,
                                 ShiftNeighbour other) {
     const ConcentrationGradientNeighbour particle = {1};
-    concentration_gradient_pair(&sums->concentration_gradient, sph, own.concentration_gradient,
-                                offset, particle);
-    const real falloff = separation_of(offset).falloff;
+    const ConcentrationGradientOwn weights = {sph.inverse_spacing_weight, 1};
+    concentration_gradient_pair(&sums->concentration_gradient, sph, weights, offset, particle);
+    const real falloff = falloff_at(offset);
     sums->pressure += falloff * other.pressure;
     const Vec3 slope = scale(offset, cube(falloff));
     const Vec3 velocity = minus(other.velocity, own.velocity);
@@ -152,17 +142,16 @@ KERNEL_FUNCTION real shift_speed(const PassData* in, uint i, ShiftSums sums) {
 }
 
 // A shift changes the density of the particle, and as much again of its fluid neighbours (Sun et
-// al. 2019). A particle also takes on the velocity of the place that it shifts to, or else shifting
-// would stir momentum as a viscosity does.
+// al. 2019), so a wall's slope counts for half of the fluid's, except in a duct. A particle also
+// takes on the velocity of the place that it shifts to, or else shifting would stir momentum as a
+// viscosity does.
 KERNEL_FUNCTION void shift_finish(const PassData* in, uint i, ShiftSums sums) {
-    const ConcentrationGradientSums all = with_earlier_layers(in, i, sums.concentration_gradient);
+    ConcentrationGradientSums all = sums.concentration_gradient;
+    add_solids(in, i, PARTS_OF(all));
     const Vec3 shift = scale(shift_of(in, all), shift_speed(in, i, sums));
     const Vec3 change =
         plus_scaled(plus_scaled(scale(sums.x, shift.x), sums.y, shift.y), sums.z, shift.z);
-    const Vec3 of_fluid = sums.concentration_gradient.slope;
-    const Vec3 slope = plus_scaled(plus(all.slope, of_fluid), minus(all.slope, of_fluid),
-                                   in->laws.shift_into_walls);
-    in->shifts[i] = vec4(shift, in->sph.compression * dot3(shift, slope));
+    in->shifts[i] = vec4(shift, 2 * in->sph.compression * dot3(shift, all.slope));
     in->shift_accelerations[i] =
         vec4(scale(change, in->sph.compression * in->laws.carries_momentum), 0);
 }

@@ -31,7 +31,27 @@ KERNEL_FUNCTION real positive_part(real a, real b, real c) {
         return part;
     }
 #endif
+#ifdef __CUDA_ARCH__
+    // A double has no maximum in one instruction. This leaves under 1e-300 of a negative one.
+    if (sizeof(real) == 8) {
+        const double part = a * b + c;
+        return __hiloint2double(max(__double2hiint(part), 0), __double2loint(part));
+    }
+#endif
     return greater(a * b + c, REAL(0));
+}
+
+// The inverse root of a number from 1 up, which needs none of the checks of CUDA's own for doubles.
+KERNEL_FUNCTION real inverse_root_of_large(real value) {
+#ifdef __CUDA_ARCH__
+    if (sizeof(real) == 8) {
+        double root;
+        __asm__("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"((double)value));
+        const double error = 1 - value * (root * root);
+        return root + (root * error) * (0.5 + 0.375 * error);  // Halley's step, of third order
+    }
+#endif
+    return inverse_root(value);
 }
 
 KERNEL_FUNCTION Separation separation_of(Vec3 offset) {
@@ -39,7 +59,7 @@ KERNEL_FUNCTION Separation separation_of(Vec3 offset) {
     // One square fixed-point unit is below the rounding error, and keeps coincident particles
     // finite.
     apart.squared = 1 + offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
-    apart.inverse = inverse_root(apart.squared);
+    apart.inverse = inverse_root_of_large(apart.squared);
     apart.falloff = positive_part(apart.squared * apart.inverse, -1 / RADIUS_UNITS, 1);
     return apart;
 }

@@ -14,13 +14,10 @@ using std::size_t;
 template <class Real>
 struct SphSource;
 
-// Tiles are in single precision alone.
 template <>
 struct SphSource<float> : SphSignatures<float> {
 #include "kernels/sph/program.hpp"
 };
-
-#undef WITH_TILES
 
 template <>
 struct SphSource<double> : SphSignatures<double> {
@@ -50,6 +47,7 @@ struct SphSource<double> : SphSignatures<double> {
         SPRINGTIDE_FORWARD(name, weights)              \
         SPRINGTIDE_FORWARD(name, react)                \
         SPRINGTIDE_FORWARD(name, end)                  \
+        SPRINGTIDE_FORWARD(name, finish)               \
     };
 #define SPRINGTIDE_DESCRIBE_FLUID(name, Name, first)                                            \
     SPRINGTIDE_DESCRIBE(name, Name)                                                             \
@@ -57,7 +55,8 @@ struct SphSource<double> : SphSignatures<double> {
         sizeof(SphSource<float>::Name##Sums) <= MOST_SUM_VECTORS * sizeof(Source<float>::Vec4), \
         "raise MOST_SUM_VECTORS in kernels/sph/arguments.h");
 // NOLINTEND(bugprone-macro-parentheses)
-SPH_PASSES(SPRINGTIDE_DESCRIBE_FLUID, SPRINGTIDE_DESCRIBE, SPRINGTIDE_DESCRIBE, SPRINGTIDE_DESCRIBE)
+SPH_PASSES(SPRINGTIDE_DESCRIBE_FLUID, SPRINGTIDE_DESCRIBE, SPRINGTIDE_DESCRIBE, SPRINGTIDE_DESCRIBE,
+           SPRINGTIDE_DESCRIBE)
 
 }  // namespace SPRINGTIDE_TARGET
 }  // namespace springtide::kernels

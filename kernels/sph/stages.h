@@ -6,14 +6,14 @@ typedef PressureSums StageSums;
 
 typedef struct {
     Vec3 change;
-    real viscosity;
+    real fluidity;
 } StageNeighbour;
 
 typedef StageNeighbour StageOwn;
 
 KERNEL_FUNCTION StageNeighbour stage_load(const PassData* in, size_t j, real w UNUSED) {
     const Vec4 change = in->changes[j];
-    const StageNeighbour other = {xyz(change), change.w};
+    const StageNeighbour other = {xyz(change), fluidity_of(change.w)};
     return other;
 }
 
@@ -23,8 +23,8 @@ KERNEL_FUNCTION void stage_pair(PressureSums* sums, SphConstants sph, StageOwn o
                                 StageNeighbour other) {
     sums->force =
         plus_scaled(sums->force, offset,
-                    sph.viscous * harmonic_mean(own.viscosity, other.viscosity) *
-                        cube(falloff_at(offset)) * dot3(minus(other.change, own.change), offset));
+                    viscous_between(sph, own.fluidity, other.fluidity) * cube(falloff_at(offset)) *
+                        dot3(minus(other.change, own.change), offset));
 }
 
 KERNEL_FUNCTION PressureSums stage_bounds(const PassData* in) { return pressure_bounds(in); }

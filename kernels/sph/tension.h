@@ -6,64 +6,54 @@ KERNEL_FUNCTION real if_alike(real tension, real other_tension, real value) {
     return if_less(0, magnitude(tension - other_tension), 0, value);
 }
 
-// The colour pass runs once for each layer, and adds to `inward` and `pulls`. The w of `inward` is
-// the particle's tension.
+// The density pass leaves the gradient of colour in `inward`, as if all neighbours had the
+// particle's own tension, and that tension as its w. Where fluids differ in tension, the colour
+// pass takes the unlike neighbours out of that gradient, and writes their part of the pull to
+// `pulls`.
 
-// Slopes of the kernel. `alike` counts what has the particle's own tension, and `pull` weighs each
-// neighbour by its tension.
+// Slopes of the kernel over the unlike neighbours. In `pull` each is weighed by its tension.
 typedef struct {
-    Vec3 alike;
+    Vec3 unlike;
     Vec3 pull;
 } ColourSums;
 
 typedef struct {
     real tension;
-    real compared;  // with the neighbours' tensions
-    real density;
-} ColourOwn;
-
-typedef struct {
-    real volume;
-    real tension;
     real density;
 } ColourNeighbour;
 
-KERNEL_FUNCTION bool colour_wanted(const PassData* in, uint i) {
-    return !in->options.meets_boundary || is_near_other(in, i);
-}
+typedef ColourNeighbour ColourOwn;
 
-// A wall counts as having the particle's own tension, so both sides of that comparison are 0.
-KERNEL_FUNCTION ColourOwn colour_begin(const PassData* in, size_t i) {
-    const real tension = in->tensions[in->tags[i].object];
-    const ColourOwn own = {tension, in->options.meets_boundary ? 0 : tension,
-                           fluid_of(in, i).density};
-    return own;
-}
+KERNEL_FUNCTION bool colour_wanted(const PassData* in, uint i) { return is_taken(in, i); }
 
-KERNEL_FUNCTION ColourNeighbour colour_load(const PassData* in, size_t j, real w) {
-    const ColourNeighbour wall = {w, 0, 0};
-    if (in->options.meets_boundary) return wall;
-    const Tag tag = in->tags[j];
-    const ColourNeighbour fluid = {volume_of(in->fluids[tag.object], tag, in->motions[j].w),
-                                   in->tensions[tag.object], in->fluids[tag.object].density};
+KERNEL_FUNCTION ColourNeighbour colour_load(const PassData* in, size_t j, real w UNUSED) {
+    const uint object = in->tags[j].object;
+    const ColourNeighbour fluid = {in->tensions[object], in->fluids[object].density};
     return fluid;
+}
+
+KERNEL_FUNCTION ColourOwn colour_begin(const PassData* in, size_t i) {
+    return colour_load(in, i, 0);
 }
 
 KERNEL_FUNCTION void colour_pair(ColourSums* sums, SphConstants sph UNUSED, ColourOwn own,
                                  Vec3 offset, ColourNeighbour other) {
-    const real slope = other.volume * cube(separation_of(offset).falloff);
-    sums->alike = plus_scaled(sums->alike, offset, if_alike(own.compared, other.tension, slope));
+    if (!any_differ(own.tension, other.tension)) return;
+    const real difference = magnitude(other.tension - own.tension);
+    const real slope = if_less(0, difference, cube(falloff_at(offset)), 0);
+    sums->unlike = plus_scaled(sums->unlike, offset, slope);
     // Each side of an interface bears its tension in proportion to its density, as it does
     // pressure.
     const real borne = own.density / (own.density + other.density);
-    sums->pull =
-        plus_scaled(sums->pull, offset,
-                    slope * (own.tension - magnitude(other.tension - own.compared) * borne));
+    sums->pull = plus_scaled(sums->pull, offset, slope * (own.tension - difference * borne));
 }
 
+// The particle's volume is that before the step, as in the density pass.
 KERNEL_FUNCTION void colour_finish(const PassData* in, uint i, ColourSums sums) {
-    in->inward[i] = vec4(plus(xyz(in->inward[i]), sums.alike), colour_begin(in, i).tension);
-    in->pulls[i] = plus4(in->pulls[i], vec4(sums.pull, 0));
+    const Tag tag = in->tags[i];
+    const real volume = volume_of(in->fluids[tag.object], tag, in->motions[i].w);
+    in->inward[i] = plus4(in->inward[i], vec4(scale(sums.unlike, -volume), 0));
+    in->pulls[i] = vec4(scale(sums.pull, volume), 0);
 }
 
 // The normals. A normal's w is its particle's exposure, and the others are left at zero.
@@ -193,10 +183,12 @@ KERNEL_FUNCTION void tension_pair(TensionSums* sums, SphConstants sph UNUSED, Te
 // lies.
 KERNEL_FUNCTION void tension_finish(const PassData* in, uint i, TensionSums sums) {
     const Vec4 normal = in->normals[i];
+    const Vec4 inward = in->inward[i];
+    const Vec3 pull = plus_scaled(xyz(in->pulls[i]), xyz(inward), inward.w);
     const real measured = sums.sum / sums.weights;
     const real depth = in->laws.curvature_depth * sums.sides / sums.weights;
     const real size = in->laws.tension * measured / greater(1 + depth * measured, REAL(0.5)) *
-                      dot3(xyz(in->pulls[i]), xyz(normal)) * saturate(normal.w / REAL(0.04)) *
-                      volume_of(fluid_of(in, i), in->tags[i], in->motions[i].w);
+                      dot3(pull, xyz(normal)) * saturate(normal.w / REAL(0.04)) *
+                      volume_of(fluid_of(in, i), in->tags[i], in->compressions[i]);
     in->forces[i] = plus4(in->forces[i], vec4(scale(xyz(normal), size), 0));
 }

@@ -12,6 +12,16 @@ KERNEL_FUNCTION void finish_at_walls(const PassData* in, uint i, const real* par
     }
 }
 
+// The same for a pass that serves both still walls and the moving boundary. Only a pass whose sums
+// begin with a force may serve a probe.
+KERNEL_FUNCTION void finish_at_solid(const PassData* in, uint i, const real* parts, int count) {
+    if (in->options.meets_moving) {
+        set_apart(in, in->boundary_sums, i, parts, count);
+    } else {
+        finish_at_walls(in, i, parts, count);
+    }
+}
+
 // How far a sample is one of the walls that a particle faces, from 0 to 1. The far side of a thin
 // wall is not: it belongs to the fluid there. The offset points at the sample.
 KERNEL_FUNCTION real facing_share(SphConstants sph, Vec3 offset, Vec3 normal) {
@@ -121,6 +131,8 @@ KERNEL_FUNCTION Vec3 add_wall_friction(Vec3 sum, SphConstants sph, WallFrictionO
     // density, and would feed any ringing of the same frequency. This is the part of a viscous
     // force that lies along the normal, so it brakes neither a rigid rotation nor sliding.
     const real settling = -own.settling * cube(apart.falloff) * dot3(velocity, offset) * height;
+    sum = plus_scaled(sum, wall.normal, wall.volume * settling);
+    if (!any_less(apart.squared, sph.spacing * sph.spacing)) return sum;
 
     // Pressure alone lets a particle at the free surface creep into a wall. This damped spring
     // starts within the rest clearance, so fluid that is where it belongs never feels it. Nor does
@@ -147,7 +159,7 @@ KERNEL_FUNCTION Vec3 add_wall_friction(Vec3 sum, SphConstants sph, WallFrictionO
             greater(REAL(0.02) * RADIUS_UNITS + REAL(1.25) * sph.spacing * approach, REAL(0));
         push = if_less(SURFACE_STICKS, wall.surface, lesser(push, most), push);
     }
-    return plus_scaled(sum, wall.normal, wall.volume * (settling + own.contact * footprint * push));
+    return plus_scaled(sum, wall.normal, wall.volume * (own.contact * footprint * push));
 }
 
 KERNEL_FUNCTION bool wall_density_wanted(const PassData* in, uint i) {

@@ -14,6 +14,11 @@
 
 namespace springtide {
 
+inline bool has_surface_tension(const SceneDefinition& scene) {
+    return std::any_of(scene.fluids.begin(), scene.fluids.end(),
+                       [](const FluidDefinition& fluid) { return fluid.surface_tension > 0; });
+}
+
 // W is its peak × wendland(falloff), and its gradient is this × falloff³ × the offset in metres.
 inline double kernel_slope(const Model& model) {
     return 5 * smoothing_kernel(model, 0) / std::pow(model.numerics.smoothing_length, 2);
@@ -83,7 +88,9 @@ typename kernels::SphSignatures<Real>::FluidConstants fluid_constants(const Mode
         .strain = Real(viscous_scale(model) / 2 * slope * unit * unit),
         .air_share = Real(slope * h * h / (model.dimensions() == 2 ? 3.5 : 3.75)),
         .contact = Real(unit / 2),
-        .tension = Real(2 * (model.dimensions() - 1) * model.mean_volume * slope),
+        .tension = Real(has_surface_tension(model.scene)
+                            ? 2 * (model.dimensions() - 1) * model.mean_volume * slope
+                            : 0),
         .least_open_share = Real(least_open_share),
         .wall_settling = Real(wall_settling * h * h),
         .settled_compression = Real(numerics.settled_compression()),

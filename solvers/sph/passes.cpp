@@ -5,8 +5,8 @@
 namespace springtide {
 namespace {
 
-// Tiles need single precision and a grid with ends. In cells much wider than half the radius, too
-// few of the inner rows' candidates would be neighbours.
+// In cells much wider than half the radius, too few of the inner rows' candidates would be
+// neighbours.
 template <class Real>
 bool suits_tiles(const ComputeDevice& device, const typename kernels::Source<Real>::Grid& grid) {
     using real = Real;
@@ -14,33 +14,39 @@ bool suits_tiles(const ComputeDevice& device, const typename kernels::Source<Rea
     const auto narrow = [](const auto& axis) {
         return axis.cells == 1 || real(axis.width) < real(0.7) * RADIUS_UNITS;
     };
-    return sizeof(Real) == 4 && device.info().tiles && !device.lacks_tuned_kernels() &&
-           (grid.x.periodic | grid.y.periodic | grid.z.periodic) == 0 && narrow(grid.y) &&
-           narrow(grid.z);
+    return device.info().tiles && !device.lacks_tuned_kernels() && narrow(grid.y) && narrow(grid.z);
 }
 
 }  // namespace
 
 template <class Real>
-Passes<Real>::Passes(ParticleStore<Real>& store, const typename S::SphConstants& sph)
+Passes<Real>::Passes(ParticleStore<Real>& store, const typename S::SphConstants& sph,
+                     std::size_t samples)
     : store_(store), sph_(sph), device_(store.kernels.device) {
     density.gather = find("sph_density");  // This builds the program.
-    if (suits_tiles<Real>(device_, store.grid())) {
+    // Most samples are dry, and cost little.
+    const std::size_t few_particles = device_.info().few_particles;
+    const bool small =
+        few_particles > 0 && std::max(store.capacity(), samples / 4) <= few_particles;
+    if (!small && suits_tiles<Real>(device_, store.grid())) {
         list_near_ = find("sph_list_near");
         list_wet_ = find("sph_list_wet");
     }
     // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
-#define GATHERED(name, Name) name.gather = find("sph_" #name);
+#define GATHERED(name, Name)          \
+    name.gather = find("sph_" #name); \
+    if (small) name.few = find("sph_" #name "_few");
 #define ACROSS(name, Name) \
     GATHERED(name, Name)   \
     if (can_tile()) name.tiled = find("sph_" #name "_tiled");
 #define REACTING(name, Name) \
     ACROSS(name, Name)       \
     name.scatter = find("sph_" #name "_scatter");
-#define FLUID(name, Name, first) \
-    REACTING(name, Name)         \
-    name.join = find("sph_" #name "_join");
-    SPH_PASSES(FLUID, ACROSS, REACTING, GATHERED)
+#define FLUID(name, Name, first)            \
+    REACTING(name, Name)                    \
+    name.join = find("sph_" #name "_join"); \
+    if (small) name.scatter_few = find("sph_" #name "_scatter_few");
+    SPH_PASSES(FLUID, ACROSS, ACROSS, REACTING, GATHERED)
 #undef GATHERED
 #undef ACROSS
 #undef REACTING
@@ -105,8 +111,24 @@ void Passes<Real>::launch(const PassKernel& kernel, Launch launch,
 }
 
 template <class Real>
+void Passes<Real>::launch_few(const PassKernel& kernel, const Arguments& arguments) const {
+    launch(kernel, LANES_OF_FEW * std::size_t{arguments.options.owned.end}, arguments);
+}
+
+template <class Real>
 void Passes<Real>::gather(const PassKernels& pass, const Arguments& arguments) const {
+    if (few()) return launch_few(pass.few, arguments);
     launch(pass.gather, arguments.options.owned.end, arguments);
+}
+
+template <class Real>
+void Passes<Real>::within(const PassKernels& pass, const Arguments& arguments) const {
+    if (arguments.options.scattered != 0) {
+        if (few()) return launch_few(pass.scatter_few, arguments);
+        return launch(pass.scatter, arguments.options.owned.end, arguments);
+    }
+    if (!tiled()) return gather(pass, arguments);
+    launch(pass.tiled, arguments.options.owned.end, arguments);
 }
 
 // A list's length is on the device, so the kernel loops. On CUDA it runs beside the fluid's, and if
@@ -114,7 +136,7 @@ void Passes<Real>::gather(const PassKernels& pass, const Arguments& arguments) c
 template <class Real>
 void Passes<Real>::across(const PassKernels& pass, Arguments arguments, const List* list,
                           std::size_t threads_per_unit) const {
-    if (!tiled()) return gather(pass, arguments);
+    if (!can_tile()) return gather(pass, arguments);
     if (list != nullptr) bind(*list, arguments);
     const DeviceInfo& info = device_.info();
     const bool shares = info.backend == Backend::cuda && store_.capacity() > 500'000;
@@ -140,7 +162,7 @@ void Passes<Real>::bind(const List& list, Arguments& arguments) {
 
 template <class Real>
 void Passes<Real>::fill(const PassKernel& kernel, Arguments arguments, List& list) const {
-    if (!tiled() || list.entries.size() == 0) return;
+    if (list.entries.size() == 0) return;
     list.length.clear();
     bind(list, arguments);
     launch(kernel, list.entries.size(), arguments);

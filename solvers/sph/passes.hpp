@@ -22,7 +22,7 @@ struct PassKernel {
 
 // One kernel for each traversal. Those that the pass's kind or the device lacks are null.
 struct PassKernels {
-    PassKernel gather, scatter, join, tiled;
+    PassKernel gather, scatter, join, tiled, few, scatter_few;
 };
 
 template <class Real>
@@ -40,7 +40,7 @@ class Passes {
 #undef SPRINGTIDE_BUFFER
 
 #define SPRINGTIDE_PASS(name, ...) PassKernels name;
-    SPH_PASSES(SPRINGTIDE_PASS, SPRINGTIDE_PASS, SPRINGTIDE_PASS, SPRINGTIDE_PASS)
+    SPH_PASSES(SPRINGTIDE_PASS, SPRINGTIDE_PASS, SPRINGTIDE_PASS, SPRINGTIDE_PASS, SPRINGTIDE_PASS)
 #undef SPRINGTIDE_PASS
     // NOLINTEND(bugprone-macro-parentheses)
 
@@ -58,15 +58,22 @@ class Passes {
         std::uint32_t run_bits;
     };
 
-    // It reads `sph` as it is at each launch.
-    Passes(ParticleStore<Real>& store, const typename S::SphConstants& sph);
+    static constexpr std::size_t whole_unit = 2048;  // threads
+
+    // It reads `sph` as it is at each launch. Walls and bodies have so many `samples` in all.
+    Passes(ParticleStore<Real>& store, const typename S::SphConstants& sph, std::size_t samples);
 
     // Bound once, by the owners of the buffers, for every launch.
     Arguments shared;
 
     void use(Accumulate accumulate) { gathers_ = accumulate == Accumulate::gather; }
 
-    // True if the device and the grid suit the tiles and the two-lane walk.
+    // True if the scene is so small that it takes the kernels for few particles.
+    [[nodiscard]] bool few() const { return density.few.handle != nullptr; }
+    // Their gathers within the fluid do the still walls' part too, and need no join.
+    [[nodiscard]] bool gathers_few() const { return few() && gathers_; }
+    // True if the device and the grid suit the tiles and the two-lane walk, and the scene is
+    // larger.
     [[nodiscard]] bool can_tile() const { return list_near_.handle != nullptr; }
     [[nodiscard]] bool tiled() const { return can_tile() && gathers_; }
 
@@ -76,6 +83,8 @@ class Passes {
 
     void launch(const PassKernel& kernel, Launch launch, const Arguments& arguments) const;
     void gather(const PassKernels& pass, const Arguments& arguments) const;
+    // A pass between fluid particles, with the traversal that the strategy takes.
+    void within(const PassKernels& pass, const Arguments& arguments) const;
     // A pass between two layers. With tiles it walks the list if there is one, and keeps to
     // `threads_per_unit` while the fluid's pass fills the device.
     void across(const PassKernels& pass, Arguments arguments, const List* list = nullptr,
@@ -90,9 +99,8 @@ class Passes {
     void list_wet(const Layer& layer, List& list) const;
 
   private:
-    static constexpr std::size_t whole_unit = 2048;
-
     [[nodiscard]] PassKernel find(const char* name) const;
+    void launch_few(const PassKernel& kernel, const Arguments& arguments) const;
     void fill(const PassKernel& kernel, Arguments arguments, List& list) const;
 
     ParticleStore<Real>& store_;

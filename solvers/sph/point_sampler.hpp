@@ -46,7 +46,9 @@ class PointSampler {
                                     const Boundary<Real>* boundary) {
         const auto& fluid = store_.sorted;
         const bool moves = boundary != nullptr;
-        store_.kernels.sph_sample(cells_.size(), store_.grid(), constants, hydrostatic, fluids,
+        Launch launch(cells_.size() * ITEMS_OF_SAMPLE);
+        launch.batch = SAMPLE_GROUP;
+        store_.kernels.sph_sample(launch, store_.grid(), constants, hydrostatic, fluids,
                                   store_.starts, fluid.positions, fluid.motions, fluid.tags, states,
                                   walls.starts, walls.positions, int(moves),
                                   moves ? boundary->layer().starts : walls.starts,

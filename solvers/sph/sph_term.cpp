@@ -9,8 +9,8 @@ namespace springtide {
 namespace {
 
 // The threads of each multiprocessor that the walls keep to, beside each of the fluid's passes.
-constexpr std::size_t beside_density = 256;
-constexpr std::size_t beside_pressure = 512;
+constexpr std::size_t beside_density = 512;
+constexpr std::size_t beside_pressure = 1024;
 
 // The layer of one wall, or of all that stand still. Its order is among the model's wall particles.
 template <class Real>
@@ -84,6 +84,9 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
     shared.strain_rates = strain_rates_;
     near_nothing_.clear();
     if (count_boundary_samples(model) > 0) boundary_.emplace(model, store, tracks, passes_);
+    if (model.scene.fluids.size() > 1 && (constants_.mixture || has_surface_tension(model.scene)) &&
+        !passes_.few())
+        regions_.emplace(store, passes_);
     if (has_surface_tension(model.scene)) tension_.emplace(model, store, passes_);
     if (viscosity_varies(model.scene)) shear_laws_.emplace(model, store, passes_);
     if (outlet_sites(model.scene) > 0) outlets_.emplace(model, store);
@@ -165,13 +168,13 @@ void SphTerm<Real>::set_numerics(const Numerics& numerics) {
 template <class Real>
 void SphTerm<Real>::add_forces(Clock& clock) {
     meet_pairs(clock, false);
-    if (tension_) tension_->add_forces(layers());
 }
 
 // The CPU's vectorised passes are built with fast maths, in which the kick could not test for NaN.
 template <class Real>
 bool SphTerm<Real>::set_forces_and_kick(Clock& clock) {
-    if (!passes_.tiled() || tension_ || passes_.shared.rheology.elastic) return false;
+    if (!(passes_.tiled() || passes_.gathers_few()) || passes_.shared.rheology.elastic)
+        return false;
     meet_pairs(clock, true);
     return true;
 }
@@ -179,12 +182,21 @@ bool SphTerm<Real>::set_forces_and_kick(Clock& clock) {
 template <class Real>
 void SphTerm<Real>::meet_pairs(Clock& clock, bool alone) {
     passes_.shared.clock = clock;
-    if (shear_laws_) run_pass(passes_.shear, passes_.solid_shear, true);
-    if (numerics_.corrects_gradient) moments_pass();
+    if (regions_) regions_->find();
+    int& searched = passes_.shared.options.searched = 0;
+    if (shear_laws_) {
+        run_pass(passes_.shear, passes_.solid_shear, true);
+        searched = 1;
+    }
+    if (numerics_.corrects_gradient) {
+        moments_pass();
+        searched = 1;
+    }
     density_pass(alone);
     if (outlets_) outlets_->hold_pressures(clock, fluids_, states_, compressions_, corrections_);
     // A halo exchange belongs here. The density pass has written the owned particles' `Position.w`,
     // states and new compressions, and the pressure pass reads those of their neighbours.
+    if (tension_) tension_->add_forces(regions_ ? TAKES_MIXED : TAKES_ALL);
     pressure_pass(clock, alone);
     if (passes_.shared.rheology.elastic) run_pass(passes_.stress, passes_.solid_stress, false);
 }
@@ -229,12 +241,17 @@ void SphTerm<Real>::run_pass(const PassKernels& of_fluid, const PassKernels& of_
                              bool lists) {
     const auto of_walls = [&] {
         if (lists) passes_.list_near(wall_layer(), near_fluid_);
-        if (walls_.order.empty()) return;
-        passes_.across(of_solids, passes_.between(passes_.fluid(), wall_layer()), &near_fluid_,
-                       beside_pressure);
+        meet_walls(of_solids, beside_pressure);
     };
     run_pass(
         of_fluid, of_walls, [&] { boundary_->run_on_fluid(of_solids, lists); }, false);
+}
+
+template <class Real>
+void SphTerm<Real>::meet_walls(const PassKernels& pass, std::size_t threads_per_unit) {
+    if (walls_.order.empty() || passes_.gathers_few()) return;
+    passes_.across(pass, passes_.between(passes_.fluid(), wall_layer()), &near_fluid_,
+                   threads_per_unit);
 }
 
 // Solids have no part in it, so no particle waits for theirs.
@@ -242,22 +259,21 @@ template <class Real>
 void SphTerm<Real>::moments_pass() {
     auto arguments = within_fluid();
     arguments.near_walls = arguments.near_boundary = near_nothing_;
-    passes_.launch(traversal_of(passes_.moments), arguments.options.owned.end, arguments);
+    passes_.within(passes_.moments, arguments);
     if (fluid_sums_.scatters()) passes_.launch(passes_.moments.join, store_.capacity(), arguments);
 }
 
 template <class Real>
 void SphTerm<Real>::density_pass(bool alone) {
     const auto of_walls = [&] {
-        passes_.list_near(wall_layer(), near_fluid_);
-        if (walls_.order.empty()) return;
-        passes_.across(passes_.wall_density, passes_.between(passes_.fluid(), wall_layer()),
-                       &near_fluid_, beside_density);
+        if (!shear_laws_) passes_.list_near(wall_layer(), near_fluid_);
+        meet_walls(passes_.wall_density, beside_density);
         passes_.list_wet(wall_layer(), wet_walls_);
     };
     run_pass(
         constants_.mixture ? passes_.mixture_density : passes_.density, of_walls,
-        [&] { boundary_->density_pass(); }, alone);
+        [&] { boundary_->density_pass(); }, alone,
+        constants_.mixture && !shear_laws_ ? &passes_.density : nullptr);
 }
 
 template <class Real>
@@ -266,19 +282,32 @@ void SphTerm<Real>::pressure_pass(Clock& clock, bool alone) {
         if (walls_.order.empty()) return;
         passes_.across(passes_.wall_extrapolation, passes_.between(wall_layer(), passes_.fluid()),
                        &wet_walls_, beside_pressure);
-        passes_.across(passes_.wall_pressure, passes_.between(passes_.fluid(), wall_layer()),
-                       &near_fluid_, beside_pressure);
+        meet_walls(passes_.wall_pressure, beside_pressure);
     };
-    const PassKernels& plain = constants_.mixture ? passes_.mixture_pressure : passes_.pressure;
+    const auto& fluids = model_.scene.fluids;
+    const bool unlike = std::ranges::any_of(
+        fluids, [&](const FluidDefinition& fluid) { return fluid.density != fluids[0].density; });
+    const PassKernels& plain = unlike ? passes_.mixture_pressure : passes_.pressure;
     const bool returns = numerics_.corrects_gradient && passes_.shared.laws.returned_viscosity > 0;
     run_pass(
         returns ? passes_.corrected_pressure : plain, of_walls,
-        [&] { boundary_->pressure_pass(clock, wall_layer()); }, alone);
+        [&] { boundary_->pressure_pass(clock, wall_layer()); }, alone,
+        unlike && !returns ? &passes_.pressure : nullptr);
+}
+
+template <class Real>
+auto SphTerm<Real>::gathered_within_fluid() const -> typename Passes<Real>::Arguments {
+    auto arguments = passes_.between(passes_.fluid(), passes_.fluid());
+    if (passes_.gathers_few() && !walls_.order.empty()) {
+        arguments.wall_starts = walls_.starts;
+        arguments.wall_positions = walls_.positions;
+    }
+    return arguments;
 }
 
 template <class Real>
 auto SphTerm<Real>::within_fluid() const -> typename Passes<Real>::Arguments {
-    auto arguments = passes_.between(passes_.fluid(), passes_.fluid());
+    auto arguments = gathered_within_fluid();
     arguments.options.speed_limit = Real(numerics_.speed_limit);
     arguments.options.largest_force = Real(sum_range().force);
     arguments.options.largest_rate = Real(sum_range().rate);
@@ -288,23 +317,28 @@ auto SphTerm<Real>::within_fluid() const -> typename Passes<Real>::Arguments {
     return arguments;
 }
 
-template <class Real>
-const PassKernel& SphTerm<Real>::traversal_of(const PassKernels& of_fluid) const {
-    if (fluid_sums_.scatters()) return of_fluid.scatter;
-    return passes_.tiled() ? of_fluid.tiled : of_fluid.gather;
-}
-
 // The kernels of the walls and of the boundary have too few threads to fill a GPU by themselves.
 template <class Real>
 void SphTerm<Real>::run_pass(const PassKernels& of_fluid, const Work& of_walls,
-                             const Work& of_boundary, bool alone) {
+                             const Work& of_boundary, bool alone, const PassKernels* of_unmixed) {
     auto arguments = within_fluid();
     arguments.options.alone = int(alone);
-    const PassKernel& traversal = traversal_of(of_fluid);
-    const Work both = [&] {
-        kernels_.device.overlap(
-            of_walls, [&] { passes_.launch(traversal, arguments.options.owned.end, arguments); });
+    if (passes_.gathers_few()) {
+        boundary_ ? kernels_.device.overlap(of_walls, of_boundary) : of_walls();
+        return passes_.within(of_fluid, arguments);
+    }
+    const auto take = [&](const PassKernels& pass, int takes) {
+        auto of_part = arguments;
+        of_part.options.takes = takes;
+        passes_.within(pass, of_part);
     };
+    const Work within = [&] {
+        if (!regions_ || of_unmixed == nullptr || fluid_sums_.scatters())
+            return take(of_fluid, TAKES_ALL);
+        kernels_.device.overlap([&] { take(of_fluid, TAKES_MIXED); },
+                                [&] { take(*of_unmixed, TAKES_UNMIXED); });
+    };
+    const Work both = [&] { kernels_.device.overlap(of_walls, within); };
     boundary_ ? kernels_.device.overlap(of_boundary, both) : both();
 
     if (!fluid_sums_.scatters() && walls_.order.empty() && !boundary_) return;
@@ -317,18 +351,19 @@ void SphTerm<Real>::run_pass(const PassKernels& of_fluid, const Work& of_walls,
 
 template <class Real>
 void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport, Vectors& carried) {
-    Vectors& centres = store_.moved.motions;
-    transport.clear();
-    centres.clear();
-    carried.clear();
+    if (passes_.shared.laws.unshifted_strain > 0) {
+        transport.clear();
+        carried.clear();
+    }
     passes_.shared.clock = clock;
     passes_.shared.shifts = transport;
     passes_.shared.shift_accelerations = carried;
-    passes_.shared.centres = centres;
-    const std::vector<Layer> all = layers();
-    for (std::size_t k = 1; k < all.size(); ++k)
-        passes_.gather(passes_.concentration_gradient, passes_.between(passes_.fluid(), all[k]));
-    passes_.gather(passes_.shift, passes_.between(passes_.fluid(), passes_.fluid()));
+    kernels_.device.overlap(
+        [&] { meet_walls(passes_.concentration_gradient, Passes<Real>::whole_unit); },
+        [&] {
+            if (boundary_) boundary_->run_on_fluid(passes_.concentration_gradient, false);
+        });
+    passes_.within(passes_.shift, gathered_within_fluid());
 }
 
 template <class Real>
@@ -382,9 +417,9 @@ Load SphTerm<Real>::sum_load_on(std::size_t owner, const Vector& about, const Cl
     arguments.options.probing = 1;
     arguments.clock = clock;
     arguments.forces = forces;
-    passes_.gather(passes_.wall_density, arguments);
-    passes_.gather(passes_.wall_pressure, arguments);
-    if (arguments.rheology.elastic) passes_.gather(passes_.solid_stress, arguments);
+    passes_.across(passes_.wall_density, arguments, &near_fluid_);
+    passes_.across(passes_.wall_pressure, arguments, &near_fluid_);
+    if (arguments.rheology.elastic) passes_.across(passes_.solid_stress, arguments, &near_fluid_);
     Load load = gauges.load_of(store_, forces, about).reversed();
     return boundary_ ? load += boundary_->film_load_on(wall, about, gauges) : load;
 }

@@ -6,6 +6,7 @@
 
 #include "solvers/sph/boundary.hpp"
 #include "solvers/sph/held_outlets.hpp"
+#include "solvers/sph/mixed_regions.hpp"
 #include "solvers/sph/point_sampler.hpp"
 #include "solvers/sph/shear_laws.hpp"
 #include "solvers/sph/tension.hpp"
@@ -73,15 +74,19 @@ class SphTerm final : public Term<Real> {
     [[nodiscard]] std::vector<Layer> layers() const;
     // `alone` is as in Term::set_forces_and_kick.
     void meet_pairs(Clock& clock, bool alone);
+    // The still walls' part of a pass of the fluid, unless the fluid's own kernel does that.
+    void meet_walls(const PassKernels& pass, std::size_t threads_per_unit);
     void moments_pass();
     void density_pass(bool alone);
     void pressure_pass(Clock& clock, bool alone);
-    // The arguments of a pass between fluid particles, and the traversal that the strategy takes.
+    // The arguments of a pass between fluid particles: one that is always gathered, and one that
+    // follows the strategy.
+    [[nodiscard]] typename Passes<Real>::Arguments gathered_within_fluid() const;
     [[nodiscard]] typename Passes<Real>::Arguments within_fluid() const;
-    [[nodiscard]] const PassKernel& traversal_of(const PassKernels& of_fluid) const;
-    // Runs the parts of a pass side by side, and then adds up their sums.
+    // Runs the parts of a pass side by side, and then adds up their sums. `of_unmixed`, if there is
+    // one, is a shorter law that gives the same as `of_fluid` away from other fluids.
     void run_pass(const PassKernels& of_fluid, const Work& of_walls, const Work& of_boundary,
-                  bool alone);
+                  bool alone, const PassKernels* of_unmixed = nullptr);
     // The same for a pass that has one description for both the walls and the moving boundary.
     void run_pass(const PassKernels& of_fluid, const PassKernels& of_solids, bool lists);
     void run_viscous_stages();
@@ -102,7 +107,7 @@ class SphTerm final : public Term<Real> {
     typename ParticleStore<Real>::FixedLayer walls_;
     Buffer<typename K::WallSample> wall_samples_;
     Buffer<typename K::SampleState> wall_states_;
-    Passes<Real> passes_{store_, constants_};
+    Passes<Real> passes_{store_, constants_, walls_.order.size() + count_boundary_samples(model_)};
     // A particle's sums wait in these until every layer's part of a pass has ended.
     Accumulator<Real> fluid_sums_{kernels_, MOST_SUM_VECTORS* store_.capacity()};
     Vectors wall_sums_{kernels_.device, walls_.order.empty() ? 0 : fluid_sums_.sums.size()};
@@ -113,6 +118,7 @@ class SphTerm final : public Term<Real> {
     typename Passes<Real>::List wet_walls_ = passes_.make_list(walls_.order.size(), 0);
 
     std::optional<Boundary<Real>> boundary_;
+    std::optional<MixedRegions<Real>> regions_;
     std::optional<Tension<Real>> tension_;
     std::optional<ShearLaws<Real>> shear_laws_;
     std::optional<HeldOutlets<Real>> outlets_;

@@ -7,11 +7,6 @@
 
 namespace springtide {
 
-inline bool has_surface_tension(const SceneDefinition& scene) {
-    return std::any_of(scene.fluids.begin(), scene.fluids.end(),
-                       [](const FluidDefinition& fluid) { return fluid.surface_tension > 0; });
-}
-
 template <class Real>
 class Tension {
   public:
@@ -30,6 +25,7 @@ class Tension {
         for (const FluidDefinition& fluid : model.scene.fluids)
             tensions.push_back(Real(fluid.surface_tension));
         tensions_.upload(tensions);
+        has_interfaces_ = std::ranges::min(tensions) < std::ranges::max(tensions);
         passes.shared.tensions = tensions_;
         passes.shared.inward = inward_;
         passes.shared.pulls = pulls_;
@@ -37,15 +33,13 @@ class Tension {
         passes.shared.turnings = turnings_;
     }
 
-    // `layers` are the fluid and every boundary: all that is no free surface.
-    void add_forces(const std::vector<typename Passes<Real>::Layer>& layers) {
-        inward_.clear();
-        pulls_.clear();
-        normals_.clear();
-        turnings_.clear();
-        for (const auto& layer : layers)
-            passes_.gather(passes_.colour, passes_.between(passes_.fluid(), layer));
+    // Call it between the density pass and the pressure pass. Interfaces are looked for among the
+    // particles that `takes` names, as in PassOptions.
+    void add_forces(int takes) {
         const auto arguments = passes_.between(passes_.fluid(), passes_.fluid());
+        auto at_interfaces = arguments;
+        at_interfaces.options.takes = takes;
+        if (has_interfaces_) passes_.within(passes_.colour, at_interfaces);
         passes_.gather(passes_.normals, arguments);
         passes_.gather(passes_.turning, arguments);
         passes_.gather(passes_.tension, arguments);
@@ -55,6 +49,7 @@ class Tension {
     using Vec4 = typename K::Vec4;
 
     const Passes<Real>& passes_;
+    bool has_interfaces_ = false;  // between fluids of different tensions
     Buffer<Real> tensions_;
     Buffer<Vec4> inward_;
     Buffer<Vec4> pulls_;

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
+#include <string_view>
+#include <unordered_map>
 
 #include "engine/base/in_parallel.hpp"
 #include "engine/step/link_rows.hpp"
+#include "solvers/springs/renumbering.hpp"
 
 namespace springtide {
 namespace {
@@ -24,13 +28,30 @@ bool ends_lie_at_random(const std::vector<Spring>& springs) {
     return 8 * std::size_t(std::unique(spans.begin(), spans.end()) - spans.begin()) > count;
 }
 
+// Keeps one copy of each slice's keys, for all the slices that have the same. A lattice then has so
+// few keys that they stay in the cache, which halves what its springs read from memory.
+void share_slices(std::vector<std::uint32_t>& keys, std::vector<std::uint32_t>& slice_starts) {
+    std::unordered_map<std::string_view, std::uint32_t> kept;
+    std::uint32_t used = 0;
+    for (std::size_t slice = 0; slice + 1 < slice_starts.size(); ++slice) {
+        const std::uint32_t length = slice_starts[slice + 1] - slice_starts[slice];
+        const std::size_t bytes = length * sizeof(std::uint32_t);
+        std::memmove(keys.data() + used, keys.data() + slice_starts[slice], bytes);
+        const auto [found, fresh] =
+            kept.try_emplace({reinterpret_cast<const char*>(keys.data() + used), bytes}, used);
+        slice_starts[slice] = found->second;
+        if (fresh) used += length;
+    }
+    keys.resize(used);
+}
+
 }  // namespace
 
 template <class Real>
 class SpringSet<Real>::Builder {
   public:
-    Builder(double units_per_metre, std::size_t points, const Springs& springs,
-            const SpringSetOptions& options)
+    Builder(ComputeDevice& device, double units_per_metre, std::size_t points,
+            const Springs& springs, const SpringSetOptions& options)
         : units_per_metre_(units_per_metre),
           springs_(springs),
           scatter_(options.scatter),
@@ -44,9 +65,18 @@ class SpringSet<Real>::Builder {
             constants.damped |= int(material.damping > 0);
             constants.breakable |= int(breaks);
         }
-        const bool random = ends_lie_at_random(springs.list);
-        constants.interleaved = int(options.layout ? options.layout == PointLayout::records
-                                                   : constants.damped != 0 && random);
+        bool random = ends_lie_at_random(springs.list);
+        // On a CPU, gathering the points into that order costs more than it saves.
+        if (random && options.layout != PointLayout::arrays &&
+            device.info().backend != Backend::cpu)
+            renumbering = renumber_for_locality(device, options.places, springs.list);
+        // The records are a copy of the points, so they can be in any order.
+        const bool renumbered = !renumbering.points.empty();
+        constants.renumbered = int(renumbered);
+        constants.interleaved =
+            int(options.layout ? options.layout == PointLayout::records
+                               : renumbered || (constants.damped != 0 && random));
+        random &= !renumbered;
         constants.first_id = options.first_id;
         constants.far = int(options.far);
 
@@ -63,6 +93,9 @@ class SpringSet<Real>::Builder {
         constants.material_a_link = int(materials_.size() > most_materials);
         constants.rest_a_link = int(constants.breakable != 0 || constants.material_a_link != 0 ||
                                     !fold_rests_in(most_materials));
+        constants.materials = std::uint32_t(materials_.size());
+        constants.relative =
+            int(!random && constants.interleaved == 0 && constants.rest_a_link == 0);
     }
 
     Pass make_pass(ComputeDevice& device, std::uint32_t first_end) const {
@@ -82,14 +115,17 @@ class SpringSet<Real>::Builder {
             const Spring& spring = springs_.list[index];
             const std::uint32_t place = plan.take_place(from);
             const std::uint32_t material = rests.empty() ? folded_[index] : spring.material;
-            keys[place] =
-                (to - first_end) | (materials.empty() ? material << constants.point_bits : 0);
+            const std::uint32_t end = to - (constants.relative != 0 ? from : first_end);
+            keys[place] = (end & ((1U << constants.point_bits) - 1)) |
+                          (materials.empty() ? material << constants.point_bits : 0);
             if (!rests.empty())
                 rests[place] = std::ranges::binary_search(broken_, index) ? -1 : rest_of(spring);
             if (!materials.empty()) materials[place] = materials_[material];
             if (constants.breakable != 0 && (scatter_ || from < to))
                 places.push_back({index, place});
         });
+        if (constants.relative != 0) share_slices(keys, plan.slice_starts);
+        if (constants.renumbered != 0) name_points_in(plan);
 
         Pass pass{constants,
                   ends,
@@ -110,14 +146,29 @@ class SpringSet<Real>::Builder {
 
     typename K::SpringConstants constants{};
     std::uint32_t range = 0;  // of the other ends in one pass
+    Renumbering renumbering;
 
   private:
+    // The rows were planned by the points' new numbers, and the kernels need the points themselves.
+    void name_points_in(LinkRows<Real>& plan) const {
+        for (auto& row : plan.rows) row.point = renumbering.points[row.point];
+        for (auto& round : plan.folds) {
+            for (auto& fold : round) {
+                if (fold.last != 0) fold.target = renumbering.points[fold.target];
+            }
+        }
+    }
+
+    [[nodiscard]] std::uint32_t number_of(std::uint32_t point) const {
+        return renumbering.numbers.empty() ? point : renumbering.numbers[point];
+    }
+
     [[nodiscard]] Real rest_of(const Spring& spring) const {
         return Real(spring.rest_length * units_per_metre_);
     }
 
-    // Calls visit(from, to, the spring's index). A scatter's one link lies with a hub if the spring
-    // has one, so that the sink never adds to a hub.
+    // Calls visit(from, to, the spring's index), with the points' new numbers. A scatter's one link
+    // lies with a hub if the spring has one, so that the sink never adds to a hub.
     template <class Visit>
     void for_each_link(std::uint32_t first_end, Visit visit) const {
         for (std::uint32_t k = 0; k < springs_.list.size(); ++k) {
@@ -125,8 +176,10 @@ class SpringSet<Real>::Builder {
             if (springs_.materials[spring.material].law.given) continue;
             const bool turned =
                 scatter_ && degrees_[spring.b] > std::max(degrees_[spring.a], longest_row);
-            if (!turned && spring.b - first_end < range) visit(spring.a, spring.b, k);
-            if ((turned || !scatter_) && spring.a - first_end < range) visit(spring.b, spring.a, k);
+            const std::uint32_t a = number_of(spring.a);
+            const std::uint32_t b = number_of(spring.b);
+            if (!turned && b - first_end < range) visit(a, b, k);
+            if ((turned || !scatter_) && a - first_end < range) visit(b, a, k);
         }
     }
 
@@ -166,10 +219,21 @@ SpringSet<Real>::SpringSet(const Kernels<Real>& kernels, const typename K::Grid&
                            double units_per_metre, std::size_t points, const Springs& springs,
                            const SpringSetOptions& options)
     : kernels_(kernels), grid_(grid), scatter_(options.scatter) {
-    const Builder builder(units_per_metre, points, springs, options);
+    const Builder builder(kernels.device, units_per_metre, points, springs, options);
+    order_ = {kernels.device, builder.renumbering.points};
     for (std::uint32_t first = 0; first < points; first += builder.range)
         passes_.push_back(builder.make_pass(kernels.device, first));
     if (builder.constants.interleaved != 0) records_ = {kernels.device, builder.range};
+}
+
+template <class Real>
+auto SpringSet<Real>::kernel_for(const Pass& pass) const -> const SpringKernel& {
+    if (scatter_) return kernels_.scatter_springs;
+    if (K::suits_records(pass.constants)) return kernels_.gather_records;
+    // Large blocks would leave a GPU's multiprocessors idle in a small lattice.
+    const bool large = pass.rows.size() > 2048 * std::size_t(kernels_.device.info().units);
+    return large && K::suits_lattices(pass.constants) ? kernels_.gather_lattice
+                                                      : kernels_.gather_springs;
 }
 
 template <class Real>
@@ -177,7 +241,7 @@ void SpringSet<Real>::add_forces(Points points, Buffer<typename K::Clock>& clock
                                  Accumulator<Real>& forces) {
     const auto interleave = [&](const Pass& pass) {
         if (records_.size() > 0)
-            kernels_.interleave_points(pass.ends, pass.constants.first_end, points.positions,
+            kernels_.interleave_points(pass.ends, pass.constants, order_, points.positions,
                                        points.motions, records_);
     };
     const auto fold = [&](Pass& pass) {
@@ -189,12 +253,10 @@ void SpringSet<Real>::add_forces(Points points, Buffer<typename K::Clock>& clock
         if (k == 0) interleave(pass);
         if (k > 0)
             kernels_.device.overlap([&] { fold(passes_[k - 1]); }, [&] { interleave(pass); });
-        const auto& gather =
-            K::suits_records(pass.constants) ? kernels_.gather_records : kernels_.gather_springs;
-        (scatter_ ? kernels_.scatter_springs : gather)(
-            pass.rows.size(), grid_, pass.constants, clock, pass.slice_starts, pass.rows, pass.keys,
-            pass.rests, pass.materials, points.homes, points.positions, points.motions, records_,
-            pass.partials, forces.sums, forces.sink, forces.totals);
+        kernel_for(pass)(pass.rows.size(), grid_, pass.constants, clock, pass.slice_starts,
+                         pass.rows, pass.keys, pass.rests, pass.materials, order_, points.homes,
+                         points.positions, points.motions, records_, pass.partials, forces.sums,
+                         forces.sink, forces.totals);
     }
     if (!passes_.empty()) fold(passes_.back());
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "engine/base/vector.hpp"
 #include "engine/model/springs.hpp"
 #include "engine/step/accumulator.hpp"
 #include "solvers/springs/point_layout.hpp"
@@ -22,6 +23,8 @@ struct SpringSetOptions {
     // points.
     std::size_t cache_bytes = 24'000'000;
     std::span<const std::uint32_t> broken{};  // the springs that start so, in order
+    // Where the points lie at rest, if that is known. They may then be renumbered, on the inside.
+    std::span<const Vector> places{};
 };
 
 template <class Real>
@@ -67,11 +70,15 @@ class SpringSet {
     };
 
     class Builder;
+    using SpringKernel = decltype(Kernels<Real>::gather_springs);
+
+    [[nodiscard]] const SpringKernel& kernel_for(const Pass& pass) const;
 
     const Kernels<Real>& kernels_;
     typename K::Grid grid_;
     bool scatter_;
     std::vector<Pass> passes_;
+    Buffer<std::uint32_t> order_{kernels_.device, 0};  // the point of each number, if renumbered
     Buffer<typename K::PointRecord> records_{kernels_.device, 0};
 };
 

@@ -44,7 +44,8 @@ class SpringTerm final : public Term<Real> {
                                           .layout = layout_,
                                           .far = model_.numerics.solid.far_springs,
                                           .first_id = structure.first_id,
-                                          .broken = broken});
+                                          .broken = broken,
+                                          .places = structure.rest});
     }
 
     const Model& model_;

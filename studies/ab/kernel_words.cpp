@@ -18,6 +18,7 @@ constexpr KernelWords kernels_in_words[] = {
     {"count_cells", "Counts the particles in each cell of the grid."},
     {"list_cell_members", "Lists the particles of each cell."},
     {"reorder", "Moves the particles into the order of their cells."},
+    {"sort_few", "Sorts a small layer of particles into the order of their cells, in one launch."},
     {"stash_field", "Copies an extra field aside before the sort."},
     {"place_field", "Puts an extra field into the sorted order."},
     {"mark_near_cells", "Flags the cells that are within reach of a wall."},
@@ -41,6 +42,7 @@ constexpr KernelWords kernels_in_words[] = {
     {"coast", "Takes many whole steps of bodies that touch nothing, in one launch."},
     {"interleave_points", "Packs each point's position and velocity into one record."},
     {"gather_springs", "Sums the forces of each point's own springs."},
+    {"gather_lattice", "Sums the forces of each point's own springs, in a large lattice."},
     {"gather_records", "Sums the forces of each point's own springs, from packed records."},
     {"scatter_springs", "Finds each spring's force once, and adds it to both ends."},
     {"fold_partials", "Adds up the partial sums of points that have many springs or elements."},
@@ -103,6 +105,8 @@ constexpr KernelWords kernels_in_words[] = {
     {"hold_pressures", "Gives the outlets' buffers their pressure and density."},
     {"lead_buffers", "Moves the outlets' buffers with the fluid before them."},
     {"unshift_buffers", "Keeps shifting out of the outlets' buffers."},
+    {"note_fluids", "Notes which fluids are in each region of the grid."},
+    {"mark_mixed_regions", "Flags the regions in which unlike fluids may meet."},
     {"begin_stages", "Takes the first stage of a thick fluid's viscosity."},
     {"sph_stage", "Takes one more stage of a thick fluid's viscosity."},
     {"sph_grip", "Finds the particles that walls grip too hard for those stages."},
@@ -137,7 +141,7 @@ constexpr KernelWords kernels_in_words[] = {
     {"sph_film", "Spreads the fluid's pressure into gaps that are too narrow for particles."},
     {"sph_concentration_gradient", "Finds where particles are bunched, for particle shifting."},
     {"sph_shift", "Finds how to shift particles so that they stay evenly spaced."},
-    {"sph_colour", "Finds the fluid's surface, for surface tension."},
+    {"sph_colour", "Finds the interfaces between fluids, for surface tension."},
     {"sph_normals", "Smooths the normals of the fluid's surface."},
     {"sph_turning", "Finds the curvature of the fluid's surface."},
     {"sph_tension", "Finds the force of surface tension."},
@@ -146,6 +150,8 @@ constexpr KernelWords kernels_in_words[] = {
 // A pass of SPH has a kernel for each traversal, which is named by a suffix.
 constexpr KernelWords traversals_in_words[] = {
     {"_tiled", " It works through tiles in shared memory."},
+    {"_scatter_few", " It visits each pair once, with several threads to a particle."},
+    {"_few", " Several threads share each particle, and any still walls' part is included."},
     {"_scatter", " It visits each pair once, and adds to both sides."},
     {"_join", " This last part adds up the partial sums."}};
 

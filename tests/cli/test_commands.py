@@ -126,7 +126,8 @@ def test_bench_reports_each_size_and_kernel(springtide):
     report = springtide.json("bench", "--spacing", 0.1, 0.08, "--steps", 3, "--deterministic")
     assert [row["particles"] for row in report["sph_step"]] == [600, 1260]
     assert all(row["steps"] == 3 for row in report["sph_step"])
-    assert all("sph_pressure" in row["kernel_ms"] for row in report["sph_step"])
+    for row in report["sph_step"]:
+        assert {"sph_pressure", "sph_pressure_few"} & set(row["kernel_ms"])
 
 
 def test_the_examples_in_the_docs_work(springtide):

@@ -150,10 +150,11 @@ def test_ab_sweeps_a_fluid_over_sizes(springtide):
 
 
 def test_bench_times_the_lattice_and_the_hubs(springtide):
-    lattice, hubs = springtide.json("bench", "--lattice", 8, "--backend", "cpu")["springs"]
+    lattice, hubs, mesh = springtide.json("bench", "--lattice", 8, "--backend", "cpu")["springs"]
     assert (lattice["points"], lattice["largest_degree"]) == (512, 26)
     assert lattice["springs"] == 3 * 7 * 64 + 6 * 49 * 8 + 4 * 343
     assert hubs["largest_degree"] > 64
+    assert (mesh["points"], mesh["springs"]) == (125, 3 * 4 * 25 + 6 * 16 * 5 + 4 * 64)
     assert lattice["ms_forces"] > 0
 
 

@@ -236,6 +236,31 @@ TEST_P(AgainstReference, LongRowsAgree) {
     expect_same_readings(trough(3, 1.732), {engine()});
 }
 
+// Two fluids with surface tension and shifting, in a channel whose walls cross its periodic faces.
+// Its rows are long enough for tiles, so every tiled pass also reaches across those faces.
+TEST_P(AgainstReference, PeriodicChannelsAgreeAfter100Steps) {
+    static const auto comparisons = [] {
+        std::vector<TrajectoryComparison> all;
+        for (const char* axes : {"['x']", "['x','y']"}) {
+            all.emplace_back(disturbed(model_of(R"(
+                simulation = { spacing = 0.01, duration = 1, gravity = [1, 0, -9] }
+                sph = { shifting = true }
+                fluid = [
+                    { name = "water", surface_tension = 0.07, velocity = [1, 0, 0], box = { min = [0, 0, 0], max = [0.2, 0.06, 0.04] } },
+                    { name = "foam", density = 200, box = { min = [0, 0, 0.04], max = [0.2, 0.06, 0.06] } }]
+                wall = [{ name = "channel", container = true, open = ["+z"], box = { min = [0, 0, 0], max = [0.2, 0.06, 0.08] } }])",
+                                                {std::string("simulation.periodic=") + axes})));
+        }
+        return all;
+    }();
+    for (const Precision precision : {Precision::single, Precision::double_}) {
+        if (precision == Precision::double_ && !engine().device()->info().double_precision)
+            continue;
+        for (const TrajectoryComparison& comparison : comparisons)
+            expect_all_hold({comparison.check(engine(precision))});
+    }
+}
+
 TEST_P(AgainstReference, VelocitiesAgreeAfter100Steps) {
     static const auto comparisons = [] {
         const std::vector<Model> models = mixed_models();

@@ -95,8 +95,13 @@ TEST_P(Ensembles, AFullBatchAndMoreGivesWhatEachGivesAlone) {
     };
     const Together together = run_together(engine(), 260, build, 0.02);
     EXPECT_THAT(together.failures, testing::Each(testing::IsFalse()));
+    // In so thin an oil, some probes see nothing but rounding yet. So the sums must be made in a
+    // batch's order, which the kernels for few particles do not keep.
+    SolverOptions options = engine().options();
+    options.device_options.for_few = false;
+    const Engine alone(options);
     for (const std::size_t k : {0, 1, 128, 255, 256, 259})
-        expect_as_alone(engine(), build(k), together.histories[k], 0.02);
+        expect_as_alone(alone, build(k), together.histories[k], 0.02);
 }
 
 TEST_P(Ensembles, AVariantGivesTheSameBitsInAnyCompany) {

@@ -176,8 +176,8 @@ TEST_P(Strategies, EachKernelOfAStepHasWords) {
 
 TEST(KernelWords, EveryPassOfSphHasThemInEveryTraversal) {
 #define NAME(name, ...) "sph_" #name,
-    for (const std::string name : {SPH_PASSES(NAME, NAME, NAME, NAME)}) {
-        for (const char* suffix : {"", "_tiled", "_scatter", "_join"})
+    for (const std::string name : {SPH_PASSES(NAME, NAME, NAME, NAME, NAME)}) {
+        for (const char* suffix : {"", "_tiled", "_scatter", "_join", "_few", "_scatter_few"})
             EXPECT_NE(kernel_in_words(name + suffix), "") << name << suffix;
     }
 #undef NAME

@@ -24,6 +24,7 @@ std::vector<Target> variants() {
             {"opencl", Backend::opencl, {}},
             {"opencl_portable", Backend::opencl, {.tuned = false}},
             {"cuda", Backend::cuda, {}},
+            {"cuda_large", Backend::cuda, {.for_few = false}},
             {"cuda_portable", Backend::cuda, {.tuned = false}}};
 }
 

@@ -19,7 +19,8 @@ std::ostream& operator<<(std::ostream& stream, const Target& target);
 
 // Each back end as users get it.
 std::vector<Target> backends();
-// And with each instruction set, and with the portable kernels in place of the tuned ones.
+// And with each instruction set, with the kernels of large scenes in place of those for few
+// particles, and with the portable kernels in place of the tuned ones.
 std::vector<Target> variants();
 
 class OnTarget : public testing::TestWithParam<Target> {

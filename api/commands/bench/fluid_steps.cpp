@@ -12,16 +12,6 @@
 namespace springtide::commands {
 namespace {
 
-// Other devices may lack the strategy that was asked for.
-Engine engine_on(const Bench& bench, Backend backend, int index, int threads = 0) {
-    SolverOptions options = bench.engine.options();
-    if (backend != bench.engine.device()->info().backend) options.accumulate.reset();
-    options.backend = backend;
-    options.device = index;
-    if (threads > 0) options.device_options.threads = threads;
-    return Engine(options);
-}
-
 StepBenchmark time_dam_break(const Bench& bench, double spacing, std::uint64_t steps,
                              const Engine& engine) {
     bench.options.console.say_next(fmt::format("Timing spacing {:g} m on {} ({}).", spacing,
@@ -63,7 +53,7 @@ std::string bench_sph(Bench& bench) {
 
 std::string bench_cpu(Bench& bench) {
     const double spacing = bench.size == BenchSize::tiny ? 0.1 : 0.02;
-    const Engine all = engine_on(bench, Backend::cpu, 0);
+    const Engine all = bench.engine_on(Backend::cpu, 0);
     StepColumns columns;
     const auto time = [&](const char* name, double at, std::uint64_t steps, const Engine& engine) {
         const StepBenchmark result = time_dam_break(bench, at, steps, engine);
@@ -85,9 +75,9 @@ std::string bench_cpu(Bench& bench) {
 
     if (list_devices(Backend::cpu).devices.front().units > 1) {
         const StepBenchmark one =
-            time("one_thread", spacing, 20, engine_on(bench, Backend::cpu, 0, 1));
+            time("one_thread", spacing, 20, bench.engine_on(Backend::cpu, 0, 1));
         const StepBenchmark two =
-            time("two_threads", spacing, 20, engine_on(bench, Backend::cpu, 0, 2));
+            time("two_threads", spacing, 20, bench.engine_on(Backend::cpu, 0, 2));
         bench.summary.set("two_threads", one.ms_per_step / two.ms_per_step, count_of(one));
     }
     bench.print(step_table("SPH step on the CPU", columns));
@@ -95,22 +85,14 @@ std::string bench_cpu(Bench& bench) {
 }
 
 std::string bench_opencl(Bench& bench) {
-    const DeviceInfo& own = bench.engine.device()->info();
-    const Backend other = own.backend == Backend::cuda ? Backend::opencl : Backend::cuda;
-    const DeviceList list = list_devices(other);
-    const auto same_gpu = std::ranges::find(list.devices, own.name, &DeviceInfo::name);
-    if (!own.gpu || same_gpu == list.devices.end())
-        return "it needs a GPU that has both CUDA and OpenCL";
-
-    const Engine second = engine_on(bench, other, same_gpu->index);
-    const bool cuda_first = own.backend == Backend::cuda;
+    const std::vector<Engine> engines = bench.cuda_and_opencl();
+    if (engines.empty()) return needs_both;
     StepColumns columns;
-    for (const Engine* engine :
-         {cuda_first ? &bench.engine : &second, cuda_first ? &second : &bench.engine}) {
+    for (const Engine& engine : engines) {
         const StepBenchmark result =
-            time_dam_break(bench, bench.by_size(0.0088, 0.02, 0.1), 500, *engine);
-        columns.emplace_back(engine->backend_name(), result);
-        bench.report.json["opencl"][engine->backend_name()] = json_of(result);
+            time_dam_break(bench, bench.by_size(0.0088, 0.02, 0.1), 500, engine);
+        columns.emplace_back(engine.backend_name(), result);
+        bench.report.json["opencl"][engine.backend_name()] = json_of(result);
     }
     bench.summary.set("opencl", columns[1].second.ms_per_step / columns[0].second.ms_per_step,
                       count_of(columns[0].second));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "api/commands/bench/kernel_rows.hpp"
 
 namespace springtide::commands {
@@ -17,6 +19,26 @@ StepBenchmark Bench::time_steps(const SceneDefinition& scene, std::uint64_t step
                                 const Engine& on) const {
     return benchmark_step(scene, on,
                           std::min({steps, options.steps, by_size<std::uint64_t>(steps, 30, 3)}));
+}
+
+Engine Bench::engine_on(Backend backend, int index, int threads) const {
+    SolverOptions other = engine.options();
+    if (backend != engine.device()->info().backend) other.accumulate.reset();
+    other.backend = backend;
+    other.device = index;
+    if (threads > 0) other.device_options.threads = threads;
+    return Engine(other);
+}
+
+std::vector<Engine> Bench::cuda_and_opencl() const {
+    const DeviceInfo& device = engine.device()->info();
+    const Backend other = device.backend == Backend::cuda ? Backend::opencl : Backend::cuda;
+    const DeviceList list = list_devices(other);
+    const auto same_gpu = std::ranges::find(list.devices, device.name, &DeviceInfo::name);
+    if (!device.gpu || same_gpu == list.devices.end()) return {};
+    std::vector<Engine> engines{engine, engine_on(other, same_gpu->index)};
+    if (other == Backend::cuda) std::swap(engines[0], engines[1]);
+    return engines;
 }
 
 void Bench::print(const std::string& paragraph) {

@@ -26,14 +26,24 @@ struct Bench {
     [[nodiscard]] StepBenchmark time_steps(const SceneDefinition& scene, std::uint64_t steps,
                                            const Engine& on) const;
 
+    // Another device, with the same options as far as it has them.
+    [[nodiscard]] Engine engine_on(Backend backend, int index, int threads = 0) const;
+    // The GPU under both back ends, in that order. It is empty if the device is no such GPU.
+    [[nodiscard]] std::vector<Engine> cuda_and_opencl() const;
+
     void print(const std::string& paragraph);
 };
+
+constexpr const char* needs_both = "it needs a GPU that has both CUDA and OpenCL";
 
 // Each gives why any of its figures has no value.
 std::string bench_sph(Bench& bench);
 std::string bench_kleefsman(Bench& bench);
 std::string bench_cpu(Bench& bench);
 std::string bench_opencl(Bench& bench);
+std::string bench_features(Bench& bench);
+std::string bench_small(Bench& bench);
+std::string bench_sort(Bench& bench);
 std::string bench_soft(Bench& bench);
 std::string bench_stiff(Bench& bench);
 std::string bench_coupled(Bench& bench);

@@ -25,6 +25,31 @@ Json json_of_run(const RunBenchmark& run) {
 
 }  // namespace
 
+// Each is timed twice: its steps alone, and as a run with its probes and frames.
+std::string bench_small(Bench& bench) {
+    std::vector<std::string> overrides;
+    if (bench.size != BenchSize::full)
+        overrides.push_back(
+            fmt::format("simulation.duration={}", bench.size == BenchSize::tiny ? 0.001 : 0.05));
+    StepColumns columns;
+    std::string runs;
+    for (const std::string name : {"dam_break_on_wall", "rising_bubble"}) {
+        bench.options.console.say_next(fmt::format("Timing {}.toml.", name));
+        const SceneDefinition scene = small_scene(name, overrides);
+        const StepBenchmark steps = bench.time_steps(scene, Solver::any_number, bench.engine);
+        const RunBenchmark run = benchmark_run(scene, bench.engine);
+        const double in_run = 1e6 * run.stepping_seconds / double(run.steps);
+        columns.emplace_back(name, steps);
+        bench.report.json["small"][name] = json_of(steps);
+        bench.report.json["small"][name]["run"] = json_of_run(run);
+        bench.summary.set(name, 1e3 * steps.ms_per_step, count_of(steps));
+        runs += fmt::format("With its probes and frames, a step of {} takes {} µs.\n", name,
+                            four_digits(in_run));
+    }
+    bench.print(step_table("Small scenes", columns) + runs);
+    return "";
+}
+
 std::string bench_kleefsman(Bench& bench) {
     std::vector<std::string> overrides = bench.options.overrides;
     if (bench.size == BenchSize::tiny)

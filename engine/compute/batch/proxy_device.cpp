@@ -11,16 +11,18 @@
 namespace springtide {
 namespace {
 
-// A resident launch occupies the whole device, so it cannot be merged with others.
-DeviceInfo without_resident_launches(DeviceInfo info) {
+// A resident launch occupies the whole device, so it cannot be merged with others. And small
+// simulations fill the device together, so they take the kernels of a large one.
+DeviceInfo as_shared(DeviceInfo info) {
     info.resident_bytes = 0;
+    info.few_particles = 0;
     return info;
 }
 
 }  // namespace
 
 ProxyDevice::ProxyDevice(BatchArena& shared, Queue& queue, std::function<void()> wait)
-    : ComputeDevice(without_resident_launches(shared.device.info())),
+    : ComputeDevice(as_shared(shared.device.info())),
       shared_(shared),
       queue_(queue),
       wait_(std::move(wait)) {}
@@ -68,7 +70,7 @@ std::size_t ProxyDevice::native_scan_bytes(std::uint32_t count) {
     return shared_.native_scan_bytes(count);
 }
 
-std::function<void()> ProxyDevice::record(std::function<void()> work) {
+std::function<void()> ProxyDevice::record(std::function<void()> work, bool /*small*/) {
     const auto recording = std::make_shared<Queue>();
     with_swapped(queue_, *recording, [&] {
         ++recordings_;

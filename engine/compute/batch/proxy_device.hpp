@@ -20,7 +20,7 @@ class ProxyDevice final : public ComputeDevice {
         return shared_.device.lacks_tuned_kernels();
     }
     std::size_t native_scan_bytes(std::uint32_t count) override;
-    std::function<void()> record(std::function<void()> work) override;
+    std::function<void()> record(std::function<void()> work, bool small) override;
 
   private:
     Memory allocate_raw(std::size_t bytes) override;

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cstdio>
 
-#include "engine/base/errors.hpp"
 #include "engine/base/swapped.hpp"
 #include "engine/compute/backends.hpp"
 #include "engine/compute/batch/row_device.hpp"
-#include "engine/compute/cuda/cub_scan.hpp"
+#include "engine/compute/cuda/calls.hpp"
+#include "engine/compute/cuda/cub.hpp"
+#include "engine/compute/cuda/graph_capture.hpp"
 #include "engine/compute/cuda/transfers.hpp"
 #include "engine/compute/lookup.hpp"
 #include "engine/compute/run_time/nvrtc.hpp"
@@ -18,21 +18,9 @@
 namespace springtide {
 namespace {
 
-void check(cudaError_t result, std::string_view doing) {
-    if (result == cudaSuccess) return;
-    throw RunError(fmt::format("CUDA failed while {}: {}.", doing, cudaGetErrorString(result)));
-}
-
-// A destructor cannot throw.
-void check_release(cudaError_t result) {
-    if (result != cudaSuccess)
-        std::fprintf(stderr, "CUDA failed while cleaning up: %s.\n", cudaGetErrorString(result));
-}
-
-template <class Object>
-std::shared_ptr<Object> own(Object* object, cudaError_t (*destroy)(Object*)) {
-    return {object, [destroy](Object* owned) { check_release(destroy(owned)); }};
-}
+using cuda::check;
+using cuda::check_release;
+using cuda::own;
 
 // A lower number is a higher priority.
 std::shared_ptr<CUstream_st> make_stream(int priority) {
@@ -53,6 +41,17 @@ void reserve_shared(const void* function, const char* name, std::size_t bytes) {
           fmt::format("reserving shared memory for {}", name));
 }
 
+// It takes code that was compiled for compute capability 9.0, and graphs have it from CUDA 12.3.
+bool starts_kernels_early(const void* function) {
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, function), "describing a kernel");
+    int driver = 0;
+    check(cudaDriverGetVersion(&driver), "finding the driver's version");
+    return attributes.ptxVersion >= 90 && std::min(driver, CUDART_VERSION) >= 12030;
+}
+
+constexpr std::size_t most_cleared_by_kernel = 1U << 21U;  // bytes
+
 // What a resident kernel may declare for itself.
 constexpr std::size_t static_shared_bytes = 1024;
 
@@ -65,6 +64,7 @@ class CudaDevice final : public ComputeDevice, public RowDevice {
         for (auto& side : side_streams_) side = make_stream(-1);
         events_ = {make_event(cudaEventDefault), make_event(cudaEventDefault)};
         handover_ = make_event(cudaEventDisableTiming);
+        can_wait_ = options.tuned && starts_kernels_early(clearer_.single_precision);
     }
 
     Memory allocate_pinned(std::size_t bytes) override {
@@ -106,22 +106,22 @@ class CudaDevice final : public ComputeDevice, public RowDevice {
         return bytes;
     }
 
-    std::function<void()> record(std::function<void()> work) override {
+    std::size_t native_sort_bytes(std::uint32_t count) override {
+        std::size_t bytes = 0;
+        if (options_.tuned)
+            check(cub_sort(nullptr, bytes, {}, {}, count, stream_.get()), "planning a sort");
+        return bytes;
+    }
+
+    std::function<void()> record(std::function<void()> work, bool small) override {
         const std::shared_lock recording(cuda_recording_mutex());
-        check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeThreadLocal),
-              "starting a graph");
-        cudaGraph_t graph = nullptr;
-        try {
-            work();
-        } catch (...) {
-            if (cudaStreamEndCapture(stream_.get(), &graph) == cudaSuccess)
-                own(graph, cudaGraphDestroy);
-            throw;
-        }
-        check(cudaStreamEndCapture(stream_.get(), &graph), "recording a graph");
-        const auto recorded = own(graph, cudaGraphDestroy);
+        cuda::GraphCapture capture(stream_.get());
+        cuda::GraphCapture* under_way = small && can_wait_ ? &capture : nullptr;
+        with_swapped(capture_, under_way, work);
+        const auto graph = capture.end();
         cudaGraphExec_t ready = nullptr;
-        check(cudaGraphInstantiateWithFlags(&ready, graph, cudaGraphInstantiateFlagUseNodePriority),
+        check(cudaGraphInstantiateWithFlags(&ready, graph.get(),
+                                            cudaGraphInstantiateFlagUseNodePriority),
               "preparing a graph");
         return [this, replay = own(ready, cudaGraphExecDestroy)] {
             check(cudaGraphLaunch(replay.get(), stream_.get()), "launching a graph");
@@ -129,6 +129,7 @@ class CudaDevice final : public ComputeDevice, public RowDevice {
     }
 
     void overlap(const std::function<void()>& aside, const std::function<void()>& main) override {
+        if (capture_ != nullptr) return capture_->branch(aside, main);
         // They take turns, so that an overlap within another gets a stream of its own.
         auto& side = side_streams_[overlaps_++ % side_streams_.size()];
         follow(side.get(), stream_.get());
@@ -189,9 +190,13 @@ class CudaDevice final : public ComputeDevice, public RowDevice {
         if (kernel.entry->from_nvrtc)
             return launch_cuda_kernel(kernel.function, {blocks.x, blocks.y},
                                       kernel.entry->block_size, stream_.get(), values);
-        const cudaError_t result =
-            cudaLaunchKernel(kernel.function, blocks, kernel.entry->block_size, values,
-                             kernel.entry->shared_bytes, stream_.get());
+        const unsigned block_size = kernel.entry->block_size;
+        std::vector<cudaLaunchAttribute> attributes;
+        if (capture_ != nullptr) attributes = capture_->attributes_of_next(kernel.entry->waits);
+        const cudaLaunchConfig_t launch{
+            blocks,        block_size,        kernel.entry->shared_bytes,
+            stream_.get(), attributes.data(), unsigned(attributes.size())};
+        const cudaError_t result = cudaLaunchKernelExC(&launch, kernel.function, values);
         if (result != cudaSuccess) check(result, fmt::format("launching {}", kernel.entry->name));
     }
 
@@ -211,7 +216,13 @@ class CudaDevice final : public ComputeDevice, public RowDevice {
     }
 
     void queue_clear(void* memory, std::size_t bytes) override {
-        check(cudaMemsetAsync(memory, 0, bytes, stream_.get()), "clearing memory");
+        if (capture_ == nullptr || bytes > most_cleared_by_kernel)
+            return check(cudaMemsetAsync(memory, 0, bytes, stream_.get()), "clearing memory");
+        // Unlike a memset, a kernel can start early, and lets the next one do so.
+        auto count = std::uint32_t(bytes);
+        std::array<void*, 2> values{&memory, &count};
+        start(*prepared(clearer_, clearer_.single_precision),
+              count / (16 * clearer_.block_size) + 1, values.data());
     }
 
     void queue_kernel(const void* kernel, Launch launch, std::span<Argument> arguments) override {
@@ -230,6 +241,13 @@ class CudaDevice final : public ComputeDevice, public RowDevice {
         check(cub_scan(scratch, bytes, values, count, stream_.get()), "scanning");
     }
 
+    void queue_sort(KeysAndValues pairs, KeysAndValues spare, std::uint32_t count, void* scratch,
+                    std::size_t bytes) override {
+        check(cub_sort(scratch, bytes, {pairs.keys, spare.keys}, {pairs.values, spare.values},
+                       count, stream_.get()),
+              "sorting");
+    }
+
     double time(const std::function<void()>& queue) override {
         check(cudaEventRecord(events_[0].get(), stream_.get()), "starting a timer");
         queue();
@@ -242,6 +260,8 @@ class CudaDevice final : public ComputeDevice, public RowDevice {
     }
 
     ComputeOptions options_;
+    bool can_wait_ = false;
+    cuda::GraphCapture* capture_ = nullptr;  // Set while kernels that start early are recorded.
     std::shared_ptr<CUstream_st> stream_;
     std::array<std::shared_ptr<CUstream_st>, 4> side_streams_;
     std::size_t overlaps_ = 0;
@@ -251,6 +271,7 @@ class CudaDevice final : public ComputeDevice, public RowDevice {
     std::map<const void*, Found> found_;
     kernels::CudaEntry mover_ = cuda_mover();
     kernels::CudaEntry scanner_ = cuda_scanner();
+    kernels::CudaEntry clearer_ = cuda_clearer();
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "engine/compute/batch/transfer.hpp"
 #include "engine/compute/cuda/transfers.hpp"
+#include "kernels/backends/cuda/dialect.cuh"
 
 namespace springtide {
 namespace {
@@ -35,6 +36,12 @@ __global__ void move_in_rows(const char* inbox, std::uint64_t first, std::uint32
     const std::uint64_t words = transfer.place % 16 == 0 ? transfer.bytes / 16 : 0;
     move_words<uint4>(to, from, 0, words);
     move_words<char>(to, from, 16 * words, transfer.bytes);
+}
+
+__global__ void clear_bytes(char* memory, std::uint32_t bytes) {
+    kernels::wait_for_earlier_kernels();
+    move_words<uint4>(memory, nullptr, 0, bytes / 16);
+    move_words<char>(memory, nullptr, bytes / 16 * 16, bytes);
 }
 
 __global__ void __launch_bounds__(scanner_block)
@@ -72,6 +79,13 @@ __global__ void __launch_bounds__(scanner_block)
 
 kernels::CudaEntry cuda_mover() {
     return {"move_in_rows", reinterpret_cast<const void*>(move_in_rows), nullptr, mover_block};
+}
+
+kernels::CudaEntry cuda_clearer() {
+    kernels::CudaEntry entry{"clear_bytes", reinterpret_cast<const void*>(clear_bytes), nullptr,
+                             mover_block};
+    entry.waits = true;
+    return entry;
 }
 
 kernels::CudaEntry cuda_scanner() {

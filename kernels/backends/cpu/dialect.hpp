@@ -22,6 +22,7 @@
 #define GROUP_MEMORY
 #define IN_GROUP
 #define GROUP_INDEX (work.begin / (work.end - work.begin))
+#define GROUP_THREAD 0U
 #define FOR_EACH_GROUP(group, size) \
     for (uint group = (work.begin + (size)-1) / (size); (group) * (size) < work.end; ++(group))
 #define FOR_EACH_IN_GROUP(item, count) for (uint item = 0; (item) < (count); ++(item))

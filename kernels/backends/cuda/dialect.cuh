@@ -24,6 +24,7 @@
 #define GROUP_MEMORY __shared__
 #define IN_GROUP
 #define GROUP_INDEX blockIdx.x
+#define GROUP_THREAD threadIdx.x
 // Loops over the runs of `size` items that belong to this work-group, which must have at most
 // `size` threads.
 #define FOR_EACH_GROUP(group, size) \
@@ -62,6 +63,15 @@ namespace springtide::kernels {
 using int64 = std::int64_t;
 using uint = std::uint32_t;
 using uchar = std::uint8_t;
+
+// From compute capability 9.0, a kernel can be started while the one before it still runs, which
+// hides most of the time between the two. It must then call this before it touches any memory.
+KERNEL_FUNCTION void wait_for_earlier_kernels() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
 
 KERNEL_FUNCTION float saturate(float value) { return __saturatef(value); }
 KERNEL_FUNCTION double saturate(double value) { return fmin(fmax(value, 0.0), 1.0); }

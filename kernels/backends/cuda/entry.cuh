@@ -5,14 +5,25 @@
 #include "kernels/backends/dialect.hpp"
 #include "kernels/backends/table.hpp"
 
+#define CUDA_KERNEL(Kernels, name, ...)                                            \
+    template <class Real, class... Parameters>                                     \
+    __global__ void __launch_bounds__(__VA_ARGS__) name(Parameters... arguments) { \
+        wait_for_earlier_kernels();                                                \
+        Kernels<Real>::name(arguments...);                                         \
+    }
+
 // Defines a __global__ function under the kernel's own name, which is what a profiler shows, and a
-// function that gives its address. The macro's last arguments are the launch bounds. Single
-// precision with fast maths also gets a batched form.
+// function that gives its address. The macro's last arguments are the launch bounds.
+#define CUDA_LONE_GLOBAL(Kernels, name, ...)                             \
+    CUDA_KERNEL(Kernels, name, __VA_ARGS__)                              \
+    template <class Real, class... Parameters>                           \
+    const void* name##_address(void (*)(Parameters...)) {                \
+        return reinterpret_cast<const void*>(name<Real, Parameters...>); \
+    }
+
+// The same, and single precision with fast maths also gets a batched form.
 #define CUDA_GLOBAL(Kernels, name, ...)                                                    \
-    template <class Real, class... Parameters>                                             \
-    __global__ void __launch_bounds__(__VA_ARGS__) name(Parameters... arguments) {         \
-        Kernels<Real>::name(arguments...);                                                 \
-    }                                                                                      \
+    CUDA_KERNEL(Kernels, name, __VA_ARGS__)                                                \
     template <class Real, class... Parameters>                                             \
     __global__ void __launch_bounds__((block_size_in<__VA_ARGS__>)) name##_in_rows(        \
         const char* __restrict__ inbox, std::uint64_t first, std::uint32_t stride) {       \
@@ -34,12 +45,16 @@
 #define CUDA_FUNCTION(Real, name) \
     name##_address<Real>(std::add_pointer_t<decltype(Source<Real>::name)>{})
 
+// The entry of functions that CUDA_GLOBAL has defined.
+#define CUDA_WAITING_ENTRY(name, in_single, in_double, block_size) \
+    CudaEntry { #name, in_single, in_double, block_size, 0, false, true }
+
 #if FAST_MATHS
 #define CUDA_ENTRY(name, block_size) \
-    CudaEntry { #name, CUDA_FUNCTION(float, name), CUDA_FUNCTION(double, name), block_size }
+    CUDA_WAITING_ENTRY(name, CUDA_FUNCTION(float, name), CUDA_FUNCTION(double, name), block_size)
 #else
 #define CUDA_ENTRY(name, block_size) \
-    CudaEntry { #name, CUDA_FUNCTION(float, name), nullptr, block_size }
+    CUDA_WAITING_ENTRY(name, CUDA_FUNCTION(float, name), nullptr, block_size)
 #endif
 
 // The same for a program in single precision alone. `Specialised` is `Portable` itself, or its

@@ -28,6 +28,7 @@ typedef int fixed_offset;
 #define GROUP_MEMORY __local
 #define IN_GROUP __local
 #define GROUP_INDEX ((uint)get_group_id(0))
+#define GROUP_THREAD ((uint)get_local_id(0))
 // The runs of `size` items that are this work group's. It may have no more threads than that.
 #define FOR_EACH_GROUP(group, size) \
     for (uint group = GROUP_INDEX; (group) * (size) < work.end; (group) = work.end / (size) + 1)

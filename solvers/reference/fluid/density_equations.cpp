@@ -177,6 +177,8 @@ Condition DensityEquations::advance(std::size_t i) const {
     next.density = std::max(around_.fluid.density[i] + gain * kind.density,
                             (1 + numerics.least_compression) * kind.density);
     next.volume = around_.fluid.mass[i] / next.density;
+    next.earlier_volume = around_.fluid.mass[i] / around_.fluid.density[i];
+    next.colour = found.gradient / (1 + compression(i));
     // Viscosity dissipates μ times the square of the strain rate in each unit of volume.
     next.strain_rate = std::sqrt(std::max(found.dissipation, 0.0) / model.mean_volume);
     next.cohesion = -viscous_cohesion *

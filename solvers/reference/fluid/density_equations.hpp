@@ -21,6 +21,9 @@ struct Condition {
     // Continuity and diffusion, 1/s. The volume correction is not in it.
     double compression_rate = 0;
     Vector force = Vector::Zero();  // N, of viscosity between particles and of the relief
+    double earlier_volume = 0;      // m³; before the step
+    // 1/m; the gradient of colour, if all its neighbours have its own surface tension
+    Vector colour = Vector::Zero();
     // Pa m⁶; the stress that gives back artificial viscosity, times a volume squared
     Eigen::Matrix3d correction = Eigen::Matrix3d::Zero();
 };

@@ -40,12 +40,13 @@ class TensionEquations {
         const double depth = curvature_depth * around_.h * sides / weights;
         const double curvature = (around_.model.dimensions() - 1) * sum / weights /
                                  std::max(1 + depth * sum / weights, 0.5);
-        const Vector pull = slopes(i, tension(i), [&](std::size_t j) {
-            // Each side of an interface bears its tension in proportion to its density.
-            const double density = around_.kind_of(i).density;
-            return tension(i) - std::abs(tension(j) - tension(i)) * density /
-                                    (density + around_.kind_of(j).density);
-        });
+        const Vector pull = tension(i) * gradient(i) + unlike_slopes(i, [&](std::size_t j) {
+                                // Each side of an interface bears its tension in proportion to its
+                                // density.
+                                const double density = around_.kind_of(i).density;
+                                return tension(i) - std::abs(tension(j) - tension(i)) * density /
+                                                        (density + around_.kind_of(j).density);
+                            });
         return 2 * std::min(1.0, exposure(i) / 0.04) * curvature * densities_.of(i).volume *
                pull.dot(normal(i)) * normal(i);
     }
@@ -63,24 +64,21 @@ class TensionEquations {
         });
     }
 
-    // The gradient of a field that has one value in walls, and `in_fluid(j)` at each particle.
-    template <class InFluid>
-    [[nodiscard]] Vector slopes(std::size_t i, double in_walls, InFluid in_fluid) const {
+    // The gradient of a field that is `value(j)` at each particle of another tension, and else 0.
+    template <class Value>
+    [[nodiscard]] Vector unlike_slopes(std::size_t i, Value value) const {
         Vector sum = Vector::Zero();
         around_.meet_fluid(around_.fluid.position[i], [&](std::size_t j, const Vector& offset) {
-            sum += in_fluid(j) * densities_.of(j).volume * around_.slope(offset.norm()) * offset;
+            if (tension(j) != tension(i)) sum += value(j) * around_.slope(offset.norm()) * offset;
         });
-        around_.meet_walls(around_.fluid.position[i], [&](std::size_t w, const Vector& offset) {
-            sum += in_walls * around_.boundary()[w].volume * around_.slope(offset.norm()) * offset;
-        });
-        return sum;
+        return densities_.of(i).earlier_volume * sum;
     }
 
     Vector gradient(std::size_t i) {
         std::optional<Vector>& kept = gradients_[i];
-        return kept ? *kept : kept.emplace(slopes(i, 1, [&](std::size_t j) {
-            return double(tension(j) == tension(i));
-        }));
+        if (kept) return *kept;
+        return kept.emplace(densities_.of(i).colour -
+                            unlike_slopes(i, [](std::size_t /*j*/) { return 1.0; }));
     }
 
     double exposure(std::size_t i) { return std::max(0.0, around_.h * gradient(i).norm() - 0.02); }

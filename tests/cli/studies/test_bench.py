@@ -21,10 +21,11 @@ def test_every_row_of_the_summary_has_a_figure_or_a_reason(springtide):
     assert report["failures"] == {}
 
     targets = {row["name"]: row for row in report["targets"]}
-    assert len(targets) == 24
+    assert len(targets) == 34
     assert {row["part"] for row in targets.values()} == set(report["seconds"]) - {"total"}
     skipped = {name for name, row in targets.items() if row["skipped"]}
     expected = {"step_4m", "step_1m", "step_82k", "bytes_4m", "opencl", "error_H2", "error_H3"}
+    expected.add("sort_opencl")
     assert skipped - {"two_threads"} == expected
     for name, row in targets.items():
         assert set(row) == {"name", "part", "what", "value", "unit", "size", "skipped"}, name
@@ -48,6 +49,22 @@ def test_every_row_of_the_summary_has_a_figure_or_a_reason(springtide):
         assert soft["ms_per_step"] == value[f"soft_{model}"]
         assert {"touch_shapes", "touch_bodies"} < set(soft["kernel_ms"])
         assert any("springs" in name for name in soft["kernel_ms"]) == (model == "springs")
+
+    features = report["features"]
+    for name, kernel in [
+        ("second_fluid", "sph_mixture_pressure"),
+        ("shifting", "sph_shift"),
+        ("tension", "sph_tension"),
+        ("non_newtonian", "sph_shear"),
+    ]:
+        assert kernel in features[name]["kernel_ms"]
+        assert kernel not in features["plain"]["kernel_ms"]
+        ratio = features[name]["ms_per_step"] / features["plain"]["ms_per_step"]
+        assert value[f"with_{name}"] == pytest.approx(ratio)
+    assert features["periodic"]["wall_particles"] < features["plain"]["wall_particles"]
+    assert features["double"]["device_bytes"] > 1.5 * features["plain"]["device_bytes"]
+    assert [scene["particles"] for scene in report["small"].values()] == [7200, 12777]
+    assert report["sort"]["ms"] == {"cpu": value["sort"]}
 
     for name, stiff in report["stiff"].items():
         seconds = stiff["ms_per_step"] * (stiff["steps"] + 1) / 1e3

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <numeric>
 #include <random>
 
 #include "engine/base/background.hpp"
 #include "engine/base/errors.hpp"
+#include "engine/compute/radix_sort.hpp"
 #include "engine/compute/scan.hpp"
 #include "tests/support/support.hpp"
 
@@ -51,6 +53,39 @@ TEST_P(Compute, ScanMatchesTheStandardLibrary) {
         std::exclusive_scan(values.begin(), values.end(), values.begin(), 0U);
         EXPECT_TRUE(buffer.download() == values) << size;
     }
+}
+
+// The keys have only the bits of `mask`. The pairs past the last must stay as they are.
+void expect_stable_sort(ComputeDevice& device, std::size_t count, std::uint32_t mask) {
+    std::mt19937 random(2);
+    std::vector<std::uint32_t> unsorted(count + 3);
+    for (auto& key : unsorted) key = std::uint32_t(random()) & mask;
+    std::vector<std::uint32_t> order(unsorted.size());
+    std::iota(order.begin(), order.end(), 0U);
+    Counts keys(device, unsorted), values(device, order);
+    Counts spare_keys(device, count), spare_values(device, count);
+    RadixSort(device, 2 * count)(count, {keys, values}, {spare_keys, spare_values});
+
+    std::ranges::stable_sort(order.begin(), order.end() - 3, {},
+                             [&](std::uint32_t i) { return unsorted[i]; });
+    EXPECT_TRUE(values.download() == order) << count << " keys of mask " << mask;
+    for (std::uint32_t& index : order) index = unsorted[index];
+    EXPECT_TRUE(keys.download() == order) << count << " keys of mask " << mask;
+}
+
+// The sizes fall on both sides of a tile, and the largest has several tiles to a run.
+TEST_P(Compute, TheRadixSortIsStableAndMatchesTheStandardLibrary) {
+    ComputeDevice& device = *engine().device();
+    for (const std::size_t count : {0, 1, 2, 255, 3839, 3840, 3841, 100'003}) {
+        for (const std::uint32_t mask : {0xffffffffU, 0x80010081U, 0xff0000ffU, 0U})
+            expect_stable_sort(device, count, mask);
+    }
+    if (device.info().gpu) expect_stable_sort(device, 7'000'001, 0xf0ffff0fU);
+}
+
+// It is small enough for Oclgrind.
+TEST_P(Compute, EveryKernelOfTheSortStaysInItsBuffers) {
+    expect_stable_sort(*engine().device(), 3900, 0xffffffffU);
 }
 
 TEST_P(Compute, MemoryIsCountedUntilItIsFreed) {

@@ -187,6 +187,9 @@ TEST_P(ImagePasses, ConvolutionsMatchTheReference) {
         expect_as_reference(WeightsFile(5, 5).pass(), wide, 1e-6);
     }
     expect_as_reference("gaussian", noise({5, 131, 3}), 1e-6);
+    // The radii fall on both sides of a half of what one sweep takes, and of all of it.
+    for (const char* sigma : {"2", "2.1", "4", "4.1"})
+        expect_as_reference(std::string("gaussian:sigma=") + sigma, noise({150, 67, 4}), 1e-6);
 }
 
 TEST_P(ImagePasses, WaveletsMatchTheReferenceAndComeBackAtAnySize) {
@@ -203,6 +206,15 @@ TEST_P(ImagePasses, WaveletsMatchTheReferenceAndComeBackAtAnySize) {
                 expect_as_reference(text, image, limit);
                 EXPECT_EQ(through({text, "wavelet-inverse"}, image).bytes, image.bytes) << text;
             }
+        }
+    }
+    // Several tiles each way, and enough levels for the corners to take turns in their buffer.
+    for (std::uint32_t channels = 1; channels <= 4; ++channels) {
+        const Image image = noise(as_levels({803 / channels, 52 + channels, channels}, 16));
+        for (const auto& [text, limit] : {std::pair{"wavelet:filter=5/3,levels=5", 0.0},
+                                          {"wavelet:filter=9/7,levels=4", 5e-6}}) {
+            expect_as_reference(text, image, limit);
+            EXPECT_EQ(through({text, "wavelet-inverse"}, image).bytes, image.bytes) << text;
         }
     }
     expect_as_reference("wavelet-inverse", noise({37, 29, 3, Sample::int32, 16}), 0);
@@ -261,7 +273,7 @@ TEST_P(ImagePasses, APoissonBlendRecoversAnImageFromItsLaplacian) {
     chain.run(DeviceImage(device(), noise(whole.format, 3)));  // It must leave nothing behind.
     const DeviceImage input(device(), stored(holed));
     DeviceImage output(device(), whole.format);
-    device().record([&] { chain.run(input, output); })();
+    device().record([&] { chain.run(input, output); }, true)();
     expect_near(output.download(), exact(whole), 0.5 / 65535);
 }
 
@@ -274,7 +286,7 @@ TEST_P(ImagePasses, AChainKeepsItsBuffersAndFollowsAChangeOfFormat) {
         const void* const buffer = chain.run(first).handle();
         const std::size_t bytes = device().bytes_in_use();
         // On CUDA, recording fails if anything allocates or waits.
-        device().record([&] { chain.run(second); })();
+        device().record([&] { chain.run(second); }, false)();
         EXPECT_EQ(chain.run(second).handle(), buffer);
         EXPECT_EQ(device().bytes_in_use(), bytes);
         EXPECT_EQ(chain.run(second).download().bytes, through(texts, second.download()).bytes);

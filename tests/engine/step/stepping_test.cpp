@@ -170,6 +170,21 @@ TEST_P(Stepping, ANotANumberIsCaughtAndHangsNoStrategy) {
     }
 }
 
+// There are enough particles for the device to sort them. Each must still have its own values,
+// which at the start are those of the model.
+TEST_P(Stepping, ALargeFrameIsInOrderOfId) {
+    Model model = model_of(R"(simulation = { dimensions = 2, duration = 1, spacing = 0.01 }
+        fluid = [{ name = "water", box = { min = [0, 0, 0], max = [2, 0, 1.7] } }])");
+    stir(model);
+    const Particles state = start_simulation(model, engine()).solver->capture()();
+    ASSERT_EQ(state.size(), 34'000);
+    EXPECT_TRUE(state.id == model.particles.id);
+    for (std::size_t i = 0; i < state.size(); ++i) {
+        ASSERT_LT((state.position[i] - model.particles.position[i]).norm(), 1e-8) << i;
+        ASSERT_LT((state.velocity[i] - model.particles.velocity[i]).norm(), 1e-6) << i;
+    }
+}
+
 TEST_P(Stepping, TheMemoryEstimateIsClose) {
     const Model model = shipped_model("kleefsman.toml", {"simulation.spacing=0.05"});
     const StartedSolver simulation = start_simulation(model, engine());

@@ -73,12 +73,13 @@ TEST(FluidCases, AFigureBeyondEitherEndOfItsRangeFailsAndTheCheaperVersionWidens
     EXPECT_THAT(verdicts(false), testing::ElementsAre(true, true, false));
 }
 
-// The inlet gives 0.024 m² of water, and the block takes 0.004 m².
+// The inlet gives 0.024 m² of water, and the block takes 0.004 m². The inlet is too high for the
+// block to jam under it, even if the block is tipped on end.
 History block_in_a_filling_tank(const Engine& engine, double density) {
     return {model_of(R"(
         simulation = { dimensions = 2, spacing = 0.01, duration = 2.5 }
         output.probe_interval = 0.005
-        inlet = [{ name = "feed", box = { min = [0, 0, 0.15], max = [0.04, 0, 0.15] }, velocity = [0, 0, -0.5], stop = 1.2 }]
+        inlet = [{ name = "feed", box = { min = [0, 0, 0.2], max = [0.04, 0, 0.2] }, velocity = [0, 0, -0.5], stop = 1.2 }]
         wall = [{ name = "tank", box = { min = [0, 0, 0], max = [0.25, 0, 0.25] }, container = true, friction = 0.8 }]
         body = [{ name = "block", model = "rigid", box = { min = [0.11, 0, 0], max = [0.21, 0, 0.04] } }]
         probes = { block = { kind = "position", of = "block" }, load = { kind = "force", of = "tank" } })",

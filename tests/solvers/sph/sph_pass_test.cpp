@@ -41,7 +41,7 @@ std::vector<Single::Vec4> density_pass_on(const Model& model, ParticleStore<floa
     Accumulator<float> sums(store.kernels, MOST_SUM_VECTORS * store.capacity());
     sums.use(accumulate, {});
 
-    Passes<float> passes(store, constants);
+    Passes<float> passes(store, constants, 0);
     passes.use(accumulate);
     auto own = passes.fluid();
     own.owned = {begin, end};
@@ -60,12 +60,8 @@ std::vector<Single::Vec4> density_pass_on(const Model& model, ParticleStore<floa
     arguments.options.scattered = int(sums.scatters());
     arguments.options.largest_force = arguments.options.largest_rate = 1;
     store.forces.sums.clear();
-    const PassKernels& pass = passes.density;
-    passes.launch(sums.scatters()  ? pass.scatter
-                  : passes.tiled() ? pass.tiled
-                                   : pass.gather,
-                  end, arguments);
-    passes.launch(pass.join, store.capacity(), arguments);
+    passes.within(passes.density, arguments);
+    passes.launch(passes.density.join, store.capacity(), arguments);
     return store.forces.sums.download(store.count());
 }
 

@@ -9,6 +9,7 @@
 #include "engine/model/setup/build_model.hpp"
 #include "engine/step/particle_store.hpp"
 #include "solvers/reference/reference_solver.hpp"
+#include "solvers/springs/renumbering.hpp"
 #include "solvers/springs/spring_set.hpp"
 #include "studies/validate/agreement.hpp"
 #include "studies/validate/solid_cases.hpp"
@@ -76,6 +77,43 @@ TEST_P(Networks, OnePointWith100000SpringsAgreesWithTheReference) {
         expect_all_hold(comparison.check(one.with(PointLayout::arrays)));
         expect_all_hold(comparison.check(one.with(PointLayout::records)));
     }
+}
+
+// A sheet whose points are listed in random order, with a hub. Some springs are longer than an
+// offset can be, so the kernels read the points' cells by their own numbers.
+TEST_P(Networks, ForcesAgreeWhenThePointsAreRenumbered) {
+    constexpr std::uint32_t side = 130;
+    std::vector<std::uint32_t> numbers(std::size_t{side} * side);
+    std::iota(numbers.begin(), numbers.end(), 0U);
+    std::ranges::shuffle(numbers, std::mt19937(3));
+    NetworkDefinition sheet;
+    sheet.damping = {0.1};
+    sheet.points.resize(numbers.size());
+    for (std::uint32_t k = 0; k < numbers.size(); ++k) {
+        const std::uint32_t row = k / side;
+        sheet.points[numbers[k]] = {0.01 * (k % side), 0.01 * row, 0};
+        if (k % side > 0) sheet.springs.push_back({numbers[k], numbers[k - 1]});
+        if (k >= side) sheet.springs.push_back({numbers[k], numbers[k - side]});
+        if (k % 150 == 7) sheet.springs.push_back({numbers[k], numbers[0]});
+    }
+    Model model = network_of(sheet);
+    const Renumbering renumbering = renumber_for_locality(*engine().device(), model.structure->rest,
+                                                          model.structure->springs.list);
+    EXPECT_EQ(renumbering.points.size(), numbers.size());
+    stir(model);
+    const RateComparison comparison(model);
+    for (const Engine& one : every_engine()) {
+        SCOPED_TRACE(describe(one));
+        expect_all_hold(comparison.check(one));
+    }
+
+    // No numbering helps springs that ignore distance.
+    std::ranges::shuffle(sheet.points, std::mt19937(4));
+    model = network_of(sheet);
+    EXPECT_THAT(renumber_for_locality(*engine().device(), model.structure->rest,
+                                      model.structure->springs.list)
+                    .points,
+                testing::IsEmpty());
 }
 
 TEST_P(Networks, ForcesAgreeWhenTheCacheHoldsAQuarterOfThePoints) {
