@@ -1,4 +1,4 @@
-// The passes that read a pixel's neighbours: convolutions and wavelets.
+// The passes that convolve an image.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -7,8 +7,6 @@
 
 namespace springtide {
 namespace {
-
-std::size_t rounded_up_quotient(std::size_t count, std::size_t by) { return (count + by - 1) / by; }
 
 // One sweep of a convolution through an image of reals.
 class Sweep {
@@ -71,117 +69,74 @@ std::vector<double> gaussian_weights(double sigma) {
     return weights;
 }
 
+// Both axes of a symmetric filter in one sweep, on a device with tiles.
+class TiledBlur {
+  public:
+    TiledBlur(ComputeDevice& device, const ImageFormat& format, const std::vector<double>& weights)
+        : kernel_(PASS_KERNEL(blur_in_tiles)) {
+        const std::size_t radius = weights.size() / 2;
+        for (std::size_t k = 0; k <= radius; ++k) blur_.weights[k] = float(weights[radius + k]);
+        blur_.radius = int(radius);
+        blur_.width = int(format.width);
+        blur_.height = int(format.height);
+        blur_.channels = int(format.channels);
+        blur_.groups_across = std::uint32_t(
+            rounded_up_quotient(format.width, kernels::PassSource::blurred_pixels(blur_.channels)));
+    }
+
+    void operator()(const DeviceImage& from, DeviceImage& to) const {
+        const std::size_t groups =
+            rounded_up_quotient(blur_.height, PassRecords::BLUR_RUN) * blur_.groups_across;
+        kernel_(groups * PassRecords::GROUP_SIZE, from.samples<float>(), to.samples<float>(),
+                blur_);
+    }
+
+  private:
+    Kernel<decltype(kernels::PassSource::blur_in_tiles)> kernel_;
+    PassRecords::Blur blur_{};
+};
+
 class FilterPass final : public DefinedPass {
   public:
     using DefinedPass::DefinedPass;
 
     ImageFormat prepare(const ImageFormat& input) override {
-        std::vector<FilterWeights> filters{definition_.weights};
-        if (definition_.kind == PassKind::gaussian) {
-            const std::vector<double> bell = gaussian_weights(definition_.sigma);
-            filters = {{1, int(bell.size()), bell}, {int(bell.size()), 1, bell}};
-            between_.emplace(device_, input);
-        }
         sweeps_.clear();
-        operations_ = 0;
-        for (const FilterWeights& weights : filters) {
-            sweeps_.emplace_back(device_, input, weights);
-            operations_ += 2 * double(weights.values.size() * input.samples());
+        blur_.reset();
+        between_.reset();
+        if (definition_.kind != PassKind::gaussian) {
+            operations_ = 2 * double(definition_.weights.values.size() * input.samples());
+            sweeps_.emplace_back(device_, input, definition_.weights);
+            return input;
         }
+        const std::vector<double> bell = gaussian_weights(definition_.sigma);
+        operations_ = 4 * double(bell.size() * input.samples());
+        if (bell.size() / 2 <= PassRecords::BLUR_RADIUS && has_tiled_passes(device_)) {
+            blur_.emplace(device_, input, bell);
+            return input;
+        }
+        between_.emplace(device_, input);
+        sweeps_.emplace_back(device_, input, FilterWeights{1, int(bell.size()), bell});
+        sweeps_.emplace_back(device_, input, FilterWeights{int(bell.size()), 1, bell});
         return input;
     }
 
     void run(const DeviceImage& input, DeviceImage& output) override {
+        if (blur_) return (*blur_)(input, output);
         sweeps_.front()(input, between_ ? *between_ : output);
         if (between_) sweeps_.back()(*between_, output);
     }
 
   private:
+    std::optional<TiledBlur> blur_;
     std::vector<Sweep> sweeps_;
     std::optional<DeviceImage> between_;
-};
-
-class WaveletPass final : public DefinedPass {
-  public:
-    WaveletPass(ComputeDevice& device, PassDefinition definition)
-        : DefinedPass(device, std::move(definition)),
-          inverse_(definition_.kind == PassKind::wavelet_inverse),
-          lift_columns_(PASS_KERNEL(lift_columns)),
-          lift_rows_(PASS_KERNEL(lift_rows)) {}
-
-    ImageFormat prepare(const ImageFormat& input) override {
-        const ImageFormat output = definition_.gives(input);
-        const Decomposition wavelet = definition_.decomposition(input);
-        const ImageFormat& bands = inverse_ ? input : output;
-        between_.emplace(device_, bands);
-        conversion_.reset();
-        words_.reset();
-        if (input.sample != output.sample) {
-            conversion_ = make_conversion(device_, output, 1);
-            conversion_->prepare(input);
-            if (inverse_) words_.emplace(device_, bands);
-        }
-        levels_.clear();
-        PassRecords::Lifting level{int(input.width),
-                                   int(input.height),
-                                   int(input.channels),
-                                   int(input.width * input.channels),
-                                   int(wavelet.filter == WaveletFilter::nine_seven),
-                                   int(inverse_)};
-        for (int k = 0; k < wavelet.levels; ++k) {
-            levels_.push_back(level);
-            level.width = (level.width + 1) / 2;
-            level.height = (level.height + 1) / 2;
-        }
-        if (inverse_) std::reverse(levels_.begin(), levels_.end());
-        return output;
-    }
-
-    void run(const DeviceImage& input, DeviceImage& output) override {
-        DeviceImage& between = between_.value();
-        DeviceImage& result = words_ ? *words_ : output;
-        const DeviceImage* coarse = &input;  // where the corner that is being worked on lies
-        if (conversion_ && !inverse_) {
-            conversion_->run(input, output);
-            coarse = &output;
-        }
-        for (const PassRecords::Lifting& level : levels_) {
-            const auto width = std::size_t(level.width);
-            const auto height = std::size_t(level.height);
-            const Launch columns =
-                in_batches(rounded_up_quotient(height, 2 * std::size_t{PassRecords::LIFTED_PAIRS}),
-                           width * level.channels);
-            const Launch rows = in_batches(height, (width + 1) / 2 * level.channels);
-            if (inverse_) {
-                lift_rows_(rows, input, *coarse, between, level);
-                lift_columns_(columns, between, result, level);
-            } else {
-                lift_columns_(columns, *coarse, between, level);
-                lift_rows_(rows, between, between, result, level);
-            }
-            coarse = &result;
-        }
-        if (conversion_ && inverse_) conversion_->run(result, output);
-    }
-
-  private:
-    bool inverse_;
-    Kernel<decltype(kernels::PassSource::lift_columns)> lift_columns_;
-    Kernel<decltype(kernels::PassSource::lift_rows)> lift_rows_;
-    std::vector<PassRecords::Lifting> levels_;
-    std::unique_ptr<Pass> conversion_;  // between a picture's samples and the words that are lifted
-    std::optional<DeviceImage> between_;
-    std::optional<DeviceImage> words_;
 };
 
 }  // namespace
 
 std::unique_ptr<Pass> make_filter_pass(ComputeDevice& device, PassDefinition definition) {
     return std::make_unique<FilterPass>(device, std::move(definition));
-}
-
-std::unique_ptr<Pass> make_wavelet_pass(ComputeDevice& device, PassDefinition definition) {
-    return std::make_unique<WaveletPass>(device, std::move(definition));
 }
 
 }  // namespace springtide

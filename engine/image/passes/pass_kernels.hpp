@@ -20,6 +20,17 @@ inline Launch in_batches(std::size_t batches, std::size_t batch) {
     return launch;
 }
 
+inline std::size_t rounded_up_quotient(std::size_t count, std::size_t by) {
+    return (count + by - 1) / by;
+}
+
+// Whether the device has the kernels that take both axes in one sweep. Finding any other kernel
+// builds the program, which shows whether the driver takes the tuned ones.
+inline bool has_tiled_passes(ComputeDevice& device) {
+    PASS_KERNEL(copy_words);
+    return device.info().tiles && !device.lacks_tuned_kernels();
+}
+
 class DefinedPass : public Pass {
   public:
     DefinedPass(ComputeDevice& device, PassDefinition definition)

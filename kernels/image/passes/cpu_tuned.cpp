@@ -23,7 +23,7 @@ struct TunedPasses : TunedFilters {
         for (int at = 0; at < count; ++at) {
             int window[LIFT_WINDOW];
             UNROLLED for (int k = 0; k < LIFT_WINDOW; ++k) window[k] = k < used ? from[k][at] : 0;
-            lift_window(window, NineSeven, Inverse);
+            lift_window(window, LIFT_WINDOW, NineSeven, Inverse);
             even[at] = window[LIFT_MARGIN];
             odd[at] = window[LIFT_MARGIN + 1];
         }

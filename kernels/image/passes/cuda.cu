@@ -18,7 +18,14 @@ namespace tuned_passes {
 
 #define DEFINE_TUNED(name) CUDA_SINGLE_GLOBAL(PassSourceOf<true>, name, PassSource::GROUP_SIZE)
 STAGED_PASS_KERNELS(DEFINE_TUNED)
-const CudaEntry entries[] = {STAGED_PASS_KERNELS(ENTRY)};
+// With more blocks of the blur on a multiprocessor, its window would not fit in registers.
+CUDA_SINGLE_GLOBAL(PassSourceOf<true>, blur_in_tiles, PassSource::GROUP_SIZE, 5)
+CUDA_SINGLE_GLOBAL(PassSourceOf<true>, lift_in_tiles, PassSource::LIFTED_TILE, 3)
+CUDA_SINGLE_GLOBAL(PassSourceOf<true>, unlift_in_tiles, PassSource::LIFTED_TILE, 4)
+const CudaEntry entries[] = {
+    STAGED_PASS_KERNELS(ENTRY) ENTRY(blur_in_tiles)
+        CUDA_SINGLE_ENTRY(PassSource, lift_in_tiles, PassSource::LIFTED_TILE),
+    CUDA_SINGLE_ENTRY(PassSource, unlift_in_tiles, PassSource::LIFTED_TILE)};
 
 }  // namespace tuned_passes
 }  // namespace SPRINGTIDE_TARGET

@@ -42,7 +42,11 @@ KERNEL_FUNCTION int row_start(int row, FilterShape shape) {
     return clamped(row, 0, shape.height - 1) * (shape.width * shape.channels);
 }
 
-// A division by a constant is far cheaper.
+// A division by a constant is far cheaper, here and in channel_of().
+KERNEL_FUNCTION int pixel_of(int sample, int channels) {
+    return channels == 3 ? (int)((uint)sample / 3) : sample >> channels / 2;
+}
+
 KERNEL_FUNCTION int channel_of(uint sample, FilterShape shape) {
     return (int)(shape.channels == 3 ? sample % 3 : sample & (uint)(shape.channels - 1));
 }

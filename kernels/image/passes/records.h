@@ -74,7 +74,21 @@ typedef struct {
     uint groups_across;
 } FilterShape;
 
+// The largest radius that blur_in_tiles takes, and the sums that one of its threads holds.
+enum { BLUR_RADIUS = 16, BLUR_RUN = 16 };
+
+typedef struct {
+    float weights[BLUR_RADIUS + 1];  // from the centre outwards
+    int radius;
+    int width, height, channels;
+    uint groups_across;
+} Blur;
+
 enum { LIFTED_PAIRS = 4 };  // of rows, by one item of lift_columns
+
+// The tiles of lift_in_tiles and unlift_in_tiles: the rows that they give, and their samples
+// across.
+enum { LIFTED_ROWS = 16, LIFTED_TILE = 3 * GROUP_SIZE, UNLIFTED_TILE = 2 * GROUP_SIZE };
 
 // One level of a wavelet transform, which works on the image's top left corner.
 typedef struct {
@@ -82,5 +96,12 @@ typedef struct {
     int pitch;  // samples in a row of the whole image
     int nine_seven, inverse;
 } Lifting;
+
+// What the tiled kernels need besides. The corner that a level reads or gives, and its quarter that
+// is low both ways, may each begin some way into its buffer.
+typedef struct {
+    int corner_start, low_start;  // samples
+    uint groups_across;
+} LiftedTiles;
 
 enum { PEAK_CHAINS = 12, PEAK_STEPS = 512 };

@@ -27,7 +27,9 @@ struct PassSourceOf : PassRecords {
 #include "kernels/image/passes/colour.h"
 #include "kernels/image/passes/filters.h"
 #include "kernels/image/passes/row_filter.h"
+#include "kernels/image/passes/blur_tiles.h"
 #include "kernels/image/passes/wavelet.h"
+#include "kernels/image/passes/wavelet_tiles.h"
 #include "kernels/image/passes/peaks.h"
     // clang-format on
 };
@@ -37,7 +39,8 @@ using PassSource = PassSourceOf<false>;
 }  // namespace SPRINGTIDE_TARGET
 }  // namespace springtide::kernels
 
-// Those that have a specialisation on GPUs, and then all.
+// Those that have a specialisation on GPUs, and then all that have a portable form. The kernels
+// that end in _in_tiles have none.
 // clang-format off
 #define STAGED_PASS_KERNELS(X) \
     X(mix_channels) X(rct) X(rct_inverse) X(colormap) X(tonemap) X(convolve_small) X(convolve_rows)

@@ -2,7 +2,11 @@
 // enough for all four steps, so each axis is one sweep through memory. Words are integers for the
 // 5/3 filter, and the bits of reals for the 9/7.
 
-enum { LIFT_MARGIN = 4, LIFT_WINDOW = 2 * LIFTED_PAIRS + 2 * LIFT_MARGIN };
+enum {
+    LIFT_MARGIN = 4,
+    LIFT_WINDOW = 2 * LIFTED_PAIRS + 2 * LIFT_MARGIN,
+    LONGEST_WINDOW = LIFTED_ROWS + 2 * LIFT_MARGIN
+};
 
 // Mirrors a line of two or more samples without repeating its edge, many times over if it is short.
 KERNEL_FUNCTION int mirrored(int place, int length) {
@@ -26,10 +30,10 @@ KERNEL_FUNCTION int lift_target(int place, int length, int inverse) {
     return inverse ? place : in_bands(place, length);
 }
 
-KERNEL_FUNCTION void lift_five_three(int* window, int inverse) {
+KERNEL_FUNCTION void lift_five_three(int* window, int length, int inverse) {
     UNROLLED for (int step = 0; step < 2; ++step) {
         const int odd = step == inverse;
-        UNROLLED for (int k = 1; k < LIFT_WINDOW - 1; ++k) {
+        UNROLLED for (int k = 1; k < length - 1; ++k) {
             if (k % 2 != odd) continue;
             const int sides = wrapping_sum(window[k - 1], window[k + 1]);
             const int change = odd ? -(sides >> 1) : wrapping_sum(sides, 2) >> 2;
@@ -38,33 +42,34 @@ KERNEL_FUNCTION void lift_five_three(int* window, int inverse) {
     }
 }
 
-KERNEL_FUNCTION void lift_nine_seven(int* window, int inverse) {
+KERNEL_FUNCTION void lift_nine_seven(int* window, int length, int inverse) {
     const float steps[4] = {-1.586134342059924F, -0.052980118572961F, 0.882911075530934F,
                             0.443506852043971F};
     const float gains[2] = {1 / 1.230174104914001F, 1.230174104914001F};  // low, high
-    float values[LIFT_WINDOW];
-    UNROLLED for (int k = 0; k < LIFT_WINDOW; ++k) {
+    float values[LONGEST_WINDOW];
+    UNROLLED for (int k = 0; k < length; ++k) {
         values[k] = bits_float((uint)window[k]) * (inverse ? gains[1 - k % 2] : 1);
     }
     UNROLLED for (int turn = 0; turn < 4; ++turn) {
         const int step = inverse ? 3 - turn : turn;
-        UNROLLED for (int k = 1; k < LIFT_WINDOW - 1; ++k) {
+        UNROLLED for (int k = 1; k < length - 1; ++k) {
             if (k % 2 == step % 2) continue;
             values[k] += (inverse ? -steps[step] : steps[step]) * (values[k - 1] + values[k + 1]);
         }
     }
-    UNROLLED for (int k = 0; k < LIFT_WINDOW; ++k) {
+    UNROLLED for (int k = 0; k < length; ++k) {
         window[k] = (int)float_bits(values[k] * (inverse ? 1 : gains[k % 2]));
     }
 }
 
-// The window starts at an even place. Only what lies inside its margins comes out right, and the
-// compiler drops the loads and sums that no stored word depends on.
-KERNEL_FUNCTION void lift_window(int* window, int nine_seven, int inverse) {
+// The window starts at an even place, and its length must be a constant. Only what lies inside its
+// margins comes out right, and the compiler drops the loads and sums that no stored word depends
+// on.
+KERNEL_FUNCTION void lift_window(int* window, int length, int nine_seven, int inverse) {
     if (nine_seven) {
-        lift_nine_seven(window, inverse);
+        lift_nine_seven(window, length, inverse);
     } else {
-        lift_five_three(window, inverse);
+        lift_five_three(window, length, inverse);
     }
 }
 
@@ -93,7 +98,7 @@ KERNEL_FUNCTION void lift_pairs(GLOBAL const int* from, GLOBAL const int* low, G
         GLOBAL const int* const source = inverse && k % 2 == 0 ? low : from;
         window[k] = k < 2 * (pairs + LIFT_MARGIN) ? source[places[k] * stride] : 0;
     }
-    lift_window(window, nine_seven, inverse);
+    lift_window(window, LIFT_WINDOW, nine_seven, inverse);
     UNROLLED for (int k = 0; k < 2 * LIFTED_PAIRS; ++k) {
         if (k < 2 * pairs && first + k < length)
             to[lift_target(first + k, length, inverse) * stride] = window[LIFT_MARGIN + k];
