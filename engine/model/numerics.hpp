@@ -117,9 +117,11 @@ struct Numerics {
     double fastest_sound = 1;
     double fall_length = 0;
     double viscous_step = never;
-    // The stages in which viscosity acts in each step, and the step that they are made for, s.
+    // The stages in which viscosity acts in each step, the step that they are made for, s, and
+    // their damping, which viscous_stages.hpp explains.
     int viscous_stages = 1;
     double staged_step = 0;
+    double stage_damping = 0;
     double forced_step = never;  // s; what the scene's forces on the fluid need
     double speed_limit = 0;      // m/s; a faster particle has diverged
     double slow_speed = 0;       // m/s; a change that no formula need resolve

@@ -204,7 +204,8 @@ void SphTerm<Real>::meet_pairs(Clock& clock, bool alone) {
 template <class Real>
 void SphTerm<Real>::run_viscous_stages() {
     if (numerics_.viscous_stages == 1) return;
-    const std::vector<ViscousStage> stages = viscous_stages(numerics_.viscous_stages);
+    const std::vector<ViscousStage> stages =
+        viscous_stages(numerics_.viscous_stages, numerics_.stage_damping);
     const double step = numerics_.staged_step;
     auto& shared = passes_.shared;
     kernels_.begin_stages(store_.capacity(), store_.grid().cell_count, shared.options.gravity,
@@ -214,7 +215,8 @@ void SphTerm<Real>::run_viscous_stages() {
     shared.stage.step = Real(step);
     shared.stage.fluid_share =
         Real(decay_beside_walls / fastest_viscous_decay(model_.scene.sph.smoothing_ratio));
-    shared.stage.per_reach = Real(1 / reach_of_stages(numerics_.viscous_stages));
+    shared.stage.per_reach =
+        Real(1 / reach_of_stages(numerics_.viscous_stages, numerics_.stage_damping));
     shared.changes = changes_[0];
     shared.grips = grips_;
     grips_.clear();

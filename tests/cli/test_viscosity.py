@@ -110,6 +110,38 @@ def test_a_thick_layer_keeps_the_step_of_water_and_flows_as_nusselts(
     assert run.probes["drag"][-1, 0] == pytest.approx(3 * 4, rel=0.01)
 
 
+# Each is thick enough to limit the step, and too thin to stop sound within one.
+# Water in the same scene would raise the density diffusion to 0.2.
+@pytest.mark.parametrize(
+    ("viscosity", "setting"),
+    [
+        (0.005, "density_diffusion=0.1"),
+        (0.01, "density_diffusion=0.1"),
+        (0.005, "density_diffusion=0.2"),
+        (0.003, "smoothing_ratio=2.6"),
+    ],
+)
+def test_sound_dies_away_in_a_pool_of_honey(springtide, backend, viscosity, setting):
+    scene = f"""
+    simulation = {{ dimensions = 2, spacing = 0.000625, duration = 0.06 }}
+    sph.sound_speed = 13.3
+    [[wall]]
+    name = "jar"
+    box = {{ min = [0, 0, 0], max = [0.02, 0, 0.02] }}
+    container = true
+    [[fluid]]
+    name = "honey"
+    box = {{ min = [0, 0, 0], max = [0.02, 0, 0.01] }}
+    velocity = ["0.002 * sin(1700 * x)", 0, "0.002 * sin(2100 * z + 900 * x)"]
+    viscosity = {viscosity}
+    """
+    end = simulate(springtide, backend, scene, *settings(f"sph.{setting}")).frame()
+    # The surface is still settling, and the faster for a thinner fluid.
+    assert np.abs(end["velocity"]).max() < 0.002 / 2
+    # The kernel blurs the surface, so the head is right to three spacings.
+    assert end["pressure"] / 9810 == pytest.approx(0.01 - end["points"][:, 2], abs=3 * 0.000625)
+
+
 @pytest.mark.parametrize("viscosity", ["2", "{consistency=50,index=0.5,yield_stress=300}"])
 def test_a_thick_ball_falls_and_spins_freely(springtide, backend, viscosity):
     scene = f"""

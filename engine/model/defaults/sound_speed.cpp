@@ -37,13 +37,24 @@ void choose_viscous_stages(Numerics& numerics, const SceneDefinition& scene, dou
     constexpr int most_stages = 64;
     constexpr double least_gain = 1.6;
     const double h = numerics.smoothing_length;
-    const double wanted = scene.simulation.time_step.value_or(
-        std::min(scene.sph.cfl * h / numerics.fastest_sound,
-                 h / (6 * damping_diffusion(numerics.density_diffusion) * numerics.fastest_sound)));
+    const double c = numerics.fastest_sound;
+    const double diffusion = damping_diffusion(numerics.density_diffusion) * h * c;
+    const auto step_at = [&](double share_of_damper_limit) {
+        return scene.simulation.time_step.value_or(
+            std::min(scene.sph.cfl * h / c, share_of_damper_limit * h * h / (6 * diffusion)));
+    };
     numerics.viscous_stages = 1;
-    if (!scene.bodies.empty() || 10 * viscosity * wanted < least_gain * h * h) return;
+    if (!scene.bodies.empty() || 10 * viscosity * step_at(1) < least_gain * h * h) return;
+    // Stages leave the acoustic damper a little less room than it has without them.
+    const double wanted = step_at(0.8);
+    // What pressure, the acoustic damper and density diffusion do to sound, as a diffusivity.
+    const double of_sound = c * c * wanted + 12 * diffusion;
+    const double thinnest =
+        range_of(scene, [](const auto& one) { return one.least_viscosity(); }).first;
+    constexpr double margin = 1.3;
+    numerics.stage_damping = damping_of_stages(margin * of_sound / (3 * thinnest));
     const auto step_with = [&](int stages) {
-        return reach_of_stages(stages) * h * h /
+        return reach_of_stages(stages, numerics.stage_damping) * h * h /
                (fastest_viscous_decay(scene.sph.smoothing_ratio) * viscosity);
     };
     int& stages = numerics.viscous_stages;
@@ -112,7 +123,9 @@ void set_sound_speed(Numerics& numerics, const SceneDefinition& scene, double so
     const double acoustic =
         0.6 *
         (damping_diffusion(numerics.density_diffusion) * h * numerics.fastest_sound + viscosity);
-    const double diffusivity = std::max(viscosity, acoustic);
+    // A corner's drag grows with the smoothing ratio, and the plain limit holds up to a ratio of 2.
+    const double drag = std::pow(sph.smoothing_ratio / 2, 2);
+    const double diffusivity = std::max(viscosity * std::max(drag, 1.0), acoustic);
     numerics.viscous_step = std::min(h * h / (10 * diffusivity), never);
     choose_viscous_stages(numerics, scene, viscosity);
     // The period of the shortest capillary wave limits the step too (Brackbill et al. 1992).

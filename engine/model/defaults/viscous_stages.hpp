@@ -2,6 +2,7 @@
 // (van der Houwen and Sommeijer 1980). docs/viscosity.md has the equations.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -12,9 +13,15 @@ namespace springtide {
 inline double fastest_viscous_decay(double smoothing_ratio) { return 8 + 7 * smoothing_ratio; }
 constexpr double decay_beside_walls = 9;
 
-// A step leaves no more than 1 / cosh of this of any motion that it does not resolve. The rest of
-// the stable range is for sound and its damping.
-constexpr double stage_damping = 1.1;
+// A step leaves no more than 1 / cosh(damping) of any motion that it does not resolve, but may
+// reverse it. Sound that is reversed too fully grows, so the damping must be the stronger, the more
+// that pressure does in a step. `sound_over_viscosity` is the ratio of the two for a long wave.
+inline double damping_of_stages(double sound_over_viscosity) {
+    constexpr double least = 1.1;
+    constexpr double most = 2.5;
+    if (sound_over_viscosity >= 2) return most;
+    return std::clamp(2 * std::atanh(std::sqrt(sound_over_viscosity / 2)), least, most);
+}
 
 struct ViscousStage {
     double last, older;  // the weights of the two stages before
@@ -22,8 +29,8 @@ struct ViscousStage {
     double reached;      // the share of the step that the stage before stands for
 };
 
-inline std::vector<ViscousStage> viscous_stages(int count) {
-    const double angle = stage_damping / count;
+inline std::vector<ViscousStage> viscous_stages(int count, double damping) {
+    const double angle = damping / count;
     const auto value = [&](int stage) { return std::cosh(stage * angle); };
     const auto slope = [&](int stage) {
         return stage * std::sinh(stage * angle) / std::sinh(angle);
@@ -39,8 +46,8 @@ inline std::vector<ViscousStage> viscous_stages(int count) {
 }
 
 // The greatest rate of decay, times the step, for which so many stages are stable.
-inline double reach_of_stages(int count) {
-    return count * std::tanh(stage_damping) / std::tanh(stage_damping / count / 2);
+inline double reach_of_stages(int count, double damping) {
+    return count * std::tanh(damping) / std::tanh(damping / count / 2);
 }
 
 }  // namespace springtide

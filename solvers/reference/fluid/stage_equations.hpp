@@ -31,9 +31,10 @@ inline double heaviness_of(const SphEquations& equations, std::size_t i) {
     });
     const double grip =
         (drags[0].norm() + drags[1].norm()) * model.numerics.staged_step / around.fluid.mass[i];
-    return std::max(1.0,
-                    decay_beside_walls / fastest_viscous_decay(model.scene.sph.smoothing_ratio) +
-                        grip / reach_of_stages(model.numerics.viscous_stages));
+    return std::max(
+        1.0,
+        decay_beside_walls / fastest_viscous_decay(model.scene.sph.smoothing_ratio) +
+            grip / reach_of_stages(model.numerics.viscous_stages, model.numerics.stage_damping));
 }
 
 // Replaces each force with the one that the viscosity leaves of it over a step.
@@ -57,7 +58,8 @@ inline void take_viscous_stages(const SphEquations& equations, std::vector<Rates
     // These are accelerations.
     std::vector<Vector> last(fluid.size(), Vector::Zero());
     std::vector<Vector> older = last;
-    for (const ViscousStage& stage : viscous_stages(numerics.viscous_stages)) {
+    for (const ViscousStage& stage :
+         viscous_stages(numerics.viscous_stages, numerics.stage_damping)) {
         for (std::size_t i = 0; i < fluid.size(); ++i) {
             const Resistance& own = equations.densities.resistance(i);
             Vector drag = Vector::Zero();  // N/s
