@@ -39,6 +39,7 @@ struct DeviceInfo {
     // So few particles cannot fill the device, and take kernels that are tuned for their latency.
     // It is 0 if the device has no such kernels.
     std::size_t few_particles = 0;
+    bool in_batch = false;  // Many simulations share the device, and their launches are merged.
 };
 
 struct ComputeOptions {

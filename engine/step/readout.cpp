@@ -11,7 +11,7 @@ namespace springtide {
 namespace {
 
 // Fewer particles than this are put in order of id by the thread that unpacks them. The device's
-// sort would take more launches than they are worth, above all in a batch.
+// sort would take more launches than they are worth. So are a batch's, whose sorts would not merge.
 constexpr std::size_t fewest_sorted_on_device = 32768;
 
 }  // namespace
@@ -91,7 +91,7 @@ std::function<Particles()> Readout<Real>::capture(FieldChoice fields) {
     const std::shared_ptr<Snapshot> snapshot(free->get(),
                                              [](Snapshot* done) { done->in_use = false; });
     const std::size_t count = snapshot->count = store_.count();
-    snapshot->in_order = count >= fewest_sorted_on_device;
+    snapshot->in_order = count >= fewest_sorted_on_device && !store_.kernels.device.info().in_batch;
     if (snapshot->in_order) find_order_of_ids(count);
     download(store_.sorted.cells, *snapshot, snapshot->cells.data());
     download(store_.sorted.positions, *snapshot, snapshot->positions.data());

@@ -16,6 +16,7 @@ namespace {
 DeviceInfo as_shared(DeviceInfo info) {
     info.resident_bytes = 0;
     info.few_particles = 0;
+    info.in_batch = true;
     return info;
 }
 
