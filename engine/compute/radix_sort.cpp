@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "engine/base/quotient.hpp"
+
 namespace springtide {
 namespace {
 
 const kernels::Program& sorting() { return kernels::program<kernels::Sorting>(); }
 
 std::size_t tiles_in(std::size_t count) {
-    return (count + kernels::SortingSource::RADIX_TILE - 1) / kernels::SortingSource::RADIX_TILE;
+    return rounded_up_quotient(count, kernels::SortingSource::RADIX_TILE);
 }
 
 // Enough to keep the device busy to the end, and few enough that their counts stay in its cache.
@@ -40,10 +42,10 @@ RadixSort::RadixSort(ComputeDevice& device, std::size_t most)
 
 auto RadixSort::pass_for(std::size_t count) const -> S::RadixPass {
     const std::size_t tiles = tiles_in(count);
-    const std::size_t tiles_of_run = (tiles + most_runs_ - 1) / most_runs_;
+    const std::size_t tiles_of_run = rounded_up_quotient(tiles, most_runs_);
     return {.count = std::uint32_t(count),
             .run_length = std::uint32_t(tiles_of_run * S::RADIX_TILE),
-            .runs = std::uint32_t((tiles + tiles_of_run - 1) / tiles_of_run),
+            .runs = std::uint32_t(rounded_up_quotient(tiles, tiles_of_run)),
             .shift = 0};
 }
 

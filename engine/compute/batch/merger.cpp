@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "engine/base/quotient.hpp"
 #include "engine/compute/batch/transfer.hpp"
 #include "kernels/backends/batch_rows.hpp"
 
@@ -20,17 +21,15 @@ constexpr std::size_t staged_at_once = 1U << 22U;  // bytes
 // About how much each thread copies or clears in the transfer kernel.
 constexpr std::size_t moved_by_a_thread = 64;  // bytes
 
-std::size_t covering(std::size_t count, std::size_t each) { return (count + each - 1) / each; }
-
 std::size_t whole_rows(std::size_t bytes) {
-    return covering(bytes, kernels::row_alignment) * kernels::row_alignment;
+    return rounded_up_quotient(bytes, kernels::row_alignment) * kernels::row_alignment;
 }
 
 // Only launches of the same size merge, so a kernel sees the grid that it would see alone.
 std::size_t groups_for(const Operation& operation) {
     if (operation.kind == Kind::scan) return std::size_t(operation.bytes <= longest_scan_in_rows);
     if (operation.kind != Kind::kernel || operation.kernel->lone != nullptr) return 0;
-    return covering(operation.launch.threads(), operation.kernel->in_rows.group_size);
+    return rounded_up_quotient(operation.launch.threads(), operation.kernel->in_rows.group_size);
 }
 
 }  // namespace
@@ -162,7 +161,7 @@ void Merger::stage_transfers(Merged& merged) {
         longest = std::max(longest, operation.bytes);
     }
     if (kind != Kind::scan)
-        merged.groups = covering(longest, moved_by_a_thread * merged.kernel.group_size);
+        merged.groups = rounded_up_quotient(longest, moved_by_a_thread * merged.kernel.group_size);
 }
 
 void Merger::launch(const std::vector<Merged>& list, std::size_t repeat) {

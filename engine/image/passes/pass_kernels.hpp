@@ -1,6 +1,7 @@
 // The passes on a device, as make_pass and the chain build them.
 #pragma once
 
+#include "engine/base/quotient.hpp"
 #include "engine/image/pass.hpp"
 #include "engine/image/pass_definition.hpp"
 #include "kernels/image/passes/source.hpp"
@@ -18,10 +19,6 @@ inline Launch in_batches(std::size_t batches, std::size_t batch) {
     Launch launch(batches * batch);
     launch.batch = std::uint32_t(batch);
     return launch;
-}
-
-inline std::size_t rounded_up_quotient(std::size_t count, std::size_t by) {
-    return (count + by - 1) / by;
 }
 
 // Whether the device has the kernels that take both axes in one sweep. Finding any other kernel
