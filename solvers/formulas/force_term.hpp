@@ -25,6 +25,10 @@ inline Lowered lowered_force(const Model& model, const Formula& total, bool of_f
         at_end[slots::velocity + k] = graph.add(graph.input(slots::velocity + k), gain);
     }
     std::vector<Graph::Id> results = graph.results_of(total.expression, at_end);
+    // A guess that is not finite must still stop the run, though a comparison hides it from the
+    // rest.
+    for (std::size_t k = 0; k < 3 && total.uses_any(slots::velocity, 3); ++k)
+        results[k] = graph.add(results[k], graph.multiply(guess[k], graph.constant(0)));
     results.push_back(graph.results_of(stiffening_of_force(model, total, of_fluids))[0]);
     if (of_fluids) return lower(graph.finish(results), total.inputs);
 

@@ -91,8 +91,9 @@ class FormulaEquations {
             }
             return sum;
         };
-        const Vector guess = acceleration_at(velocity);
+        Vector guess = acceleration_at(velocity);
         stiffening_ = std::max(stiffening_, stiffening.evaluate(inputs_));
+        if (!guess.allFinite()) return guess;
         return mass * acceleration_at(velocity +
                                       lag * (guess + others / mass + scene_.simulation.gravity));
     }

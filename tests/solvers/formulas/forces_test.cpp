@@ -228,15 +228,22 @@ TEST_P(Forces, EveryKindOfMatterAgreesWithTheReference) {
 }
 
 TEST_P(Forces, AValueThatIsNotFiniteStopsTheRunAndIsNamed) {
-    const Model model = trapped(
-        {"network.bead.velocity=[-1, 0, 0]", "force.all.acceleration=[0, 0, 'max(0, sqrt(x))']"});
-    with_reference(model, {engine()}, [&](Solver& solver) {
-        solver.run_to(2);
-        ASSERT_TRUE(solver.status().fault);
-        EXPECT_NEAR(solver.status().time, 1, 0.03);
-        EXPECT_THAT(explain_fault(model, solver.status(), solver.capture()()),
-                    testing::ContainsRegex(R"(\[\[force\]\] "all".*has no finite value there)"));
-    });
+    // The second hides its own NaN from a velocity that it has made NaN.
+    const std::map<std::string, std::string> blames{
+        {"[0, 0, 'max(0, sqrt(x))']", "has no finite value there"},
+        {"['if(vx < 0, 1e-9 * sqrt(x), 0)', 0, 0]", "acts on it"}};
+    for (const auto& one : blames) {
+        SCOPED_TRACE(one.first);
+        const Model model =
+            trapped({"network.bead.velocity=[-1, 0, 0]", "force.all.acceleration=" + one.first});
+        with_reference(model, {engine()}, [&](Solver& solver) {
+            solver.run_to(2);
+            ASSERT_TRUE(solver.status().fault);
+            EXPECT_NEAR(solver.status().time, 1, 0.03);
+            EXPECT_THAT(explain_fault(model, solver.status(), solver.capture()()),
+                        testing::ContainsRegex(R"(\[\[force\]\] "all".*)" + one.second));
+        });
+    }
 }
 
 }  // namespace
