@@ -1,6 +1,6 @@
 embed_text(kleefsman_scene.cpp springtide kleefsman_scene ${PROJECT_SOURCE_DIR}/scenes/kleefsman.toml)
 add_library(springtide_benchmarks
-    batch_benchmark.cpp network_benchmark.cpp pass_benchmark.cpp render_benchmark.cpp run_benchmark.cpp
+    batch_benchmark.cpp launch.cpp network_benchmark.cpp pass_benchmark.cpp render_benchmark.cpp run_benchmark.cpp
     scenes.cpp sort_benchmark.cpp spring_benchmark.cpp step_benchmark.cpp surface_benchmark.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/kleefsman_scene.cpp)
 foreach(scene coupled soft_body stiff_beam stiff_cloth stiff_plate still_water)

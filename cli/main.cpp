@@ -29,11 +29,16 @@ int main(int count, char** words) {
     monitor.started = cli::stop_on_signals;
     monitor.stop = &cli::interrupted;
 
-    const auto [exit_status, text] = springtide::commands::dispatch(
-        {words + std::min(count, 1), words + count}, monitor, viewer);
-    terminal.clear_bar();
-    if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
-        return exit_status;
-    terminal.print(std::string("Cannot write to standard output: ") + std::strerror(errno) + ".");
-    return std::max(exit_status, 1);
+    const auto print = [&](const springtide::api::CommandResult& result) {
+        const auto& [exit_status, text] = result;
+        terminal.clear_bar();
+        if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&
+            std::fflush(stdout) == 0)
+            return exit_status;
+        terminal.print(std::string("Cannot write to standard output: ") + std::strerror(errno) +
+                       ".");
+        return std::max(exit_status, 1);
+    };
+    return springtide::commands::run_program({words + std::min(count, 1), words + count}, monitor,
+                                             viewer, print);
 }

@@ -2,6 +2,7 @@
 # rigid/, coupling/ and graph/, and both it and sph/ include neighbours/.
 add_subdirectory(backends)
 add_subdirectory(expressions)
+add_subdirectory(halo)
 add_subdirectory(image/cnn)
 add_subdirectory(image/passes)
 add_subdirectory(image/render)

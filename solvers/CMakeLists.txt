@@ -1,5 +1,5 @@
 # Joins a scene's force terms into a solver on a device, or hands the scene to the reference.
-add_library(springtide_solvers device_memory.cpp device_solver.cpp simulation.cpp)
+add_library(springtide_solvers device_memory.cpp device_solver.cpp shared_solver.cpp simulation.cpp)
 target_link_libraries(springtide_solvers
     PUBLIC springtide_solvers_springs
     PRIVATE springtide_model_diagnostics springtide_solvers_contact springtide_solvers_elements springtide_solvers_formulas

@@ -7,6 +7,7 @@
 #include "engine/model/fluid/flows.hpp"
 #include "engine/step/readout.hpp"
 #include "engine/step/ringing_damper.hpp"
+#include "engine/step/solid_exchange.hpp"
 #include "engine/step/stepper.hpp"
 #include "solvers/contact/body_contact.hpp"
 #include "solvers/contact/bounce_damper.hpp"
@@ -17,6 +18,7 @@
 #include "solvers/joined_solver.hpp"
 #include "solvers/machines/machine_terms.hpp"
 #include "solvers/rigid/rigid_term.hpp"
+#include "solvers/slab_solver.hpp"
 #include "solvers/sph/borrowed_mass.hpp"
 #include "solvers/sph/flow_term.hpp"
 #include "solvers/sph/sound_speed_follower.hpp"
@@ -27,21 +29,31 @@
 namespace springtide {
 namespace {
 
+GridRequest grid_of(const Model& model, const Sharing* sharing) {
+    GridRequest request = grid_for(model);
+    if (sharing != nullptr) request.window = sharing->slabs.window(model.ranks->rank());
+    return request;
+}
+
 template <class Real>
-class SolverIn final : public DeviceSolver,
-                       public Resumable,
-                       public MachineGauges,
-                       public HasStore<Real> {
+class SolverIn final : public SlabSolver, public HasStore<Real> {
   public:
     using K = kernels::Source<Real>;
 
     SolverIn(const Model& model, ComputeDevice& device, std::optional<PointLayout> layout,
-             const Join<Real>& join = {})
+             const Join<Real>& join = {}, Sharing* sharing = nullptr)
         : model_(model),
-          store_(device, grid_for(model), fluid_capacity(model), model.structure->size()),
+          share_(sharing != nullptr && sharing->solids ? &*sharing->solids : nullptr),
+          store_(device, grid_of(model, sharing),
+                 sharing != nullptr ? sharing->slabs.capacity(model.ranks->rank())
+                                    : fluid_capacity(model),
+                 model.structure->size()),
           tracks_(model, store_),
           stepper_(model, store_, make_terms(layout, join)),
-          readout_(model, store_) {}
+          readout_(model, store_) {
+        if (exchange_ && ringing_) exchange_->keep_too(ringing_->steady_forces());
+        if (sharing != nullptr) store_.halo = std::make_unique<Halo<Real>>(store_, *sharing);
+    }
 
     void load(const Particles& state) override {
         const std::size_t count = model_.fluid_count(state);
@@ -52,7 +64,7 @@ class SolverIn final : public DeviceSolver,
             airs[i] = Real(state.air[i]);
             motions[i] =
                 K::vec4(to_vec3<Real>(state.velocity[i]), Real(model_.compression_of(state, i)));
-            tags[i] = {Real(state.mass[i]), state.id[i], state.object[i]};
+            tags[i] = K::fluid_tag(Real(state.mass[i]), std::int64_t(state.id[i]), state.object[i]);
         });
         store_.load(std::span(state.position).first(count), motions, tags);
         store_.load_field("air", airs);
@@ -64,10 +76,12 @@ class SolverIn final : public DeviceSolver,
         absorbers_.reset();
         tracks_.set_motions(absorbers_.motions());
         stepper_.start(accumulate);
+        if (sph_) sph_->settle_ghosts();
         absorbers_.start(*this);
         orientations_.start(*this);
     }
     void save(SavedState& state) const override {
+        gather_solids();
         sound_speed_.control.save(state);
         absorbers_.save(state);
         stepper_.save(state);
@@ -85,11 +99,19 @@ class SolverIn final : public DeviceSolver,
     [[nodiscard]] const SolverStatus& status() const override { return stepper_.status(); }
     void advance(double time, std::uint64_t most_steps) override {
         if (time > status().time && most_steps > 0) sound_speed_.follow(stepper_);
+        if (exchange_) exchange_->leave_far_points();
         stepper_.advance(time, most_steps);
         if (status().fault) return;
+        if (sph_) sph_->settle_ghosts();
         if (status().steps % steps_between_checks == 0 && absorbers_.follow(*this))
             tracks_.set_motions(absorbers_.motions());
         orientations_.follow(*this);
+    }
+
+    Slabs::Counts count_columns() override { return store_.halo->count_columns(); }
+    void copy_solids_from_leader() override {
+        gather_solids();
+        stepper_.copy_solids_from_leader();
     }
 
     ParticleStore<Real>& store() override { return store_; }
@@ -100,7 +122,9 @@ class SolverIn final : public DeviceSolver,
     }
 
     [[nodiscard]] std::vector<std::uint32_t> broken_springs() const override {
-        return formulas_.with_broken(springs_ ? springs_->broken() : std::vector<std::uint32_t>());
+        auto own =
+            formulas_.with_broken(springs_ ? springs_->broken() : std::vector<std::uint32_t>());
+        return exchange_ ? exchange_->all_broken(std::move(own)) : own;
     }
 
     std::vector<ContactForce> contacts() override {
@@ -119,7 +143,10 @@ class SolverIn final : public DeviceSolver,
         return found;
     }
 
-    std::vector<Rates> rates() override { return readout_.rates(); }
+    std::vector<Rates> rates() override {
+        gather_solids();
+        return readout_.rates();
+    }
 
     void watch(const std::vector<SamplePoint>& points) override {
         watched_ = points.size();
@@ -133,9 +160,18 @@ class SolverIn final : public DeviceSolver,
     double front(std::size_t fluid, Direction direction) override {
         return readout_.front(fluid, direction);
     }
-    Vector centre_of(std::size_t object) override { return readout_.centre_of(object); }
-    Vector position_of(std::uint32_t id) override { return readout_.position_of(id); }
+    Vector centre_of(std::size_t object) override {
+        if (!model_.is_fluid(object)) gather_body(object - model_.scene.fluids.size());
+        return readout_.centre_of(object);
+    }
+    Vector position_of(std::uint64_t id) override {
+        Vector found = readout_.position_of(id);
+        const std::size_t point = id - model_.structure->first_id;
+        if (!exchange_ || point >= store_.solids.size()) return found;
+        return model_.ranks->gather(found)[exchange_->owner_of(point)];
+    }
     std::vector<Vector> points_of(std::size_t object) override {
+        gather_body(object - model_.scene.fluids.size());
         return readout_.points_of(object);
     }
 
@@ -147,7 +183,10 @@ class SolverIn final : public DeviceSolver,
         return load;
     }
     [[nodiscard]] Motions wall_motions() const override { return absorbers_.motions(); }
-    BodyMotion motion_of(std::size_t body) override { return gauges_.motion_of(body); }
+    BodyMotion motion_of(std::size_t body) override {
+        gather_body(body);
+        return gauges_.motion_of(body);
+    }
     [[nodiscard]] Vector orientation_of(std::size_t owner) const override {
         return orientations_.of(owner);
     }
@@ -156,12 +195,22 @@ class SolverIn final : public DeviceSolver,
     }
     JointReading read_joint(std::size_t joint) override { return machines_.read_joint(joint); }
     Load load_on_pin(const Pin& pin, const Vector& about) override {
+        if (!pin.to) gather_solids();
         return machines_.load_on_pin(pin, about);
     }
     double fluid_in(const FluidBox& box) override { return gauges_.fluid_in(box); }
 
   private:
+    void gather_solids() const {
+        if (exchange_) exchange_->gather_points();
+    }
+    // Every rank moves all the points of a rigid one.
+    void gather_body(std::size_t solid) const {
+        if (!model_.structure->rigid_of(solid)) gather_solids();
+    }
+
     std::function<Particles()> capture_with(FieldChoice fields) override {
+        gather_solids();
         return [this, fields, unpack = readout_.capture(fields), broken = broken_springs(),
                 gain = status().sound_speed_gain, motions = wall_motions(),
                 joints = machines_.joint_coordinates()] {
@@ -177,7 +226,7 @@ class SolverIn final : public DeviceSolver,
 
     std::vector<Term<Real>*> make_terms(std::optional<PointLayout> layout, const Join<Real>& join) {
         const SceneDefinition& scene = model_.scene;
-        const Structure& structure = *model_.structure;
+        const Structure& structure = *elastic_.structure;
         std::vector<Term<Real>*> terms;
         if (!scene.fluids.empty()) terms.push_back(&sph_.emplace(model_, store_, tracks_));
         if (!model_.numerics.borrowing.bodies.empty())
@@ -187,10 +236,14 @@ class SolverIn final : public DeviceSolver,
             terms.push_back(&flows_.emplace(model_, store_, tracks_, sph_->boundary()));
         if (!structure.rigid_bodies.empty()) terms.push_back(&rigid_);
         if (has_linear_springs(structure.springs))
-            terms.push_back(&springs_.emplace(model_, store_, layout));
-        if (!structure.lattice_cells.empty()) terms.push_back(&lattice_.emplace(model_, store_));
-        if (structure.element_count() > 0) terms.push_back(&elements_.emplace(model_, store_));
+            terms.push_back(&springs_.emplace(elastic_, store_, layout));
+        if (!structure.lattice_cells.empty()) terms.push_back(&lattice_.emplace(elastic_, store_));
+        if (structure.element_count() > 0) terms.push_back(&elements_.emplace(elastic_, store_));
         formulas_.add_laws_to(terms);
+        if (share_ != nullptr) {
+            exchange_ = std::make_unique<SolidExchange<Real>>(model_, *share_, store_);
+            terms.push_back(exchange_.get());
+        }
         if (model_.numerics.substeps.ringing_gain > 0)
             terms.push_back(&ringing_.emplace(model_, store_));
         const bool shapes = has_shapes_to_touch(model_);
@@ -215,9 +268,11 @@ class SolverIn final : public DeviceSolver,
     }
 
     const Model& model_;
+    const SolidShare* share_;
+    const Model& elastic_ = share_ != nullptr ? share_->model : model_;
     ParticleStore<Real> store_;
     Tracks<Real> tracks_;
-    FormulaTerms<Real> formulas_{model_, store_};
+    FormulaTerms<Real> formulas_{model_, elastic_, store_};
     std::optional<SphTerm<Real>> sph_;
     std::optional<FlowTerm<Real>> flows_;
     RigidTerm<Real> rigid_{model_, store_};
@@ -225,6 +280,7 @@ class SolverIn final : public DeviceSolver,
     std::optional<SpringTerm<Real>> springs_;
     std::optional<LatticeTerm<Real>> lattice_;
     std::optional<ElementTerm<Real>> elements_;
+    std::unique_ptr<SolidExchange<Real>> exchange_;
     std::optional<RingingDamper<Real>> ringing_;
     std::optional<ContactLoads<Real>> contact_loads_;
     std::optional<ShapeContact<Real>> shape_contact_;
@@ -248,6 +304,14 @@ std::unique_ptr<DeviceSolver> make_device_solver(const Model& model, ComputeDevi
     if (precision == Precision::single)
         return std::make_unique<SolverIn<float>>(model, device, layout);
     return std::make_unique<SolverIn<double>>(model, device, layout);
+}
+
+std::unique_ptr<SlabSolver> make_slab_solver(const Model& model, ComputeDevice& device,
+                                             Precision precision, std::optional<PointLayout> layout,
+                                             Sharing& sharing) {
+    if (precision == Precision::single)
+        return std::make_unique<SolverIn<float>>(model, device, layout, nullptr, &sharing);
+    return std::make_unique<SolverIn<double>>(model, device, layout, nullptr, &sharing);
 }
 
 std::unique_ptr<DeviceSolver> make_joined_solver(const Model& model, ComputeDevice& device,

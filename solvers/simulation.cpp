@@ -5,6 +5,7 @@
 #include "engine/base/errors.hpp"
 #include "solvers/device_memory.hpp"
 #include "solvers/reference/reference_solver.hpp"
+#include "solvers/shared_solver.hpp"
 
 namespace springtide {
 namespace {
@@ -41,8 +42,8 @@ Precision precision_for(const Model& model, const SolverOptions& options) {
 
 Engine::Engine(const SolverOptions& options) : options_(options) {
     if (!options.reference)
-        device_ =
-            open_device(choose_device(options.backend, options.device), options.device_options);
+        device_ = open_device(choose_device(options.backend, options.device, options.gpu_turn),
+                              options.device_options);
     if (device_ && options.precision == Precision::double_ && !device_->info().double_precision) {
         throw InputError("--precision double", device_name() + " has no double precision.");
     }
@@ -125,6 +126,11 @@ StartedDeviceSolver start_on_device(const Model& model, const Engine& engine) {
 
 StartedSolver start_simulation(const Model& model, const Engine& engine) {
     if (engine.device() == nullptr) return {make_reference_solver(model), "gather"};
+    if (model.ranks->several()) {
+        const Accumulate accumulate = engine.options().accumulate.value_or(Accumulate::gather);
+        return {std::make_unique<SharedSolver>(model, engine.suited_to(model), accumulate),
+                std::string(name_of(accumulate))};
+    }
     StartedDeviceSolver started = start_on_device(model, engine);
     return {std::move(started.solver), std::string(name_of(started.accumulate))};
 }

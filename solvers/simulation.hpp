@@ -11,6 +11,7 @@ struct SolverOptions {
     bool reference = false;          // Use the reference solver, and ignore the rest.
     std::optional<Backend> backend;  // the best there is, if absent
     std::optional<int> device;
+    int gpu_turn = 0;  // Without a device, the ranks of a machine take its GPUs in turn.
     ComputeOptions device_options;
     std::optional<Precision> precision;       // if absent, single unless a scene needs double
     std::optional<Accumulate> accumulate;     // by the scene and the device, if absent

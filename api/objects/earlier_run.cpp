@@ -16,11 +16,13 @@ namespace {
 // Matches the objects and walls of a run with those of a scene, by name.
 class RunMatcher {
   public:
-    RunMatcher(SceneDefinition& scene, const std::filesystem::path& run, bool first_frame)
+    RunMatcher(SceneDefinition& scene, const std::filesystem::path& run, bool first_frame,
+               const Ranks& ranks)
         : scene_(scene),
+          ranks_(ranks),
           replay_(run),
           frame_(first_frame ? 0 : replay_.times().size() - 1),
-          moment_(replay_.frame(frame_)) {
+          moment_(replay_.frame(frame_, ranks)) {
         earlier_->place = run.string();
         changes_ = changes_between(
             {replay_.scene_text(), fmt::format("{}", fmt::join(replay_.overrides(), "\n")), ""},
@@ -35,7 +37,7 @@ class RunMatcher {
         match_solids();
         match_walls();
         read_joints();
-        if (earlier_->fluid.size() == 0 &&
+        if (!ranks_.any(earlier_->fluid.size() > 0) &&
             std::ranges::none_of(earlier_->solids, [](const auto& one) { return bool(one); }))
             throw InputError(earlier_->place,
                              "none of its fluids, bodies or networks has a name in this scene, so "
@@ -234,6 +236,7 @@ class RunMatcher {
     }
 
     SceneDefinition& scene_;
+    const Ranks& ranks_;
     const Replay replay_;
     const Scenery& old_ = replay_.scenery();
     std::size_t frame_;
@@ -244,13 +247,14 @@ class RunMatcher {
 
 }  // namespace
 
-void start_from_run(SceneDefinition& scene, const std::filesystem::path& run) {
+void start_from_run(SceneDefinition& scene, const std::filesystem::path& run, const Ranks& ranks) {
     note_input(run);
-    RunMatcher(scene, run, false).apply();
+    RunMatcher(scene, run, false, ranks).apply();
 }
 
-void start_as_run_did(SceneDefinition& scene, const std::filesystem::path& run) {
-    RunMatcher(scene, run, true).apply();
+void start_as_run_did(SceneDefinition& scene, const std::filesystem::path& run,
+                      const Ranks& ranks) {
+    RunMatcher(scene, run, true, ranks).apply();
 }
 
 }  // namespace springtide

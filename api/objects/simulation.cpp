@@ -60,8 +60,12 @@ Simulation start_named(const Scene& scene, const Device& device,
                        const std::optional<std::filesystem::path>& from = {}) {
     SceneDefinition definition = scene.parts()->definition;
     if (from) start_from_run(definition, *from);
-    Simulation simulation =
-        start(std::make_shared<const Model>(build_model(std::move(definition))), device);
+    auto model = std::make_shared<const Model>(build_model(std::move(definition)));
+    if (model->planned_ids() > std::numeric_limits<std::int32_t>::max())
+        throw InputError(model->scene.simulation.place,
+                         "with what the inlets let in, its ids outgrow the 32 bits of a "
+                         "Simulation's. Use run_scene or a shorter duration.");
+    Simulation simulation = start(std::move(model), device);
     simulation.parts().name = scene.name();
     return simulation;
 }

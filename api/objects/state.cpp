@@ -37,8 +37,12 @@ State state_of(Moment moment) {
     moment.pressure.resize(particles.size());
     std::vector<double> equivalents(particles.stress.size());
     std::ranges::transform(particles.stress, equivalents.begin(), von_mises);
+    if (std::ranges::any_of(particles.id, [](std::uint64_t id) { return id >> 32U != 0; }))
+        throw RunError(
+            "These particles' ids need more than the 32 bits of a State. Read them from the run "
+            "file with HDF5.");
     return {.time = moment.time,
-            .id = std::move(particles.id),
+            .id = {particles.id.begin(), particles.id.end()},
             .object = std::move(particles.object),
             .mass = std::move(particles.mass),
             .position = plain_vectors(particles.position),

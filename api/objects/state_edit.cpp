@@ -51,8 +51,8 @@ class StateEditor {
 
     // In its group.
     [[nodiscard]] std::uint32_t row_of(std::uint32_t id) const {
-        if (const std::uint32_t point = id - structure_.first_id; point < structure_.size())
-            return lost_[point] ? absent : point;
+        if (const std::size_t point = id - structure_.first_id; point < structure_.size())
+            return lost_[point] ? absent : std::uint32_t(point);
         const auto found = std::ranges::lower_bound(fluid_rows_, std::pair(id, 0U));
         return found != fluid_rows_.end() && found->first == id ? found->second : absent;
     }
@@ -136,7 +136,7 @@ class StateEditor {
         const double longest = 40 * model_.numerics.search_radius;
         const auto check = [&](std::uint32_t a, std::uint32_t b) {
             if (!solids_.changed[a] && !solids_.changed[b]) return;
-            const std::uint32_t first = structure_.first_id;
+            const std::uint32_t first = structure_.short_id(0);
             const double length = (solids_.position[a] - solids_.position[b]).norm();
             if (length <= longest || lost_[a] || lost_[b]) return;
             id_ = first + a;

@@ -39,7 +39,7 @@ void MouseSpring::choose_patch(std::size_t object, const Vector& point, const Pa
     std::vector<std::uint32_t> points;
     std::vector<float> loads;
     for (const auto& [distance, row] : rows) {
-        points.push_back(state.id[row] - model_.structure->first_id);
+        points.push_back(std::uint32_t(state.id[row] - model_.structure->first_id));
         loads.push_back(float(state.mass[row] * mass / patch));
     }
     points_ = {device_, points};

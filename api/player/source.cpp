@@ -52,9 +52,10 @@ void Source::find_followed(const Moment& moment) {
         std::size_t(std::find(state.id.begin(), state.id.end(), followed) - state.id.begin());
     now.followed.reset();
     if (row == state.size()) return;
-    now.followed = {state.id[row],       state.position[row],
-                    state.velocity[row], state.mass[row],
-                    state.density[row],  moment.pressure.empty() ? 0 : moment.pressure[row]};
+    now.followed = {
+        std::uint32_t(state.id[row]), state.position[row],
+        state.velocity[row],          state.mass[row],
+        state.density[row],           moment.pressure.empty() ? 0 : moment.pressure[row]};
 }
 
 }  // namespace springtide::viewer

@@ -16,10 +16,12 @@ std::string why_unusable([[maybe_unused]] const DeviceInfo& device) {
     return "";
 }
 
-// The first that can be used. `passed_over` gets the reason for any before it.
-std::optional<DeviceInfo> first_gpu(const DeviceList& list, std::string& passed_over) {
-    for (const DeviceInfo& device : list.devices) {
-        if (!device.gpu) continue;
+// The first that can be used, from the one whose `turn` it is. `passed_over` gets the reason for
+// any before it.
+std::optional<DeviceInfo> first_gpu(DeviceList list, int turn, std::string& passed_over) {
+    std::erase_if(list.devices, [](const DeviceInfo& device) { return !device.gpu; });
+    for (std::size_t k = 0; k < list.devices.size(); ++k) {
+        const DeviceInfo& device = list.devices[(k + std::size_t(turn)) % list.devices.size()];
         const std::string reason = why_unusable(device);
         if (reason.empty()) return device;
         passed_over = reason;
@@ -27,12 +29,12 @@ std::optional<DeviceInfo> first_gpu(const DeviceList& list, std::string& passed_
     return std::nullopt;
 }
 
-Backend best_backend(std::optional<int> index, std::string& passed_over) {
+Backend best_backend(std::optional<int> index, int turn, std::string& passed_over) {
     for (const Backend backend : {Backend::cuda, Backend::opencl}) {
         DeviceList list = list_devices(backend);
         if (backend == Backend::cuda && index && std::size_t(*index) < list.devices.size())
             list.devices = {list.devices[std::size_t(*index)]};
-        if (first_gpu(list, passed_over)) return backend;
+        if (first_gpu(list, turn, passed_over)) return backend;
     }
     return Backend::cpu;
 }
@@ -50,9 +52,9 @@ DeviceList list_devices(Backend backend) {
     return {{}, "this build was made without it"};
 }
 
-DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> index) {
+DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> index, int turn) {
     std::string passed_over;
-    if (!backend) backend = best_backend(index, passed_over);
+    if (!backend) backend = best_backend(index, turn, passed_over);
     const DeviceList list = list_devices(*backend);
     if (list.devices.empty()) {
         throw InputError(
@@ -60,7 +62,7 @@ DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> inde
             fmt::format("there is no device: {}. `springtide devices` lists the others.",
                         list.why_empty));
     }
-    if (!index) index = first_gpu(list, passed_over).value_or(list.devices.front()).index;
+    if (!index) index = first_gpu(list, turn, passed_over).value_or(list.devices.front()).index;
     if (*index < 0 || std::size_t(*index) >= list.devices.size()) {
         throw InputError(
             fmt::format("--device {}", *index),

@@ -17,9 +17,10 @@ struct DeviceList {
 DeviceList list_devices(Backend backend);
 
 // With no back end named, takes CUDA if this build has code for the GPU, then an OpenCL GPU, then
-// the CPU. With no index, takes the back end's first GPU if it has one. Throws InputError if what
-// was asked for is not there.
-DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> index = {});
+// the CPU. With no index, takes the back end's GPU whose turn it is, if it has any. Throws
+// InputError if what was asked for is not there.
+DeviceInfo choose_device(std::optional<Backend> backend, std::optional<int> index = {},
+                         int turn = 0);
 
 std::unique_ptr<ComputeDevice> open_device(const DeviceInfo& info,
                                            const ComputeOptions& options = {});

@@ -147,6 +147,12 @@ class ComputeDevice {
         main();
     }
 
+    // Queues `work`. Where the calling thread does that itself, it calls `attend` every so often.
+    virtual void attending(const std::function<void()>& /*attend*/,
+                           const std::function<void()>& work) {
+        work();
+    }
+
     // Everything that `work` queues or waits for is in a queue with this number, which runs beside
     // the others and in no order with them. That lets transfers overlap kernels.
     virtual void in_lane(int /*lane*/, const std::function<void()>& work) { work(); }

@@ -81,7 +81,9 @@ ExportMesh RunMeshes::particles_of(std::size_t part, const Moment& moment) const
     ExportMesh mesh = named({}, part);
     if (!fluid || surface_) mesh.name += " particles";
     mesh.points = rows_at<Vector>(state.position.data(), rows);
-    mesh.ids = rows_at<std::uint32_t>(state.id.data(), rows);
+    // Mesh formats have 32 bits for an id.
+    if (std::ranges::none_of(rows, [&](std::size_t row) { return state.id[row] >> 32U != 0; }))
+        mesh.ids = rows_at<std::uint32_t>(state.id.data(), rows);
     mesh.dots.resize(rows.size());
     std::iota(mesh.dots.begin(), mesh.dots.end(), 0U);
     if (fluid) {

@@ -86,6 +86,13 @@ Vector Model::wrapped(Vector point) const {
     return point;
 }
 
+double Model::planned_ids() const {
+    double layers = 0;
+    for (const Inlet& inlet : inlets)
+        layers = std::max(layers, inlet.layers_at(scene.simulation.horizon()));
+    return double(id_count()) + layers * double(inlet_sites());
+}
+
 std::size_t Model::fluid_count(const Particles& state) const {
     const auto fluid = [&](std::uint32_t object) { return is_fluid(object); };
     return std::size_t(std::partition_point(state.object.begin(), state.object.end(), fluid) -

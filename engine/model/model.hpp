@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "engine/base/ranks.hpp"
 #include "engine/geometry/bounds_tree.hpp"
 #include "engine/model/openings.hpp"
 #include "engine/model/structure.hpp"
@@ -18,7 +19,7 @@ double von_mises(const Stress& stress);
 // Moving particles: the fluid's, then the points of solids, each in order of id. Fluid from inlets
 // takes the ids that follow the solids'. In 2-D, masses and volumes are per metre along y.
 struct Particles {
-    std::vector<std::uint32_t> id;
+    std::vector<std::uint64_t> id;
     std::vector<std::uint32_t> object;          // an index into SceneDefinition::object_names()
     std::vector<double> mass;                   // kg
     std::vector<Vector> position;               // m
@@ -41,6 +42,20 @@ struct Particles {
     void resize(std::size_t count);
     // Copies a row of another state onto the end.
     void append(const Particles& other, std::size_t row);
+    // Calls visit(column) for each column that has a value in every row, or is empty.
+    template <class Visit>
+    void for_each_column(Visit visit) {
+        visit(id);
+        visit(object);
+        visit(mass);
+        visit(position);
+        visit(velocity);
+        visit(density);
+        visit(air);
+        visit(stress);
+        visit(vorticity);
+        visit(viscosity);
+    }
     // Scales the density and the mass alike, so that the particle keeps its volume.
     void compress(std::size_t row, double compression);
 };
@@ -65,7 +80,10 @@ struct Model {
     std::vector<std::uint32_t> displacer_bodies;  // the index of each displacer among the bodies
     std::vector<Region> displacers;               // the shapes of the bodies other than cloth
     std::vector<WallParticle> walls;
+    // On several ranks, each has a share of the fluid here, and all of the solids.
     Particles particles;
+    const Ranks* ranks = &Ranks::alone();
+    std::uint64_t fluid_elsewhere = 0;  // the particles that the other ranks have
     std::vector<Inlet> inlets;
     // It can be large and never changes, so copies of a model share it.
     std::shared_ptr<const Structure> structure = std::make_shared<Structure>();
@@ -99,9 +117,17 @@ struct Model {
     [[nodiscard]] Vector balanced_gravity_at(double time) const;
     // One more than the highest id at the start.
     [[nodiscard]] std::size_t id_count() const {
-        return structure->size() > 0 ? structure->first_id + structure->size()
-                                     : particles.id.back() + 1;
+        return structure->size() > 0 || ranks->several() ? structure->first_id + structure->size()
+                                                         : particles.id.back() + 1;
     }
+    // With about as many more as the inlets will have taken by the end.
+    [[nodiscard]] double planned_ids() const;
+    // At the start, on all ranks.
+    [[nodiscard]] std::uint64_t particle_count() const {
+        return particles.size() + fluid_elsewhere;
+    }
+    // The row of `particles` that has the solids' first point.
+    [[nodiscard]] std::size_t first_solid_row() const { return fluid_count(particles); }
     // The points of solids that belong to bodies, which come before those of networks.
     [[nodiscard]] std::size_t body_points() const {
         return scene.networks.empty() ? structure->size()

@@ -59,6 +59,16 @@ const std::string& SavedState::text(const std::string& name) const {
     return found->second;
 }
 
+bool has_a_row_for_each_particle(const std::string& name) {
+    return name.starts_with("fluid/") && !name.starts_with("fluid/let_") &&
+           !name.starts_with("fluid/sound_speed") && !name.starts_with("fluid/compression_");
+}
+
+std::vector<std::uint32_t> broken_in(const SavedState& state, const Springs& springs) {
+    return springs.own_among(
+        state.get_indices("solids/broken_springs", springs.list.size() + springs.left_out));
+}
+
 void save_status(const SolverStatus& status, SavedState& state) {
     state.put_one("clock/time", status.time);
     state.put_one("clock/time_step", status.time_step);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/geometry/shape.hpp"
+#include "engine/model/springs.hpp"
 
 namespace springtide {
 
@@ -63,6 +64,9 @@ struct SavedState {
     std::map<std::string, std::string> texts;
 };
 
+// On several ranks, each holds a share of the rows of such an array, and the whole of every other.
+bool has_a_row_for_each_particle(const std::string& name);
+
 // What can stop, and go on later.
 class Resumable {
   public:
@@ -74,6 +78,9 @@ class Resumable {
     // be read until it has taken a step. Throws StateError.
     virtual void restore(const SavedState& state) = 0;
 };
+
+// Those of these springs that had broken.
+std::vector<std::uint32_t> broken_in(const SavedState& state, const Springs& springs);
 
 struct SolverStatus;
 void save_status(const SolverStatus& status, SavedState& state);

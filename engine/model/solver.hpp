@@ -11,7 +11,8 @@ namespace springtide {
 struct Fault {
     enum class Kind { not_finite, speed, deformed, overflow, unheld };
     Kind kind;
-    std::uint32_t particle;  // its id
+    std::uint64_t particle;  // its id, which a device knows only up to a multiple of this:
+    static constexpr std::uint64_t ids_told_apart = 1U << 30U;
 };
 
 struct SolverStatus {
@@ -27,7 +28,7 @@ struct SolverStatus {
 
     // The particles that have left the domain.
     [[nodiscard]] std::size_t lost(const Model& model) const {
-        return model.particles.size() + let_in - let_out - particles;
+        return model.particle_count() + let_in - let_out - particles;
     }
 };
 
@@ -127,7 +128,7 @@ class Solver {
 
     // The centre of mass of an object, and where a particle or a point is; NaN if lost.
     virtual Vector centre_of(std::size_t object) = 0;
-    virtual Vector position_of(std::uint32_t id) = 0;
+    virtual Vector position_of(std::uint64_t id) = 0;
     // Where all the points of a body or a network are, in order of id.
     virtual std::vector<Vector> points_of(std::size_t object) = 0;
 

@@ -1,6 +1,7 @@
 // Springs between numbered points.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -38,6 +39,21 @@ struct Spring {
 struct Springs {
     std::vector<Spring> list;
     std::vector<SpringMaterial> materials;
+    // If the list is a rank's part of a scene's, the place of each of its springs there.
+    std::vector<std::uint32_t> places{};
+    std::size_t left_out = 0;
+
+    // Of some of the scene's springs, in order, the indices of those that are in the list.
+    [[nodiscard]] std::vector<std::uint32_t> own_among(std::vector<std::uint32_t> some) const {
+        if (left_out == 0) return some;
+        std::vector<std::uint32_t> own;
+        for (const std::uint32_t place : some) {
+            const auto found = std::ranges::lower_bound(places, place);
+            if (found != places.end() && *found == place)
+                own.push_back(std::uint32_t(found - places.begin()));
+        }
+        return own;
+    }
 
     // How many springs each point has.
     [[nodiscard]] std::vector<std::uint32_t> degrees(std::size_t points) const {

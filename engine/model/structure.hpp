@@ -138,7 +138,7 @@ std::span<const Piece> part_of(const std::vector<Piece>& pieces, std::uint32_t b
 }
 
 struct Structure {
-    std::uint32_t first_id = 0;        // of point 0; the fluid's particles come before
+    std::uint64_t first_id = 0;        // of point 0; the fluid's particles come before
     std::vector<Vector> rest;          // m
     std::vector<double> mass;          // kg
     std::vector<bool> pinned;          // where they are, or to a wall
@@ -156,8 +156,13 @@ struct Structure {
     std::vector<RigidBody> rigid_bodies;
     // Contact between soft bodies searches this many times as far as the faces of cells need.
     double facet_scale = 1;
+    bool is_part = false;  // It has only the springs and elements of one rank.
 
     [[nodiscard]] std::size_t size() const { return rest.size(); }
+    // Kernels name a point that has a fault by the last bits of its id.
+    [[nodiscard]] std::uint32_t short_id(std::size_t point) const {
+        return std::uint32_t(first_id + point);
+    }
     [[nodiscard]] std::size_t element_count() const {
         return elements.size() + elastic_cells.size() + tetrahedra.size();
     }

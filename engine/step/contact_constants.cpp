@@ -27,7 +27,7 @@ typename kernels::Source<Real>::ContactConstants contact_constants(const Model& 
             .clearance = Real(may_coast ? contact_lookahead * spacing / 2 : 0),
             .longest_step = Real(std::min(walls_move ? never : model.numerics.solid.step, 1e20)),
             .hardens = int(!model.scene.simulation.time_step),
-            .first_id = model.structure->first_id,
+            .first_id = model.structure->short_id(0),
             .reach = Real(contact_reach * facet_size),
             .deepest = Real(contact_depth * spacing),
             .sheet_gap = Real(contact_sheet_gap * spacing),

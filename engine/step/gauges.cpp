@@ -58,11 +58,11 @@ double Gauges<Real>::fluid_in(const FluidBox& box) {
         Real(model_.scene.simulation.spacing)};
     const Vectors velocities = shifted ? shifts->values.template as<typename K::Vec4>()
                                        : fluid.motions.template as<typename K::Vec4>();
-    store_.kernels.sum_in_box(items, items, store_.grid(), lengths_, measured, rest_densities_,
-                              store_.starts, fluid.cells, fluid.positions, fluid.motions,
-                              fluid.tags, int(shifted), velocities, partials_);
+    store_.kernels.sum_in_box(items, items, store_.grid(), store_.slab(), lengths_, measured,
+                              rest_densities_, store_.starts, fluid.cells, fluid.positions,
+                              fluid.motions, fluid.tags, int(shifted), velocities, partials_);
     const Load halves = load_of(partials_);
-    return halves.force.x() + halves.moment.x();
+    return model_.ranks->sum(halves.force.x() + halves.moment.x());
 }
 
 template <class Real>

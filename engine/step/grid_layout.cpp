@@ -40,15 +40,16 @@ Eigen::Vector3i choose_cells(const GridRequest& request) {
         return (sizes.cwiseQuotient(widths) * (1 + 1e-12)).array().floor().max(1);
     };
     // A cell of over eight radii has so many candidates that it must save more to be worth it.
+    const double most = most_cells * request.parts;
     const auto too_many = [&] {
         const double allowed = widths.x() < 8 * request.radius ? comfortable : 4 * comfortable;
-        return cells().prod() > std::min(allowed, most_cells);
+        return cells().prod() > std::min(allowed, most);
     };
     while (too_many() && widths.x() < widest_cell * request.radius) {
         widths.x() = widths.x() < across ? across : 2 * widths.x();
         widths.y() = widths.z() = widths.x();
     }
-    if (cells().prod() > most_cells || cells().maxCoeff() > 1.6e7) {
+    if (cells().prod() > most || cells().maxCoeff() > 1.6e7) {
         throw InputError(
             request.place,
             fmt::format("a domain of {:.3g} × {:.3g} × {:.3g} m is too large for a spacing of "
@@ -60,7 +61,9 @@ Eigen::Vector3i choose_cells(const GridRequest& request) {
 
 template <class Real>
 GridLayout<Real>::GridLayout(const GridRequest& request)
-    : domain_(request.domain), units_per_metre_(radius_units<Real>() / request.radius) {
+    : request_(request),
+      domain_(request.domain),
+      units_per_metre_(radius_units<Real>() / request.radius) {
     const Eigen::Vector3i cells = choose_cells(request);
     const auto make_axis = [&](int index) {
         typename K::Axis axis{};
@@ -77,14 +80,26 @@ GridLayout<Real>::GridLayout(const GridRequest& request)
         axis.reach = axis.periodic != 0 ? int(reach) : std::min(int(reach), axis.cells - 1);
         return axis;
     };
-    grid_ = {make_axis(0), make_axis(1), make_axis(2), Real(units_per_metre_),
-             std::uint32_t(cells.prod())};
+    grid_ = whole_ = {make_axis(0), make_axis(1), make_axis(2), Real(units_per_metre_),
+                      std::uint32_t(cells.cast<std::int64_t>().prod())};
+    if (!request.window) return;
+    const auto [along, first, end] = *request.window;
+    typename K::Axis& cut = *std::array{&grid_.x, &grid_.y, &grid_.z}[along];
+    cut.first = first;
+    cut.cells = end - first;
+    const double count = double(grid_.x.cells) * grid_.y.cells * grid_.z.cells;
+    if (count > most_cells)
+        throw InputError(request.place,
+                         fmt::format("a rank's part of the domain has {:.3g} cells, and the limit "
+                                     "is {:g}. Use more ranks or a smaller simulation.domain.",
+                                     count, most_cells));
+    grid_.cell_count = std::uint32_t(count);
 }
 
 template <class Real>
 auto GridLayout<Real>::axis_of(int axis) const -> const typename K::Axis& {
-    if (axis == 0) return grid_.x;
-    return axis == 1 ? grid_.y : grid_.z;
+    if (axis == 0) return whole_.x;
+    return axis == 1 ? whole_.y : whole_.z;
 }
 
 template <class Real>
@@ -106,7 +121,16 @@ auto GridLayout<Real>::place_of(const Vector& point) const -> Place {
         units[index] = FixedPoint(cell[index]) * FixedPoint(axis.width) +
                        FixedPoint(std::clamp<long long>(inside, 0, axis.width - 1));
     }
-    return {{units[0], units[1], units[2], 0}, K::cell_at(grid_, cell[0], cell[1], cell[2])};
+    return {{units[0], units[1], units[2], 0}, cell_of({cell[0], cell[1], cell[2], 0})};
+}
+
+template <class Real>
+std::uint32_t GridLayout<Real>::cell_of(const typename K::Home& home) const {
+    const int x = home.x - grid_.x.first;
+    const int y = home.y - grid_.y.first;
+    const int z = home.z - grid_.z.first;
+    const bool inside = K::on_axis(grid_.x, x) && K::on_axis(grid_.y, y) && K::on_axis(grid_.z, z);
+    return inside ? K::cell_at(grid_, x, y, z) : NO_CELL;
 }
 
 template <class Real>
@@ -116,8 +140,7 @@ double GridLayout<Real>::coordinate(int axis, double cells, double units) const 
 
 template <class Real>
 Vector GridLayout<Real>::point_at(const typename K::Position& position, std::uint32_t cell) const {
-    const auto locus = K::locate(grid_, position, cell);
-    return point_at(position, typename K::Home{locus.x, locus.y, locus.z, 0});
+    return point_at(position, K::home_of_cell(grid_, K::locate(grid_, position, cell)));
 }
 
 template <class Real>

@@ -7,6 +7,11 @@
 
 namespace springtide {
 
+// The cells from `first` up to `end` along one axis.
+struct GridWindow {
+    int axis, first, end;
+};
+
 struct GridRequest {
     Bounds domain;                   // m; flat along y in 2-D
     std::array<bool, 3> periodic{};  // A period is at least twice the radius.
@@ -15,6 +20,8 @@ struct GridRequest {
     std::size_t particles = 0;
     std::string place;    // for messages
     bool coarse = false;  // cells a whole radius wide, for a search among surfaces alone
+    int parts = 1;        // among which the cells are shared out, if none of them holds all
+    std::optional<GridWindow> window{};
 };
 
 // The number of cells along each axis. Throws InputError if no grid can cover the domain.
@@ -27,15 +34,20 @@ class GridLayout {
 
     struct Place {
         typename K::Position position;
-        std::uint32_t cell;  // NO_CELL outside the domain
+        std::uint32_t cell;  // NO_CELL outside the domain or the window
     };
 
     explicit GridLayout(const GridRequest& request);
 
+    [[nodiscard]] const GridRequest& request() const { return request_; }
+    // The cells that particles are sorted into, which are those of the window if there is one.
     [[nodiscard]] const typename K::Grid& grid() const { return grid_; }
+    // Solids take no notice of a window.
+    [[nodiscard]] const typename K::Grid& whole_grid() const { return whole_; }
     [[nodiscard]] double units_per_metre() const { return units_per_metre_; }
 
     [[nodiscard]] Place place_of(const Vector& point) const;
+    [[nodiscard]] std::uint32_t cell_of(const typename K::Home& home) const;
     [[nodiscard]] Vector point_at(const typename K::Position& position, std::uint32_t cell) const;
     // The same for solids, whose cells go on beyond the grid's ends.
     [[nodiscard]] std::pair<typename K::Home, typename K::Position> home_of(
@@ -49,9 +61,10 @@ class GridLayout {
   private:
     [[nodiscard]] const typename K::Axis& axis_of(int axis) const;
 
+    GridRequest request_;
     Bounds domain_;
     double units_per_metre_;
-    typename K::Grid grid_{};
+    typename K::Grid grid_{}, whole_{};
 };
 
 template <class Real>

@@ -1,6 +1,8 @@
 // The grid that a model needs.
 #pragma once
 
+#include "engine/model/contact/contact_geometry.hpp"
+#include "engine/model/contact/soft_surfaces.hpp"
 #include "engine/model/model.hpp"
 #include "engine/step/grid_layout.hpp"
 
@@ -11,9 +13,11 @@ inline GridRequest grid_for(const Model& model) {
             .periodic = model.scene.simulation.periodic,
             .radius = model.numerics.search_radius,
             .spacing = model.scene.simulation.spacing,
-            .particles = model.particles.size() + model.walls.size(),
+            .particles = model.particle_count() + model.walls.size(),
             .place = model.scene.simulation.place,
-            .coarse = model.scene.fluids.empty()};
+            .coarse = model.scene.fluids.empty(),
+            // Contact between soft bodies sorts their faces on the whole grid.
+            .parts = soft_bodies_can_touch(model.scene) ? 1 : model.ranks->count()};
 }
 
 }  // namespace springtide

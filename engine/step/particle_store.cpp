@@ -64,12 +64,30 @@ void ParticleStore<Real>::load_field(std::string_view name, const std::vector<Re
 
 template <class Real>
 void ParticleStore<Real>::sort() {
-    if (capacity() == 0) return;
+    stash_fields();
+    if (halo) halo->drop_strays();
+    sort_stashed();
+}
+
+template <class Real>
+void ParticleStore<Real>::migrate_and_sort() {
+    stash_fields();
+    if (halo) halo->migrate();
+    sort_stashed();
+}
+
+template <class Real>
+void ParticleStore<Real>::stash_fields() {
     for (auto& field : fields) {
         if (field.carried && !field.rides)
             kernels.stash_field(capacity(), grid().cell_count, starts, field.width,
                                 Real(field.initial), field.values, field.stashed);
     }
+}
+
+template <class Real>
+void ParticleStore<Real>::sort_stashed() {
+    if (capacity() == 0) return;
     const auto reorder_with = [&](const auto& kernel, Launch launch, auto&&... first_arguments) {
         kernel(launch, first_arguments..., starts, members, moved.cells, moved.positions,
                moved.motions, moved.tags, sorted.cells, sorted.positions, sorted.motions,
@@ -93,6 +111,7 @@ void ParticleStore<Real>::sort() {
     for (auto& field : fields) {
         if (field.carried && !field.rides) place(field);
     }
+    if (halo) halo->list_ghosts();
 }
 
 template <class Real>

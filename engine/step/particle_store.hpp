@@ -3,6 +3,7 @@
 
 #include "engine/compute/scan.hpp"
 #include "engine/step/fluid_fields.hpp"
+#include "engine/step/halo.hpp"
 #include "engine/step/solid_points.hpp"
 
 namespace springtide {
@@ -58,13 +59,26 @@ class ParticleStore {
 
     // Brings `moved` back into `sorted`, with the fields that are carried, and fills `starts`.
     void sort();
+    // The same within a step, in which particles may pass from one rank to another.
+    void migrate_and_sort();
 
     // `values` become the positions' w.
     FixedLayer make_fixed_layer(const std::vector<Vector>& points, const std::vector<Real>& values);
 
     [[nodiscard]] const typename K::Grid& grid() const { return layout.grid(); }
+    [[nodiscard]] const typename K::Grid& whole_grid() const { return layout.whole_grid(); }
+    // The cells whose particles it owns, with so many columns more on each side.
+    [[nodiscard]] typename K::Slab slab(int margin = 0) const {
+        return halo ? halo->slab(margin) : typename K::Slab{};
+    }
+    // Gives any ghosts their owners' values in these buffers.
+    template <class... Values>
+    void update_ghosts(const Buffer<Values>&... values) const {
+        if (halo) halo->update(values...);
+    }
     [[nodiscard]] std::size_t capacity() const { return sorted.tags.size(); }
-    // How many are still in the domain. They come first in `sorted`. This waits for the device.
+    // How many are still in the domain, ghosts included. They come first in `sorted`. This waits
+    // for the device.
     [[nodiscard]] std::size_t count() const {
         return capacity() == 0 ? 0 : starts.at(grid().cell_count);
     }
@@ -81,8 +95,11 @@ class ParticleStore {
     Accumulator<Real> forces;    // a force, and the rate of the motion's w
     FluidFields<Real> fields;
     SolidPoints<Real> solids;
+    std::unique_ptr<Halo<Real>> halo;  // null unless several ranks share the fluid
 
   private:
+    void stash_fields();
+    void sort_stashed();
     void place(typename FluidFields<Real>::Field& field);
 
     Scan<Real> scan_;

@@ -48,7 +48,8 @@ struct Readout<Real>::Snapshot {
     std::vector<typename K::Vec4> vorticities;       // of the fluid, if they are wanted
     std::vector<typename K::Viscosity> viscosities;  // the same, if they vary
     std::size_t count = 0;
-    bool in_order = false;  // The fluid is in order of id, and not in that of its cells.
+    typename K::Slab slab{};  // Those beyond it are ghosts.
+    bool in_order = false;    // The fluid is in order of id, and not in that of its cells.
     std::atomic<bool> in_use = false;
 };
 
@@ -91,6 +92,7 @@ std::function<Particles()> Readout<Real>::capture(FieldChoice fields) {
     const std::shared_ptr<Snapshot> snapshot(free->get(),
                                              [](Snapshot* done) { done->in_use = false; });
     const std::size_t count = snapshot->count = store_.count();
+    snapshot->slab = store_.slab();
     snapshot->in_order = count >= fewest_sorted_on_device && !store_.kernels.device.info().in_batch;
     if (snapshot->in_order) find_order_of_ids(count);
     download(store_.sorted.cells, *snapshot, snapshot->cells.data());
@@ -127,8 +129,14 @@ Particles Readout<Real>::unpack(const Snapshot& snapshot) const {
     const auto* positions = snapshot.positions.data();
     std::vector<std::uint32_t> sources(snapshot.count);
     std::iota(sources.begin(), sources.end(), 0U);
-    if (!snapshot.in_order)
-        std::ranges::sort(sources, {}, [&](std::uint32_t i) { return tags[i].id; });
+    if (snapshot.slab.period != 0)
+        std::erase_if(sources, [&](std::uint32_t i) {
+            return !K::in_slab(snapshot.slab, snapshot.cells.data()[i]);
+        });
+    // The device has gone by the first 32 bits of each id.
+    const auto id_of = [&](std::uint32_t i) { return K::whole_id(tags[i]); };
+    if (!snapshot.in_order || !std::ranges::is_sorted(sources, {}, id_of))
+        std::ranges::sort(sources, {}, id_of);
     for (std::size_t i = snapshot.count; i < snapshot.count + store_.solids.size(); ++i) {
         if (positions[i].w != 0) sources.push_back(std::uint32_t(i));
     }
@@ -141,21 +149,24 @@ Particles Readout<Real>::unpack(const Snapshot& snapshot) const {
     for_each_in_parallel(total, [&](std::size_t row) {
         const std::size_t i = sources[row];
         const auto& motion = snapshot.motions.data()[i];
-        state.id[row] = tags[i].id;
-        state.object[row] = tags[i].object;
         state.mass[row] = double(tags[i].mass);
         state.velocity[row] = to_vector(motion);
         if (i >= snapshot.count) {
+            state.id[row] = model_.structure->first_id + (i - snapshot.count);
+            state.object[row] = tags[i].object;
             state.position[row] =
                 store_.layout.point_at(positions[i], snapshot.homes.data()[i - snapshot.count]);
             return;
         }
+        state.id[row] = K::whole_id(tags[i]);
+        state.object[row] = K::fluid_index(tags[i]);
         state.position[row] = store_.layout.point_at(positions[i], snapshot.cells.data()[i]);
         if (!state.vorticity.empty()) state.vorticity[row] = to_vector(snapshot.vorticities[i]);
         if (!state.viscosity.empty())
             state.viscosity[row] = double(snapshot.viscosities[i].apparent);
         state.air[row] = float(snapshot.airs.data()[i]);
-        state.density[row] = model_.scene.fluids[tags[i].object].density * (1 + double(motion.w));
+        state.density[row] =
+            model_.scene.fluids[state.object[row]].density * (1 + double(motion.w));
     });
     return state;
 }
@@ -177,11 +188,12 @@ std::vector<Rates> Readout<Real>::rates() const {
 }
 
 template <class Real>
-Vector Readout<Real>::centre_of_fluid(std::uint32_t object, std::uint32_t id) {
+Vector Readout<Real>::centre_of_fluid(std::uint32_t object, std::int64_t id) {
     const auto& particles = store_.sorted;
     const auto items = std::uint32_t(partials_.size() / 2);
-    store_.kernels.weigh_fluid(items, items, store_.grid(), object, id, store_.starts,
-                               particles.cells, particles.positions, particles.tags, partials_);
+    store_.kernels.weigh_fluid(items, items, store_.grid(), store_.slab(), object, id,
+                               store_.starts, particles.cells, particles.positions, particles.tags,
+                               partials_);
     const auto partials = partials_.download();
     Vector moment = Vector::Zero();
     double mass = 0;
@@ -194,13 +206,13 @@ Vector Readout<Real>::centre_of_fluid(std::uint32_t object, std::uint32_t id) {
             moment[axis] += share * store_.layout.coordinate(axis, cell[axis], units[axis]);
         mass += share;
     }
-    return moment / mass;
+    return model_.ranks->sum(moment) / model_.ranks->sum(mass);
 }
 
 template <class Real>
-Vector Readout<Real>::position_of(std::uint32_t id) {
+Vector Readout<Real>::position_of(std::uint64_t id) {
     const std::size_t point = id - model_.structure->first_id;
-    if (point >= store_.solids.size()) return centre_of_fluid(NO_INDEX, id);
+    if (point >= store_.solids.size()) return centre_of_fluid(NO_INDEX, std::int64_t(id));
     const auto position = store_.solids.positions.at(point);
     if (position.w == 0) return Vector::Constant(NAN);
     return store_.layout.point_at(position, store_.solids.homes.at(point));
@@ -222,7 +234,7 @@ std::vector<Vector> Readout<Real>::points_of(std::size_t object) const {
 
 template <class Real>
 Vector Readout<Real>::centre_of(std::size_t object) {
-    if (model_.is_fluid(object)) return centre_of_fluid(std::uint32_t(object), NO_INDEX);
+    if (model_.is_fluid(object)) return centre_of_fluid(std::uint32_t(object), -1);
     const SolidObject& points = model_.structure->objects[object - model_.scene.fluids.size()];
     const SolidPoints<Real>& solids = store_.solids;
     // Offsets from a cell in the body keep their digits wherever it has gone.
@@ -256,6 +268,7 @@ double Readout<Real>::front(std::size_t fluid, Direction direction) {
                                                            sign * double(partial.y));
         front = std::fmax(front, sign * coordinate);
     }
+    for (const double other : model_.ranks->gather(front)) front = std::fmax(front, other);
     return sign * front;
 }
 

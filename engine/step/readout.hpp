@@ -21,7 +21,7 @@ class Readout {
     [[nodiscard]] std::vector<Rates> rates() const;
     double front(std::size_t fluid, Direction direction);
     Vector centre_of(std::size_t object);
-    Vector position_of(std::uint32_t id);
+    Vector position_of(std::uint64_t id);
     [[nodiscard]] std::vector<Vector> points_of(std::size_t object) const;
 
   private:
@@ -34,7 +34,7 @@ class Readout {
     void download(const Buffer<Value>& column, const Snapshot& snapshot, Value* to);
     [[nodiscard]] Particles unpack(const Snapshot& snapshot) const;
     // Of the particles that have this object or this id.
-    Vector centre_of_fluid(std::uint32_t object, std::uint32_t id);
+    Vector centre_of_fluid(std::uint32_t object, std::int64_t id);
 
     const Model& model_;
     ParticleStore<Real>& store_;

@@ -16,9 +16,12 @@ class RingingDamper final : public Term<Real> {
     RingingDamper(const Model& model, ParticleStore<Real>& store)
         : store_(store),
           substeps_(model.numerics.substeps),
-          steady_(store.kernels.device, model.body_points()) {
+          count_(model.body_points()),
+          steady_(store.kernels.device, store.solids.size()) {
         steady_.clear();
     }
+
+    [[nodiscard]] const Buffer<typename K::Vec4>& steady_forces() const { return steady_; }
 
     void set_numerics(const Numerics& numerics) override { substeps_ = numerics.substeps; }
 
@@ -33,7 +36,7 @@ class RingingDamper final : public Term<Real> {
         SolidPoints<Real>& solids = store_.solids;
         if (!solids.in_substeps) return;
         solids.forces.settle(clock, solids.tags);
-        store_.kernels.damp_ringing(steady_.size(), Real(substeps_.ringing_gain),
+        store_.kernels.damp_ringing(count_, Real(substeps_.ringing_gain),
                                     Real(substeps_.ringing_memory), clock, steady_,
                                     solids.forces.sums);
     }
@@ -46,13 +49,13 @@ class RingingDamper final : public Term<Real> {
     }
 
     void save(SavedState& state) const override {
-        if (in_use_) put_rows(state, "solids/steady_force", steady_.download(), 3);
+        if (in_use_) put_rows(state, "solids/steady_force", steady_.download(count_), 3);
     }
 
     void restore(const SavedState& state) override {
         steady_.clear();
         if (!state.has("solids/steady_force")) return;
-        auto forces = get_rows<typename K::Vec4>(state, "solids/steady_force", steady_.size(), 3);
+        auto forces = get_rows<typename K::Vec4>(state, "solids/steady_force", count_, 3);
         for (auto& force : forces) force.w = 1;
         steady_.upload(forces);
         in_use_ = true;
@@ -61,6 +64,7 @@ class RingingDamper final : public Term<Real> {
   private:
     ParticleStore<Real>& store_;
     SubstepNumerics substeps_;
+    std::size_t count_;  // of the points of bodies, which come first
     Buffer<typename K::Vec4> steady_;
     bool in_use_ = false;
 };

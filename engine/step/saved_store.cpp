@@ -9,7 +9,7 @@ namespace {
 // Fixed-point units mean the same on two grids if these are equal.
 template <class Real>
 std::vector<double> marks_of(const GridLayout<Real>& layout) {
-    const auto& grid = layout.grid();
+    const auto& grid = layout.whole_grid();
     std::vector<double> marks{double(sizeof(Real)), layout.units_per_metre()};
     int index = 0;
     for (const auto& axis : {grid.x, grid.y, grid.z})
@@ -70,19 +70,19 @@ template <class Real>
 void SavedStore<Real>::save(const ParticleStore<Real>& store, SavedState& state) {
     const std::size_t count = store.count();
     const auto cells = store.sorted.cells.download(count);
-    auto positions = store.sorted.positions.download(count);
+    const auto positions = store.sorted.positions.download(count);
     const auto motions = store.sorted.motions.download(count);
     const auto tags = store.sorted.tags.download(count);
     Places places(count);
-    std::vector<std::uint32_t> ids(count);
+    std::vector<std::uint64_t> ids(count);
     std::vector<std::uint32_t> objects(count);
     std::vector<Real> masses(count);
     std::vector<Real> compressions(count);
     for (std::size_t i = 0; i < count; ++i) {
-        const auto locus = K::locate(store.grid(), positions[i], cells[i]);
-        places[i] = {{locus.x, locus.y, locus.z, 0}, positions[i]};
-        ids[i] = tags[i].id;
-        objects[i] = tags[i].object;
+        places[i] = {K::home_of_cell(store.grid(), K::locate(store.grid(), {}, cells[i])),
+                     positions[i]};
+        ids[i] = K::whole_id(tags[i]);
+        objects[i] = K::fluid_index(tags[i]);
         masses[i] = tags[i].mass;
         compressions[i] = motions[i].w;
     }
@@ -102,11 +102,23 @@ void SavedStore<Real>::save(const ParticleStore<Real>& store, SavedState& state)
             std::copy_n(&values[i * field.width], columns, &rows[i * columns]);
         state.put("fluid/" + field.name, std::move(rows), columns);
     }
+    if (store.halo) {
+        Routes owned(1);
+        const auto slab = store.slab();
+        for (std::uint32_t i = 0; i < count; ++i) {
+            if (K::in_slab(slab, cells[i])) owned[0].push_back(i);
+        }
+        send_rows(Ranks::alone(), owned, state);
+    }
+    save_solids(store, state);
+}
 
+template <class Real>
+void SavedStore<Real>::save_solids(const ParticleStore<Real>& store, SavedState& state) {
     const SolidPoints<Real>& solids = store.solids;
     const auto homes = solids.homes.download();
-    positions = solids.positions.download();
-    places.resize(solids.size());
+    const auto positions = solids.positions.download();
+    Places places(solids.size());
     std::vector<std::uint32_t> lost;
     for (std::uint32_t i = 0; i < solids.size(); ++i) {
         places[i] = {homes[i], positions[i]};
@@ -124,18 +136,19 @@ SavedStore<Real>::SavedStore(const Model& model, ParticleStore<Real>& store,
     : state_(state) {
     restore_fluid(model, store);
     restore_fields(store);
-    restore_solids(model, store);
+    lost_solids_ = restore_solids(model, store, state);
 }
 
 template <class Real>
 void SavedStore<Real>::restore_fluid(const Model& model, ParticleStore<Real>& store) {
-    const auto ids = state_.get<std::uint32_t>("fluid/id");
+    const auto ids = state_.get<std::uint64_t>("fluid/id");
     const std::size_t count = saved_rows_ = ids.size();
     std::vector<std::uint32_t> by_id(count);
     std::iota(by_id.begin(), by_id.end(), 0);
     const auto id_of = [&](std::uint32_t row) { return ids[row]; };
     std::ranges::sort(by_id, {}, id_of);
-    if (count > store.capacity() || std::ranges::adjacent_find(by_id, {}, id_of) != by_id.end())
+    if (count > store.capacity() || std::ranges::adjacent_find(by_id, {}, id_of) != by_id.end() ||
+        (count > 0 && ids[by_id.back()] >> (64 - FLUID_BITS) != 0))
         throw StateError("fluid/id");
 
     const auto objects = state_.get_indices("fluid/object", model.scene.fluids.size(), count);
@@ -145,18 +158,15 @@ void SavedStore<Real>::restore_fluid(const Model& model, ParticleStore<Real>& st
     std::vector<typename K::Tag> tags(count);
     for (std::size_t i = 0; i < count; ++i) {
         motions[i].w = compressions[i];
-        tags[i] = {masses[i], ids[i], objects[i]};
+        tags[i] = K::fluid_tag(masses[i], std::int64_t(ids[i]), objects[i]);
     }
     if (on_same_grid(state_, store.layout)) {
-        const auto& grid = store.grid();
         std::vector<std::uint32_t> cells(store.capacity(), NO_CELL);
         std::vector<typename K::Position> positions;
         positions.reserve(count);
         for (const auto& [home, position] : get_places(state_, "fluid", store.layout, count)) {
-            if (!K::on_axis(grid.x, home.x) || !K::on_axis(grid.y, home.y) ||
-                !K::on_axis(grid.z, home.z))
-                throw StateError("fluid/cell");
-            cells[positions.size()] = K::cell_at(grid, home.x, home.y, home.z);
+            cells[positions.size()] = store.layout.cell_of(home);
+            if (cells[positions.size()] == NO_CELL) throw StateError("fluid/cell");
             positions.push_back(position);
         }
         store.moved.cells.upload(cells);
@@ -169,17 +179,18 @@ void SavedStore<Real>::restore_fluid(const Model& model, ParticleStore<Real>& st
     }
     for (const auto& tag : store.sorted.tags.download(store.count())) {
         const auto row = std::uint32_t(rows_.size());
-        rows_.push_back(ids[row] == tag.id ? row
-                                           : *std::ranges::lower_bound(by_id, tag.id, {}, id_of));
+        const auto id = std::uint64_t(K::whole_id(tag));
+        rows_.push_back(ids[row] == id ? row : *std::ranges::lower_bound(by_id, id, {}, id_of));
     }
 }
 
 template <class Real>
-void SavedStore<Real>::restore_solids(const Model& model, ParticleStore<Real>& store) {
+std::uint32_t SavedStore<Real>::restore_solids(const Model& model, ParticleStore<Real>& store,
+                                               const SavedState& state) {
     SolidPoints<Real>& solids = store.solids;
     const std::size_t count = solids.size();
-    const Places places = get_places(state_, "solids", store.layout, count);
-    auto motions = get_rows<typename K::Vec4>(state_, "solids/velocity", count, 3);
+    const Places places = get_places(state, "solids", store.layout, count);
+    auto motions = get_rows<typename K::Vec4>(state, "solids/velocity", count, 3);
     std::vector<typename K::Home> homes(count);
     std::vector<typename K::Position> positions(count);
     for (std::size_t i = 0; i < count; ++i) {
@@ -188,15 +199,16 @@ void SavedStore<Real>::restore_solids(const Model& model, ParticleStore<Real>& s
         positions[i].w = 1;
         motions[i].w = model.structure->is_free(i) ? 1 : 0;
     }
-    for (const std::uint32_t i : state_.get_indices("solids/lost", count)) {
+    const std::vector<std::uint32_t> lost = state.get_indices("solids/lost", count);
+    for (const std::uint32_t i : lost) {
         positions[i].w = 0;
         motions[i] = K::zero4();
-        ++lost_solids_;
     }
     solids.homes.upload(homes);
     solids.positions.upload(positions);
     solids.motions.upload(motions);
-    solids.forces.sums.upload(get_rows<typename K::Vec4>(state_, "solids/force", count, 3));
+    solids.forces.sums.upload(get_rows<typename K::Vec4>(state, "solids/force", count, 3));
+    return std::uint32_t(lost.size());
 }
 
 template <class Real>

@@ -45,6 +45,10 @@ class SavedStore {
                              const GridLayout<Real>& layout, std::size_t count);
 
     static void save(const ParticleStore<Real>& store, SavedState& state);
+    // Its solids alone. The second gives how many of their points are lost.
+    static void save_solids(const ParticleStore<Real>& store, SavedState& state);
+    static std::uint32_t restore_solids(const Model& model, ParticleStore<Real>& store,
+                                        const SavedState& state);
 
     // Restores the store, which must have been loaded from this model.
     SavedStore(const Model& model, ParticleStore<Real>& store, const SavedState& state);
@@ -57,7 +61,6 @@ class SavedStore {
     [[nodiscard]] std::vector<Real> sorted_rows(const std::string& name, std::size_t columns,
                                                 std::size_t width, Real rest) const;
     void restore_fields(ParticleStore<Real>& store) const;
-    void restore_solids(const Model& model, ParticleStore<Real>& store);
 
     const SavedState& state_;
     std::size_t saved_rows_ = 0;

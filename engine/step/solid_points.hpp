@@ -38,7 +38,7 @@ struct SolidPoints {
         std::vector<typename K::Vec4> new_motions(size());
         std::vector<typename K::Tag> new_tags(size());
         for (std::uint32_t i = 0; i < size(); ++i)
-            new_tags[i] = {Real(structure.mass[i]), structure.first_id + i, 0};
+            new_tags[i] = {Real(structure.mass[i]), structure.short_id(i), 0};
         for (std::size_t row = model.fluid_count(state); row < state.size(); ++row) {
             const std::size_t i = state.id[row] - structure.first_id;
             std::tie(new_homes[i], new_positions[i]) = layout.home_of(state.position[row]);
@@ -60,6 +60,8 @@ struct SolidPoints {
     Accumulator<Real> forces;
     // These are empty with no fluid, and kernels/coupling/substeps.h fills the last two.
     Buffer<typename K::Vec4> fluid_loads, mean_motions, load_changes;
+    // Where ranks divide the solids, no rank's clock has counted all the points that are lost.
+    std::optional<std::uint32_t> lost_on_all;
     bool in_substeps = false;  // throughout the present batch
     bool in_patches = false;   // Their elements are ready to coast.
 };

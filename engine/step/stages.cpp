@@ -14,6 +14,8 @@ Stages<Real>::Stages(const Model& model, ParticleStore<Real>& store,
       store_(store),
       gravity_(to_vec3<Real>(model.scene.simulation.gravity)) {
     set_numerics(model.numerics);
+    if (model.ranks->several())
+        agreed_ = kernels_.device.allocate_pinned(2 * sizeof(typename K::Clock));
     if (std::ranges::none_of(terms, &Term<Real>::transports)) return;
     using Vec4 = typename K::Vec4;
     transport_ = store.fields.template declare<Vec4>({.name = "shift", .saved_columns = 4});
@@ -41,16 +43,32 @@ void Stages<Real>::set_numerics(const Numerics& numerics) {
     speed_limit_ = Real(numerics.speed_limit);
 }
 
+// On several ranks the host chooses, so that devices of different kinds cannot round the step
+// apart.
+template <class Real>
+void Stages<Real>::choose_time_step() {
+    if (!store_.halo) return kernels_.choose_time_step(1, limits, clock, solid_clock);
+    auto& [fluid, solids] = *static_cast<std::array<typename K::Clock, 2>*>(agreed_.get());
+    clock.queue_download(fluid, 0);
+    solid_clock.queue_download(solids, 0);
+    kernels_.device.finish();
+    store_.halo->agree(fluid, solids);
+    K::begin_whole_step(K::longest_whole_step(limits, fluid, solids), &fluid, &solids);
+    kernels_.device.queue_upload(clock.handle(), 0, &fluid, sizeof fluid);
+    kernels_.device.queue_upload(solid_clock.handle(), 0, &solids, sizeof solids);
+}
+
 template <class Real>
 void Stages<Real>::whole_step() {
-    kernels_.choose_time_step(1, limits, clock, solid_clock);
+    choose_time_step();
     kernels_.device.overlap([&] { drift_solids(); }, [&] { drift_fluid(); });
     for (Term<Real>* term : terms) term->drift(clock);
     // As an aside, the elastic forces would have the same priority as the search for contact.
     if (store_.capacity() == 0) {
         sort_and_begin_forces();
     } else {
-        kernels_.device.overlap([&] { sort_and_begin_forces(); }, [&] { store_.sort(); });
+        kernels_.device.overlap([&] { sort_and_begin_forces(); },
+                                [&] { store_.migrate_and_sort(); });
     }
     find_fluid_forces_and_kick();
     end_solid_forces();
@@ -60,7 +78,7 @@ void Stages<Real>::whole_step() {
 
 template <class Real>
 void Stages<Real>::begin_substeps() {
-    kernels_.choose_time_step(1, limits, clock, solid_clock);
+    choose_time_step();
     solids_.mean_motions.clear();
     for (Term<Real>* term : terms) term->begin_substeps();
 }
@@ -81,7 +99,7 @@ void Stages<Real>::end_substeps() {
                              solids_.load_changes);
     drift_fluid();
     for (Term<Real>* term : terms) term->drift(clock);
-    kernels_.device.overlap([&] { sort_layers(); }, [&] { store_.sort(); });
+    kernels_.device.overlap([&] { sort_layers(); }, [&] { store_.migrate_and_sort(); });
     find_fluid_forces_and_kick();
     kernels_.kick_by_change(light_launch(solids_.size()), gravity_, speed_limit_, clock,
                             solid_clock, solids_.tags, solids_.fluid_loads, solids_.load_changes,
@@ -109,7 +127,7 @@ template <class Real>
 void Stages<Real>::coast(std::uint32_t most_steps, double most_travel) {
     std::optional<kernels::Coast<Real>> joined = joined_coast();
     if (!joined || most_steps == 0) return;
-    joined->grid = store_.grid();
+    joined->grid = store_.whole_grid();
     joined->gravity = gravity_;
     joined->limits = limits;
     joined->speed_limit = speed_limit_;
@@ -155,17 +173,17 @@ void Stages<Real>::drift_fluid() {
     const auto& now = store_.sorted;
     auto& next = store_.moved;
     FluidFields<Real>& fields = store_.fields;
-    kernels_.kick_and_drift(store_.capacity(), store_.grid(), gravity_, clock, store_.starts,
-                            now.cells, now.positions, now.motions, now.tags, store_.forces.sums,
-                            int(transport_.size() > 0), transport_, carried_, next.cells,
-                            next.positions, next.motions, next.tags, fields.riders(),
+    kernels_.kick_and_drift(store_.capacity(), store_.grid(), store_.slab(), gravity_, clock,
+                            store_.starts, now.cells, now.positions, now.motions, now.tags,
+                            store_.forces.sums, int(transport_.size() > 0), transport_, carried_,
+                            next.cells, next.positions, next.motions, next.tags, fields.riders(),
                             fields.rider(0).values, fields.rider(1).values, fields.rider(0).stashed,
                             fields.rider(1).stashed);
 }
 
 template <class Real>
 void Stages<Real>::drift_solids() {
-    kernels_.drift_solids(solids_.size(), store_.grid(), gravity_,
+    kernels_.drift_solids(solids_.size(), store_.whole_grid(), gravity_,
                           int(model_.scene.simulation.domain.has_value()), solid_clock,
                           solids_.tags, solids_.forces.sums, solids_.homes, solids_.positions,
                           solids_.motions);
@@ -222,9 +240,9 @@ void Stages<Real>::find_fluid_forces_and_kick() {
 
 template <class Real>
 void Stages<Real>::kick_fluid() {
-    kernels_.finish_kick(light_launch(store_.capacity()), store_.grid().cell_count, gravity_,
-                         speed_limit_, clock, store_.starts, store_.sorted.tags, store_.forces.sums,
-                         store_.sorted.motions);
+    kernels_.finish_kick(light_launch(store_.capacity()), store_.grid().cell_count, store_.slab(),
+                         gravity_, speed_limit_, clock, store_.starts, store_.sorted.cells,
+                         store_.sorted.tags, store_.forces.sums, store_.sorted.motions);
 }
 
 template <class Real>

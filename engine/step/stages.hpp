@@ -38,6 +38,7 @@ class Stages {
 
   private:
     [[nodiscard]] std::optional<kernels::Coast<Real>> joined_coast() const;
+    void choose_time_step();
     void drift_fluid();
     void drift_solids();
     void sort_layers();
@@ -56,6 +57,7 @@ class Stages {
     const Kernels<Real>& kernels_ = store_.kernels;
     typename K::Vec3 gravity_;
     Real speed_limit_ = 0;  // m/s; anything faster has diverged
+    Memory agreed_;         // the two clocks, as the ranks have agreed on them
     Buffer<typename K::Vec4> transport_{kernels_.device, 0};
     Buffer<typename K::Vec4> carried_{kernels_.device, 0};
 };

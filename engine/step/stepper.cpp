@@ -121,7 +121,8 @@ void Stepper<Real>::queue(Stage stage) {
     const auto work = [this, &recording] {
         for (std::uint32_t k = 0; k < recording.times; ++k) (stages_.*recording.stage)();
     };
-    if (device.profiling()) return work();
+    // Ranks wait for each other within a step, so theirs cannot be recorded.
+    if (device.profiling() || store_.halo) return work();
     if (!recording.queue) recording.queue = device.record(work, is_small());
     recording.queue();
 }
@@ -246,12 +247,14 @@ void Stepper<Real>::read_clocks() {
     if (store_.capacity() > 0)
         store_.starts.queue_download(reading.fluid_count, store_.grid().cell_count);
     store_.kernels.device.finish();
+    if (store_.halo) store_.halo->agree(reading.clock, reading.solid_clock);
     seen_ = reading.clock;
     seen_by_solids_ = reading.solid_clock;
     status_.time_step = double(seen_.time_step);
     status_.substeps = seen_.substeps;
     status_.particles = reading.fluid_count + store_.solids.size() - seen_by_solids_.lost_solids;
     for (Term<Real>* term : stages_.terms) term->report(status_);
+    if (store_.halo) add_up_counts();
     const std::uint32_t fault = std::min(seen_.fault, seen_by_solids_.fault);
     if (fault == NO_FAULT) return;
     static_assert(unsigned(Fault::Kind::speed) == FAULT_SPEED &&
@@ -260,6 +263,40 @@ void Stepper<Real>::read_clocks() {
     status_.fault = Fault{Fault::Kind(fault % FAULT_KINDS), fault / FAULT_KINDS};
     if (seen_by_solids_.unheld != 0)
         status_.fault = Fault{Fault::Kind::unheld, seen_by_solids_.unheld - 1};
+}
+
+// Every rank counts all that is let in, and its own part of what is let out.
+template <class Real>
+void Stepper<Real>::add_up_counts() {
+    const auto all = model_.ranks->gather(
+        std::array<std::size_t, 3>{store_.halo->owned(), status_.let_out, status_.let_in});
+    status_.particles =
+        store_.solids.size() - store_.solids.lost_on_all.value_or(seen_by_solids_.lost_solids);
+    status_.let_out = 0;
+    status_.let_in = all[0][2];
+    for (const auto& [owned, let_out, let_in] : all) {
+        status_.particles += owned;
+        status_.let_out += let_out;
+    }
+}
+
+template <class Real>
+void Stepper<Real>::copy_solids_from_leader() {
+    SavedState state;
+    const auto for_terms_of_solids = [&](const auto& visit) {
+        for (Term<Real>* term : stages_.terms) {
+            if (term->idle()) visit(*term);
+        }
+    };
+    if (model_.ranks->leads()) {
+        save_status(status_, state);
+        SavedStore<Real>::save_solids(store_, state);
+    }
+    for_terms_of_solids([&](const Term<Real>& term) { term.save(state); });
+    broadcast_arrays(*model_.ranks, state);
+    if (model_.ranks->leads()) return;
+    SavedStore<Real>::restore_solids(model_, store_, state);
+    for_terms_of_solids([&](Term<Real>& term) { term.restore(state); });
 }
 
 template <class Real>

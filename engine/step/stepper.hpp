@@ -32,6 +32,9 @@ class Stepper {
     void save(SavedState& state) const;
     void restore(const SavedState& state);
 
+    // Gives every rank the solids of rank 0, for where their copies do not round alike.
+    void copy_solids_from_leader();
+
     // Queues the finding of the forces again. Before the first step, that changes nothing.
     void repeat_forces() { queue(find_forces); }
 
@@ -79,6 +82,7 @@ class Stepper {
     void queue_whole_steps(std::uint32_t steps);
     void prepare(double time, double span, std::uint32_t substeps = 1);
     void read_clocks();
+    void add_up_counts();
     void restore_clocks(const SavedState& state);
 
     const Model& model_;

@@ -30,12 +30,24 @@ typedef struct PACKED_FOR_LOADS {
     real w;  // One number that a solver hands to the neighbours along with the position.
 } Position;
 
-// What stays the same through a particle's life.
+// What stays the same through a particle's life. For fluid, the upper half of `object` has the bits
+// of the id beyond the first 32, so read those two through the functions below.
 typedef struct {
     real mass;  // kg
     uint id;
     uint object;
 } Tag;
+
+#define FLUID_BITS 16
+
+KERNEL_FUNCTION Tag fluid_tag(real mass, int64 id, uint fluid) {
+    const Tag tag = {mass, (uint)id, fluid | (uint)(id >> 32) << FLUID_BITS};
+    return tag;
+}
+
+KERNEL_FUNCTION uint fluid_index(Tag tag) { return tag.object & ((1U << FLUID_BITS) - 1); }
+
+KERNEL_FUNCTION int64 whole_id(Tag tag) { return (int64)(tag.object >> FLUID_BITS) << 32 | tag.id; }
 
 KERNEL_FUNCTION Vec3 vec3(real x, real y, real z) {
     const Vec3 result = {x, y, z};

@@ -50,8 +50,10 @@ typedef struct {
     uint halted;        // set once the step that raised a fault is over
 } Clock;
 
+// It keeps the last 30 bits of the id.
 KERNEL_FUNCTION void raise_fault(GLOBAL Clock* clock, uint id, uint kind) {
-    if (!clock->halted) lower_to(&clock->fault, id * FAULT_KINDS + kind);
+    const uint fault = id * FAULT_KINDS + kind;
+    if (!clock->halted) lower_to(&clock->fault, fault == NO_FAULT ? fault - 1 : fault);
 }
 
 KERNEL_FUNCTION void raise_unheld(GLOBAL Clock* clock, uint id) {

@@ -17,7 +17,7 @@ typedef struct {
     int cells;
     int reach;     // cells that a search covers on either side
     int periodic;  // 0 or 1
-    int padding;
+    int first;     // Where the grid is a window on a larger one, that one's number for cell 0.
 } Axis;
 
 typedef struct {
@@ -25,6 +25,27 @@ typedef struct {
     real units_per_metre;
     uint cell_count;
 } Grid;
+
+// The cells that one rank acts on, in a run that several share: see engine/step/slabs.hpp.
+// Cells' numbers repeat their place along the slabs' axis with this period, and the rest count
+// within it. All zeros stand for the whole grid.
+typedef struct {
+    uint period;
+    uint first, width;
+    uint hole_first, hole_width;  // of a part that is left out, counted from `first`
+} Slab;
+
+KERNEL_FUNCTION bool in_slab(Slab slab, uint cell) {
+    if (slab.period == 0) return true;
+    uint at = cell % slab.period - slab.first;
+    if (at >= slab.period) at += slab.period;  // It has wrapped around a periodic axis.
+    return at < slab.width && at - slab.hole_first >= slab.hole_width;
+}
+
+// The same for particle i of a layer. With the whole grid it reads nothing.
+KERNEL_FUNCTION bool lies_in(Slab slab, GLOBAL const uint* cells, uint i) {
+    return slab.period == 0 || in_slab(slab, cells[i]);
+}
 
 // The centre of a search.
 typedef struct {
@@ -59,9 +80,9 @@ KERNEL_FUNCTION Locus locate(Grid grid, Position position, uint cell) {
     locus.x = (int)(cell - row * (uint)grid.x.cells);
     locus.z = (int)(row / (uint)grid.y.cells);
     locus.y = (int)row - locus.z * grid.y.cells;
-    locus.inside = vec3((real)units_into(grid.x, locus.x, position.x),
-                        (real)units_into(grid.y, locus.y, position.y),
-                        (real)units_into(grid.z, locus.z, position.z));
+    locus.inside = vec3((real)units_into(grid.x, grid.x.first + locus.x, position.x),
+                        (real)units_into(grid.y, grid.y.first + locus.y, position.y),
+                        (real)units_into(grid.z, grid.z.first + locus.z, position.z));
     return locus;
 }
 

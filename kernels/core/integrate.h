@@ -5,7 +5,7 @@ KERNEL_FUNCTION int move_along(Axis axis, int cell, fixed_point* coordinate, rea
     // The bound keeps the arithmetic defined for any input. So long a move is a fault anyway.
     const real bounded = lesser(greater(units, -16 * RADIUS_UNITS), 16 * RADIUS_UNITS);
     *coordinate += (fixed_point)(fixed_offset)round_nearest(bounded);
-    const fixed_offset inside = units_into(axis, cell, *coordinate);
+    const fixed_offset inside = units_into(axis, axis.first + cell, *coordinate);
     if (inside >= 0 && inside < axis.width) return cell;
 
     cell += (int)((inside < 0 ? inside - axis.width + 1 : inside) / axis.width);
@@ -23,7 +23,8 @@ KERNEL_FUNCTION Vec3 acceleration_of(Vec4 force, Tag tag, Vec3 gravity) {
 // moves at its velocity in `transport`, which carries no momentum and whose w is a rate of the
 // motion's w, and feels its acceleration in `carried`. It also stashes the fields that ride along
 // with the sort, as sort.h describes, with zeros in the free slots for the particles of inlets.
-KERNEL void kick_and_drift(Work work, Grid grid, Vec3 gravity, GLOBAL const Clock* clock,
+// Ghosts, which lie outside the slab, are dropped.
+KERNEL void kick_and_drift(Work work, Grid grid, Slab slab, Vec3 gravity, GLOBAL const Clock* clock,
                            GLOBAL const uint* starts, GLOBAL const uint* cells,
                            GLOBAL const Position* positions, GLOBAL const Vec4* motions,
                            GLOBAL const Tag* tags, GLOBAL const Vec4* forces, int transported,
@@ -36,7 +37,7 @@ KERNEL void kick_and_drift(Work work, Grid grid, Vec3 gravity, GLOBAL const Cloc
     const bool halted = clock->halted;
     const uint live = starts[grid.cell_count];
     FOR_EACH(i) {
-        if (i >= live) {
+        if (i >= live || !lies_in(slab, cells, i)) {
             moved_cells[i] = NO_CELL;
             if (riders > 0) first_stash[i] = 0;
             if (riders > 1) second_stash[i] = 0;
@@ -111,14 +112,14 @@ KERNEL_FUNCTION Vec4 kicked_alone(GLOBAL Clock* clock, Vec3 gravity, real speed_
     return motion;
 }
 
-KERNEL void finish_kick(Work work, uint cell_count, Vec3 gravity, real speed_limit,
-                        GLOBAL Clock* clock, GLOBAL const uint* starts, GLOBAL const Tag* tags,
-                        GLOBAL const Vec4* forces, GLOBAL Vec4* motions) {
+KERNEL void finish_kick(Work work, uint cell_count, Slab slab, Vec3 gravity, real speed_limit,
+                        GLOBAL Clock* clock, GLOBAL const uint* starts, GLOBAL const uint* cells,
+                        GLOBAL const Tag* tags, GLOBAL const Vec4* forces, GLOBAL Vec4* motions) {
     const real time_step = clock->time_step;
     const uint live = starts[cell_count];
     Peaks peaks = {0, 0};
     FOR_EACH(i) {
-        if (i >= live) continue;
+        if (i >= live || !lies_in(slab, cells, i)) continue;
         const Tag tag = tags[i];
         motions[i] = kicked(motions[i], acceleration_of(forces[i], tag, gravity), time_step,
                             speed_limit, tag.id, clock, &peaks);

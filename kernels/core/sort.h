@@ -44,7 +44,7 @@ KERNEL_FUNCTION void move_to_place(REORDER_PARAMETERS, GLOBAL const uint* member
         const uint other = members[k];
         const fixed_offset ahead = (fixed_offset)(position.x - positions[other].x);
         place += (uint)(ahead > 0);
-        if (ahead == 0 && other != i) place += (uint)(tags[other].id < tag.id);
+        if (ahead == 0 && other != i) place += (uint)(whole_id(tags[other]) < whole_id(tag));
     }
     sorted_cells[place] = cell;
     sorted_positions[place] = position;
@@ -83,7 +83,7 @@ KERNEL void place_field(Work work, GLOBAL const uint* starts, GLOBAL const uint*
     FOR_EACH(i) {
         if (cells[i] == NO_CELL) continue;
         uint place = starts[cells[i]];
-        while (sorted_tags[place].id != tags[i].id) ++place;
+        while (whole_id(sorted_tags[place]) != whole_id(tags[i])) ++place;
         for (uint k = 0; k < width; ++k)
             values[(int64)place * width + k] = stashed[(int64)i * width + k];
     }

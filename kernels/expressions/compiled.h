@@ -39,9 +39,7 @@ KERNEL void push_points(Work work, PUSH_POINTS_PARAMETERS) {
         const Tag tag = tags[i];
         Home home = {0, 0, 0, 0};
         if (frame.sorted) {
-            const Locus locus = locate(grid, position, cells[i]);
-            const Home cell = {locus.x, locus.y, locus.z, 0};
-            home = cell;
+            home = home_of_cell(grid, locate(grid, position, cells[i]));
         } else {
             home = homes[i];
         }
@@ -49,7 +47,7 @@ KERNEL void push_points(Work work, PUSH_POINTS_PARAMETERS) {
         put_vector(in + INPUT_VELOCITY, xyz(motion));
         put_vector(in + INPUT_OTHERS, acceleration_of(force, tag, frame.gravity));
         in[INPUT_MASS] = tag.mass;
-        in[INPUT_OBJECT] = (real)tag.object;
+        in[INPUT_OBJECT] = (real)(frame.sorted ? fluid_index(tag) : tag.object);
         in[INPUT_FREE] = motion.w;
         real out[4];
         evaluate(uniforms, in, out);

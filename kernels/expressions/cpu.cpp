@@ -60,11 +60,10 @@ struct Interpreted {
                 // Sorted particles come cell by cell, so most are spared the divisions.
                 for (uint k = 0; frame.sorted && k < batch_lanes; ++k) {
                     if (cells[at(k)] == last_cell + 1 && last_cell != NO_CELL &&
-                        last_home.x + 1 < grid.x.cells) {
+                        last_home.x + 1 < grid.x.first + grid.x.cells) {
                         ++last_home.x;
                     } else if (cells[at(k)] != last_cell) {
-                        const auto locus = K::locate(grid, {}, cells[at(k)]);
-                        last_home = {locus.x, locus.y, locus.z, 0};
+                        last_home = K::home_of_cell(grid, K::locate(grid, {}, cells[at(k)]));
                     }
                     last_cell = cells[at(k)];
                     fluid_homes[k] = last_home;
@@ -91,7 +90,8 @@ struct Interpreted {
             for (uint k = 0; k < batch_lanes; ++k)
                 machine.input(INPUT_MASS)[k] = masses[k] = tags[at(k)].mass;
             for (uint k = 0; machine.reads(INPUT_OBJECT) && k < batch_lanes; ++k)
-                machine.input(INPUT_OBJECT)[k] = real(tags[at(k)].object);
+                machine.input(INPUT_OBJECT)[k] =
+                    real(frame.sorted != 0 ? K::fluid_index(tags[at(k)]) : tags[at(k)].object);
             if (machine.reads(INPUT_OTHERS, 3)) {
                 load(planes, forces);
                 FOR_LANES(k) {

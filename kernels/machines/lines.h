@@ -45,21 +45,20 @@ KERNEL_FUNCTION real filled_by_solids(Grid grid, LineConstants line, Locus locus
     return sum * line.mean_volume;
 }
 
-// The layer of the moving boundary is read only if `moves`.
-KERNEL void sample_line_flows(Work work, Grid grid, LineConstants line,
-                              GLOBAL const LinePoint* points, GLOBAL const Home* homes,
-                              GLOBAL const Position* solid_positions, GLOBAL const real* densities,
-                              GLOBAL const uint* starts, GLOBAL const Position* positions,
-                              GLOBAL const Vec4* motions, GLOBAL const Tag* tags,
-                              GLOBAL const Vec4* forces, GLOBAL const uint* wall_starts,
-                              GLOBAL const Position* wall_positions, int moves,
-                              GLOBAL const uint* moving_starts,
-                              GLOBAL const Position* moving_positions, GLOBAL LineFlow* flows) {
+// It also notes each point's cell. The layer of the moving boundary is read only if `moves`.
+KERNEL void sample_line_flows(
+    Work work, Grid grid, LineConstants line, GLOBAL const LinePoint* points,
+    GLOBAL const Home* homes, GLOBAL const Position* solid_positions, GLOBAL const real* densities,
+    GLOBAL const uint* starts, GLOBAL const Position* positions, GLOBAL const Vec4* motions,
+    GLOBAL const Tag* tags, GLOBAL const Vec4* forces, GLOBAL const uint* wall_starts,
+    GLOBAL const Position* wall_positions, int moves, GLOBAL const uint* moving_starts,
+    GLOBAL const Position* moving_positions, GLOBAL LineFlow* flows, GLOBAL uint* cells) {
     FOR_EACH(k) {
         Place place = {homes[points[k].point], solid_positions[points[k].point]};
         const uint cell = enter_grid(grid, &place);
         LineFlow flow = {{0, 0, 0, 0}, {0, 0, 0, 0}};
         flows[k] = flow;
+        cells[k] = cell;
         if (cell == NO_CELL) continue;
         const Locus locus = locate(grid, place.position, cell);
         Vec3 velocity = vec3(0, 0, 0);
@@ -71,7 +70,7 @@ KERNEL void sample_line_flows(Work work, Grid grid, LineConstants line,
             const real weight = line_weight(line, offset_to(span.centre, positions[j]));
             if (weight == 0) continue;
             const Tag tag = tags[j];
-            const real share = weight * tag.mass / densities[tag.object];
+            const real share = weight * tag.mass / densities[fluid_index(tag)];
             velocity = plus_scaled(velocity, xyz(motions[j]), share);
             acceleration =
                 plus_scaled(acceleration, acceleration_of(forces[j], tag, line.gravity), share);

@@ -30,7 +30,7 @@ class CandidateFilter {
     KERNEL_FUNCTION void gather(Work launched, const PassData* in) {
         const Work owned = K::owned_part(launched, in);
         const uint index = blockIdx.x * blockDim.x + threadIdx.x;
-        const bool wanted = index >= owned.begin && index < owned.end && Pass::wanted(in, index);
+        const bool wanted = index >= owned.begin && index < owned.end && Pass::acts(in, index);
         if (!any(wanted)) return;
         // An idle lane cannot return, because it must take part in the warp's votes.
         const uint i = wanted ? index : 0;

@@ -54,7 +54,7 @@ class FewParticles {
         }
         const Work owned = K::owned_part({0, launched.end / lanes}, in);
         const bool wanted =
-            particle() >= owned.begin && particle() < owned.end && Pass::wanted(in, particle());
+            particle() >= owned.begin && particle() < owned.end && Pass::acts(in, particle());
         if (!__any_sync(warp, wanted)) return;
         // An idle lane cannot return, because it must take part in the warp's shuffles.
         const uint i = wanted ? particle() : 0;

@@ -61,7 +61,7 @@ KERNEL_FUNCTION Work owned_part(Work work, const PassData* in) {
 
 KERNEL_FUNCTION bool is_owned(const PassData* in, uint i) {
     return i >= in->options.owned.begin && i < in->options.owned.end &&
-           i < in->own_starts[in->grid.cell_count];
+           i < in->own_starts[in->grid.cell_count] && lies_in(in->options.slab, in->own_cells, i);
 }
 
 // Maps a launch's item to a particle: through `in->list` if the launch uses that, and otherwise

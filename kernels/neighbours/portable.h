@@ -10,7 +10,7 @@
     KERNEL_FUNCTION void name##_gather(Work launched, const PassData* in) {                        \
         const Work work = owned_part(launched, in);                                                \
         FOR_EACH(i) {                                                                              \
-            if (!name##_wanted(in, i)) continue;                                                   \
+            if (!name##_acts(in, i)) continue;                                                     \
             const Locus locus = locate(in->grid, in->own_positions[i], in->own_cells[i]);          \
             const Name##Own own = name##_begin(in, i);                                             \
             Name##Sums sums;                                                                       \
@@ -21,8 +21,12 @@
         }                                                                                          \
     }
 
-// name_meet() adds neighbour j's contribution to the sums of a particle at `centre`.
+// name_acts() says whether the pass acts on particle i, and name_meet() adds neighbour j's
+// contribution to the sums of a particle at `centre`.
 #define DEFINE_MEET(name, Name)                                                                    \
+    KERNEL_FUNCTION bool name##_acts(const PassData* in, uint i) {                                 \
+        return lies_in(in->options.slab, in->own_cells, i) && name##_wanted(in, i);                \
+    }                                                                                              \
     KERNEL_FUNCTION void name##_meet(Name##Sums* sums, const PassData* in, Name##Own own,          \
                                      Position centre, uint j) {                                    \
         const Position other = in->other_positions[j];                                             \
@@ -52,7 +56,7 @@
     KERNEL_FUNCTION void name##_scatter(Work launched, const PassData* in) {                       \
         const Work work = owned_part(launched, in);                                                \
         FOR_EACH(i) {                                                                              \
-            if (!name##_wanted(in, i)) continue;                                                   \
+            if (!name##_acts(in, i)) continue;                                                     \
             const Locus locus = locate(in->grid, in->own_positions[i], in->own_cells[i]);          \
             const Name##Own own = name##_begin(in, i);                                             \
             Name##Sums sums;                                                                       \

@@ -43,22 +43,25 @@ class Rows {
         int length;
     };
 
-    Rows(const Grid& grid, const uint* starts)
+    // One tile begins at `first_column`, so a thin slab of a rank is not cut in two.
+    Rows(const Grid& grid, const uint* starts, int first_column)
         : grid_(grid),
           starts_(starts),
-          length_(greater(1, static_cast<int>(8 * RADIUS_UNITS * grid.x.inverse_width))) {}
+          length_(greater(1, static_cast<int>(8 * RADIUS_UNITS * grid.x.inverse_width))),
+          shift_(length_ - first_column % length_) {}
 
     // Tiles are cut at fixed cells, so the sums do not depend on how threads share the work.
     void move_to(uint cell) {
         const auto locus = K::locate(grid_, {}, cell);
-        first_ = locus.x - locus.x % length_;
+        const int start = locus.x - (locus.x + shift_) % length_;
+        first_ = greater(start, 0);
         y_ = locus.y;
         z_ = locus.z;
         first_cell_ = K::cell_at(grid_, first_, y_, z_);
-        columns_ = lesser(length_, grid_.x.cells - first_);
-        origin_ = {fixed_point(first_ + columns_ / 2) * fixed_point(grid_.x.width),
-                   fixed_point(y_) * fixed_point(grid_.y.width),
-                   fixed_point(z_) * fixed_point(grid_.z.width), 0};
+        columns_ = lesser(start + length_, grid_.x.cells) - first_;
+        origin_ = {fixed_point(grid_.x.first + first_ + columns_ / 2) * fixed_point(grid_.x.width),
+                   fixed_point(grid_.y.first + y_) * fixed_point(grid_.y.width),
+                   fixed_point(grid_.z.first + z_) * fixed_point(grid_.z.width), 0};
     }
 
     [[nodiscard]] uint first_cell() const { return first_cell_; }
@@ -159,7 +162,7 @@ class Rows {
 
     Grid grid_;
     const uint* starts_;
-    int length_;
+    int length_, shift_;
 
     int first_ = 0, y_ = 0, z_ = 0, columns_ = 0;
     uint first_cell_ = 0;

@@ -33,14 +33,14 @@ class SimdTiles {
         constexpr int index_at = REALS_IN(typename Pass::Neighbour);
         constexpr int pair_at = index_at + 1;
         SimdTile<Real, Reacts ? pair_at + REALS_IN(Sums) : index_at> tile(
-            in->grid, in->other_starts, {in->other_cells, in->other_positions});
+            in->grid, in->other_starts, {in->other_cells, in->other_positions}, in->options.slab);
         // Capturing the arguments by value shows the compiler that stores to the tile cannot alias
         // them.
         const auto fill = [data = *in](std::size_t j, auto record) {
             record.put(0, Pass::load(&data, j, record[0]));
             if constexpr (Reacts) record[index_at] = __builtin_bit_cast(real, fixed_point(j));
         };
-        const auto wanted = [&](uint i) { return Pass::wanted(in, i); };
+        const auto wanted = [&](uint i) { return Pass::acts(in, i); };
 
         // The tile may skip particles that have no neighbours. They must still be finished, with
         // sums of zero.

@@ -45,8 +45,9 @@ class SimdTile {
         const Position* positions;
     };
 
-    SimdTile(const typename K::Grid& grid, const uint* starts, Layer candidates)
-        : rows_(grid, starts),
+    SimdTile(const typename K::Grid& grid, const uint* starts, Layer candidates,
+             typename K::Slab slab = {})
+        : rows_(grid, starts, int(slab.first % uint(grid.x.cells))),
           starts_(starts),
           candidates_(candidates),
           total_(starts[grid.cell_count]),

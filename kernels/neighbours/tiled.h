@@ -78,7 +78,7 @@ KERNEL_FUNCTION Queue queue_outer_rows(IN_GROUP Chunk* memory, const PassData* i
     KERNEL_FUNCTION void name##_tiled(Work work, const PassData* in, IN_GROUP Chunk* memory) {     \
         const Work owned = owned_part(work, in);                                                   \
         const uint i = THREAD_FROM_LAST_GROUP;                                                     \
-        const bool wanted = i >= owned.begin && i < owned.end && name##_wanted(in, i);             \
+        const bool wanted = i >= owned.begin && i < owned.end && name##_acts(in, i);               \
         if (!any_in_group(memory, wanted)) return;                                                 \
         if (i < owned.begin || i >= owned.end) return;                                             \
         const Position position = in->other_positions[i];                                          \

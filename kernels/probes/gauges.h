@@ -50,11 +50,12 @@ KERNEL_FUNCTION real weight_along(real offset, real half_size, real normal, real
 }
 
 // Each item leaves its sum in x. Shifting carries mass too, so a flow counts `shifts` if `shifted`.
-KERNEL void sum_in_box(Work work, uint items, Grid grid, ContactConstants contact, MeasuredBox box,
-                       GLOBAL const real* rest_densities, GLOBAL const uint* starts,
-                       GLOBAL const uint* cells, GLOBAL const Position* positions,
-                       GLOBAL const Vec4* motions, GLOBAL const Tag* tags, int shifted,
-                       GLOBAL const Vec4* shifts, GLOBAL Vec4* sums) {
+KERNEL void sum_in_box(Work work, uint items, Grid grid, Slab slab, ContactConstants contact,
+                       MeasuredBox box, GLOBAL const real* rest_densities,
+                       GLOBAL const uint* starts, GLOBAL const uint* cells,
+                       GLOBAL const Position* positions, GLOBAL const Vec4* motions,
+                       GLOBAL const Tag* tags, int shifted, GLOBAL const Vec4* shifts,
+                       GLOBAL Vec4* sums) {
     const bool flows = dot3(box.normal, box.normal) > 0;
     FOR_EACH(item) {
         real sum = 0;
@@ -64,10 +65,10 @@ KERNEL void sum_in_box(Work work, uint items, Grid grid, ContactConstants contac
             const real weight = weight_along(offset.x, box.half_size.x, box.normal.x, box.spacing) *
                                 weight_along(offset.y, box.half_size.y, box.normal.y, box.spacing) *
                                 weight_along(offset.z, box.half_size.z, box.normal.z, box.spacing);
-            if (weight == 0) continue;
+            if (weight == 0 || !lies_in(slab, cells, i)) continue;
             const Vec4 motion = motions[i];
             const Vec3 velocity = shifted ? plus(xyz(motion), xyz(shifts[i])) : xyz(motion);
-            sum += weight * tags[i].mass / rest_densities[tags[i].object] *
+            sum += weight * tags[i].mass / rest_densities[fluid_index(tags[i])] *
                    (flows ? dot3(velocity, box.normal) : 1 / (1 + motion.w));
         }
         sums[item] = vec4(vec3(sum, 0, 0), 0);

@@ -71,7 +71,7 @@ KERNEL_FUNCTION Place place_at(Grid grid, ContactConstants contact, Spot origin,
 }
 
 KERNEL_FUNCTION int wrapped_along(Axis axis, int cell, fixed_point* coordinate) {
-    if (!axis.periodic) return cell;
+    if (!axis.periodic) return cell - axis.first;
     const int within = folded(axis, cell);
     *coordinate -= (fixed_point)(cell - within) * (fixed_point)axis.width;
     return within;

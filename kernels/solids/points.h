@@ -10,8 +10,14 @@ typedef struct PACKED_FOR_LOADS {
     uint label;  // Free for the record that holds it.
 } Home;
 
+// Homes count the cells of the whole grid, and not those of a window on it.
+KERNEL_FUNCTION Home home_of_cell(Grid grid, Locus locus) {
+    const Home home = {grid.x.first + locus.x, grid.y.first + locus.y, grid.z.first + locus.z, 0};
+    return home;
+}
+
 KERNEL_FUNCTION Axis without_ends(Axis axis) {
-    axis.periodic = 0;
+    axis.periodic = axis.first = 0;
     return axis;
 }
 

@@ -139,6 +139,7 @@ typedef struct {
 
 typedef struct {
     Range owned;         // the particles that the pass acts on; the others are only neighbours
+    Slab slab;           // and so are those outside this
     Vec3 gravity;        // m/s², for the kick
     real speed_limit;    // m/s, for the kick
     real largest_force;  // N; the most that one pair can give in a run that has not diverged

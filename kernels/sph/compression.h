@@ -15,7 +15,7 @@ typedef struct {
 } DensitySums;
 
 KERNEL_FUNCTION Fluid fluid_of(const PassData* in, size_t i) {
-    Fluid fluid = in->fluids[in->tags[i].object];
+    Fluid fluid = in->fluids[fluid_index(in->tags[i])];
     if (in->rheology.entries == 0) return fluid;
     fluid.viscosity = in->viscosities[i].own;
     fluid.total_viscosity = in->viscosities[i].total;
@@ -117,7 +117,7 @@ KERNEL_FUNCTION Symmetric returning_stress(const PassData* in, uint i, real stra
 // Leaves the passes of tension.h a particle's gradient of colour, and takes it to lie under the
 // surface until they find otherwise.
 KERNEL_FUNCTION void begin_surface(const PassData* in, uint i, Vec3 inward) {
-    in->inward[i] = vec4(inward, in->tensions[in->tags[i].object]);
+    in->inward[i] = vec4(inward, in->tensions[fluid_index(in->tags[i])]);
     in->pulls[i] = in->normals[i] = zero4();
     in->turnings[i] = 0;
 }
@@ -130,7 +130,7 @@ KERNEL_FUNCTION void density_finish(const PassData* in, uint i, DensitySums sums
     const SphConstants sph = in->sph;
     const FluidConstants laws = in->laws;
     const Tag tag = in->tags[i];
-    const Fluid fluid = in->fluids[tag.object];
+    const Fluid fluid = in->fluids[fluid_index(tag)];
     const real size = size_of(fluid, tag);
     const real before = in->motions[i].w;
 

@@ -53,7 +53,7 @@ KERNEL_FUNCTION MomentsSums moments_bounds(const PassData* in) {
 // These first terms of its series are bounded, and are enough.
 KERNEL_FUNCTION void moments_finish(const PassData* in, uint i, MomentsSums sums) {
     const Tag tag = in->tags[i];
-    const real volume = volume_of(in->fluids[tag.object], tag, in->motions[i].w);
+    const real volume = volume_of(in->fluids[fluid_index(tag)], tag, in->motions[i].w);
     Symmetric lack = symmetric_scaled(sums.spread, -in->laws.spread * volume);
     lack.normal = plus(lack.normal, vec3(1, 1, 1));
     in->corrections[i] = symmetric_plus_scaled(lack, symmetric_squared(lack), 1);

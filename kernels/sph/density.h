@@ -46,7 +46,7 @@ KERNEL_FUNCTION DensityNeighbour density_load(const PassData* in, size_t j, real
 
 KERNEL_FUNCTION DensityOwn density_begin(const PassData* in, size_t i) {
     const Vec4 motion = in->motions[i];
-    const Fluid fluid = in->fluids[in->sph.mixture ? in->tags[i].object : 0];
+    const Fluid fluid = in->fluids[in->sph.mixture ? fluid_index(in->tags[i]) : 0];
     const DensityOwn own = {xyz(motion), motion.w, in->sph.viscous * fluid.total_viscosity,
                             half_step_of(in)};
     return own;

@@ -9,8 +9,9 @@ KERNEL void begin_stages(Work work, uint cell_count, Vec3 gravity, real time, in
                          GLOBAL Vec4* other_changes) {
     FOR_EACH(i) {
         if (i >= starts[cell_count]) continue;
-        changes[i] = vec4(scale(acceleration_of(forces[i], tags[i], gravity), time),
-                          varies ? viscosities[i].total : fluids[tags[i].object].total_viscosity);
+        changes[i] =
+            vec4(scale(acceleration_of(forces[i], tags[i], gravity), time),
+                 varies ? viscosities[i].total : fluids[fluid_index(tags[i])].total_viscosity);
         other_changes[i] = zero4();
     }
 }

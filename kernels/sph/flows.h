@@ -25,7 +25,7 @@ typedef struct {
 KERNEL_FUNCTION Spot spot_in_grid(Grid grid, ContactConstants contact, Position position,
                                   uint cell) {
     const Locus locus = locate(grid, position, cell);
-    const Spot spot = {{locus.x, locus.y, locus.z, 0},
+    const Spot spot = {home_of_cell(grid, locus),
                        vec4(scale(locus.inside, contact.metres_per_unit), 0)};
     return spot;
 }
@@ -141,8 +141,8 @@ KERNEL_FUNCTION real compression_at(real pressure) {
 }
 
 // Each site has a slot of its own among the last. A new particle takes over its sample's pressure.
-KERNEL void let_in(Work work, Grid grid, ContactConstants contact, real bulk_modulus,
-                   uint first_slot, uint first_id, uint id_stride, GLOBAL Clock* clock,
+KERNEL void let_in(Work work, Grid grid, Slab slab, ContactConstants contact, real bulk_modulus,
+                   uint first_slot, int64 first_id, uint id_stride, GLOBAL Clock* clock,
                    GLOBAL const InletState* inlets, GLOBAL const InletSite* sites,
                    GLOBAL const FramePose* poses, GLOBAL const real* pressures, GLOBAL uint* cells,
                    GLOBAL Position* positions, GLOBAL Vec4* motions, GLOBAL Tag* tags) {
@@ -156,8 +156,10 @@ KERNEL void let_in(Work work, Grid grid, ContactConstants contact, real bulk_mod
             continue;
         }
         Place place = place_at(grid, contact, poses[inlet.track].origin, site.arm);
-        const Tag tag = {inlet.mass, first_id + (inlet.layers - 1) * id_stride + k, inlet.object};
-        cells[slot] = enter_grid(grid, &place);
+        const Tag tag = fluid_tag(inlet.mass, first_id + (int64)(inlet.layers - 1) * id_stride + k,
+                                  inlet.object);
+        const uint cell = enter_grid(grid, &place);
+        cells[slot] = in_slab(slab, cell) ? cell : NO_CELL;
         positions[slot] = place.position;
         motions[slot] = vec4(inlet.inflow, compression_at(pressures[site.sample] / bulk_modulus));
         tags[slot] = tag;

@@ -94,17 +94,19 @@ typedef struct {
     real weight, flow;            // near the face
     real last_depth, last_speed;  // of the particle that is furthest out
     uint last;
+    bool foreign;  // It is another rank's to measure.
 } Column;
 
-KERNEL_FUNCTION Column column_at(Grid grid, ContactConstants contact, real spacing,
+KERNEL_FUNCTION Column column_at(Grid grid, Slab slab, ContactConstants contact, real spacing,
                                  GLOBAL const HeldOutlet* outlet, Vec3 arm,
                                  GLOBAL const uint* starts, GLOBAL const Position* positions,
                                  GLOBAL const Vec4* motions) {
-    Column column = {0, 0, -spacing, 0, NO_INDEX};
+    Column column = {0, 0, -spacing, 0, NO_INDEX, false};
     const real middle = (outlet->buffer - REAL(1.5) * spacing) / 2;
     Place place = place_at(grid, contact, outlet->centre, plus_scaled(arm, outlet->normal, middle));
     const uint cell = enter_grid(grid, &place);
-    if (cell == NO_CELL) return column;
+    column.foreign = slab.period != 0 && (cell == NO_CELL || !in_slab(slab, cell));
+    if (cell == NO_CELL || column.foreign) return column;
     const Locus locus = locate(grid, place.position, cell);
     FOR_EACH_NEIGHBOUR(span, grid, THIS_SPAN(grid, starts, locus)) {
         const Vec3 offset =
@@ -129,8 +131,8 @@ KERNEL_FUNCTION Column column_at(Grid grid, ContactConstants contact, real spaci
 // Each site measures the flow, and adds a particle one spacing behind the last if there is room. It
 // reads the particles as they were before this step, and writes to a slot of its own among the
 // moved ones. Each layer takes `id_stride` ids.
-KERNEL void fill_buffers(Work work, Grid grid, ContactConstants contact, real spacing,
-                         real bulk_modulus, uint first_slot, uint first_id, uint id_stride,
+KERNEL void fill_buffers(Work work, Grid grid, Slab slab, ContactConstants contact, real spacing,
+                         real bulk_modulus, uint first_slot, int64 first_id, uint id_stride,
                          GLOBAL Clock* clock, GLOBAL const HeldOutlet* outlets,
                          GLOBAL OutletSite* sites, GLOBAL const uint* starts,
                          GLOBAL const Position* positions, GLOBAL const Vec4* motions,
@@ -140,9 +142,10 @@ KERNEL void fill_buffers(Work work, Grid grid, ContactConstants contact, real sp
         GLOBAL OutletSite* const site = sites + k;
         GLOBAL const HeldOutlet* const outlet = outlets + site->outlet;
         const Column column =
-            column_at(grid, contact, spacing, outlet, site->arm, starts, positions, motions);
+            column_at(grid, slab, contact, spacing, outlet, site->arm, starts, positions, motions);
         site->wet = saturate(column.weight) * outlet->site_size[0] * outlet->site_size[1];
         site->speed = column.flow / greater(column.weight, REAL(1e-30));
+        if (column.foreign) continue;
 
         const bool empty = column.last == NO_INDEX;
         const real speed = empty ? site->speed : column.last_speed;
@@ -160,7 +163,8 @@ KERNEL void fill_buffers(Work work, Grid grid, ContactConstants contact, real sp
             continue;
         }
         Place place = place_at(grid, contact, outlet->centre, arm);
-        const Tag tag = {outlet->mass, first_id + site->layers++ * id_stride + k, outlet->object};
+        const Tag tag = fluid_tag(outlet->mass, first_id + (int64)site->layers++ * id_stride + k,
+                                  outlet->object);
         moved_cells[slot] = enter_grid(grid, &place);
         moved_positions[slot] = place.position;
         moved_motions[slot] =
@@ -243,7 +247,7 @@ KERNEL void hold_pressures(Work work, HELD_OUTLETS, real bulk_modulus, int corre
             berth_of(grid, contact, count, outlets, positions[i], cells[i]).outlet == NO_INDEX)
             continue;
         const real pressure = compressions[i];
-        const Fluid fluid = fluids[tags[i].object];
+        const Fluid fluid = fluids[fluid_index(tags[i])];
         const real compression = compression_at(pressure / bulk_modulus);
         const real volume = volume_of(fluid, tags[i], compression);
         const FluidState state = {pressure, fluid.density * (1 + compression), 0, 0};

@@ -44,8 +44,8 @@ KERNEL void note_fluids(Work work, Grid grid, GLOBAL const uint* starts, GLOBAL 
             region_along(grid.z, locus.z) * (uint)count.y + region_along(grid.y, locus.y);
         const uint region = row * (uint)count.x + region_along(grid.x, locus.x);
         regions[i] = region;
-        const uint object = tags[i].object;
-        if (i > 0 && cells[i - 1] == cells[i] && tags[i - 1].object == object) continue;
+        const uint object = fluid_index(tags[i]);
+        if (i > 0 && cells[i - 1] == cells[i] && fluid_index(tags[i - 1]) == object) continue;
         raise_to(&objects[region].highest, object + 1);
         raise_to(&objects[region].lowest, ~object);
     }

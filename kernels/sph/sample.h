@@ -93,8 +93,9 @@ KERNEL void sph_sample(Work work, Grid grid, SphConstants sph, GLOBAL const Vec3
                     const Vec3 offset = offset_to(span.centre, positions[j]);
                     const real weight = wendland(separation_of(offset).falloff);
                     if (weight == 0) continue;
-                    const real share = sph.weight * weight *
-                                       volume_of(fluids[tags[j].object], tags[j], motions[j].w);
+                    const real share =
+                        sph.weight * weight *
+                        volume_of(fluids[fluid_index(tags[j])], tags[j], motions[j].w);
                     if (dot3(offset, xyz(site.screen)) < -site.screen.w) {
                         sums.wall += share;
                         continue;

@@ -67,7 +67,7 @@ KERNEL_FUNCTION real viscosity_at(const PassData* in, uint object, real shear_ra
 // through what is left of the viscosity. So a steady flow follows the law exactly, and fluid that
 // has not yielded stands still.
 KERNEL_FUNCTION void shear_finish(const PassData* in, uint i, ShearSums sums) {
-    const uint object = in->tags[i].object;
+    const uint object = fluid_index(in->tags[i]);
     const Fluid fluid = in->fluids[object];
     const ViscosityLaw law = in->viscosity_laws[object];
     const Symmetric shearing = shearing_of(in, sums);
@@ -116,7 +116,7 @@ KERNEL_FUNCTION bool solid_shear_wanted(const PassData* in, uint i) { return is_
 
 KERNEL_FUNCTION SolidShearOwn solid_shear_begin(const PassData* in, size_t i) {
     const Tag tag = in->tags[i];
-    const SolidShearOwn own = {xyz(in->motions[i]), 1 / size_of(in->fluids[tag.object], tag)};
+    const SolidShearOwn own = {xyz(in->motions[i]), 1 / size_of(in->fluids[fluid_index(tag)], tag)};
     return own;
 }
 

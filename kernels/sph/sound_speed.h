@@ -2,11 +2,12 @@
 
 // Counts each particle at the highest of the rising `levels` that its compression is above. Integer
 // counts do not depend on the order of the threads.
-KERNEL void count_compressed(Work work, uint cell_count, uint level_count,
+KERNEL void count_compressed(Work work, uint cell_count, Slab slab, uint level_count,
                              GLOBAL const real* levels, GLOBAL const uint* starts,
-                             GLOBAL const Vec4* motions, GLOBAL uint* counts) {
+                             GLOBAL const uint* cells, GLOBAL const Vec4* motions,
+                             GLOBAL uint* counts) {
     FOR_EACH(i) {
-        if (i >= starts[cell_count]) continue;
+        if (i >= starts[cell_count] || !lies_in(slab, cells, i)) continue;
         const real compression = motions[i].w;
         uint passed = 0;
         while (passed < level_count && compression > levels[passed]) ++passed;

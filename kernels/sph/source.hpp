@@ -38,7 +38,7 @@ struct SphSource<double> : SphSignatures<double> {
         using Own = typename S::Name##Own;             \
         using Neighbour = typename S::Name##Neighbour; \
         using Sums = typename S::Name##Sums;           \
-        SPRINGTIDE_FORWARD(name, wanted)               \
+        SPRINGTIDE_FORWARD(name, acts)                 \
         SPRINGTIDE_FORWARD(name, begin)                \
         SPRINGTIDE_FORWARD(name, load)                 \
         SPRINGTIDE_FORWARD(name, pair)                 \

@@ -27,7 +27,7 @@ typedef ColourNeighbour ColourOwn;
 KERNEL_FUNCTION bool colour_wanted(const PassData* in, uint i) { return is_taken(in, i); }
 
 KERNEL_FUNCTION ColourNeighbour colour_load(const PassData* in, size_t j, real w UNUSED) {
-    const uint object = in->tags[j].object;
+    const uint object = fluid_index(in->tags[j]);
     const ColourNeighbour fluid = {in->tensions[object], in->fluids[object].density};
     return fluid;
 }
@@ -51,7 +51,7 @@ KERNEL_FUNCTION void colour_pair(ColourSums* sums, SphConstants sph UNUSED, Colo
 // The particle's volume is that before the step, as in the density pass.
 KERNEL_FUNCTION void colour_finish(const PassData* in, uint i, ColourSums sums) {
     const Tag tag = in->tags[i];
-    const real volume = volume_of(in->fluids[tag.object], tag, in->motions[i].w);
+    const real volume = volume_of(in->fluids[fluid_index(tag)], tag, in->motions[i].w);
     in->inward[i] = plus4(in->inward[i], vec4(scale(sums.unlike, -volume), 0));
     in->pulls[i] = vec4(scale(sums.pull, volume), 0);
 }

@@ -112,13 +112,13 @@ void BodyContact<Real>::find_touches(Buffer<typename K::Clock>& clock) {
     const Kernels<Real>& kernels = store_.kernels;
     const SolidPoints<Real>& solids = store_.solids;
     starts_.clear();
-    kernels.pose_faces(faces_.size(), store_.grid(), constants_, seekers_.size() > 0 ? slots_ : 0,
-                       faces_, seekers_, slips_, solids.homes, solids.positions, poses_, pressed_,
-                       centres_, cells_, starts_, arrivals_);
+    kernels.pose_faces(faces_.size(), store_.whole_grid(), constants_,
+                       seekers_.size() > 0 ? slots_ : 0, faces_, seekers_, slips_, solids.homes,
+                       solids.positions, poses_, pressed_, centres_, cells_, starts_, arrivals_);
     scan_(starts_);
     kernels.list_faces(faces_.size(), constants_, surfaces_, faces_, poses_, centres_, cells_,
                        starts_, arrivals_, listed_, keys_);
-    kernels.touch_bodies(points_.size() << idle_bits_, store_.grid(), constants_, idle_bits_,
+    kernels.touch_bodies(points_.size() << idle_bits_, store_.whole_grid(), constants_, idle_bits_,
                          slots_, first_load_, clock, surfaces_, points_, around_, faces_, poses_,
                          pressed_, starts_, keys_, listed_, solids.homes, solids.positions,
                          solids.motions, solids.tags, slips_, exits_, loads_.loads, loads_.heads);

@@ -47,8 +47,8 @@ class BodyContact final : public Term<Real> {
     // The faces as a layer of the grid.
     Indices cells_{device_, faces_.size()};
     Indices arrivals_{device_, faces_.size()};
-    Indices starts_{device_, store_.grid().cell_count + 1};
-    Scan<Real> scan_{store_.kernels, store_.grid().cell_count + 1};
+    Indices starts_{device_, store_.whole_grid().cell_count + 1};
+    Scan<Real> scan_{store_.kernels, store_.whole_grid().cell_count + 1};
     Buffer<typename K::ListedFace> listed_{device_, faces_.size()};
     Buffer<typename K::FaceKey> keys_{device_, faces_.size() + spare_keys};
 

@@ -37,7 +37,7 @@ class BounceDamper final : public Term<Real> {
     void find_touches(Buffer<typename K::Clock>& /*clock*/) override {
         const SolidPoints<Real>& solids = store_.solids;
         const Kernels<Real>& kernels = store_.kernels;
-        kernels.sum_bounces(levels_[0].launch(), store_.grid(),
+        kernels.sum_bounces(levels_[0].launch(), store_.whole_grid(),
                             Real(1 / store_.layout.units_per_metre()), levels_[0].starts, points_,
                             bouncers_, loads_.loads, loads_.heads, solids.homes, solids.positions,
                             solids.motions, solids.tags, presses_, levels_[0].sums);

@@ -175,7 +175,7 @@ void ShapeContact<Real>::upload_features(const Model& model, const ContactGeomet
 template <class Real>
 void ShapeContact<Real>::place_shapes() {
     buckets_.clear();
-    store_.kernels.place_shapes(shapes_.size(), store_.grid(), contact_, table_, shapes_,
+    store_.kernels.place_shapes(shapes_.size(), store_.whole_grid(), contact_, table_, shapes_,
                                 tracks_.poses(), rigid_.poses(), poses_, buckets_, links_);
 }
 
@@ -183,14 +183,14 @@ template <class Real>
 void ShapeContact<Real>::touch(const typename K::TouchConstants& constants, Clock& clock) {
     const SolidPoints<Real>& solids = store_.solids;
     if (any_shape_moves_) place_shapes();
-    store_.kernels.shortlist_shapes(searches_.size(), store_.grid(), contact_, table_, clock,
+    store_.kernels.shortlist_shapes(searches_.size(), store_.whole_grid(), contact_, table_, clock,
                                     searches_, rigid_.poses(), shapes_, joined_, poses_, buckets_,
                                     links_, shortlists_);
-    store_.kernels.touch_shapes(features_.size(), store_.grid(), contact_, constants, table_, clock,
-                                features_, owners_, arms_, shapes_, joined_, poses_, buckets_,
-                                links_, shortlists_, distances_, rigid_.shapes(), rigid_.poses(),
-                                solids.homes, solids.positions, solids.motions, solids.tags,
-                                memories_, in_use_, rooms_, loads_.loads, loads_.heads, probed_);
+    store_.kernels.touch_shapes(
+        features_.size(), store_.whole_grid(), contact_, constants, table_, clock, features_,
+        owners_, arms_, shapes_, joined_, poses_, buckets_, links_, shortlists_, distances_,
+        rigid_.shapes(), rigid_.poses(), solids.homes, solids.positions, solids.motions,
+        solids.tags, memories_, in_use_, rooms_, loads_.loads, loads_.heads, probed_);
 }
 
 template <class Real>

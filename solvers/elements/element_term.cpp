@@ -30,7 +30,9 @@ ElementTerm<Real>::ElementTerm(const Model& model, ParticleStore<Real>& store,
     const Structure& structure = *model.structure;
     const DeviceInfo& device = kernels_.device.info();
     if (!structure.tetrahedra.empty()) tetrahedra_.emplace(model, store);
-    if (!structure.rigid_bodies.empty() || !structure.springs.list.empty() || tetrahedra_) return;
+    if (!structure.rigid_bodies.empty() || !structure.springs.list.empty() || tetrahedra_ ||
+        structure.is_part)
+        return;
     const auto patches = cut_into_patches(
         structure.rest, sets, std::min<std::size_t>(device.units, kernels::most_patches),
         device.resident_bytes);

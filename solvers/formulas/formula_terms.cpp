@@ -12,12 +12,13 @@ bool has_linear_springs(const Springs& springs) {
 }
 
 template <class Real>
-FormulaTerms<Real>::FormulaTerms(const Model& model, ParticleStore<Real>& store) {
+FormulaTerms<Real>::FormulaTerms(const Model& model, const Model& elastic,
+                                 ParticleStore<Real>& store) {
     for (std::size_t solid = 0; solid < model.structure->objects.size(); ++solid) {
         if (tension_of(model.scene, solid) == nullptr ||
-            springs_of(*model.structure, solid).empty())
+            springs_of(*elastic.structure, solid).empty())
             continue;
-        auto law = std::make_unique<LawTerm<Real>>(model, store, solid);
+        auto law = std::make_unique<LawTerm<Real>>(elastic, store, solid);
         laws_.push_back(law.get());
         terms_.push_back(std::move(law));
     }

@@ -13,7 +13,8 @@ bool has_linear_springs(const Springs& springs);
 template <class Real>
 class FormulaTerms {
   public:
-    FormulaTerms(const Model& model, ParticleStore<Real>& store);
+    // The laws act on the springs of `elastic`, which is the model or a rank's part of it.
+    FormulaTerms(const Model& model, const Model& elastic, ParticleStore<Real>& store);
 
     // The laws go with the other springs, and the forces after every other term of the scene.
     void add_laws_to(std::vector<Term<Real>*>& terms) const {

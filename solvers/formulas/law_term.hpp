@@ -39,7 +39,7 @@ class LawTerm final : public Term<Real> {
         // short.
         formula_.frame.far = int(solid >= model.scene.bodies.size());
         formula_.frame.longest = LONGEST_NEAR_SPRING * formula_.frame.metres_per_unit;
-        formula_.frame.first_id = structure_.first_id;
+        formula_.frame.first_id = structure_.short_id(0);
     }
 
     void use(Accumulate accumulate) override {
@@ -71,7 +71,7 @@ class LawTerm final : public Term<Real> {
     }
 
     void restore(const SavedState& state) override {
-        const auto all = state.get_indices(saved_name, structure_.springs.list.size());
+        const auto all = broken_in(state, structure_.springs);
         if (all != broken()) lay_out(scatter_, all);
     }
 

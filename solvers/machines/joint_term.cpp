@@ -172,21 +172,21 @@ bool JointTerm<Real>::prepare(double time, double span, const Clock& /*clock*/) 
 
 template <class Real>
 void JointTerm<Real>::drift_solids(Clock& clock) {
-    launch(close_joints_, store_.grid(), drives_, clock);
+    launch(close_joints_, store_.whole_grid(), drives_, clock);
     rigid_.carry(true);
 }
 
 // A step of no time is never recorded, so it may queue more than the others.
 template <class Real>
 void JointTerm<Real>::kick(Clock& clock) {
-    launch(kick_joints_, store_.grid(), drives_, AFTER_A_STEP, clock, clock);
+    launch(kick_joints_, store_.whole_grid(), drives_, AFTER_A_STEP, clock, clock);
     if (no_time_passes_) launch(load_joints_, clock);
     rigid_.carry(false);
 }
 
 template <class Real>
 void JointTerm<Real>::kick_by_change(const Clock& clock, Clock& solid_clock) {
-    launch(kick_joints_, store_.grid(), drives_, AFTER_SUBSTEPS, clock, solid_clock);
+    launch(kick_joints_, store_.whole_grid(), drives_, AFTER_SUBSTEPS, clock, solid_clock);
     rigid_.carry(false);
 }
 
@@ -215,7 +215,8 @@ void JointTerm<Real>::restore(const SavedState& state) {
             joint.stop = int(rows[8 * k + 7] > 0) - int(rows[8 * k + 7] < 0);
     }
     states_.upload(states);
-    launch(kick_joints_, store_.grid(), drives_, AFTER_RESTORING, stopped_clock_, stopped_clock_);
+    launch(kick_joints_, store_.whole_grid(), drives_, AFTER_RESTORING, stopped_clock_,
+           stopped_clock_);
 }
 
 template <class Real>

@@ -71,17 +71,20 @@ LineTerm<Real>::LineTerm(const Model& model, ParticleStore<Real>& store, const T
     points_ = {device_, points};
     halves_ = {device_, halves};
     flows_ = {device_, points.size()};
+    cells_ = {device_, points.size()};
 }
 
 template <class Real>
 void LineTerm<Real>::sample() {
     const auto& fluid = store_.sorted;
     const bool moves = boundary_ != nullptr;
+    store_.update_ghosts(fluid.motions, store_.forces.sums);
     sample_line_flows_(points_.size(), store_.grid(), constants_, points_, store_.solids.homes,
                        store_.solids.positions, densities_, store_.starts, fluid.positions,
                        fluid.motions, fluid.tags, store_.forces.sums, walls_.starts,
                        walls_.positions, int(moves), moves ? boundary_->starts : walls_.starts,
-                       moves ? boundary_->sorted.positions : walls_.positions, flows_);
+                       moves ? boundary_->sorted.positions : walls_.positions, flows_, cells_);
+    if (store_.halo) store_.halo->average(Cargo().add(flows_), 0, cells_.download());
 }
 
 template <class Real>

@@ -37,6 +37,7 @@ class LineTerm final : public Term<Real> {
     Buffer<typename M::LinePoint> points_{device_, 0};
     Buffer<typename M::HalfSpring> halves_{device_, 0};
     Buffer<typename M::LineFlow> flows_{device_, 0};
+    Buffer<std::uint32_t> cells_{device_, 0};
 
     SPRINGTIDE_MACHINE_KERNEL(sample_line_flows);
     SPRINGTIDE_MACHINE_KERNEL(add_line_loads);

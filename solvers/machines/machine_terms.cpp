@@ -23,7 +23,7 @@ class WallPins final : public Term<Real> {
     [[nodiscard]] bool idle() const override { return true; }
     void drift_solids(Buffer<typename K::Clock>& /*clock*/) override {
         SolidPoints<Real>& solids = store_.solids;
-        store_.kernels.carry_points(points_.size(), store_.grid(), constants_, 1, points_,
+        store_.kernels.carry_points(points_.size(), store_.whole_grid(), constants_, 1, points_,
                                     tracks_.poses(), solids.homes, solids.positions,
                                     solids.motions);
     }

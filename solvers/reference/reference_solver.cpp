@@ -117,7 +117,7 @@ class ReferenceSolver final : public Solver, public Resumable, public MachineGau
         return moment / mass;
     }
 
-    Vector position_of(std::uint32_t id) override {
+    Vector position_of(std::uint64_t id) override {
         const std::size_t i = id - structure_.first_id;
         if (i < structure_.size())
             return solids_.state.present[i] ? solids_.state.position[i] : Vector::Constant(NAN);
@@ -410,7 +410,7 @@ class ReferenceSolver final : public Solver, public Resumable, public MachineGau
     }
 
     // Particles come in order of id, and the first fault stands.
-    void look_at(std::uint32_t id, const Vector& velocity, double crushing) {
+    void look_at(std::uint64_t id, const Vector& velocity, double crushing) {
         if (status_.fault) return;
         if (crushing > 2) status_.fault = Fault{Fault::Kind::deformed, id};
         if (velocity.norm() > model_.numerics.speed_limit)
@@ -433,7 +433,7 @@ class ReferenceSolver final : public Solver, public Resumable, public MachineGau
             look_at(state_.id[i], state_.velocity[i], 1 + model_.compression_of(state_, i));
         }
         solids_.for_each_velocity(
-            [&](std::uint32_t id, const Vector& velocity) { look_at(id, velocity, 1); });
+            [&](std::uint64_t id, const Vector& velocity) { look_at(id, velocity, 1); });
         shifts_.assign(state_.size(), {});
         for (std::size_t i = 0; model_.numerics.shifts() && i < state_.size(); ++i) {
             if (outlets_.holds(state_.position[i])) continue;

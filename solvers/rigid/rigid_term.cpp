@@ -52,7 +52,7 @@ RigidTerm<Real>::RigidTerm(const Model& model, ParticleStore<Real>& store)
                           .end_bundle = std::uint32_t(bundles.size()),
                           .first_mooring = first_mooring,
                           .end_mooring = std::uint32_t(moorings.size()),
-                          .id = structure.first_id + object.first});
+                          .id = structure.short_id(object.first)});
         const auto [home, position] = store.layout.home_of(rigid.placement * rigid.origin);
         const Eigen::Quaterniond turn(rigid.placement.linear());
         first_states_.push_back({{home, position},
@@ -63,7 +63,7 @@ RigidTerm<Real>::RigidTerm(const Model& model, ParticleStore<Real>& store)
                                  {},
                                  0});
         first_poses_.push_back(
-            K::pose_of(store.grid(), constants_, shapes.back(), first_states_.back()));
+            K::pose_of(store.whole_grid(), constants_, shapes.back(), first_states_.back()));
     }
     of_chunks_ = {device_, chunks.size()};
     wrenches_ = {device_, bundles.size()};
@@ -86,14 +86,14 @@ void RigidTerm<Real>::use(Accumulate /*accumulate*/) {
 template <class Real>
 void RigidTerm<Real>::carry(bool moved) {
     SolidPoints<Real>& solids = store_.solids;
-    store_.kernels.carry_points(points_.size(), store_.grid(), constants_, int(moved), points_,
-                                poses_, solids.homes, solids.positions, solids.motions);
+    store_.kernels.carry_points(points_.size(), store_.whole_grid(), constants_, int(moved),
+                                points_, poses_, solids.homes, solids.positions, solids.motions);
 }
 
 template <class Real>
 void RigidTerm<Real>::drift_solids(Clock& clock) {
-    store_.kernels.drift_rigid(shapes_.size(), store_.grid(), constants_, clock, shapes_, states_,
-                               poses_);
+    store_.kernels.drift_rigid(shapes_.size(), store_.whole_grid(), constants_, clock, shapes_,
+                               states_, poses_);
     if (!jointed_) carry(true);
 }
 
@@ -107,7 +107,7 @@ void RigidTerm<Real>::sum_wrenches(const Buffer<typename K::Vec4>& forces, bool 
 template <class Real>
 void RigidTerm<Real>::kick_by_change(const Clock& clock, Clock& solid_clock) {
     sum_wrenches(store_.solids.load_changes, false);
-    store_.kernels.kick_rigid_by_change(shapes_.size(), store_.grid(), constants_,
+    store_.kernels.kick_rigid_by_change(shapes_.size(), store_.whole_grid(), constants_,
                                         Real(speed_limit_), clock, solid_clock, shapes_, wrenches_,
                                         states_, poses_);
     if (!jointed_) carry(false);
@@ -116,7 +116,7 @@ void RigidTerm<Real>::kick_by_change(const Clock& clock, Clock& solid_clock) {
 template <class Real>
 void RigidTerm<Real>::kick(Clock& clock) {
     sum_wrenches(store_.solids.forces.sums, true);
-    store_.kernels.kick_rigid(shapes_.size(), store_.grid(), constants_,
+    store_.kernels.kick_rigid(shapes_.size(), store_.whole_grid(), constants_,
                               to_vec3<Real>(model_.scene.simulation.gravity), Real(speed_limit_),
                               Real(touch_memory_), clock, shapes_, moorings_, wrenches_, states_,
                               poses_);
@@ -168,7 +168,7 @@ void RigidTerm<Real>::restore(const SavedState& state) {
     const auto shapes = shapes_.download();
     std::vector<typename K::FramePose> poses(count);
     for (std::size_t b = 0; b < count; ++b)
-        poses[b] = K::pose_of(store_.grid(), constants_, shapes[b], bodies[b]);
+        poses[b] = K::pose_of(store_.whole_grid(), constants_, shapes[b], bodies[b]);
     poses_.upload(poses);
 }
 

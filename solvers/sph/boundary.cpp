@@ -5,7 +5,6 @@
 
 #include "engine/model/solids/corners_by_point.hpp"
 #include "engine/step/contact_constants.hpp"
-#include "engine/step/grid_request.hpp"
 #include "solvers/sph/constants.hpp"
 
 namespace springtide {
@@ -54,7 +53,7 @@ Boundary<Real>::Boundary(const Model& model, ParticleStore<Real>& store, Tracks<
       device_(store.kernels.device),
       lengths_(contact_constants(model, store.layout)),
       constants_(constants_of<Real>(model, model.numerics, store.layout.units_per_metre())),
-      layer_(device_, grid_for(model), count_boundary_samples(model), 0) {
+      layer_(device_, store.layout.request(), count_boundary_samples(model), 0) {
     list_tracked_samples();
     list_body_samples();
     std::vector<typename K::Tag> tags(layer_.capacity());
@@ -145,12 +144,13 @@ void Boundary<Real>::list_body_samples() {
 template <class Real>
 void Boundary<Real>::use(Accumulate accumulate, SumRange range) {
     range.rate = 0;
-    layer_.forces.use(pieces_.size() > 0 ? accumulate : Accumulate::gather, range);
+    // A rank needs the whole load on each of its samples, and so gathers from its ghosts too.
+    layer_.forces.use(pieces_.size() > 0 && !store_.halo ? accumulate : Accumulate::gather, range);
     std::vector<typename K::Tag> blamed(
         layer_.forces.strategy() == Accumulate::fixed ? layer_.capacity() : 0);
     for (std::size_t s = tracked_.size(); s < blamed.size(); ++s)
         blamed[s].id =
-            model_.structure->first_id + model_.structure->samples[s - tracked_.size()].corners[0];
+            model_.structure->short_id(model_.structure->samples[s - tracked_.size()].corners[0]);
     blamed_ = {device_, blamed};
     pressures_.clear();
     lifts_.clear();
@@ -229,17 +229,22 @@ void Boundary<Real>::pressure_pass(Clock& clock, const typename Passes<Real>::La
     if (!model_.inlets.empty()) pressures_.clear();
     if (pieces_.size() > 0) lifts_.clear();
     if (!model_.numerics.borrowing.bodies.empty()) lendings_.clear();
+    // A rank works out every sample that its particles can meet.
+    auto on_near = on_samples();
+    on_near.options.slab = store_.slab(store_.halo ? store_.halo->reach() : 0);
     device_.overlap(
         [&] {
-            if (films_) films_->advance(neighbours(), still_walls);
+            if (films_) films_->advance(neighbours(), still_walls, on_near.options.slab);
         },
-        [&] { passes_.across(passes_.boundary_extrapolation, on_samples()); });
+        [&] { passes_.across(passes_.boundary_extrapolation, on_near); });
     if (!loads.scatters()) {
         const auto load_bodies = [&] {
-            if (pieces_.size() == 0) return;
-            loads.sums.clear();
-            passes_.across(passes_.boundary_load, on_samples());
-            add_stress_reactions(on_samples());
+            if (pieces_.size() > 0) {
+                loads.sums.clear();
+                passes_.across(passes_.boundary_load, on_near);
+                add_stress_reactions(on_near);
+            }
+            if (store_.halo) share_samples();
             pass_on_loads();
         };
         return device_.overlap(load_bodies, [&] {
@@ -254,6 +259,23 @@ void Boundary<Real>::pressure_pass(Clock& clock, const typename Passes<Real>::La
     loads.settle(clock, blamed_);
     if (pieces_.size() > 0) add_stress_reactions(on_samples());
     pass_on_loads();
+}
+
+// Gives every rank the results for the samples of inlets and bodies. A sample within a column of a
+// seam is taken from both sides, so none is missed if the ranks' copies of a body round apart.
+template <class Real>
+void Boundary<Real>::share_samples() {
+    const std::size_t first = first_of_inlet_.empty() ? tracked_.size() : first_of_inlet_[0];
+    const std::size_t count = layer_.capacity() - first;
+    if (count == 0) return;
+    Cargo results;
+    if (!model_.inlets.empty()) results.add(pressures_);
+    if (pieces_.size() > 0) results.add(layer_.forces.sums).add(lifts_);
+    if (!model_.numerics.borrowing.bodies.empty()) results.add(lendings_);
+    if (films_) results.add(films_->values());
+    std::vector<std::uint32_t> cells(count);
+    layer_.moved.cells.download(cells.data(), count, first);
+    store_.halo->average(results, first, cells);
 }
 
 template <class Real>

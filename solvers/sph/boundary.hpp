@@ -65,6 +65,7 @@ class Boundary {
     void list_tracked_samples();
     void list_body_samples();
     void add_stress_reactions(typename Passes<Real>::Arguments arguments);
+    void share_samples();
     void pass_on_loads();
     Vectors& probed();
     // The arguments of a pass that acts on the fluid, and of one that acts on the samples.

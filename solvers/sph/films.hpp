@@ -32,12 +32,19 @@ class Films {
     void reset() { films_.clear(); }
 
     // Writes the lifts of the samples that are near another solid.
-    void advance(const Layer& samples, const Layer& walls) {
+    void advance(const Layer& samples, const Layer& walls, typename S::Slab slab) {
+        const auto gather = [&](const PassKernels& pass,
+                                typename Passes<Real>::Arguments arguments) {
+            arguments.options.slab = slab;
+            passes_.gather(pass, arguments);
+        };
         gaps_.clear();
-        if (walls.owned.end > 0) passes_.gather(passes_.gap, passes_.between(samples, walls));
-        passes_.gather(passes_.gap, among(samples));
-        passes_.gather(passes_.film, passes_.between(samples, passes_.fluid()));
+        if (walls.owned.end > 0) gather(passes_.gap, passes_.between(samples, walls));
+        gather(passes_.gap, among(samples));
+        gather(passes_.film, passes_.between(samples, passes_.fluid()));
     }
+
+    [[nodiscard]] const Buffer<typename S::Film>& values() const { return films_; }
 
     // These write the reaction to each lift into `loads`: that on the still walls which have any
     // volume in `walls`, and that on one wall that moves.

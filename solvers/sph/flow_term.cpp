@@ -53,7 +53,7 @@ void FlowTerm<Real>::list_zones() {
 template <class Real>
 void FlowTerm<Real>::use(Accumulate /*accumulate*/) {
     layers_.assign(inlets_.size(), 0);
-    drained_.clear();
+    drained_.start_at(0);
     travel_.reset();
 }
 
@@ -109,12 +109,12 @@ void FlowTerm<Real>::drift(Clock& clock) {
     auto& moved = store_.moved;
     if (outlets_.size() > 0)
         kernels.let_out(store_.capacity(), store_.grid(), lengths_, std::uint32_t(outlets_.size()),
-                        outlets_, faces_, moved.positions, moved.cells, drained_);
+                        outlets_, faces_, moved.positions, moved.cells, drained_.counter);
     if (inlets_.size() == 0) return;
     const auto sites = std::uint32_t(sites_.size());
     kernels.slide_inlets(inlets_.size(), clock, inlets_, tracks_.poses());
-    kernels.let_in(sites, store_.grid(), lengths_, Real(bulk_modulus_),
-                   std::uint32_t(store_.capacity()) - sites, std::uint32_t(model_.id_count()),
+    kernels.let_in(sites, store_.grid(), store_.slab(), lengths_, Real(bulk_modulus_),
+                   std::uint32_t(store_.capacity()) - sites, std::int64_t(model_.id_count()),
                    sites + std::uint32_t(outlet_sites(model_.scene)), clock, inlets_, sites_,
                    tracks_.poses(), boundary_->pressures(), moved.cells, moved.positions,
                    moved.motions, moved.tags);
@@ -132,7 +132,7 @@ void FlowTerm<Real>::add_forces(Clock& clock) {
 
 template <class Real>
 void FlowTerm<Real>::report(SolverStatus& status) {
-    if (!model_.scene.outlets.empty()) status.let_out = drained_.at(0);
+    if (!model_.scene.outlets.empty()) status.let_out = drained_.total();
     status.let_in = 0;
     const auto states = inlets_.download();
     for (std::size_t k = 0; k < states.size(); ++k) {
@@ -155,7 +155,7 @@ void FlowTerm<Real>::save(SavedState& state) const {
 
 template <class Real>
 void FlowTerm<Real>::restore(const SavedState& state) {
-    drained_.upload({std::uint32_t(saved_status(state).let_out)});
+    drained_.start_at(model_.ranks->leads() ? saved_status(state).let_out : 0);
     if (inlets_.size() == 0) return;
     const auto pressures = state.get<Real>("inlets/pressure", sites_.size());
     std::vector<Real> of_samples(boundary_->pressures().size());

@@ -3,6 +3,7 @@
 
 #include "engine/model/fluid/opening_laws.hpp"
 #include "solvers/sph/boundary.hpp"
+#include "solvers/sph/drain_count.hpp"
 
 namespace springtide {
 
@@ -40,7 +41,7 @@ class FlowTerm final : public Term<Real> {
     Buffer<typename K::Zone> beaches_{device_, model_.scene.beaches.size()};
     Buffer<typename K::Zone> outlets_{device_, 0};
     Buffer<typename K::ZoneFace> faces_{device_, 0};
-    Buffer<std::uint32_t> drained_{device_, 1};
+    DrainCount drained_{device_};
     Buffer<typename K::InletState> inlets_{device_, model_.inlets.size()};
     Buffer<typename K::InletSite> sites_{device_, model_.inlet_sites()};
     std::vector<std::uint32_t> layers_;         // that each inlet has let in

@@ -25,7 +25,7 @@ template <class Real>
 void HeldOutlets<Real>::use(Accumulate /*accumulate*/) {
     sites_.upload(first_sites_);
     sound_.clear();
-    drained_.clear();
+    drained_.start_at(0);
 }
 
 template <class Real>
@@ -79,14 +79,35 @@ void HeldOutlets<Real>::drift(Clock& clock) {
     const auto own = std::uint32_t(sites_.size());
     const auto all = own + std::uint32_t(model_.inlet_sites());
     kernels.empty_buffers(store_.capacity(), store_.grid(), lengths_, count(), outlets_, clock,
-                          moved.positions, moved.cells, drained_);
-    kernels.fill_buffers(own, store_.grid(), lengths_, Real(model_.scene.simulation.spacing),
-                         Real(numerics_.bulk_modulus), std::uint32_t(store_.capacity()) - all,
-                         std::uint32_t(model_.id_count()) + all - own, all, clock, outlets_, sites_,
+                          moved.positions, moved.cells, drained_.counter);
+    store_.update_ghosts(store_.sorted.motions);
+    const auto before = sites_.download(store_.halo ? own : 0);
+    kernels.fill_buffers(own, store_.grid(), store_.slab(), lengths_,
+                         Real(model_.scene.simulation.spacing), Real(numerics_.bulk_modulus),
+                         std::uint32_t(store_.capacity()) - all,
+                         std::int64_t(model_.id_count()) + all - own, all, clock, outlets_, sites_,
                          store_.starts, store_.sorted.positions, store_.sorted.motions, moved.cells,
                          moved.positions, moved.motions, moved.tags);
+    if (store_.halo) share_sites(before);
     kernels.hear_sound(1, own, Real(outlet_memory(model_, numerics_)), clock, inflow_, sites_,
                        sound_);
+}
+
+// One rank has measured each site, and the others have found it dry.
+template <class Real>
+void HeldOutlets<Real>::share_sites(const std::vector<typename K::OutletSite>& before) {
+    auto sites = sites_.download();
+    std::vector<Real> found;
+    for (std::size_t k = 0; k < sites.size(); ++k)
+        found.insert(found.end(),
+                     {sites[k].wet, sites[k].speed, Real(sites[k].layers - before[k].layers)});
+    model_.ranks->add_up(std::span(found));
+    for (std::size_t k = 0; k < sites.size(); ++k) {
+        sites[k].wet = found[3 * k];
+        sites[k].speed = found[3 * k + 1];
+        sites[k].layers = before[k].layers + std::uint32_t(found[3 * k + 2]);
+    }
+    sites_.upload(sites);
 }
 
 template <class Real>
@@ -95,6 +116,7 @@ void HeldOutlets<Real>::hold_pressures(const Clock& clock, const Buffer<typename
                                        Buffer<Real>& compressions,
                                        Buffer<typename K::Symmetric>& corrections) {
     auto& fluid = store_.sorted;
+    store_.update_ghosts(states);
     store_.kernels.find_held_pressures(store_.capacity(), store_.grid(), lengths_, count(),
                                        outlets_, Real(model_.scene.simulation.spacing), clock,
                                        sound_, store_.starts, fluid.cells, fluid.positions, states,
@@ -127,7 +149,7 @@ void HeldOutlets<Real>::find_transport(const Clock& /*clock*/, Vectors& transpor
 // FlowTerm has set both counts, and its own count of what is let out includes all up to a restore.
 template <class Real>
 void HeldOutlets<Real>::report(SolverStatus& status) {
-    status.let_out += drained_.at(0);
+    status.let_out += drained_.total();
     for (const auto& site : sites_.download()) status.let_in += site.layers;
 }
 
@@ -148,7 +170,7 @@ void HeldOutlets<Real>::restore(const SavedState& state) {
     sites_.upload(sites);
     const auto sound = state.get<Real>("outlets/sound", 4);
     sound_.upload({{sound[0], sound[1], sound[2], sound[3]}});
-    drained_.clear();
+    drained_.start_at(0);
 }
 
 template class HeldOutlets<float>;

@@ -4,6 +4,7 @@
 
 #include "engine/model/fluid/opening_laws.hpp"
 #include "engine/step/term.hpp"
+#include "solvers/sph/drain_count.hpp"
 
 namespace springtide {
 
@@ -34,6 +35,7 @@ class HeldOutlets final : public Term<Real> {
 
   private:
     void upload_outlets();
+    void share_sites(const std::vector<typename K::OutletSite>& before);
     [[nodiscard]] std::uint32_t count() const { return std::uint32_t(laws_.size()); }
 
     const Model& model_;
@@ -48,7 +50,7 @@ class HeldOutlets final : public Term<Real> {
     Buffer<typename K::OutletSite> sites_{device_, 0};
     Buffer<typename K::OutletSound> sound_{device_, 1};
     Buffer<typename K::Vec3> inflow_{device_, 1};
-    Buffer<std::uint32_t> drained_{device_, 1};
+    DrainCount drained_{device_};
 };
 
 }  // namespace springtide

@@ -85,6 +85,7 @@ auto Passes<Real>::between(const Layer& own, const Layer& other) const -> Argume
     Arguments arguments = shared;
     arguments.sph = sph_;
     arguments.options.owned = own.owned;
+    arguments.options.slab = store_.slab();
     arguments.options.meets_boundary = int(other.starts.handle != store_.starts.handle());
     arguments.own_starts = own.starts;
     arguments.own_cells = own.cells;

@@ -33,6 +33,7 @@ class PointSampler {
             samples_ = {device_, points.size()};
         }
         cells_.upload(cells);
+        watched_cells_ = std::move(cells);
         positions_.upload(positions);
         sites_.upload(sites);
     }
@@ -46,6 +47,14 @@ class PointSampler {
                                     const Boundary<Real>* boundary) {
         const auto& fluid = store_.sorted;
         const bool moves = boundary != nullptr;
+        // Only the rank that owns a point has all of the fluid around it. The others leave zeros.
+        if (store_.halo) {
+            std::vector<std::uint32_t> own = watched_cells_;
+            const auto slab = store_.slab();
+            std::ranges::replace_if(
+                own, [&](std::uint32_t cell) { return !K::in_slab(slab, cell); }, NO_CELL);
+            cells_.upload(own);
+        }
         Launch launch(cells_.size() * ITEMS_OF_SAMPLE);
         launch.batch = SAMPLE_GROUP;
         store_.kernels.sph_sample(launch, store_.grid(), constants, hydrostatic, fluids,
@@ -59,12 +68,16 @@ class PointSampler {
         for (const auto& sample : samples_.download())
             samples.push_back({to_vector(sample.velocity), double(sample.pressure),
                                double(sample.fluid), double(sample.wall)});
+        if (!store_.halo || samples.empty()) return samples;
+        static_assert(sizeof(FieldSample) == 6 * sizeof(double));
+        store_.halo->ranks().add_up(std::span(samples[0].velocity.data(), 6 * samples.size()));
         return samples;
     }
 
   private:
     const ParticleStore<Real>& store_;
     ComputeDevice& device_ = store_.kernels.device;
+    std::vector<std::uint32_t> watched_cells_;
     Buffer<std::uint32_t> cells_{device_, 0};
     Buffer<typename K::Position> positions_{device_, 0};
     Buffer<typename K::SampleSite> sites_{device_, 0};

@@ -18,7 +18,8 @@ class ShearLaws {
           laws_(store.kernels.device, model.scene.fluids.size()),
           table_(store.kernels.device, table_of(model.scene)),
           viscosities_(store.fields.template declare<typename S::Viscosity>(
-              {.name = "viscosity", .saved_columns = 4})) {
+              {.name = "viscosity", .saved_columns = 4})),
+          stresses_(store.kernels.device, 0) {
         const double h = model.numerics.smoothing_length;
         const double radius = model.numerics.support();
         const double dimensions = model.dimensions();
@@ -46,8 +47,9 @@ class ShearLaws {
         passes.shared.log_viscosities = table_;
         passes.shared.viscosities = viscosities_;
         if (elastic)
-            passes.shared.stresses = store.fields.template declare<typename S::Symmetric>(
-                {.name = "stress", .carried = true, .saved_columns = 6});
+            passes.shared.stresses = stresses_ =
+                store.fields.template declare<typename S::Symmetric>(
+                    {.name = "stress", .carried = true, .saved_columns = 6});
         set_numerics(model.numerics);
     }
 
@@ -66,6 +68,8 @@ class ShearLaws {
     }
 
     [[nodiscard]] const Buffer<typename S::Viscosity>& viscosities() const { return viscosities_; }
+    // It is empty unless a fluid has an elastic stress.
+    [[nodiscard]] const Buffer<typename S::Symmetric>& stresses() const { return stresses_; }
 
   private:
     static std::vector<Real> table_of(const SceneDefinition& scene) {
@@ -82,6 +86,7 @@ class ShearLaws {
     Buffer<typename S::ViscosityLaw> laws_;
     Buffer<Real> table_;
     Buffer<typename S::Viscosity> viscosities_;
+    Buffer<typename S::Symmetric> stresses_;
 };
 
 }  // namespace springtide

@@ -22,10 +22,13 @@ class SoundSpeedFollower {
         if (!control.is_due(status)) return;
         const std::uint32_t cell_count = store_.grid().cell_count;
         counts_.clear();
-        store_.kernels.count_compressed(store_.capacity(), cell_count,
+        store_.kernels.count_compressed(store_.capacity(), cell_count, store_.slab(),
                                         std::uint32_t(levels_.size()), levels_, store_.starts,
-                                        store_.sorted.motions, counts_);
-        const double gain = control.check(status, counts_.download());
+                                        store_.sorted.cells, store_.sorted.motions, counts_);
+        const std::vector<std::uint32_t> own = counts_.download();
+        std::vector<double> counts(own.begin(), own.end());
+        if (store_.halo) store_.halo->ranks().add_up(std::span(counts));
+        const double gain = control.check(status, counts);
         if (gain == status.sound_speed_gain) return;
         const double rise = gain / status.sound_speed_gain;
         store_.kernels.keep_pressures(store_.capacity(), cell_count, Real(rise * rise),

@@ -186,6 +186,7 @@ void SphTerm<Real>::meet_pairs(Clock& clock, bool alone) {
     int& searched = passes_.shared.options.searched = 0;
     if (shear_laws_) {
         run_pass(passes_.shear, passes_.solid_shear, true);
+        store_.update_ghosts(shear_laws_->viscosities(), shear_laws_->stresses());
         searched = 1;
     }
     if (numerics_.corrects_gradient) {
@@ -194,8 +195,6 @@ void SphTerm<Real>::meet_pairs(Clock& clock, bool alone) {
     }
     density_pass(alone);
     if (outlets_) outlets_->hold_pressures(clock, fluids_, states_, compressions_, corrections_);
-    // A halo exchange belongs here. The density pass has written the owned particles' `Position.w`,
-    // states and new compressions, and the pressure pass reads those of their neighbours.
     if (tension_) tension_->add_forces(regions_ ? TAKES_MIXED : TAKES_ALL);
     pressure_pass(clock, alone);
     if (passes_.shared.rheology.elastic) run_pass(passes_.stress, passes_.solid_stress, false);
@@ -234,6 +233,7 @@ void SphTerm<Real>::run_viscous_stages() {
         shared.stage.ends = Real(k + 1 == stages.size());
         shared.changes = changes_[(k + 1) % 2];
         shared.other_changes = changes_[k % 2];
+        store_.update_ghosts(changes_[(k + 1) % 2]);
         run_pass(passes_.stage, passes_.solid_stage, false);
     }
 }
@@ -280,21 +280,61 @@ void SphTerm<Real>::density_pass(bool alone) {
 
 template <class Real>
 void SphTerm<Real>::pressure_pass(Clock& clock, bool alone) {
-    const auto of_walls = [&] {
-        if (walls_.order.empty()) return;
-        passes_.across(passes_.wall_extrapolation, passes_.between(wall_layer(), passes_.fluid()),
-                       &wet_walls_, beside_pressure);
-        meet_walls(passes_.wall_pressure, beside_pressure);
-    };
     const auto& fluids = model_.scene.fluids;
     const bool unlike = std::ranges::any_of(
         fluids, [&](const FluidDefinition& fluid) { return fluid.density != fluids[0].density; });
     const PassKernels& plain = unlike ? passes_.mixture_pressure : passes_.pressure;
     const bool returns = numerics_.corrects_gradient && passes_.shared.laws.returned_viscosity > 0;
-    run_pass(
-        returns ? passes_.corrected_pressure : plain, of_walls,
-        [&] { boundary_->pressure_pass(clock, wall_layer()); }, alone,
-        unlike && !returns ? &passes_.pressure : nullptr);
+    const PassKernels& of_fluid = returns ? passes_.corrected_pressure : plain;
+    const PassKernels* const of_unmixed = unlike && !returns ? &passes_.pressure : nullptr;
+    const Work of_boundary = [&] { boundary_->pressure_pass(clock, wall_layer()); };
+    if (store_.halo) return shared_pressure_pass(of_fluid, of_boundary, alone, of_unmixed);
+    const auto of_walls = [&] {
+        extrapolate_to_walls({});
+        meet_walls(passes_.wall_pressure, beside_pressure);
+    };
+    run_pass(of_fluid, of_walls, of_boundary, alone, of_unmixed);
+}
+
+template <class Real>
+void SphTerm<Real>::extrapolate_to_walls(typename K::Slab slab) {
+    if (walls_.order.empty()) return;
+    auto arguments = passes_.between(wall_layer(), passes_.fluid());
+    arguments.options.slab = slab;
+    passes_.across(passes_.wall_extrapolation, arguments, &wet_walls_, beside_pressure);
+}
+
+// The interior is worked on while the ghosts' pressures travel, and the rim while the walls' do.
+// With a moving boundary the ghosts reach twice as far, so a rank can find all the walls' that it
+// needs.
+template <class Real>
+void SphTerm<Real>::shared_pressure_pass(const PassKernels& of_fluid, const Work& of_boundary,
+                                         bool alone, const PassKernels* of_unmixed) {
+    Halo<Real>& halo = *store_.halo;
+    // The kernels for few particles do the walls' part too, and so must wait for all.
+    const bool overlaps = !passes_.gathers_few();
+    const auto interior = overlaps && !fluid_sums_.scatters() ? halo.interior() : std::nullopt;
+    Cargo of_ghosts;
+    of_ghosts.add_bytes(store_.sorted.positions, sizeof(typename K::Position),
+                        offsetof(typename K::Position, w), sizeof(Real));
+    of_ghosts.add(states_).add(corrections_);
+    if (boundary_) of_ghosts.add(compressions_);
+    halo.update(of_ghosts, [&] {
+        if (interior) meet_fluid(of_fluid, alone, of_unmixed, *interior);
+    });
+    extrapolate_to_walls(halo.slab(boundary_ ? halo.reach() : 0));
+    const Work of_rim = [&] {
+        if (overlaps) meet_fluid(of_fluid, alone, of_unmixed, interior ? halo.rim() : halo.slab());
+    };
+    if (boundary_) {
+        of_rim();
+        of_boundary();
+    } else {
+        halo.update_walls(walls_.starts, Cargo().add(wall_states_), of_rim);
+    }
+    if (!overlaps) return meet_fluid(of_fluid, alone, nullptr, halo.slab());
+    meet_walls(passes_.wall_pressure, Passes<Real>::whole_unit);
+    join(of_fluid, alone);
 }
 
 template <class Real>
@@ -323,27 +363,37 @@ auto SphTerm<Real>::within_fluid() const -> typename Passes<Real>::Arguments {
 template <class Real>
 void SphTerm<Real>::run_pass(const PassKernels& of_fluid, const Work& of_walls,
                              const Work& of_boundary, bool alone, const PassKernels* of_unmixed) {
-    auto arguments = within_fluid();
-    arguments.options.alone = int(alone);
+    const Work within = [&] { meet_fluid(of_fluid, alone, of_unmixed, store_.slab()); };
     if (passes_.gathers_few()) {
         boundary_ ? kernels_.device.overlap(of_walls, of_boundary) : of_walls();
-        return passes_.within(of_fluid, arguments);
+        return within();
     }
-    const auto take = [&](const PassKernels& pass, int takes) {
-        auto of_part = arguments;
-        of_part.options.takes = takes;
-        passes_.within(pass, of_part);
-    };
-    const Work within = [&] {
-        if (!regions_ || of_unmixed == nullptr || fluid_sums_.scatters())
-            return take(of_fluid, TAKES_ALL);
-        kernels_.device.overlap([&] { take(of_fluid, TAKES_MIXED); },
-                                [&] { take(*of_unmixed, TAKES_UNMIXED); });
-    };
     const Work both = [&] { kernels_.device.overlap(of_walls, within); };
     boundary_ ? kernels_.device.overlap(of_boundary, both) : both();
+    join(of_fluid, alone);
+}
 
+template <class Real>
+void SphTerm<Real>::meet_fluid(const PassKernels& of_fluid, bool alone,
+                               const PassKernels* of_unmixed, typename K::Slab slab) {
+    const auto take = [&](const PassKernels& pass, int takes) {
+        auto arguments = within_fluid();
+        arguments.options.alone = int(alone);
+        arguments.options.slab = slab;
+        arguments.options.takes = takes;
+        passes_.within(pass, arguments);
+    };
+    if (!regions_ || of_unmixed == nullptr || fluid_sums_.scatters())
+        return take(of_fluid, TAKES_ALL);
+    kernels_.device.overlap([&] { take(of_fluid, TAKES_MIXED); },
+                            [&] { take(*of_unmixed, TAKES_UNMIXED); });
+}
+
+template <class Real>
+void SphTerm<Real>::join(const PassKernels& of_fluid, bool alone) {
     if (!fluid_sums_.scatters() && walls_.order.empty() && !boundary_) return;
+    auto arguments = within_fluid();
+    arguments.options.alone = int(alone);
     if (!passes_.tiled()) return passes_.launch(of_fluid.join, store_.capacity(), arguments);
     Passes<Real>::bind(near_fluid_, arguments);
     const Launch listed(near_fluid_.entries.size() << FLUID_RUN_BITS,
@@ -358,6 +408,7 @@ void SphTerm<Real>::find_transport(const Clock& clock, Vectors& transport, Vecto
         carried.clear();
     }
     passes_.shared.clock = clock;
+    store_.update_ghosts(store_.sorted.motions);
     passes_.shared.shifts = transport;
     passes_.shared.shift_accelerations = carried;
     kernels_.device.overlap(
@@ -386,17 +437,19 @@ template <class Real>
 Load SphTerm<Real>::load_on(std::size_t owner, const Vector& about, const Clock& clock,
                             Gauges<Real>& gauges) {
     if (changes_.empty() || std::ranges::none_of(model_.solids, &WallSolid::moves))
-        return sum_load_on(owner, about, clock, gauges);
+        return model_.ranks->sum(sum_load_on(owner, about, clock, gauges));
     Vectors& earlier = changes_[0];
     earlier.upload(store_.sorted.motions.download());
     typename K::Clock backwards = clock.at(0);
     backwards.time_step = -backwards.time_step;
     backwards_.upload({backwards});
-    kernels_.finish_kick(store_.capacity(), store_.grid().cell_count,
+    kernels_.finish_kick(store_.capacity(), store_.grid().cell_count, store_.slab(),
                          passes_.shared.options.gravity, Real(numerics_.speed_limit), backwards_,
-                         store_.starts, store_.sorted.tags, store_.forces.sums, earlier);
+                         store_.starts, store_.sorted.cells, store_.sorted.tags, store_.forces.sums,
+                         earlier);
+    store_.update_ghosts(earlier);
     passes_.shared.motions = earlier;
-    const Load load = sum_load_on(owner, about, clock, gauges);
+    const Load load = model_.ranks->sum(sum_load_on(owner, about, clock, gauges));
     passes_.shared.motions = store_.sorted.motions;
     return load;
 }

@@ -38,6 +38,9 @@ class SphTerm final : public Term<Real> {
     // Its parts that act on the whole of the fluid's force, and so come after all other terms.
     void add_last_terms_to(std::vector<Term<Real>*>& terms);
 
+    // Brings any ghosts up to the end of the step, for probes and frames.
+    void settle_ghosts() { store_.update_ghosts(store_.sorted.motions, airs_); }
+
     // As in Solver.
     void watch(const std::vector<SamplePoint>& points) { sampler_.watch(points); }
     std::vector<FieldSample> sample() {
@@ -79,6 +82,9 @@ class SphTerm final : public Term<Real> {
     void moments_pass();
     void density_pass(bool alone);
     void pressure_pass(Clock& clock, bool alone);
+    void shared_pressure_pass(const PassKernels& of_fluid, const Work& of_boundary, bool alone,
+                              const PassKernels* of_unmixed);
+    void extrapolate_to_walls(typename K::Slab slab);
     // The arguments of a pass between fluid particles: one that is always gathered, and one that
     // follows the strategy.
     [[nodiscard]] typename Passes<Real>::Arguments gathered_within_fluid() const;
@@ -87,6 +93,10 @@ class SphTerm final : public Term<Real> {
     // one, is a shorter law that gives the same as `of_fluid` away from other fluids.
     void run_pass(const PassKernels& of_fluid, const Work& of_walls, const Work& of_boundary,
                   bool alone, const PassKernels* of_unmixed = nullptr);
+    // Its part between the fluid particles of a slab, and its end.
+    void meet_fluid(const PassKernels& of_fluid, bool alone, const PassKernels* of_unmixed,
+                    typename K::Slab slab);
+    void join(const PassKernels& of_fluid, bool alone);
     // The same for a pass that has one description for both the walls and the moving boundary.
     void run_pass(const PassKernels& of_fluid, const PassKernels& of_solids, bool lists);
     void run_viscous_stages();

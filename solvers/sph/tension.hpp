@@ -14,7 +14,8 @@ class Tension {
 
     // It binds its buffers in `passes`.
     Tension(const Model& model, ParticleStore<Real>& store, Passes<Real>& passes)
-        : passes_(passes),
+        : store_(store),
+          passes_(passes),
           tensions_(store.kernels.device, model.scene.fluids.size()),
           inward_(store.fields.template declare<Vec4>({.name = "colour_gradient"})),
           pulls_(store.fields.template declare<Vec4>({.name = "tension_gradient"})),
@@ -40,14 +41,18 @@ class Tension {
         auto at_interfaces = arguments;
         at_interfaces.options.takes = takes;
         if (has_interfaces_) passes_.within(passes_.colour, at_interfaces);
+        store_.update_ghosts(inward_);
         passes_.gather(passes_.normals, arguments);
+        store_.update_ghosts(normals_);
         passes_.gather(passes_.turning, arguments);
+        store_.update_ghosts(turnings_);
         passes_.gather(passes_.tension, arguments);
     }
 
   private:
     using Vec4 = typename K::Vec4;
 
+    const ParticleStore<Real>& store_;
     const Passes<Real>& passes_;
     bool has_interfaces_ = false;  // between fluids of different tensions
     Buffer<Real> tensions_;

@@ -21,8 +21,7 @@ class SpringTerm final : public Term<Real> {
     void save(SavedState& state) const override { state.put("solids/broken_springs", broken()); }
 
     void restore(const SavedState& state) override {
-        const auto indices =
-            state.get_indices("solids/broken_springs", model_.structure->springs.list.size());
+        const auto indices = broken_in(state, model_.structure->springs);
         if (indices != broken()) lay_out(springs_->scatters(), indices);
     }
 
@@ -38,12 +37,12 @@ class SpringTerm final : public Term<Real> {
   private:
     void lay_out(bool scatter, std::span<const std::uint32_t> broken) {
         const Structure& structure = *model_.structure;
-        springs_.emplace(store_.kernels, store_.grid(), store_.layout.units_per_metre(),
+        springs_.emplace(store_.kernels, store_.whole_grid(), store_.layout.units_per_metre(),
                          structure.size(), structure.springs,
                          SpringSetOptions{.scatter = scatter,
                                           .layout = layout_,
                                           .far = model_.numerics.solid.far_springs,
-                                          .first_id = structure.first_id,
+                                          .first_id = structure.short_id(0),
                                           .broken = broken,
                                           .places = structure.rest});
     }

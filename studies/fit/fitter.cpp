@@ -14,16 +14,46 @@ std::size_t usual_population(const Problem& problem, const Ensemble& ensemble) {
     return std::max(least, std::min<std::size_t>(128, 200'000 / (problem.particles() + 1)));
 }
 
+// By the numbers of their variants.
+std::map<std::size_t, Outcome> outcomes_of_all(const Ranks& ranks,
+                                               const std::map<std::size_t, Outcome>& own) {
+    struct Head {
+        std::size_t variant, gaps, letters;
+        double objective;
+    };
+    std::vector<Head> heads;
+    Numbers gaps;
+    std::vector<char> letters;
+    for (const auto& [variant, outcome] : own) {
+        heads.push_back({variant, outcome.gaps.size(), outcome.failure.size(), outcome.objective});
+        std::ranges::copy(outcome.gaps, std::back_inserter(gaps));
+        std::ranges::copy(outcome.failure, std::back_inserter(letters));
+    }
+    gaps = ranks.join(gaps);
+    letters = ranks.join(letters);
+    std::map<std::size_t, Outcome> all;
+    const double* gap = gaps.data();
+    const char* letter = letters.data();
+    for (const Head& head : ranks.join(heads)) {
+        all[head.variant] = {head.objective, {gap, gap + head.gaps}, {letter, head.letters}};
+        gap += head.gaps;
+        letter += head.letters;
+    }
+    return all;
+}
+
 }  // namespace
 
-Fitter::Fitter(const Problem& problem, Ensemble& ensemble, Journal& journal, Watcher watcher)
+Fitter::Fitter(const Problem& problem, Ensemble& ensemble, Journal& journal, Watcher watcher,
+               const Ranks& ranks)
     : problem_(problem),
       plan_(problem.definition().plan),
       ensemble_(ensemble),
       journal_(journal),
-      watcher_(std::move(watcher)) {
+      watcher_(std::move(watcher)),
+      ranks_(ranks) {
     if (journal.population == 0) journal.population = usual_population(problem, ensemble);
-    journal.population = plan_.population.value_or(journal.population);
+    journal.population = ranks.most(plan_.population.value_or(journal.population));
     const std::size_t size = problem.definition().parameters.size();
     const std::size_t round = plan_.method == Method::cma_es ? population() : 2 * size + 1;
     most_evaluations_ = plan_.evaluations.value_or((150 + 25 * size) * round);
@@ -68,13 +98,17 @@ std::optional<std::vector<Outcome>> Fitter::answer(const std::vector<Numbers>& p
 }
 
 void Fitter::fill_journal(const std::vector<Numbers>& variants) {
-    std::vector<Outcome> outcomes(variants.size());
+    const std::vector<std::size_t> dealt = ranks_.dealt(variants.size());
+    std::vector<Numbers> own(dealt.size());
+    std::ranges::transform(dealt, own.begin(), [&](std::size_t k) { return variants[k]; });
+    std::vector<Outcome> outcomes(own.size());
     const std::vector<std::exception_ptr> failures =
-        simulate(variants, [&](std::size_t k, const Recording& recording) {
-            outcomes[k] = problem_.judge(variants[k], recording);
+        simulate(own, [&](std::size_t k, const Recording& recording) {
+            outcomes[k] = problem_.judge(own[k], recording);
         });
     std::exception_ptr fatal;
-    for (std::size_t k = 0; k < variants.size(); ++k) {
+    std::map<std::size_t, Outcome> done;
+    for (std::size_t k = 0; k < own.size(); ++k) {
         try {
             if (failures[k]) std::rethrow_exception(failures[k]);
         } catch (const Abandoned&) {
@@ -88,10 +122,14 @@ void Fitter::fill_journal(const std::vector<Numbers>& variants) {
             fatal = failures[k];
             continue;
         }
-        journal_.add(variants[k], outcomes[k]);
+        done[dealt[k]] = outcomes[k];
+    }
+    for (const auto& [k, outcome] : outcomes_of_all(ranks_, done)) {
+        journal_.add(variants[k], outcome);
         ++state_.simulated;
     }
-    journal_.write();
+    state_.interrupted = ranks_.any(state_.interrupted);
+    if (ranks_.leads()) journal_.write();
     if (fatal) std::rethrow_exception(fatal);
 }
 

@@ -28,8 +28,10 @@ struct Watcher {
 
 class Fitter {
   public:
-    // The plan may leave the population and the number of evaluations open.
-    Fitter(const Problem& problem, Ensemble& ensemble, Journal& journal, Watcher watcher);
+    // The plan may leave the population and the number of evaluations open. Every rank makes the
+    // same search, and simulates some of each round.
+    Fitter(const Problem& problem, Ensemble& ensemble, Journal& journal, Watcher watcher,
+           const Ranks& ranks = Ranks::alone());
 
     [[nodiscard]] const FitState& state() const { return state_; }
     [[nodiscard]] std::size_t population() const { return journal_.population; }
@@ -52,6 +54,7 @@ class Fitter {
     Ensemble& ensemble_;
     Journal& journal_;
     Watcher watcher_;
+    const Ranks& ranks_;
     std::size_t most_evaluations_ = 0;
     FitState state_;
 };

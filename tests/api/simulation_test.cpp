@@ -16,7 +16,7 @@ TEST_P(ApiSimulation, GivesTheBitsOfTheSolverHoweverItIsStopped) {
         simulation.advance_to(0.1, [](const Status&) { return false; });
     EXPECT_GT(stops, 2);
     const State state = simulation.state();
-    ASSERT_EQ(state.id, wanted.id);
+    ASSERT_EQ(std::vector<std::uint64_t>(state.id.begin(), state.id.end()), wanted.id);
     EXPECT_EQ(state.time, 0.1);
     for (std::size_t i = 0; i < state.size(); ++i)
         EXPECT_EQ(Vector(state.position[i].data()), wanted.position[i]);

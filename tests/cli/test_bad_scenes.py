@@ -139,7 +139,7 @@ def test_no_value_crashes_hangs_or_fails_without_a_cause(springtide, name):
     ("scene", "old", "new", "message"),
     [
         (FLUID, "spacing = 0.1", "spacing = 1e-8", "1e-08 m needs about 5e+15 particles"),
-        (FLUID, "0, -1]", "0, -1e8]", "inlets let in, the run needs about 3e+09"),
+        (FLUID, "0, -1]", "0, -1e9]", "inlets let in, the run needs about 3e+10"),
         (FLUID, "duration = 1", "duration = 1e9", "would come over 1e+09 times"),
         (FLUID, "center = [1,", "center = [1e9,", 's.toml:4:11: with "out" the scene is 1e+09 m'),
         (BODIES, "[0.2, 0.2, 0.2]", "[0.2, 0.2, 1e-99]", "time step is under 1e-30 s"),

@@ -21,6 +21,7 @@ struct BenchPart {
     const char* name;
     std::string (*run)(Bench& bench);
     bool in_summary = true;
+    bool unasked = true;  // whether plain `bench` runs it
 };
 
 template <void (*Time)(const Options&, const Engine&, Report&)>
@@ -45,6 +46,7 @@ constexpr std::array every_part{BenchPart{"setup", bench_setup},
                                 BenchPart{"capacity", bench_capacity},
                                 BenchPart{"springs", bench_springs, false},
                                 BenchPart{"scaling", bench_scaling, false},
+                                BenchPart{"ranks", bench_ranks, false, false},
                                 BenchPart{"batch", bench_batch, false},
                                 BenchPart{"surface", bench_surface, false},
                                 BenchPart{"passes", of_pictures<bench_passes>, false},
@@ -67,7 +69,7 @@ std::vector<BenchPart> chosen_parts(const Options& options, const BenchOptions& 
         names.insert("sph");
     std::vector<BenchPart> parts;
     std::ranges::copy_if(every_part, std::back_inserter(parts), [&](const BenchPart& part) {
-        return names.empty() || names.contains(part.name) ||
+        return (names.empty() && part.unasked) || names.contains(part.name) ||
                (part.in_summary && names.contains("targets"));
     });
     return parts;

@@ -8,7 +8,7 @@ namespace springtide::commands {
 enum class BenchSize { tiny, small, full };
 
 struct BenchOptions {
-    std::vector<std::string> only;  // parts; all of them, if nothing asks for one
+    std::vector<std::string> only;  // parts; all but "ranks", if nothing asks for one
     std::optional<BenchSize> size;  // the one that suits the device, if absent
     std::vector<double> spacings;
     std::optional<int> lattice;

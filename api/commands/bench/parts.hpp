@@ -52,6 +52,7 @@ std::string bench_setup(Bench& bench);
 std::string bench_capacity(Bench& bench);
 std::string bench_springs(Bench& bench);
 std::string bench_scaling(Bench& bench);
+std::string bench_ranks(Bench& bench);
 std::string bench_batch(Bench& bench);
 std::string bench_surface(Bench& bench);
 

@@ -49,7 +49,11 @@ constexpr std::array summary_rows{
     SummaryRow{"coupled", "coupled_rigid", "Coupled over apart: rigid", "times"},
     SummaryRow{"frames", "frames", "Time that frames and checkpoints add", "%"},
     SummaryRow{"setup", "setup", "Set-up", "s"},
-    SummaryRow{"capacity", "capacity", "Particles run on one device", "million"}};
+    SummaryRow{"capacity", "capacity", "Particles run on one device", "million"},
+    SummaryRow{"ranks", "weak_scaling", "Weak scaling on the CPU", "%"},
+    SummaryRow{"ranks", "ranks_dam_break", "The dam break on ranks, over threads", "times"},
+    SummaryRow{"ranks", "imbalance", "Its busiest rank's load over the mean", "times"},
+    SummaryRow{"ranks", "ranks_one_gpu", "Step of two ranks on a GPU, over one", "times"}};
 
 }  // namespace
 

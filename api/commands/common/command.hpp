@@ -55,6 +55,8 @@ struct Options {
     explicit Options(const Console& to) : console(to) {}
 
     const Console& console;
+    const Ranks* ranks = &Ranks::alone();  // that share `run` or `fit`
+    std::string program;                   // Its path, which a caller of the library does not have.
     std::string command_line;
     std::string input;                      // a scene, or a run file
     std::optional<std::string> scene_text;  // It stands for the contents of `input`.
@@ -79,6 +81,7 @@ struct Report {
     std::string text;
     Json json = Json::object();
     int exit_status = 0;
+    bool cut_short = false;  // Other ranks may still be waiting for this one.
 };
 
 Report check(const Options& options);

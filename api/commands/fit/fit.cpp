@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "api/commands/common/sharing.hpp"
 #include "api/commands/fit/fit_report.hpp"
 #include "api/objects/inside.hpp"
 #include "engine/base/errors.hpp"
@@ -63,7 +64,12 @@ Report fit(const Options& options, const FitOptions& own) {
     const Problem problem(fit_asked_for(options, own));
     const FitDefinition& definition = problem.definition();
     const FitOutputs outputs = outputs_of(definition, options, own);
-    const RunClaim claim(outputs.journal, true);
+    const Ranks& ranks = *options.ranks;
+    require_the_same(
+        ranks, "fit and output",
+        fmt::format("{} {} {} {}", problem.fingerprint(), name_of(definition.plan.method),
+                    definition.plan.seed, outputs.journal.string()));
+    const RunClaim claim(outputs.journal, true, ranks);
     fitting::Journal journal(outputs.journal, problem,
                              options.solver.reference
                                  ? Precision::double_
@@ -85,7 +91,8 @@ Report fit(const Options& options, const FitOptions& own) {
         return !options.console.stop_requested() && total.seconds() < own.wall_time.value_or(never);
     };
     fitting::Fitter fitter(problem, ensemble, journal,
-                           {carry_on, [&](const FitState& now) { progress.after_round(now); }});
+                           {carry_on, [&](const FitState& now) { progress.after_round(now); }},
+                           ranks);
     const fitting::Method method = definition.plan.method;
     options.console.say(fmt::format(
         "Searching by {}{}; variants of {} particles run {}.", name_of(method),
@@ -97,12 +104,13 @@ Report fit(const Options& options, const FitOptions& own) {
             fmt::format("Resuming with {} variants done.", with_commas(journal.size())));
 
     // An earlier fit's plot would pass for this one's, if this one is cut short.
-    if (std::error_code ignored;
-        !outputs.resumed && std::filesystem::is_regular_file(outputs.plot, ignored))
+    if (std::error_code ignored; ranks.leads() && !outputs.resumed &&
+                                 std::filesystem::is_regular_file(outputs.plot, ignored))
         std::filesystem::remove(outputs.plot, ignored);
 
     options.console.allow_stop();
     const fitting::Ending ending = fitter.run();
+    if (!ranks.leads()) return report;
     const FitState& state = fitter.state();
     const bool found = !state.trials.empty() && !state.trials[state.best].outcome.failed();
     const std::optional<fitting::Recording> best =

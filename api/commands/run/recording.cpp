@@ -27,7 +27,7 @@ Model Recording::build(SceneDefinition scene) const {
         wall.motion = std::make_shared<Motion>(std::move(motion));
     }
     choose_start(scene);
-    return build_model(std::move(scene));
+    return build_model(std::move(scene), *options_.ranks);
 }
 
 // A checkpoint of version 0.1.0, which lacks the fluid's air, was made with a paddle of the first
@@ -44,15 +44,15 @@ void Recording::choose_start(SceneDefinition& scene) const {
         throw InputError(claim_->name(),
                          "it did not start from another run, so it cannot be resumed with --from.");
     if (!came_from_a_run) {
-        if (!own_.from.empty()) start_from_run(scene, own_.from);
+        if (!own_.from.empty()) start_from_run(scene, own_.from, *options_.ranks);
         return;
     }
     try {
-        start_as_run_did(scene, claim_->run());
+        start_as_run_did(scene, claim_->run(), *options_.ranks);
     } catch (const InputError&) {
         // After a failure of power, the run may not open until its checkpoint has mended it.
         if (own_.from.empty()) throw;
-        start_from_run(scene, own_.from);
+        start_from_run(scene, own_.from, *options_.ranks);
     }
     scene.started_from = checkpoint_->text("started_from");
 }

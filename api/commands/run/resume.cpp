@@ -85,10 +85,12 @@ std::optional<SavedState> find_checkpoint(const RunClaim& claim, const SceneDefi
         return std::nullopt;
     }
     check_version(claim.name());
-    if (const std::string done = repair_checkpoint(claim.checkpoint()); !done.empty())
+    const std::string done = options.ranks->leads() ? repair_checkpoint(claim.checkpoint()) : "";
+    if (!done.empty())
         options.console.say(fmt::format("{} was damaged, and has been repaired: {}.",
                                         claim.checkpoint().string(), done));
-    SavedState state = read_checkpoint(claim.checkpoint());
+    options.ranks->wait_for_all();
+    SavedState state = read_checkpoint(claim.checkpoint(), *options.ranks);
     refuse_changes({state.text("scene"), state.text("overrides"), state.text("files")}, source,
                    claim.name());
     const SolverStatus status = saved_status(state);

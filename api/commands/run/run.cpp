@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "api/commands/common/progress.hpp"
+#include "api/commands/common/sharing.hpp"
 #include "api/commands/run/recording.hpp"
 #include "api/commands/run/resume.hpp"
 #include "api/commands/run/run_pictures.hpp"
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 // Another run may have the name, and that is the better thing to say.
 std::unique_ptr<RunClaim> claim_output(const fs::path& path, const Options& options, bool resume) {
     check_resumable_output(path, options, true);
-    auto claim = std::make_unique<RunClaim>(path, options.overwrite);
+    auto claim = std::make_unique<RunClaim>(path, options.overwrite, *options.ranks);
     check_resumable_output(path, options, resume);
     return claim;
 }
@@ -42,7 +43,7 @@ std::string contents_of(const Model& model) {
 }
 
 void tell_outcome(const RunResult& result, const SolverStatus& status, std::size_t lost,
-                  const fs::path& path, double seconds, const Console& console) {
+                  const fs::path& path, double seconds, bool signalled, const Console& console) {
     if (lost > 0) {
         console.say(
             fmt::format("warning: {} of {} particles left the domain and were dropped. A larger "
@@ -53,8 +54,7 @@ void tell_outcome(const RunResult& result, const SolverStatus& status, std::size
     if (result.outcome == "failed") {
         console.say(result.failure);
     } else {
-        const char* const stopped =
-            console.stop_requested() ? "Interrupted" : "Stopped by --wall-time";
+        const char* const stopped = signalled ? "Interrupted" : "Stopped by --wall-time";
         console.say(fmt::format("{} at t = {:g} s, after {} steps in {:.1f} s.",
                                 result.outcome == "finished" ? "Finished" : stopped, status.time,
                                 with_commas(status.steps), seconds));
@@ -70,12 +70,12 @@ void tell_outcome(const RunResult& result, const SolverStatus& status, std::size
 }
 
 void add_outcome(Report& report, const RunResult& result, const Model& model,
-                 const SolverStatus& status, const Console& console) {
+                 const SolverStatus& status, bool signalled) {
     // To stop at --wall-time is to do as asked.
-    report.exit_status = int(result.outcome == "failed" ||
-                             (result.outcome != "finished" && console.stop_requested()));
+    report.exit_status =
+        int(result.outcome == "failed" || (result.outcome != "finished" && signalled));
     report.json.update(Json{{"status", result.outcome},
-                            {"particles", model.particles.size()},
+                            {"particles", model.particle_count()},
                             {"wall_particles", model.walls.size()},
                             {"steps", status.steps},
                             {"time", status.time},
@@ -83,12 +83,12 @@ void add_outcome(Report& report, const RunResult& result, const Model& model,
                             {"lost", status.lost(model)},
                             {"let_in", status.let_in},
                             {"let_out", status.let_out}});
+    report.cut_short = !result.failure.empty();
     if (!result.failure.empty()) report.json["error"] = result.failure;
 }
 
-Report run_into(const fs::path& path, const Options& options, const RecordingOptions& own) {
-    const Stopwatch total;
-    SceneDefinition scene = load_scene(options);
+Report run_into(const fs::path& path, SceneDefinition scene, const Options& options,
+                const RecordingOptions& own, const Stopwatch& total) {
     std::unique_ptr<RunClaim> claim = claim_output(path, options, own.resume);
     const fs::path checkpoint_path = claim->checkpoint();
     Recording recording(std::move(claim), scene, options, own);
@@ -106,10 +106,14 @@ Report run_into(const fs::path& path, const Options& options, const RecordingOpt
     const SolverStatus& status = solver.status();
     options.console.say(
         fmt::format("{}; forces are summed by {}.", contents_of(model), simulation.accumulate()));
+    const auto* const shared = dynamic_cast<const SharedSolver*>(&solver);
+    if (shared != nullptr)
+        options.console.say(fmt::format("{} ranks share the run.", options.ranks->count()));
     recording.restore(solver);
     Scenery scenery = scenery_with_grid(model);
     std::optional<RunPictures> pictures;
-    if (script) pictures.emplace(*script, model, engine, scenery, recording.checkpoint());
+    if (script && options.ranks->leads())
+        pictures.emplace(*script, model, engine, scenery, recording.checkpoint());
 
     options.console.allow_stop();
     const std::unique_ptr<RunFile> file =
@@ -135,23 +139,30 @@ Report run_into(const fs::path& path, const Options& options, const RecordingOpt
             return !options.console.stop_requested() &&
                    total.seconds() < own.wall_time.value_or(never);
         };
-        return record_run(model, solver, *file, limits, carry_on,
-                          pictures ? std::optional(pictures->callback(solver)) : std::nullopt,
-                          std::move(checkpoints));
+        std::optional<PeriodicCallback> callback;
+        if (script)
+            callback =
+                pictures ? pictures->callback(solver) : lend_particles(*script, model, solver);
+        return record_run(model, solver, *file, limits, carry_on, callback, std::move(checkpoints));
     }();
     const Stopwatch finishing;
     if (pictures) pictures->finish(result);
     result.output_seconds += finishing.seconds();
 
     const double seconds = total.seconds();
-    tell_outcome(result, status, status.lost(model), path, seconds, options.console);
-    add_outcome(report, result, model, status, options.console);
+    // After a failure, the other ranks may not be there to answer.
+    const bool signalled =
+        result.failure.empty() && options.ranks->any(options.console.stop_requested());
+    tell_outcome(result, status, status.lost(model), path, seconds, signalled, options.console);
+    add_outcome(report, result, model, status, signalled);
     report.json["checkpoint"] = result.checkpoint_time ? Json(checkpoint_path.string()) : Json();
     report.json["seconds"] = {{"setup", setup},
                               {"stepping", seconds - setup - result.output_seconds},
                               {"output", result.output_seconds},
                               {"total", seconds}};
     if (pictures) pictures->report(report, options.console);
+    if (shared != nullptr && !report.cut_short)
+        report.json["sharing"] = json_of(*shared, *options.ranks);
     return report;
 }
 
@@ -161,7 +172,19 @@ Report run(const Options& options, const RecordingOptions& own) {
     fs::path path = options.output;
     if (path.empty()) path = fs::path(options.input).filename().replace_extension(".h5");
     try {
-        return run_into(path, options, own);
+        const Stopwatch total;
+        SceneDefinition scene = load_scene(options);
+        require_the_same(
+            *options.ranks, "scene and output",
+            fmt::format("{}\n{}\n{} {} {} {} {} {}", scene.text, lines_of_overrides(scene),
+                        path.string(), options.until.value_or(-1), options.steps, own.resume,
+                        own.checkpoints, own.from));
+        if (options.ranks->several() && options.solver.reference) {
+            options.console.say("warning: the reference solver runs on rank 0 alone.");
+            if (!options.ranks->leads()) return {};
+            return run_into(path, std::move(scene), on_its_own(options), own, total);
+        }
+        return run_into(path, std::move(scene), options, own, total);
     } catch (const StateError& error) {
         throw InputError(path.string(), fmt::format("in its checkpoint, {}.", error.what()));
     }

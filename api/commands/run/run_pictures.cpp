@@ -74,6 +74,12 @@ std::optional<Script> script_of(const Model& model, const Options& options, cons
     return script;
 }
 
+PeriodicCallback lend_particles(const Script& script, const Model& model, Solver& solver) {
+    return {
+        script.settings.interval.value_or(model.scene.output.interval),
+        [&](std::size_t /*number*/) { gather_state(model, solver, script.settings.look.field); }};
+}
+
 RunPictures::RunPictures(Script script, const Model& model, const Engine& engine,
                          const Scenery& scenery, const std::optional<SavedState>& checkpoint)
     : model_(model),

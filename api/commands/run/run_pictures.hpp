@@ -12,6 +12,9 @@ namespace springtide::commands {
 std::optional<Script> script_of(const Model& model, const Options& options,
                                 const std::filesystem::path& run, bool overwrite);
 
+// Rank 0 draws them. This is what the other ranks do meanwhile.
+PeriodicCallback lend_particles(const Script& script, const Model& model, Solver& solver);
+
 class RunPictures {
   public:
     RunPictures(Script script, const Model& model, const Engine& engine, const Scenery& scenery,

@@ -3,10 +3,11 @@
 
 #include <fmt/ranges.h>
 
+#include <map>
 #include <mutex>
-#include <set>
 
 #include "api/commands/common/progress.hpp"
+#include "api/commands/common/sharing.hpp"
 #include "api/commands/run/recording.hpp"
 #include "api/commands/run/resume.hpp"
 #include "api/commands/run/sweep_table.hpp"
@@ -22,14 +23,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Shows the variants as one run, whose time is the mean of theirs.
+// Shows a rank's variants as one run, whose time is the mean of theirs.
 class SweepProgress {
   public:
-    SweepProgress(RunLimits limits, std::size_t count, const Console& console)
-        : console_(console),
-          until_(limits.until),
-          each_(count),
-          progress_({limits.until}, {}, console) {}
+    SweepProgress(RunLimits limits, const std::vector<std::size_t>& variants,
+                  const Console& console)
+        : console_(console), until_(limits.until), progress_({limits.until}, {}, console) {
+        for (const std::size_t variant : variants) each_[variant] = {};
+    }
 
     void note(std::size_t variant, double share, std::uint64_t steps, std::size_t frames) {
         const std::lock_guard lock(mutex_);
@@ -46,12 +47,22 @@ class SweepProgress {
         for (const std::string& warning : warnings) {
             std::string words = warning;
             std::erase_if(words, [](unsigned char letter) { return std::isalpha(letter) == 0; });
-            if (warned_.insert(words).second)
-                console_.say(fmt::format("warning: in variant {}: {}", variant, warning));
+            tell_once(words, fmt::format("warning: in variant {}: {}", variant, warning));
+        }
+    }
+
+    // Only rank 0 is heard, so it tells what the others had to.
+    void collect_warnings(const Ranks& ranks) {
+        for (const Json& others : gather_json(ranks, warned_)) {
+            for (const auto& entry : others.items()) tell_once(entry.key(), entry.value());
         }
     }
 
   private:
+    void tell_once(const std::string& words, const std::string& message) {
+        if (warned_.emplace(words, message).second) console_.say(message);
+    }
+
     struct Done {
         double share = 0;
         std::uint64_t steps = 0;
@@ -61,23 +72,27 @@ class SweepProgress {
     const Console& console_;
     double until_;
     std::mutex mutex_;
-    std::vector<Done> each_;
+    std::map<std::size_t, Done> each_;
     SolverStatus all_;
     std::size_t frames_ = 0;
     Progress progress_;
-    std::set<std::string> warned_;
+    std::map<std::string, std::string> warned_;  // by their letters
 };
 
 class Sweeper {
   public:
     Sweeper(const Options& options, const RecordingOptions& own,
             const std::vector<std::string>& axes)
-        : options_(options),
+        : ranks_(*options.ranks),
+          options_(on_its_own(options)),
           own_(own),
           sweep_(axes),
           base_(read_scene(options.input, overrides_of(0))),
           table_(sweep_, options),
           claimed_(sweep_.size()) {
+        require_the_same(ranks_, "scene, sweep and output",
+                         fmt::format("{}\n{}\n{}\n{}", base_.text, options.overrides, axes,
+                                     table_.path_of(0).string()));
         // Bad input is refused before anything runs.
         for (std::size_t k = 0; k < sweep_.size(); ++k) {
             const SceneDefinition scene = k == 0 ? base_ : scene_of(k);
@@ -95,22 +110,29 @@ class Sweeper {
         Report report;
         announce(options_.console, engine, report);
         Ensemble ensemble(engine, hdf5::is_thread_safe() ? Ensemble::largest_batch : 1);
-        options_.console.say(
-            fmt::format("{} variants run {}.", with_commas(sweep_.size()), ensemble.manner()));
+        options_.console.say(fmt::format(
+            "{} variants run {}{}.", with_commas(sweep_.size()), ensemble.manner(),
+            ranks_.several() ? fmt::format(" on each of {} ranks", ranks_.count()) : ""));
 
         options_.console.allow_stop();
-        progress_.emplace(limits_of(base_), sweep_.size(), options_.console);
+        // No rank may write before all have looked at what is there.
+        ranks_.wait_for_all();
+        const std::vector<std::size_t> own = ranks_.dealt(sweep_.size());
+        progress_.emplace(limits_of(base_), own, options_.console);
         const std::vector<std::exception_ptr> failures =
-            ensemble.run({sweep_.size(), [&](std::size_t k) { return claim_and_build(k); },
+            ensemble.run({own.size(), [&](std::size_t k) { return claim_and_build(own[k]); },
                           [&](std::size_t k, const Model& model, Solver& solver) {
-                              record(k, model, solver, engine.suited_to(model),
+                              record(own[k], model, solver, engine.suited_to(model),
                                      std::string(name_of(ensemble.strategy())));
                           }});
+        for (std::size_t k = 0; k < own.size(); ++k) table_.note_failure(own[k], failures[k]);
+        table_.collect_rows(ranks_);
+        progress_->collect_warnings(ranks_);
         progress_.reset();
         claimed_.clear();
         report.json["accumulate"] = std::string(name_of(ensemble.strategy()));
         const double seconds = stopwatch_.seconds();
-        table_.finish(failures, seconds, setup_.value_or(seconds), report);
+        if (ranks_.leads()) table_.finish(seconds, setup_.value_or(seconds), report);
         return report;
     }
 
@@ -183,7 +205,8 @@ class Sweeper {
     Stopwatch stopwatch_;
     std::once_flag first_started_;
     std::optional<double> setup_;  // s
-    const Options& options_;
+    const Ranks& ranks_;
+    const Options options_;
     const RecordingOptions& own_;
     SweepPlan sweep_;
     SceneDefinition base_;

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "api/commands/common/sharing.hpp"
 #include "engine/base/errors.hpp"
 #include "engine/io/text/fields.hpp"
 #include "engine/io/text/markup.hpp"
@@ -106,21 +107,29 @@ Json SweepTable::json_of(std::size_t variant) const {
     return json;
 }
 
-void SweepTable::finish(const std::vector<std::exception_ptr>& failures, double seconds,
-                        double setup, Report& report) {
-    constexpr std::size_t most_told = 5;
-    std::size_t refused = 0;
-    for (std::size_t k = 0; k < rows_.size(); ++k) {
-        try {
-            if (failures[k]) std::rethrow_exception(failures[k]);
-        } catch (const std::exception& error) {
-            if (dynamic_cast<const Abandoned*>(&error) != nullptr) continue;
-            refused += std::size_t(dynamic_cast<const InputError*>(&error) != nullptr);
-            rows_[k].status = "failed";
-            rows_[k].failure = error.what();
-        }
+void SweepTable::note_failure(std::size_t variant, const std::exception_ptr& failure) {
+    try {
+        if (failure) std::rethrow_exception(failure);
+    } catch (const std::exception& error) {
+        if (dynamic_cast<const Abandoned*>(&error) != nullptr) return;
+        rows_[variant].refused = dynamic_cast<const InputError*>(&error) != nullptr;
+        rows_[variant].status = "failed";
+        rows_[variant].failure = error.what();
     }
-    if (refused == rows_.size()) std::rethrow_exception(failures[0]);
+}
+
+void SweepTable::collect_rows(const Ranks& ranks) {
+    Json own = Json::array();
+    for (const std::size_t variant : ranks.dealt(rows_.size()))
+        own.push_back({variant, nlohmann::json(rows_[variant])});
+    for (const Json& rows : gather_json(ranks, own)) {
+        for (const Json& row : rows) nlohmann::json(row[1]).get_to(rows_[row[0]]);
+    }
+}
+
+void SweepTable::finish(double seconds, double setup, Report& report) {
+    constexpr std::size_t most_told = 5;
+    if (std::ranges::all_of(rows_, &Row::refused)) throw InputError(rows_[0].failure);
     write_text_file(table_, csv());
 
     std::size_t failed = 0;

@@ -25,10 +25,13 @@ class SweepTable {
     // Any thread may call this, once the variant's file is complete.
     void note(std::size_t variant, const RunResult& result, const Model& model,
               const SolverStatus& status);
+    // What a variant threw, if anything.
+    void note_failure(std::size_t variant, const std::exception_ptr& failure);
+    // Takes each row from the rank that its variant was dealt to.
+    void collect_rows(const Ranks& ranks);
     // Writes the table, tells of the failures, and fills in the report. The seconds are of the
     // whole command, and until the first variant started.
-    void finish(const std::vector<std::exception_ptr>& failures, double seconds, double setup,
-                Report& report);
+    void finish(double seconds, double setup, Report& report);
 
   private:
     struct Row {
@@ -40,6 +43,10 @@ class SweepTable {
         std::size_t lost = 0;
         std::map<std::string, double> probes;  // their last values
         double output_seconds = 0;
+        bool refused = false;  // as bad input
+
+        NLOHMANN_DEFINE_TYPE_INTRUSIVE(Row, status, failure, time, steps, particles, lost, probes,
+                                       output_seconds, refused)
     };
 
     void note_probes(std::size_t variant, const RunSummary& run);

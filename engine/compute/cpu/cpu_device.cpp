@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <thread>
 
 #include "engine/base/errors.hpp"
 #include "engine/base/host_limits.hpp"
@@ -69,6 +70,15 @@ class CpuDevice final : public ComputeDevice {
         return precision == Precision::single ? &entry.single_precision : &entry.double_precision;
     }
 
+    void attending(const std::function<void()>& attend,
+                   const std::function<void()>& work) override {
+        const std::unique_ptr<CpuDevice, void (*)(CpuDevice*)> afterwards(
+            this, [](CpuDevice* device) { device->attend_ = nullptr; });
+        attend_ = &attend;
+        attender_ = std::this_thread::get_id();
+        work();
+    }
+
   private:
     Memory allocate_raw(std::size_t bytes) override {
         Memory memory(std::aligned_alloc(64, (bytes / 64 + 1) * 64), std::free);
@@ -83,7 +93,7 @@ class CpuDevice final : public ComputeDevice {
     template <class Body>
     void in_pieces(std::size_t count, std::size_t smallest, Body body) {
         const std::size_t pieces =
-            options_.threads == 1
+            options_.threads == 1 && attend_ == nullptr
                 ? 1
                 : std::clamp<std::size_t>(count / smallest, 1, 16 * std::size_t(options_.threads));
         // Cuts fall between batches, which vectorised kernels work through whole.
@@ -92,6 +102,7 @@ class CpuDevice final : public ComputeDevice {
         };
         const auto run_piece = [&](std::size_t piece) {
             body(cut(piece), piece + 1 == pieces ? count : cut(piece + 1));
+            if (attend_ != nullptr && std::this_thread::get_id() == attender_) (*attend_)();
         };
         if (pieces == 1) {
             run_piece(0);
@@ -122,6 +133,8 @@ class CpuDevice final : public ComputeDevice {
         return stopwatch.seconds();
     }
 
+    const std::function<void()>* attend_ = nullptr;
+    std::thread::id attender_;
     ComputeOptions options_;
     ThreadPool pool_;
 };

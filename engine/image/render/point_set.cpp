@@ -174,7 +174,7 @@ void PointSet::load(const Moment& moment) {
     std::size_t fluid = 0;
     for (std::size_t row = 0; row < state.size(); ++row) {
         const bool is_fluid = scenery_.parts.at(state.object[row]).kind == PartKind::fluid;
-        const std::uint32_t solid = state.id[row] - scenery_.first_id;
+        const std::uint64_t solid = state.id[row] - scenery_.first_id;
         if (!((state.position[row] - origin).squaredNorm() < never)) continue;
         if (!is_fluid && solid >= scenery_.solid_points) continue;
         const std::size_t i = is_fluid ? first_fluid_ + fluid++ : solid;
@@ -182,7 +182,8 @@ void PointSet::load(const Moment& moment) {
         new_places[i] = R::vec4(from_origin(state.position[row]),
                                 moment.pressure.empty() ? 0 : float(moment.pressure[row]));
         new_motions[i] = R::vec4(to_vec3<float>(state.velocity[row]), float(state.density[row]));
-        new_tags[i] = {std::max(float(state.mass[row]), 1e-37F), state.id[row], state.object[row]};
+        new_tags[i] = {std::max(float(state.mass[row]), 1e-37F), std::uint32_t(state.id[row]),
+                       state.object[row]};
     }
     set_count(fluid);
     new_places.resize(count_);

@@ -11,7 +11,7 @@ constexpr std::size_t no_row = std::numeric_limits<std::size_t>::max();
 std::vector<std::size_t> rows_of_solids(const Scenery& scenery, const Particles& state) {
     std::vector<std::size_t> rows(scenery.solid_points, no_row);
     for (std::size_t row = 0; row < state.size(); ++row) {
-        const std::uint32_t point = state.id[row] - scenery.first_id;
+        const std::uint64_t point = state.id[row] - scenery.first_id;
         if (point < rows.size() && state.object[row] == scenery.point_parts[point])
             rows[point] = row;
     }

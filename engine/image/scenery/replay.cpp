@@ -13,6 +13,37 @@ namespace {
 
 bool has(hid_t file, const char* path) { return H5Lexists(file, path, H5P_DEFAULT) > 0; }
 
+// Those of a frame that one rank reads.
+struct FrameRows {
+    FrameRows(hid_t of_grid, std::size_t frame, const Scenery& scenery, const Ranks& ranks)
+        : grid(of_grid),
+          first(hsize_t(hdf5::rows_of<std::int64_t>(grid, "Steps/PointOffsets", 1, frame)[0])),
+          count(hsize_t(hdf5::rows_of<std::int64_t>(grid, "NumberOfPoints", 1, frame)[0])) {
+        if (!ranks.several()) return;
+        const hsize_t most = std::min<hsize_t>(count, scenery.solid_points);
+        for (const std::uint32_t object :
+             hdf5::rows_of<std::uint32_t>(grid, "PointData/object", most, first + count - most))
+            solids += hsize_t(object >= scenery.count_of(PartKind::fluid));
+        first_solid = first + count - solids;
+        const auto [begin, end] = ranks.share_of(count - solids);
+        first += begin;
+        count = end - begin;
+    }
+
+    template <class Row, class Number = Row>
+    [[nodiscard]] std::vector<Row> read(const std::string& name) const {
+        std::vector<Row> rows = hdf5::rows_of<Row, Number>(grid, name, count, first);
+        if (solids == 0) return rows;
+        const std::vector<Row> more = hdf5::rows_of<Row, Number>(grid, name, solids, first_solid);
+        rows.insert(rows.end(), more.begin(), more.end());
+        return rows;
+    }
+
+    hid_t grid;
+    hsize_t first, count;
+    hsize_t first_solid = 0, solids = 0;  // where they do not follow on from those
+};
+
 }  // namespace
 
 Replay::Replay(const std::filesystem::path& path) : path_(path.string()) {
@@ -31,37 +62,34 @@ Replay::Replay(const std::filesystem::path& path) : path_(path.string()) {
         if (has(file, "scenery")) {
             read_scenery(file, scenery_);
         } else {
-            guess_scenery(file, read_frame(0).particles, scenery_);
+            guess_scenery(file, read_frame(0, Ranks::alone()).particles, scenery_);
         }
         check_scenery(scenery_);
     });
 }
 
-Moment Replay::read_frame(std::size_t index) const {
+Moment Replay::read_frame(std::size_t index, const Ranks& ranks) const {
     const hid_t file = *file_;
     const hdf5::Handle grid = hdf5::open(file, "VTKHDF");
-    const auto first =
-        hsize_t(hdf5::rows_of<std::int64_t>(grid, "Steps/PointOffsets", 1, index)[0]);
-    const auto rows = hsize_t(hdf5::rows_of<std::int64_t>(grid, "NumberOfPoints", 1, index)[0]);
+    const FrameRows rows(grid, index, scenery_, ranks);
     Moment moment;
     moment.time = times_.at(index);
     Particles& state = moment.particles;
-    state.id = hdf5::rows_of<std::uint32_t>(grid, "PointData/id", rows, first);
-    state.object = hdf5::rows_of<std::uint32_t>(grid, "PointData/object", rows, first);
-    state.mass = hdf5::rows_of<double>(grid, "PointData/mass", rows, first);
-    state.position = hdf5::rows_of<Vector, double>(grid, "Points", rows, first);
-    state.velocity = hdf5::rows_of<Vector, double>(grid, "PointData/velocity", rows, first);
-    state.density.resize(rows);
+    state.id = rows.read<std::uint64_t>("PointData/id");
+    state.object = rows.read<std::uint32_t>("PointData/object");
+    state.mass = rows.read<double>("PointData/mass");
+    state.position = rows.read<Vector, double>("Points");
+    state.velocity = rows.read<Vector, double>("PointData/velocity");
+    state.density.resize(state.id.size());
     if (has(grid, "PointData/density")) {
-        state.density = hdf5::rows_of<double>(grid, "PointData/density", rows, first);
-        moment.pressure = hdf5::rows_of<double>(grid, "PointData/pressure", rows, first);
+        state.density = rows.read<double>("PointData/density");
+        moment.pressure = rows.read<double>("PointData/pressure");
     }
-    if (has(grid, "PointData/stress"))
-        state.stress = hdf5::rows_of<Stress, double>(grid, "PointData/stress", rows, first);
+    if (has(grid, "PointData/stress")) state.stress = rows.read<Stress, double>("PointData/stress");
     if (has(grid, "PointData/vorticity"))
-        state.vorticity = hdf5::rows_of<Vector, double>(grid, "PointData/vorticity", rows, first);
+        state.vorticity = rows.read<Vector, double>("PointData/vorticity");
     if (has(grid, "PointData/viscosity"))
-        state.viscosity = hdf5::rows_of<double>(grid, "PointData/viscosity", rows, first);
+        state.viscosity = rows.read<double>("PointData/viscosity");
     const std::size_t walls = scenery_.walls();
     for (const std::uint32_t object : state.object)
         if (object >= scenery_.parts.size() - walls) hdf5::require_fit(false, "PointData/object");
@@ -86,8 +114,8 @@ Moment Replay::read_frame(std::size_t index) const {
     return moment;
 }
 
-Moment Replay::frame(std::size_t index) const {
-    return reading_run(path_, [&] { return read_frame(index); });
+Moment Replay::frame(std::size_t index, const Ranks& ranks) const {
+    return reading_run(path_, [&] { return read_frame(index, ranks); });
 }
 
 }  // namespace springtide

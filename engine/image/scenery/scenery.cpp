@@ -54,6 +54,7 @@ void add_solids(const Model& model, Scenery& scenery) {
 Bounds first_bounds(const Model& model) {
     Bounds start;
     for (const Vector& point : model.particles.position) start.extend(point);
+    start = model.ranks->around(start);
     for (const Inlet& inlet : model.inlets) {
         for (const Vector& site : inlet.sites) start.extend(site);
     }

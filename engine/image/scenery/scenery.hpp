@@ -37,7 +37,7 @@ struct Scenery {
 
     // The points of solids in order of id, then the vertices of skins, and then those of rigid
     // bodies and walls, where the scene puts them. In 2-D, triangles fill the shapes.
-    std::uint32_t first_id = 0;
+    std::uint64_t first_id = 0;
     std::uint32_t solid_points = 0;
     std::vector<Vector> points;  // m
     std::vector<std::uint32_t> point_parts;

@@ -68,7 +68,7 @@ void read_meshes(hid_t group, Scenery& scenery) {
 
 void write_scenery(hid_t file, const Scenery& scenery) {
     const hdf5::Handle group = hdf5::create_group(file, "scenery");
-    hdf5::set_integer(group, "first_id", scenery.first_id);
+    hdf5::set_integer(group, "first_id", std::int64_t(scenery.first_id));
     hdf5::set_integer(group, "solid_points", scenery.solid_points);
     std::vector<std::uint32_t> kinds;
     std::vector<double> densities;
@@ -93,7 +93,7 @@ void write_scenery(hid_t file, const Scenery& scenery) {
 
 void read_scenery(hid_t file, Scenery& scenery) {
     const hdf5::Handle group = hdf5::open(file, "scenery");
-    scenery.first_id = std::uint32_t(hdf5::get_integer(group, "first_id"));
+    scenery.first_id = std::uint64_t(hdf5::get_integer(group, "first_id"));
     scenery.solid_points = std::uint32_t(hdf5::get_integer(group, "solid_points"));
     const auto kinds = hdf5::rows_of<std::uint32_t>(group, "kind", scenery.parts.size());
     const auto densities = hdf5::rows_of<double>(group, "density", scenery.parts.size());

@@ -55,14 +55,16 @@ void add_multiples(TwoBlocks& sums, std::size_t at, Coefficients by, std::string
 }
 
 struct BlockSums {
-    // Of the first `count` blocks.
-    BlockSums(const PlainFile& file, std::size_t block_bytes, int count) : checksums(count) {
-        sums.fill(std::string(block_bytes, '\0'));
+    // Of the first `count` blocks, from byte `first` of each up to byte `end`.
+    BlockSums(const PlainFile& file, std::size_t block_bytes, int count, std::size_t first,
+              std::size_t end)
+        : checksums(count) {
+        sums.fill(std::string(end - first, '\0'));
         for (int block = 0; block < count; ++block) {
             const Coefficients by = coefficients_of(block);
-            for (std::size_t at = 0; at < block_bytes; at += piece_bytes) {
-                const std::string piece =
-                    file.read(block * block_bytes + at, std::min(piece_bytes, block_bytes - at));
+            for (std::size_t at = 0; at < end - first; at += piece_bytes) {
+                const std::string piece = file.read(block * block_bytes + first + at,
+                                                    std::min(piece_bytes, end - first - at));
                 add_multiples(sums, at, by, piece);
                 checksums[block] = checksum(piece, checksums[block]);
             }
@@ -93,14 +95,25 @@ std::optional<ParityNote> note_in(const PlainFile& file) {
 
 }  // namespace
 
-void append_parity(const PlainFile& file) {
-    const std::size_t block_bytes = (file.size() + data_blocks - 1) / data_blocks;
+void append_parity(const PlainFile& file, const Ranks& ranks) {
+    const std::size_t block_bytes = (ranks.most(file.size()) + data_blocks - 1) / data_blocks;
+    // A machine may go by the size that it last saw, so every rank sets it.
     file.resize(data_blocks * block_bytes);
-    const BlockSums data(file, block_bytes, data_blocks);
+    const auto [first, end] = ranks.share_of(block_bytes);
+    BlockSums data(file, block_bytes, data_blocks, first, end);
+    for (std::uint32_t& sum : data.checksums) sum = joined_checksum(ranks, sum, end - first);
     ParityNote note{parity_mark, block_bytes, checksum_of_data(data.checksums, block_bytes), 0};
     note.own_checksum = note.sum();
-    file.write(data_blocks * block_bytes, data.sums[0]);
-    file.write((data_blocks + 1) * block_bytes, data.sums[1] + std::string(bytes_of(&note, 1)));
+    if (ranks.rank() + 1 == ranks.count()) data.sums[1] += bytes_of(&note, 1);
+    for (const int k : {0, 1}) file.write((data_blocks + k) * block_bytes + first, data.sums[k]);
+}
+
+std::uint32_t joined_checksum(const Ranks& ranks, std::uint32_t own, std::uint64_t bytes,
+                              std::uint32_t before) {
+    uLong sum = before;
+    for (const auto& [part, size] : ranks.gather(std::array<std::uint64_t, 2>{own, bytes}))
+        sum = crc32_combine(sum, part, z_off_t(size));
+    return std::uint32_t(sum);
 }
 
 bool has_parity(const PlainFile& file) { return note_in(file).has_value(); }
@@ -111,7 +124,7 @@ std::vector<MendedBytes> corrections_by_parity(const PlainFile& file) {
     const std::optional<ParityNote> note = note_in(file);
     if (!note) return {};
     const std::size_t size = note->block_bytes;
-    const BlockSums found(file, size, all_blocks);
+    const BlockSums found(file, size, all_blocks, 0, size);
     for (int first = all_blocks - 2; first >= 0; --first) {
         const Coefficients a = coefficients_of(first);
         const Coefficients b = coefficients_of(first + 1);

@@ -4,11 +4,18 @@
 
 #include <vector>
 
+#include "engine/base/ranks.hpp"
 #include "engine/io/file/plain_file.hpp"
 
 namespace springtide {
 
-void append_parity(const PlainFile& file);
+// Each rank has the file open, and works out a stripe.
+void append_parity(const PlainFile& file, const Ranks& ranks = Ranks::alone());
+
+// The checksum of all ranks' bytes in order of rank, from that of each one's own. It goes on from
+// that of the bytes before.
+std::uint32_t joined_checksum(const Ranks& ranks, std::uint32_t own, std::uint64_t bytes,
+                              std::uint32_t before = 0);
 
 // Whether the file ends in a sound note of its parity.
 bool has_parity(const PlainFile& file);

@@ -21,7 +21,9 @@ bool is_sealed(const PlainFile& file, Address root);
 // A failed write throws std::system_error. After that, only amend() and trim() may be called.
 class GrowingFile {
   public:
-    explicit GrowingFile(PlainFile file) : space_{std::move(file)} {}
+    // Every rank opens the file and adds the same series. The rest is for rank 0 to do.
+    explicit GrowingFile(PlainFile file, const Ranks& ranks = Ranks::alone())
+        : space_{std::move(file), ranks} {}
     GrowingFile(const GrowingFile&) = delete;
     GrowingFile& operator=(const GrowingFile&) = delete;
 

@@ -1,6 +1,7 @@
 #include "engine/io/hdf5/growing_series.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 #include <utility>
 
@@ -17,70 +18,100 @@ constexpr std::size_t node_head_bytes = 24;
 
 }  // namespace
 
+std::string_view GrowingSeries::as_stored(const ChunkedArray& array, std::string_view bytes,
+                                          std::uint64_t rows, std::vector<std::uint32_t>& singles) {
+    if (bytes.size() == rows * array.row_bytes()) return bytes;
+    if (size_of(array.number) != 4 || bytes.size() != 2 * rows * array.row_bytes())
+        throw std::logic_error("values are not of their series' type");
+    singles.resize(bytes.size() / 8);
+    if (array.number == Number::f32) {
+        const auto* values = reinterpret_cast<const double*>(bytes.data());
+        for (std::size_t k = 0; k < singles.size(); ++k)
+            singles[k] = std::bit_cast<std::uint32_t>(float(values[k]));
+    } else {
+        const auto* values = reinterpret_cast<const std::uint64_t*>(bytes.data());
+        std::uint64_t bits = 0;
+        for (std::size_t k = 0; k < singles.size(); ++k) {
+            singles[k] = std::uint32_t(values[k]);
+            bits |= values[k];
+        }
+        if (bits >> 32U != 0)
+            throw std::system_error(std::make_error_code(std::errc::value_too_large));
+    }
+    return bytes_of(singles.data(), singles.size());
+}
+
 void GrowingSeries::append_rows(std::string_view bytes, std::uint64_t rows) {
     if (rows == 0) return;
     const std::uint64_t given_row = bytes.size() / rows;
-    const bool narrowed = array_.number == Number::f32 && given_row == 2 * array_.row_bytes();
-    if (given_row != array_.row_bytes() && !narrowed)
-        throw std::logic_error("values are not of their series' type");
     // In pieces, so that narrowing needs little memory. Those to compress are shared among threads.
     const std::uint64_t piece_rows = array_.chunk_rows * (array_.compressed ? 64 : 1);
-    std::vector<float> singles;
+    std::vector<std::uint32_t> singles;
     while (!bytes.empty()) {
         std::string_view piece =
             bytes.substr(0, (piece_rows - array_.rows % array_.chunk_rows) * given_row);
         bytes.remove_prefix(piece.size());
-        if (narrowed) {
-            const auto* values = reinterpret_cast<const double*>(piece.data());
-            singles.resize(piece.size() / sizeof(double));
-            for (std::size_t k = 0; k < singles.size(); ++k) singles[k] = float(values[k]);
-            piece = bytes_of(singles.data(), singles.size());
-        }
+        piece = as_stored(array_, piece, piece.size() / given_row, singles);
         array_.compressed ? write_compressed(piece) : write_plain(piece);
         array_.rows += piece.size() / array_.row_bytes();
     }
 }
 
-// The rows must fit in the last chunk, or in a new one.
-void GrowingSeries::write_plain(std::string_view rows) {
+// The rest of its chunk follows it.
+Address GrowingSeries::room_for_next_row() {
     const std::uint64_t used = array_.rows % array_.chunk_rows;
     if (used == 0) {
         add_child(0, space_.take(array_.chunk_rows * array_.row_bytes()),
                   array_.rows / array_.chunk_rows);
         array_.index = edge_.back().address;
     }
-    space_.file.write(edge_[0].children.back() + used * array_.row_bytes(), rows);
+    return edge_[0].children.back() + used * array_.row_bytes();
+}
+
+// The rows must fit in the last chunk, or in a new one.
+void GrowingSeries::write_plain(std::string_view rows) {
+    space_.file.write(room_for_next_row(), rows);
+}
+
+// Of as many as the rows fill.
+std::vector<std::string> GrowingSeries::compressed_chunks(const ChunkedArray& array,
+                                                          std::string_view rows) {
+    const std::size_t chunk_bytes = array.chunk_rows * array.row_bytes();
+    std::vector<std::string> chunks(rows.size() / chunk_bytes);
+    const auto compress = [&](std::size_t begin, std::size_t end) {
+        for (std::size_t k = begin; k < end; ++k)
+            chunks[k] = compressed_chunk(array, rows.substr(k * chunk_bytes, chunk_bytes));
+    };
+    in_ranges(chunks.size(), compress, 1);
+    return chunks;
 }
 
 void GrowingSeries::write_compressed(std::string_view rows) {
-    const std::size_t chunk_bytes = array_.chunk_rows * array_.row_bytes();
     tail_ += rows;
-    std::vector<std::string> chunks(tail_.size() / chunk_bytes);
-    const auto compress = [&](std::size_t begin, std::size_t end) {
-        for (std::size_t k = begin; k < end; ++k)
-            chunks[k] = compressed_chunk(
-                array_, std::string_view(tail_).substr(k * chunk_bytes, chunk_bytes));
-    };
-    in_ranges(chunks.size(), compress, 1);
+    const std::vector<std::string> chunks = compressed_chunks(array_, tail_);
     for (std::size_t k = 0; k < chunks.size(); ++k)
         store_chunk(array_.rows / array_.chunk_rows + k, chunks[k]);
-    tail_.erase(0, chunks.size() * chunk_bytes);
+    tail_.erase(0, chunks.size() * array_.chunk_rows * array_.row_bytes());
     tail_is_new_ = !tail_.empty();
 }
 
 // It is the next chunk, or takes the place of the last. That stays in the file, for its readers.
-void GrowingSeries::store_chunk(std::uint64_t chunk, std::string_view stored) {
-    const Address address = space_.take(stored.size());
-    space_.file.write(address, stored);
+Address GrowingSeries::room_for_chunk(std::uint64_t chunk, std::uint64_t bytes) {
+    const Address address = space_.take(bytes);
     if (!edge_.empty() && chunk < edge_[0].first_chunk + edge_[0].children.size()) {
         copy_edge_from(0);
         edge_[0].children.back() = address;
-        edge_[0].sizes.back() = stored.size();
+        edge_[0].sizes.back() = bytes;
     } else {
         add_child(0, address, chunk);
-        edge_[0].sizes.push_back(stored.size());
+        edge_[0].sizes.push_back(bytes);
     }
     array_.index = edge_.back().address;
+    return address;
+}
+
+void GrowingSeries::store_chunk(std::uint64_t chunk, std::string_view stored) {
+    space_.file.write(room_for_chunk(chunk, stored.size()), stored);
 }
 
 void GrowingSeries::copy_edge_from(std::size_t level) {

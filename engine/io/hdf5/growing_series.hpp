@@ -3,14 +3,17 @@
 
 #include <span>
 
+#include "engine/base/ranks.hpp"
 #include "engine/io/file/plain_file.hpp"
 #include "engine/io/hdf5/hdf5_encoding.hpp"
 
 namespace springtide::hdf5 {
 
-// A file whose room is handed out from its end, and never given back.
+// A file whose room is handed out from its end, and never given back. Rank 0 hands it out, and
+// alone knows what the file holds. The others write only the rows that it has given them room for.
 struct Space {
     PlainFile file;
+    const Ranks& ranks;
     Address end = superblock_bytes;
 
     Address take(std::uint64_t bytes) {
@@ -33,10 +36,18 @@ class GrowingSeries {
     [[nodiscard]] std::int64_t rows() const { return std::int64_t(array_.rows); }
     [[nodiscard]] const ChunkedArray& array() const { return array_; }
 
-    // Writes rows where no reader looks yet. Values are of the stored type, or are doubles.
+    // Writes rows where no reader looks yet. Values are of the stored type, or are twice as wide.
+    // Of several ranks, only rank 0's count.
     template <class Value>
     void append(const Value* values, std::size_t rows) {
-        append_rows(bytes_of(values, rows * array_.columns), rows);
+        if (space_.ranks.leads()) append_rows(bytes_of(values, rows * array_.columns), rows);
+    }
+
+    // Every rank's rows, in order of rank. It is collective. A row must be a whole one of the
+    // series.
+    template <class Row>
+    void append_from_all(std::span<const Row> rows) {
+        append_shares(bytes_of(rows.data(), rows.size()), rows.size());
     }
 
     template <class Value>
@@ -73,8 +84,21 @@ class GrowingSeries {
     };
 
     void append_rows(std::string_view bytes, std::uint64_t rows);
+    // Gives the rows in the type of `array`. Those that it has to narrow are kept in `singles`.
+    static std::string_view as_stored(const ChunkedArray& array, std::string_view bytes,
+                                      std::uint64_t rows, std::vector<std::uint32_t>& singles);
+    static std::vector<std::string> compressed_chunks(const ChunkedArray& array,
+                                                      std::string_view rows);
+    void append_shares(std::string_view bytes, std::uint64_t rows);
+    // `array` is as rank 0 had it before, and `ends` are the rows at which the ranks' shares end.
+    void share_plain(const ChunkedArray& array, std::string_view rows,
+                     const std::vector<std::uint64_t>& ends);
+    void share_compressed(const ChunkedArray& array, std::string_view rows,
+                          const std::vector<std::uint64_t>& ends);
     void write_plain(std::string_view rows);
     void write_compressed(std::string_view rows);
+    Address room_for_next_row();
+    Address room_for_chunk(std::uint64_t chunk, std::uint64_t bytes);
     void store_chunk(std::uint64_t chunk, std::string_view stored);
     // Its rows, if it is compressed and can be read.
     [[nodiscard]] std::string last_chunk() const;

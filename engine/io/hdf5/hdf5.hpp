@@ -48,6 +48,7 @@ hid_t type_of() {
     if constexpr (std::is_same_v<Value, double>) return H5T_NATIVE_DOUBLE;
     if constexpr (std::is_same_v<Value, std::uint8_t>) return H5T_NATIVE_UINT8;
     if constexpr (std::is_same_v<Value, std::uint32_t>) return H5T_NATIVE_UINT32;
+    if constexpr (std::is_same_v<Value, std::uint64_t>) return H5T_NATIVE_UINT64;
     if constexpr (std::is_same_v<Value, std::int64_t>) return H5T_NATIVE_INT64;
 }
 

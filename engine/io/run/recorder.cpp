@@ -18,6 +18,14 @@ constexpr std::size_t most_samples = 4096;
 // Seconds for which the file may hold small frames back from readers.
 constexpr double longest_delay = 2;
 
+std::string message_of(const std::exception& error) {
+    if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "Out of memory.";
+    const auto* const of_system = dynamic_cast<const std::system_error*>(&error);
+    if (of_system != nullptr && of_system->code() == std::errc::resource_unavailable_try_again)
+        return "Out of memory, or of threads.";
+    return error.what();
+}
+
 class Recorder {
   public:
     Recorder(const Model& model, Solver& solver, RunFile& file,
@@ -56,14 +64,10 @@ class Recorder {
         try {
             work();
             return true;
-        } catch (const std::bad_alloc&) {
-            failure = "Out of memory.";
-        } catch (const std::system_error& error) {
-            failure = error.code() == std::errc::resource_unavailable_try_again
-                          ? "Out of memory, or of threads."
-                          : error.what();
+        } catch (const std::bad_alloc& error) {
+            failure = message_of(error);
         } catch (const std::runtime_error& error) {
-            failure = error.what();
+            failure = message_of(error);
         }
         if (result_.failure.empty()) result_.failure = std::move(failure);
         result_.outcome = "failed";
@@ -75,13 +79,12 @@ class Recorder {
         while (true) {
             if (status.fault) throw RunError(explain_fault(model_, status, solver_.capture()()));
             const bool finished = status.time >= limits.until || status.steps >= limits.steps;
-            const bool ending = !carry_on(status) || finished;
+            const auto [stopping, due] = agreed(!carry_on(status), is_checkpoint_due());
+            const bool ending = stopping || finished;
             if (probe_times_.take(status.time)) take_sample();
             if (frame_times_.take(status.time)) write_frame();
             if (callback_times_.take(status.time)) run_callback(callback_times_.done() - 1);
-            if (checkpoints_.interval &&
-                (ending || since_checkpoint_.seconds() >= *checkpoints_.interval))
-                write_checkpoint(finished);
+            if (checkpoints_.interval && (ending || due)) write_checkpoint(finished);
             if (ending) return end(finished ? "finished" : "interrupted");
             keep_file_up();
             const double next =
@@ -89,6 +92,19 @@ class Recorder {
             solver_.advance(next < limits.until * (1 - 1e-12) ? next : limits.until,
                             limits.steps - status.steps);
         }
+    }
+
+    [[nodiscard]] bool is_checkpoint_due() const {
+        return checkpoints_.interval && since_checkpoint_.seconds() >= *checkpoints_.interval;
+    }
+
+    // Each rank has its own clock and its own signals. What any of them wants, all do.
+    [[nodiscard]] std::array<bool, 2> agreed(bool stopping, bool due) const {
+        for (const auto& other : model_.ranks->gather(std::array{stopping, due})) {
+            stopping |= other[0];
+            due |= other[1];
+        }
+        return {stopping, due};
     }
 
     // What is off the schedule comes after the checkpoint, so a run that is resumed drops it.
@@ -121,24 +137,37 @@ class Recorder {
         result_.output_seconds += waiting.seconds();
     }
 
+    // Other ranks' writers may be waiting for this one, and this rank's steps for theirs.
+    void write(std::function<void()> job) {
+        writer_.add([&ranks = *model_.ranks, job = std::move(job)] {
+            try {
+                job();
+            } catch (const std::exception& error) {
+                ranks.give_up(1, message_of(error));
+                throw;
+            }
+        });
+    }
+
     void write_frame() {
         const Stopwatch waiting;
         writer_.wait_for_room();
-        // This frame is unpacked while the one before is still being written.
+        // This frame is unpacked while the one before is still being written. But ranks exchange
+        // rows as they do that, and only one thread beside this may.
+        const auto launch = model_.ranks->several() ? std::launch::deferred : std::launch::async;
         auto unpack_once = [unpack = solver_.capture(model_.scene.output.fields)]() mutable {
             return std::exchange(unpack, nullptr)();
         };
-        const auto state = std::async(std::launch::async, std::move(unpack_once)).share();
-        writer_.add(
-            [this, status = solver_.status(), state, samples = std::exchange(samples_, {})] {
-                file_.append(status, state.get(), samples);
-                refuse_crossings(model_, status.time, state.get());
-            });
+        const auto state = std::async(launch, std::move(unpack_once)).share();
+        write([this, status = solver_.status(), state, samples = std::exchange(samples_, {})] {
+            file_.append(status, state.get(), samples);
+            if (model_.ranks->leads()) refuse_crossings(model_, status.time, state.get());
+        });
         result_.output_seconds += waiting.seconds();
     }
 
     void write_samples() {
-        writer_.add([this, status = solver_.status(), samples = std::exchange(samples_, {})] {
+        write([this, status = solver_.status(), samples = std::exchange(samples_, {})] {
             file_.append(status, samples);
         });
     }
@@ -148,7 +177,7 @@ class Recorder {
         if (samples_.times.size() >= most_samples) write_samples();
         if (since_look_.seconds() < longest_delay) return;
         since_look_ = {};
-        if (file_.holds_back()) writer_.add([this] { file_.commit(); });
+        if (file_.holds_back()) write([this] { file_.commit(); });
     }
 
     // Calls visit(its name in a checkpoint, the place and number of its readings) for each probe.
@@ -179,7 +208,7 @@ class Recorder {
         });
         if (checkpoints_.note) checkpoints_.note(*state);
         saving_ = true;
-        writer_.add([this, state, durable, time = solver_.status().time] {
+        write([this, state, durable, time = solver_.status().time] {
             file_.checkpoint(std::move(*state), durable);
             result_.checkpoint_time = time;
             saving_ = false;

@@ -13,10 +13,12 @@ namespace springtide {
 
 namespace fs = std::filesystem;
 
-RunClaim::RunClaim(const fs::path& path, bool overwrite) : name_(path.string()), run_(path) {
+RunClaim::RunClaim(const fs::path& path, bool overwrite, const Ranks& ranks)
+    : name_(path.string()), run_(path) {
     std::error_code ignored;
     for (int links = 0; links < 40 && fs::is_symlink(run_, ignored); ++links)
         run_ = run_.parent_path() / fs::read_symlink(run_, ignored);
+    if (!ranks.leads()) return;
     try {
         if (const fs::file_status status = fs::status(path); fs::exists(status)) {
             if (!fs::is_regular_file(status))
@@ -67,7 +69,18 @@ void RunClaim::take_lock() {
     }
 }
 
+PlainFile RunClaim::open_too(const fs::path& file, const Ranks& ranks) const {
+    try {
+        return {file, O_RDWR};
+    } catch (const std::system_error& error) {
+        throw InputError(name_, fmt::format("rank {} cannot open it: {}. All ranks must see the "
+                                            "same folder, on a file system that they share.",
+                                            ranks.rank(), error.code().message()));
+    }
+}
+
 RunClaim::~RunClaim() {
+    if (!lock_) return;
     unlink(draft().c_str());
     unlink(beside(".lock").c_str());
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "engine/base/ranks.hpp"
 #include "engine/io/file/plain_file.hpp"
 
 namespace springtide {
@@ -11,8 +12,10 @@ class RunClaim {
   public:
     // Throws InputError if the path cannot be written, or another run is writing it. Nor may it
     // take the name of a file that is not its own: with `overwrite` that of the checkpoint may be
-    // any, unless it is an input.
-    RunClaim(const std::filesystem::path& path, bool overwrite);
+    // any, unless it is an input. Rank 0 holds the claim for all ranks, and the others just know
+    // its names.
+    RunClaim(const std::filesystem::path& path, bool overwrite,
+             const Ranks& ranks = Ranks::alone());
     RunClaim(const RunClaim&) = delete;
     RunClaim& operator=(const RunClaim&) = delete;
     // Removes the lock, and any draft that is left.
@@ -25,6 +28,8 @@ class RunClaim {
     [[nodiscard]] std::filesystem::path checkpoint() const { return beside(".checkpoint"); }
     // Where a new run or checkpoint is written, until it is whole and takes its name.
     [[nodiscard]] std::filesystem::path draft() const { return beside(".part"); }
+    // For another rank than rank 0. Throws InputError if it cannot write to the file.
+    [[nodiscard]] PlainFile open_too(const std::filesystem::path& file, const Ranks& ranks) const;
 
   private:
     [[nodiscard]] std::filesystem::path beside(const char* suffix) const {

@@ -40,6 +40,13 @@ PlainFile open_run(const RunClaim& claim, bool is_new) {
     }
 }
 
+PlainFile open_on_all(const RunClaim& claim, bool is_new, const Ranks& ranks) {
+    std::optional<PlainFile> file;
+    if (ranks.leads()) file.emplace(open_run(claim, is_new));
+    ranks.wait_for_all();
+    return file ? std::move(*file) : claim.open_too(is_new ? claim.draft() : claim.run(), ranks);
+}
+
 // What a failure of power has damaged does not, and going back mends it. What another program has
 // changed does, and going back would lose that.
 bool opens(const fs::path& run) {
@@ -63,6 +70,7 @@ template <class Write>
 void RunFile::writing(Write write) {
     if (std::exchange(failed_, true)) return;
     std::string cause;
+    std::exception_ptr of_another_rank;
     try {
         if (fixed_) start_from(*fixed_, file_);
         fixed_.reset();
@@ -75,23 +83,27 @@ void RunFile::writing(Write write) {
         cause = "out of memory";
     } catch (const hdf5::Error& error) {
         cause = error.what();
+    } catch (const std::runtime_error&) {
+        of_another_rank = std::current_exception();
     }
     try {
-        file_.trim();
+        if (ranks_.leads()) file_.trim();
         file_.amend();
     } catch (const std::exception&) {
         cause += ", so its status may still say \"running\"";
     }
+    if (of_another_rank) std::rethrow_exception(of_another_rank);
     throw RunError(fmt::format("{}: cannot write to it: {}.", claim_->name(), cause));
 }
 
 RunFile::RunFile(std::unique_ptr<RunClaim> claim, const Model& model, const Provenance& provenance)
     : claim_(std::move(claim)),
       model_(model),
-      file_(open_run(*claim_, true)),
+      file_(open_on_all(*claim_, true, ranks_), ranks_),
       frames_(file_, model, provenance.double_precision),
-      series_(file_, model),
-      fixed_(hdf5::create_in_memory((claim_->draft() / "objects").string())) {
+      series_(file_, model) {
+    if (!ranks_.leads()) return;
+    fixed_.emplace(hdf5::create_in_memory((claim_->draft() / "objects").string()));
     describe(provenance);
     write_objects(*fixed_, model, provenance.double_precision);
 }
@@ -104,11 +116,12 @@ RunFile::RunFile(std::unique_ptr<RunClaim> claim, const Model& model, const Prov
                  const SavedState& checkpoint, const SolverStatus& status)
     : claim_(std::move(claim)),
       model_(model),
-      file_(open_run(*claim_, false)),
+      file_(open_on_all(*claim_, false, ranks_), ranks_),
       frames_(file_, model, provenance.double_precision),
       series_(file_, model, &checkpoint),
       frame_time_(checkpoint.get_one<double>("file/frame_time")),
       named_(true) {
+    if (!ranks_.leads()) return;
     describe(provenance);
     if (!file_.go_back(checkpoint) || (!file_.untouched() && opens(claim_->run()))) {
         throw InputError(
@@ -124,7 +137,9 @@ RunFile::RunFile(std::unique_ptr<RunClaim> claim, const Model& model, const Prov
     commit();
 }
 
-void RunFile::add(const std::function<void(hid_t file)>& write) { write(fixed_.value()); }
+void RunFile::add(const std::function<void(hid_t file)>& write) {
+    if (ranks_.leads()) write(fixed_.value());
+}
 
 void RunFile::describe(const Provenance& provenance) {
     hdf5::Attributes& root = file_.attributes("");
@@ -160,12 +175,16 @@ void RunFile::append(const SolverStatus& status, const Particles& state,
     writing([&] {
         frames_.append(status.time, state);
         series_.append(status.time, state);
+        // No commit may show the frame until the file system has every rank's rows.
+        if (!ranks_.leads()) file_.hand_over();
+        ranks_.wait_for_all();
         frame_time_ = status.time;
     });
     append(status, samples);
 }
 
 void RunFile::append(const SolverStatus& status, const ProbeSamples& samples) {
+    if (!ranks_.leads()) return;
     writing([&] { save_progress(status, samples); });
     if (file_.catalogue_bytes() < (1U << 20U) + file_.size() / 16) commit();
 }
@@ -191,12 +210,13 @@ void RunFile::checkpoint(SavedState state, bool durable) {
     commit();
     writing([&] {
         if (durable) file_.sync();
+        if (!ranks_.leads()) return;
         file_.save(state);
         series_.save(state);
         state.put_one("file/frame_time", frame_time_);
     });
     if (failed_) return;
-    write_checkpoint(*claim_, state, durable);
+    write_checkpoint(*claim_, state, durable, ranks_);
     if (file_.attributes("").erase(awaits_checkpoint_attribute) == 0) return;
     holds_back_ = true;
     commit();
@@ -204,6 +224,7 @@ void RunFile::checkpoint(SavedState state, bool durable) {
 
 void RunFile::close(std::string_view outcome, const SolverStatus& status,
                     const ProbeSamples& samples) {
+    if (!ranks_.leads()) return;
     writing([&] {
         save_progress(status, samples);
         file_.attributes("")["status"] = std::string(outcome);

@@ -27,6 +27,9 @@ std::string lines_of_overrides(const SceneDefinition& scene);
 
 // One thread may write at a time. A failed write throws RunError, marks the file as failed and
 // leaves the rest as it was last committed; nothing more is written to it then.
+//
+// Each of a model's ranks has one. Making it, a frame and a checkpoint are collective. Everything
+// else is written by rank 0, which alone knows what has been committed.
 class RunFile {
   public:
     // A new run, which takes its name, and replaces any that had it, at its first commit.
@@ -62,6 +65,7 @@ class RunFile {
 
     std::unique_ptr<RunClaim> claim_;
     const Model& model_;
+    const Ranks& ranks_ = *model_.ranks;
     hdf5::GrowingFile file_;
     VtkFrames frames_;
     RunSeries series_;

@@ -37,7 +37,7 @@ VtkFrames::VtkFrames(hdf5::GrowingFile& file, const Model& model, bool double_pr
     const Number real = double_precision ? Number::f64 : Number::f32;
     // Each commit compresses the last chunk again, so then a frame has many.
     const OutputDefinition& output = model.scene.output;
-    const std::uint64_t rows = model.particles.size();
+    const std::uint64_t rows = model.particle_count();
     const hdf5::Chunking chunk{output.compress
                                    ? std::clamp<std::uint64_t>(rows / 8, 1024, 1U << 14U)
                                    : std::clamp<std::uint64_t>(rows, 1024, 1U << 17U),
@@ -48,7 +48,8 @@ VtkFrames::VtkFrames(hdf5::GrowingFile& file, const Model& model, bool double_pr
         fields_.push_back(name);
     };
     add("Points", point_type_for(model, double_precision), "m", 3U, chunk);
-    add_field("id", Number::u32, "1");
+    // A run that is resumed for longer has room for four times the ids that were planned.
+    add_field("id", model.planned_ids() > 1e9 ? Number::i64 : Number::u32, "1");
     add_field("object", Number::u32, "1");
     add_field("mass", real, total_units(model, "kg"));
     add_field("velocity", real, "m/s", 3);
@@ -76,45 +77,48 @@ VtkFrames::VtkFrames(hdf5::GrowingFile& file, const Model& model, bool double_pr
 }
 
 void VtkFrames::append(double time, const Particles& state) {
-    const std::size_t count = state.size();
+    const Ranks& ranks = *model_.ranks;
+    const std::size_t fluid = model_.fluid_count(state);
+    const std::uint64_t count = ranks.sum<std::uint64_t>(state.size());
     // Every frame's cell is 0, 1, 2 and so on, so all frames read the start of one list.
     hdf5::GrowingSeries& cell = series_.at("Connectivity");
-    if (const auto listed = std::size_t(cell.rows()); count > listed) {
-        std::vector<std::int64_t> indices(count - listed);
-        std::iota(indices.begin(), indices.end(), std::int64_t(listed));
-        cell.append(indices.data(), indices.size());
+    if (const auto listed = std::uint64_t(ranks.gather(cell.rows())[0]); count > listed) {
+        const auto [first, end] = ranks.share_of(count - listed);
+        std::vector<std::int64_t> indices(end - first);
+        std::iota(indices.begin(), indices.end(), std::int64_t(listed + first));
+        cell.append_from_all(std::span<const std::int64_t>(indices));
     }
-    if (count > 0) {
-        series_.at("Points").append(state.position.front().data(), count);
-        series_.at("PointData/id").append(state.id.data(), count);
-        series_.at("PointData/object").append(state.object.data(), count);
-        series_.at("PointData/mass").append(state.mass.data(), count);
-        series_.at("PointData/velocity").append(state.velocity.front().data(), count);
-    }
-    if (count > 0 && !model_.scene.fluids.empty()) {
-        auto pressures = large_vector<double>(count);
-        for_each_in_parallel(model_.fluid_count(state),
-                             [&](std::size_t i) { pressures[i] = model_.pressure_of(state, i); });
-        series_.at("PointData/density").append(state.density.data(), count);
-        series_.at("PointData/pressure").append(pressures.data(), count);
-    }
-    if (count > 0) append_chosen_fields(state);
-    append_step(time, std::int64_t(count));
-}
 
-void VtkFrames::append_chosen_fields(const Particles& state) {
+    // The solids come after the fluid of all ranks.
+    const auto add = [&](const std::string& path, const auto& rows) {
+        if (rows.size() != state.size()) throw std::logic_error("the state lacks " + path);
+        series_.at(path).append_from_all(std::span(rows).first(fluid));
+        if (model_.structure->size() > 0)
+            series_.at(path).append_from_all(std::span(rows).subspan(fluid));
+    };
+    add("Points", state.position);
+    add("PointData/id", state.id);
+    add("PointData/object", state.object);
+    add("PointData/mass", state.mass);
+    add("PointData/velocity", state.velocity);
+    if (!model_.scene.fluids.empty()) {
+        auto pressures = large_vector<double>(state.size());
+        for_each_in_parallel(fluid,
+                             [&](std::size_t i) { pressures[i] = model_.pressure_of(state, i); });
+        add("PointData/density", state.density);
+        add("PointData/pressure", pressures);
+    }
     const FieldChoice& fields = model_.scene.output.fields;
     if (fields.stress) {
         std::vector<double> equivalents(state.size());
         for_each_in_parallel(
             state.size(), [&](std::size_t i) { equivalents[i] = von_mises(state.stress.at(i)); });
-        series_.at("PointData/stress").append(state.stress.front().data(), state.size());
-        series_.at("PointData/von_mises").append(equivalents.data(), state.size());
+        add("PointData/stress", state.stress);
+        add("PointData/von_mises", equivalents);
     }
-    if (fields.vorticity)
-        series_.at("PointData/vorticity").append(state.vorticity.at(0).data(), state.size());
-    if (fields.viscosity)
-        series_.at("PointData/viscosity").append(&state.viscosity.at(0), state.size());
+    if (fields.vorticity) add("PointData/vorticity", state.vorticity);
+    if (fields.viscosity) add("PointData/viscosity", state.viscosity);
+    append_step(time, std::int64_t(count));
 }
 
 void VtkFrames::append_step(double time, std::int64_t points) {

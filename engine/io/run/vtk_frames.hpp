@@ -18,7 +18,8 @@ class VtkFrames {
   public:
     VtkFrames(hdf5::GrowingFile& file, const Model& model, bool double_precision);
 
-    // The state must have the fields that the scene's [output] chooses.
+    // The state must have the fields that the scene's [output] chooses. It is collective, and
+    // the ranks must hold the particles as put_in_order_of_id() leaves them.
     void append(double time, const Particles& state);
     [[nodiscard]] std::size_t count() const {
         return std::size_t(series_.at("Steps/Values").rows());
@@ -27,7 +28,6 @@ class VtkFrames {
     void state_count() { steps_["NSteps"] = std::int64_t(count()); }
 
   private:
-    void append_chosen_fields(const Particles& state);
     void append_step(double time, std::int64_t points);
 
     const Model& model_;

@@ -177,7 +177,7 @@ double expected_speed(const Model& model, const Bounds& solids, double stored_en
     const Structure& structure = *model.structure;
     double speed = 0;
     double mass = 0;
-    for (std::size_t i = structure.first_id; i < model.particles.size(); ++i) {
+    for (std::size_t i = model.first_solid_row(); i < model.particles.size(); ++i) {
         speed = std::max(speed, model.particles.velocity[i].norm());
         mass += model.particles.mass[i];
     }
@@ -370,7 +370,10 @@ void choose_solid_numerics(Model& model) {
         }
         solid.contact_frequency = 0.5 / solid.stable_step;
         const std::vector<double>& masses = model.particles.mass;
-        solid.contact_energy = std::reduce(masses.begin(), masses.end()) * speed * speed / 2;
+        const auto solids = masses.begin() + std::ptrdiff_t(model.first_solid_row());
+        const double mass = model.ranks->sum(std::reduce(masses.begin(), solids)) +
+                            std::reduce(solids, masses.end());
+        solid.contact_energy = mass * speed * speed / 2;
         solid.travel = spacing / 4;
         for (std::uint32_t k = 0; k < scene.bodies.size(); ++k) {
             const double share = share_of_step_for_ringing(model, k);

@@ -67,7 +67,7 @@ bool SoundSpeedControl::is_due(const SolverStatus& status) const {
            status.sound_speed_gain < largest_gain;
 }
 
-double SoundSpeedControl::check(const SolverStatus& status, std::span<const std::uint32_t> counts) {
+double SoundSpeedControl::check(const SolverStatus& status, std::span<const double> counts) {
     const Numerics& first = model_.numerics;
     const double gain = status.sound_speed_gain;
     // One check sees one instant, so it never counts for more than one crossing.

@@ -24,7 +24,7 @@ class SoundSpeedControl {
 
     // counts[k] is the number of fluid particles above level k and not above the next. Gives the
     // gain of the sound speed from now on, which is never less than that in `status`.
-    double check(const SolverStatus& status, std::span<const std::uint32_t> counts);
+    double check(const SolverStatus& status, std::span<const double> counts);
 
     // Goes back to the start of a run.
     void reset();

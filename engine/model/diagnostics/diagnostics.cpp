@@ -32,12 +32,14 @@ double missing_spin_energy(const Model& model, const Particles& state, const Rig
 Diagnostics diagnose(const Model& model, const Particles& state) {
     const double bulk_modulus = model.bulk_modulus_at(state.sound_speed_gain);
     Diagnostics total;
-    total.elastic_energy = strain_energy(model, state);
-    for (std::size_t k = 0; k < state.joint_coordinates.size(); ++k)
-        total.elastic_energy +=
-            model.scene.joints[k].stiffness * std::pow(state.joint_coordinates[k], 2) / 2;
-    for (const RigidBody& rigid : model.structure->rigid_bodies)
-        total.kinetic_energy += missing_spin_energy(model, state, rigid);
+    if (model.ranks->leads()) {
+        total.elastic_energy = strain_energy(model, state);
+        for (std::size_t k = 0; k < state.joint_coordinates.size(); ++k)
+            total.elastic_energy +=
+                model.scene.joints[k].stiffness * std::pow(state.joint_coordinates[k], 2) / 2;
+        for (const RigidBody& rigid : model.structure->rigid_bodies)
+            total.kinetic_energy += missing_spin_energy(model, state, rigid);
+    }
     for (std::size_t i = 0; i < state.size(); ++i) {
         const double mass = state.mass[i];
         total.kinetic_energy += mass * state.velocity[i].squaredNorm() / 2;
@@ -52,7 +54,7 @@ Diagnostics diagnose(const Model& model, const Particles& state) {
         total.elastic_energy += held * mass * ratio / state.density[i] * bulk_modulus / 7 *
                                 ((cubed * cubed - 1) / 6 + 1 / ratio - 1);
     }
-    return total;
+    return model.ranks->sum(total);
 }
 
 }  // namespace springtide

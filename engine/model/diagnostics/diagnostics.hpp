@@ -15,8 +15,16 @@ struct Diagnostics {
     [[nodiscard]] double energy() const {
         return kinetic_energy + potential_energy + elastic_energy;
     }
+    Diagnostics& operator+=(const Diagnostics& other) {
+        kinetic_energy += other.kinetic_energy;
+        potential_energy += other.potential_energy;
+        elastic_energy += other.elastic_energy;
+        momentum += other.momentum;
+        return *this;
+    }
 };
 
+// Over all ranks, of which rank 0 alone must have the solids in its state.
 Diagnostics diagnose(const Model& model, const Particles& state);
 
 }  // namespace springtide

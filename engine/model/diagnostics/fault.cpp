@@ -51,7 +51,7 @@ Blame blame_formula(const Model& model, const Particles& state, std::size_t row,
     for (Vector& velocity : points.velocity) at_rest_if_spoilt(velocity);
     Inputs inputs = tension->inputs;
     inputs[slots::time] = time;
-    const std::uint32_t point = state.id[row] - structure.first_id;
+    const std::size_t point = state.id[row] - structure.first_id;
     for (const Spring& spring : springs_of(structure, solid)) {
         if (spring.a != point && spring.b != point) continue;
         describe_spring(structure.springs, spring, points, inputs);
@@ -64,10 +64,8 @@ Blame blame_formula(const Model& model, const Particles& state, std::size_t row,
     return suspect.sentence.empty() ? sentence(*tension, false) : suspect;
 }
 
-}  // namespace
-
-std::string explain_fault(const Model& model, const SolverStatus& status, const Particles& state) {
-    const Fault fault = status.fault.value();
+std::string explanation_from(const Model& model, const SolverStatus& status, const Particles& state,
+                             const Fault& fault) {
     const Numerics numerics = numerics_at(model, status.sound_speed_gain);
     const bool solid = fault.particle - model.structure->first_id < model.structure->size();
     std::string who = fmt::format("particle {}", fault.particle);
@@ -128,6 +126,23 @@ std::string explain_fault(const Model& model, const SolverStatus& status, const 
     if (!formula.sentence.empty()) cure += (cure.empty() ? "" : " ") + formula.sentence;
     return fmt::format("The run diverged at t = {:.6g} s (step {}): {} {}. {}", status.time,
                        status.steps, who, what, cure);
+}
+
+}  // namespace
+
+// Of the particles whose ids end as the fault's does, the fastest is taken. The rank that has it
+// knows the most.
+std::string explain_fault(const Model& model, const SolverStatus& status, const Particles& state) {
+    Fault fault = status.fault.value();
+    double fastest = -1;
+    for (std::size_t row = 0; row < state.size(); ++row) {
+        if ((state.id[row] - fault.particle) % Fault::ids_told_apart != 0) continue;
+        const double speed = std::fmin(state.velocity[row].norm(), HUGE_VAL);
+        if (speed > fastest) std::tie(fastest, fault.particle) = std::pair(speed, state.id[row]);
+    }
+    const std::vector<double> speeds = model.ranks->gather(fastest);
+    return model.ranks->gather_texts(explanation_from(
+        model, status, state, fault))[std::ranges::max_element(speeds) - speeds.begin()];
 }
 
 }  // namespace springtide

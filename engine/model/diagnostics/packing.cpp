@@ -88,14 +88,21 @@ double volume_error(const Model& model, const Particles& state) {
         return smoothing_kernel(model, offset.norm());
     };
 
-    std::vector<Neighbourhood> samples(std::min(count, most_sampled));
-    SampleTable table(radius);
+    const Ranks& ranks = *model.ranks;
+    const std::uint64_t all = ranks.sum(count);
+    const std::uint64_t first_row = ranks.sum_before(count);
+    std::vector<Neighbourhood> samples(std::min<std::uint64_t>(all, most_sampled));
+    std::vector<Vector> centres;
     for (std::size_t k = 0; k < samples.size(); ++k) {
         // One from each equal run of rows. The golden ratio keeps them off the lattice's period.
         const double place = double(k) + std::fmod(double(k) * std::numbers::phi, 1.0);
-        const auto row = std::size_t(place * double(count) / double(samples.size()));
-        for (const Vector& image : images_of(model, state.position[row], radius))
-            table.add(image, k);
+        const auto row = std::uint64_t(place * double(all) / double(samples.size())) - first_row;
+        if (row < count) centres.push_back(state.position[row]);
+    }
+    SampleTable table(radius);
+    for (std::size_t k = 0; const Vector& centre : ranks.join(centres)) {
+        for (const Vector& image : images_of(model, centre, radius)) table.add(image, k);
+        ++k;
     }
     for (std::size_t i = 0; i < count; ++i) {
         const double volume = state.mass[i] / model.scene.fluids[state.object[i]].density;
@@ -108,6 +115,9 @@ double volume_error(const Model& model, const Particles& state) {
             sums.wide_moment += volume * wide(offset) * offset;
         }
     }
+
+    static_assert(sizeof(Neighbourhood) == 5 * sizeof(double));
+    if (!samples.empty()) ranks.add_up(std::span(&samples[0].kernel_sum, 5 * samples.size()));
 
     const double full_kernel = lattice_sum(model, radius, kernel);
     const double full_wide = lattice_sum(model, radius, wide);
@@ -129,7 +139,7 @@ double greatest_compression(const Model& model, const Particles& state) {
     double greatest = 0;
     for (std::size_t i = model.fluid_count(state); i-- > 0;)
         greatest = std::max(greatest, model.compression_of(state, i));
-    return greatest;
+    return model.ranks->most(greatest);
 }
 
 }  // namespace springtide

@@ -49,7 +49,7 @@ RigidFit fit_rigid_body(const Model& model, const RigidBody& rigid, const Vector
 
 std::size_t first_row_of(const Model& model, const Particles& state, const SolidObject& object) {
     const auto solids = state.id.begin() + std::ptrdiff_t(model.fluid_count(state));
-    const std::uint32_t id = model.structure->first_id + object.first;
+    const std::uint64_t id = model.structure->first_id + object.first;
     return std::size_t(std::lower_bound(solids, state.id.end(), id) - state.id.begin());
 }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <numeric>
 
 #include "engine/model/fluid/flows.hpp"
+#include "engine/model/shared_rows.hpp"
 #include "engine/scene/formula.hpp"
 
 namespace springtide {
@@ -13,11 +13,19 @@ void add_inlet(Model& model, std::uint32_t object) {
     const Formula* const field = fluid.velocity_field.get();
     const bool has_profile = field != nullptr && field->uses_any(slots::position, 3);
     const std::size_t first = model.inlets.size();
+    struct Site {
+        Vector position;
+        double mass;
+    };
+    std::vector<Site> sites;
     for (std::size_t i = 0; i < model.particles.size(); ++i) {
-        if (model.particles.object[i] != object) continue;
+        if (model.particles.object[i] == object)
+            sites.push_back({model.particles.position[i], model.particles.mass[i]});
+    }
+    for (const Site& site : model.ranks->join(sites)) {
         if (has_profile || model.inlets.size() == first) model.inlets.emplace_back();
-        model.inlets.back().sites.push_back(model.particles.position[i]);
-        model.inlets.back().mass = model.particles.mass[i];
+        model.inlets.back().sites.push_back(site.position);
+        model.inlets.back().mass = site.mass;
     }
     for (Inlet& inlet : std::span(model.inlets).subspan(first)) {
         inlet.object = object;
@@ -100,6 +108,7 @@ void fill_buffer(Model& model, const OutletFace& face) {
     for (std::size_t row = 0; row < old.size(); ++row) {
         if (depth_of(row) < face.buffer) last = std::max(last, depth_of(row));
     }
+    last = model.ranks->most(last);
     Particles filled;
     for (std::size_t row = 0; row < old.size(); ++row) {
         const double depth = depth_of(row);
@@ -111,8 +120,8 @@ void fill_buffer(Model& model, const OutletFace& face) {
             filled.position.back() += layer * spacing * face.normal;
         }
     }
-    std::iota(filled.id.begin(), filled.id.end(), 0U);
     model.particles = std::move(filled);
+    number_fluid(model);
 }
 
 }  // namespace
@@ -144,7 +153,7 @@ std::size_t outlet_sites(const SceneDefinition& scene) {
 }
 
 std::size_t fluid_capacity(const Model& model) {
-    const std::size_t at_first = model.fluid_count(model.particles);
+    const std::size_t at_first = model.fluid_count(model.particles) + model.fluid_elsewhere;
     const std::size_t sites = model.inlet_sites() + outlet_sites(model.scene);
     double added = sites > model.inlet_sites() ? never : 0;
     for (const Inlet& inlet : model.inlets)

@@ -24,14 +24,13 @@ void for_each_formula(const Model& model, bool on_fluid_alone, Visit visit) {
         const Formula total = total_acceleration(model.scene, of_fluids);
         if (total.expression.results.empty() || (on_fluid_alone && !of_fluids)) continue;
         visit(total, pace_of_force(model, total), Sampler([&](const auto& take) {
-                  sample_particles(model, of_fluids, total.inputs,
-                                   [&](Inputs& inputs, std::size_t row) {
-                                       for (const double side : {-1, 1}) {
-                                           set_vector(inputs, slots::velocity,
-                                                      model.particles.velocity[row] + side * nudge);
-                                           take(inputs);
-                                       }
-                                   });
+                  sample_particles(model, of_fluids, total.inputs, [&](Inputs& inputs) {
+                      const Vector velocity(&inputs[slots::velocity]);
+                      for (const double side : {-1, 1}) {
+                          set_vector(inputs, slots::velocity, velocity + side * nudge);
+                          take(inputs);
+                      }
+                  });
               }));
     }
     if (on_fluid_alone) return;
@@ -101,10 +100,10 @@ double step_for_changes(const Model& model, bool on_fluid_alone) {
 void refuse_if_not_finite(const Model& model, const ForceDefinition& force) {
     const Formula& formula = *force.acceleration;
     for (const bool of_fluids : {true, false}) {
-        sample_particles(model, of_fluids, formula.inputs, [&](Inputs& inputs, std::size_t row) {
-            const std::uint32_t object = model.particles.object[row];
+        sample_particles(model, of_fluids, formula.inputs, [&](Inputs& inputs) {
+            const auto object = std::uint32_t(inputs[slots::object]);
             if (!acts_on(force, object) || formula.vector_at(inputs).allFinite()) return;
-            const Vector& at = model.particles.position[row];
+            const Vector at(&inputs[slots::position]);
             throw InputError(
                 formula.place,
                 fmt::format(
@@ -125,6 +124,8 @@ double slow_speed_of(const Model& model) {
         bounds.extend(model.particles.position[row]);
         speed = std::max(speed, model.particles.velocity[row].norm());
     }
+    bounds = model.ranks->around(bounds);
+    speed = model.ranks->most(speed);
     const double size = std::max(simulation.spacing, bounds.sizes().maxCoeff());
     speed = std::max(speed, std::sqrt(simulation.gravity.norm() * size));
     return 1e-3 * (speed > 0 ? speed : size / (simulation.duration > 0 ? simulation.duration : 1));

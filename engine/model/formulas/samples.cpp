@@ -1,6 +1,7 @@
 #include "engine/model/formulas/samples.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace springtide {
 namespace {
@@ -24,7 +25,7 @@ SolidMotions::SolidMotions(const Structure& structure, const Particles& state)
     : position(structure.size(), Vector::Constant(NAN)),
       velocity(structure.size(), Vector::Zero()) {
     for (std::size_t row = 0; row < state.size(); ++row) {
-        const std::uint32_t point = state.id[row] - structure.first_id;
+        const std::size_t point = state.id[row] - structure.first_id;
         if (point >= structure.size()) continue;
         position[point] = state.position[row];
         velocity[point] = state.velocity[row];
@@ -54,18 +55,31 @@ void describe_spring(const Springs& springs, const Spring& spring, const SolidMo
 }
 
 void sample_particles(const Model& model, bool of_fluids, Inputs inputs,
-                      const std::function<void(Inputs&, std::size_t)>& visit) {
+                      const std::function<void(Inputs&)>& visit) {
     const Particles& state = model.particles;
     const std::size_t first = of_fluids ? 0 : model.fluid_count(state);
     const std::size_t end = of_fluids ? model.fluid_count(state) : state.size();
-    std::optional<std::uint32_t> last_object;
+    const std::size_t count = end - first + (of_fluids ? model.fluid_elsewhere : 0);
+    Particles sampled;
     for (std::size_t row = first; row < end; ++row) {
-        if (state.object[row] == last_object && !is_sampled(row, end - first)) continue;
-        if (!of_fluids && model.structure->pinned[state.id[row] - model.structure->first_id])
-            continue;
-        last_object = state.object[row];
-        describe_particle(state, row, inputs);
-        visit(inputs, row);
+        const bool begins_object =
+            sampled.size() == 0 || sampled.object.back() != state.object[row];
+        if (!begins_object && !is_sampled(state.id[row], count)) continue;
+        if (of_fluids || !model.structure->pinned[state.id[row] - model.structure->first_id])
+            sampled.append(state, row);
+    }
+    if (of_fluids)
+        sampled.for_each_column([&](auto& column) { column = model.ranks->join(column); });
+    // Only the first rank that has some of an object gives its first particle.
+    std::vector<std::size_t> rows(sampled.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    std::ranges::sort(rows, {}, [&](std::size_t row) { return sampled.id[row]; });
+    std::optional<std::uint32_t> last_object;
+    for (const std::size_t row : rows) {
+        if (sampled.object[row] == last_object && !is_sampled(sampled.id[row], count)) continue;
+        last_object = sampled.object[row];
+        describe_particle(sampled, row, inputs);
+        visit(inputs);
     }
 }
 

@@ -30,7 +30,7 @@ void describe_spring(const Springs& springs, const Spring& spring, const SolidMo
 // Visits up to about two thousand of the fluids' particles, or else of the solids' that are not
 // pinned, and the first of each object. The visitor may change the inputs.
 void sample_particles(const Model& model, bool of_fluids, Inputs inputs,
-                      const std::function<void(Inputs&, std::size_t row)>& visit);
+                      const std::function<void(Inputs&)>& visit);
 
 // The same for the springs of one solid, with the first of each material.
 void sample_springs(const Structure& structure, const SolidMotions& points, std::size_t solid,

@@ -82,7 +82,7 @@ void tie_pins(Model& model, Structure& structure) {
         if (!pin.to) continue;
         const Carrier carrier = carrier_of(model.scene, structure, *pin.to);
         for (const std::uint32_t point : pin.points) {
-            Vector& velocity = model.particles.velocity[structure.first_id + point];
+            Vector& velocity = model.particles.velocity[model.first_solid_row() + point];
             if (carrier.wall) {
                 const Motion& motion = *model.scene.walls[*carrier.wall].motion;
                 const Pose pose = motion.at(0);
@@ -109,7 +109,7 @@ void check_pins(const Model& model) {
         if (!carrier.rigid && !carrier.wall) continue;
         const Eigen::Isometry3d placement = first_placement(model, carrier);
         for (const std::uint32_t point : pin.points) {
-            const double gap = (model.particles.position[structure.first_id + point] -
+            const double gap = (model.particles.position[model.first_solid_row() + point] -
                                 placement * structure.rest[point])
                                    .norm();
             if (gap < 0.05 * model.scene.simulation.spacing) continue;

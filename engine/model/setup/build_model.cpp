@@ -28,6 +28,7 @@ void check_followed_point(const Model& model, const ProbeDefinition& probe) {
         if (model.particles.object[i] == probe.of)
             nearest = std::min(nearest, (model.place_in_scene(i) - probe.at).norm());
     }
+    nearest = model.ranks->least(nearest);
     if (nearest <= 1.5 * model.scene.simulation.spacing) return;
     throw InputError(
         probe.place,
@@ -114,10 +115,11 @@ void plant_trees(Model& model) {
 
 }  // namespace
 
-Model build_model(SceneDefinition scene) {
+Model build_model(SceneDefinition scene, const Ranks& ranks) {
     if (scene.simulation.dimensions == 2) flatten(scene);
     if (scene.simulation.spacing == 0) scene.simulation.spacing = spacing_for_networks(scene);
     Model model;
+    model.ranks = &ranks;
     plan_flows(scene, model.warnings);
     model.scene = std::move(scene);
     const SimulationDefinition& simulation = model.scene.simulation;

@@ -6,6 +6,7 @@
 namespace springtide {
 
 // Throws InputError for a scene that cannot be simulated.
-Model build_model(SceneDefinition scene);
+// Every rank builds it together, and gets its share of the fluid.
+Model build_model(SceneDefinition scene, const Ranks& ranks = Ranks::alone());
 
 }  // namespace springtide

@@ -7,6 +7,7 @@
 #include "engine/base/errors.hpp"
 #include "engine/model/diagnostics/rigid_fit.hpp"
 #include "engine/model/setup/sampling.hpp"
+#include "engine/model/shared_rows.hpp"
 #include "engine/scene/formula.hpp"
 
 namespace springtide {
@@ -29,18 +30,25 @@ class Handover {
         drop_broken_springs();
 
         Particles state = earlier_fluid();
-        const Particles& sampled = model_.particles;
-        for (std::size_t row = 0; row < structure_->first_id; ++row) {
-            if (!earlier_.has_fluid[sampled.object[row]]) state.append(sampled, row);
+        const std::size_t taken_over = state.size();
+        const std::size_t first_solid = model_.first_solid_row();
+        const Particles sampled = std::move(model_.particles);
+        std::vector<std::size_t> group_ends{taken_over};
+        for (std::size_t row = 0, object = 0; object < scene_.fluids.size(); ++object) {
+            for (; row < first_solid && sampled.object[row] == object; ++row) {
+                if (!earlier_.has_fluid[object]) state.append(sampled, row);
+            }
+            group_ends.push_back(state.size());
         }
-        if (state.size() == 0 && structure_->first_id > 0)
-            throw InputError(earlier_.place, "none of its fluid is left in this scene.");
-        const auto count = std::uint32_t(state.size());
-        for (std::size_t row = structure_->first_id; row < sampled.size(); ++row)
-            state.append(sampled, row);
-        for (std::uint32_t row = 0; row < state.size(); ++row) state.id[row] = row;
-        structure_->first_id = count;
         model_.particles = std::move(state);
+        number_fluid(model_, group_ends);
+        if (model_.particle_count() == 0 && structure_->first_id > 0)
+            throw InputError(earlier_.place, "none of its fluid is left in this scene.");
+        structure_->first_id = model_.particle_count();
+        for (std::size_t row = first_solid; row < sampled.size(); ++row) {
+            model_.particles.append(sampled, row);
+            model_.particles.id.back() = structure_->first_id + row - first_solid;
+        }
     }
 
   private:
@@ -66,7 +74,7 @@ class Handover {
         if (old->position.size() < object.count) return start_afresh("part of it was lost");
 
         Particles& state = model_.particles;
-        const std::size_t first = structure_->first_id + object.first;
+        const std::size_t first = model_.first_solid_row() + object.first;
         const auto positions = state.position.begin() + std::ptrdiff_t(first);
         const auto velocities = state.velocity.begin() + std::ptrdiff_t(first);
         const std::vector<Vector> given(velocities, velocities + object.count);
@@ -170,6 +178,7 @@ class Handover {
             set_vector(inputs, slots::position, point);
             state.velocity.back() = fluid.velocity_field->vector_at(inputs);
         }
+        outside = model_.ranks->sum(outside);
         if (outside > 0)
             warn(fmt::format("{} particles are outside simulation.domain, and are left out.",
                              outside));
@@ -181,6 +190,8 @@ class Handover {
                 fluids_[object].contains(state.position[row], spacing_))
                 fresh[object].push_back(state.position[row]);
         }
+        for (std::uint32_t object = 0; object < scene_.fluids.size(); ++object)
+            fresh[object] = model_.ranks->join(fresh[object]);
         for (Inlet& inlet : model_.inlets)
             inlet.first_share = share_out(inlet, fresh[inlet.object]);
         return state;
@@ -220,6 +231,7 @@ void widen_domain_for(const EarlierState& earlier, Model& model) {
     if (simulation.domain) return;
     Bounds reached = model.domain;
     for (const Vector& point : earlier.fluid.position) reached.extend(point);
+    reached = model.ranks->around(reached);
     // In whole supports, so that rounding in the file does not move the grid.
     const double step = model.numerics.search_radius;
     const auto beyond = [&](double gap) { return gap > 0 ? step * std::ceil(gap / step + 1) : 0; };

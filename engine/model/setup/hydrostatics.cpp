@@ -76,6 +76,7 @@ class Columns {
                 const std::scoped_lock lock(mutex);
                 tops_[k] = std::max(tops_[k], top);
             });
+            tops_[k] = model_.ranks->most(tops_[k]);
             const double shape_top = fluids_[k].extent_along(up_);
             tops_[k] = shape_top < tops_[k] + spacing_ ? shape_top : tops_[k] + spacing_ / 2;
         }
@@ -108,7 +109,7 @@ class Columns {
                     found = true;
             }
         });
-        return found;
+        return model_.ranks->any(found);
     }
 
     bool find_more_resting() {
@@ -124,13 +125,13 @@ class Columns {
     [[nodiscard]] bool touches(std::size_t fluid, std::size_t other) const {
         if (fluids_[fluid].bounds().exteriorDistance(fluids_[other].bounds()) > spacing_)
             return false;
-        return std::ranges::any_of(points_of(fluid), [&](const Vector& point) {
+        return model_.ranks->any(std::ranges::any_of(points_of(fluid), [&](const Vector& point) {
             for (int k = 0; k < 6; ++k) {
                 if (fluid_at(point + (k < 3 ? 1 : -1) * spacing_ * Vector::Unit(k % 3)) == other)
                     return true;
             }
             return false;
-        });
+        }));
     }
 
     bool find_more_held() {
@@ -171,6 +172,7 @@ class Columns {
                     height = up_.dot(points[i]);
             }
         }
+        height = model_.ranks->most(height);
         return height + spacing_ < tops_[fluid] ? height + spacing_ / 2 : tops_[fluid];
     }
 

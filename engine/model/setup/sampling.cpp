@@ -9,6 +9,7 @@
 
 #include "engine/base/errors.hpp"
 #include "engine/base/in_parallel.hpp"
+#include "engine/model/shared_rows.hpp"
 
 namespace springtide {
 namespace {
@@ -44,24 +45,36 @@ Fate settle(const Model& model, std::span<const Region> later_fluids, Vector& po
     return in_a_container(model, point) ? Fate::contained : Fate::loose;
 }
 
-// Appends the points of one fluid, and gives the volume of each.
+// Appends this rank's share of the points of one fluid, and gives the volume of each.
 double sample_fluid(Model& model, const std::vector<Region>& fluids, std::size_t index) {
     const FluidDefinition& fluid = model.scene.fluids[index];
     const double spacing = model.scene.simulation.spacing;
     std::vector<Vector>& points = model.particles.position;
     const std::size_t first = points.size();
+    const Ranks& ranks = *model.ranks;
+    const auto sample = [&](const auto& visit) {
+        fluids[index].sample(Region::Part::whole, spacing, 0, visit);
+    };
+    std::pair own{std::uint64_t{0}, std::numeric_limits<std::uint64_t>::max()};
+    std::uint64_t count = 0;
+    if (ranks.several()) {
+        sample([&](const Vector& /*point*/, double /*share*/) { ++count; });
+        own = ranks.share_of(std::exchange(count, 0));
+    }
     double volume = 0;
-    fluids[index].sample(Region::Part::whole, spacing, 0, [&](const Vector& point, double share) {
+    sample([&](const Vector& point, double share) {
         volume += share;
-        points.push_back(point);
+        if (count >= own.first && count < own.second) points.push_back(point);
+        ++count;
     });
 
     auto fates = large_vector<Fate>(points.size() - first);
     for_each_in_parallel(fates.size(), [&](std::size_t k) {
         fates[k] = settle(model, std::span(fluids).subspan(index + 1), points[first + k]);
     });
-    const Fate kept =
-        std::ranges::find(fates, Fate::contained) != fates.end() ? Fate::contained : Fate::loose;
+    const Fate kept = ranks.any(std::ranges::find(fates, Fate::contained) != fates.end())
+                          ? Fate::contained
+                          : Fate::loose;
     std::size_t end = first;
     std::size_t left_out = 0;
     for (std::size_t k = 0; k < fates.size(); ++k) {
@@ -72,19 +85,20 @@ double sample_fluid(Model& model, const std::vector<Region>& fluids, std::size_t
         }
     }
     points.resize(end);
+    left_out = ranks.sum(left_out);
     if (left_out > 0) {
         model.warnings.push_back(
             fmt::format("{}: the part of \"{}\" outside its container is left "
                         "out ({} particles).",
                         fluid.place, fluid.name, left_out));
     }
-    if (points.size() == first) {
+    if (!ranks.any(points.size() > first)) {
         throw InputError(fluid.place,
                          fmt::format("\"{}\" has no particles: all of it is inside a "
                                      "wall, a body or a later fluid, or outside the domain.",
                                      fluid.name));
     }
-    return volume / double(fates.size());
+    return volume / double(count);
 }
 
 }  // namespace
@@ -94,7 +108,7 @@ void sample_fluids(Model& model, const std::vector<Region>& fluids) {
     double expected = 0;
     for (const Region& fluid : fluids)
         expected += fluid.estimate(Region::Part::whole, model.scene.simulation.spacing, 0);
-    reserve_in_parallel(particles.position, std::size_t(expected));
+    reserve_in_parallel(particles.position, std::size_t(expected / model.ranks->count()));
     double total_volume = 0;
     for (std::uint32_t index = 0; index < fluids.size(); ++index) {
         const FluidDefinition& fluid = model.scene.fluids[index];
@@ -103,16 +117,16 @@ void sample_fluids(Model& model, const std::vector<Region>& fluids) {
         particles.resize(particles.position.size());
         for_each_in_parallel(particles.size() - first, [&](std::size_t k) {
             const std::size_t i = first + k;
-            particles.id[i] = std::uint32_t(i);
             particles.object[i] = index;
             particles.mass[i] = fluid.density * volume;
             particles.velocity[i] = fluid.velocity;
             particles.density[i] = fluid.density;
         });
 
-        total_volume += volume * double(particles.size() - first);
+        total_volume += volume * double(model.ranks->sum(particles.size() - first));
     }
-    model.mean_volume = total_volume / double(particles.size());
+    number_fluid(model);
+    model.mean_volume = total_volume / double(model.particle_count());
 }
 
 }  // namespace springtide

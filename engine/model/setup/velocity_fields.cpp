@@ -126,7 +126,7 @@ void apply_velocity_fields(Model& model) {
                                                 std::size_t from, std::size_t to) {
             std::vector<double> inputs = field->inputs;
             for (std::size_t row = rows + from; row < rows + to; ++row) {
-                if (!fluid && structure.pinned[row - structure.first_id]) continue;
+                if (!fluid && structure.pinned[state.id[row] - structure.first_id]) continue;
                 const Vector& at = state.position[row];
                 set_vector(inputs, slots::position, at);
                 state.velocity[row] = field->vector_at(inputs) + (state.velocity[row] - before);

@@ -114,6 +114,7 @@ std::vector<bool> fluids_over_something(const Model& model, const Vector& up) {
         over[particles.object[i]] =
             entry != lowest.end() && entry->second < up.dot(particles.position[i]);
     }
+    for (std::size_t k = 0; k < over.size(); ++k) over[k] = model.ranks->any(over[k]);
     return over;
 }
 
@@ -126,7 +127,7 @@ void warn_of_loose_fluid(Model& model) {
     for (std::uint32_t k = 0; k < held.size(); ++k) {
         const FluidDefinition& fluid = scene.fluids[k];
         const bool aimed = !scene.walls.empty() && !fluid.velocity.cross(up).isZero(0);
-        if (held[k] || aimed || std::find(objects.begin(), objects.end(), k) == objects.end())
+        if (held[k] || aimed || !model.ranks->any(std::ranges::find(objects, k) != objects.end()))
             continue;
         model.warnings.push_back(fmt::format(
             "{}: \"{}\" has nothing to hold it: there is no wall or body below it, so it will fall "
@@ -142,7 +143,7 @@ void warn_of_odd_container(Model& model, const WallDefinition& wall, const MeshR
     const auto fluid =
         std::span(model.particles.position).first(model.fluid_count(model.particles));
     const auto any_fluid = [&](const auto& test) {
-        return std::any_of(fluid.begin(), fluid.end(), test);
+        return model.ranks->any(std::any_of(fluid.begin(), fluid.end(), test));
     };
     const Vector down = model.numerics.balanced_gravity.normalized();
     if (!any_fluid([&](const Vector& point) { return surface.encloses(point); })) {

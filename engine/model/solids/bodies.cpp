@@ -81,7 +81,8 @@ void sample_solids(Model& model) {
     const SceneDefinition& scene = model.scene;
     Particles& particles = model.particles;
     auto structure = std::make_shared<Structure>();
-    structure->first_id = std::uint32_t(particles.size());
+    structure->first_id = model.particle_count();
+    const std::size_t first_row = particles.size();
 
     const auto add_object = [&](const auto& definition, const std::vector<Vector>& velocities,
                                 auto build) {
@@ -95,10 +96,10 @@ void sample_solids(Model& model) {
         added.springs = structure->springs.list.size() - springs;
         added.elements = structure->element_count() - elements;
 
-        particles.resize(structure->first_id + structure->size());
+        particles.resize(first_row + structure->size());
         for (std::uint32_t i = added.first; i < structure->size(); ++i) {
-            const std::uint32_t row = particles.id[structure->first_id + i] =
-                structure->first_id + i;
+            const std::size_t row = first_row + i;
+            particles.id[row] = structure->first_id + i;
             particles.object[row] = object;
             particles.mass[row] = structure->mass[i];
             particles.position[row] = structure->rest[i];
@@ -142,7 +143,7 @@ void sample_solids(Model& model) {
     for (const RigidBody& rigid : structure->rigid_bodies) {
         const SolidObject& object = structure->objects[rigid.body];
         for (std::size_t i = object.first; i < object.first + object.count; ++i)
-            particles.velocity[structure->first_id + i] +=
+            particles.velocity[first_row + i] +=
                 rigid.spin.cross(structure->rest[i] - rigid.origin);
     }
     tie_pins(model, *structure);

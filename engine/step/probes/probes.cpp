@@ -166,10 +166,15 @@ auto Probes::shares_of(std::size_t object, const Vector& at) const -> std::vecto
         const double distance = (model_.place_in_scene(i) - at).norm() / spacing;
         if (start.object[i] == object && distance < 3) near.emplace_back(distance, i);
     }
-    if (near.empty()) return {};
     std::sort(near.begin(), near.end());
-    const bool body = !model_.is_fluid(object) &&
-                      object < model_.scene.fluids.size() + model_.scene.bodies.size();
+    if (model_.is_fluid(object)) {
+        const auto [distance, id] =
+            model_.ranks->least(near.empty() ? std::pair(never, std::uint64_t{0})
+                                             : std::pair(near[0].first, start.id[near[0].second]));
+        return distance < never ? std::vector<Share>{{id, 1}} : std::vector<Share>();
+    }
+    if (near.empty()) return {};
+    const bool body = object < model_.scene.fluids.size() + model_.scene.bodies.size();
     if (!body || near[0].first < 1e-6) return {{start.id[near[0].second], 1}};
 
     near.resize(std::min<std::size_t>(near.size(), model_.dimensions() == 2 ? 5 : 10));

@@ -19,7 +19,7 @@ class Probes {
   private:
     // A place in a body, as a weighted sum of the points around it.
     struct Share {
-        std::uint32_t id;
+        std::uint64_t id;
         double weight;
     };
 

@@ -80,7 +80,8 @@ KERNEL void fetch_fluid(Work work, Grid grid, Home middle, Vec3 inside, uint fir
         const Locus locus = locate(grid, positions[i], cells[i]);
         const Home home = {locus.x, locus.y, locus.z, 0};
         const Vec4 motion = fluid_motions[i];
-        const Tag tag = fluid_tags[i];
+        Tag tag = fluid_tags[i];
+        tag.object = fluid_index(tag);
         const real c = motion.w;
         // Tait's equation, multiplied out so that a small compression keeps its digits.
         const real strain = c * (1 + c * (3 + c * (5 + c * (5 + c * (3 + c * (1 + c / 7))))));

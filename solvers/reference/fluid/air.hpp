@@ -25,15 +25,15 @@ class Air {
     }
 
     // A particle that has not been set, such as one fresh from an inlet, is sealed in.
-    [[nodiscard]] Memory of(std::uint32_t id) const {
+    [[nodiscard]] Memory of(std::uint64_t id) const {
         const auto found = memories_.find(id);
         return found == memories_.end() ? Memory{} : found->second;
     }
 
-    void set(std::uint32_t id, const Memory& memory) { memories_[id] = memory; }
+    void set(std::uint64_t id, const Memory& memory) { memories_[id] = memory; }
 
   private:
-    std::unordered_map<std::uint32_t, Memory> memories_;
+    std::unordered_map<std::uint64_t, Memory> memories_;
 };
 
 }  // namespace springtide::reference

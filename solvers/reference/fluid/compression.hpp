@@ -8,9 +8,9 @@
 namespace springtide::reference {
 
 // The histogram that SoundSpeedControl::check takes.
-inline std::vector<std::uint32_t> count_compressed(const Model& model, const Particles& fluid,
-                                                   const std::vector<double>& levels) {
-    std::vector<std::uint32_t> counts(levels.size());
+inline std::vector<double> count_compressed(const Model& model, const Particles& fluid,
+                                            const std::vector<double>& levels) {
+    std::vector<double> counts(levels.size());
     for (std::size_t i = 0; i < fluid.size(); ++i) {
         const auto next = std::ranges::lower_bound(levels, model.compression_of(fluid, i));
         if (next != levels.begin()) ++counts[std::size_t(next - levels.begin()) - 1];

@@ -52,7 +52,7 @@ inline void save_fluid(const Model& model, const Particles& fluid, const Air& ai
 inline void restore_fluid(const Model& model, const SavedState& state, Particles& fluid, Air& air,
                           std::vector<Rates>& rates, std::vector<Shift>& shifts) {
     Particles saved;
-    saved.id = state.get<std::uint32_t>("fluid/id");
+    saved.id = state.get<std::uint64_t>("fluid/id");
     const std::size_t count = saved.size();
     saved.object = state.get_indices("fluid/object", model.scene.fluids.size(), count);
     saved.mass = state.get<double>("fluid/mass", count);

@@ -145,7 +145,7 @@ class RigidEquations {
     [[nodiscard]] Vector fastest() const {
         return (velocity_.norm() + body_.reach * spin_at(turn_).norm()) * Vector::UnitX();
     }
-    [[nodiscard]] std::uint32_t id() const { return model_.structure->first_id + points_.first; }
+    [[nodiscard]] std::uint64_t id() const { return model_.structure->first_id + points_.first; }
 
     // The matrices and the forces are saved too, since the others give them only to rounding.
     static void save(const std::vector<RigidEquations>& bodies, SavedState& state) {

@@ -17,7 +17,7 @@ SolidEquations::SolidEquations(const Model& model)
 
 double SolidEquations::top_speed() const {
     double top = 0;
-    for_each_velocity([&](std::uint32_t /*id*/, const Vector& velocity) {
+    for_each_velocity([&](std::uint64_t /*id*/, const Vector& velocity) {
         top = std::max(top, velocity.norm());
     });
     return top;

@@ -33,7 +33,7 @@ class SolidEquations {
     template <class Visit>
     void for_each_velocity(Visit visit) const {
         for_each_free_point([&](std::size_t i, const Vector& /*rate*/) {
-            visit(structure_.first_id + std::uint32_t(i), state.velocity[i]);
+            visit(structure_.first_id + i, state.velocity[i]);
         });
         for (const RigidEquations& body : rigid) visit(body.id(), body.fastest());
     }

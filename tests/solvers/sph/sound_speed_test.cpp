@@ -165,7 +165,7 @@ TEST_P(SoundSpeed, RisesToTheSameBitsHoweverTheRunIsCutAndResumed) {
 double gain_after(const Model& model, std::uint32_t count, int crossings) {
     SoundSpeedControl control(model);
     const std::vector<double> levels = control.levels();
-    std::vector<std::uint32_t> counts(levels.size());
+    std::vector<double> counts(levels.size());
     counts[std::size_t(std::ranges::lower_bound(levels, 0.03) - levels.begin()) - 1] = count;
     SolverStatus status;
     status.particles = 1'000'000;

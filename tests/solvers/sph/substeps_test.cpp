@@ -11,7 +11,7 @@
 namespace springtide {
 namespace {
 
-const std::string pool = R"(
+const std::string small_pool = R"(
     simulation = { dimensions = 2, spacing = 0.02, duration = 1 }
     fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.4, 0, 0.2] } }]
     wall = [{ name = "tank", container = true, box = { min = [0, 0, 0], max = [0.4, 0, 0.5] } }]
@@ -31,7 +31,7 @@ std::string disc(double density) {
 }
 
 Model pool_with(const std::string& bodies, const std::vector<std::string>& overrides = {}) {
-    return model_of(pool + "body = [" + bodies + "]", overrides);
+    return model_of(small_pool + "body = [" + bodies + "]", overrides);
 }
 
 const std::string swinging = "simulation.gravity={amplitude=[2,0,0],period=0.3}";
