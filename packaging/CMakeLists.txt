@@ -46,6 +46,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # The viewer loads these when a window opens, so no tool can find them.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libglfw3, libgl1")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, opencl-icd, openmpi-bin | mpich")
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debian_folders.cmake)
 include(CPack)

@@ -8,7 +8,7 @@ add_executable(springtide_tests
     engine/io/growing_file_test.cpp engine/io/scene_test.cpp
     engine/meshing/meshing_test.cpp
     engine/model/crossings_test.cpp engine/model/model_test.cpp engine/model/solid_model_test.cpp
-    engine/step/extremes_test.cpp engine/step/grid_test.cpp engine/step/probe_solids_test.cpp
+    engine/step/extremes_test.cpp engine/step/grid_test.cpp engine/step/id_test.cpp engine/step/probe_solids_test.cpp
     engine/step/probe_test.cpp engine/step/stepping_test.cpp
     solvers/reference_test.cpp
     solvers/contact/contact_test.cpp solvers/contact/shape_contact_test.cpp
@@ -109,13 +109,20 @@ if(Python3_FOUND)
     execute_process(COMMAND ${Python3_EXECUTABLE} -c "import h5py, pytest" RESULT_VARIABLE missing ERROR_QUIET)
 endif()
 if(Python3_FOUND AND NOT missing)
-    # In two halves, which run side by side.
+    # In parts, which run side by side.
     set(pytest ${Python3_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${quick_alone} ${CMAKE_CURRENT_SOURCE_DIR})
     set(long_runs test_kills.py test_resume.py test_safe_files.py test_open_boundaries.py test_probes.py test_viscosity.py)
     list(JOIN long_runs " or " long_runs)
     add_test(NAME long_runs COMMAND ${pytest} -k "${long_runs}")
-    add_test(NAME program COMMAND ${pytest} -k "not (${long_runs})")
-    set_tests_properties(long_runs program PROPERTIES ENVIRONMENT SPRINGTIDE=$<TARGET_FILE:springtide>)
+    add_test(NAME program COMMAND ${pytest} -k "not (${long_runs})" --ignore ${CMAKE_CURRENT_SOURCE_DIR}/ranks)
+    set(pytest_suites long_runs program)
+    # MPI libraries keep memory to the end, which the sanitizers would report as leaks.
+    if(NOT SPRINGTIDE_SANITIZE)
+        list(POP_BACK pytest)
+        add_test(NAME ranks COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/ranks)
+        list(APPEND pytest_suites ranks)
+    endif()
+    set_tests_properties(${pytest_suites} PROPERTIES ENVIRONMENT SPRINGTIDE=$<TARGET_FILE:springtide>)
 else()
     message(WARNING "The program's tests need Python with pytest and h5py, and are left out.")
 endif()

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from launching import Launcher
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -55,3 +56,20 @@ def data():
     if "SPRINGTIDE_TEST_DATA" not in os.environ:
         pytest.skip("SPRINGTIDE_TEST_DATA is not set")
     return Path(os.environ["SPRINGTIDE_TEST_DATA"]).resolve()
+
+
+@pytest.fixture
+def mpirun(springtide):
+    return Launcher(springtide)
+
+
+@pytest.fixture(params=["openmpi", "mpich"])
+def either_mpirun(request, springtide):
+    return Launcher(springtide, request.param)
+
+
+@pytest.fixture
+def on_device(backend):
+    if backend == "reference":
+        pytest.skip("the reference solver runs on one rank")
+    return ["--backend", backend, "--threads", 1]
