@@ -15,7 +15,7 @@ void send_column(const Ranks& ranks, const Routes& routes, std::vector<Value>& v
         for (const std::size_t row : routes[rank])
             std::copy_n(&values[row * width], width, std::back_inserter(lists[rank]));
     }
-    values = {};
+    values = std::vector<Value>();  // Unlike clear(), this frees its memory.
     values = ranks.exchange(std::vector<std::span<const Value>>(lists.begin(), lists.end()));
 }
 

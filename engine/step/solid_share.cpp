@@ -140,7 +140,7 @@ Model part_for(const Model& model, const std::vector<bool>& owned) {
     Model with_part = model;
     with_part.structure = std::make_shared<Structure>(std::move(part));
     with_part.ranks = &Ranks::alone();
-    with_part.walls = {};
+    with_part.walls = std::vector<WallParticle>();
     Routes solids(1);
     solids[0].resize(model.particles.size() - model.first_solid_row());
     std::iota(solids[0].begin(), solids[0].end(), std::uint32_t(model.first_solid_row()));

@@ -7,6 +7,8 @@
 #include <array>
 #include <optional>
 
+#include "engine/base/quotient.hpp"
+
 namespace springtide {
 namespace {
 
@@ -96,7 +98,7 @@ std::optional<ParityNote> note_in(const PlainFile& file) {
 }  // namespace
 
 void append_parity(const PlainFile& file, const Ranks& ranks) {
-    const std::size_t block_bytes = (ranks.most(file.size()) + data_blocks - 1) / data_blocks;
+    const std::size_t block_bytes = rounded_up_quotient(ranks.most(file.size()), data_blocks);
     // A machine may go by the size that it last saw, so every rank sets it.
     file.resize(data_blocks * block_bytes);
     const auto [first, end] = ranks.share_of(block_bytes);
