@@ -32,16 +32,19 @@ KERNEL_FUNCTION real airless_share(real air_around) { return saturate(1 - 50 * a
 
 // Air enters at the free surface, spreads through fluid that has expanded, and is driven out of
 // fluid that is compressed. A surface with no air around may be that of a passing void, so it must
-// last a while, unless it is there from the start and bears no weight.
+// last a while, unless it is there from the start and bears no weight. Where there is air around,
+// only the share of the kernel that is `unwalled` can show a surface.
 KERNEL_FUNCTION real advanced_air(const PassData* in, real air, real compression,
-                                  real concentration, real lopsidedness, real around) {
+                                  real concentration, real lopsidedness, real around,
+                                  real unwalled) {
     if (in->laws.enclosed != 0) return 0;
     const real step = in->clock->time_step;
-    if (concentration <
-            in->laws.exposed_concentration - in->laws.void_deficit * airless_share(around) ||
-        lopsidedness > in->laws.exposed_gradient) {
-        const bool open =
-            airless_share(around) == 0 || (step == 0 && compression < in->laws.surface_compression);
+    const real airless = airless_share(around);
+    const real room = unwalled + airless * (1 - unwalled);
+    if (1 - concentration >
+            room * (1 - in->laws.exposed_concentration + in->laws.void_deficit * airless) ||
+        lopsidedness > room * in->laws.exposed_gradient) {
+        const bool open = airless == 0 || (step == 0 && compression < in->laws.surface_compression);
         return open ? 1 : lesser(air + in->laws.opening_rate * step, REAL(1));
     }
     if (compression > 0) return greater(air - in->laws.sealing_rate * step, REAL(0));
@@ -138,13 +141,16 @@ KERNEL_FUNCTION void density_finish(const PassData* in, uint i, DensitySums sums
     const Vec3 steepness = scale(sums.gradient, laws.steepness * size);
     const real lopsidedness = square_root(dot3(steepness, steepness));
     const real air_around = laws.air_share * sums.air;
-    const real air = advanced_air(in, in->airs[i], before, concentration, lopsidedness, air_around);
+    const real solid = laws.concentration * size * sums.solid;
+    const real unwalled = greater(1 - solid, laws.least_open_share);
+    const real air =
+        advanced_air(in, in->airs[i], before, concentration, lopsidedness, air_around, unwalled);
 
     // Walls do not shrink with the fluid, so the sum is over the share of the kernel that is left.
-    const real solid = laws.concentration * size * sums.solid;
+    // That would make spray at a wall too stiff for the step, so it fades as the gradient steepens.
     const real corrected = corrected_share(laws, concentration, solid);
-    real continuity =
-        sph.compression * size * sums.continuity / greater(1 - solid, laws.least_open_share);
+    real continuity = sph.compression * size * sums.continuity /
+                      greater(unwalled, saturate(2 * lopsidedness * lopsidedness));
     if (corrected > 0)
         continuity -= corrected * size * double_dot(in->corrections[i], in->strain_rates[i]);
     const real excess = sums.diffusion - dot3(hydrostatic_gradient(in, fluid), sums.gradient);

@@ -43,6 +43,7 @@ constexpr double surface_deficit = 0.55;
 
 // A particle touches the air if its concentration is under the first of these, or if h times the
 // gradient of that is over the second. A top layer can be packed too closely for the first to see.
+// With air around, the deficit and the gradient count in proportion to the share that is not wall.
 constexpr double exposed_concentration = 0.85;
 constexpr double exposed_gradient = 0.46;
 // With no air around, the concentration may be this much lower. The particle is beside a void, such

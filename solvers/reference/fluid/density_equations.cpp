@@ -80,7 +80,8 @@ DensityEquations::Survey DensityEquations::survey(std::size_t i) const {
             (2 - wall.facing_share(offset, around_.spacing)) * volume *
             around_.convergence(offset, wall.velocity - fluid.velocity[i], time_step_);
     });
-    found.continuity /= std::max(1 - found.solid, least_open_share);
+    found.continuity /= std::max(
+        {1 - found.solid, least_open_share, unit_clamp(2 * (h * found.gradient).squaredNorm())});
     return found;
 }
 
@@ -89,9 +90,10 @@ double DensityEquations::next_air(std::size_t i, const Survey& found) const {
     if (numerics.sealed()) return 0;
     const double air = air_.of(around_.fluid.id[i]).share;
     const double crossings = numerics.sound_speed / around_.h * time_step_;
-    if (found.concentration <
-            exposed_concentration - void_deficit * unit_clamp(1 - found.air / 0.02) ||
-        around_.h * found.gradient.norm() > exposed_gradient) {
+    const double airless = unit_clamp(1 - found.air / 0.02);
+    const double room = std::lerp(std::max(1 - found.solid, least_open_share), 1.0, airless);
+    if ((1 - found.concentration) / room > 1 - exposed_concentration + void_deficit * airless ||
+        around_.h * found.gradient.norm() / room > exposed_gradient) {
         if (time_step_ == 0 && compression(i) < surface_compression) return 1;
         return found.air >= 0.02 ? 1 : unit_clamp(air + opening_rate * crossings);
     }

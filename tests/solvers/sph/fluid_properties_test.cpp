@@ -173,6 +173,48 @@ TEST_P(FluidProperty, EnergyNeverRisesAsAColumnCollapses) {
     });
 }
 
+// Two walls press on each particle and no fluid lies behind it, so this is the stiffest place for
+// spray. Each is a fluid of its own, since one fluid cannot start so crowded.
+TEST_P(FluidProperty, SprayThatCrowdsIntoAnEdgeGainsNoEnergy) {
+    for (const auto& [count, speed] : {std::pair(3, 0.1), std::pair(6, 0.5)}) {
+        std::string scene = R"(
+            simulation = { spacing = 0.02, duration = 0.2, gravity = [-7, -7, 0] }
+            sph.sound_speed = 20
+            [[wall]]
+            name = "tank"
+            container = true
+            slip = true
+            box = { min = [0, 0, 0], max = [0.14, 0.14, 0.3] }
+        )";
+        for (int k = 0; k < count; ++k) {
+            const Vector corner(-0.004, -0.004, 0.1 + 0.016 * k);
+            scene += fmt::format("[[fluid]]\nname = \"drop{0}\"\nvelocity = [{1}, {1}, 0]\n{2}\n",
+                                 k, -speed, toml_box(corner, corner + Vector::Constant(0.02)));
+        }
+        const Model model = model_of(scene);
+        const StartedSolver simulation = start_simulation(model, engine());
+        const double first = diagnose(model, model.particles).energy();
+        for (int frame = 1; frame <= 10; ++frame) {
+            const Particles state = state_at(*simulation.solver, 0.02 * frame);
+            ASSERT_LT(diagnose(model, state).energy(), 1.02 * first) << count << " at " << frame;
+        }
+    }
+}
+
+// In an edge, walls fill so much of a particle's kernel that the surface hardly shows. Were it
+// sealed there, it could hold suction and climb the walls.
+TEST_P(FluidProperty, AirReachesTheSurfaceInTheEdgesOfATank) {
+    const Model model = model_of(R"(
+        simulation = { spacing = 0.02, duration = 0.4 }
+        fluid = [{ name = "water", box = { min = [0, 0, 0], max = [0.16, 0.16, 0.1] } }]
+        wall = [{ name = "tank", box = { min = [0, 0, 0], max = [0.16, 0.16, 0.2] }, container = true }]
+    )");
+    const Particles state = state_at(*start_simulation(model, engine()).solver, 0.4);
+    for (std::size_t i = 0; i < state.size(); ++i)
+        EXPECT_EQ(state.air[i], state.position[i].z() > 0.08 ? 1 : 0)
+            << state.position[i].transpose();
+}
+
 // Fluid may be compressed by 1%, and finds a surface to within a tenth of a spacing.
 TEST_P(FluidProperty, ArchimedesLiftsASubmergedBall) {
     for_random_scenes(2, 1, [](SceneDice& dice) {
