@@ -11,6 +11,7 @@
 #include "engine/step/stepper.hpp"
 #include "solvers/contact/body_contact.hpp"
 #include "solvers/contact/bounce_damper.hpp"
+#include "solvers/contact/load_exchange.hpp"
 #include "solvers/contact/shape_contact.hpp"
 #include "solvers/elements/element_term.hpp"
 #include "solvers/formulas/formula_terms.hpp"
@@ -43,6 +44,7 @@ class SolverIn final : public SlabSolver, public HasStore<Real> {
     SolverIn(const Model& model, ComputeDevice& device, std::optional<PointLayout> layout,
              const Join<Real>& join = {}, Sharing* sharing = nullptr)
         : model_(model),
+          walls_(sharing != nullptr ? sharing->walls : model.walls),
           share_(sharing != nullptr && sharing->solids ? &*sharing->solids : nullptr),
           store_(device, grid_of(model, sharing),
                  sharing != nullptr ? sharing->slabs.capacity(model.ranks->rank())
@@ -179,7 +181,9 @@ class SolverIn final : public SlabSolver, public HasStore<Real> {
         Load load = sph_ ? sph_->load_on(owner, about, stepper_.clock(), gauges_) : Load();
         if (shape_contact_ && owner < model_.solids.size())
             load +=
-                gauges_.load_of(shape_contact_->loads_from(std::uint32_t(owner), about)).reversed();
+                searchers()
+                    .sum(gauges_.load_of(shape_contact_->loads_from(std::uint32_t(owner), about)))
+                    .reversed();
         return load;
     }
     [[nodiscard]] Motions wall_motions() const override { return absorbers_.motions(); }
@@ -201,6 +205,10 @@ class SolverIn final : public SlabSolver, public HasStore<Real> {
     double fluid_in(const FluidBox& box) override { return gauges_.fluid_in(box); }
 
   private:
+    // Those that divide the search for contact.
+    [[nodiscard]] const Ranks& searchers() const {
+        return share_ != nullptr ? *model_.ranks : Ranks::alone();
+    }
     void gather_solids() const {
         if (exchange_) exchange_->gather_points();
     }
@@ -228,7 +236,7 @@ class SolverIn final : public SlabSolver, public HasStore<Real> {
         const SceneDefinition& scene = model_.scene;
         const Structure& structure = *elastic_.structure;
         std::vector<Term<Real>*> terms;
-        if (!scene.fluids.empty()) terms.push_back(&sph_.emplace(model_, store_, tracks_));
+        if (!scene.fluids.empty()) terms.push_back(&sph_.emplace(model_, walls_, store_, tracks_));
         if (!model_.numerics.borrowing.bodies.empty())
             terms.push_back(
                 &borrowed_mass_.emplace(model_, store_.kernels, rigid_, *sph_->boundary()));
@@ -248,19 +256,21 @@ class SolverIn final : public SlabSolver, public HasStore<Real> {
             terms.push_back(&ringing_.emplace(model_, store_));
         const bool shapes = has_shapes_to_touch(model_);
         const bool soft = soft_bodies_can_touch(scene);
-        if (shapes || soft) contact_loads_.emplace(store_, rigid_);
+        if (shapes || soft) contact_loads_.emplace(store_, rigid_, searchers());
         if (shapes)
             terms.push_back(
                 &shape_contact_.emplace(model_, store_, tracks_, rigid_, *contact_loads_));
         if (soft)
             terms.push_back(
                 &body_contact_.emplace(model_, SoftSurfaces(model_), store_, *contact_loads_));
+        if (contact_loads_ && share_ != nullptr)
+            terms.push_back(&load_exchange_.emplace(store_, *contact_loads_));
         if (const auto bouncing = bouncing_bodies(model_); !bouncing.empty())
             terms.push_back(&bounces_.emplace(model_, bouncing, store_, contact_loads_.value()));
         if (contact_loads_) terms.push_back(&*contact_loads_);
         terms.push_back(&tracks_);
         formulas_.add_forces_to(terms);
-        machines_.add_to(terms, rigid_, tracks_,
+        machines_.add_to(terms, rigid_, tracks_, walls_,
                          sph_ && sph_->boundary() ? &sph_->boundary()->layer() : nullptr);
         if (join) join(store_, terms);
         if (sph_) sph_->add_last_terms_to(terms);
@@ -268,6 +278,7 @@ class SolverIn final : public SlabSolver, public HasStore<Real> {
     }
 
     const Model& model_;
+    const std::vector<WallParticle>& walls_;
     const SolidShare* share_;
     const Model& elastic_ = share_ != nullptr ? share_->model : model_;
     ParticleStore<Real> store_;
@@ -285,6 +296,7 @@ class SolverIn final : public SlabSolver, public HasStore<Real> {
     std::optional<ContactLoads<Real>> contact_loads_;
     std::optional<ShapeContact<Real>> shape_contact_;
     std::optional<BodyContact<Real>> body_contact_;
+    std::optional<LoadExchange<Real>> load_exchange_;
     std::optional<BounceDamper<Real>> bounces_;
     MachineTerms<Real> machines_{model_, store_};
     Stepper<Real> stepper_;

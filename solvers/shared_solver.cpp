@@ -18,10 +18,6 @@ static_assert(steps_between_checks % steps_between_plans == 0);
 // How far one measurement moves a rank's share towards its speed. More would chase noise.
 constexpr double share_gain = 0.2;
 
-bool is_the_same_on_all(const Ranks& ranks, const std::string& own) {
-    return std::ranges::count(ranks.gather_texts(own), own) == ranks.count();
-}
-
 // A rank works out the samples and the points of lines that lie just beyond its slab, from the
 // fluid that is a search radius beyond those.
 int ghost_radii_of(const Model& model) {
@@ -38,19 +34,18 @@ SharedSolver::SharedSolver(const Model& model, Engine engine, Accumulate accumul
     : model_(model),
       engine_(std::move(engine)),
       accumulate_(accumulate),
-      sharing_{ranks_, Slabs(model, ghost_radii_of(model)), share_solids(model)},
+      sharing_{ranks_, *engine_.device(), Slabs(model, ghost_radii_of(model)), share_solids(model)},
       shares_(ranks_.count(), 1.0 / ranks_.count()) {
     const SolverOptions& options = engine_.options();
-    if (!is_the_same_on_all(ranks_, fmt::format("{} {} {}", name_of(engine_.precision()),
-                                                repeatable(accumulate), options.deterministic)))
+    if (!ranks_.all_have(fmt::format("{} {} {}", name_of(engine_.precision()),
+                                     repeatable(accumulate), options.deterministic)))
         throw InputError(
             "All ranks must have the same --precision, --accumulate and --deterministic.");
     const DeviceInfo& device = engine_.device()->info();
     solids_round_alike_ =
-        is_the_same_on_all(
-            ranks_,
-            fmt::format("{} {} {} {} {}", engine_.backend_name(), device.name, device.vector_bits,
-                        options.device_options.tuned, options.device_options.fast_maths)) &&
+        ranks_.all_have(fmt::format("{} {} {} {} {}", engine_.backend_name(), device.name,
+                                    device.vector_bits, options.device_options.tuned,
+                                    options.device_options.fast_maths)) &&
         repeatable(accumulate);
 
     const auto points = std::span(model.particles.position).first(model.first_solid_row());
@@ -68,7 +63,8 @@ Slabs::Counts SharedSolver::all_of(Slabs::Counts own) const {
 
 Particles SharedSolver::start_of(const Routes& routes) const {
     const Particles& own = model_.particles;
-    Particles state = own;
+    const bool any_go = std::ranges::any_of(routes, [](const auto& rows) { return !rows.empty(); });
+    Particles state = any_go ? own : Particles();
     send_rows(ranks_, routes, state);
     for (std::size_t row = model_.first_solid_row(); row < own.size(); ++row)
         state.append(own, row);
@@ -78,6 +74,7 @@ Particles SharedSolver::start_of(const Routes& routes) const {
 void SharedSolver::start_with(const Particles& state) {
     if (unpacking_.valid()) unpacking_.wait();
     slab_.reset();
+    sharing_.walls = sharing_.slabs.walls_in_window(model_);
     slab_ = make_slab_solver(model_, *engine_.device(), engine_.precision(),
                              engine_.options().point_layout, sharing_);
     slab_->load(state);
@@ -153,11 +150,13 @@ void SharedSolver::plan() {
 void SharedSolver::advance(double time, std::uint64_t most_steps) {
     if (status_.fault || time <= status_.time || most_steps == 0) return;
     const std::uint64_t since_plan = status_.steps % steps_between_plans;
-    if (since_plan == 0 && planned_at_ != status_.steps) plan();
-    const Stopwatch stopwatch;
-    const double waited = ranks_.waited();
-    slab_->advance(time, std::min<std::uint64_t>(most_steps, steps_between_plans - since_plan));
-    work_ += stopwatch.seconds() - (ranks_.waited() - waited);
+    ranks_.with_turn(turn_, [&] {
+        if (since_plan == 0 && planned_at_ != status_.steps) plan();
+        const Stopwatch stopwatch;
+        const double waited = ranks_.waited();
+        slab_->advance(time, std::min<std::uint64_t>(most_steps, steps_between_plans - since_plan));
+        work_ += stopwatch.seconds() - (ranks_.waited() - waited);
+    });
     status_ = slab_->status();
 }
 

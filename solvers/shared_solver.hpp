@@ -3,6 +3,7 @@
 
 #include <future>
 
+#include "solvers/gpu_turn.hpp"
 #include "solvers/simulation.hpp"
 #include "solvers/slab_solver.hpp"
 
@@ -72,6 +73,7 @@ class SharedSolver final : public Solver, public Resumable, public MachineGauges
     Accumulate accumulate_;
     bool solids_round_alike_;
     Sharing sharing_;
+    GpuTurn turn_{ranks_, *engine_.device()};
     std::unique_ptr<SlabSolver> slab_;
     std::shared_future<void> unpacking_;  // of the last capture, which reads `slab_`
     SolverStatus status_;

@@ -76,9 +76,9 @@ class MpiJob final : public Job {
         Requests requests;
         const auto post = [&](auto call, const Message& message) {
             for (std::size_t done = 0; done < message.bytes; done += largest_piece) {
-                in_turn(call, static_cast<char*>(message.data) + done,
-                        int(std::min(message.bytes - done, largest_piece)), mpi_.byte, message.peer,
-                        data_tag, communicator(), &requests.emplace_back());
+                locked(call, static_cast<char*>(message.data) + done,
+                       int(std::min(message.bytes - done, largest_piece)), mpi_.byte, message.peer,
+                       data_tag, communicator(), &requests.emplace_back());
             }
         };
         for (const Message& message : received) post(receive_, message);
@@ -87,7 +87,7 @@ class MpiJob final : public Job {
     }
 
     void end(Requests& requests) const override {
-        for (std::uintptr_t& request : requests) finish(request);
+        finish(requests);
         requests.clear();
     }
 
@@ -149,8 +149,8 @@ class MpiJob final : public Job {
 
     void gather_bytes(const void* own, std::size_t bytes, void* all) const override {
         std::uintptr_t request = 0;
-        in_turn(gather_, own, int(bytes), mpi_.byte, all, int(bytes), mpi_.byte, communicator(),
-                &request);
+        locked(gather_, own, int(bytes), mpi_.byte, all, int(bytes), mpi_.byte, communicator(),
+               &request);
         finish(request);
     }
 
@@ -161,8 +161,8 @@ class MpiJob final : public Job {
         std::vector<std::size_t> coming(count_);
         for (const Message& message : sent) going[message.peer] = message.bytes;
         std::uintptr_t request = 0;
-        in_turn(transpose_, going.data(), size, mpi_.byte, coming.data(), size, mpi_.byte,
-                communicator(), &request);
+        locked(transpose_, going.data(), size, mpi_.byte, coming.data(), size, mpi_.byte,
+               communicator(), &request);
         finish(request);
         return coming;
     }
@@ -172,9 +172,9 @@ class MpiJob final : public Job {
         const std::vector<Value> own(values.begin(), values.end());
         for (std::size_t done = 0; done < own.size(); done += largest_piece) {
             std::uintptr_t request = 0;
-            in_turn(reduce_, &own[done], &values[done],
-                    int(std::min(own.size() - done, largest_piece)), type, mpi_.sum, communicator(),
-                    &request);
+            locked(reduce_, &own[done], &values[done],
+                   int(std::min(own.size() - done, largest_piece)), type, mpi_.sum, communicator(),
+                   &request);
             finish(request);
         }
     }
@@ -189,7 +189,7 @@ class MpiJob final : public Job {
     // None of these calls blocks, so one thread never holds the other up for long. After a failure
     // rank 0 makes none, since MPI would go on filling buffers that an exception has freed.
     template <class Function, class... Arguments>
-    void in_turn(Function function, Arguments... arguments) const {
+    void locked(Function function, Arguments... arguments) const {
         std::unique_lock lock(mutex_);
         if (!leads() || notice_.empty()) return void(function(arguments...));
         lock.unlock();
@@ -201,25 +201,31 @@ class MpiJob final : public Job {
     [[nodiscard]] bool is_done(std::uintptr_t& request) const {
         int done = 0;
         Status status{};
-        in_turn(test_, &request, &done, &status);
+        locked(test_, &request, &done, &status);
         return done != 0;
     }
 
     // MPI's own waits would neither notice a failure nor give a shared core to another rank.
-    void finish(std::uintptr_t& request) const {
+    void finish(std::span<std::uintptr_t> requests) const {
         const Stopwatch waiting;
         const double longest_spin = on_first_thread() ? 0.1 : 0.0005;  // s
-        for (unsigned turn = 1; !is_done(request); ++turn) {
-            if (turn % 8 != 0) continue;
-            if (leads()) in_turn([this] { take_any_notice(); });
-            if (waiting.seconds() < longest_spin) {
-                std::this_thread::yield();
-            } else {
-                std::this_thread::sleep_for(std::chrono::microseconds(100));
+        Turn* const turn = on_first_thread() ? turn_ : nullptr;
+        for (std::uintptr_t& request : requests) {
+            for (unsigned tests = 1; !is_done(request); ++tests) {
+                if (tests % 8 != 0) continue;
+                if (turn != nullptr) turn->give_way();
+                if (leads()) locked([this] { take_any_notice(); });
+                if (waiting.seconds() < longest_spin) {
+                    std::this_thread::yield();
+                } else {
+                    std::this_thread::sleep_for(std::chrono::microseconds(100));
+                }
             }
         }
+        if (turn != nullptr) turn->take();
         if (on_first_thread()) waited_ += waiting.seconds();
     }
+    void finish(std::uintptr_t& request) const { finish({&request, 1}); }
 
     void take_any_notice() const {
         int found = 0;

@@ -1,5 +1,9 @@
 #include "engine/base/ranks.hpp"
 
+#include <sys/utsname.h>
+
+#include <utility>
+
 #include <numeric>
 
 namespace springtide {
@@ -62,6 +66,30 @@ Bounds Ranks::around(const Bounds& own) const {
     Bounds all;
     for (const Bounds& one : gather(own)) all.extend(one);
     return all;
+}
+
+bool Ranks::all_have(const std::string& own) const {
+    return std::ranges::count(gather_texts(own), own) == count_;
+}
+
+std::vector<bool> Ranks::on_this_machine() const {
+    utsname own{};
+    uname(&own);
+    std::vector<bool> here;
+    for (const std::string& name : gather_texts(own.nodename)) here.push_back(name == own.nodename);
+    return here;
+}
+
+void Ranks::with_turn(Turn& turn, const std::function<void()>& work) const {
+    turn_ = &turn;
+    turn.take();
+    try {
+        work();
+    } catch (...) {
+        std::exchange(turn_, nullptr)->give_way();
+        throw;
+    }
+    std::exchange(turn_, nullptr)->give_way();
 }
 
 }  // namespace springtide

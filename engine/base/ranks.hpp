@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,19 @@ struct Message {
     int peer;
     void* data;
     std::size_t bytes;  // A message of none is left out.
+};
+
+// Something that a rank holds while it works, and lets go of while it waits for other ranks.
+class Turn {
+  public:
+    Turn() = default;
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    virtual ~Turn() = default;
+
+    // Each does nothing if it was the last to be called.
+    virtual void take() = 0;
+    virtual void give_way() = 0;
 };
 
 class Ranks {
@@ -59,6 +73,12 @@ class Ranks {
     [[nodiscard]] virtual bool reaches_cuda() const { return false; }
     // The seconds that its first thread has spent waiting for others.
     [[nodiscard]] virtual double waited() const { return 0; }
+
+    // The first thread holds the turn through `work`, but for its waits.
+    void with_turn(Turn& turn, const std::function<void()>& work) const;
+
+    // Whether each rank runs on this one's machine.
+    [[nodiscard]] std::vector<bool> on_this_machine() const;
 
     // Each rank's value, in order of rank.
     template <class Value>
@@ -107,6 +127,7 @@ class Ranks {
 
     [[nodiscard]] std::string broadcast(const std::string& own) const;
     [[nodiscard]] std::vector<std::string> gather_texts(const std::string& own) const;
+    [[nodiscard]] bool all_have(const std::string& own) const;
 
     // Sums are taken in order of rank, so they are the same to the bit on all.
     template <class Value>
@@ -138,6 +159,7 @@ class Ranks {
   protected:
     int rank_ = 0;
     int count_ = 1;
+    mutable Turn* turn_ = nullptr;
 
   private:
     // `all` has this rank's bytes in every place already.

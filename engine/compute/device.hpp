@@ -1,10 +1,12 @@
 // A place to keep buffers and run kernels. Work is queued in order; downloads wait for it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,6 +26,7 @@ struct DeviceInfo {
     int index = 0;  // among the back end's devices
     std::string name;
     std::string detail;
+    std::string uuid;        // the same in every process; empty if it is not known
     std::size_t memory = 0;  // bytes
     int units = 1;           // multiprocessors, compute units or threads
     double clock = 0;        // Hz at most, or 0 if that is not known
@@ -43,11 +46,12 @@ struct DeviceInfo {
 };
 
 struct ComputeOptions {
-    int threads = 0;         // of the CPU; 0 takes them all
-    int vector_bits = 0;     // of the CPU: 128, 256 or 512; 0 takes the widest
-    bool tuned = true;       // false runs the portable form of every tuned kernel
-    bool fast_maths = true;  // false keeps to IEEE 754 in division, roots and denormal numbers
-    bool for_few = true;     // false gives a small scene the kernels of a large one
+    int threads = 0;           // of the CPU; 0 takes them all
+    int vector_bits = 0;       // of the CPU: 128, 256 or 512; 0 takes the widest
+    bool tuned = true;         // false runs the portable form of every tuned kernel
+    bool fast_maths = true;    // false keeps to IEEE 754 in division, roots and denormal numbers
+    bool for_few = true;       // false gives a small scene the kernels of a large one
+    bool among_ranks = false;  // The CPU's threads then stay awake through waits for other ranks.
 };
 
 // Memory that frees itself. The pointer is whatever the back end's kernels take as an argument.
@@ -112,6 +116,12 @@ class ComputeDevice {
                                 std::size_t bytes) = 0;
     virtual void finish() = 0;
     void clear(void* memory, std::size_t bytes);
+
+    // With the token of some memory, another process of this machine can borrow it, and give that
+    // to queue_upload() in place of the host's memory. Each gives nothing if it cannot be done.
+    using Token = std::array<char, 64>;
+    virtual std::optional<Token> lend(void* /*memory*/) { return std::nullopt; }
+    virtual Memory borrow(const Token& /*token*/) { return nullptr; }
 
     // The handle stays valid as long as the device. Launch it through Kernel, which checks types.
     virtual const void* find_kernel(const kernels::Program& program, std::string_view name,

@@ -48,9 +48,35 @@ std::uint64_t key_of(const Site& site) {
            std::uint64_t(site.z() + 1);
 }
 
+// The cells of a lattice in which a rank's samples lie. It works on a margin of so many more, which
+// is further than a slice ever moves or is joined, so ranks agree on those at their seam.
+struct Stretch {
+    static constexpr int margin = 3 * Lattice::block;
+
+    Stretch(const Lattice& lattice, const std::vector<Site>& blocks, const Ranks& ranks) {
+        lattice.counts.maxCoeff(&axis);
+        std::vector<int> places(blocks.size());
+        std::ranges::transform(blocks, places.begin(),
+                               [&](const Site& site) { return site[axis]; });
+        std::ranges::sort(places);
+        places.push_back(lattice.counts[axis]);
+        const auto share = ranks.share_of(blocks.size());
+        first = places[share.first];
+        end = places[share.second];
+    }
+
+    [[nodiscard]] bool holds(const Site& cell, int beyond = 0) const {
+        return cell[axis] >= first - beyond && cell[axis] < end + beyond;
+    }
+
+    int axis = 0;
+    int first, end;
+};
+
 class Liner {
   public:
-    Liner(const MeshRegion& region, Region::Part part, double spacing, int layers)
+    Liner(const MeshRegion& region, Region::Part part, double spacing, int layers,
+          const Ranks& ranks)
         : region_(region),
           sign_(part == Region::Part::shell ? 1 : -1),
           spacing_(spacing),
@@ -64,7 +90,10 @@ class Liner {
                      (region.reaches(centre, radius + spacing) ||
                       region.contains(centre, 0) == (sign_ < 0));
           })),
-          soundings_(blocks_.size()) {
+          own_(lattice_, blocks_, ranks) {
+        std::erase_if(blocks_,
+                      [&](const Site& block) { return !own_.holds(block, Stretch::margin); });
+        soundings_.resize(blocks_.size());
         for (std::size_t k = 0; k < blocks_.size(); ++k) slots_[key_of(blocks_[k])] = k;
         tbb::parallel_for(std::size_t(0), blocks_.size(), [&](std::size_t k) {
             lattice_.for_each_in_block(blocks_[k], [&](const Site& cell) {
@@ -81,6 +110,8 @@ class Liner {
         };
         return gather<Slice>(blocks_.size(), 4, slice);
     }
+
+    [[nodiscard]] bool owns(const Slice& slice) const { return own_.holds(slice.cell); }
 
     // Where columns of two axes meet, a part of one lies too deep or too shallow. It moves to the
     // middle of its layer, unless it is at an edge or the wall is too thin to have one.
@@ -201,6 +232,7 @@ class Liner {
     Vector sizes_;  // of a cell
     double reach_;
     std::vector<Site> blocks_;
+    Stretch own_;
     std::vector<std::array<Sounding, Lattice::block_sites>> soundings_;
     std::unordered_map<std::uint64_t, std::size_t> slots_;
 };
@@ -258,11 +290,13 @@ void join_small_ones(std::vector<Slice>& slices) {
 
 }  // namespace
 
-std::vector<Sample> line(const MeshRegion& region, Region::Part part, double spacing, int layers) {
-    const Liner liner(region, part, spacing, layers);
+std::vector<Sample> line(const MeshRegion& region, Region::Part part, double spacing, int layers,
+                         const Ranks& ranks) {
+    const Liner liner(region, part, spacing, layers, ranks);
     std::vector<Slice> slices = liner.slices();
     join_along_columns(slices);
     join_small_ones(slices);
+    std::erase_if(slices, [&](const Slice& slice) { return !liner.owns(slice); });
     std::vector<Sample> samples(slices.size());
     tbb::parallel_for(std::size_t(0), slices.size(),
                       [&](std::size_t k) { samples[k] = liner.sample_of(slices[k]); });

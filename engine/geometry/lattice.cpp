@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "engine/base/errors.hpp"
 #include "engine/geometry/mesh/gather.hpp"
@@ -13,6 +14,8 @@ namespace {
 
 using Site = Lattice::Site;
 
+constexpr std::size_t enough_for_even_shares = 1000;  // blocks for each rank
+
 bool crosses(const Surface& surface, const Vector& from, const Vector& step) {
     bool crossed = false;
     surface.exposed()->for_each_crossing(from - 0.01 * step, step, 1.02,
@@ -20,11 +23,14 @@ bool crosses(const Surface& surface, const Vector& from, const Vector& step) {
     return crossed;
 }
 
-std::vector<Sample> points_inside(const MeshRegion& region, const Lattice& lattice) {
+std::vector<Sample> points_inside(const MeshRegion& region, const Lattice& lattice,
+                                  const Ranks& ranks) {
     const Surface& surface = region.surface();
-    const std::vector<Site> blocks = lattice.blocks([&](const Vector& centre, double radius) {
-        return region.reaches(centre, radius) || surface.encloses(centre);
-    });
+    const std::vector<Site> blocks = lattice.blocks(
+        [&](const Vector& centre, double radius) {
+            return region.reaches(centre, radius) || surface.encloses(centre);
+        },
+        ranks);
     const double cell = std::abs(lattice.steps.determinant());
     const auto find = [&](std::size_t from, std::size_t to, std::vector<Sample>& found) {
         for (std::size_t k = from; k < to; ++k) {
@@ -47,8 +53,15 @@ std::vector<Sample> points_inside(const MeshRegion& region, const Lattice& latti
 
 }  // namespace
 
-std::vector<Site> Lattice::blocks(const std::function<bool(const Vector&, double)>& wanted) const {
+std::vector<Site> Lattice::blocks(const std::function<bool(const Vector&, double)>& wanted,
+                                  const Ranks& ranks) const {
     std::vector<Site> found{Site::Zero()};
+    bool shared = false;
+    const auto keep_share = [&] {
+        if (std::exchange(shared, true)) return;
+        const auto [first, end] = ranks.share_of(found.size());
+        found = {found.begin() + std::ptrdiff_t(first), found.begin() + std::ptrdiff_t(end)};
+    };
     for (int side = int(std::bit_ceil(unsigned(counts.maxCoeff()))) / 2; side >= block; side /= 2) {
         const auto halve = [&](std::size_t from, std::size_t to, std::vector<Site>& halves) {
             for (std::size_t k = 8 * from; k < 8 * to; ++k) {
@@ -61,7 +74,9 @@ std::vector<Site> Lattice::blocks(const std::function<bool(const Vector&, double
             }
         };
         found = gather<Site>(found.size(), 16, halve);
+        if (found.size() > enough_for_even_shares * ranks.count()) keep_share();
     }
+    keep_share();
     return found;
 }
 
@@ -87,28 +102,33 @@ Lattice lattice_over(const MeshRegion& region, double spacing, int margin, bool 
     return lattice;
 }
 
-std::vector<Sample> fill(const MeshRegion& region, double spacing) {
+std::vector<Sample> fill(const MeshRegion& region, double spacing, const Ranks& ranks) {
     const int dimensions = region.surface().dimensions();
     const double volume = region.surface().volume();
     const bool periodic = region.joined() != std::array<bool, 3>{};
     const bool boxy = volume > 0.9 * (2 * region.frame().half).head(dimensions).prod();
     Lattice lattice = lattice_over(region, spacing, boxy ? 0 : 1, boxy);
     const double wanted = volume / std::abs(lattice.steps.determinant());
-    const auto error = [&](const std::vector<Sample>& points) {
-        return std::abs(double(points.size()) - wanted);
+    const auto total = [&](const std::vector<Sample>& points) {
+        return double(ranks.sum(points.size()));
     };
-    std::vector<Sample> best = points_inside(region, lattice);
+    const auto error = [&](const std::vector<Sample>& points) {
+        return std::abs(total(points) - wanted);
+    };
+    std::vector<Sample> best = points_inside(region, lattice, ranks);
     // A flat face that lies along the lattice gains or loses up to half a layer, unless it shifts.
     const Vector origin = lattice.origin;
     for (int k = 1; k < 12 && !boxy && !periodic && error(best) > 0.01 * wanted; ++k) {
         Vector shift = k * Vector(0.8192, 0.6710, dimensions == 2 ? 0 : 0.5497);
         shift -= Vector(shift.array().round());
         lattice.origin = origin + lattice.steps * shift;
-        std::vector<Sample> points = points_inside(region, lattice);
-        if (error(points) < error(best)) best = std::move(points);
+        std::vector<Sample> points = points_inside(region, lattice, ranks);
+        const double least = error(best);
+        if (error(points) < least) best = std::move(points);
     }
-    if (best.empty()) region.refuse_as_empty(spacing);
-    const double stretch = periodic ? 1 : std::clamp(wanted / double(best.size()), 0.8, 1.25);
+    const double count = total(best);
+    if (count == 0) region.refuse_as_empty(spacing);
+    const double stretch = periodic ? 1 : std::clamp(wanted / count, 0.8, 1.25);
     for (Sample& sample : best) sample.volume *= stretch;
     return best;
 }

@@ -16,8 +16,9 @@ struct Lattice {
 
     [[nodiscard]] Vector at(const Site& site) const { return origin + steps * site.cast<double>(); }
     // The first site of each block that is wanted(centre, radius). So must be any ball around it.
-    [[nodiscard]] std::vector<Site> blocks(
-        const std::function<bool(const Vector&, double)>& wanted) const;
+    // Several ranks get a share each.
+    [[nodiscard]] std::vector<Site> blocks(const std::function<bool(const Vector&, double)>& wanted,
+                                           const Ranks& ranks = Ranks::alone()) const;
 
     [[nodiscard]] static int place_in_block(const Site& site) {
         return (site.z() % block * block + site.y() % block) * block + site.x() % block;

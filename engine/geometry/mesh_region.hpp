@@ -73,10 +73,13 @@ struct Sample {
     double volume;
 };
 
+// These are collective, and give each rank a share of the samples.
+//
 // A lattice of points inside the mesh, which share its volume equally.
-std::vector<Sample> fill(const MeshRegion& region, double spacing);
+std::vector<Sample> fill(const MeshRegion& region, double spacing, const Ranks& ranks);
 
 // Layers that follow the faces, on the inside (skin) or the outside (shell).
-std::vector<Sample> line(const MeshRegion& region, Region::Part part, double spacing, int layers);
+std::vector<Sample> line(const MeshRegion& region, Region::Part part, double spacing, int layers,
+                         const Ranks& ranks);
 
 }  // namespace springtide

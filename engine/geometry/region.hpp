@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "engine/base/ranks.hpp"
 #include "engine/geometry/shape.hpp"
 
 namespace springtide {
@@ -81,9 +82,11 @@ class Region {
     // About how many points sample() gives, found without sampling.
     [[nodiscard]] double estimate(Part part, double spacing, int layers) const;
     // Visits points with the volume that each stands for. The spacing stretches a little, so that
-    // whole cells meet the faces and the volumes add up exactly.
+    // whole cells meet the faces and the volumes add up exactly. With several ranks it is
+    // collective, and each finds and visits only a share of the points.
     void sample(Part part, double spacing, int layers,
-                const std::function<void(const Vector&, double)>& visit) const;
+                const std::function<void(const Vector&, double)>& visit,
+                const Ranks& ranks = Ranks::alone()) const;
 
   private:
     struct Slab {
@@ -99,7 +102,8 @@ class Region {
 
     [[nodiscard]] static std::vector<Cell> cells_of(const Slab& slab, Part part, double spacing,
                                                     int layers);
-    [[nodiscard]] std::vector<Cell> round_cells(Part part, double spacing, int layers) const;
+    [[nodiscard]] std::vector<Cell> round_cells(Part part, double spacing, int layers,
+                                                const Ranks& ranks) const;
     [[nodiscard]] Vector round_part_of(const Vector& vector) const;
     [[nodiscard]] double round_measure(double radius) const;
 

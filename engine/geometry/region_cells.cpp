@@ -59,8 +59,10 @@ std::vector<Region::Cell> Region::cells_of(const Slab& slab, Part part, double s
     return cells;
 }
 
-// Concentric rings or shells, so that the outermost follows the true surface.
-std::vector<Region::Cell> Region::round_cells(Part part, double spacing, int layers) const {
+// Concentric rings or shells, so that the outermost follows the true surface. Each rank gets a
+// share of each.
+std::vector<Region::Cell> Region::round_cells(Part part, double spacing, int layers,
+                                              const Ranks& ranks) const {
     std::vector<Cell> cells;
     const auto add_ring = [&](double inner, double outer, bool in_boundary) {
         if (slabs_.empty() && part != Part::whole && !in_boundary) return;
@@ -68,7 +70,8 @@ std::vector<Region::Cell> Region::round_cells(Part part, double spacing, int lay
         const long count =
             std::max(1L, std::lround(measure / std::pow(spacing, round_dimensions_)));
         const double radius = count == 1 ? 0 : (inner + outer) / 2;
-        for (long k = 0; k < count; ++k) {
+        const auto [first, end] = ranks.share_of(count);
+        for (auto k = long(first); k < long(end); ++k) {
             const double angle = 2 * pi * (double(k) + 0.5) / double(count);
             const Vector outward =
                 round_dimensions_ == 3
@@ -90,15 +93,18 @@ std::vector<Region::Cell> Region::round_cells(Part part, double spacing, int lay
 }
 
 void Region::sample(Part part, double spacing, int layers,
-                    const std::function<void(const Vector&, double)>& visit) const {
+                    const std::function<void(const Vector&, double)>& visit,
+                    const Ranks& ranks) const {
     if (mesh_) {
-        for (const Sample& one :
-             part == Part::whole ? fill(*mesh_, spacing) : line(*mesh_, part, spacing, layers))
+        for (const Sample& one : part == Part::whole ? fill(*mesh_, spacing, ranks)
+                                                     : line(*mesh_, part, spacing, layers, ranks))
             visit(one.point, one.volume);
         return;
     }
     std::vector<std::vector<Cell>> factors;
-    if (round_dimensions_ > 0) factors.push_back(round_cells(part, spacing, layers));
+    const Ranks& of_rings = slabs_.empty() ? ranks : Ranks::alone();
+    const Ranks& of_product = slabs_.empty() ? Ranks::alone() : ranks;
+    if (round_dimensions_ > 0) factors.push_back(round_cells(part, spacing, layers, of_rings));
     for (const Slab& slab : slabs_) factors.push_back(cells_of(slab, part, spacing, layers));
     factors.insert(factors.begin(), 3 - factors.size(), {Cell{Vector::Zero(), 1, false}});
 
@@ -107,13 +113,25 @@ void Region::sample(Part part, double spacing, int layers,
     std::vector<Cell> last_in_boundary;
     std::copy_if(factors[2].begin(), factors[2].end(), std::back_inserter(last_in_boundary),
                  [](const Cell& cell) { return cell.in_boundary; });
+    const auto row_at = [&](const Cell& a, const Cell& b) {
+        const bool all = part == Part::whole || a.in_boundary || b.in_boundary;
+        return std::span(all ? factors[2] : last_in_boundary);
+    };
+    std::uint64_t count = 0;
+    for (const Cell& a : factors[0]) {
+        for (const Cell& b : factors[1]) count += row_at(a, b).size();
+    }
+    const auto [first, end] = of_product.share_of(count);
+    std::uint64_t before = 0;
     for (const Cell& a : factors[0]) {
         for (const Cell& b : factors[1]) {
-            const bool all = part == Part::whole || a.in_boundary || b.in_boundary;
-            for (const Cell& c : all ? factors[2] : last_in_boundary) {
+            const std::span<const Cell> row = row_at(a, b);
+            for (auto k = std::max(before, first); k < std::min(before + row.size(), end); ++k) {
+                const Cell& c = row[k - before];
                 visit(centre_ + (a.offset + b.offset + c.offset),
                       a.measure * b.measure * c.measure);
             }
+            before += row.size();
         }
     }
 }

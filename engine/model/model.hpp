@@ -79,7 +79,9 @@ struct Model {
     BoundsTree wall_tree, displacer_tree;
     std::vector<std::uint32_t> displacer_bodies;  // the index of each displacer among the bodies
     std::vector<Region> displacers;               // the shapes of the bodies other than cloth
+    // In order of wall. On several ranks, each has all of those that move, and a share of the rest.
     std::vector<WallParticle> walls;
+    std::uint64_t walls_elsewhere = 0;
     // On several ranks, each has a share of the fluid here, and all of the solids.
     Particles particles;
     const Ranks* ranks = &Ranks::alone();
@@ -125,6 +127,9 @@ struct Model {
     // At the start, on all ranks.
     [[nodiscard]] std::uint64_t particle_count() const {
         return particles.size() + fluid_elsewhere;
+    }
+    [[nodiscard]] std::uint64_t wall_particle_count() const {
+        return walls.size() + walls_elsewhere;
     }
     // The row of `particles` that has the solids' first point.
     [[nodiscard]] std::size_t first_solid_row() const { return fluid_count(particles); }

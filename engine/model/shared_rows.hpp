@@ -15,6 +15,14 @@ void number_fluid(Model& model, const std::vector<std::size_t>& group_ends);
 // With each fluid as a group.
 void number_fluid(Model& model);
 
+// Sets `model.walls_elsewhere`.
+void count_walls(Model& model);
+// The samples that are wanted, from all ranks and in order of wall. With `to_leader`, only rank 0
+// gets them.
+std::vector<WallParticle> join_walls(const Model& model,
+                                     const std::function<bool(const WallParticle&)>& wanted,
+                                     bool to_leader);
+
 // These replace a rank's rows by those that come to it, in order of the rank that sent them. They
 // hold two copies of only one column at a time. A saved state moves its fluid alone.
 void send_rows(const Ranks& ranks, const Routes& routes, Particles& state);

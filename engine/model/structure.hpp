@@ -158,6 +158,12 @@ struct Structure {
     double facet_scale = 1;
     bool is_part = false;  // It has only the springs and elements of one rank.
 
+    [[nodiscard]] Structure without_springs_or_elements() const {
+        return {
+            first_id,    rest,   mass, pinned, pins,   carried, objects,  {{}, springs.materials},
+            {},          {},     {},   {},     facets, samples, segments, rigid_bodies,
+            facet_scale, is_part};
+    }
     [[nodiscard]] std::size_t size() const { return rest.size(); }
     // Kernels name a point that has a fault by the last bits of its id.
     [[nodiscard]] std::uint32_t short_id(std::size_t point) const {

@@ -1,7 +1,6 @@
 // The grid that a model needs.
 #pragma once
 
-#include "engine/model/contact/contact_geometry.hpp"
 #include "engine/model/contact/soft_surfaces.hpp"
 #include "engine/model/model.hpp"
 #include "engine/step/grid_layout.hpp"
@@ -13,7 +12,7 @@ inline GridRequest grid_for(const Model& model) {
             .periodic = model.scene.simulation.periodic,
             .radius = model.numerics.search_radius,
             .spacing = model.scene.simulation.spacing,
-            .particles = model.particle_count() + model.walls.size(),
+            .particles = model.particle_count() + model.wall_particle_count(),
             .place = model.scene.simulation.place,
             .coarse = model.scene.fluids.empty(),
             // Contact between soft bodies sorts their faces on the whole grid.

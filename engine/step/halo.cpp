@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "engine/base/errors.hpp"
-#include "engine/base/stopwatch.hpp"
 #include "engine/step/particle_store.hpp"
 
 namespace springtide {
@@ -33,7 +32,6 @@ Halo<Real>::Halo(ParticleStore<Real>& store, Sharing& sharing)
     : store_(store),
       sharing_(sharing),
       device_(store.kernels.device),
-      mailbox_(device_, sharing.ranks, {slabs_.neighbour(rank_, 0), slabs_.neighbour(rank_, 1)}),
       fluid_(store.kernels, runs_of_strip(), store.capacity()),
       exports_{store.arrivals.template as<std::uint32_t>(),
                store.members.template as<std::uint32_t>()},
@@ -134,6 +132,7 @@ void Halo<Real>::list_ghosts() {
 
 template <class Real>
 void Halo<Real>::drop_strays() {
+    places_in_use_ = store_.capacity();
     drop_beyond_(store_.capacity(), numbering(rank_), columns_of(rank_, slabs_.ghosts()),
                  store_.moved.cells);
 }
@@ -148,8 +147,9 @@ void Halo<Real>::pack(const Cargo::Part& part, H::Packing packing, std::size_t c
 }
 
 template <class Real>
-void Halo<Real>::pack_listed(const Cargo& cargo, std::size_t count, const Indices& list) {
-    Mailbox::Words& message = mailbox_.outbox(count * cargo.words);
+void Halo<Real>::pack_listed(Mailbox& mailbox, const Cargo& cargo, std::size_t count,
+                             const Indices& list) {
+    Mailbox::Words& message = mailbox.outbox(count * cargo.words);
     for (std::uint32_t at = 0; const Cargo::Part& part : cargo.parts) {
         pack(part, {0, 0, 0, 1, 0, at, cargo.words}, count, list, message);
         at += part.words;
@@ -158,8 +158,9 @@ void Halo<Real>::pack_listed(const Cargo& cargo, std::size_t count, const Indice
 
 // With no list, the particles go to `first` and those after it.
 template <class Real>
-void Halo<Real>::unpack(Cargo& cargo, std::size_t count, const Indices* list, std::uint32_t first) {
-    const Mailbox::Words& message = mailbox_.receive();
+void Halo<Real>::unpack(Mailbox& mailbox, Cargo& cargo, std::size_t count, const Indices* list,
+                        std::uint32_t first) {
+    const Mailbox::Words& message = mailbox.receive();
     for (std::uint32_t at = 0; Cargo::Part & part : cargo.parts) {
         const H::Packing packing{part.record_words,
                                  part.first_word,
@@ -180,11 +181,11 @@ void Halo<Real>::exchange(Strips& strips, Cargo& cargo, const Work& meanwhile, T
     const auto words_of = [&](int strip) {
         return std::size_t(places[strip + 1] - places[strip]) * cargo.words;
     };
-    pack_listed(cargo, places[2], strips.list);
+    pack_listed(mailbox_, cargo, places[2], strips.list);
     mailbox_.send({words_of(0), words_of(1)}, {words_of(3), words_of(2)}, traffic);
     if (meanwhile) mailbox_.meanwhile(meanwhile);
     const Stopwatch receiving;
-    unpack(cargo, places[4] - places[2], &strips.list, places[2]);
+    unpack(mailbox_, cargo, places[4] - places[2], &strips.list, places[2]);
     traffic.seconds += receiving.seconds();
 }
 
@@ -211,7 +212,11 @@ auto Halo<Real>::list_exports() -> Mailbox::Sides<std::size_t> {
             to[side] = {numbering(*peer), columns_of(*peer, slabs_.ghosts())};
     }
     export_counts_.clear();
-    list_exports_(store_.capacity(), numbering(rank_), to[0], to[1],
+    const std::uint32_t run = device_.info().gpu ? 1 : 512;
+    const auto particles = std::uint32_t(places_in_use_);
+    Launch launch = light_launch((particles + run - 1) / run);
+    if (run > 1) launch.batch = 1;
+    list_exports_(launch, run, particles, numbering(rank_), to[0], to[1],
                   columns_of(rank_, slabs_.ghosts()), columns_of(rank_, slabs_.ghosts() + 1),
                   store_.moved.cells, export_counts_, exports_[0], export_cells_[0], exports_[1],
                   export_cells_[1]);
@@ -253,9 +258,10 @@ void Halo<Real>::migrate() {
         throw RunError(
             "Fluid came into a rank's slab faster than its memory could follow. Give a higher "
             "sph.sound_speed, which must be several times the speed of the flow.");
+    places_in_use_ = slabs_.sites() > 0 ? store_.capacity() : first + coming[0] + coming[1];
     mailbox_.send({going[0] * cargo.words, going[1] * cargo.words},
                   {coming[0] * cargo.words, coming[1] * cargo.words}, traffic);
-    unpack(cargo, coming[0] + coming[1], nullptr, first);
+    unpack(mailbox_, cargo, coming[0] + coming[1], nullptr, first);
     traffic.seconds += stopwatch.seconds();
 }
 
@@ -292,9 +298,7 @@ void Halo<Real>::average(Cargo& values, std::size_t first,
         device_.queue_upload(records, offset, part.data(), part.size_bytes());
     });
     device_.finish();
-    Traffic& traffic = sharing_.traffic["solids"];
-    traffic = {traffic.bytes + rows.size() * sizeof(Real), traffic.messages + 1,
-               traffic.seconds + stopwatch.seconds()};
+    sharing_.traffic["solids"] += {rows.size() * sizeof(Real), 1, stopwatch.seconds()};
 }
 
 template <class Real>
@@ -309,6 +313,14 @@ Halo<Real>::PointLists::PointLists(ComputeDevice& device, const Routes& routes)
 }
 
 template <class Real>
+auto Halo<Real>::PointLists::between_all(ComputeDevice& device, Routes owned, int rank)
+    -> std::pair<PointLists, PointLists> {
+    Routes sent(owned.size(), std::exchange(owned[rank], {}));
+    sent[rank].clear();
+    return {PointLists(device, sent), PointLists(device, owned)};
+}
+
+template <class Real>
 void Halo<Real>::exchange_points(Cargo& values, const PointLists& sent,
                                  const PointLists& received) {
     Traffic& traffic = sharing_.traffic["solids"];
@@ -318,10 +330,10 @@ void Halo<Real>::exchange_points(Cargo& values, const PointLists& sent,
             parcels.push_back({int(parcels.size()), count * values.words});
         return parcels;
     };
-    pack_listed(values, sent.points.size(), sent.points);
-    mailbox_.send_parcels(parcels_of(sent), parcels_of(received), traffic);
+    pack_listed(sharing_.with_all, values, sent.points.size(), sent.points);
+    sharing_.with_all.send_parcels(parcels_of(sent), parcels_of(received), traffic);
     const Stopwatch stopwatch;
-    unpack(values, received.points.size(), &received.points, 0);
+    unpack(sharing_.with_all, values, received.points.size(), &received.points, 0);
     traffic.seconds += stopwatch.seconds();
 }
 
@@ -349,9 +361,7 @@ void Halo<Real>::agree(typename K::Clock& fluid, typename K::Clock& solids) {
             clock.fault = std::min(clock.fault, others[k].fault);
         }
     }
-    Traffic& traffic = sharing_.traffic["step"];
-    traffic = {traffic.bytes + sizeof all[0], traffic.messages + 1,
-               traffic.seconds + stopwatch.seconds()};
+    sharing_.traffic["step"] += {sizeof all[0], 1, stopwatch.seconds()};
 }
 
 template <class Real>

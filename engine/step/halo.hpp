@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "engine/base/stopwatch.hpp"
 #include "engine/compute/scan.hpp"
 #include "engine/step/mailbox.hpp"
 #include "engine/step/slabs.hpp"
@@ -19,8 +20,13 @@ class ParticleStore;
 // What outlasts a rank's solver, which is made anew whenever its memory must change.
 struct Sharing {
     const Ranks& ranks;
+    ComputeDevice& device;
     Slabs slabs;
     std::optional<SolidShare> solids;
+    std::vector<WallParticle> walls{};  // of those that stand still, in this rank's window
+    Mailbox with_neighbours{
+        device, ranks, {slabs.neighbour(ranks.rank(), 0), slabs.neighbour(ranks.rank(), 1)}};
+    Mailbox with_all{device, ranks, {}};
     std::map<std::string, Traffic> traffic{};  // by kind of exchange
 };
 
@@ -62,6 +68,7 @@ class Halo {
     Halo(ParticleStore<Real>& store, Sharing& sharing);
 
     [[nodiscard]] const Ranks& ranks() const { return sharing_.ranks; }
+    [[nodiscard]] bool divides_solids() const { return sharing_.solids.has_value(); }
 
     // This rank's cells, with so many columns more on each side.
     [[nodiscard]] typename K::Slab slab(int margin = 0) const;
@@ -70,6 +77,11 @@ class Halo {
     // since a pass in two parts would cost more than it hides.
     [[nodiscard]] std::optional<typename K::Slab> interior() const;
     [[nodiscard]] typename K::Slab rim() const;
+
+    // Whether its messages take too little time to be worth hiding behind other work.
+    [[nodiscard]] bool is_quick() const { return mailbox_.all_are_near(); }
+    // No particle lies beyond so many of the store's places, from migrate() to the next drift.
+    [[nodiscard]] std::size_t places_in_use() const { return places_in_use_; }
 
     // Before the sort of a step: moves the seams, and hands over the particles that a neighbour now
     // owns or needs as ghosts.
@@ -96,12 +108,25 @@ class Halo {
     // For each rank, the points of solids whose values go to it, or come from it.
     struct PointLists {
         PointLists(ComputeDevice& device, const Routes& routes);
+        // What a rank sends and receives, so that all get the points that each of them has `owned`.
+        static std::pair<PointLists, PointLists> between_all(ComputeDevice& device, Routes owned,
+                                                             int rank);
 
         Indices points;
         std::vector<std::size_t> counts;
     };
     void exchange_points(Cargo& values, const PointLists& sent, const PointLists& received);
     void clear_points(const Buffer<typename K::Vec4>& values, const Indices& points);
+    // All ranks' lists, one after another, counted as an exchange of solids.
+    template <class Value>
+    [[nodiscard]] std::vector<Value> join(const std::vector<Value>& own) {
+        const Stopwatch stopwatch;
+        std::vector<Value> all = ranks().join(own);
+        const auto others = std::size_t(ranks().count() - 1);
+        sharing_.traffic["solids"] +=
+            {others * own.size() * sizeof(Value), others, stopwatch.seconds()};
+        return all;
+    }
     // Gives all ranks the clocks of rank 0, with the highest peaks and the first fault of any.
     void agree(typename K::Clock& fluid, typename K::Clock& solids);
 
@@ -140,18 +165,20 @@ class Halo {
     [[nodiscard]] Cargo moved_particles(const Indices& cells) const;
     void pack(const Cargo::Part& part, H::Packing packing, std::size_t count, const Indices& list,
               Mailbox::Words& message) const;
-    void pack_listed(const Cargo& cargo, std::size_t count, const Indices& list);
-    void unpack(Cargo& cargo, std::size_t count, const Indices* list, std::uint32_t first);
+    void pack_listed(Mailbox& mailbox, const Cargo& cargo, std::size_t count, const Indices& list);
+    void unpack(Mailbox& mailbox, Cargo& cargo, std::size_t count, const Indices* list,
+                std::uint32_t first);
 
     ParticleStore<Real>& store_;
     Sharing& sharing_;
     Slabs& slabs_ = sharing_.slabs;
     int rank_ = sharing_.ranks.rank();
     ComputeDevice& device_;
-    Mailbox mailbox_;
+    Mailbox& mailbox_ = sharing_.with_neighbours;
     Strips fluid_;
     std::optional<Strips> walls_;
     bool walls_listed_ = false;
+    std::size_t places_in_use_ = 0;
     Indices in_planes_{device_, 0};
     Mailbox::Words zeros_{device_, sizeof(typename K::Vec4) / 4};
     Indices export_counts_{device_, 3};

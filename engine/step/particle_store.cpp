@@ -103,10 +103,10 @@ void ParticleStore<Real>::sort_stashed() {
         reorder_with(sort_few, blocks * Few::threads, std::uint32_t(capacity()), grid().cell_count);
     } else {
         starts.clear();
-        kernels.count_cells(capacity(), moved.cells, starts, arrivals);
+        kernels.count_cells(places_in_use(), moved.cells, starts, arrivals);
         scan_(starts);
-        kernels.list_cell_members(capacity(), moved.cells, starts, arrivals, members);
-        reorder_with(kernels.reorder, capacity());
+        kernels.list_cell_members(places_in_use(), moved.cells, starts, arrivals, members);
+        reorder_with(kernels.reorder, places_in_use());
     }
     for (auto& field : fields) {
         if (field.carried && !field.rides) place(field);

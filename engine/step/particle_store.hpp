@@ -77,6 +77,10 @@ class ParticleStore {
         if (halo) halo->update(values...);
     }
     [[nodiscard]] std::size_t capacity() const { return sorted.tags.size(); }
+    // A kernel need not look beyond so many. It is less only for a rank, which has room to spare.
+    [[nodiscard]] std::size_t places_in_use() const {
+        return halo ? halo->places_in_use() : capacity();
+    }
     // How many are still in the domain, ghosts included. They come first in `sorted`. This waits
     // for the device.
     [[nodiscard]] std::size_t count() const {

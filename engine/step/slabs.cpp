@@ -68,22 +68,41 @@ Slabs::Counts Slabs::count(std::span<const Vector> points) const {
 }
 
 // The extra column allows for a point that the device rounds into the next.
-Routes Slabs::routes_of(std::span<const Vector> points) const {
+template <class Columns>
+std::vector<std::vector<int>> Slabs::takers_of(Columns columns) const {
     std::vector<std::vector<int>> takers(columns_);
     for (int rank = 0; rank < active_; ++rank) {
-        const int first = seams_[rank] - ghosts_ - 1;
-        const int end = seams_[rank + 1] + ghosts_ + 1;
+        const int first = columns(rank).first - 1;
+        const int end = columns(rank).end + 1;
         for (int column = first; column < end; ++column) {
             if (periodic_ && column - first < columns_)
                 takers[(column % columns_ + columns_) % columns_].push_back(rank);
             if (!periodic_ && column >= 0 && column < columns_) takers[column].push_back(rank);
         }
     }
+    return takers;
+}
+
+Routes Slabs::routes_of(std::span<const Vector> points) const {
+    const auto takers = takers_of([&](int rank) {
+        return GridWindow{axis_, seams_[rank] - ghosts_, seams_[rank + 1] + ghosts_};
+    });
     Routes routes(rooms_.size());
     for (std::uint32_t row = 0; row < points.size(); ++row) {
         for (const int rank : takers[column_of(points[row])]) routes[rank].push_back(row);
     }
     return routes;
+}
+
+std::vector<WallParticle> Slabs::walls_in_window(const Model& model) const {
+    const auto takers = takers_of([&](int rank) { return window(rank); });
+    std::vector<std::vector<WallParticle>> lists(rooms_.size());
+    for (const WallParticle& sample : model.walls) {
+        if (model.solids[sample.wall].moves) continue;
+        for (const int rank : takers[column_of(sample.position)]) lists[rank].push_back(sample);
+    }
+    return model.ranks->exchange(
+        std::vector<std::span<const WallParticle>>(lists.begin(), lists.end()));
 }
 
 // A slab is wide enough that only its two neighbours need any of its particles.

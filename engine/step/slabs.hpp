@@ -40,6 +40,8 @@ class Slabs {
     [[nodiscard]] Counts count(std::span<const Vector> points) const;
     // Sends each point to its owner, and to any rank that may need it as a ghost.
     [[nodiscard]] Routes routes_of(std::span<const Vector> points) const;
+    // It is collective, and gives this rank the samples of still walls that lie in its window.
+    [[nodiscard]] std::vector<WallParticle> walls_in_window(const Model& model) const;
 
     // Both divide the particles in the proportions of `shares`. The first does so at once, and the
     // second sets out where move() is to take the seams before the next plan.
@@ -61,6 +63,9 @@ class Slabs {
     };
 
     [[nodiscard]] int column_of(const Vector& point) const;
+    // For each column, the ranks that have it within their `columns(rank)`, or beside those.
+    template <class Columns>
+    [[nodiscard]] std::vector<std::vector<int>> takers_of(Columns columns) const;
     [[nodiscard]] int least_width() const { return 2 * ghosts_ + 1; }
     [[nodiscard]] std::vector<int> even_seams(const Counts& counts,
                                               const std::vector<double>& shares) const;

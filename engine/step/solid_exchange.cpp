@@ -8,13 +8,10 @@ template <class Real>
 SolidExchange<Real>::SolidExchange(const Model& model, const SolidShare& share,
                                    ParticleStore<Real>& store)
     : model_(model), share_(share), store_(store) {
-    Routes others(ranks_.count());
+    Routes owned(ranks_.count());
     for (std::uint32_t point = 0; point < solids_.size(); ++point)
-        others[share.owners[point]].push_back(point);
-    Routes own(ranks_.count(), std::exchange(others[ranks_.rank()], {}));
-    own[ranks_.rank()].clear();
-    all_own_.emplace(device_, own);
-    all_others_.emplace(device_, others);
+        owned[share.owners[point]].push_back(point);
+    std::tie(all_own_, all_others_) = Lists::between_all(device_, std::move(owned), ranks_.rank());
 }
 
 template <class Real>

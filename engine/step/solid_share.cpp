@@ -25,21 +25,22 @@ auto with_points(const Model& model, const Piece& piece, Visit visit) {
     }
 }
 
-// Calls visit(list) for the springs, and for each kind of element.
-template <class AnyStructure, class Visit>
-void for_each_list(AnyStructure& structure, Visit visit) {
-    visit(structure.springs.list);
-    visit(structure.elements);
-    visit(structure.elastic_cells);
-    visit(structure.tetrahedra);
-    visit(structure.lattice_cells);
+// Calls visit(that list of each structure) for the springs, and for each kind of element.
+template <class Visit, class... Structures>
+void for_each_list(Visit visit, Structures&... structures) {
+    visit(structures.springs.list...);
+    visit(structures.elements...);
+    visit(structures.elastic_cells...);
+    visit(structures.tetrahedra...);
+    visit(structures.lattice_cells...);
 }
 
 template <class Visit>
 void for_each_piece(const Model& model, Visit visit) {
-    for_each_list(*model.structure, [&](const auto& list) {
+    const auto visit_all = [&](const auto& list) {
         for (const auto& piece : list) with_points(model, piece, visit);
-    });
+    };
+    for_each_list(visit_all, *model.structure);
 }
 
 // Into parts of equal work: across an axis where the points lie at rest, or with -1 by their order.
@@ -120,22 +121,25 @@ Model part_for(const Model& model, const std::vector<bool>& owned) {
             return std::ranges::any_of(points, [&](std::uint32_t point) { return chosen[point]; });
         });
     };
-    Structure part = *model.structure;
+    const Structure& whole = *model.structure;
+    Structure part = whole.without_springs_or_elements();
     part.is_part = true;
-    for (std::uint32_t k = 0; k < part.springs.list.size(); ++k) {
-        if (touches(part.springs.list[k], owned)) part.springs.places.push_back(k);
+    for (std::uint32_t k = 0; k < whole.springs.list.size(); ++k) {
+        if (touches(whole.springs.list[k], owned)) part.springs.places.push_back(k);
     }
-    part.springs.left_out = part.springs.list.size() - part.springs.places.size();
+    part.springs.left_out = whole.springs.list.size() - part.springs.places.size();
     // A tetrahedron has the pressure of its corners, which comes from all those around them.
     std::vector<bool> near = owned;
-    for (const Tetrahedron& tetrahedron : part.tetrahedra) {
+    for (const Tetrahedron& tetrahedron : whole.tetrahedra) {
         if (!touches(tetrahedron, owned)) continue;
         for (const std::uint32_t point : tetrahedron.corners) near[point] = true;
     }
-    for_each_list(part, [&](auto& list) {
-        std::erase_if(list, [&](const auto& piece) { return !touches(piece, near); });
-        list.shrink_to_fit();
-    });
+    const auto copy_near = [&](const auto& all, auto& own) {
+        const auto is_near = [&](const auto& piece) { return touches(piece, near); };
+        own.reserve(std::size_t(std::ranges::count_if(all, is_near)));
+        std::ranges::copy_if(all, std::back_inserter(own), is_near);
+    };
+    for_each_list(copy_near, whole, part);
 
     Model with_part = model;
     with_part.structure = std::make_shared<Structure>(std::move(part));

@@ -43,19 +43,37 @@ void Stages<Real>::set_numerics(const Numerics& numerics) {
     speed_limit_ = Real(numerics.speed_limit);
 }
 
-// On several ranks the host chooses, so that devices of different kinds cannot round the step
-// apart.
 template <class Real>
-void Stages<Real>::choose_time_step() {
-    if (!store_.halo) return kernels_.choose_time_step(1, limits, clock, solid_clock);
+template <class Then>
+void Stages<Real>::agree_on_clocks(Then then) {
     auto& [fluid, solids] = *static_cast<std::array<typename K::Clock, 2>*>(agreed_.get());
     clock.queue_download(fluid, 0);
     solid_clock.queue_download(solids, 0);
     kernels_.device.finish();
     store_.halo->agree(fluid, solids);
-    K::begin_whole_step(K::longest_whole_step(limits, fluid, solids), &fluid, &solids);
+    then(fluid, solids);
     kernels_.device.queue_upload(clock.handle(), 0, &fluid, sizeof fluid);
     kernels_.device.queue_upload(solid_clock.handle(), 0, &solids, sizeof solids);
+}
+
+// On several ranks the host chooses, so that devices of different kinds cannot round the step
+// apart.
+template <class Real>
+void Stages<Real>::choose_time_step() {
+    if (!store_.halo) return kernels_.choose_time_step(1, limits, clock, solid_clock);
+    agree_on_clocks([&](auto& fluid, auto& solids) {
+        K::begin_whole_step(K::longest_whole_step(limits, fluid, solids), &fluid, &solids);
+    });
+}
+
+// Where ranks divide the solids, each has seen the peaks of only its own part.
+template <class Real>
+void Stages<Real>::choose_substep() {
+    if (!store_.halo || !store_.halo->divides_solids())
+        return kernels_.choose_substep(1, limits, solid_clock);
+    agree_on_clocks([&](auto& /*fluid*/, auto& solids) {
+        solids = K::with_next_substep(K::longest_substep(limits, solids), solids);
+    });
 }
 
 template <class Real>
@@ -85,7 +103,7 @@ void Stages<Real>::begin_substeps() {
 
 template <class Real>
 void Stages<Real>::substep() {
-    kernels_.choose_substep(1, limits, solid_clock);
+    choose_substep();
     drift_solids();
     begin_solid_forces();
     end_solid_forces();

@@ -38,7 +38,11 @@ class Stages {
 
   private:
     [[nodiscard]] std::optional<kernels::Coast<Real>> joined_coast() const;
+    // Gives every rank the same clocks, which then(the fluid's, the solids') may change.
+    template <class Then>
+    void agree_on_clocks(Then then);
     void choose_time_step();
+    void choose_substep();
     void drift_fluid();
     void drift_solids();
     void sort_layers();

@@ -75,20 +75,21 @@ KERNEL_FUNCTION TouchForce press_on_face(Seeker* seeker, ContactConstants contac
 
 // `around` lists the faces around each point. A point has `slots` slots for its touches, and those
 // in use come first. Each has an entry in `slips` and in `exits`, and five loads from `first_load`
-// on.
+// on. With `has_edges`, `felt` gets the deepest overlap at each point of the solids that is listed.
 //
 // Each point has 2^`idle_bits` items, of which all but the first are idle. Points seldom take the
 // same branches, so a GPU with threads to spare is faster with fewer points in each warp to
 // diverge.
 KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint idle_bits, uint slots,
-                         uint first_load, GLOBAL Clock* clock, GLOBAL const Surface* surfaces,
-                         GLOBAL const SurfacePoint* points, GLOBAL const uint* around,
-                         GLOBAL const ContactFace* faces, GLOBAL const FacePose* poses,
-                         GLOBAL const uint* pressed, GLOBAL const uint* starts,
-                         GLOBAL const FaceKey* keys, GLOBAL const ListedFace* listed,
-                         GLOBAL const Home* homes, GLOBAL const Position* positions,
-                         GLOBAL const Vec4* motions, GLOBAL const Tag* tags, GLOBAL Vec4* slips,
-                         GLOBAL Vec4* exits, GLOBAL Load* loads, GLOBAL uint* heads) {
+                         uint first_load, int has_edges, GLOBAL Clock* clock,
+                         GLOBAL const Surface* surfaces, GLOBAL const SurfacePoint* points,
+                         GLOBAL const uint* around, GLOBAL const ContactFace* faces,
+                         GLOBAL const FacePose* poses, GLOBAL const uint* pressed,
+                         GLOBAL const uint* starts, GLOBAL const FaceKey* keys,
+                         GLOBAL const ListedFace* listed, GLOBAL const Home* homes,
+                         GLOBAL const Position* positions, GLOBAL const Vec4* motions,
+                         GLOBAL const Tag* tags, GLOBAL Vec4* slips, GLOBAL Vec4* exits,
+                         GLOBAL real* felt, GLOBAL Load* loads, GLOBAL uint* heads) {
     const bool remembers = clock->time_step > 0;
     const real lookahead = lookahead_of(contact, clock);
     const real acceleration = clock->last_acceleration;
@@ -156,10 +157,13 @@ KERNEL void touch_bodies(Work work, Grid grid, ContactConstants contact, uint id
         }
         rate = seeker.rate;
         if (!remembers) continue;
+        real deepest = 0;
         for (uint k = 0; k < count; ++k) {
             slips[first + k] = new_slips[k];
             exits[first + k] = new_exits[k];
+            deepest = greater(deepest, new_slips[k].w);
         }
+        if (has_edges && self.from == self.to && count + last_count > 0) felt[self.from] = deepest;
         for (uint k = count; k < last_count; ++k) slips[first + k] = exits[first + k] = zero4();
     }
     report_contact_rate(clock, rate);

@@ -44,25 +44,19 @@ KERNEL_FUNCTION int cell_along(int cell, real inside, real width) {
 // last step. Its edges may then reach another layer even where they are flat.
 #define PRESSED_OVERLAP REAL(0.25)
 
-// `seekers` has the place of each corner among the points of touch_bodies, which keeps `slips`.
-KERNEL_FUNCTION uint is_pressed(ContactConstants contact, Corners seekers, uint slots,
-                                GLOBAL const Vec4* slips) {
-    real felt = 0;
-    for (uint k = 0; k < slots; ++k) {
-        felt = greater(greater(felt, slips[seekers.a * slots + k].w),
-                       greater(slips[seekers.b * slots + k].w, slips[seekers.c * slots + k].w));
-    }
-    return felt > PRESSED_OVERLAP * contact.sheet_gap ? 1 : 0;
+KERNEL_FUNCTION uint is_pressed(ContactConstants contact, Corners corners,
+                                GLOBAL const real* felt) {
+    const real most = greater(felt[corners.a], greater(felt[corners.b], felt[corners.c]));
+    return most > PRESSED_OVERLAP * contact.sheet_gap ? 1 : 0;
 }
 
 // Also counts the faces of each cell, as count_cells does. The w of a centre is 1 if the face's
-// cell is crushed or inverted. `slots` is 0 if no edge will read `pressed`.
-KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact, uint slots,
-                       GLOBAL const ContactFace* faces, GLOBAL const Corners* seekers,
-                       GLOBAL const Vec4* slips, GLOBAL const Home* homes,
-                       GLOBAL const Position* positions, GLOBAL FacePose* poses,
-                       GLOBAL uint* pressed, GLOBAL Spot* centres, GLOBAL uint* cells,
-                       GLOBAL uint* counts, GLOBAL uint* arrivals) {
+// cell is crushed or inverted. `has_edges` is 0 if none will read `pressed`.
+KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact, int has_edges,
+                       GLOBAL const ContactFace* faces, GLOBAL const real* felt,
+                       GLOBAL const Home* homes, GLOBAL const Position* positions,
+                       GLOBAL FacePose* poses, GLOBAL uint* pressed, GLOBAL Spot* centres,
+                       GLOBAL uint* cells, GLOBAL uint* counts, GLOBAL uint* arrivals) {
     FOR_EACH(f) {
         const Corners corners = faces[f].corners;
         const Position a = positions[corners.a];
@@ -92,7 +86,7 @@ KERNEL void pose_faces(Work work, Grid grid, ContactConstants contact, uint slot
         const FacePose pose = {vec4(normal, dents[0]), vec4(towards_b, dents[1]),
                                vec4(towards_c, dents[2])};
         poses[f] = pose;
-        if (slots > 0) pressed[f] = is_pressed(contact, seekers[f], slots, slips);
+        if (has_edges) pressed[f] = is_pressed(contact, corners, felt);
 
         Spot centre = spot_of(grid, contact, homes[corners.a], a);
         centre.cell.label = f;

@@ -37,6 +37,23 @@ KERNEL_FUNCTION Wrench sum_of_loads(GLOBAL const Load* loads, uint head) {
     return sum;
 }
 
+// Where ranks divide the search for contact, these two pass its loads between them. The first takes
+// each point's sum off its list, and gives the point in place of `next`. The second puts such sums
+// back on the lists.
+KERNEL void collect_loads(Work work, GLOBAL const Load* loads, GLOBAL uint* heads,
+                          GLOBAL uint* count, GLOBAL Load* sums) {
+    FOR_EACH(i) {
+        if (heads[i] == 0) continue;
+        const Load sum = {sum_of_loads(loads, heads[i]), (uint)i};
+        sums[fetch_increment(count)] = sum;
+        heads[i] = 0;
+    }
+}
+
+KERNEL void repost_loads(Work work, GLOBAL Load* loads, GLOBAL uint* heads) {
+    FOR_EACH(k) post_load(loads, heads, (uint)k, loads[k].next, loads[k].wrench);
+}
+
 // A point that cannot move by itself hands its sum on to `carried`, if there are rigid bodies.
 KERNEL void gather_loads(Work work, int any_rigid, GLOBAL Clock* clock, GLOBAL const Load* loads,
                          GLOBAL const Vec4* motions, GLOBAL uint* heads, GLOBAL Vec4* forces,

@@ -34,33 +34,53 @@ typedef struct {
     Columns wanted;
 } Importer;
 
-KERNEL_FUNCTION void list_export(Numbering own, Importer to, uint i, uint cell, uint column,
-                                 GLOBAL uint* count, GLOBAL uint* list, GLOBAL uint* other_cells) {
-    if (!is_among(to.wanted, column)) return;
-    const uint place = fetch_increment(count);
-    const uint beyond = cell / own.stride / own.columns;
-    list[place] = i;
-    other_cells[place] =
-        (beyond * to.numbering.columns + column - to.numbering.first) * own.stride +
-        cell % own.stride;
+// A cell of this rank, as a neighbour numbers it.
+KERNEL_FUNCTION uint cell_there(Numbering own, Numbering there, uint cell, uint column) {
+    const uint beyond = (own.stride == 1 ? cell : cell / own.stride) / own.columns;
+    return (beyond * there.columns + column - there.first) * own.stride +
+           (own.stride == 1 ? 0 : cell % own.stride);
 }
 
 // Lists the particles that each neighbour is to have, with their cells as it numbers them, and
 // drops those that lie beyond the columns that are `kept`. `counts` gets the lengths of the two
 // lists, and then the number of particles that lie outside the columns which they `may_reach`.
-KERNEL void list_exports(Work work, Numbering own, Importer lower, Importer upper, Columns kept,
-                         Columns may_reach, GLOBAL uint* cells, GLOBAL uint* counts,
-                         GLOBAL uint* lower_list, GLOBAL uint* lower_cells, GLOBAL uint* upper_list,
-                         GLOBAL uint* upper_cells) {
-    FOR_EACH(i) {
-        const uint cell = cells[i];
-        if (cell == NO_CELL) continue;
-        const uint column = column_of(own, cell);
-        list_export(own, lower, i, cell, column, counts, lower_list, lower_cells);
-        list_export(own, upper, i, cell, column, counts + 1, upper_list, upper_cells);
-        if (is_among(kept, column)) continue;
-        cells[i] = NO_CELL;
-        if (!is_among(may_reach, column)) fetch_increment(counts + 2);
+//
+// Each item takes a `run` of the particles, and reserves their places at once. A CPU's threads
+// would otherwise spend most of the time on passing the counts between their caches.
+KERNEL void list_exports(Work work, uint run, uint particles, Numbering own, Importer lower,
+                         Importer upper, Columns kept, Columns may_reach, GLOBAL uint* cells,
+                         GLOBAL uint* counts, GLOBAL uint* lower_list, GLOBAL uint* lower_cells,
+                         GLOBAL uint* upper_list, GLOBAL uint* upper_cells) {
+    FOR_EACH(k) {
+        const uint first = (uint)k * run;
+        const uint end = first + run < particles ? first + run : particles;
+        uint down = 0, up = 0, dropped = 0;
+        for (uint i = first; i < end; ++i) {
+            if (cells[i] == NO_CELL) continue;
+            const uint column = column_of(own, cells[i]);
+            down += (uint)is_among(lower.wanted, column);
+            up += (uint)is_among(upper.wanted, column);
+            dropped += (uint)!is_among(kept, column);
+        }
+        if (down + up + dropped == 0) continue;
+        if (down > 0) down = fetch_add(counts, down);
+        if (up > 0) up = fetch_add(counts + 1, up);
+        for (uint i = first; i < end; ++i) {
+            const uint cell = cells[i];
+            if (cell == NO_CELL) continue;
+            const uint column = column_of(own, cell);
+            if (is_among(lower.wanted, column)) {
+                lower_list[down] = i;
+                lower_cells[down++] = cell_there(own, lower.numbering, cell, column);
+            }
+            if (is_among(upper.wanted, column)) {
+                upper_list[up] = i;
+                upper_cells[up++] = cell_there(own, upper.numbering, cell, column);
+            }
+            if (is_among(kept, column)) continue;
+            cells[i] = NO_CELL;
+            if (!is_among(may_reach, column)) fetch_increment(counts + 2);
+        }
     }
 }
 

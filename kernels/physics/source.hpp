@@ -88,7 +88,8 @@ struct Source {
     X(interleave_points) X(gather_springs) X(gather_lattice) X(gather_records) X(scatter_springs) \
     X(fold_partials) X(load_corners) X(gather_corners) X(scatter_elements) \
     X(load_cells) X(scatter_cells) X(watch_lattice_cells) X(push_from_cells) \
-    X(place_shapes) X(shortlist_shapes) X(touch_shapes) X(gather_loads) X(pose_faces) X(list_faces) X(touch_bodies) \
+    X(place_shapes) X(shortlist_shapes) X(touch_shapes) X(gather_loads) X(collect_loads) X(repost_loads) \
+    X(pose_faces) X(list_faces) X(touch_bodies) \
     X(sum_bounces) X(fold_bounces) X(damp_bounces) \
     X(follow_tracks) X(add_gravity_gain) X(follow_gravity) \
     X(drift_rigid) X(carry_points) X(sum_wrenches) X(fold_wrenches) X(kick_rigid) X(kick_rigid_by_change) \

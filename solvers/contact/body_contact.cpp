@@ -61,19 +61,13 @@ auto points_of(const Structure& structure, const std::vector<SoftPoint>& points)
     return listed;
 }
 
-template <class Real>
-auto seekers_of(const Structure& structure, const SoftSurfaces& surfaces) {
-    std::vector<typename kernels::Source<Real>::Corners> seekers;
-    if (std::ranges::none_of(surfaces.points, &SoftPoint::whole_edge)) return seekers;
-    std::vector<std::uint32_t> place(structure.size());
-    for (std::uint32_t s = 0; s < surfaces.points.size(); ++s) {
-        if (surfaces.points[s].from == surfaces.points[s].to) place[surfaces.points[s].from] = s;
-    }
-    seekers.reserve(surfaces.facets.size());
-    for (const Facet& facet : surfaces.facets)
-        seekers.push_back(
-            {place[facet.corners[0]], place[facet.corners[1]], place[facet.corners[2]], 0});
-    return seekers;
+std::vector<std::uint32_t> corners_of(const std::vector<SoftPoint>& points) {
+    std::vector<std::uint32_t> corners;
+    if (std::ranges::none_of(points, &SoftPoint::whole_edge)) return corners;
+    corners.reserve(points.size());
+    for (const SoftPoint& point : points)
+        corners.push_back(point.from == point.to ? point.from : NO_INDEX);
+    return corners;
 }
 
 // As many as leave the launch within this many threads on each of a GPU's multiprocessors.
@@ -97,45 +91,67 @@ BodyContact<Real>::BodyContact(const Model& model, const SoftSurfaces& surfaces,
       device_(store.kernels.device),
       constants_(contact_constants(model, store.layout, store.solids.in_patches)),
       surfaces_(device_, surfaces_of<Real>(model)),
-      points_(device_, points_of<Real>(*model.structure, surfaces.points)),
+      point_count_(surfaces.points.size()),
+      points_(device_, loads.share.own_of(points_of<Real>(*model.structure, surfaces.points))),
       around_(device_, surfaces.around),
       faces_(device_, faces_of<Real>(model, surfaces)),
-      seekers_(device_, seekers_of<Real>(*model.structure, surfaces)),
+      corners_(corners_of(surfaces.points)),
       idle_bits_(idle_bits_for(device_.info(), points_.size())),
       slots_(touches_of_a_point(model.scene)) {
     static_assert(contact_touches == MOST_TOUCHES && SoftSurfaces::no_corner == NO_INDEX);
     keys_.clear();
+    const Ranks& ranks = loads.share.ranks;
+    if (!ranks.several() || corners_.empty()) return;
+    Routes owned(ranks.count());
+    for (std::size_t s = 0; s < corners_.size(); ++s) {
+        if (corners_[s] != NO_INDEX) owned[loads.share.owner_of(s)].push_back(corners_[s]);
+    }
+    std::tie(sent_, received_) =
+        Halo<Real>::PointLists::between_all(device_, std::move(owned), ranks.rank());
 }
 
 template <class Real>
 void BodyContact<Real>::find_touches(Buffer<typename K::Clock>& clock) {
     const Kernels<Real>& kernels = store_.kernels;
     const SolidPoints<Real>& solids = store_.solids;
+    const int has_edges = int(!corners_.empty());
     starts_.clear();
-    kernels.pose_faces(faces_.size(), store_.whole_grid(), constants_,
-                       seekers_.size() > 0 ? slots_ : 0, faces_, seekers_, slips_, solids.homes,
-                       solids.positions, poses_, pressed_, centres_, cells_, starts_, arrivals_);
+    kernels.pose_faces(faces_.size(), store_.whole_grid(), constants_, has_edges, faces_, felt_,
+                       solids.homes, solids.positions, poses_, pressed_, centres_, cells_, starts_,
+                       arrivals_);
     scan_(starts_);
     kernels.list_faces(faces_.size(), constants_, surfaces_, faces_, poses_, centres_, cells_,
                        starts_, arrivals_, listed_, keys_);
     kernels.touch_bodies(points_.size() << idle_bits_, store_.whole_grid(), constants_, idle_bits_,
-                         slots_, first_load_, clock, surfaces_, points_, around_, faces_, poses_,
-                         pressed_, starts_, keys_, listed_, solids.homes, solids.positions,
-                         solids.motions, solids.tags, slips_, exits_, loads_.loads, loads_.heads);
+                         slots_, first_load_, has_edges, clock, surfaces_, points_, around_, faces_,
+                         poses_, pressed_, starts_, keys_, listed_, solids.homes, solids.positions,
+                         solids.motions, solids.tags, slips_, exits_, felt_, loads_.loads,
+                         loads_.heads);
+    if (sent_ && received_) store_.halo->exchange_points(Cargo().add(felt_), *sent_, *received_);
 }
 
 template <class Real>
 void BodyContact<Real>::save(SavedState& state) const {
-    put_rows(state, "touches/soft", slips_.download(), 4);
-    put_rows(state, "touches/soft_exit", exits_.download(), 4);
+    put_rows(state, "touches/soft", loads_.share.all_of(slips_.download(), slots_), 4);
+    put_rows(state, "touches/soft_exit", loads_.share.all_of(exits_.download(), slots_), 4);
 }
 
 template <class Real>
 void BodyContact<Real>::restore(const SavedState& state) {
     forget();
     if (!state.has("touches/soft_exit")) return;
-    slips_.upload(get_rows<typename K::Vec4>(state, "touches/soft", slips_.size(), 4));
-    exits_.upload(get_rows<typename K::Vec4>(state, "touches/soft_exit", exits_.size(), 4));
+    const auto rows_of = [&](const char* name) {
+        return get_rows<typename K::Vec4>(state, name, point_count_ * slots_, 4);
+    };
+    const auto slips = rows_of("touches/soft");
+    slips_.upload(loads_.share.own_of(slips, slots_));
+    exits_.upload(loads_.share.own_of(rows_of("touches/soft_exit"), slots_));
+    std::vector<Real> felt(felt_.size());
+    for (std::size_t k = 0; k < corners_.size() * slots_; ++k) {
+        if (const std::uint32_t point = corners_[k / slots_]; point != NO_INDEX)
+            felt[point] = std::max(felt[point], slips[k].w);
+    }
+    felt_.upload(felt);
 }
 
 template class BodyContact<float>;

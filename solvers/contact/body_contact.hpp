@@ -30,6 +30,7 @@ class BodyContact final : public Term<Real> {
     void forget() {
         slips_.clear();
         exits_.clear();
+        felt_.clear();
     }
 
     ParticleStore<Real>& store_;
@@ -37,11 +38,17 @@ class BodyContact final : public Term<Real> {
     ComputeDevice& device_;
     typename K::ContactConstants constants_;
     Buffer<typename K::Surface> surfaces_;
+    std::size_t point_count_;  // of all ranks
     Buffer<typename K::SurfacePoint> points_;
     Indices around_;
     Buffer<typename K::ContactFace> faces_;
-    Buffer<typename K::Corners> seekers_;  // It is empty if no edge touches as a whole.
-    Indices pressed_{device_, seekers_.size()};
+    // For each of all ranks' points, the solids' point that it is, or NO_INDEX on an edge. These
+    // three are empty if no edge touches as a whole.
+    std::vector<std::uint32_t> corners_;
+    Buffer<Real> felt_{device_, corners_.empty() ? 0 : store_.solids.size()};
+    Indices pressed_{device_, corners_.empty() ? 0 : faces_.size()};
+    // The points whose overlaps go to other ranks, and come from them.
+    std::optional<typename Halo<Real>::PointLists> sent_, received_;
     Buffer<typename K::FacePose> poses_{device_, faces_.size()};
     Buffer<typename K::Spot> centres_{device_, faces_.size()};
     // The faces as a layer of the grid.

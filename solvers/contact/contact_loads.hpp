@@ -1,6 +1,7 @@
 // Where both kinds of contact leave their loads. As a term, it comes after them and sums those.
 #pragma once
 
+#include "solvers/contact/search_share.hpp"
 #include "solvers/rigid/rigid_term.hpp"
 
 namespace springtide {
@@ -10,8 +11,8 @@ class ContactLoads final : public Term<Real> {
   public:
     using K = kernels::Source<Real>;
 
-    ContactLoads(ParticleStore<Real>& store, RigidTerm<Real>& rigid)
-        : store_(store), rigid_(rigid) {
+    ContactLoads(ParticleStore<Real>& store, RigidTerm<Real>& rigid, const Ranks& searchers)
+        : store_(store), rigid_(rigid), share(searchers) {
         heads.clear();
     }
 
@@ -49,6 +50,7 @@ class ContactLoads final : public Term<Real> {
     RigidTerm<Real>& rigid_;
 
   public:
+    const SearchShare share;
     Buffer<typename K::Load> loads{store_.kernels.device, 0};
     Buffer<std::uint32_t> heads{store_.kernels.device, store_.solids.size()};
 };

@@ -143,7 +143,10 @@ void ShapeContact<Real>::upload_features(const Model& model, const ContactGeomet
 
     std::vector<typename K::Feature> features;
     std::uint32_t slots = 0;
-    for (const ContactFeature& feature : geometry.features) {
+    feature_count_ = geometry.features.size();
+    for (std::size_t f = 0; f < feature_count_; ++f) {
+        if (!loads_.share.owns(f)) continue;
+        const ContactFeature& feature = geometry.features[f];
         const auto [a, b, c] = feature.corners;
         features.push_back({{a, b, c},
                             feature.object,
@@ -225,13 +228,20 @@ void ShapeContact<Real>::save(SavedState& state) const {
     const auto features = features_.download();
     const auto memories = memories_.download();
     const std::vector<std::uint32_t> in_use = in_use_.download();
-    SavedTouches touches;
+    struct Touch {
+        std::uint32_t feature;
+        typename K::TouchMemory memory;
+    };
+    std::vector<Touch> own;
     for (std::uint32_t f = 0; f < features.size(); ++f) {
         for (std::uint32_t left = in_use[f]; left != 0; left &= left - 1) {
-            const auto& memory = memories[features[f].first_slot + std::countr_zero(left)];
-            touches[{f, memory.shape}] = {to_vector(memory.slip), double(memory.forgiven)};
+            own.push_back({std::uint32_t(loads_.share.among_all(f)),
+                           memories[features[f].first_slot + std::countr_zero(left)]});
         }
     }
+    SavedTouches touches;
+    for (const auto& [feature, memory] : loads_.share.ranks.join(own))
+        touches[{feature, memory.shape}] = {to_vector(memory.slip), double(memory.forgiven)};
     save_touches(touches, state);
 }
 
@@ -240,8 +250,10 @@ void ShapeContact<Real>::restore(const SavedState& state) {
     const auto features = features_.download();
     std::vector<typename K::TouchMemory> memories(memories_.size());
     std::vector<std::uint32_t> in_use(features.size());
-    for (const auto& [pair, memory] : restore_touches(state, features.size(), shapes_.size())) {
-        const auto [f, shape] = pair;
+    for (const auto& [pair, memory] : restore_touches(state, feature_count_, shapes_.size())) {
+        const auto [feature, shape] = pair;
+        if (!loads_.share.owns(feature)) continue;
+        const std::size_t f = loads_.share.among_own(feature);
         const int slot = std::popcount(in_use[f]);
         if (slot == features[f].slots) continue;
         in_use[f] |= 1U << slot;

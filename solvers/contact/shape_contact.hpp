@@ -32,7 +32,7 @@ class ShapeContact final : public Term<Real> {
     void save(SavedState& state) const override;
     void restore(const SavedState& state) override;
 
-    // For each feature, the force of one wall on it and then the moment of that.
+    // For each of this rank's features, the force of one wall on it and then the moment of that.
     const Vectors& loads_from(std::uint32_t wall, const Vector& about);
     // One for each feature that touches a shape.
     std::vector<ContactForce> contacts(const Model& model);
@@ -64,6 +64,7 @@ class ShapeContact final : public Term<Real> {
     Buffer<typename K::Shortlist> shortlists_{device_, 0};
     Buffer<float> distances_{device_, 0};
 
+    std::size_t feature_count_ = 0;  // of all ranks
     Buffer<typename K::Feature> features_{device_, 0};
     Buffer<typename K::FeatureOwner> owners_{device_, 0};
     Vectors arms_{device_, 0};

@@ -16,10 +16,11 @@ using std::numbers::pi;
 constexpr double skin_friction = 0.01;
 
 template <class Real>
-auto still_walls_of(const Model& model, ParticleStore<Real>& store) {
+auto still_walls_of(const Model& model, const std::vector<WallParticle>& walls,
+                    ParticleStore<Real>& store) {
     std::vector<Vector> points;
     std::vector<Real> volumes;
-    for (const WallParticle& particle : model.walls) {
+    for (const WallParticle& particle : walls) {
         if (model.solids[particle.wall].moves) continue;
         points.push_back(particle.position);
         volumes.push_back(Real(particle.volume / model.mean_volume));
@@ -31,12 +32,13 @@ auto still_walls_of(const Model& model, ParticleStore<Real>& store) {
 
 template <class Real>
 LineTerm<Real>::LineTerm(const Model& model, ParticleStore<Real>& store, const Tracks<Real>& tracks,
+                         const std::vector<WallParticle>& walls,
                          const ParticleStore<Real>* boundary)
     : store_(store),
       tracks_(tracks),
       boundary_(boundary),
       contact_(contact_constants(model, store.layout)),
-      walls_(still_walls_of(model, store)) {
+      walls_(still_walls_of(model, walls, store)) {
     const Vector& gravity = model.scene.simulation.gravity;
     const double h = model.numerics.smoothing_length;
     constants_ = {to_vec3<Real>(gravity), to_vec3<Real>(gravity - model.numerics.balanced_gravity),

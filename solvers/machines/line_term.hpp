@@ -14,7 +14,7 @@ class LineTerm final : public Term<Real> {
 
     // `boundary` is the layer of the moving boundary, or null if there is none.
     LineTerm(const Model& model, ParticleStore<Real>& store, const Tracks<Real>& tracks,
-             const ParticleStore<Real>* boundary);
+             const std::vector<WallParticle>& walls, const ParticleStore<Real>* boundary);
 
     [[nodiscard]] bool idle() const override { return true; }
     // The fluid is read once in each of its steps, and substeps use the last reading.

@@ -39,7 +39,8 @@ class WallPins final : public Term<Real> {
 
 template <class Real>
 void MachineTerms<Real>::add_to(std::vector<Term<Real>*>& terms, RigidTerm<Real>& rigid,
-                                Tracks<Real>& tracks, const ParticleStore<Real>* boundary) {
+                                Tracks<Real>& tracks, const std::vector<WallParticle>& walls,
+                                const ParticleStore<Real>* boundary) {
     const Structure& structure = *model_.structure;
     if (!model_.scene.joints.empty()) {
         auto joints = std::make_unique<JointTerm<Real>>(model_, store_, rigid, tracks);
@@ -59,7 +60,7 @@ void MachineTerms<Real>::add_to(std::vector<Term<Real>*>& terms, RigidTerm<Real>
     if (!points.empty())
         terms_.push_back(std::make_unique<WallPins<Real>>(model_, store_, tracks, points));
     if (!structure.segments.empty())
-        terms_.push_back(std::make_unique<LineTerm<Real>>(model_, store_, tracks, boundary));
+        terms_.push_back(std::make_unique<LineTerm<Real>>(model_, store_, tracks, walls, boundary));
     for (const auto& term : terms_) terms.push_back(term.get());
 }
 

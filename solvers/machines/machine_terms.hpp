@@ -16,9 +16,9 @@ class MachineTerms {
     MachineTerms(const Model& model, ParticleStore<Real>& store) : model_(model), store_(store) {}
 
     // They must follow the rigid bodies, the tracks and every force on solids. `boundary` is the
-    // layer of the moving boundary, or null if there is none.
+    // layer of the moving boundary, or null if there is none. `walls` are as for SphTerm.
     void add_to(std::vector<Term<Real>*>& terms, RigidTerm<Real>& rigid, Tracks<Real>& tracks,
-                const ParticleStore<Real>* boundary);
+                const std::vector<WallParticle>& walls, const ParticleStore<Real>* boundary);
 
     // As in Particles.
     [[nodiscard]] std::vector<double> joint_coordinates() const;

@@ -77,7 +77,7 @@ PassKernel Passes<Real>::find(const char* name) const {
 template <class Real>
 auto Passes<Real>::fluid() const -> Layer {
     return {store_.starts,           store_.keys, store_.sorted.cells,
-            store_.sorted.positions, {},          {0, std::uint32_t(store_.capacity())}};
+            store_.sorted.positions, {},          {0, std::uint32_t(store_.places_in_use())}};
 }
 
 template <class Real>

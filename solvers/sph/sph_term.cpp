@@ -12,16 +12,16 @@ namespace {
 constexpr std::size_t beside_density = 512;
 constexpr std::size_t beside_pressure = 1024;
 
-// The layer of one wall, or of all that stand still. Its order is among the model's wall particles.
+// The layer of one wall, or of all that stand still. Its order is among `walls`.
 template <class Real>
-auto layer_of(const Model& model, ParticleStore<Real>& store,
-              std::optional<std::size_t> only = {}) {
+auto layer_of(const Model& model, const std::vector<WallParticle>& walls,
+              ParticleStore<Real>& store, std::optional<std::size_t> only = {}) {
     std::vector<Vector> points;
     std::vector<Real> volumes;
     std::vector<std::uint32_t> indices;
-    if (!only) reserve_in_parallel(points, model.walls.size());
-    for (std::uint32_t k = 0; k < model.walls.size(); ++k) {
-        const WallParticle& particle = model.walls[k];
+    if (!only) reserve_in_parallel(points, walls.size());
+    for (std::uint32_t k = 0; k < walls.size(); ++k) {
+        const WallParticle& particle = walls[k];
         if (model.solids[particle.wall].moves || (only && particle.wall != *only)) continue;
         points.push_back(particle.position);
         volumes.push_back(Real(particle.volume / model.mean_volume));
@@ -33,13 +33,13 @@ auto layer_of(const Model& model, ParticleStore<Real>& store,
 }
 
 template <class Real>
-auto samples_of(const Model& model, const std::vector<std::uint32_t>& order,
-                double units_per_metre) {
+auto samples_of(const Model& model, const std::vector<WallParticle>& walls,
+                const std::vector<std::uint32_t>& order, double units_per_metre) {
     using K = kernels::Source<Real>;
     std::vector<typename K::WallSample> samples;
     reserve_in_parallel(samples, order.size());
     for (const std::uint32_t index : order) {
-        const WallParticle& particle = model.walls[index];
+        const WallParticle& particle = walls[index];
         samples.push_back(
             wall_sample<Real>(model.scene.walls[particle.wall], particle, units_per_metre));
     }
@@ -49,8 +49,10 @@ auto samples_of(const Model& model, const std::vector<std::uint32_t>& order,
 }  // namespace
 
 template <class Real>
-SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks)
+SphTerm<Real>::SphTerm(const Model& model, const std::vector<WallParticle>& walls,
+                       ParticleStore<Real>& store, Tracks<Real>& tracks)
     : model_(model),
+      wall_particles_(walls),
       store_(store),
       tracks_(tracks),
       kernels_(store.kernels),
@@ -60,9 +62,9 @@ SphTerm<Real>::SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Re
       airs_(store.fields.template declare<Real>(
           {.name = "air", .carried = true, .saved_columns = 1})),
       compressions_(store.fields.template declare<Real>({.name = "new_compression"})),
-      walls_(layer_of(model, store)),
+      walls_(layer_of(model, walls, store)),
       wall_samples_(kernels_.device,
-                    samples_of<Real>(model, walls_.order, store.layout.units_per_metre())),
+                    samples_of<Real>(model, walls, walls_.order, store.layout.units_per_metre())),
       wall_states_(kernels_.device, walls_.order.size()) {
     wall_states_.clear();
     auto& shared = passes_.shared;
@@ -312,7 +314,7 @@ void SphTerm<Real>::shared_pressure_pass(const PassKernels& of_fluid, const Work
                                          bool alone, const PassKernels* of_unmixed) {
     Halo<Real>& halo = *store_.halo;
     // The kernels for few particles do the walls' part too, and so must wait for all.
-    const bool overlaps = !passes_.gathers_few();
+    const bool overlaps = !passes_.gathers_few() && !halo.is_quick();
     const auto interior = overlaps && !fluid_sums_.scatters() ? halo.interior() : std::nullopt;
     Cargo of_ghosts;
     of_ghosts.add_bytes(store_.sorted.positions, sizeof(typename K::Position),
@@ -332,7 +334,12 @@ void SphTerm<Real>::shared_pressure_pass(const PassKernels& of_fluid, const Work
     } else {
         halo.update_walls(walls_.starts, Cargo().add(wall_states_), of_rim);
     }
-    if (!overlaps) return meet_fluid(of_fluid, alone, nullptr, halo.slab());
+    if (passes_.gathers_few()) return meet_fluid(of_fluid, alone, nullptr, halo.slab());
+    if (!overlaps) {
+        kernels_.device.overlap([&] { meet_walls(passes_.wall_pressure, beside_pressure); },
+                                [&] { meet_fluid(of_fluid, alone, of_unmixed, halo.slab()); });
+        return join(of_fluid, alone);
+    }
     meet_walls(passes_.wall_pressure, Passes<Real>::whole_unit);
     join(of_fluid, alone);
 }
@@ -425,9 +432,10 @@ auto SphTerm<Real>::only(std::size_t wall) -> const OneWall& {
         return found->second;
     auto positions = walls_.positions.download();
     for (std::size_t k = 0; k < positions.size(); ++k) {
-        if (model_.walls[walls_.order[k]].wall != wall) positions[k].w = 0;
+        if (wall_particles_[walls_.order[k]].wall != wall) positions[k].w = 0;
     }
-    OneWall one{{kernels_.device, positions}, std::move(layer_of(model_, store_, wall).near)};
+    OneWall one{{kernels_.device, positions},
+                std::move(layer_of(model_, wall_particles_, store_, wall).near)};
     return probed_walls_.emplace(wall, std::move(one)).first->second;
 }
 

@@ -20,7 +20,9 @@ class SphTerm final : public Term<Real> {
     using Clock = Buffer<typename K::Clock>;
     using Vectors = Buffer<typename K::Vec4>;
 
-    SphTerm(const Model& model, ParticleStore<Real>& store, Tracks<Real>& tracks);
+    // `walls` must have each sample of a still wall that lies on the store's grid, and must last.
+    SphTerm(const Model& model, const std::vector<WallParticle>& walls, ParticleStore<Real>& store,
+            Tracks<Real>& tracks);
 
     void sort() override {
         if (boundary_) boundary_->pose_and_sort();
@@ -105,6 +107,7 @@ class SphTerm final : public Term<Real> {
     const OneWall& only(std::size_t wall);
 
     const Model& model_;
+    const std::vector<WallParticle>& wall_particles_;
     ParticleStore<Real>& store_;
     const Tracks<Real>& tracks_;
     const Kernels<Real>& kernels_;

@@ -1,9 +1,9 @@
 #include "studies/pictures/live.hpp"
 
 #include "engine/image/render/fields.hpp"
-#include "engine/model/shared_rows.hpp"
 #include "engine/step/grid_layout.hpp"
 #include "solvers/device_solver.hpp"
+#include "studies/pictures/coarse_fluid.hpp"
 
 namespace springtide {
 
@@ -23,14 +23,16 @@ void load_state(Renderer& renderer, const Model& model, Solver& solver,
         renderer.load(model, *on_device->single_store(), time, solver.status().sound_speed_gain,
                       on_device->broken_springs(), solver.wall_motions());
     } else {
-        renderer.load(moment_of(model, time, gather_state(model, solver, field)));
+        renderer.load(moment_of(model, time,
+                                gather_state(model, solver, field, renderer.scenery().coarseness)));
     }
 }
 
-Particles gather_state(const Model& model, Solver& solver, std::optional<Field> field) {
+Particles gather_state(const Model& model, Solver& solver, std::optional<Field> field,
+                       double coarseness) {
     Particles state = solver.capture(choice_for(field))();
-    if (model.ranks->several()) put_in_order_of_id(model, state, true);
-    return state;
+    if (!model.ranks->several()) return state;
+    return gather_coarsely(model, std::move(state), coarseness);
 }
 
 }  // namespace springtide

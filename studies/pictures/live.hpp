@@ -14,7 +14,9 @@ Scenery scenery_with_grid(const Model& model);
 void load_state(Renderer& renderer, const Model& model, Solver& solver,
                 std::optional<Field> field = {});
 
-// What every other rank does while rank 0 is in load_state(). Only rank 0 gets any particles.
-Particles gather_state(const Model& model, Solver& solver, std::optional<Field> field);
+// What every other rank does while rank 0 is in load_state(), with the coarseness of its scenery.
+// Only rank 0 gets any particles.
+Particles gather_state(const Model& model, Solver& solver, std::optional<Field> field,
+                       double coarseness);
 
 }  // namespace springtide

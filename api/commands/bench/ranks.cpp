@@ -70,7 +70,7 @@ class RankBench {
         const Arguments arguments =
             joined({"--backend", bench_.engine.backend_name(), "--device",
                     std::to_string(bench_.engine.device()->info().index), "--no-checkpoint"},
-                   steps(200));
+                   steps(1000));
         const Json alone = run(1, scene, arguments);
         const Json shared = run(2, scene, arguments);
         note("ranks_one_gpu", step_of(shared) / step_of(alone), alone, shared);

@@ -2,7 +2,6 @@
 
 #include <sched.h>
 #include <sys/resource.h>
-#include <sys/utsname.h>
 
 #include "engine/base/errors.hpp"
 
@@ -18,19 +17,17 @@ void require_the_same(const Ranks& ranks, std::string_view what, const std::stri
 
 void share_machine(const Ranks& ranks, SolverOptions& solver) {
     if (!ranks.several()) return;
-    struct Seat {
-        utsname machine;
-        cpu_set_t cores;
-    } own{};
-    uname(&own.machine);
-    sched_getaffinity(0, sizeof own.cores, &own.cores);
+    cpu_set_t own{};
+    sched_getaffinity(0, sizeof own, &own);
+    const std::vector<cpu_set_t> cores = ranks.gather(own);
+    const std::vector<bool> here = ranks.on_this_machine();
     int on_these_cores = 0;
-    for (int rank = 0; const Seat& other : ranks.gather(own)) {
-        const bool before = rank++ < ranks.rank();
-        if (std::string_view(other.machine.nodename) != own.machine.nodename) continue;
-        solver.gpu_turn += int(before);
-        on_these_cores += int(CPU_EQUAL(&other.cores, &own.cores));
+    for (int rank = 0; rank < ranks.count(); ++rank) {
+        if (!here[rank]) continue;
+        solver.gpu_turn += int(rank < ranks.rank());
+        on_these_cores += int(CPU_EQUAL(&cores[rank], &own));
     }
+    solver.device_options.among_ranks = true;
     int& threads = solver.device_options.threads;
     if (threads == 0) threads = std::max(1, usable_threads() / on_these_cores);
 }

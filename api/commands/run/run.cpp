@@ -31,7 +31,7 @@ std::string contents_of(const Model& model) {
     if (!model.scene.fluids.empty()) {
         parts.push_back(fmt::format("{} fluid and {} wall particles",
                                     with_commas(structure.first_id),
-                                    with_commas(model.walls.size())));
+                                    with_commas(model.wall_particle_count())));
     }
     if (structure.size() > 0)
         parts.push_back(fmt::format("{} solid points", with_commas(structure.size())));
@@ -76,7 +76,7 @@ void add_outcome(Report& report, const RunResult& result, const Model& model,
         int(result.outcome == "failed" || (result.outcome != "finished" && signalled));
     report.json.update(Json{{"status", result.outcome},
                             {"particles", model.particle_count()},
-                            {"wall_particles", model.walls.size()},
+                            {"wall_particles", model.wall_particle_count()},
                             {"steps", status.steps},
                             {"time", status.time},
                             {"frames", result.frames},

@@ -4,6 +4,7 @@
 
 #include "engine/base/errors.hpp"
 #include "engine/io/run/schedule.hpp"
+#include "studies/pictures/coarse_fluid.hpp"
 #include "studies/pictures/live.hpp"
 
 namespace springtide::commands {
@@ -52,6 +53,15 @@ std::optional<Interval> range_in(const SavedState& state, const std::string& nam
     return Interval{ends[0], ends[1]};
 }
 
+Scenery coarsened(Scenery scenery, double coarseness) {
+    scenery.coarseness = coarseness;
+    return scenery;
+}
+
+double coarseness_of(const Script& script, const Model& model) {
+    return coarseness_for(model, double(script.settings.look.width) * script.settings.look.height);
+}
+
 }  // namespace
 
 // The paths in the table are the scene's.
@@ -75,9 +85,11 @@ std::optional<Script> script_of(const Model& model, const Options& options, cons
 }
 
 PeriodicCallback lend_particles(const Script& script, const Model& model, Solver& solver) {
-    return {
-        script.settings.interval.value_or(model.scene.output.interval),
-        [&](std::size_t /*number*/) { gather_state(model, solver, script.settings.look.field); }};
+    return {script.settings.interval.value_or(model.scene.output.interval),
+            [&](std::size_t /*number*/) {
+                gather_state(model, solver, script.settings.look.field,
+                             coarseness_of(script, model));
+            }};
 }
 
 RunPictures::RunPictures(Script script, const Model& model, const Engine& engine,
@@ -87,7 +99,8 @@ RunPictures::RunPictures(Script script, const Model& model, const Engine& engine
       script_(going_on(std::move(script), film_start_, checkpoint)),
       spare_(engine.device() == nullptr ? open_device(choose_device(Backend::cpu, {}), {})
                                         : nullptr),
-      filming_(spare_ ? *spare_ : *engine.device(), scenery, script_) {
+      filming_(spare_ ? *spare_ : *engine.device(),
+               coarsened(scenery, coarseness_of(script_, model)), script_) {
     if (!checkpoint) return;
     const std::vector<Vector> corners = checkpoint->get_vectors("pictures/bounds", 2);
     filming_.go_on_from({{corners[0], corners[1]},
@@ -126,8 +139,14 @@ void RunPictures::finish(RunResult& result) {
 void RunPictures::report(Report& report, const Console& console) const {
     if (lost_) return;
     console.say(filming_.summary());
+    const double coarseness = coarseness_of(script_, model_);
+    if (coarseness > 1)
+        console.say(fmt::format(
+            "They show the fluid at {:.3g} times its spacing, so that one rank could hold it.",
+            coarseness));
     report.json["pictures"] = {{"output", script_.output.path.string()},
-                               {"count", filming_.pictures()}};
+                               {"count", filming_.pictures()},
+                               {"coarseness", coarseness}};
 }
 
 }  // namespace springtide::commands

@@ -48,7 +48,8 @@ class CpuDevice final : public ComputeDevice {
     explicit CpuDevice(const ComputeOptions& options)
         : ComputeDevice(describe(options.threads, options.vector_bits)),
           options_(options),
-          pool_(options.threads) {}
+          pool_(options.threads,
+                options.among_ranks ? std::chrono::milliseconds(5) : ThreadPool::usual_idle) {}
 
     Memory allocate_pinned(std::size_t bytes) override { return allocate_raw(bytes); }
 

@@ -10,8 +10,6 @@
 namespace springtide {
 namespace {
 
-constexpr std::chrono::microseconds longest_idle{200};
-
 // Gives whether `ready` came true within some microseconds.
 template <class Ready>
 bool spin_for(Ready ready) {
@@ -27,7 +25,8 @@ bool spin_for(Ready ready) {
 
 }  // namespace
 
-ThreadPool::ThreadPool(int threads) : arena_(threads), parts_(threads) {
+ThreadPool::ThreadPool(int threads, std::chrono::microseconds longest_idle)
+    : longest_idle_(longest_idle), arena_(threads), parts_(threads) {
     if (threads > tbb::info::default_concurrency())
         more_threads_.emplace(tbb::global_control::max_allowed_parallelism, threads);
 }
@@ -87,7 +86,7 @@ void ThreadPool::work() {
     using Time = std::chrono::steady_clock;
     const auto own_part = std::size_t(tbb::this_task_arena::current_thread_index());
     std::uint64_t seen = 0;
-    for (auto busy = Time::now(); !dismissed_ && Time::now() - busy < longest_idle;) {
+    for (auto busy = Time::now(); !dismissed_ && Time::now() - busy < longest_idle_;) {
         if (spin_for([&] { return jobs_ != seen; })) {
             seen = jobs_;
             take_pieces(own_part);

@@ -6,6 +6,7 @@
 #include <oneapi/tbb/task_group.h>
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -22,7 +23,9 @@ class ThreadPool {
   public:
     using Job = std::function<void(std::size_t piece)>;
 
-    explicit ThreadPool(int threads);
+    static constexpr std::chrono::microseconds usual_idle{200};
+
+    explicit ThreadPool(int threads, std::chrono::microseconds longest_idle = usual_idle);
     ThreadPool(const ThreadPool&) = delete;
     ThreadPool& operator=(const ThreadPool&) = delete;
     ~ThreadPool() noexcept;
@@ -39,6 +42,7 @@ class ThreadPool {
     void take_pieces(std::size_t own_part);
     void work();
 
+    std::chrono::microseconds longest_idle_;
     std::optional<tbb::global_control> more_threads_;
     tbb::task_arena arena_;
     tbb::task_group workers_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
 
 #include "engine/base/swapped.hpp"
 #include "engine/compute/backends.hpp"
@@ -34,6 +35,12 @@ std::shared_ptr<CUevent_st> make_event(unsigned flags) {
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, flags), "making an event");
     return own(event, cudaEventDestroy);
+}
+
+// A failure is cleared, so that no later call reports it.
+bool succeeded(cudaError_t result) {
+    if (result != cudaSuccess) cudaGetLastError();
+    return result == cudaSuccess;
 }
 
 void reserve_shared(const void* function, const char* name, std::size_t bytes) {
@@ -74,7 +81,7 @@ class CudaDevice final : public ComputeDevice, public RowDevice {
     }
 
     void queue_upload(void* to, std::size_t offset, const void* from, std::size_t bytes) override {
-        check(cudaMemcpyAsync(static_cast<char*>(to) + offset, from, bytes, cudaMemcpyHostToDevice,
+        check(cudaMemcpyAsync(static_cast<char*>(to) + offset, from, bytes, cudaMemcpyDefault,
                               stream_.get()),
               "uploading");
     }
@@ -87,6 +94,20 @@ class CudaDevice final : public ComputeDevice, public RowDevice {
     }
 
     void finish() override { check(cudaStreamSynchronize(stream_.get()), "running kernels"); }
+
+    std::optional<Token> lend(void* memory) override {
+        cudaIpcMemHandle_t handle{};
+        if (!succeeded(cudaIpcGetMemHandle(&handle, memory))) return std::nullopt;
+        return std::bit_cast<Token>(handle);
+    }
+
+    Memory borrow(const Token& token) override {
+        void* memory = nullptr;
+        if (!succeeded(cudaIpcOpenMemHandle(&memory, std::bit_cast<cudaIpcMemHandle_t>(token),
+                                            cudaIpcMemLazyEnablePeerAccess)))
+            return nullptr;
+        return {memory, [](void* pointer) { succeeded(cudaIpcCloseMemHandle(pointer)); }};
+    }
 
     const void* find_kernel(const kernels::Program& program, std::string_view name,
                             Precision precision) override {
@@ -296,6 +317,7 @@ DeviceList list_cuda_devices() {
              .name = properties.name,
              .detail = fmt::format("compute capability {}.{}, {} multiprocessors", properties.major,
                                    properties.minor, properties.multiProcessorCount),
+             .uuid = std::string(properties.uuid.bytes, sizeof properties.uuid.bytes),
              .memory = properties.totalGlobalMem,
              .units = properties.multiProcessorCount,
              .clock = 1e3 * kilohertz,
@@ -314,8 +336,7 @@ std::string why_cuda_cannot_run(const DeviceInfo& info) {
     cudaError_t result = cudaSetDevice(info.index);
     if (result == cudaSuccess)
         result = cudaFuncGetAttributes(&attributes, cuda_mover().single_precision);
-    if (result == cudaSuccess) return "";
-    cudaGetLastError();  // This clears it.
+    if (succeeded(result)) return "";
     return fmt::format("this build cannot use CUDA on {} ({}): {}.", info.name, info.detail,
                        cudaGetErrorString(result));
 }

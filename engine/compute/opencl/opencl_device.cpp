@@ -308,6 +308,13 @@ class OpenClDevice final : public ComputeDevice, public RowDevice {
     cl_event* timed_event_ = nullptr;  // Set while the work being queued is timed.
 };
 
+std::string uuid_of(cl_device_id device, const std::string& extensions) {
+    constexpr cl_uint device_uuid = 0x106A;  // CL_DEVICE_UUID_KHR
+    if (extensions.find("cl_khr_device_uuid") == std::string::npos) return "";
+    const auto bytes = value_of<std::array<char, 16>>(clGetDeviceInfo, device, device_uuid);
+    return {bytes.begin(), bytes.end()};
+}
+
 }  // namespace
 
 DeviceList list_opencl_devices() {
@@ -323,6 +330,7 @@ DeviceList list_opencl_devices() {
              .index = int(list.devices.size()),
              .name = text(CL_DEVICE_NAME),
              .detail = text(CL_DEVICE_VERSION),
+             .uuid = uuid_of(device, extensions),
              .memory = number(CL_DEVICE_GLOBAL_MEM_SIZE),
              .units = int(
                  value_of<cl_uint>(clGetDeviceInfo, device, cl_uint{CL_DEVICE_MAX_COMPUTE_UNITS})),

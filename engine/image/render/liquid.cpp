@@ -28,7 +28,7 @@ ImageFormat film_format(int width, int height) {
 
 Liquid::Liquid(const RenderKernels& kernels, const Scenery& scenery)
     : kernels_(kernels),
-      spacing_(float(scenery.spacing)),
+      spacing_(float(scenery.fluid_spacing())),
       dimensions_(scenery.dimensions),
       drops_(kernels.device, 0),
       counter_(kernels.device, 1),

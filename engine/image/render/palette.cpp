@@ -103,7 +103,7 @@ Palette choose_palette(const Scenery& scenery, const Look& look) {
             material.colour = linear_light(fluid_colours[like % fluid_colours.size()]);
             if (fluid != Style::hidden) {
                 material.sphere_radius =
-                    float(scenery.spacing * (fluid == Style::surface ? -1 : 0.6));
+                    float(scenery.fluid_spacing() * (fluid == Style::surface ? -1 : 0.6));
                 material.by_field = int(has_field(part.kind, palette.field));
             }
         } else if (part.kind < PartKind::wall) {

@@ -59,7 +59,7 @@ class Renderer::Workings {
         const Survey& found = survey(look);
         const Bounds everything = scenery.bounds.merged(found.bounds);
         const R::View view =
-            view_of(camera, look, grown(everything, 8 * scenery.spacing), points.origin);
+            view_of(camera, look, grown(everything, 8 * scenery.fluid_spacing()), points.origin);
         R::Studio studio = studio_for(scenery, camera, look, palette_, points.origin);
         const std::vector<ColourBar> bars = choose_colours(look, found, studio);
         make_images(look);

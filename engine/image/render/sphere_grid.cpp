@@ -13,8 +13,8 @@ constexpr double most_cells = 4e6;
 void SphereGrid::sort(const PointSet& points, const Bounds& bounds, const Palette& palette,
                       const Buffer<R::Material>& materials, const R::Vec4& clip) {
     GridRequest wanted;
-    wanted.radius = std::max(DROP_REACH * scenery_.spacing, 2 * palette.largest_sphere);
-    wanted.spacing = scenery_.spacing;
+    wanted.radius = std::max(DROP_REACH * scenery_.fluid_spacing(), 2 * palette.largest_sphere);
+    wanted.spacing = scenery_.fluid_spacing();
     wanted.particles = points.count();
     wanted.coarse = true;
     for (;; wanted.radius *= 2) {
@@ -50,7 +50,7 @@ void SphereGrid::sort(const PointSet& points, const Bounds& bounds, const Palett
               grid.x.cells,
               grid.y.cells,
               grid.z.cells,
-              float(widths.prod() / std::pow(scenery_.spacing, 3)),
+              float(widths.prod() / std::pow(scenery_.fluid_spacing(), 3)),
               int(palette.largest_sphere > 0),
               int(palette.liquid)};
     auto& moved = store_->moved;

@@ -74,8 +74,9 @@ R::Studio studio_for(const Scenery& scenery, const Camera& camera, const Look& l
     studio.sun = flat ? towards(-30, 32) : towards(-38, 52);
     studio.lamp = towards(160, 50);
     studio.liquid = palette.liquid_colour;
-    studio.clarity = float(look.clarity.value_or(flat ? 0.15 * scenery.spacing : 0.2 * girth));
-    studio.spacing = float(scenery.spacing);
+    studio.clarity =
+        float(look.clarity.value_or(flat ? 0.15 * scenery.fluid_spacing() : 0.2 * girth));
+    studio.spacing = float(scenery.fluid_spacing());
     studio.slack = float(2e-5 * size);
     studio.tile = float(round_length(girth / 7));
     studio.ground = !flat && look.walls && scenery.walls() > 0

@@ -88,6 +88,7 @@ Scenery scenery_of(const Model& model) {
         scenery.parts.push_back({body.name, kind_of(body.model)});
     for (const NetworkDefinition& network : scene.networks)
         scenery.parts.push_back({network.name, PartKind::network});
+    if (!model.ranks->leads()) return scenery;  // Only rank 0 draws or writes the shapes.
     add_solids(model, scenery);
     for (std::size_t k = 0; k < scene.walls.size(); ++k) {
         const WallDefinition& wall = scene.walls[k];

@@ -30,6 +30,7 @@ using TriangleTexture = std::array<float, 6>;
 struct Scenery {
     int dimensions = 3;
     double spacing = 0;       // m
+    double coarseness = 1;    // Over 1, each particle of fluid that is drawn stands for several.
     std::vector<Part> parts;  // the objects, and then the walls
     Bounds bounds;            // of what a picture should show at the start, and of walls' paths
     Vector grid_corner = Vector::Zero();  // of the simulation's grid, m
@@ -48,6 +49,7 @@ struct Scenery {
     std::vector<SkinVertex> skin;          // for the points that follow those of solids
     std::vector<TriangleTexture> texture;  // for each triangle; empty if no part is textured
 
+    [[nodiscard]] double fluid_spacing() const { return coarseness * spacing; }
     [[nodiscard]] std::size_t first_rigid_vertex() const { return solid_points + skin.size(); }
     [[nodiscard]] std::size_t count_of(PartKind kind) const {
         return std::size_t(std::count_if(parts.begin(), parts.end(),

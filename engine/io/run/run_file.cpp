@@ -102,10 +102,11 @@ RunFile::RunFile(std::unique_ptr<RunClaim> claim, const Model& model, const Prov
       file_(open_on_all(*claim_, true, ranks_), ranks_),
       frames_(file_, model, provenance.double_precision),
       series_(file_, model) {
+    const std::vector<WallParticle> first_layers = first_layers_of(model);
     if (!ranks_.leads()) return;
     fixed_.emplace(hdf5::create_in_memory((claim_->draft() / "objects").string()));
     describe(provenance);
-    write_objects(*fixed_, model, provenance.double_precision);
+    write_objects(*fixed_, model, first_layers, provenance.double_precision);
 }
 
 RunFile::RunFile(const fs::path& path, bool overwrite, const Model& model,

@@ -1,10 +1,18 @@
 #include "engine/io/run/run_objects.hpp"
 
 #include "engine/io/run/vtk_frames.hpp"
+#include "engine/model/shared_rows.hpp"
 
 namespace springtide {
 
-void write_objects(hid_t file, const Model& model, bool double_precision) {
+std::vector<WallParticle> first_layers_of(const Model& model) {
+    return join_walls(
+        model, [&](const WallParticle& one) { return one.depth <= model.numerics.wall_spacing; },
+        true);
+}
+
+void write_objects(hid_t file, const Model& model, const std::vector<WallParticle>& first_layers,
+                   bool double_precision) {
     const hdf5::Handle objects = hdf5::create_group(file, "objects");
     hdf5::write_names(objects, "name", model.scene.object_names());
     const hdf5::Handle walls = hdf5::create_group(objects, "walls");
@@ -20,8 +28,7 @@ void write_objects(hid_t file, const Model& model, bool double_precision) {
     std::vector<double> points;
     std::vector<double> normals;
     std::vector<std::uint32_t> owners;
-    for (const WallParticle& particle : model.walls) {
-        if (particle.depth > model.numerics.wall_spacing) continue;
+    for (const WallParticle& particle : first_layers) {
         const Vector point = particle.position + particle.depth * particle.normal;
         points.insert(points.end(), point.begin(), point.end());
         normals.insert(normals.end(), particle.normal.begin(), particle.normal.end());

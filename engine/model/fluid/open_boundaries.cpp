@@ -82,6 +82,8 @@ void lead_walls_past(Model& model, const OutletFace& face) {
             !model.inside_wall(on_face + spacing / 2 * face.normal))
             ends[particle.wall] = true;
     }
+    for (std::size_t wall = 0; wall < ends.size(); ++wall)
+        ends[wall] = model.ranks->any(ends[wall]);
     std::erase_if(model.walls, [&](const WallParticle& particle) {
         return ends[particle.wall] && depth_of(particle) >= -back &&
                depth_of(particle) < face.buffer + spacing;

@@ -17,6 +17,7 @@
 #include "engine/model/setup/sampling.hpp"
 #include "engine/model/setup/velocity_fields.hpp"
 #include "engine/model/setup/warnings.hpp"
+#include "engine/model/shared_rows.hpp"
 #include "engine/model/solids/bodies.hpp"
 
 namespace springtide {
@@ -159,6 +160,7 @@ Model build_model(SceneDefinition scene, const Ranks& ranks) {
         open_inlets_and_outlets(model);
         balance_fluids(model, fluids);
     }
+    count_walls(model);
     sample_solids(model);
     apply_velocity_fields(model);
     part_fluid_from_sheets(model);

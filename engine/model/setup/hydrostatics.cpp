@@ -154,6 +154,7 @@ class Columns {
             if (fluid && held_[*fluid] && !model_.inside_wall(under))
                 heights[*fluid] = std::max(heights[*fluid], up_.dot(under));
         }
+        for (double& height : heights) height = model_.ranks->most(height);
         return heights;
     }
 

@@ -35,11 +35,15 @@ void refuse_if_too_large(const Model& model, const std::vector<Region>& fluids) 
     double count = 0;
     for (const Region& fluid : fluids)
         count += fluid.estimate(Region::Part::whole, simulation.spacing, 0);
-    const double elsewhere = count - count / model.ranks->count();
+    double shared = count;
     for (const WallSolid& solid : model.solids) {
-        count += solid.region.estimate(solid.container ? Region::Part::shell : Region::Part::skin,
-                                       model.numerics.wall_spacing, model.numerics.wall_layers);
+        const double samples =
+            solid.region.estimate(solid.container ? Region::Part::shell : Region::Part::skin,
+                                  model.numerics.wall_spacing, model.numerics.wall_layers);
+        count += samples;
+        if (!solid.moves) shared += samples;
     }
+    const double elsewhere = shared - shared / model.ranks->count();
     const auto memory = double(host_memory());
     const BodyEstimate bodies = estimate_bodies(model.scene);
     double bytes = (count - elsewhere) * host_bytes_per_particle + bodies.bytes;

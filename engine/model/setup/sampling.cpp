@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <span>
 #include <utility>
 
@@ -52,21 +51,14 @@ double sample_fluid(Model& model, const std::vector<Region>& fluids, std::size_t
     std::vector<Vector>& points = model.particles.position;
     const std::size_t first = points.size();
     const Ranks& ranks = *model.ranks;
-    const auto sample = [&](const auto& visit) {
-        fluids[index].sample(Region::Part::whole, spacing, 0, visit);
-    };
-    std::pair own{std::uint64_t{0}, std::numeric_limits<std::uint64_t>::max()};
-    std::uint64_t count = 0;
-    if (ranks.several()) {
-        sample([&](const Vector& /*point*/, double /*share*/) { ++count; });
-        own = ranks.share_of(std::exchange(count, 0));
-    }
     double volume = 0;
-    sample([&](const Vector& point, double share) {
+    const auto add = [&](const Vector& point, double share) {
         volume += share;
-        if (count >= own.first && count < own.second) points.push_back(point);
-        ++count;
-    });
+        points.push_back(point);
+    };
+    fluids[index].sample(Region::Part::whole, spacing, 0, add, ranks);
+    volume = ranks.sum(volume);
+    volume /= double(ranks.sum(points.size() - first));
 
     auto fates = large_vector<Fate>(points.size() - first);
     for_each_in_parallel(fates.size(), [&](std::size_t k) {
@@ -98,7 +90,7 @@ double sample_fluid(Model& model, const std::vector<Region>& fluids, std::size_t
                                      "wall, a body or a later fluid, or outside the domain.",
                                      fluid.name));
     }
-    return volume / double(count);
+    return volume;
 }
 
 }  // namespace

@@ -89,11 +89,15 @@ void sample_walls(Model& model) {
     const auto boundary_part_of = [](const WallSolid& solid) {
         return solid.container ? Region::Part::shell : Region::Part::skin;
     };
+    const auto sharers_of = [&](const WallSolid& solid) -> const Ranks& {
+        return solid.moves ? Ranks::alone() : *model.ranks;
+    };
     // A given domain may hold only a little of a wall, and then the room would be wasted.
     double expected = 0;
     for (const WallSolid& solid : model.solids)
         expected +=
-            solid.region.estimate(boundary_part_of(solid), spacing, model.numerics.wall_layers);
+            solid.region.estimate(boundary_part_of(solid), spacing, model.numerics.wall_layers) /
+            sharers_of(solid).count();
     if (!model.scene.simulation.domain) reserve_in_parallel(model.walls, std::size_t(expected));
     for (std::uint32_t index = 0; index < model.solids.size(); ++index) {
         const WallSolid& solid = model.solids[index];
@@ -107,7 +111,8 @@ void sample_walls(Model& model) {
                 return;
             model.walls.push_back({point, Vector::Zero(), 0, volume, index});
         };
-        solid.region.sample(boundary_part_of(solid), spacing, model.numerics.wall_layers, add);
+        solid.region.sample(boundary_part_of(solid), spacing, model.numerics.wall_layers, add,
+                            sharers_of(solid));
     }
     tbb::parallel_for(std::size_t(0), model.walls.size(), [&](std::size_t k) {
         WallParticle& sample = model.walls[k];

@@ -106,15 +106,31 @@ std::vector<bool> fluids_over_something(const Model& model, const Vector& up) {
         }
     }
 
+    // Other ranks may have the walls under a rank's fluid, so all of them test each batch of it.
+    // The first batch usually decides.
+    struct Point {
+        Vector position;
+        std::uint32_t fluid;
+    };
+    constexpr std::size_t batch = 1U << 14U;
     const Particles& particles = model.particles;
+    const std::size_t count = model.first_solid_row();
     std::vector<bool> over(model.scene.fluids.size());
-    for (std::size_t i = 0; i < particles.size() && model.is_fluid(particles.object[i]); ++i) {
-        if (over[particles.object[i]]) continue;
-        const auto entry = lowest.find(column_of(particles.position[i]));
-        over[particles.object[i]] =
-            entry != lowest.end() && entry->second < up.dot(particles.position[i]);
+    for (std::size_t row = 0; model.ranks->any(row < count);) {
+        std::vector<Point> points;
+        for (; row < count && points.size() < batch; ++row) {
+            if (!over[particles.object[row]])
+                points.push_back({particles.position[row], particles.object[row]});
+        }
+        std::vector<std::uint32_t> found;
+        for (const auto& [position, fluid] : model.ranks->join(points)) {
+            const auto entry = over[fluid] ? lowest.end() : lowest.find(column_of(position));
+            if (entry == lowest.end() || entry->second >= up.dot(position)) continue;
+            over[fluid] = true;
+            found.push_back(fluid);
+        }
+        for (const std::uint32_t fluid : model.ranks->join(found)) over[fluid] = true;
     }
-    for (std::size_t k = 0; k < over.size(); ++k) over[k] = model.ranks->any(over[k]);
     return over;
 }
 

@@ -173,17 +173,20 @@ std::vector<WallJunction> find_junctions(const Model& model, const std::vector<b
     if (model.scene.fluids.empty()) return all;
     for (std::size_t later = 1; later < model.solids.size(); ++later) {
         const auto samples = std::ranges::equal_range(model.walls, later, {}, &WallParticle::wall);
+        const Ranks& sharers = model.solids[later].moves ? Ranks::alone() : *model.ranks;
         const Bounds own = model.solids[later].region.bounds();
         const double reach = model.numerics.support();
         model.wall_tree.for_each_in(grown(own, reach), [&](std::size_t earlier) {
             if (earlier >= later || (!wanted[later] && !wanted[earlier])) return;
             const Bounds bounds = model.solids[earlier].region.bounds();
             if (bounds.exteriorDistance(own) > reach) return;
-            JunctionTracer tracer(model, later, earlier);
+            std::vector<Vector> near;
             for (const WallParticle& sample : samples) {
                 if (bounds.exteriorDistance(sample.position) < reach)
-                    tracer.start_from(sample.position);
+                    near.push_back(sample.position);
             }
+            JunctionTracer tracer(model, later, earlier);
+            for (const Vector& start : sharers.join(near)) tracer.start_from(start);
             all.insert(all.end(), tracer.junctions.begin(), tracer.junctions.end());
         });
     }

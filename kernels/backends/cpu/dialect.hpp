@@ -92,6 +92,10 @@ KERNEL_FUNCTION Count fetch_increment(Count* counter) {
     return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
 }
 
+KERNEL_FUNCTION uint fetch_add(uint* counter, uint count) {
+    return __atomic_fetch_add(counter, count, __ATOMIC_RELAXED);
+}
+
 KERNEL_FUNCTION void lower_to(uint* least, uint value) {
     swap_in(least, [value](uint found) { return lesser(found, value); });
 }

@@ -76,6 +76,7 @@ KERNEL_FUNCTION void wait_for_earlier_kernels() {
 KERNEL_FUNCTION float saturate(float value) { return __saturatef(value); }
 KERNEL_FUNCTION double saturate(double value) { return fmin(fmax(value, 0.0), 1.0); }
 KERNEL_FUNCTION uint fetch_increment(uint* counter) { return atomicAdd(counter, 1U); }
+KERNEL_FUNCTION uint fetch_add(uint* counter, uint count) { return atomicAdd(counter, count); }
 
 template <class Value>
 struct Words {

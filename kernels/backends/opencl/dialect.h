@@ -56,6 +56,7 @@ typedef int fixed_offset;
 #define bits_float as_float
 #define leading_zeros clz
 #define fetch_increment atomic_inc
+#define fetch_add atomic_add
 #define lower_to atomic_min
 #define raise_to atomic_max
 #define exchange_with atomic_xchg

@@ -1,0 +1,41 @@
+#include "solvers/gpu_turn.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <random>
+#include <thread>
+#include <utility>
+
+namespace springtide {
+
+GpuTurn::GpuTurn(const Ranks& ranks, ComputeDevice& device) : device_(device) {
+    const std::string own = device.info().gpu ? device.info().uuid : "";
+    const std::vector<std::string> uuids = ranks.gather_texts(own);
+    const auto first = std::ranges::find(uuids, own) - uuids.begin();
+    const std::string name =
+        fmt::format("springtide-turn-{:x}", ranks.gather(std::random_device()())[first]);
+    std::filesystem::path path;
+    if (!own.empty() && std::ranges::count(uuids, own) > 1) {
+        path = std::filesystem::temp_directory_path() / name;
+        file_.emplace(path, O_RDONLY | O_CREAT | O_NOFOLLOW);
+    }
+    ranks.wait_for_all();
+    if (std::error_code gone; file_) std::filesystem::remove(path, gone);
+}
+
+// A lock that waits would wake too late to keep the GPU busy.
+void GpuTurn::take() {
+    if (!file_ || std::exchange(held_, true)) return;
+    while (!file_->lock(LOCK_EX)) std::this_thread::yield();
+}
+
+void GpuTurn::give_way() {
+    if (!file_ || !std::exchange(held_, false)) return;
+    const auto unlock = [](const PlainFile* file) { static_cast<void>(file->lock(LOCK_UN)); };
+    const std::unique_ptr<const PlainFile, decltype(unlock)> afterwards(&*file_);
+    device_.finish();
+}
+
+}  // namespace springtide
