@@ -104,7 +104,7 @@ def test_a_run_agrees_with_one_ranks(mpirun, on_device, name):
     series = [key for key in series if not key.endswith("momentum")]
     for ranks in (2, 3, 4):
         shared, found, found_state = run(mpirun, ranks, SCENES[name], *words)
-        for key in ("particles", "steps", "lost", "let_in", "let_out", "frames"):
+        for key in ("particles", "wall_particles", "steps", "lost", "let_in", "let_out", "frames"):
             assert shared[key] == report[key], key
         assert shared["sharing"]["exchanges"]["ghosts"]["bytes"] > 0
         assert found.keys() == whole.keys()

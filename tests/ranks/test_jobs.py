@@ -68,6 +68,22 @@ def test_it_draws_the_pictures_that_one_rank_draws(mpirun):
     assert abs(pictures[0] - pictures[1]).max() <= 1
 
 
+def test_it_draws_a_large_fluid_from_merged_particles(mpirun):
+    image = pytest.importorskip("PIL.Image")
+    words = [*EVERYTHING, *ON_CPU, "--steps", 0, "--set", "simulation.spacing=0.0012"]
+    words += ["--set", "render={size=[80, 45], field='pressure', range=[0, 3000]}"]
+    pictures = []
+    for ranks in (1, 3):
+        report = mpirun.json(ranks, *words, "-o", f"{ranks}.h5")
+        assert (report["pictures"]["coarseness"] > 1.4) == (ranks == 3)
+        pictures.append(
+            np.asarray(image.open(min((mpirun.folder / f"{ranks}_frames").iterdir())), int)
+        )
+    assert np.ptp(pictures[0]) > 100
+    # Outlines move by a part of a pixel.
+    assert abs(pictures[0] - pictures[1]).mean() < 2
+
+
 def test_ranks_share_the_variants_of_a_sweep(mpirun):
     words = [*EVERYTHING, *ON_CPU, "--steps", 30, "--sweep", "body.raft.density=300:700:5"]
     tables = []
