@@ -2,7 +2,7 @@
 add_library(springtide_solvers device_memory.cpp device_solver.cpp gpu_turn.cpp shared_solver.cpp simulation.cpp)
 target_link_libraries(springtide_solvers
     PUBLIC springtide_solvers_springs
-    PRIVATE springtide_io_file springtide_model_diagnostics springtide_solvers_contact springtide_solvers_elements springtide_solvers_formulas
+    PRIVATE springtide_model_diagnostics springtide_solvers_contact springtide_solvers_elements springtide_solvers_formulas
         springtide_solvers_machines springtide_solvers_reference springtide_solvers_sph)
 
 add_subdirectory(contact)

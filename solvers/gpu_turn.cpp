@@ -1,9 +1,10 @@
 #include "solvers/gpu_turn.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 
+#include <cerrno>
+#include <filesystem>
 #include <random>
 #include <thread>
 #include <utility>
@@ -19,7 +20,7 @@ GpuTurn::GpuTurn(const Ranks& ranks, ComputeDevice& device) : device_(device) {
     std::filesystem::path path;
     if (!own.empty() && std::ranges::count(uuids, own) > 1) {
         path = std::filesystem::temp_directory_path() / name;
-        file_.emplace(path, O_RDONLY | O_CREAT | O_NOFOLLOW);
+        file_.reset(std::fopen(path.c_str(), "ae"));
     }
     ranks.wait_for_all();
     if (std::error_code gone; file_) std::filesystem::remove(path, gone);
@@ -28,13 +29,14 @@ GpuTurn::GpuTurn(const Ranks& ranks, ComputeDevice& device) : device_(device) {
 // A lock that waits would wake too late to keep the GPU busy.
 void GpuTurn::take() {
     if (!file_ || std::exchange(held_, true)) return;
-    while (!file_->lock(LOCK_EX)) std::this_thread::yield();
+    while (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        std::this_thread::yield();
 }
 
 void GpuTurn::give_way() {
     if (!file_ || !std::exchange(held_, false)) return;
-    const auto unlock = [](const PlainFile* file) { static_cast<void>(file->lock(LOCK_UN)); };
-    const std::unique_ptr<const PlainFile, decltype(unlock)> afterwards(&*file_);
+    const auto unlock = [](std::FILE* file) { flock(fileno(file), LOCK_UN); };
+    const std::unique_ptr<std::FILE, decltype(unlock)> afterwards(file_.get());
     device_.finish();
 }
 

@@ -2,9 +2,10 @@
 // every few milliseconds, and spend a seventh of the time on saving and restoring them.
 #pragma once
 
+#include <cstdio>
+
 #include "engine/base/ranks.hpp"
 #include "engine/compute/device.hpp"
-#include "engine/io/file/plain_file.hpp"
 
 namespace springtide {
 
@@ -19,7 +20,8 @@ class GpuTurn final : public Turn {
 
   private:
     ComputeDevice& device_;
-    std::optional<PlainFile> file_;  // The turn is a lock on this, so it ends with its process.
+    // The turn is a lock on this, so it ends with its process.
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
     bool held_ = false;
 };
 
