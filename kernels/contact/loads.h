@@ -44,14 +44,14 @@ KERNEL void collect_loads(Work work, GLOBAL const Load* loads, GLOBAL uint* head
                           GLOBAL uint* count, GLOBAL Load* sums) {
     FOR_EACH(i) {
         if (heads[i] == 0) continue;
-        const Load sum = {sum_of_loads(loads, heads[i]), (uint)i};
+        const Load sum = {sum_of_loads(loads, heads[i]), i};
         sums[fetch_increment(count)] = sum;
         heads[i] = 0;
     }
 }
 
 KERNEL void repost_loads(Work work, GLOBAL Load* loads, GLOBAL uint* heads) {
-    FOR_EACH(k) post_load(loads, heads, (uint)k, loads[k].next, loads[k].wrench);
+    FOR_EACH(k) post_load(loads, heads, k, loads[k].next, loads[k].wrench);
 }
 
 // A point that cannot move by itself hands its sum on to `carried`, if there are rigid bodies.

@@ -52,7 +52,7 @@ KERNEL void list_exports(Work work, uint run, uint particles, Numbering own, Imp
                          GLOBAL uint* counts, GLOBAL uint* lower_list, GLOBAL uint* lower_cells,
                          GLOBAL uint* upper_list, GLOBAL uint* upper_cells) {
     FOR_EACH(k) {
-        const uint first = (uint)k * run;
+        const uint first = k * run;
         const uint end = first + run < particles ? first + run : particles;
         uint down = 0, up = 0, dropped = 0;
         for (uint i = first; i < end; ++i) {
