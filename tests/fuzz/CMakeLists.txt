@@ -24,6 +24,7 @@ function(in_engine list)
 endfunction()
 
 in_engine(scene_sources
+    base/in_parallel base/ranks
     geometry/mesh/facet_tree geometry/mesh/holes geometry/mesh/orientation geometry/mesh/oriented_box
     geometry/mesh/repair geometry/mesh/surface io/mesh/mesh_faces io/mesh/mesh_file io/scene/body_section
     io/scene/flow_sections io/scene/formula_sections io/scene/motion_section io/scene/network_section
