@@ -2,9 +2,8 @@
 
 #include <sys/utsname.h>
 
-#include <utility>
-
 #include <numeric>
+#include <utility>
 
 namespace springtide {
 

@@ -89,20 +89,6 @@ void count_walls(Model& model) {
     model.walls_elsewhere = model.ranks->sum(still) - still;
 }
 
-std::vector<WallParticle> join_walls(const Model& model,
-                                     const std::function<bool(const WallParticle&)>& wanted,
-                                     bool to_leader) {
-    const Ranks& ranks = *model.ranks;
-    std::vector<WallParticle> found;
-    for (const WallParticle& one : model.walls) {
-        if ((ranks.leads() || !model.solids[one.wall].moves) && wanted(one)) found.push_back(one);
-    }
-    if (!ranks.several()) return found;
-    found = to_leader ? ranks.join_on_leader(found) : ranks.join(found);
-    std::ranges::stable_sort(found, {}, &WallParticle::wall);
-    return found;
-}
-
 void send_rows(const Ranks& ranks, const Routes& routes, Particles& state) {
     state.for_each_column([&](auto& column) { send_column(ranks, routes, column); });
 }

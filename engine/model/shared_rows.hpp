@@ -17,11 +17,6 @@ void number_fluid(Model& model);
 
 // Sets `model.walls_elsewhere`.
 void count_walls(Model& model);
-// The samples that are wanted, from all ranks and in order of wall. With `to_leader`, only rank 0
-// gets them.
-std::vector<WallParticle> join_walls(const Model& model,
-                                     const std::function<bool(const WallParticle&)>& wanted,
-                                     bool to_leader);
 
 // These replace a rank's rows by those that come to it, in order of the rank that sent them. They
 // hold two copies of only one column at a time. A saved state moves its fluid alone.

@@ -1,14 +1,22 @@
 #include "engine/io/run/run_objects.hpp"
 
 #include "engine/io/run/vtk_frames.hpp"
-#include "engine/model/shared_rows.hpp"
 
 namespace springtide {
 
 std::vector<WallParticle> first_layers_of(const Model& model) {
-    return join_walls(
-        model, [&](const WallParticle& one) { return one.depth <= model.numerics.wall_spacing; },
-        true);
+    const Ranks& ranks = *model.ranks;
+    std::vector<WallParticle> found;
+    for (const WallParticle& one : model.walls) {
+        // Every rank has the samples of walls that move, so rank 0 alone gives those.
+        if (one.depth <= model.numerics.wall_spacing &&
+            (ranks.leads() || !model.solids[one.wall].moves))
+            found.push_back(one);
+    }
+    if (!ranks.several()) return found;
+    found = ranks.join_on_leader(found);
+    std::ranges::stable_sort(found, {}, &WallParticle::wall);
+    return found;
 }
 
 void write_objects(hid_t file, const Model& model, const std::vector<WallParticle>& first_layers,
